@@ -1,0 +1,1 @@
+"""Murano execution plans, and calls to murano-agent over RabbitMQ."""

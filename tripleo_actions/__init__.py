@@ -1,0 +1,1 @@
+"""Deployment plans: their files, their history in Swift and their Heat stacks."""

@@ -1,0 +1,1 @@
+"""What a plan is made of. Pure code: no service client and no Mistral."""
