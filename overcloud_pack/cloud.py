@@ -1,0 +1,64 @@
+"""The caller's view of the cloud: identity, endpoints and clients."""
+
+from functools import cached_property
+from typing import Any, Self
+
+from heatclient.v1.client import Client as HeatClient
+from keystoneauth1 import access, exceptions
+from keystoneauth1.identity.access import AccessInfoPlugin
+from keystoneauth1.session import Session
+
+from overcloud_pack import keystone
+from overcloud_pack.config import settings
+from overcloud_pack.credentials import Credentials
+from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured
+from overcloud_pack.swift import Swift
+
+# A token with less left than this might end in the middle of an action.
+_RENEW_WITHIN_SECONDS = 120
+
+
+class Cloud:
+    def __init__(self, granted: access.AccessInfo) -> None:
+        if not granted.project_id:
+            raise Forbidden("The pack needs a token that is scoped to a project.")
+        self._granted = granted
+        self.project_id: str = granted.project_id
+        self.user_name: str = granted.username or ""
+
+    @classmethod
+    def for_caller(cls, credentials: Credentials) -> Self:
+        """Use the caller's own token while it lasts, and the trust after that."""
+        granted = keystone.validate(credentials.token)
+        if credentials.trust_id and (not granted or granted.will_expire_soon(_RENEW_WITHIN_SECONDS)):
+            granted = keystone.redeem(credentials.trust_id) or granted
+        if not granted:
+            raise CredentialsExpired(
+                "The caller's token has expired or was revoked, and the workflow holds no trust. "
+                "Log in and start it again."
+            )
+        return cls(granted)
+
+    def endpoint(self, service_type: str, interface: str | None = None) -> str:
+        try:
+            url = self._granted.service_catalog.url_for(
+                service_type=service_type,
+                interface=interface or settings.interface,
+                region_name=settings.region_name,
+            )
+        except exceptions.EndpointNotFound:
+            raise Misconfigured(f"The service catalog has no {service_type} endpoint.") from None
+        return str(url).rstrip("/")
+
+    @cached_property
+    def session(self) -> Session:
+        return keystone.new_session(AccessInfoPlugin(self._granted))
+
+    @cached_property
+    def swift(self) -> Swift:
+        url, public_url = self.endpoint("object-store"), self.endpoint("object-store", "public")
+        return Swift(url, public_url, str(self._granted.auth_token))
+
+    @cached_property
+    def heat(self) -> Any:
+        return HeatClient(session=self.session, endpoint_override=self.endpoint("orchestration"))

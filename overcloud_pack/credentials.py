@@ -1,0 +1,94 @@
+"""Sealed credentials: what lets a workflow go on once Mistral has dropped its caller's token."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
+
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from overcloud_pack import host
+from overcloud_pack.config import settings
+from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured
+
+Caller = tuple[str | None, str | None, str | None]
+
+
+class Credentials(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal[1] = 1
+    token: str = Field(repr=False)
+    expires_at: datetime
+    caller: Caller = (None, None, None)
+    """The user, the project and the cron trust that Mistral's context named."""
+    trust_id: str | None = Field(default=None, repr=False)
+    execution_id: str | None = None
+    """The execution that the user started."""
+
+    @property
+    def scheduled(self) -> bool:
+        """Whether a cron trigger started the work."""
+        return self.caller[2] is not None
+
+
+def of_direct_call(context: Any) -> Credentials:
+    return Credentials(
+        token=_own_token(context.security),
+        expires_at=_expiry(),
+        trust_id=context.security.trust_id,
+        execution_id=context.execution.workflow_execution_id,
+    )
+
+
+def of_request(execution_id: str) -> Credentials:
+    """The credentials of whoever is calling the engine now."""
+    request = host.request_context()
+    return Credentials(
+        token=_own_token(request),
+        expires_at=_expiry(),
+        caller=_caller(request),
+        trust_id=request.trust_id,
+        execution_id=execution_id,
+    )
+
+
+def seal(credentials: Credentials) -> str:
+    return _cipher().encrypt(credentials.model_dump_json().encode()).decode()
+
+
+def unseal(sealed: str) -> Credentials:
+    try:
+        credentials = Credentials.model_validate_json(_cipher().decrypt(str(sealed).encode()))
+    except (InvalidToken, ValidationError):
+        raise Forbidden("The credentials were not sealed with any of this node's sealing_keys.") from None
+    if credentials.expires_at < datetime.now(UTC):
+        raise CredentialsExpired("The workflow has outlived trust_lifetime. Start it again.")
+    # Every member of the project can read an action's inputs, and so could replay them.
+    request = host.request_context()
+    if request.is_target or (request.auth_token and _caller(request) != credentials.caller):
+        raise Forbidden("The credentials belong to another user.")
+    return credentials
+
+
+def _caller(request: Any) -> Caller:
+    return request.user_id, request.project_id, request.trust_id
+
+
+def _own_token(security: Any) -> str:
+    if security.is_target:
+        # With these headers the caller states a user and a project that nobody has checked.
+        raise Forbidden("The pack works on Mistral's own cloud only. Leave out the X-Target headers.")
+    if not security.auth_token:
+        raise CredentialsExpired("The action has no token. Hand it `credentials` from pack_credentials().")
+    return str(security.auth_token)
+
+
+def _expiry() -> datetime:
+    return datetime.now(UTC) + timedelta(seconds=settings.trust_lifetime)
+
+
+def _cipher() -> MultiFernet:
+    try:
+        return MultiFernet(Fernet(key) for key in settings.sealing_keys)
+    except ValueError:
+        raise Misconfigured("Set sealing_keys in [overcloud_pack] to one or more Fernet keys.") from None

@@ -1,0 +1,118 @@
+"""The one input boundary: JSON values, or the strings of Horizon's form, become annotated types."""
+
+import inspect
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, get_args
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from overcloud_pack.errors import InvalidInput, Problem
+from overcloud_pack.yaml_io import field_name
+
+_REQUIRED = inspect.Parameter.empty
+
+
+class InputGroup:
+    """Base of a dataclass whose fields are inputs that several actions share.
+
+    An action takes the group as one parameter; Mistral sees its fields.
+    """
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    annotation: Any
+    default: Any
+
+    @property
+    def required(self) -> bool:
+        return self.default is _REQUIRED
+
+    def parse(self, given: Any) -> Any:
+        value = _without_form_quotes(given)
+        if value is None or (value == "" and not self.required):
+            if self.required and type(None) not in get_args(self.annotation):
+                raise InvalidInput("Invalid input", [Problem("a value is required", field=self.name)])
+            return None if self.required else self.default
+        try:
+            return self._validate(value)
+        except ValidationError as error:
+            raise InvalidInput("Invalid input", self._problems(error)) from None
+
+    def _validate(self, value: Any) -> Any:
+        try:
+            return self._adapter.validate_python(value)
+        except ValidationError as error:
+            if not (isinstance(value, str) and value.lstrip().startswith(("{", "["))):
+                raise
+            try:
+                typed_into_form = json.loads(value)
+            except (ValueError, RecursionError) as cause:
+                problems = [*self._problems(error), Problem(f"not JSON either ({cause})", field=self.name)]
+                raise InvalidInput("Invalid input", problems) from None
+            return self._adapter.validate_python(typed_into_form)
+
+    def _problems(self, error: ValidationError) -> list[Problem]:
+        return [
+            Problem(fault["msg"].removeprefix("Value error, "), field=field_name((self.name, *fault["loc"])))
+            for fault in error.errors()
+        ]
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self._field_type, config=ConfigDict(coerce_numbers_to_str=True))
+
+    @property
+    def _field_type(self) -> Any:
+        # pydantic takes no config for a bare model, but does for a union that holds one.
+        return self.annotation | None
+
+
+class Inputs:
+    """The inputs of an action's function: every parameter after the first."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._parameters = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
+        flat = [each for parameter in self._parameters for each in _inputs_of(parameter)]
+        self.all = sorted(flat, key=lambda each: not each.required)
+
+    def parse(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the function's arguments, or refuse with every problem at once."""
+        values: dict[str, Any] = {}
+        problems: list[Problem] = []
+        for each in self.all:
+            try:
+                values[each.name] = each.parse(given.get(each.name))
+            except InvalidInput as error:
+                problems += error.problems
+        if problems:
+            raise InvalidInput("Invalid input", problems)
+        return {parameter.name: _argument(parameter, values) for parameter in self._parameters}
+
+
+def _without_form_quotes(value: Any) -> Any:
+    """Horizon pre-fills each default in quote marks, and sends them along."""
+    if isinstance(value, str) and len(value) > 1 and value[0] == value[-1] == '"' and "\n" not in value:
+        return None if value == '"None"' else value[1:-1]
+    return value
+
+
+def _is_group(parameter: inspect.Parameter) -> bool:
+    return inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, InputGroup)
+
+
+def _inputs_of(parameter: inspect.Parameter) -> Iterator[Input]:
+    members = (
+        inspect.signature(parameter.annotation).parameters.values() if _is_group(parameter) else [parameter]
+    )
+    return (Input(member.name, member.annotation, member.default) for member in members)
+
+
+def _argument(parameter: inspect.Parameter, values: Mapping[str, Any]) -> Any:
+    if _is_group(parameter):
+        return parameter.annotation(**{each.name: values[each.name] for each in _inputs_of(parameter)})
+    return values[parameter.name]

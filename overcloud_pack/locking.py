@@ -1,0 +1,37 @@
+"""Locks that hold across executors. Never hold two at once: on PostgreSQL two names can share a lock."""
+
+import hashlib
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Lock
+from typing import Any
+
+import tooz
+from cachetools import cached
+from tooz import coordination
+
+from overcloud_pack.config import settings
+from overcloud_pack.errors import Busy
+
+
+@contextmanager
+def locked(owner: str, subject: str) -> Iterator[None]:
+    """Hold the lock on `subject` ("plan web") of `owner` (a project), or raise Busy."""
+    name = hashlib.sha256(f"{owner}\n{subject}".encode()).hexdigest()
+    lock = _coordinator(settings.lock_url).get_lock(name.encode())
+    if not lock.acquire(blocking=settings.lock_timeout):
+        raise Busy(f"Another execution has held the lock on {subject} for {settings.lock_timeout} s.")
+    try:
+        yield
+    finally:
+        # A lock whose connection was cut is free already.
+        with suppress(tooz.ToozError):
+            lock.release()
+
+
+@cached({}, lock=Lock())
+def _coordinator(url: str) -> Any:
+    coordinator = coordination.get_coordinator(url, uuid.uuid4().hex.encode())
+    coordinator.start(start_heart=True)
+    return coordinator

@@ -1,0 +1,55 @@
+"""Error codes of plans and deployments."""
+
+from overcloud_pack.errors import PackError
+
+
+class PlanNotFound(PackError):
+    """There is no such plan, or the container of that name is no plan."""
+
+
+class PlanExists(PackError):
+    """The name is taken."""
+
+
+class InvalidPlan(PackError):
+    """The plan, or the plan after the change, is not valid. Nothing was stored."""
+
+
+class TemplateError(PackError):
+    """A Jinja2 source cannot be rendered."""
+
+
+class InvalidArchive(PackError):
+    """The archive is broken, or holds something that a plan may not."""
+
+
+class SourceForbidden(PackError):
+    """The operator does not allow this source_url."""
+
+
+class SourceUnreachable(PackError):
+    """The source_url cannot be fetched."""
+
+
+class StaleRevision(PackError):
+    """The plan is no longer at expected_revision."""
+
+
+class StackExists(PackError):
+    """The plan's stack lives, so the plan stays."""
+
+
+class StackRejected(PackError):
+    """Heat refused the templates or the parameters."""
+
+
+class DeploymentRefused(PackError):
+    """The deployment would harm the live stack, or cannot work. Heat was not called."""
+
+
+class DeploymentInProgress(PackError):
+    """The plan is being deployed or undeployed already."""
+
+
+class DeploymentFailed(PackError):
+    """Heat's stack operation failed, or ran past `timeout`."""
