@@ -1,0 +1,1 @@
+"""Example plans, shipped as ``overcloud_pack.examples``."""

@@ -1,0 +1,126 @@
+"""What the commands share: logging in, progress and errors."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from overcloud_pack.client import Client, Execution
+
+REQUEST_SECONDS = 180
+
+
+def _remember_cloud(context: click.Context, _option: click.Parameter, name: str | None) -> None:
+    if name:
+        context.meta["os_cloud"] = name
+
+
+# Accepted before and after a command's name; connect() reads it.
+cloud_option = click.option(
+    "--os-cloud",
+    metavar="NAME",
+    expose_value=False,
+    callback=_remember_cloud,
+    help="The cloud in clouds.yaml to use. [default: $OS_CLOUD, or the other OS_* variables]",
+)
+
+
+def say(message: str) -> None:
+    """Tell the user something, leaving stdout to the command's result."""
+    click.echo(message, err=True)
+
+
+@contextlib.contextmanager
+def reported() -> Iterator[None]:
+    """Print an expected failure as one message, and exit with 1. Also works as a decorator."""
+    from overcloud_pack.client import ClientError
+    from overcloud_pack.sandbox import SandboxError
+
+    try:
+        yield
+    except (ClientError, SandboxError) as error:
+        raise click.ClickException(str(error)) from error
+
+
+@contextlib.contextmanager
+def working(title: str) -> Iterator[Callable[[str], None]]:
+    """Show a spinner and the time taken on stderr. Yields a function that prints a line above them."""
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
+    console.print(title)
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    ) as progress:
+        progress.add_task("working")
+        yield lambda message: console.print(f"  {message}")
+
+
+def connect(sandbox_user: str = "demo") -> "Client":
+    """Log in to the cloud that the user named or, if there is none, to the running sandbox."""
+    from keystoneauth1.exceptions import ClientException
+    from openstack.config import OpenStackConfig
+    from openstack.exceptions import ConfigException
+    from yaml import YAMLError
+
+    from overcloud_pack.client import Client
+
+    name = click.get_current_context().meta.get("os_cloud")
+    try:
+        clouds = OpenStackConfig(app_name="overcloud-pack")
+        if not name and list(clouds.get_cloud_names()) == ["defaults"]:
+            return _sandbox_client(sandbox_user)
+        if not name and not clouds.default_cloud:
+            names = ", ".join(clouds.get_cloud_names())
+            raise click.ClickException(f"Choose a cloud with --os-cloud. clouds.yaml has: {names}.")
+        cloud = clouds.get_one(name)
+        session = cloud.get_session()
+    except (ConfigException, ClientException, YAMLError) as error:
+        raise click.ClickException(f"Cannot read the cloud's settings: {error}") from error
+    session.timeout = session.timeout or REQUEST_SECONDS
+    return Client(
+        session,
+        region=cloud.get_region_name("workflow") or None,
+        interface=cloud.get_interface("workflow") or "public",
+        mistral_url=cloud.get_endpoint("workflow"),
+    )
+
+
+def _sandbox_client(user: str) -> "Client":
+    from overcloud_pack.sandbox import Sandbox
+
+    sandbox = Sandbox()
+    if not sandbox.running:
+        raise click.ClickException(
+            "No cloud is named. Set the OS_* variables, pass --os-cloud, "
+            "or start a local one with: overcloud-pack sandbox up"
+        )
+    say(f"No cloud is named, so this uses the sandbox, as {user}.")
+    return sandbox.client(user)
+
+
+def follow(client: "Client", workflow: str, inputs: Mapping[str, Any]) -> "Execution":
+    """Run a workflow to its end, showing its tasks on stderr."""
+    execution = client.start(workflow, inputs)
+    try:
+        with working(f"{workflow} (execution {execution.id})") as show:
+            return client.wait(execution, on_task=lambda task, state: show(f"{task}: {state.lower()}"))
+    except KeyboardInterrupt:
+        say(f"The workflow goes on. To see it: openstack workflow execution show {execution.id}")
+        raise
+
+
+def describe_failure(execution: "Execution") -> str:
+    """The cause of a failure, then each of its problems with its place."""
+    error = execution.output.get("error")
+    if not isinstance(error, dict):
+        return execution.state_info or f"The execution ended as {execution.state}."
+    lines = [f"{error.get('message')} [{error.get('code')}]"]
+    for problem in error.get("problems") or []:
+        place = ":".join(str(problem[key]) for key in ("file", "line", "field") if problem.get(key))
+        lines.append(f"  {place}: {problem['message']}" if place else f"  {problem['message']}")
+    return "\n".join(lines)

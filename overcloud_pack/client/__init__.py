@@ -1,0 +1,6 @@
+"""A thin client of Mistral, for the command line, the sandbox and the tests."""
+
+from overcloud_pack.client.executions import Client, ClientError, Execution, explained
+from overcloud_pack.client.install import install_workbooks
+
+__all__ = ["Client", "ClientError", "Execution", "explained", "install_workbooks"]

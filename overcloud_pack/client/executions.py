@@ -1,0 +1,148 @@
+"""Starts workflows and waits for them."""
+
+import contextlib
+import json
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import tenacity
+from keystoneauth1 import exceptions as keystone_errors
+from keystoneauth1.session import Session
+from mistralclient.api.base import APIException
+from mistralclient.api.v2.client import Client as MistralClient
+
+SERVICE_TYPE = "workflowv2"
+FINAL_STATES = ("SUCCESS", "ERROR", "CANCELLED")
+OUTAGE_SECONDS = 60
+
+# Takes a task's name and its new state.
+TaskListener = Callable[[str, str], None]
+
+
+class ClientError(Exception):
+    """A request was refused or could not be made. ``status`` is the HTTP status, if there was a reply."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@contextlib.contextmanager
+def explained(doing: str) -> Iterator[None]:
+    """Turn the errors of Keystone's and Mistral's clients into "Cannot <doing>: <cause>"."""
+    try:
+        yield
+    except APIException as error:
+        raise ClientError(f"Cannot {doing}: {error.error_message}", error.error_code) from error
+    except keystone_errors.ClientException as error:
+        raise ClientError(f"Cannot {doing}: {error}", getattr(error, "http_status", None)) from error
+
+
+def _is_outage(error: BaseException) -> bool:
+    return isinstance(error, ClientError) and (error.status is None or error.status >= 500)
+
+
+_through_outages = tenacity.retry(
+    retry=tenacity.retry_if_exception(_is_outage),
+    wait=tenacity.wait_exponential(multiplier=0.25, max=4),
+    stop=tenacity.stop_after_delay(OUTAGE_SECONDS),
+    reraise=True,
+)
+
+
+@dataclass(frozen=True)
+class Execution:
+    id: str
+    workflow: str
+    state: str
+    state_info: str | None
+    output: dict[str, Any]
+
+    @property
+    def succeeded(self) -> bool:
+        return self.state == "SUCCESS"
+
+
+def _execution(resource: Any) -> Execution:
+    output = json.loads(getattr(resource, "output", None) or "{}")
+    return Execution(resource.id, resource.workflow_name, resource.state, resource.state_info, output or {})
+
+
+class Client:
+    """``mistral`` is python-mistralclient's client, for whatever this class does not cover."""
+
+    def __init__(
+        self,
+        session: Session,
+        *,
+        region: str | None = None,
+        interface: str | list[str] = "public",
+        mistral_url: str | None = None,
+    ) -> None:
+        self.session = session
+        self.region = region
+        self.interface = interface
+        url = mistral_url or self.endpoint(SERVICE_TYPE)
+        self.mistral = MistralClient(session=session, mistral_url=url, enforce_raw_definitions=True)
+        # Left alone, these would override the session's CA and client certificate.
+        self.mistral.executions.http_client.ssl_options.clear()
+
+    def endpoint(self, service_type: str) -> str:
+        """A service's address in the catalog, for this client's region and interface."""
+        with explained("log in"):
+            self.session.get_token()
+        with explained(f"find the {service_type} service"):
+            url = self.session.get_endpoint(
+                service_type=service_type, region_name=self.region, interface=self.interface
+            )
+        if not url:
+            raise ClientError(f"The catalog has no {service_type} service.")
+        return url.rstrip("/")
+
+    def start(self, workflow: str, inputs: Mapping[str, Any] | None = None) -> Execution:
+        with explained(f"start {workflow}"):
+            return _execution(self.mistral.executions.create(workflow, workflow_input=inputs))
+
+    @_through_outages
+    def get(self, execution_id: str) -> Execution:
+        with explained(f"read execution {execution_id}"):
+            return _execution(self.mistral.executions.get(execution_id))
+
+    @_through_outages
+    def _tasks(self, execution_id: str) -> list[Any]:
+        with explained(f"list the tasks of execution {execution_id}"):
+            return list(self.mistral.tasks.list(execution_id, fields=["id", "name", "state"]))
+
+    def wait(
+        self, execution: Execution, timeout: float = math.inf, on_task: TaskListener | None = None
+    ) -> Execution:
+        """Return the execution once it has ended, well or badly. A short outage of the API is sat out."""
+        began = time.monotonic()
+        seen: dict[str, str] = {}
+        while True:
+            execution = self.get(execution.id)
+            for task in self._tasks(execution.id) if on_task else []:
+                if on_task and seen.get(task.id) != task.state:
+                    seen[task.id] = task.state
+                    on_task(task.name, task.state)
+            if execution.state in FINAL_STATES:
+                return execution
+            waited = time.monotonic() - began
+            if waited > timeout:
+                raise ClientError(
+                    f"Execution {execution.id} of {execution.workflow} is still {execution.state} "
+                    f"after {timeout:g} s. It goes on in Mistral."
+                )
+            time.sleep(min(0.08 + waited / 10, 2))
+
+    def run(
+        self,
+        workflow: str,
+        inputs: Mapping[str, Any] | None = None,
+        timeout: float = math.inf,
+        on_task: TaskListener | None = None,
+    ) -> Execution:
+        return self.wait(self.start(workflow, inputs), timeout, on_task)

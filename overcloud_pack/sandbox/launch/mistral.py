@@ -1,0 +1,59 @@
+"""Run one of Mistral's servers, with mistral-server's arguments.
+
+mistral-server forks a worker and replaces it when it dies. Here the process is the server itself,
+so a signal sent to its id has the effect of a node that fails.
+"""
+
+import importlib
+import os
+import signal
+import sys
+import threading
+import time
+from typing import Any
+
+from oslo_log import log
+from oslo_service import backend
+
+MODULES = {
+    "api": "mistral.api.service",
+    "engine": "mistral.engine.engine_server",
+    "executor": "mistral.executors.executor_server",
+    "periodic": "mistral.services.periodic_server",
+}
+# The engine sends a transaction's messages from threads that its stop() does not wait for.
+ENGINE_DRAIN_SECONDS = 0.5
+
+
+def load() -> tuple[str, Any]:
+    backend.init_backend(backend.BackendType.THREADING)
+    config = importlib.import_module("mistral.config")
+    config.CONF.register_cli_opts(config.CLI_OPTS)
+    config.parse_args(sys.argv[1:])
+    log.setup(config.CONF, "Mistral")
+    [name] = config.CONF.server
+    module = importlib.import_module(MODULES[name])
+    importlib.import_module("mistral.rpc.base").get_transport()
+    return name, module.WSGIService("mistral_api") if name == "api" else module.get_oslo_service()
+
+
+def main() -> None:
+    name, server = load()
+    stopping = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    server.start()
+    while not stopping.wait(1):
+        pass
+    if name in ("engine", "executor"):
+        server.stop(graceful=True)
+    if name == "engine":
+        time.sleep(ENGINE_DRAIN_SECONDS)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Exception:
+        log.getLogger(__name__).exception("The server failed.")
+        os._exit(1)
+    os._exit(0)  # Mistral's timer threads would hold up an ordinary exit.

@@ -1,0 +1,17 @@
+"""Serve a WSGI module on loopback: ``MODULE PORT [ARGUMENTS FOR THE MODULE]``."""
+
+import importlib
+import sys
+
+from cheroot.wsgi import Server
+
+
+def main() -> None:
+    module, port = sys.argv[1:3]
+    del sys.argv[1:3]
+    application = importlib.import_module(module).application
+    Server(("127.0.0.1", int(port)), application, numthreads=16, request_queue_size=128).safe_start()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""Keystone, with the sandbox's projects, users and catalog."""
+
+import json
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+from overcloud_pack.sandbox.rows import Process, Row, Step, answers, launcher
+from overcloud_pack.sandbox.state import State
+
+REGION = "RegionOne"
+# The people's accounts, and the project of each.
+ACCOUNTS = {"demo": "demo", "other": "other", "admin": "admin"}
+SERVICE_USERS = ("swift", "heat", "mistral", "zaqar")
+
+
+def _catalog(state: State) -> dict[str, tuple[str, str]]:
+    catalog = {
+        "object-store": ("swift", state.url("swift", "/v1/AUTH_$(project_id)s")),
+        "orchestration": ("heat", state.url("heat", "/v1/$(project_id)s")),
+        "workflowv2": ("mistral", state.url("mistral", "/v2")),
+    }
+    if "zaqar" in state.shape.extras:
+        catalog["messaging"] = ("zaqar", state.url("zaqar"))
+        catalog["messaging-websocket"] = (
+            "zaqar-websocket",
+            state.url("zaqar-websocket").replace("http", "ws"),
+        )
+    return catalog
+
+
+def _identities(state: State) -> dict[str, Any]:
+    def user(name: str, **placement: Any) -> dict[str, Any]:
+        return {"name": name, "password": state.secret(f"user-{name}"), **placement}
+
+    return {
+        "auth_url": state.url("keystone", "/v3"),
+        "admin_password": state.secret("user-admin"),
+        "region": REGION,
+        "roles": ["heat_stack_user"],
+        "users": [
+            *(user(name, project=ACCOUNTS[name], roles=["member"]) for name in ("demo", "other")),
+            *(user(name, project="service", roles=["admin", "service"]) for name in SERVICE_USERS),
+            user("heat-domain-admin", domain="heat", roles=["admin"]),
+            user("overcloud-pack", roles=[]),
+        ],
+        "catalog": _catalog(state),
+    }
+
+
+def rows(state: State) -> Iterator[Row]:
+    folder = state.folder / "keystone"
+    files = {"keystone.conf": state.render("keystone.conf")}
+    url = state.url("keystone", "/v3")
+    yield Step(
+        name="keystone-database",
+        folder=folder,
+        command=launcher("keystone", url, REGION),
+        files=files,
+        env={"ADMIN_PASSWORD": state.secret("user-admin")},
+        needs=["postgres-databases"],
+        version=version("keystone"),
+    )
+    yield Process(
+        name="keystone",
+        folder=folder,
+        command=launcher("wsgi", "keystone.wsgi.api", str(state.port("keystone"))),
+        files=files,
+        env={"OS_KEYSTONE_CONFIG_DIR": str(folder)},
+        needs=["postgres", "keystone-database"],
+        ports=["keystone"],
+        ready=answers(url),
+    )
+    yield Step(
+        name="keystone-accounts",
+        folder=folder,
+        command=launcher("accounts", "accounts.json"),
+        files={"accounts.json": json.dumps(_identities(state))},
+        needs=["keystone"],
+    )

@@ -1,0 +1,120 @@
+"""The state folder: a sandbox's ports, passwords and shape."""
+
+import hashlib
+import os
+import random
+import secrets
+import socket
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+HOST = "127.0.0.1"
+FORMAT_VERSION = 1
+FOLDER_VARIABLE = "OVERCLOUD_PACK_SANDBOX"
+# Below the ranges that kernels hand to outgoing connections, which could take a port while we are down.
+PORTS = range(10000, 16000)
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("overcloud_pack.sandbox"),
+    undefined=jinja2.StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+)
+
+
+class SandboxError(Exception):
+    """The sandbox cannot do what was asked; the message says why."""
+
+
+class Shape(BaseModel):
+    """Which optional parts run. With ``nodes``, Mistral is highly available."""
+
+    model_config = ConfigDict(frozen=True)
+
+    nodes: frozenset[int] = frozenset()
+    extras: frozenset[str] = frozenset()
+
+
+class _Saved(BaseModel):
+    version: int = FORMAT_VERSION
+    shape: Shape = Shape()
+    ports: dict[str, int] = {}
+    secrets: dict[str, str] = {}
+
+
+def default_folder() -> Path:
+    """Each checkout or installation gets a folder of its own, so none runs another's code."""
+    if chosen := os.environ.get(FOLDER_VARIABLE):
+        return Path(chosen).expanduser()
+    base = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+    installation = hashlib.sha256(bytes(Path(__file__).resolve())).hexdigest()[:10]
+    return base / "overcloud-pack" / installation
+
+
+def cache_folder() -> Path:
+    """Where packages that cannot live beside Mistral are installed, for all of a user's sandboxes."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "overcloud-pack"
+
+
+def _is_free(port: int) -> bool:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError:
+        return False
+    return True
+
+
+class State:
+    """Ports and passwords are chosen on first use, and kept by ``save``."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._file = folder / "sandbox.json"
+        self._saved = self._load() if self.exists else _Saved()
+        self.shape = self._saved.shape
+
+    @property
+    def exists(self) -> bool:
+        return self._file.exists()
+
+    def _load(self) -> _Saved:
+        try:
+            saved = _Saved.model_validate_json(self._file.read_bytes())
+        except ValidationError as error:
+            raise SandboxError(f"{self._file} is damaged. Delete its folder to start afresh.") from error
+        if saved.version > FORMAT_VERSION:
+            raise SandboxError(f"{self.folder} was made by a newer overcloud-pack (format {saved.version}).")
+        return saved
+
+    def save(self) -> None:
+        self._saved.shape = self.shape
+        draft = self._file.with_suffix(".new")
+        draft.write_text(self._saved.model_dump_json(indent=2))
+        draft.replace(self._file)
+
+    def port(self, name: str) -> int:
+        ports = self._saved.ports
+        if name not in ports:
+            candidates = random.sample(PORTS, len(PORTS))
+            ports[name] = next(port for port in candidates if port not in ports.values() and _is_free(port))
+        return ports[name]
+
+    def give_up_taken_ports(self, names: Iterable[str]) -> None:
+        for name in names:
+            if not _is_free(self.port(name)):
+                del self._saved.ports[name]
+
+    def url(self, port_name: str, path: str = "") -> str:
+        return f"http://{HOST}:{self.port(port_name)}{path}"
+
+    def secret(self, name: str) -> str:
+        """32 hexadecimal digits, which need no quoting anywhere."""
+        return self._saved.secrets.setdefault(name, secrets.token_hex(16))
+
+    def render(self, template: str, **values: Any) -> str:
+        helpers = {"host": HOST, "port": self.port, "url": self.url, "secret": self.secret}
+        return _templates.get_template(f"{template}.j2").render(helpers, state=self.folder, **values)

@@ -1,0 +1,209 @@
+"""Starts and stops the table's rows. No daemon watches them: a record on disk names each process."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import psutil
+from pydantic import BaseModel
+
+from overcloud_pack.sandbox.rows import Process, Row, Step
+from overcloud_pack.sandbox.state import HOST, SandboxError
+
+Progress = Callable[[str], None]
+
+POLL_SECONDS = 0.1
+PROCESS_START_SECONDS = 240
+STEP_SECONDS = 1800
+STOP_SECONDS = 15
+LOG_LINES_SHOWN = 20
+# Settings meant for the user's own clients and servers.
+FOREIGN_VARIABLES = ("OS_", "PG", "RABBITMQ_", "ERL_", "MISTRAL_", "DJANGO_")
+
+
+class Record(BaseModel):
+    pid: int
+    born: float
+    fingerprint: str
+    stop_signal: int
+    needs: list[str]
+
+    def process(self) -> psutil.Process | None:
+        """The process that we started, never a later one with its id."""
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(self.pid)
+            if abs(_born(process) - self.born) < 0.005 and process.status() != psutil.STATUS_ZOMBIE:
+                return process
+        return None
+
+
+def _born(process: psutil.Process) -> float:
+    # Counted from boot, so that setting the clock does not change it.
+    return process.create_time() - psutil.boot_time()
+
+
+def _environment(row: Row) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(FOREIGN_VARIABLES)}
+    no_proxy = ",".join(filter(None, [HOST, "localhost", os.environ.get("no_proxy")]))  # noqa: SIM112
+    return {**inherited, "no_proxy": no_proxy, "PYTHONUNBUFFERED": "1", **row.env}
+
+
+def _signal_group(pid: int, number: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, number)
+
+
+class Supervisor:
+    def __init__(self, folder: Path, progress: Progress) -> None:
+        self._records = folder / "running"
+        self._logs = folder / "logs"
+        self._progress = progress
+
+    def log(self, name: str) -> Path:
+        return self._logs / f"{name}.log"
+
+    def running(self) -> dict[str, Record]:
+        paths = self._records.glob("*.json")
+        records = {path.stem: Record.model_validate_json(path.read_bytes()) for path in paths}
+        return {name: record for name, record in records.items() if record.process()}
+
+    def start(self, rows: Sequence[Row]) -> None:
+        """Start what is not yet done or running, side by side, and wait until it is ready."""
+        running = self.running()
+        due = {row.name: row for row in rows if row.name not in running and not _is_done(row)}
+        for row in due.values():
+            _write_files(row)
+        graph = {name: [need for need in row.needs if need in due] for name, row in due.items()}
+        futures: dict[str, Future[None]] = {}
+        give_up = threading.Event()
+        with ThreadPoolExecutor(len(due) + 1) as pool:
+            try:
+                for name in TopologicalSorter(graph).static_order():
+                    needs = [futures[need] for need in graph[name]]
+                    futures[name] = pool.submit(self._start_one, due[name], needs, give_up)
+                for future in as_completed(futures.values()):
+                    future.result()
+            finally:
+                give_up.set()
+
+    def _start_one(self, row: Row, needs: list[Future[None]], give_up: threading.Event) -> None:
+        for need in needs:
+            need.result()
+        if give_up.is_set():
+            return
+        began = time.monotonic()
+        self._logs.mkdir(exist_ok=True)
+        with self.log(row.name).open("a") as out, self.log(row.name).open(errors="replace") as log:
+            log.seek(0, os.SEEK_END)
+            child = self._spawn(row, out.fileno())
+            try:
+                _await(row, child, log.read, give_up)
+            except SandboxError as error:
+                _signal_group(child.pid, signal.SIGKILL)
+                child.wait()
+                raise SandboxError(f"{row.name} {error}. {self._last_lines(row.name)}") from None
+        if isinstance(row, Step):
+            _marker(row).write_text(row.fingerprint)
+        else:
+            threading.Thread(target=child.wait, daemon=True).start()  # Leaves no zombie.
+        outcome = "done" if isinstance(row, Step) else "ready"
+        self._progress(f"{row.name} is {outcome} ({time.monotonic() - began:.1f} s)")
+
+    def _spawn(self, row: Row, log: int) -> subprocess.Popen[bytes]:
+        try:
+            child = subprocess.Popen(
+                row.command,
+                cwd=row.folder,
+                env=_environment(row),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise SandboxError(f"{row.name} cannot be started: {error}") from error
+        record = Record(
+            pid=child.pid,
+            born=_born(psutil.Process(child.pid)),
+            fingerprint=row.fingerprint,
+            stop_signal=row.stop_signal if isinstance(row, Process) else signal.SIGTERM,
+            needs=list(row.needs),
+        )
+        self._records.mkdir(exist_ok=True)
+        draft = self._records / f"{row.name}.new"
+        draft.write_text(record.model_dump_json())
+        draft.replace(draft.with_suffix(".json"))
+        return child
+
+    def _last_lines(self, name: str) -> str:
+        lines = self.log(name).read_text(errors="replace").splitlines()[-LOG_LINES_SHOWN:]
+        return "\n".join([f"The last lines of {self.log(name)}:", *lines])
+
+    def stop(self, names: Iterable[str]) -> None:
+        """Stop these processes, each before those that it needs."""
+        running = self.running()
+        left = {name: running[name] for name in names if name in running}
+        while left:
+            needed = {need for record in left.values() for need in record.needs}
+            wave = {name: left.pop(name) for name in sorted(set(left) - needed)}
+            with ThreadPoolExecutor(len(wave)) as pool:
+                list(pool.map(_end, wave.values()))
+            self._progress(f"stopped {', '.join(wave)}")
+
+
+def _marker(step: Row) -> Path:
+    # Kept with what the step made, so that deleting that runs it again.
+    return step.folder / f".{step.name}.done"
+
+
+def _is_done(row: Row) -> bool:
+    return isinstance(row, Step) and _marker(row).exists() and _marker(row).read_text() == row.fingerprint
+
+
+def _write_files(row: Row) -> None:
+    row.folder.mkdir(parents=True, exist_ok=True)
+    for name, text in row.files.items():
+        (row.folder / name).write_text(text)
+
+
+def _await(
+    row: Row, child: subprocess.Popen[bytes], read_log: Callable[[], str], give_up: threading.Event
+) -> None:
+    limit = STEP_SECONDS if isinstance(row, Step) else PROCESS_START_SECONDS
+    deadline = time.monotonic() + limit
+    log = ""
+    while not give_up.wait(POLL_SECONDS):
+        code = child.poll()
+        if code == 0 and isinstance(row, Step):
+            return
+        if code is not None:
+            raise SandboxError(f"ended with status {code}")
+        log += read_log()
+        if isinstance(row, Process) and row.ready(log):
+            return
+        if time.monotonic() > deadline:
+            raise SandboxError(f"was not ready after {limit} s")
+    raise SandboxError("was interrupted")
+
+
+def _end(record: Record) -> None:
+    if process := record.process():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.send_signal(record.stop_signal)
+            process.resume()  # A paused process would not see the signal.
+        _wait_for_exit(record)
+        _signal_group(record.pid, signal.SIGKILL)
+        _wait_for_exit(record)
+
+
+def _wait_for_exit(record: Record) -> None:
+    deadline = time.monotonic() + STOP_SECONDS
+    while record.process() and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS / 2)

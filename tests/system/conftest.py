@@ -1,0 +1,72 @@
+"""Fixtures for tests that run on the sandbox's real services."""
+
+import functools
+import http.server
+import threading
+import uuid
+from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from overcloud_pack.sandbox import Sandbox
+from tests.system.cloud import Cloud
+
+CHECKOUT = Path(__file__).parents[2]
+NOT_LOADED_BY_MISTRAL = {"cli", "client", "sandbox"}
+
+
+def _runs_old_code(sandbox):
+    changed = max(
+        path.stat().st_mtime
+        for package in ("murano_actions", "overcloud_pack", "tripleo_actions")
+        for path in (CHECKOUT / package).rglob("*.py")
+        if path.relative_to(CHECKOUT).parts[1] not in NOT_LOADED_BY_MISTRAL
+    )
+    pids = [process.pid for name, process in sandbox.status().items() if name.startswith("mistral-")]
+    return any(pid and psutil.Process(pid).create_time() < changed for pid in pids)
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    """The checkout's sandbox, with today's code and workbooks. It is left as it was found, up or down."""
+    sandbox = Sandbox(progress=print)
+    was_running = sandbox.running
+    if was_running and _runs_old_code(sandbox):
+        sandbox.restart("mistral")
+    sandbox.up()
+    yield sandbox
+    if not was_running:
+        sandbox.down()
+
+
+@pytest.fixture(scope="session")
+def cloud(sandbox):
+    return Cloud(sandbox.client("demo"))
+
+
+@pytest.fixture(scope="session")
+def other_cloud(sandbox):
+    return Cloud(sandbox.client("other"))
+
+
+@pytest.fixture(scope="session")
+def admin_cloud(sandbox):
+    return Cloud(sandbox.client("admin"))
+
+
+@pytest.fixture
+def plan_name():
+    return f"plan-{uuid.uuid4().hex[:10]}"
+
+
+@pytest.fixture(scope="session")
+def web(tmp_path_factory):
+    """Serves the files in ``root`` at ``url``, whose host the sandbox trusts as a source."""
+    root = tmp_path_factory.mktemp("web")
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=root)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield SimpleNamespace(root=root, url=f"http://localhost:{server.server_port}")
+        server.shutdown()

@@ -1,0 +1,1 @@
+"""The workbooks, shipped as ``overcloud_pack.workbooks``."""
