@@ -1,0 +1,148 @@
+"""What the roles file and the network file share: each is a list of maps, known by their names."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from threading import Lock
+from typing import Any
+
+from cachetools import LRUCache, cached
+
+from overcloud_pack import yaml_io
+from overcloud_pack.errors import InvalidFile, InvalidInput, NotFound, Problem, suggestion
+from tripleo_actions.errors import InvalidPlan
+from tripleo_actions.plan import shapes, yaml_edit
+from tripleo_actions.plan.files import Files
+from tripleo_actions.plan.shapes import Findings, Location, Shape
+from tripleo_actions.plan.yaml_round_trip import same
+
+Entry = dict[str, Any]
+
+_CACHED_BYTES = 2**20
+_SMALLEST_WEIGHT = 2**10
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A file's clean data and its faults. Readings are cached and shared: never change one."""
+
+    document: yaml_io.Document
+    clean: Any
+    errors: tuple[Problem, ...]
+    warnings: tuple[Problem, ...]
+    size: int
+
+    def named(self) -> list[tuple[Location, Entry]]:
+        entries = shapes.members(self.clean, (), dict)
+        return [(at, entry) for at, entry in entries if isinstance(entry.get("name"), str)]
+
+    def is_named_list(self) -> bool:
+        return isinstance(self.clean, list) and len(self.named()) == len(self.clean) - self.clean.count(None)
+
+
+@cached(LRUCache(_CACHED_BYTES, lambda reading: max(reading.size, _SMALLEST_WEIGHT)), lock=Lock())
+def read(content: bytes, path: str, shape: Shape, check: Callable[[Any, Findings], None]) -> Reading:
+    """Parse, clean and check a file. The clean data of broken YAML is None."""
+    try:
+        document = yaml_io.parse(content, path)
+    except InvalidFile as error:
+        return Reading(yaml_io.Document(path, None, None), None, tuple(error.problems), (), len(content))
+    findings = Findings(document)
+    clean = shape(document.data, (), findings)
+    check(clean, findings)
+    return Reading(document, clean, tuple(findings.errors), tuple(findings.warnings), len(content))
+
+
+def name(value: Any, at: Location, findings: Findings) -> Any:
+    """The shape of a name, which becomes part of file, resource and parameter names."""
+    clean = shapes.word(value, at, findings)
+    if isinstance(clean, str) and not _NAME.fullmatch(clean):
+        findings.unfit(at, clean, "up to 100 letters, digits, '_', '-' or '.', from a letter or digit")
+    return clean
+
+
+def check_unique(values: Iterable[tuple[Location, Any]], findings: Findings) -> None:
+    """File names are lower case, so names that differ only in case collide."""
+    first: dict[str, tuple[Location, str]] = {}
+    for at, value in values:
+        if isinstance(value, str):
+            other_at, other = first.setdefault(value.lower(), (at, value))
+            if other_at != at:
+                clash = (
+                    "a duplicate of the one" if other == value else f"a duplicate, but for case, of {other!r}"
+                )
+                findings.error(at, f"{value!r} is {clash} {findings.place(other_at)}")
+
+
+@dataclass(frozen=True)
+class NamedList:
+    """One kind of list: `noun` is what an entry is called."""
+
+    noun: str
+    shape: Shape
+    check: Callable[[Any, Findings], None]
+
+    def read(self, files: Files, path: str) -> Reading:
+        return read(files[path] if path in files else b"", path, self.shape, self.check)
+
+    def load(self, files: Files, path: str) -> list[Entry]:
+        return [shapes.plain(entry) for _, entry in self._usable(files, [path])[0].named()]
+
+    def available(self, files: Files) -> list[Entry]:
+        paths = sorted(path for path in files if re.fullmatch(rf"{self.noun}s/[^/]+\.yaml", path))
+        return [shapes.plain(entry) for reading in self._usable(files, paths) for _, entry in reading.named()]
+
+    def update(self, files: Files, entries: list[Entry], replace_all: bool, path: str) -> bytes:
+        """Each entry replaces the one of its name, whole and in its place. New ones go last."""
+        wanted = self._given(entries)
+        # Replacing everything is the way out of a broken file.
+        reading = self.read(files, path) if replace_all else self._usable(files, [path])[0]
+        written = list(reading.document.data) if reading.named() else []
+        for (index, *_), entry in reading.named():
+            if same(shapes.plain(entry), wanted.get(entry["name"])):
+                wanted[entry["name"]] = written[int(index)]
+        if replace_all:
+            return yaml_edit.rewrite(files.get(path), list(wanted.values()), path)
+        for (index, *_), entry in reading.named():
+            written[int(index)] = wanted.pop(entry["name"], written[int(index)])
+        return yaml_edit.rewrite(files.get(path), [*written, *wanted.values()], path)
+
+    def delete(self, files: Files, names: list[str], path: str) -> bytes:
+        reading = self._usable(files, [path])[0]
+        self.require(names, [entry["name"] for _, entry in reading.named()], path)
+        doomed = {at for at, entry in reading.named() if entry["name"] in names}
+        kept = [entry for index, entry in enumerate(reading.document.data or ()) if (index,) not in doomed]
+        return yaml_edit.rewrite(files.get(path), kept, path)
+
+    def require(self, names: Iterable[str], known: list[str], path: str) -> None:
+        problems = [
+            Problem(f"there is no {self.noun} {name!r}{suggestion(name, known)}", path)
+            for name in dict.fromkeys(names)
+            if name not in known
+        ]
+        if problems:
+            raise NotFound(f"Unknown {self.noun}", problems)
+
+    def _usable(self, files: Files, paths: list[str]) -> list[Reading]:
+        """Lesser faults do not stop a read, or no edit could mend them."""
+        readings = [self.read(files, path) for path in paths]
+        problems = [error for reading in readings if not reading.is_named_list() for error in reading.errors]
+        if problems:
+            raise InvalidPlan(f"The {self.noun}s cannot be read", problems)
+        return readings
+
+    def _given(self, entries: list[Entry]) -> dict[str, Entry]:
+        """Entries that can be told apart are checked later, with the whole file and by line."""
+        at = (f"{self.noun}s",)
+        findings = Findings(yaml_io.Document("", entries, None))
+        clean = self.shape(entries, at, findings)
+        named = [(where, e) for where, e in shapes.members(clean, at, dict) if isinstance(e.get("name"), str)]
+        by_name = {entry["name"]: shapes.plain(entry) for _, entry in named}
+        if len(by_name) != len(entries):
+            check_unique((((*where, "name"), entry["name"]) for where, entry in named), findings)
+            for index in (index for index, entry in enumerate(entries) if not entry):
+                findings.error((*at, index, "name"), "is required")
+            problems = [replace(problem, file=None) for problem in findings.errors]
+            raise InvalidInput(f"The {self.noun}s are not valid", problems)
+        return by_name

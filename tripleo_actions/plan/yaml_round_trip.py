@@ -1,0 +1,140 @@
+"""Change YAML text through ruamel.yaml's round trip.
+
+ruamel.yaml speaks YAML 1.2, and plans are read as 1.1. So its values are never compared: callers say
+what the text meant before, and new values are quoted by the rules of 1.1.
+"""
+
+import copy
+import io
+import re
+import sys
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString, SingleQuotedScalarString
+
+from overcloud_pack import yaml_io
+
+_BLOCK_TEXT = re.compile(r"[!-~][ -~]*(\n+[ -~]*[!-~][ -~]*)*\n?")
+_QUOTED = (SingleQuotedScalarString, DoubleQuotedScalarString)
+
+
+@dataclass(frozen=True)
+class Indents:
+    """How far a file indents the keys of a nested map, and the dashes of a nested list."""
+
+    keys: int = 2
+    dashes: int = 0
+
+
+def same(old: Any, new: Any) -> bool:
+    """Equality that tells 1 from true and from 1.0, as Heat and Jinja2 do."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old.keys() == new.keys() and all(same(value, new[key]) for key, value in old.items())
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(same, old, new))
+    return repr(old) == repr(new)
+
+
+def origins(old: list[Any], new: list[Any]) -> list[int | None]:
+    """For each new entry, the index of the old entry that it continues."""
+    unclaimed: defaultdict[str, deque[int]] = defaultdict(deque)
+    for index, entry in enumerate(old):
+        unclaimed[_identity(entry)].append(index)
+    candidates = (unclaimed[_identity(entry)] for entry in new)
+    return [indexes.popleft() if indexes else None for indexes in candidates]
+
+
+def write(data: Any, indents: Indents) -> str:
+    return _dump(_styled(data), indents)
+
+
+def change(text: str, old: Any, new: Any, indents: Indents) -> str:
+    """Make `text`, which means `old`, mean `new`."""
+    return _dump(_merged(_yaml().load(text), old, new), indents)
+
+
+def _identity(entry: Any) -> str:
+    if not isinstance(entry, dict):
+        return repr(entry)
+    # Maps without a name or a path pair off in order.
+    return next((f"{key}={entry[key]!r}" for key in ("name", "path") if key in entry), "map")
+
+
+def _merged(node: Any, old: Any, new: Any) -> Any:
+    if same(old, new):
+        return node
+    if isinstance(node, CommentedMap) and isinstance(new, dict) and node and new:
+        return _merged_map(node, old, new)
+    if isinstance(node, CommentedSeq) and isinstance(new, list) and node and new:
+        return _merged_list(node, old, new)
+    if isinstance(node, _QUOTED) and isinstance(new, str) and new.isprintable():
+        return type(node)(new)
+    return _styled(new)
+
+
+def _merged_map(node: CommentedMap, old: dict[Any, Any], new: dict[Any, Any]) -> CommentedMap:
+    """Change a copy, since aliases may share the node."""
+    merged = CommentedMap()
+    _copy_looks(node, merged)
+    own = dict(node.non_merged_items())
+    inherited = old.keys() - own.keys()
+    keeps_merge = inherited <= new.keys()
+    for key in [*(key for key in old if key in new), *(key for key in new if key not in old)]:
+        if not (keeps_merge and key in inherited and same(old[key], new[key])):
+            value = _merged(own[key], old[key], new[key]) if key in own else _styled(new[key])
+            merged[_styled(key)] = value
+    if keeps_merge and node.merge:
+        merged.add_yaml_merge(node.merge)
+    return merged
+
+
+def _merged_list(node: CommentedSeq, old: list[Any], new: list[Any]) -> CommentedSeq:
+    merged = CommentedSeq()
+    _copy_looks(node, merged)
+    merged.ca.items.clear()
+    for index, (origin, entry) in enumerate(zip(origins(old, new), new, strict=True)):
+        merged.append(_styled(entry) if origin is None else _merged(node[origin], old[origin], entry))
+        if origin in node.ca.items:
+            merged.ca.items[index] = node.ca.items[origin]
+    return merged
+
+
+def _copy_looks(source: CommentedMap | CommentedSeq, target: CommentedMap | CommentedSeq) -> None:
+    """Comments and flow style carry over. The anchor stays with the value that its aliases mean."""
+    setattr(target, source.ca.attrib, copy.deepcopy(source.ca))
+    setattr(target, source.fa.attrib, source.fa)
+
+
+def _styled(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_styled(key): _styled(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_styled(entry) for entry in value]
+    if isinstance(value, float):
+        # YAML 1.1 reads 1e+17 as text, and needs 1.0e+17.
+        return _yaml().load(yaml_io.dump(value))
+    if not isinstance(value, str):
+        return value
+    if not value.isprintable():
+        return (LiteralScalarString if _BLOCK_TEXT.fullmatch(value) else DoubleQuotedScalarString)(value)
+    return SingleQuotedScalarString(value) if yaml_io.dump(value).startswith(b"'") else value
+
+
+def _dump(node: Any, indents: Indents) -> str:
+    """A list at the top starts in the first column, however nested ones are indented."""
+    yaml, stream = _yaml(), io.StringIO()
+    yaml.indent(mapping=indents.keys, sequence=indents.dashes + 2, offset=indents.dashes)
+    yaml.dump(node, stream)
+    margin = indents.dashes if isinstance(node, list) else 0
+    return re.sub(rf"(?m)^ {{{margin}}}", "", stream.getvalue())
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.width = sys.maxsize
+    return yaml
