@@ -1,6 +1,8 @@
 """What the commands share: logging in, progress and errors."""
 
 import contextlib
+import os
+import shlex
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +27,11 @@ cloud_option = click.option(
     callback=_remember_cloud,
     help="The cloud in clouds.yaml to use. [default: $OS_CLOUD, or the other OS_* variables]",
 )
+
+
+def own_command() -> str:
+    """How the user starts this program: ``./run`` in a checkout, otherwise ``overcloud-pack``."""
+    return shlex.quote(os.environ.get("OVERCLOUD_PACK_COMMAND", "overcloud-pack"))
 
 
 def say(message: str) -> None:
@@ -97,7 +104,7 @@ def _sandbox_client(user: str) -> "Client":
     if not sandbox.running:
         raise click.ClickException(
             "No cloud is named. Set the OS_* variables, pass --os-cloud, "
-            "or start a local one with: overcloud-pack sandbox up"
+            f"or start a local one with: {own_command()} sandbox up"
         )
     say(f"No cloud is named, so this uses the sandbox, as {user}.")
     return sandbox.client(user)

@@ -6,7 +6,7 @@ import time
 
 import click
 
-from overcloud_pack.cli.common import reported, say, working
+from overcloud_pack.cli.common import own_command, reported, say, working
 
 EXTRAS = ("ui", "zaqar")
 
@@ -60,7 +60,7 @@ def up(ha: bool, nodes: int | None, extras: set[str], plain: bool) -> None:
         numbers = frozenset(range(1, nodes + 1)) if nodes else present.nodes
         box.up(Shape(nodes=numbers or frozenset({1, 2} if ha else ()), extras=present.extras | extras))
     say(f"The sandbox is up ({time.monotonic() - began:.0f} s). Its data and logs are in {box.folder}")
-    say('To use it with the openstack command: eval "$(overcloud-pack sandbox env)"')
+    say(f'To use it with the openstack command: eval "$({own_command()} sandbox env)"')
     if "ui" in box.shape.extras:
         login = box.environment()
         click.echo(f"Horizon: {box.url('horizon')} (user demo, password {login['OS_PASSWORD']})")
@@ -140,7 +140,7 @@ def status() -> None:
     Console(width=120).print(table)
     click.echo(f"\nMemory: {sum(memory.values())} MB\nFolder: {box.folder}")
     if not all(process.pid for process in processes):
-        raise click.ClickException("Not every process runs. To start them: overcloud-pack sandbox up")
+        raise click.ClickException(f"Not every process runs. To start them: {own_command()} sandbox up")
 
 
 @sandbox.command()

@@ -6,8 +6,9 @@ import os
 from typing import Any
 
 import click
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import YAMLError
 
 # Mistral's default for [engine] execution_field_size_limit_kb is 1 MB; operators raise it.
 MAX_BYTES = 16 * 1024 * 1024

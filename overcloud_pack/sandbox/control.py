@@ -65,7 +65,8 @@ class Sandbox:
         """
         with self._locked():
             state = State(self.folder)
-            state.shape = shape or self.shape
+            former_shape = self.shape
+            state.shape = shape or former_shape
             self._stop_outdated(state)
             running = self._supervisor.running()
             for process in services.processes(state):
@@ -80,6 +81,8 @@ class Sandbox:
                 install_workbooks(self.client("admin"), self._progress)
             except BaseException:
                 self._supervisor.stop(set(self._supervisor.running()) - kept)
+                state.shape = former_shape
+                state.save()
                 raise
 
     def _stop_outdated(self, state: State) -> None:
@@ -107,7 +110,7 @@ class Sandbox:
         # oslo.config reads OS_<SECTION>__<OPTION> before its files.
         overrides = {f"OS_{key.replace('.', '__').upper()}": text for key, text in (settings or {}).items()}
         if not self.running:
-            raise SandboxError("No sandbox is running. Start one with: overcloud-pack sandbox up")
+            raise SandboxError("No sandbox is running. Start one with `sandbox up`.")
         with self._locked():
             chosen = [dataclasses.replace(row, env={**row.env, **overrides}) for row in self._select(names)]
             self._supervisor.stop(process.name for process in chosen)
@@ -177,7 +180,7 @@ class Sandbox:
             "OS_PROJECT_DOMAIN_NAME": "Default",
         }
         if {"http_proxy", "all_proxy"} & {name.lower() for name in os.environ}:
-            exempt = os.environ.get("no_proxy", os.environ.get("NO_PROXY"))  # noqa: SIM112
+            exempt = os.environ.get("no_proxy", os.environ.get("NO_PROXY"))
             variables["no_proxy"] = ",".join(filter(None, [HOST, exempt]))
         return variables
 
@@ -199,7 +202,7 @@ class Sandbox:
     def _existing_state(self) -> State:
         state = State(self.folder)
         if not state.exists:
-            raise SandboxError(f"{self.folder} holds no sandbox. Start one with: overcloud-pack sandbox up")
+            raise SandboxError(f"{self.folder} holds no sandbox. Start one with `sandbox up`.")
         return state
 
     def _select(self, names: Sequence[str]) -> list[Process]:

@@ -52,8 +52,17 @@ class Process(Row):
 
 
 def launcher(module: str, *arguments: str | Path) -> Command:
-    # -P keeps the working folder, whose subfolders are named after services, off the module path.
-    return [python(), "-P", "-m", f"overcloud_pack.sandbox.launch.{module}", *arguments]
+    # Run by path, to import nothing of ours. -P keeps launch/swift.py from hiding the real Swift.
+    return [python(), "-P", Path(__file__).resolve().parent / f"launch/{module}.py", *arguments]
+
+
+def pip(*arguments: str | Path) -> Command:
+    return [python(), "-P", "-m", "pip", *arguments]
+
+
+def constraints() -> dict[str, str]:
+    """The pinned versions, as a row's ``files``."""
+    return {"constraints.txt": Path(__file__).with_name("constraints.txt").read_text()}
 
 
 def python() -> Path:

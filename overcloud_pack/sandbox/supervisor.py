@@ -51,7 +51,7 @@ def _born(process: psutil.Process) -> float:
 
 def _environment(row: Row) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(FOREIGN_VARIABLES)}
-    no_proxy = ",".join(filter(None, [HOST, "localhost", os.environ.get("no_proxy")]))  # noqa: SIM112
+    no_proxy = ",".join(filter(None, [HOST, "localhost", os.environ.get("no_proxy")]))
     return {**inherited, "no_proxy": no_proxy, "PYTHONUNBUFFERED": "1", **row.env}
 
 

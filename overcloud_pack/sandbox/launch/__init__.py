@@ -1,1 +1,1 @@
-"""Programs that the sandbox runs with ``python -m``, where a service has no fitting one of its own."""
+"""Programs that the sandbox runs where a service has no fitting one of its own."""

@@ -4,6 +4,7 @@ mistral-server forks a worker and replaces it when it dies. Here the process is 
 so a signal sent to its id has the effect of a node that fails.
 """
 
+import gc
 import importlib
 import os
 import signal
@@ -13,7 +14,6 @@ import time
 from typing import Any
 
 from oslo_log import log
-from oslo_service import backend
 
 MODULES = {
     "api": "mistral.api.service",
@@ -26,19 +26,25 @@ ENGINE_DRAIN_SECONDS = 0.5
 
 
 def load() -> tuple[str, Any]:
-    backend.init_backend(backend.BackendType.THREADING)
+    importlib.import_module("mistral.cmd")  # Chooses threads over eventlet.
     config = importlib.import_module("mistral.config")
     config.CONF.register_cli_opts(config.CLI_OPTS)
     config.parse_args(sys.argv[1:])
     log.setup(config.CONF, "Mistral")
     [name] = config.CONF.server
     module = importlib.import_module(MODULES[name])
+    # An idle listener notices a stop only this often. The default, 5 s, would double a restart's time.
+    driver: Any = importlib.import_module("oslo_messaging._drivers.amqpdriver")
+    driver.ACK_REQUEUE_EVERY_SECONDS_MAX = 0.25
     importlib.import_module("mistral.rpc.base").get_transport()
     return name, module.WSGIService("mistral_api") if name == "api" else module.get_oslo_service()
 
 
 def main() -> None:
+    gc.disable()  # Importing makes little garbage, and looking for it slows the start.
     name, server = load()
+    gc.freeze()
+    gc.enable()
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     server.start()

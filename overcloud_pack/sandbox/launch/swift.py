@@ -1,14 +1,18 @@
 """Run a Swift server from the working folder, where its own script would read /etc/swift: ``KIND``."""
 
 import importlib
+import logging
 import sys
 from pathlib import Path
 
 from swift.common import storage_policy, utils
+from swift.common.utils import logs
 
 
 def main() -> None:
     kind = sys.argv[1]
+    # No option turns syslog off, and its UDP socket would be open on every address.
+    logs.ThreadSafeSysLogHandler = lambda **_: logging.NullHandler()
     utils.set_swift_dir(str(Path.cwd()))
     storage_policy.reload_storage_policies()
     sys.argv[1:] = [str(Path(f"{kind}.conf").resolve()), "--verbose"]

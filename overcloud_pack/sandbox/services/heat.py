@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from overcloud_pack.sandbox.rows import Process, Row, Step, answers, launcher, logs, python, script
+from overcloud_pack.sandbox.rows import Process, Row, Step, answers, launcher, logs, pip, python, script
 from overcloud_pack.sandbox.state import HOST, State, cache_folder
 
 # TripleO's templates call format(), which yaql 3 removed, and Mistral needs yaql 3.
@@ -22,7 +22,7 @@ def rows(state: State) -> Iterator[Row]:
     yield Step(
         name="heat-yaql",
         folder=old_yaql,
-        command=[python(), "-P", "-m", "pip", "install", "--no-deps", "--upgrade", "--target=.", *OLD_YAQL],
+        command=pip("install", "--no-deps", "--upgrade", "--target=.", *OLD_YAQL),
     )
     yield Step(
         name="heat-database",

@@ -1,10 +1,11 @@
-"""Swift with one replica, and the memcached that spares its proxy two look-ups a request."""
+"""Swift with one replica. Where memcached is installed, it spares the proxy two look-ups a request."""
 
 import os
 import pwd
+import shutil
 from collections.abc import Iterator
 
-from overcloud_pack.sandbox.rows import Process, Row, Step, answers, launcher, listens, program
+from overcloud_pack.sandbox.rows import Process, Row, Step, answers, launcher, listens
 from overcloud_pack.sandbox.state import HOST, State
 
 STORAGE_SERVERS = ("account", "container", "object")
@@ -13,14 +14,16 @@ STORAGE_SERVERS = ("account", "container", "object")
 def rows(state: State) -> Iterator[Row]:
     folder = state.folder / "swift"
     user = pwd.getpwuid(os.getuid()).pw_name
-    cache_port = state.port("memcached")
-    yield Process(
-        name="memcached",
-        folder=folder,
-        command=[program("memcached", "memcached"), "-l", HOST, "-p", str(cache_port), "-t1", "-u", "nobody"],
-        ports=["memcached"],
-        ready=listens(cache_port),
-    )
+    memcached = shutil.which("memcached", path=os.defpath)
+    if memcached:
+        cache_port = state.port("memcached")
+        yield Process(
+            name="memcached",
+            folder=folder,
+            command=[memcached, "-l", HOST, "-p", str(cache_port), "-t", "1", "-u", "nobody"],
+            ports=["memcached"],
+            ready=listens(cache_port),
+        )
     rings = [f"{kind}={state.port(f'swift-{kind}')}" for kind in STORAGE_SERVERS]
     yield Step(
         name="swift-rings",
@@ -30,7 +33,9 @@ def rows(state: State) -> Iterator[Row]:
     )
     for kind in (*STORAGE_SERVERS, "proxy"):
         port_name = "swift" if kind == "proxy" else f"swift-{kind}"
-        config = state.render("swift-server.conf", kind=kind, port_name=port_name, user=user)
+        config = state.render(
+            "swift-server.conf", kind=kind, port_name=port_name, user=user, cached=memcached
+        )
         yield Process(
             name=f"swift-{kind}",
             folder=folder,
