@@ -33,10 +33,10 @@ def load() -> tuple[str, Any]:
     log.setup(config.CONF, "Mistral")
     [name] = config.CONF.server
     module = importlib.import_module(MODULES[name])
+    importlib.import_module("mistral.rpc.base").get_transport()
     # An idle listener notices a stop only this often. The default, 5 s, would double a restart's time.
     driver: Any = importlib.import_module("oslo_messaging._drivers.amqpdriver")
     driver.ACK_REQUEUE_EVERY_SECONDS_MAX = 0.25
-    importlib.import_module("mistral.rpc.base").get_transport()
     return name, module.WSGIService("mistral_api") if name == "api" else module.get_oslo_service()
 
 
