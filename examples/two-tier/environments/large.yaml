@@ -1,0 +1,3 @@
+parameter_defaults:
+  ControllerCount: 3
+  ComputeCount: 4

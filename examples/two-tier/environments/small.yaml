@@ -1,0 +1,3 @@
+parameter_defaults:
+  ControllerCount: 1
+  ComputeCount: 2
