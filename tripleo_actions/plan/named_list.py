@@ -3,55 +3,18 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from threading import Lock
 from typing import Any
 
-from cachetools import LRUCache, cached
-
 from overcloud_pack import yaml_io
-from overcloud_pack.errors import InvalidFile, InvalidInput, NotFound, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import shapes, yaml_edit
 from tripleo_actions.plan.files import Files
+from tripleo_actions.plan.reading import Entry, Reading, read
 from tripleo_actions.plan.shapes import Findings, Location, Shape
 from tripleo_actions.plan.yaml_round_trip import same
 
-Entry = dict[str, Any]
-
-_CACHED_BYTES = 2**20
-_SMALLEST_WEIGHT = 2**10
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A file's clean data and its faults. Readings are cached and shared: never change one."""
-
-    document: yaml_io.Document
-    clean: Any
-    errors: tuple[Problem, ...]
-    warnings: tuple[Problem, ...]
-    size: int
-
-    def named(self) -> list[tuple[Location, Entry]]:
-        entries = shapes.members(self.clean, (), dict)
-        return [(at, entry) for at, entry in entries if isinstance(entry.get("name"), str)]
-
-    def is_named_list(self) -> bool:
-        return isinstance(self.clean, list) and len(self.named()) == len(self.clean) - self.clean.count(None)
-
-
-@cached(LRUCache(_CACHED_BYTES, lambda reading: max(reading.size, _SMALLEST_WEIGHT)), lock=Lock())
-def read(content: bytes, path: str, shape: Shape, check: Callable[[Any, Findings], None]) -> Reading:
-    """Parse, clean and check a file. The clean data of broken YAML is None."""
-    try:
-        document = yaml_io.parse(content, path)
-    except InvalidFile as error:
-        return Reading(yaml_io.Document(path, None, None), None, tuple(error.problems), (), len(content))
-    findings = Findings(document)
-    clean = shape(document.data, (), findings)
-    check(clean, findings)
-    return Reading(document, clean, tuple(findings.errors), tuple(findings.warnings), len(content))
 
 
 def name(value: Any, at: Location, findings: Findings) -> Any:
@@ -84,7 +47,7 @@ class NamedList:
     check: Callable[[Any, Findings], None]
 
     def read(self, files: Files, path: str) -> Reading:
-        return read(files[path] if path in files else b"", path, self.shape, self.check)
+        return read(files.get(path, b""), path, self.shape, self.check)
 
     def load(self, files: Files, path: str) -> list[Entry]:
         return [shapes.plain(entry) for _, entry in self._usable(files, [path])[0].named()]
@@ -98,7 +61,7 @@ class NamedList:
         wanted = self._given(entries)
         # Replacing everything is the way out of a broken file.
         reading = self.read(files, path) if replace_all else self._usable(files, [path])[0]
-        written = list(reading.document.data) if reading.named() else []
+        written = reading.as_written()
         for (index, *_), entry in reading.named():
             if same(shapes.plain(entry), wanted.get(entry["name"])):
                 wanted[entry["name"]] = written[int(index)]
@@ -110,9 +73,9 @@ class NamedList:
 
     def delete(self, files: Files, names: list[str], path: str) -> bytes:
         reading = self._usable(files, [path])[0]
-        self.require(names, [entry["name"] for _, entry in reading.named()], path)
+        self.require(names, reading.names(), path)
         doomed = {at for at, entry in reading.named() if entry["name"] in names}
-        kept = [entry for index, entry in enumerate(reading.document.data or ()) if (index,) not in doomed]
+        kept = [entry for index, entry in enumerate(reading.as_written()) if (index,) not in doomed]
         return yaml_edit.rewrite(files.get(path), kept, path)
 
     def require(self, names: Iterable[str], known: list[str], path: str) -> None:
@@ -127,7 +90,9 @@ class NamedList:
     def _usable(self, files: Files, paths: list[str]) -> list[Reading]:
         """Lesser faults do not stop a read, or no edit could mend them."""
         readings = [self.read(files, path) for path in paths]
-        problems = [error for reading in readings if not reading.is_named_list() for error in reading.errors]
+        problems = [
+            error for reading in readings if not reading.is_named_list() for error in reading.findings.errors
+        ]
         if problems:
             raise InvalidPlan(f"The {self.noun}s cannot be read", problems)
         return readings

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from tripleo_actions.plan import named_list, shapes
-from tripleo_actions.plan.named_list import Entry
+from tripleo_actions.plan.reading import Entry
 from tripleo_actions.plan.shapes import Findings, Location, list_of, map_of, record, whole_number
 
 Cidr = IPv4Network | IPv6Network
@@ -68,7 +68,14 @@ def _cidr(value: Any, at: Location, findings: Findings) -> Any:
     return clean
 
 
-_pools = list_of(record({"start": _address, "end": _address}, required=("start", "end")))
+def _subnet(value: Any, at: Location, findings: Findings) -> Any:
+    if value and not isinstance(value, dict):
+        findings.tolerate(at, "must be a map that describes a subnet; check its indentation")
+        return value
+    return _SUBNET(value, at, findings)
+
+
+_pools = list_of(record({"start": _address, "end": _address}))
 _routes = list_of(record({"destination": _cidr, "nexthop": _address}, required=("destination", "nexthop")))
 _ADDRESSING = {"vlan": whole_number(1, 4094)} | {
     key: shape
@@ -80,6 +87,7 @@ _ADDRESSING = {"vlan": whole_number(1, 4094)} | {
         (family.routes, _routes),
     )
 }
+_SUBNET = record(_ADDRESSING)
 _NETWORK = record(
     {
         "name": named_list.name,
@@ -91,7 +99,7 @@ _NETWORK = record(
         "vip": shapes.boolean,
         "ipv6": shapes.boolean,
         "mtu": whole_number(68, 65536),
-        "subnets": map_of(record(_ADDRESSING)),
+        "subnets": map_of(_subnet),
         **_ADDRESSING,
     },
     required=("name",),
@@ -167,7 +175,9 @@ def _check_pools(
     spans = []
     for pool_at, pool in shapes.members(pools, at, dict):
         for key in ("start", "end"):
-            if cause := _outside(pool.get(key), cidr):
+            if key not in pool:
+                findings.tolerate((*pool_at, key), "is required")
+            elif cause := _outside(pool[key], cidr):
                 findings.error((*pool_at, key), cause)
         start, end = pool.get("start"), pool.get("end")
         if isinstance(start, str) and isinstance(end, str):

@@ -1,8 +1,8 @@
 """Read and edit a plan's networks. An edit returns the new content of the network file."""
 
 from tripleo_actions.plan.files import NETWORK_DATA, Files
-from tripleo_actions.plan.named_list import Entry
 from tripleo_actions.plan.network_rules import NETWORKS
+from tripleo_actions.plan.reading import Entry
 
 
 def load(files: Files, path: str = NETWORK_DATA) -> list[Entry]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from tripleo_actions.plan import network_rules
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Files
-from tripleo_actions.plan.named_list import Entry
+from tripleo_actions.plan.reading import Entry
 from tripleo_actions.plan.role_rules import PRIMARY, ROLES
 
 

@@ -21,12 +21,17 @@ class Findings:
     document: Document
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    tolerated: dict[Location, Problem] = field(default_factory=dict)
+    """Faults that shipped files have, and that are errors only when an edit brings them in."""
 
     def error(self, at: Location, message: str) -> None:
         self.errors.append(self.document.problem(at, message))
 
     def warn(self, at: Location, message: str) -> None:
         self.warnings.append(self.document.problem(at, message))
+
+    def tolerate(self, at: Location, message: str) -> None:
+        self.tolerated[at] = self.document.problem(at, message)
 
     def place(self, at: Location) -> str:
         """Say where the other half of a conflict is."""
