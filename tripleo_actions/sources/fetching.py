@@ -1,0 +1,97 @@
+"""Tells the kinds of source_url apart."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import parse_qs, unquote
+
+from overcloud_pack.config import settings
+from overcloud_pack.errors import InvalidInput
+from overcloud_pack.swift import Swift
+from tripleo_actions.errors import InvalidArchive, SourceUnreachable
+from tripleo_actions.plan import archive
+from tripleo_actions.sources import git, guard, web
+from tripleo_actions.sources.url import Url
+
+_SWIFT = "swift://"
+_TARBALL_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+# An @ that starts a segment is part of the path, as in /@group/project.
+_REF_SEPARATOR = re.compile(r"(?<!/)@|(?<=\.git/)@")
+
+
+def fetch(source_url: str, swift: Swift) -> dict[str, bytes]:
+    source_url = source_url.strip()
+    if source_url.lower().startswith(_SWIFT):
+        files = archive.unpack(_swift_object(source_url[len(_SWIFT) :], swift))
+    else:
+        files = _remote_files(Url.parse(source_url), swift)
+    if not files:
+        raise InvalidArchive("The source holds no files.")
+    return files
+
+
+def default_templates() -> dict[str, bytes]:
+    folder = Path(settings.default_templates)
+    files = archive.read_folder(folder) if folder.is_dir() else {}
+    if not files:
+        raise SourceUnreachable(
+            f"The executor has no default templates in {folder}. "
+            "Give a source_url, or have default_templates in [overcloud_pack] set."
+        )
+    return files
+
+
+def _swift_object(path: str, swift: Swift) -> bytes:
+    container, _, name = path.partition("/")
+    if not name or archive.path_fault(path):
+        raise InvalidInput("A source_url in Swift has the form swift://<container>/<object>.")
+    stored = swift.get(container, name, archive.MAX_ARCHIVE_BYTES)
+    if stored is None:
+        raise SourceUnreachable(f"Swift has no object {name!r} in the container {container!r}.")
+    return stored.content
+
+
+def _remote_files(url: Url, swift: Swift) -> dict[str, bytes]:
+    if own := _own_temporary_url(url, swift):
+        return archive.unpack(web.download(own, guard.resolve(own)))
+    addresses = guard.allowed_addresses(url)
+    if url.scheme != "git" and (url.query or url.path.lower().endswith(_TARBALL_SUFFIXES)):
+        return archive.unpack(web.download(url, addresses))
+    path, *ref = _REF_SEPARATOR.split(url.path, maxsplit=1)
+    if ref or url.scheme == "git" or path.rstrip("/").endswith(".git"):
+        return git.fetch(replace(url, path=path), addresses, unquote(ref[0]) if ref else "HEAD")
+    return _tarball_or_repository(url, addresses)
+
+
+def _tarball_or_repository(url: Url, addresses: list[str]) -> dict[str, bytes]:
+    """The URL does not tell which it is."""
+    try:
+        content = web.download(url, addresses)
+    except SourceUnreachable as error:
+        if "http_status" not in error.details:
+            raise
+        as_tarball = f"the server answered {error.details['http_status']}"
+    else:
+        if archive.is_archive(content):
+            return archive.unpack(content)
+        as_tarball = "it is no tar archive"
+    try:
+        return git.fetch(url, addresses, "HEAD")
+    except SourceUnreachable as error:
+        raise SourceUnreachable(f"{error.message} Nor is it a tarball: {as_tarball}.") from None
+
+
+def _own_temporary_url(url: Url, swift: Swift) -> Url | None:
+    """The URL at the endpoint that executors use, if it is a temporary one in the caller's account."""
+    if "temp_url_sig" not in parse_qs(url.query):
+        return None
+    endpoint = Url.parse(swift.url)
+    for account in (endpoint, Url.parse(swift.public_url)):
+        prefix = f"{account.path.rstrip('/')}/"
+        if url.origin == account.origin and url.path.startswith(prefix):
+            if archive.path_fault(unquote(url.path.removeprefix(prefix))):
+                return None
+            # The signature covers the path, but not the host.
+            via = endpoint if endpoint.path == account.path else account
+            return replace(via, path=url.path, query=url.query)
+    return None
