@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+from collections import Counter
 from typing import Any
 
 import click
@@ -33,9 +34,16 @@ def _read_file(name: str) -> bytes:
         raise _refusal(f"cannot read {name}: {error.strerror}.") from error
 
 
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise _refusal(f"it has the duplicate key {key}.")
+    return dict(pairs)
+
+
 def _parse(data: bytes) -> Any:
     with contextlib.suppress(ValueError):  # YAML reads most JSON, but not its surrogate pairs.
-        return json.loads(data)
+        return json.loads(data, object_pairs_hook=_without_duplicates)
     parser = YAML(typ="safe", pure=True)
     parser.Constructor = _JsonConstructor
     return parser.load(data)

@@ -1,6 +1,5 @@
 """The sandbox's services do real work for both projects."""
 
-import configparser
 import uuid
 
 import kombu
@@ -8,6 +7,8 @@ import pytest
 import requests
 import swiftclient
 import tenacity
+
+from tests.system.sandbox_checks import mistral_settings
 
 ECHO = """
 version: "2.0"
@@ -28,12 +29,6 @@ def _settled(cloud, name):
         return stack
 
     return settled()
-
-
-def _config(sandbox):
-    config = configparser.ConfigParser(interpolation=None)
-    config.read(sandbox.mistral_config)
-    return config
 
 
 def test_mistral_runs_workflows_and_actions(cloud, plan_name):
@@ -71,7 +66,7 @@ def test_heat_has_the_yaql_that_tripleo_needs_and_a_domain_for_stack_users(cloud
 
 
 def test_the_agents_administrator_reaches_the_broker_and_its_management(sandbox):
-    broker = _config(sandbox)["murano_agent"]
+    broker = mistral_settings(sandbox)["murano_agent"]
     login = (broker["login"], broker["password"])
     with kombu.Connection(broker["host"], *login, broker["virtual_host"], int(broker["port"])) as connection:
         connection.default_channel.queue_declare(uuid.uuid4().hex, exclusive=True)
@@ -82,7 +77,7 @@ def test_the_agents_administrator_reaches_the_broker_and_its_management(sandbox)
 
 
 def test_the_trustee_logs_in_but_has_no_project(sandbox):
-    pack = _config(sandbox)["overcloud_pack"]
+    pack = mistral_settings(sandbox)["overcloud_pack"]
     user = {
         "name": pack["trustee_username"],
         "password": pack["trustee_password"],

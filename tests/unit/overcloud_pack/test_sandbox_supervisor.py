@@ -1,0 +1,127 @@
+"""The supervisor and the state folder, with small real processes in place of the servers."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from overcloud_pack.sandbox import Sandbox, SandboxError
+from overcloud_pack.sandbox.rows import Process, Step, logs
+from overcloud_pack.sandbox.state import FOLDER_VARIABLE, HOST, State, default_folder
+from overcloud_pack.sandbox.supervisor import Supervisor
+
+
+@pytest.fixture
+def supervisor(tmp_path):
+    supervisor = Supervisor(tmp_path, lambda _message: None)
+    yield supervisor
+    supervisor.stop(supervisor.running())
+
+
+@pytest.fixture
+def server(tmp_path):
+    def server(name, script="echo ready; exec sleep 600", **details):
+        return Process(
+            name=name, folder=tmp_path, command=["sh", "-c", script], ready=logs("ready"), **details
+        )
+
+    return server
+
+
+def test_rows_start_after_their_needs_and_stop_before_them(supervisor, server, tmp_path):
+    script = (
+        'trap "echo stop $NAME >>order; exit" TERM; echo start $NAME >>order; echo ready; sleep 600 & wait'
+    )
+    supervisor.start(
+        [server("api", script, env={"NAME": "api"}, needs=["db"]), server("db", script, env={"NAME": "db"})]
+    )
+    supervisor.stop(["db", "api"])
+    assert (tmp_path / "order").read_text().splitlines() == ["start db", "start api", "stop api", "stop db"]
+
+
+def test_a_step_runs_again_only_when_it_has_changed(supervisor, tmp_path):
+    for text in "aab":
+        command = ["sh", "-c", "cat input >>runs"]
+        supervisor.start([Step(name="step", folder=tmp_path, command=command, files={"input": text})])
+    assert (tmp_path / "runs").read_text() == "ab"
+
+
+def test_a_failure_shows_its_last_lines_and_starts_nothing_that_needs_it(supervisor, server):
+    rows = [
+        server("db", "seq 100; echo the disk is full; exit 3"),
+        server("api", needs=["db"]),
+        server("slow", "exec sleep 600"),
+    ]
+    with pytest.raises(SandboxError, match=r"(?s)db ended with status 3.*db\.log.*100\nthe disk is full"):
+        supervisor.start(rows)
+    assert not supervisor.running()
+    assert not supervisor.log("api").exists()
+
+
+def test_an_earlier_run_in_the_log_does_not_count_as_ready(supervisor, server):
+    supervisor.start([server("db")])
+    supervisor.stop(["db"])
+    with pytest.raises(SandboxError, match="status 1"):
+        supervisor.start([server("db", "sleep 0.3; exit 1")])
+
+
+def test_stop_ends_a_paused_process_and_its_children(supervisor, server):
+    supervisor.start([server("db", "sleep 600 & echo ready; wait")])
+    pid = supervisor.running()["db"].pid
+    [child] = psutil.Process(pid).children()
+    os.kill(pid, signal.SIGSTOP)
+    supervisor.stop(["db"])
+    assert not supervisor.running()
+    _, alive = psutil.wait_procs([child], timeout=3)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+
+
+def test_stop_spares_a_stranger_that_got_the_same_id(supervisor, server, tmp_path):
+    supervisor.start([server("db")])
+    supervisor.stop(["db"])
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as stranger:
+        record = tmp_path / "running/db.json"
+        record.write_text(json.dumps(json.loads(record.read_text()) | {"pid": stranger.pid}))
+        supervisor.stop(["db"])
+        stranger.communicate(b"\n")
+    assert stranger.returncode == 0
+
+
+def test_ports_and_passwords_are_random_and_kept(tmp_path):
+    state = State(tmp_path)
+    chosen = (state.port("a"), state.port("b"), state.secret("a"), state.secret("b"))
+    state.save()
+    again = State(tmp_path)
+    assert (again.port("a"), again.port("b"), again.secret("a"), again.secret("b")) == chosen
+    assert len(set(chosen)) == 4
+    assert State(tmp_path / "other").secret("a") not in chosen
+
+
+def test_only_a_taken_port_is_given_up(tmp_path):
+    state = State(tmp_path)
+    taken, free = state.port("taken"), state.port("free")
+    with socket.create_server((HOST, taken)):
+        state.give_up_taken_ports(["taken", "free"])
+        assert state.port("taken") != taken
+    assert state.port("free") == free
+
+
+@pytest.mark.parametrize(("text", "cause"), [('{"version": 2}', "newer"), ("{", "damaged")])
+def test_an_unreadable_state_is_refused(tmp_path, text, cause):
+    (tmp_path / "sandbox.json").write_text(text)
+    with pytest.raises(SandboxError, match=cause):
+        State(tmp_path)
+
+
+def test_a_folder_with_other_files_is_not_taken_over(tmp_path, monkeypatch):
+    (tmp_path / "thesis.txt").touch()
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    assert default_folder() == tmp_path
+    with pytest.raises(SandboxError, match="holds other files"):
+        Sandbox().up()
+    assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
