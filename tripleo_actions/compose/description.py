@@ -1,0 +1,169 @@
+"""What a composed plan holds, for people and for the code that diffs and deploys plans."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from overcloud_pack.errors import PackError
+from tripleo_actions.compose import layout, merging
+from tripleo_actions.compose.checking import checked
+from tripleo_actions.compose.composition import Composition
+from tripleo_actions.compose.errors import ParameterClash
+from tripleo_actions.compose.instance import COUNT, REMOVAL_POLICIES, Instance, Slot
+from tripleo_actions.compose.parameters import removed_members
+from tripleo_actions.compose.provider import MASK, shown
+from tripleo_actions.plan.files import Plan
+
+# The next three also read broken revisions, which must still diff and roll back.
+
+
+def values(plan: Plan) -> dict[str, Any]:
+    """The values that are set, hidden ones in clear."""
+    with suppress(PackError):
+        given = layout.read(plan, layout.ENVIRONMENT)["parameters"]
+        return {name: value for name, value in given.items() if value is not None}
+    return {}
+
+
+def hidden_names(plan: Plan) -> set[str]:
+    """The hidden parameters, and any value whose declaration cannot be read."""
+    try:
+        composition = Composition(plan)
+    except PackError:
+        return set(values(plan))
+    return _hidden(composition) | (composition.values.keys() - composition.parameters.keys())
+
+
+def counts(plan: Plan) -> dict[str, int]:
+    with suppress(PackError):
+        composition = Composition(plan)
+        found = {name: _count(composition, instance) for name, instance in composition.instances.items()}
+        return {name: count for name, count in found.items() if count is not None}
+    return {}
+
+
+def missing_values(plan: Plan) -> list[str]:
+    return missing(Composition.of(plan))
+
+
+def missing(composition: Composition) -> list[str]:
+    """Required parameters with no value, and those that wait for an instance with no members."""
+    unset = [name for name in composition.parameters if composition.effective(name) is None]
+    return unset + [
+        slot.name
+        for instance in composition.instances.values()
+        for slot in instance.parameters.values()
+        if _waits_in_vain(composition, slot) and _count(composition, instance)
+    ]
+
+
+def describe(plan: Plan, only: Sequence[str] = ()) -> dict[str, Any]:
+    """Everything, or with `only` the details of those instances alone."""
+    composition = checked(plan)
+    hidden, consumers = _hidden(composition), composition.consumers()
+    instances = [composition.instance(name) for name in only] or list(composition.instances.values())
+    slots = [slot for instance in instances for slot in instance.parameters.values()]
+    return {
+        "instances": [_instance(composition, instance, hidden) for instance in instances],
+        "shared": [
+            {"name": name, "members": [slot.name for slot in members], **_value(composition, name, hidden)}
+            for name, members in composition.shares().items()
+        ],
+        "bindings": [
+            {"parameter": slot.name, **bound} for slot in slots if (bound := _bound(composition, slot))
+        ],
+        "other_parameters": [
+            {"name": name, **_value(composition, name, hidden)}
+            for name in composition.parameters
+            if name not in consumers
+        ],
+        "missing": missing(composition),
+        "suggestions": _suggestions(composition),
+    }
+
+
+def _hidden(composition: Composition) -> set[str]:
+    declared = {name for name in composition.parameters if composition.declaration(name).hidden}
+    consumers = composition.consumers().items()
+    return declared | {name for name, slots in consumers if any(slot.declaration.hidden for slot in slots)}
+
+
+def _count(composition: Composition, instance: Instance) -> int | None:
+    slot = instance.setting(COUNT)
+    count = composition.value_in(slot)
+    return None if slot.fault(count) else int(float(count))
+
+
+def _waits_in_vain(composition: Composition, slot: Slot) -> bool:
+    binding = slot.binding
+    if binding is None or binding.members == "all" or slot.declaration.default is not None:
+        return False
+    source = composition.instance_at(binding.resource)
+    return source is not None and _count(composition, source) == 0
+
+
+def _instance(composition: Composition, instance: Instance, hidden: set[str]) -> dict[str, Any]:
+    return {
+        "name": instance.name,
+        "role": instance.origin.role,
+        "version": instance.origin.version,
+        "resource": instance.resource,
+        "template": instance.template,
+        "count": _count(composition, instance),
+        "count_parameter": instance.setting(COUNT).parameter,
+        "removed_members": removed_members(composition, instance.setting(REMOVAL_POLICIES)),
+        "parameters": {key: _slot(composition, slot, hidden) for key, slot in instance.parameters.items()},
+        "outputs": list(map(instance.qualified, instance.interface.outputs)),
+    }
+
+
+def _slot(composition: Composition, slot: Slot, hidden: set[str]) -> dict[str, Any]:
+    if slot.parameter in composition.parameters:
+        sharing = {"shared_as": slot.shared_as} if slot.shared_as else {}
+        return {"name": slot.name, **_value(composition, str(slot.parameter), hidden), **sharing}
+    declared = {"name": slot.name, **shown(slot.declaration)}
+    if bound := _bound(composition, slot):
+        return {**declared, "value": None, "source": "bound", "bound_to": bound["output"]}
+    value = MASK if slot.declaration.hidden else composition.value_in(slot)
+    return {**declared, "value": value, "source": "fixed"}
+
+
+def _value(composition: Composition, name: str, hidden: set[str]) -> dict[str, Any]:
+    declaration, value = composition.declaration(name), composition.effective(name)
+    source = "missing" if value is None else "default" if composition.values.get(name) is None else "set"
+    if name in hidden:
+        declaration, value = declaration.model_copy(update={"hidden": True}), None if value is None else MASK
+    elif value is not None:
+        (value,) = merging.distinct(declaration, [value])
+    return {**shown(declaration), "value": value, "source": source}
+
+
+def _bound(composition: Composition, slot: Slot) -> dict[str, str] | None:
+    if binding := slot.binding:
+        return {
+            "output": f"{composition.title(binding.resource)}::{binding.output}",
+            "members": binding.members,
+        }
+    return None
+
+
+def _suggestions(composition: Composition) -> list[dict[str, Any]]:
+    """Names that are separate in several instances, or could join a shared parameter, and would not clash."""
+    shares = composition.shares()
+    separate: dict[str, list[Slot]] = {}
+    for slot in composition.slots().values():
+        if slot.parameter == slot.name and not slot.of_group:
+            separate.setdefault(slot.key, []).append(slot)
+    found = []
+    for name, joining in separate.items():
+        slots = [*shares.get(name, []), *joining]
+        with suppress(ParameterClash):
+            together = merging.merged(slots)
+            merging.require_common_ground(slots, together)
+            held = [value for slot in slots if (value := composition.value_in(slot)) is not None]
+            if len(slots) > 1:
+                differ = len(merging.distinct(together, held)) > 1
+                found.append(
+                    {"name": name, "members": [slot.name for slot in slots], "values_differ": differ}
+                )
+    return found

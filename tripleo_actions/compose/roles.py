@@ -1,0 +1,149 @@
+"""A role: one provider template with the files that it refers to."""
+
+import hashlib
+import json
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from overcloud_pack import yaml_io
+from overcloud_pack.errors import LimitExceeded, Problem, suggestion
+from tripleo_actions.compose import provider
+from tripleo_actions.compose.errors import InvalidRole
+from tripleo_actions.compose.expressions import mappings
+from tripleo_actions.plan.archive import path_fault
+from tripleo_actions.plan.files import Files
+
+MAX_FILES = 500
+MAX_BYTES = 8 * 2**20
+
+_TEMPLATE_SUFFIXES = (".yaml", ".template")
+_OUR_PATH = re.compile(r"(?P<folder>providers/(?P<role>[^/]+)/v(?P<version>\d+)-[0-9a-f]{8}/).+")
+_TUSKAR_PATH = re.compile(r"(?P<folder>)(.*/)?provider-(?P<role>[^/]+)-(?P<version>\d+)\.yaml")
+
+
+@dataclass(frozen=True)
+class RoleFiles:
+    """The content of one version. `template` is the provider template's path among `files`."""
+
+    template: str
+    files: Files
+
+    @cached_property
+    def digest(self) -> str:
+        digests = {path: hashlib.sha256(content).hexdigest() for path, content in self.files.items()}
+        return hashlib.sha256(json.dumps([self.template, digests], sort_keys=True).encode()).hexdigest()
+
+    @property
+    def interface(self) -> provider.Interface:
+        return provider.interface(self.files[self.template], self.template)
+
+    def placed(self, role: str, version: int) -> "RoleFiles":
+        """The same files where a plan keeps them.
+
+        The digest keeps apart equal version numbers from the catalogues of two projects.
+        """
+        folder = f"providers/{role}/v{version}-{self.digest[:8]}/"
+        return RoleFiles(folder + self.template, {folder + path: data for path, data in self.files.items()})
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a template's path in a plan tells. `folder` is empty if the role has none to itself."""
+
+    role: str
+    version: int | None
+    folder: str
+
+
+def origin(path: str) -> Origin:
+    if found := _OUR_PATH.fullmatch(path) or _TUSKAR_PATH.fullmatch(path):
+        return Origin(found["role"], int(found["version"]), found["folder"])
+    return Origin(posixpath.splitext(posixpath.basename(path))[0], None, "")
+
+
+def gather(name: str, template: str | None, inline: Mapping[str, str], fetched: Files) -> RoleFiles:
+    """Check a role as it was given. Of fetched files, only those that it refers to are kept."""
+    given = _by_clean_path(inline)
+    if template is None or _is_path(template):
+        path = _find_template(posixpath.normpath(template or f"{name}.yaml"), {**fetched, **given})
+    else:
+        path = f"provider-{name}.yaml"
+        if given.setdefault(path, template.encode()) != template.encode():
+            raise InvalidRole(f"The template is stored as {path}, so no other file may have that name.")
+    available = {**fetched, **given}
+    _check_size({**given, path: available[path]})
+    provider.interface(available[path], path)
+    files = {**given, **{used: available[used] for used in _referred_to(path, available)}}
+    _check_size(files)
+    return RoleFiles(path, dict(sorted(files.items())))
+
+
+def _is_path(template: str) -> bool:
+    return "\n" not in template and "heat_template_version" not in template
+
+
+def _find_template(path: str, available: Files) -> str:
+    if path not in available:
+        raise InvalidRole(
+            f"There is no file {path[:200]!r}{suggestion(path[:200], available)}. "
+            "Give as `template` the text of a HOT template, or its path in `files` or the source."
+        )
+    if not path.endswith(_TEMPLATE_SUFFIXES):
+        raise InvalidRole(f"Heat needs the name of {path} to end in .yaml or .template.")
+    return path
+
+
+def _by_clean_path(inline: Mapping[str, str]) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    problems = []
+    for typed, text in inline.items():
+        path = posixpath.normpath(typed)
+        if fault := "given twice" if path in files else path_fault(path):
+            problems.append(Problem(fault, typed))
+        files[path] = text.encode()
+    if problems:
+        raise InvalidRole("Invalid file names", problems)
+    return files
+
+
+def _check_size(files: Files) -> None:
+    if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_BYTES:
+        raise LimitExceeded(f"A role may have {MAX_FILES} files, of {MAX_BYTES} bytes in all.")
+
+
+def _referred_to(template: str, available: Files) -> set[str]:
+    found, templates = {template}, [template]
+    problems = []
+    for path in templates:
+        data = yaml_io.load(available[path], path, unique_keys=False)
+        for field, reference in _references(data):
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), reference))
+            if target not in available:
+                problems.append(Problem(_absence(reference, target, available), path, field=field))
+                continue
+            found.add(target)
+            if field == "type" and target not in templates:
+                templates.append(target)
+    if problems:
+        raise InvalidRole("The role is not complete", problems)
+    return found
+
+
+def _references(template: object) -> Iterator[tuple[str, str]]:
+    for mapping in mappings(template):
+        if isinstance(reference := mapping.get("get_file"), str):
+            yield "get_file", reference
+        if isinstance(reference := mapping.get("type"), str) and reference.endswith(_TEMPLATE_SUFFIXES):
+            yield "type", reference
+
+
+def _absence(reference: str, target: str, available: Files) -> str:
+    if "://" in reference or target.startswith(("/", "../")):
+        return (
+            f"{reference} is outside the role; put the template and its files in one tree "
+            "and give the template's path in it"
+        )
+    return f"{target} was not given{suggestion(target, available)}"
