@@ -12,7 +12,7 @@ from tripleo_actions.plan import shapes, yaml_edit
 from tripleo_actions.plan.files import Files
 from tripleo_actions.plan.reading import Entry, Reading, read
 from tripleo_actions.plan.shapes import Findings, Location, Shape
-from tripleo_actions.plan.yaml_round_trip import same
+from tripleo_actions.plan.yaml_round_trip import needs_quotes, same
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 
@@ -21,7 +21,9 @@ def name(value: Any, at: Location, findings: Findings) -> Any:
     """The shape of a name, which becomes part of file, resource and parameter names."""
     clean = shapes.word(value, at, findings)
     if isinstance(clean, str) and not _NAME.fullmatch(clean):
-        findings.unfit(at, clean, "up to 100 letters, digits, '_', '-' or '.', from a letter or digit")
+        findings.unfit(at, clean, "up to 100 of A-Z, a-z, 0-9, '_', '-' and '.' (the last three not first)")
+    elif isinstance(clean, str) and needs_quotes(clean):
+        findings.error(at, f"{clean!r} cannot be a name: in a template, YAML would not read it as text")
     return clean
 
 

@@ -131,8 +131,12 @@ def _check_names(entries: list[tuple[Location, Entry]], findings: Findings) -> N
 
 
 def _check_vlan(vlan: Any, at: Location, seen: dict[int, Location], findings: Findings) -> None:
-    """Routed subnets of one network lie on separate segments, and often share an id."""
-    if isinstance(vlan, int) and (first := seen.setdefault(vlan, at))[0] != at[0]:
+    """Routed subnets of one network lie on separate segments, so they may share an id."""
+    if not isinstance(vlan, int) or (first := seen.setdefault(vlan, at)) == at:
+        return
+    if first[0] == at[0]:
+        findings.warn(at, f"VLAN {vlan} is already used by this network, {findings.place(first)}")
+    else:
         findings.error(at, f"VLAN {vlan} is already used by another network, {findings.place(first)}")
 
 
@@ -152,7 +156,7 @@ def _check_family(
     """Check one range of addresses within itself, and return it."""
     written, cidr_at = subnet.get(family.cidr), (*at, family.cidr)
     cidr = ip_network(written, strict=False) if isinstance(written, str) else None
-    # Before Queens' ipv6_subnet, ip_subnet held either kind, and templates still take that.
+    # Templates take either version in ip_subnet.
     if cidr and family is _IPV6 and cidr.version != 6:
         findings.error(cidr_at, f"must be an IPv6 range, not {cidr}")
         return None

@@ -40,7 +40,7 @@ def check(
         *_unknown_networks(roles, networks, old_roles, old_networks),
     ):
         (warnings if is_old and not strict else errors).append(problem)
-    if roles_path in files and roles.clean == [] and old_roles.named():
+    if roles_path in files and old_roles.named() and roles.is_named_list() and not roles.named():
         errors.append(Problem(f"no role is left, and one must be tagged {PRIMARY!r}", roles_path))
     return _verdict(errors, [*warnings, *_unknown_subnets(roles, networks)])
 
@@ -81,7 +81,7 @@ def _tolerated(networks: Reading, old_networks: Reading) -> Iterator[_Judged]:
 def _unknown_networks(
     roles: Reading, networks: Reading, old_roles: Reading, old_networks: Reading
 ) -> Iterator[_Judged]:
-    if not networks.is_named_list():
+    if not isinstance(networks.clean, list):
         return
     known, were_known = networks.names(), old_networks.names()
     were_named = {(role, network) for role, network, _, _ in _memberships(old_roles)}

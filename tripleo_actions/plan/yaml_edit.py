@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from ruamel.yaml import YAMLError
 from yaml import MappingNode, Node, SequenceNode
 
 from overcloud_pack import yaml_io
@@ -22,8 +21,9 @@ from tripleo_actions.plan.yaml_round_trip import Indents, origins, same
 
 _DASH = re.compile(r" *-\s")
 _NO_CONTENT = re.compile(r"\s*(#|$)|(---|\.\.\.)\s*(#|$)|%")
-_NESTED_KEY = re.compile(r"(?m)^( *(?:- )?)\w[^\n#]*:\n\1( +)\w[^\n#]*:\s")
-_NESTED_DASH = re.compile(r"(?m)^( *)\w[^\n#]*:\n\1( *)- ")
+_PARENT_KEY = r"(?m)^( *)\w[^\n#]*: *(?:#.*)?\n(?: *(?:#.*)?\n)*\1"
+_NESTED_KEY = re.compile(rf"{_PARENT_KEY}( +)\w[^\n#]*:\s")
+_NESTED_DASH = re.compile(rf"{_PARENT_KEY}( *)- ")
 
 Lines = list[str]
 
@@ -50,14 +50,11 @@ def _drafts(text: str, document: yaml_io.Document, data: Any) -> Iterator[str]:
     keys, dashes = _NESTED_KEY.search(text), _NESTED_DASH.search(text)
     indents = Indents(len(keys[2]) if keys else 2, len(dashes[2]) if dashes else 0)
     lines = [f"{line}\n" for line in text.removesuffix("\n").split("\n")] if text else []
-    whole = _Span(0, lines)
-    with suppress(YAMLError):
-        edited = _Editor(indents).collection(whole, document.root, document.data, data)
-        if edited is not None:
-            yield "".join(edited)
-    if document.data and data:
-        with suppress(YAMLError):
-            yield yaml_round_trip.change(text, document.data, data, indents)
+    edited = _Editor(indents).collection(_Span(0, lines), document.root, document.data, data)
+    if edited is not None:
+        yield "".join(edited)
+    if document.data and data and (changed := yaml_round_trip.change(text, document.data, data, indents)):
+        yield changed
     header = lines[: document.root.start_mark.line] if document.root else lines
     yield "".join(header) + yaml_round_trip.write(data, indents)
 
@@ -104,21 +101,21 @@ class _Editor:
     def _map(self, span: _Span, node: MappingNode, old: dict[Any, Any], new: dict[Any, Any]) -> Lines | None:
         # Keys that come by an alias or a merge are written elsewhere.
         own = [pair for pair in node.value if 0 <= pair[0].start_mark.line - span.start < len(span.lines)]
-        if not own or any(key.value not in old for key, _ in own):
+        if not own:
             return None
         column = own[0][0].start_mark.column
         block = _cut(span, [key.start_mark.line - span.start for key, _ in own], column)
+        written = {_key(key): value for key, value in own}
+        if len(written) != len(own):
+            return None
         lines = list(block.head)
-        for (key, value), comments, entry in zip(own, block.comments, block.entries, strict=True):
-            if key.value in new:
-                lines += comments + self._pair(
-                    entry, column, value, key.value, old[key.value], new[key.value]
-                )
-        written = {key.value for key, _ in own}
+        for (key, value), comments, entry in zip(written.items(), block.comments, block.entries, strict=True):
+            if key in new:
+                lines += comments + self._pair(entry, column, value, key, old[key], new[key])
         added = {k: v for k, v in new.items() if k not in written and not (k in old and same(old[k], v))}
         return lines + (self._written(added, column) if added else []) + block.tail
 
-    def _pair(self, span: _Span, column: int, node: Node, key: str, old: Any, new: Any) -> Lines:
+    def _pair(self, span: _Span, column: int, node: Node, key: Any, old: Any, new: Any) -> Lines:
         if same(old, new):
             return span.lines
         below = self.collection(_Span(span.start + 1, span.lines[1:]), node, old, new)
@@ -150,16 +147,25 @@ class _Editor:
         lines = self.collection(undashed, node, old, new)
         if lines is None:
             return self._changed(span.lines, column, [old], [new])
+        if span.lines[0].strip() == "-":
+            return [span.lines[0], *lines[1:]]
         if not lines or _indent(lines[0]) <= column + 1:
             return [f"{' ' * column}-\n", *lines]
         return [f"{' ' * column}-{lines[0][column + 1 :]}", *lines[1:]]
 
     def _changed(self, lines: Lines, column: int, old: Any, new: Any) -> Lines:
         text = "".join(line[min(column, _indent(line)) :] for line in lines)
-        return _indented(yaml_round_trip.change(text, old, new, self.indents), column)
+        changed = yaml_round_trip.change(text, old, new, self.indents)
+        if changed and _loads_as(changed.encode(), new, ""):
+            return _indented(changed, column)
+        return self._written(new, column)
 
     def _written(self, data: Any, column: int) -> Lines:
         return _indented(yaml_round_trip.write(data, self.indents), column)
+
+
+def _key(node: Node) -> Any:
+    return node.value if node.tag.endswith(":str") else yaml_io.load(node.value, "")
 
 
 def _cut(span: _Span, starts: list[int], column: int) -> _Block:

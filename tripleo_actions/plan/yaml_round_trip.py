@@ -14,11 +14,14 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString, SingleQuotedScalarString
 
 from overcloud_pack import yaml_io
 
 _BLOCK_TEXT = re.compile(r"[!-~][ -~]*(\n+[ -~]*[!-~][ -~]*)*\n?")
+# ruamel.yaml takes seconds to write a large value, which nobody lays out by hand anyway.
+_MAX_STYLED_LENGTH = 2**15
 _QUOTED = (SingleQuotedScalarString, DoubleQuotedScalarString)
 
 
@@ -39,6 +42,10 @@ def same(old: Any, new: Any) -> bool:
     return repr(old) == repr(new)
 
 
+def needs_quotes(text: str) -> bool:
+    return yaml_io.dump(text).startswith(b"'")
+
+
 def origins(old: list[Any], new: list[Any]) -> list[int | None]:
     """For each new entry, the index of the old entry that it continues."""
     unclaimed: defaultdict[str, deque[int]] = defaultdict(deque)
@@ -49,12 +56,17 @@ def origins(old: list[Any], new: list[Any]) -> list[int | None]:
 
 
 def write(data: Any, indents: Indents) -> str:
-    return _dump(_styled(data), indents)
+    plain = yaml_io.dump(data).decode()
+    return plain if len(plain) > _MAX_STYLED_LENGTH else _dump(_styled(data), indents)
 
 
-def change(text: str, old: Any, new: Any, indents: Indents) -> str:
-    """Make `text`, which means `old`, mean `new`."""
-    return _dump(_merged(_yaml().load(text), old, new), indents)
+def change(text: str, old: Any, new: Any, indents: Indents) -> str | None:
+    """Make `text`, which means `old`, mean `new`. None if ruamel.yaml cannot read it."""
+    try:
+        node = _yaml().load(text)
+    except (YAMLError, ValueError):
+        return None
+    return _dump(_merged(node, old, new), indents)
 
 
 def _identity(entry: Any) -> str:
@@ -81,12 +93,13 @@ def _merged_map(node: CommentedMap, old: dict[Any, Any], new: dict[Any, Any]) ->
     merged = CommentedMap()
     _copy_looks(node, merged)
     own = dict(node.non_merged_items())
+    quoted_keys = {key: key for key in own}
     inherited = old.keys() - own.keys()
     keeps_merge = inherited <= new.keys()
     for key in [*(key for key in old if key in new), *(key for key in new if key not in old)]:
         if not (keeps_merge and key in inherited and same(old[key], new[key])):
             value = _merged(own[key], old[key], new[key]) if key in own else _styled(new[key])
-            merged[_styled(key)] = value
+            merged[quoted_keys[key] if key in own else _styled(key)] = value
     if keeps_merge and node.merge:
         merged.add_yaml_merge(node.merge)
     return merged
@@ -121,7 +134,7 @@ def _styled(value: Any) -> Any:
         return value
     if not value.isprintable():
         return (LiteralScalarString if _BLOCK_TEXT.fullmatch(value) else DoubleQuotedScalarString)(value)
-    return SingleQuotedScalarString(value) if yaml_io.dump(value).startswith(b"'") else value
+    return SingleQuotedScalarString(value) if needs_quotes(value) else value
 
 
 def _dump(node: Any, indents: Indents) -> str:
