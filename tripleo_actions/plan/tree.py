@@ -1,5 +1,6 @@
 """Gathers files and links from outside into a plan's files, within the limits of a plan."""
 
+import posixpath
 from bisect import bisect_left
 from collections.abc import Iterator
 
@@ -97,26 +98,23 @@ class _Links:
 
     def _resolve(self, link: str) -> str:
         """Walk the path as the kernel would, without ever leaving the tree."""
-        reached: list[str] = []
-        ahead = link.split("/")[::-1]
-        hops = 0
-        while ahead:
+        reached, ahead, hops = "", link.split("/")[::-1], 0
+        while ahead and len(reached) <= MAX_PATH_BYTES:
             self._step()
             segment = ahead.pop()
             if segment in ("", "."):
                 continue
-            target = None if segment == ".." else self._entries.get("/".join([*reached, segment]))
+            path = posixpath.dirname(reached) if segment == ".." else posixpath.join(reached, segment)
+            target = self._entries.get(path)
             if (segment == ".." and not reached) or (isinstance(target, str) and target.startswith("/")):
                 raise InvalidArchive(f"The link {link!r} leads out of the templates' folder.")
-            if segment == "..":
-                reached.pop()
-            elif not isinstance(target, str):
-                reached.append(segment)
+            if not isinstance(target, str):
+                reached = path
             elif (hops := hops + 1) > _MAX_LINK_HOPS:
                 raise InvalidArchive(f"The link {link!r} leads in a circle.")
             else:
                 ahead += target.split("/")[::-1]
-        return "/".join(reached)
+        return reached
 
     def _step(self) -> None:
         self._steps += 1

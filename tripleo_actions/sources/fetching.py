@@ -57,6 +57,8 @@ def _remote_files(url: Url, swift: Swift) -> dict[str, bytes]:
     addresses = guard.allowed_addresses(url)
     if url.scheme != "git" and (url.query or url.path.lower().endswith(_TARBALL_SUFFIXES)):
         return archive.unpack(web.download(url, addresses))
+    if url.fragment:
+        raise InvalidInput("A git ref follows an @ in source_url, not a #.")
     path, *ref = _REF_SEPARATOR.split(url.path, maxsplit=1)
     if ref or url.scheme == "git" or path.rstrip("/").endswith(".git"):
         return git.fetch(replace(url, path=path), addresses, unquote(ref[0]) if ref else "HEAD")

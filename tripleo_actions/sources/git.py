@@ -34,7 +34,7 @@ def fetch(url: Url, addresses: list[str], ref: str) -> dict[str, bytes]:
         git = _Git(Path(folder), url, addresses)
         git.initialise()
         commit = _fetch_commit(git, ref)
-        tar = git.run("archive", "--format=tar.gz", "-1", "--prefix=tree/", commit)
+        tar = git.run("archive", "--format=tar", "--prefix=tree/", commit)
     return archive.unpack(tar)
 
 
@@ -108,7 +108,7 @@ class _Git:
             ):
                 raise LimitExceeded(
                     f"{self._url} is over the limit of {MAX_REPOSITORY_BYTES} bytes for a repository, "
-                    f"or of {archive.MAX_ARCHIVE_BYTES} for its compressed files."
+                    f"or of {archive.MAX_ARCHIVE_BYTES} for one commit as a tar archive."
                 )
             if time.monotonic() > self._deadline:
                 raise SourceUnreachable(f"Fetching {self._url} took over the limit of {web.MAX_SECONDS} s.")
@@ -169,4 +169,6 @@ def _cause(errors: Path) -> str:
     last = next((line for line in lines if line.startswith("fatal: ")), lines[-1] if lines else "it failed")
     if "could not read Username" in last:
         return "the server wants a login, or refused the one given"
+    if re.search(r"returned error: 30\d", last):
+        return "the server redirects, so give the repository's final URL"
     return last.removeprefix("fatal: ").rstrip(".:")[:300]

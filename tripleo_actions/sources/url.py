@@ -24,6 +24,7 @@ class Url:
     port: int
     path: str
     query: str = field(repr=False)
+    fragment: str = field(repr=False)
     authorization: str | None = field(repr=False)
     """The login, as the value of an Authorization header."""
 
@@ -42,6 +43,7 @@ class Url:
                 parts.port or _DEFAULT_PORTS[parts.scheme],
                 quote(parts.path or "/", safe=_URL_PUNCTUATION),
                 quote(parts.query, safe=_URL_PUNCTUATION),
+                parts.fragment,
                 _basic(parts.username or "", parts.password or "") if "@" in parts.netloc else None,
             )
         except ValueError:

@@ -123,6 +123,7 @@ def _is_yaml(blob: Blob) -> bool:
 
 
 def _result(plan: Plan, roles: Sequence[Entry], networks: Sequence[Entry]) -> _Result:
-    rendered = runner.render(plan, targets.of(plan, variables.prepare(plan, roles, networks)))
+    wanted = targets.of(plan, variables.prepare(plan, roles, networks))
+    rendered = runner.render(plan, wanted, len(roles) * len(networks))
     outputs = {path: Blob.of(content) for path, content in rendered.outputs.items()}
     return _Result(outputs, _digests(plan, rendered.includes))

@@ -24,11 +24,13 @@ LIMITS = {
     "file_seconds": 5,
     "total_seconds": 60,
     "memory_bytes": 512 * 2**20,
-    "file_bytes": 16 * 2**20,
+    "file_bytes": 32 * 2**20,
     "total_bytes": 160 * 2**20,
     "includes": 10_000,
 }
 
+# The root template loops over every pair of a role and a network, so large plans get more time for a file.
+_PAIRS_PER_EXTRA_SECOND = 300
 _WORKER = Path(__file__).with_name("worker.py")
 _COMPILED_BYTES = 32 * 2**20
 
@@ -45,11 +47,13 @@ class Rendered:
     """Every path that was looked up, found or not."""
 
 
-def render(plan: Plan, targets: Sequence[Target]) -> Rendered:
+def render(plan: Plan, targets: Sequence[Target], role_network_pairs: int) -> Rendered:
     if not targets:
         return Rendered()
+    file_seconds = LIMITS["file_seconds"] + role_network_pairs // _PAIRS_PER_EXTRA_SECOND
+    limits = {**LIMITS, "file_seconds": min(file_seconds, LIMITS["total_seconds"])}
     with _workers, _worker() as process:
-        return _Conversation(plan, targets, process).run()
+        return _Conversation(plan, targets, process).run(limits)
 
 
 @contextmanager
@@ -78,9 +82,9 @@ class _Conversation:
         self._rendered = Rendered()
         self._problems: dict[tuple[str | None, int | None], Problem] = {}
 
-    def run(self) -> Rendered:
+    def run(self, limits: dict[str, int]) -> Rendered:
         # One pickle keeps the lists shared, so a template's change to them shows in later ones.
-        self._send((LIMITS, [(each.source, each.variables, each.role_as_name) for each in self._targets]))
+        self._send((limits, [(each.source, each.variables, each.role_as_name) for each in self._targets]))
         for target in self._targets:
             if not self._follow(target):
                 break

@@ -20,6 +20,7 @@ _SOURCE = ".j2.yaml"
 _ROLE_SOURCE = ".role.j2.yaml"
 _NETWORK_SOURCE = ".network.j2.yaml"
 _INCLUDE = ".j2"
+_NIC_CONFIG_NAME = "deprecated_nic_config_name"
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,10 @@ def _role_targets(source: str, content: bytes, variables: Variables) -> Iterator
     role_as_name = b"{{role.name}}" not in content
     for role in variables.roles:
         if "network/config" in folder:
-            name = role.get("deprecated_nic_config_name") or f"{role['name'].lower()}.yaml"
+            name = role.get(_NIC_CONFIG_NAME) or f"{role['name'].lower()}.yaml"
         else:
             name = f"{role['name'].lower()}-{stem}.yaml"
-        given = {"role": role, "networks": variables.networks}
+        given: dict[str, Any] = {"role": role, "networks": variables.networks}
         if role_as_name and variables.is_queens and role.get("disable_constraints"):
             given["disable_constraints"] = True
         yield Target(source, _beside(source, name), given, f"for role {role['name']}", role_as_name)
@@ -105,7 +106,13 @@ def _clashes(targets: list[Target]) -> Iterator[Problem]:
         elif output in (*META_FILES, EXCLUDES) or output.endswith((_SOURCE, _INCLUDE)):
             yield target.problem(f"renders to {output}, but a meta file or a source cannot be generated")
         elif first is not target:
-            yield target.problem(f"renders to {output}, as does {first.source} {first.subject}".rstrip())
+            yield target.problem(_shared_path(first, target))
+
+
+def _shared_path(first: Target, second: Target) -> str:
+    message = f"renders to {first.output}, as does {first.source} {first.subject}".rstrip()
+    names = [target.variables.get("role", {}).get(_NIC_CONFIG_NAME) for target in (first, second)]
+    return f"{message}; see {_NIC_CONFIG_NAME}" if posixpath.basename(first.output) in names else message
 
 
 def _excluded(files: Files) -> set[str]:
