@@ -25,6 +25,17 @@ MODULES = {
 ENGINE_DRAIN_SECONDS = 0.5
 
 
+def shorten_waits(name: str) -> None:
+    """Two savings for which Mistral has no option. Neither changes a result."""
+    # An idle listener notices a stop only this often. The default, 5 s, would double a restart's time.
+    driver: Any = importlib.import_module("oslo_messaging._drivers.amqpdriver")
+    driver.ACK_REQUEUE_EVERY_SECONDS_MAX = 0.25
+    if name == "api":
+        # Before it validates each task, Mistral has its own fixed schema checked again: 1 s a workflow.
+        validator: Any = importlib.import_module("jsonschema").Draft202012Validator
+        validator.check_schema = lambda _schema: None
+
+
 def load() -> tuple[str, Any]:
     importlib.import_module("mistral.cmd")  # Chooses threads over eventlet.
     config = importlib.import_module("mistral.config")
@@ -34,9 +45,7 @@ def load() -> tuple[str, Any]:
     [name] = config.CONF.server
     module = importlib.import_module(MODULES[name])
     importlib.import_module("mistral.rpc.base").get_transport()
-    # An idle listener notices a stop only this often. The default, 5 s, would double a restart's time.
-    driver: Any = importlib.import_module("oslo_messaging._drivers.amqpdriver")
-    driver.ACK_REQUEUE_EVERY_SECONDS_MAX = 0.25
+    shorten_waits(name)
     return name, module.WSGIService("mistral_api") if name == "api" else module.get_oslo_service()
 
 

@@ -1,5 +1,6 @@
 """Heat, set up for TripleO's templates."""
 
+import signal
 from collections.abc import Iterator
 from importlib.metadata import version
 
@@ -49,4 +50,5 @@ def rows(state: State) -> Iterator[Row]:
         env={**offline, "PYTHONPATH": str(old_yaql)},
         needs=["postgres", "rabbitmq", "heat-database", "heat-yaql"],
         ready=logs("Starting engine_worker"),
+        stop_signal=signal.SIGINT,  # After SIGTERM it takes 15 s, even when idle.
     )
