@@ -11,6 +11,7 @@ from tripleo_actions.compose.expressions import used_parameters, used_resources
 from tripleo_actions.compose.instance import COUNT, Instance
 from tripleo_actions.compose.layout import ENVIRONMENT, MASTER, Fault
 from tripleo_actions.compose.parameters import nearest, value_fault
+from tripleo_actions.plan import environment, layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 
 _PSEUDO_PARAMETERS = {"OS::stack_name", "OS::stack_id", "OS::project_id"}
@@ -24,28 +25,34 @@ def check(plan: Plan) -> None:
 
 def checked(plan: Plan) -> Composition:
     composition = Composition.of(plan)
-    faults = [*_pointer_faults(composition), *_value_faults(composition), *_master_faults(composition)]
+    faults = [
+        *_pointer_faults(plan),
+        *_second_copies(composition),
+        *_value_faults(composition),
+        *_master_faults(composition),
+    ]
     if faults:
         raise layout.invalid(plan, faults)
     return composition
 
 
-def _pointer_faults(composition: Composition) -> Iterator[Fault]:
-    settings = yaml_io.load(composition.plan[PLAN_ENVIRONMENT], PLAN_ENVIRONMENT)
-    if settings.get("template") != MASTER:
+def _pointer_faults(plan: Plan) -> Iterator[Fault]:
+    settings = environment.load(plan)
+    if settings.template != MASTER:
         yield PLAN_ENVIRONMENT, ("template",), f"must be {MASTER} in a composed plan"
-    listed = settings.get("environments")
-    if not isinstance(listed, list) or not any(_path(entry) == ENVIRONMENT for entry in listed):
+    if ENVIRONMENT not in settings.paths:
         yield PLAN_ENVIRONMENT, ("environments",), f"must list {ENVIRONMENT} in a composed plan"
-    for file, data in ((PLAN_ENVIRONMENT, settings), (ENVIRONMENT, composition.environment)):
-        defaults = data.get("parameter_defaults")
-        for name in defaults if isinstance(defaults, dict) else ():
-            if name in composition.parameters:
-                yield file, ("parameter_defaults", name), f"belongs under `parameters` in {ENVIRONMENT}"
 
 
-def _path(entry: Any) -> Any:
-    return entry.get("path") if isinstance(entry, dict) else entry
+def _second_copies(composition: Composition) -> Iterator[Fault]:
+    """A value in any other place would reach Heat unseen by `describe` and the guards."""
+    for layer in layers.layers(composition.plan):
+        for section in layers.VALUE_SECTIONS:
+            if (layer.file, section) == (ENVIRONMENT, "parameters") or layer.part == "passwords":
+                continue
+            for name in composition.parameters.keys() & (layer.data.get(section) or {}):
+                place = (layer.part or section, name)
+                yield layer.file, place, f"belongs under `parameters` in {ENVIRONMENT}"
 
 
 def _value_faults(composition: Composition) -> Iterator[Fault]:

@@ -11,8 +11,9 @@ from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.errors import ParameterClash
 from tripleo_actions.compose.instance import COUNT, REMOVAL_POLICIES, Instance, Slot
 from tripleo_actions.compose.parameters import removed_members
-from tripleo_actions.compose.provider import MASK, shown
+from tripleo_actions.compose.provider import shown
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets import MASK
 
 # The next three also read broken revisions, which must still diff and roll back.
 
@@ -85,7 +86,7 @@ def describe(plan: Plan, only: Sequence[str] = ()) -> dict[str, Any]:
 def _hidden(composition: Composition) -> set[str]:
     declared = {name for name in composition.parameters if composition.declaration(name).hidden}
     consumers = composition.consumers().items()
-    return declared | {name for name, slots in consumers if any(slot.declaration.hidden for slot in slots)}
+    return declared | {name for name, slots in consumers if any(slot.is_secret for slot in slots)}
 
 
 def _count(composition: Composition, instance: Instance) -> int | None:
@@ -124,7 +125,7 @@ def _slot(composition: Composition, slot: Slot, hidden: set[str]) -> dict[str, A
     declared = {"name": slot.name, **shown(slot.declaration)}
     if bound := _bound(composition, slot):
         return {**declared, "value": None, "source": "bound", "bound_to": bound["output"]}
-    value = MASK if slot.declaration.hidden else composition.value_in(slot)
+    value = MASK if slot.is_secret else composition.value_in(slot)
     return {**declared, "value": value, "source": "fixed"}
 
 

@@ -25,3 +25,7 @@ class ParameterClash(PackError):
 
 class BindingCycle(PackError):
     """Instances would wait for each other's outputs."""
+
+
+class DamagedCatalogue(PackError):
+    """An object of the role catalogue was deleted or changed in Swift."""

@@ -7,6 +7,7 @@ from tripleo_actions.compose import roles
 from tripleo_actions.compose.declaration import Bounds, Constraint, Declaration
 from tripleo_actions.compose.expressions import Binding, parameter_of
 from tripleo_actions.compose.provider import Interface
+from tripleo_actions.plan.secrets import Secrets
 
 GROUP_TYPE = "OS::Heat::ResourceGroup"
 OUR_TYPE_PREFIX = "Composed::"
@@ -46,6 +47,12 @@ class Slot:
     @property
     def binding(self) -> Binding | None:
         return Binding.of(self.expression)
+
+    @property
+    def is_secret(self) -> bool:
+        """Hidden, or text that is named like a password."""
+        declared = self.declaration
+        return bool(declared.hidden) or (declared.type == "string" and Secrets().is_secret(self.key))
 
     def feed(self, expression: Any) -> None:
         self.properties[self.key] = expression

@@ -89,7 +89,7 @@ def invalid(plan: Plan, faults: Iterable[Fault]) -> InvalidPlan:
     problems = []
     for file, location, message in faults:
         if file not in documents:
-            documents[file] = yaml_io.parse(plan[file], file)
+            documents[file] = yaml_io.parse(plan[file], file, unique_keys=False)
         problems.append(documents[file].problem(location, message))
     return InvalidPlan("Invalid composed plan", problems)
 

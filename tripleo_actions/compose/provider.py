@@ -9,8 +9,7 @@ from overcloud_pack import yaml_io
 from overcloud_pack.errors import Problem
 from tripleo_actions.compose.declaration import Declaration
 from tripleo_actions.compose.errors import InvalidRole
-
-MASK = "******"
+from tripleo_actions.plan.secrets import MASK
 
 _EmptyIfNull = BeforeValidator(lambda section: {} if section is None else section)
 

@@ -13,8 +13,8 @@ from overcloud_pack.errors import LimitExceeded, Problem, suggestion
 from tripleo_actions.compose import provider
 from tripleo_actions.compose.errors import InvalidRole
 from tripleo_actions.compose.expressions import mappings
-from tripleo_actions.plan.archive import path_fault
 from tripleo_actions.plan.files import Files
+from tripleo_actions.plan.tree import path_fault
 
 MAX_FILES = 500
 MAX_BYTES = 8 * 2**20
@@ -66,19 +66,32 @@ def origin(path: str) -> Origin:
 
 def gather(name: str, template: str | None, inline: Mapping[str, str], fetched: Files) -> RoleFiles:
     """Check a role as it was given. Of fetched files, only those that it refers to are kept."""
-    given = _by_clean_path(inline)
-    if template is None or _is_path(template):
-        path = _find_template(posixpath.normpath(template or f"{name}.yaml"), {**fetched, **given})
-    else:
-        path = f"provider-{name}.yaml"
-        if given.setdefault(path, template.encode()) != template.encode():
-            raise InvalidRole(f"The template is stored as {path}, so no other file may have that name.")
+    given, stored_name = _by_clean_path(inline), f"provider-{name}.yaml"
     available = {**fetched, **given}
+    if template is None or _is_path(template):
+        path = _find_template(posixpath.normpath(template or f"{name}.yaml"), available)
+    else:
+        path = stored_name
+        _put(available, path, template.encode())
     _check_size({**given, path: available[path]})
     provider.interface(available[path], path)
     files = {**given, **{used: available[used] for used in _referred_to(path, available)}}
     _check_size(files)
-    return RoleFiles(path, dict(sorted(files.items())))
+    return _in_usual_form(files, path, stored_name)
+
+
+def _in_usual_form(files: dict[str, bytes], path: str, stored_name: str) -> RoleFiles:
+    """Neither the template's own name nor a folder around everything makes another version."""
+    template = posixpath.join(posixpath.dirname(path), stored_name)
+    _put(files, template, files.pop(path))
+    top = posixpath.commonpath(list(map(posixpath.dirname, files)))
+    start = len(top) + 1 if top else 0
+    return RoleFiles(template[start:], {each[start:]: files[each] for each in sorted(files)})
+
+
+def _put(files: dict[str, bytes], path: str, template: bytes) -> None:
+    if files.setdefault(path, template) != template:
+        raise InvalidRole(f"The template is stored as {path}, so no other file may have that name.")
 
 
 def _is_path(template: str) -> bool:
@@ -91,8 +104,6 @@ def _find_template(path: str, available: Files) -> str:
             f"There is no file {path[:200]!r}{suggestion(path[:200], available)}. "
             "Give as `template` the text of a HOT template, or its path in `files` or the source."
         )
-    if not path.endswith(_TEMPLATE_SUFFIXES):
-        raise InvalidRole(f"Heat needs the name of {path} to end in .yaml or .template.")
     return path
 
 
@@ -121,6 +132,8 @@ def _referred_to(template: str, available: Files) -> set[str]:
         data = yaml_io.load(available[path], path, unique_keys=False)
         for field, reference in _references(data):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), reference))
+            if target == template:
+                problems.append(Problem("refers back to the provider template", path, field=field))
             if target not in available:
                 problems.append(Problem(_absence(reference, target, available), path, field=field))
                 continue

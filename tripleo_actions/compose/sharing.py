@@ -113,8 +113,9 @@ def _choice(
         return composition.value_in(source)
     held = {slot.name: found for slot in slots if (found := composition.value_in(slot)) is not None}
     if len(merging.distinct(together, list(held.values()))) > 1:
+        secret = together.hidden or any(slot.is_secret for slot in slots)
         problems = [
-            Problem("has a hidden value" if together.hidden else f"is {found!r}", field=member)
+            Problem("has a hidden value" if secret else f"is {found!r}", field=member)
             for member, found in held.items()
         ]
         raise ParameterClash("The values differ, so choose one with `value` or `value_from`", problems)
