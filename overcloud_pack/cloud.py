@@ -12,6 +12,7 @@ from overcloud_pack import keystone
 from overcloud_pack.config import settings
 from overcloud_pack.credentials import Credentials
 from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured
+from overcloud_pack.mistral_api import MistralApi
 from overcloud_pack.swift import Swift
 
 # A token with less left than this might end in the middle of an action.
@@ -62,3 +63,7 @@ class Cloud:
     @cached_property
     def heat(self) -> Any:
         return HeatClient(session=self.session, endpoint_override=self.endpoint("orchestration"))
+
+    @cached_property
+    def mistral(self) -> MistralApi:
+        return MistralApi(self.session, self.endpoint("workflowv2"))

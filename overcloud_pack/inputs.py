@@ -34,7 +34,7 @@ class Input:
 
     def parse(self, given: Any) -> Any:
         value = _without_form_quotes(given)
-        if value is None or (value == "" and not self.required):
+        if value is None:
             if self.required and type(None) not in get_args(self.annotation):
                 raise InvalidInput("Invalid input", [Problem("a value is required", field=self.name)])
             return None if self.required else self.default

@@ -4,6 +4,7 @@ import io
 import json
 import secrets
 import tarfile
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -52,9 +53,9 @@ class Upload:
 class Swift:
     def __init__(self, url: str, public_url: str, token: str) -> None:
         self.url = url
-        self._public_url = public_url
+        self.public_url = public_url
         self._token = token
-        self._connection = self._connect()
+        self._per_thread = threading.local()
 
     def containers(self) -> list[str]:
         _, found = self._connection.get_account(headers=dict(_NEWEST), full_listing=True)
@@ -135,9 +136,9 @@ class Swift:
         """Store an object for a while, and return a URL that reads it without a login."""
         key = self._temp_url_key(container)
         self.put(container, name, content, {"X-Delete-After": str(seconds)})
-        path = f"{urlsplit(self._public_url).path}/{container}/{name}"
+        path = f"{urlsplit(self.public_url).path}/{container}/{name}"
         query = generate_temp_url(path, seconds, key, "GET").removeprefix(path)
-        return f"{self._public_url}/{quote(container)}/{quote(name)}{query}"
+        return f"{self.public_url}/{quote(container)}/{quote(name)}{query}"
 
     def _temp_url_key(self, container: str) -> str:
         # Two first exports at once must not each set a key: the loser's URL would not open.
@@ -161,7 +162,7 @@ class Swift:
 
     def _bulk(self, method: str, target: str, body: bytes, headers: Mapping[str, str]) -> None:
         """Bulk requests report failures inside a 200 reply, which swiftclient's own calls discard."""
-        parsed, http = self._connect().http_connection()
+        parsed, http = self._connection.http_connection()
         headers = {**headers, "X-Auth-Token": self._token, "Accept": "application/json"}
         http.request(method, parsed.path + target, data=body, headers=headers)
         reply = http.getresponse()
@@ -178,15 +179,18 @@ class Swift:
         if int(status.split()[0]) >= HTTPStatus.MULTIPLE_CHOICES:
             raise ClientException(f"A bulk request failed {name}".strip(), http_status=int(status.split()[0]))
 
-    def _connect(self) -> Any:
-        # Workflows retry; a retry here as well would hold the thread and the lock.
-        return Connection(
-            preauthurl=self.url,
-            preauthtoken=self._token,
-            retries=0,
-            cacert=settings.cafile,
-            timeout=settings.request_timeout,
-        )
+    @property
+    def _connection(self) -> Any:
+        if not hasattr(self._per_thread, "connection"):
+            self._per_thread.connection = Connection(
+                preauthurl=self.url,
+                preauthtoken=self._token,
+                # Workflows retry; a retry here as well would hold the thread and the lock.
+                retries=0,
+                cacert=settings.cafile,
+                timeout=settings.request_timeout,
+            )
+        return self._per_thread.connection
 
 
 @contextmanager

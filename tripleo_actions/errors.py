@@ -35,6 +35,10 @@ class StaleRevision(PackError):
     """The plan is no longer at expected_revision."""
 
 
+class DamagedHistory(PackError):
+    """An object in the plan's history container was changed or removed by hand."""
+
+
 class StackExists(PackError):
     """The plan's stack lives, so the plan stays."""
 

@@ -62,6 +62,10 @@ class Plan(Mapping[str, bytes]):
     def __len__(self) -> int:
         return len(self.blobs)
 
+    @property
+    def layout(self) -> str:
+        return "compact" if self.compact else "plain"
+
     def changed(self, changes: Changes) -> Self:
         blobs = dict(self.blobs)
         for path, content in changes.items():
@@ -70,6 +74,15 @@ class Plan(Mapping[str, bytes]):
             else:
                 blobs[path] = Blob.of(content)
         return replace(self, blobs=blobs)
+
+    def overlaid(self, changes: Changes) -> Self:
+        """Take in a person's files. A generated one that they altered is theirs, unless rendered again."""
+        plan = self.changed(changes)
+        altered = {path for path in changes if plan.digest(path) not in (None, self.digest(path))}
+        return replace(plan, rendering=replace(self.rendering, outputs=self.rendering.outputs - altered))
+
+    def same_as(self, other: "Plan") -> bool:
+        return (self.blobs, self.compact) == (other.blobs, other.compact)
 
     def digest(self, path: str) -> str | None:
         blob = self.blobs.get(path)

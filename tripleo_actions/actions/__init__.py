@@ -1,0 +1,1 @@
+"""Thin Mistral actions. setup.cfg gives each its name."""

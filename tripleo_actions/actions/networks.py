@@ -1,0 +1,76 @@
+"""Reading and editing a plan's networks."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from overcloud_pack.action import Call, action
+from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Entries, Names, NetworksFile, PlanName, ReplaceAll
+from tripleo_actions.operations import reading
+from tripleo_actions.operations.changes import Change, edit_plan
+from tripleo_actions.plan import networks as network_file
+from tripleo_actions.plan import validation
+from tripleo_actions.plan.files import NETWORK_DATA, Plan
+
+
+@action
+def list_networks(
+    call: Call, container: PlanName = DEFAULT_PLAN, network_data_file: NetworksFile = NETWORK_DATA
+) -> list[dict[str, Any]]:
+    """List the plan's networks, in file order."""
+    return network_file.load(reading.with_file(call, container, network_data_file), network_data_file)
+
+
+@action
+def list_available_networks(call: Call, container: PlanName = DEFAULT_PLAN) -> list[dict[str, Any]]:
+    """List the networks under networks/."""
+    return network_file.available(reading.stored(call, container)[0])
+
+
+@action
+def update_networks(
+    call: Call,
+    edit: Edit,
+    networks: Annotated[Entries, Field(description="Network entries, as in network_data.yaml.")],
+    network_data_file: NetworksFile = NETWORK_DATA,
+    replace_all: ReplaceAll = False,
+) -> dict[str, Any]:
+    """Add networks or replace them by name."""
+    names = ", ".join(str(network.get("name")) for network in networks)
+    return _edit(
+        call,
+        edit,
+        f"Update networks {names}",
+        network_data_file,
+        lambda plan: network_file.update(plan, networks, replace_all, network_data_file),
+    )
+
+
+@action
+def delete_networks(
+    call: Call,
+    edit: Edit,
+    network_names: Annotated[Names, Field(min_length=1, description="Names of networks.")],
+    network_data_file: NetworksFile = NETWORK_DATA,
+) -> dict[str, Any]:
+    """Remove networks that no role is on, and the templates generated for them."""
+    return _edit(
+        call,
+        edit,
+        f"Delete networks {', '.join(network_names)}",
+        network_data_file,
+        lambda plan: network_file.delete(plan, network_names, network_data_file),
+    )
+
+
+def _edit(
+    call: Call, edit: Edit, reason: str, path: str, rewritten: Callable[[Plan], bytes]
+) -> dict[str, Any]:
+    def apply(before: Plan) -> Plan:
+        plan = before.changed({path: rewritten(before)})
+        validation.check(plan, before=before, networks_path=path)
+        return plan
+
+    outcome = edit_plan(call, edit, Change(reason, apply))
+    return outcome.result("Networks updated.", network_data=network_file.load(outcome.plan, path))

@@ -1,0 +1,109 @@
+"""Reading, setting and resetting a plan's parameters."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from overcloud_pack.action import Call, action
+from overcloud_pack.inputs import InputGroup
+from overcloud_pack.oversize import fitted
+from tripleo_actions.heat import tree as trees
+from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
+from tripleo_actions.operations import parameters as values
+from tripleo_actions.operations import reading
+from tripleo_actions.operations.changes import ask_heat
+from tripleo_actions.plan import environment, roles
+from tripleo_actions.plan.secrets import Secrets
+
+_BULKY = ("heat_resource_tree", "result", "parameters", "environment_parameters")
+
+Key = Annotated[
+    Literal["parameter_defaults", "derived_parameters"],
+    Field(description="The section of plan-environment.yaml."),
+]
+
+
+@dataclass(frozen=True)
+class Selection(InputGroup):
+    container: PlanName = DEFAULT_PLAN
+    revision: ChosenRevision = None
+    names: Annotated[Names | None, Field(description="Return only these parameters.")] = None
+    query: Annotated[
+        str | None,
+        Field(
+            description="A YAQL expression over the usual answer, whose value is returned instead, as result."
+        ),
+    ] = None
+
+
+@action
+def get_parameters(call: Call, selection: Selection) -> dict[str, Any]:
+    """Each value with the layer that set it, and Heat's nested tree of parameters. Secrets are masked."""
+    return _get(call, selection, flatten=False)
+
+
+@action
+def get_flattened_parameters(call: Call, selection: Selection) -> dict[str, Any]:
+    """As tripleo.parameters.get, with the tree as flat maps of resources and parameters."""
+    return _get(call, selection, flatten=True)
+
+
+@action
+def update_parameters(
+    call: Call,
+    edit: Edit,
+    parameters: Annotated[
+        dict[str, Any], Field(description="New values by name. Each replaces the old one whole.")
+    ],
+    key: Key = "parameter_defaults",
+    validate: Annotated[
+        bool, Field(description="Have Heat check the values before anything is stored.")
+    ] = True,
+    brief: Annotated[bool, Field(description="Leave out Heat's tree, which is large.")] = False,
+) -> dict[str, Any]:
+    """Set parameters. Also returns the flattened tree or, without `validate`, the plan environment."""
+    outcome = values.update(call, edit, parameters, key, validate)
+    shown = values.shown_environment(outcome.plan)
+    result = outcome.result("Parameters updated.", environment_parameters=shown.get("parameter_defaults"))
+    if brief:
+        return result
+    if outcome.tree is None:
+        return {**shown, **result}
+    tree = trees.flattened(trees.masked(outcome.tree, Secrets(outcome.plan)))
+    return fitted(call, {**result, "heat_resource_tree": tree}, ["heat_resource_tree"])
+
+
+@action
+def reset_parameters(
+    call: Call,
+    edit: Edit,
+    key: Key = "parameter_defaults",
+    names: Annotated[Names | None, Field(description="Reset only these parameters.")] = None,
+) -> dict[str, Any]:
+    """Remove the plan's own values. Returns the plan environment, with the change's own keys beside it."""
+    outcome = values.reset(call, edit, names or [], key)
+    shown = values.shown_environment(outcome.plan)
+    return {**shown, **outcome.result("Parameters reset.", plan_environment=shown)}
+
+
+@action
+def get_deprecated_parameters(call: Call, container: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
+    """Parameters that are deprecated, set but unused, or set for one role though they cannot be."""
+    plan, _ = reading.rendered(call, container)
+    given = environment.load(plan).parameter_defaults
+    found = trees.deprecations(ask_heat(call, plan), given, [role["name"] for role in roles.load(plan)])
+    in_use = sum(each["user_defined"] for each in found["deprecated"])
+    return {
+        "message": f"The plan sets {in_use} deprecated and {len(found['unused'])} unused parameters.",
+        **found,
+    }
+
+
+def _get(call: Call, selection: Selection, flatten: bool) -> dict[str, Any]:
+    plan, revision = reading.rendered(call, selection.container, selection.revision)
+    found = {**values.describe(call, plan, selection.names or [], flatten), "result": None}
+    if selection.query:
+        found = {**dict.fromkeys(found), "result": values.answer(found, selection.query)}
+    message = f"Parameters of plan {selection.container} at revision {revision}."
+    return fitted(call, {"message": message, "revision": revision, **found}, _BULKY)

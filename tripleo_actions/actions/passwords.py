@@ -1,0 +1,52 @@
+"""Making, reading and rotating a plan's passwords."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from overcloud_pack.action import Call, action
+from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
+from tripleo_actions.operations import passwords, reading
+from tripleo_actions.operations.changes import Change, edit_plan
+from tripleo_actions.plan import environment
+from tripleo_actions.plan.files import Plan
+
+PasswordList = Annotated[
+    Names | None,
+    Field(description="The passwords to rotate. Defaults to all that a live cloud can take anew."),
+]
+
+
+@action
+def get_passwords(call: Call, container: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
+    """Return the plan's passwords, in clear."""
+    return passwords.in_effect(reading.stored(call, container)[0])
+
+
+@action
+def generate_passwords(
+    call: Call,
+    edit: Edit,
+    rotate_passwords: Annotated[bool, Field(description="Also replace existing passwords.")] = False,
+    rotate_pw_list: PasswordList = None,
+) -> dict[str, Any]:
+    """Make the passwords that are missing, and return all of them in clear."""
+
+    def apply(plan: Plan) -> Plan:
+        plan = passwords.with_all_passwords(call, plan)
+        return passwords.rotated(plan, rotate_pw_list or []) if rotate_passwords else plan
+
+    return environment.load(edit_plan(call, edit, Change("Generate passwords", apply)).plan).passwords
+
+
+@action
+def rotate_passwords(call: Call, edit: Edit, password_list: PasswordList = None) -> dict[str, Any]:
+    """Replace passwords in the plan, and name them. The cloud gets them with the next deployment."""
+    outcome = edit_plan(
+        call, edit, Change("Rotate passwords", lambda plan: passwords.rotated(plan, password_list or []))
+    )
+    old, new = (environment.load(plan).passwords for plan in (outcome.before, outcome.plan))
+    rotated = sorted(name for name in new if new[name] != old.get(name))
+    return outcome.result(
+        f"Passwords rotated: {len(rotated)}. Deploy the plan to apply them.", rotated=rotated
+    )

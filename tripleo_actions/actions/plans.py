@@ -1,0 +1,200 @@
+"""Creating, updating, copying, exporting and deleting plans."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from overcloud_pack.action import Call, action
+from overcloud_pack.errors import InvalidInput
+from overcloud_pack.oversize import fitted
+from tripleo_actions import sources
+from tripleo_actions.heat import request
+from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Layout, PlanName
+from tripleo_actions.operations import intake, legacy, reading, removal
+from tripleo_actions.operations.changes import Change, edit_plan, plans_of
+from tripleo_actions.operations.intake import Intake
+from tripleo_actions.plan.files import Files
+from tripleo_actions.plan.secrets import Secrets, without_secrets
+from tripleo_actions.store.names import EXPORTS
+
+_SOURCE = "A git URL with an optional @ref, the URL of a tarball, or swift://<container>/<object>."
+
+SourceUrl = Annotated[
+    str | None, Field(description=f"{_SOURCE} Without it, the container's own files are used.")
+]
+GeneratePasswords = Annotated[
+    bool, Field(description="Make the passwords that the plan and its live stack lack.")
+]
+ValidateStack = Annotated[bool, Field(description="Have Heat check the templates before anything is stored.")]
+IncludePasswords = Annotated[bool, Field(description="With false, passwords and hidden values are left out.")]
+ChosenLayout = Annotated[
+    Layout | None,
+    Field(
+        description="plain keeps each file as a Swift object, for old clients; compact only the meta files."
+    ),
+]
+
+
+@action
+def create_plan(
+    call: Call,
+    edit: Edit,
+    source_url: SourceUrl = None,
+    generate_passwords: GeneratePasswords = True,
+    use_default_templates: Annotated[
+        bool, Field(description="Take the operator's default templates.")
+    ] = False,
+    validate_stack: ValidateStack = True,
+    layout: ChosenLayout = None,
+) -> dict[str, Any]:
+    """Create a plan, generate its templates and make its passwords."""
+    if source_url and use_default_templates:
+        raise InvalidInput("Give either source_url or use_default_templates, not both.")
+    fetch = sources.default_templates if use_default_templates else _fetcher(call, source_url)
+    wanted = Intake("Create the plan", fetch, generate_passwords, validate_stack, layout)
+    return intake.create(call, edit, wanted).result("Plan created.")
+
+
+@action
+def update_plan(
+    call: Call,
+    edit: Edit,
+    source_url: SourceUrl = None,
+    generate_passwords: GeneratePasswords = True,
+    plan_environment: Annotated[
+        dict[str, Any] | None, Field(description="Replaces plan-environment.yaml, but for its passwords.")
+    ] = None,
+    validate_stack: ValidateStack = True,
+    layout: ChosenLayout = None,
+    remove_missing: Annotated[
+        bool, Field(description="Remove the files that the source does not have.")
+    ] = False,
+    keep_settings: Annotated[
+        bool,
+        Field(
+            description="Keep the parameters and environments that the source's plan-environment.yaml lacks."
+        ),
+    ] = True,
+) -> dict[str, Any]:
+    """Lay new files over a plan, or take in those edited in Swift, and generate its templates again."""
+    wanted = Intake(
+        "Update the plan",
+        _fetcher(call, source_url),
+        generate_passwords,
+        validate_stack,
+        layout,
+        rename=source_url is not None or plan_environment is not None,
+        remove_missing=remove_missing,
+        keep_settings=keep_settings,
+        plan_environment=plan_environment,
+    )
+    return intake.update(call, edit, wanted).result("Plan updated.")
+
+
+@action
+def import_plan(
+    call: Call,
+    edit: Edit,
+    source_url: Annotated[str, Field(min_length=1, description=f"The exported plan. {_SOURCE}")],
+    generate_passwords: GeneratePasswords = True,
+    validate_stack: ValidateStack = False,
+    layout: ChosenLayout = None,
+) -> dict[str, Any]:
+    """Make a new plan from an export, byte for byte."""
+    fetch = _fetcher(call, source_url)
+    wanted = Intake("Import the plan", fetch, generate_passwords, validate_stack, layout, rename=False)
+    return intake.create(call, edit, wanted).result("Plan imported.")
+
+
+@action
+def copy_plan(
+    call: Call,
+    edit: Edit,
+    destination: Annotated[PlanName, Field(description="The name of the copy.")],
+    revision: ChosenRevision = None,
+    include_passwords: Annotated[
+        bool, Field(description="With false, the copy gets passwords of its own.")
+    ] = True,
+    layout: ChosenLayout = None,
+) -> dict[str, Any]:
+    """Make a new plan from a revision of another. The history and the stack stay with the original."""
+    plan, number = reading.rendered(call, edit.container, revision)
+    files = plan if include_passwords else without_secrets(plan)
+    reason = f"Copy revision {number} of plan {edit.container}"
+    wanted = Intake(
+        reason, lambda: files, generate_passwords=not include_passwords, layout=layout or plan.layout
+    )
+    return intake.create(call, replace(edit, container=destination), wanted).result(
+        f"Plan copied to {destination}."
+    )
+
+
+@action
+def export_plan(
+    call: Call,
+    plan: PlanName,
+    delete_after: Annotated[
+        int, Field(ge=1, description="Seconds that the archive and its URL last.")
+    ] = 3600,
+    exports_container: Annotated[
+        str, Field(pattern=r"^[^/]{1,256}$", description="The container that takes the archive.")
+    ] = EXPORTS,
+    include_passwords: IncludePasswords = True,
+    revision: ChosenRevision = None,
+) -> dict[str, Any]:
+    """Pack every file of a plan as a tarball in Swift, behind a temporary URL."""
+    return reading.export(call, plan, revision, include_passwords, delete_after, exports_container)
+
+
+@action
+def migrate_plan(
+    call: Call,
+    edit: Edit,
+    environment: Annotated[
+        str | None,
+        Field(description="The Mistral environment to read. Defaults to the one named as the plan."),
+    ] = None,
+) -> dict[str, Any]:
+    """Move a plan's configuration from a Mistral environment or plan-environment.json into its YAML file."""
+    return legacy.migrate(call, edit, environment)
+
+
+@action
+def process_templates(call: Call, edit: Edit) -> dict[str, Any]:
+    """Generate the templates, and return Heat's request with its secrets masked."""
+    outcome = edit_plan(call, edit, Change("Generate the templates", lambda plan: plan, whole_files=True))
+    built = request.build(outcome.plan, call.cloud.swift.url)
+    shown = {**built.to_dict(), "environment": Secrets(outcome.plan).masked(built.environment)}
+    result = {"stack_name": edit.container, "revision": outcome.revision, **shown}
+    return fitted(call, result, ["files", "template", "environment"])
+
+
+@action
+def create_container(call: Call, container: PlanName) -> None:
+    """Make an empty plan for a client to fill."""
+    plans_of(call).create_container(container)
+
+
+@action
+def list_plans(call: Call) -> list[str]:
+    """Name the project's plans."""
+    return plans_of(call).names()
+
+
+@action
+def check_deletable(call: Call, container: PlanName = DEFAULT_PLAN) -> None:
+    """Fail unless the plan exists and has no stack."""
+    removal.check(call, container)
+
+
+@action
+def delete_plan(call: Call, container: PlanName) -> None:
+    """Delete a plan with its history and exports. An absent plan is no error."""
+    removal.delete(call, container)
+
+
+def _fetcher(call: Call, source_url: str | None) -> Callable[[], Files] | None:
+    return partial(sources.fetch, source_url, call.cloud.swift) if source_url else None

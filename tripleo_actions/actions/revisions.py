@@ -1,0 +1,58 @@
+"""A plan's history."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from overcloud_pack.action import Call, action
+from tripleo_actions.inputs import Edit, PlanName, RevisionNumber
+from tripleo_actions.operations import revisions
+
+
+@action
+def history(
+    call: Call,
+    container: PlanName,
+    limit: Annotated[int, Field(ge=1, le=500, description="How many revisions to list.")] = 100,
+    before: Annotated[
+        RevisionNumber | None, Field(description="List only revisions older than this.")
+    ] = None,
+) -> dict[str, Any]:
+    """List revisions, newest first: who made each, when, in which execution and why."""
+    return revisions.history(call, container, limit, before)
+
+
+@action
+def diff(
+    call: Call,
+    container: PlanName,
+    from_revision: Annotated[
+        int | None,
+        Field(ge=0, description="The older side; 0 is nothing. Defaults to the one before to_revision."),
+    ] = None,
+    to_revision: Annotated[
+        RevisionNumber | None, Field(description="The newer side. Defaults to the newest.")
+    ] = None,
+) -> dict[str, Any]:
+    """Compare two revisions: roles, networks, environments and parameters by meaning, then files."""
+    return revisions.compare(call, container, from_revision, to_revision)
+
+
+@action
+def rollback(
+    call: Call,
+    edit: Edit,
+    revision: Annotated[RevisionNumber, Field(description="The revision to go back to.")],
+) -> dict[str, Any]:
+    """Make a new revision that equals an old one."""
+    return revisions.rollback(call, edit, revision)
+
+
+@action
+def prune(
+    call: Call,
+    edit: Edit,
+    keep: Annotated[int, Field(ge=1, description="How many of the newest to keep.")] = 50,
+) -> dict[str, Any]:
+    """Delete old revisions, but never the deployed one."""
+    return revisions.prune(call, edit, keep)

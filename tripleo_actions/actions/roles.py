@@ -1,0 +1,123 @@
+"""Reading and editing a plan's roles."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from overcloud_pack.action import Call, action
+from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Entries, Names, PlanName, ReplaceAll, RolesFile
+from tripleo_actions.operations import reading
+from tripleo_actions.operations.changes import Change, edit_plan
+from tripleo_actions.plan import environment, validation
+from tripleo_actions.plan import roles as role_file
+from tripleo_actions.plan.files import ROLES_DATA, Plan
+
+RoleNames = Annotated[Names, Field(min_length=1, description="Names of roles.")]
+
+
+@action
+def list_roles(
+    call: Call,
+    container: PlanName = DEFAULT_PLAN,
+    role_file_name: RolesFile = ROLES_DATA,
+    detail: Annotated[bool, Field(description="Return whole entries, not only names.")] = False,
+) -> list[Any]:
+    """List the plan's roles, in file order."""
+    found = role_file.load(reading.with_file(call, container, role_file_name), role_file_name)
+    return found if detail else [role["name"] for role in found]
+
+
+@action
+def list_available_roles(call: Call, container: PlanName = DEFAULT_PLAN) -> list[dict[str, Any]]:
+    """List the roles under roles/, as far as the plan's role_tags admit them."""
+    plan, _ = reading.stored(call, container)
+    settings = environment.load_if_valid(plan)
+    tags = {*settings.role_tags} if settings else set()
+    return [role for role in role_file.available(plan) if not tags or tags & {*role.get("tags", ())}]
+
+
+@action
+def update_roles(
+    call: Call,
+    edit: Edit,
+    roles: Annotated[Entries, Field(description="Role entries, as in roles_data.yaml.")],
+    roles_data_file: RolesFile = ROLES_DATA,
+    replace_all: ReplaceAll = False,
+) -> dict[str, Any]:
+    """Add roles or replace them by name."""
+    names = ", ".join(str(role.get("name")) for role in roles)
+    return _edit(
+        call,
+        edit,
+        f"Update roles {names}",
+        roles_data_file,
+        lambda plan: role_file.update(plan, roles, replace_all, roles_data_file),
+    )
+
+
+@action
+def select_roles(
+    call: Call,
+    edit: Edit,
+    role_names: Annotated[
+        RoleNames, Field(description="Available or current roles. Base:New copies Base as New.")
+    ],
+    roles_data_file: RolesFile = ROLES_DATA,
+    replace_all: ReplaceAll = True,
+) -> dict[str, Any]:
+    """Choose the plan's roles by name."""
+    return _edit(
+        call,
+        edit,
+        f"Select roles {', '.join(role_names)}",
+        roles_data_file,
+        lambda plan: role_file.select(plan, role_names, replace_all, roles_data_file),
+    )
+
+
+@action
+def delete_roles(
+    call: Call, edit: Edit, role_names: RoleNames, roles_data_file: RolesFile = ROLES_DATA
+) -> dict[str, Any]:
+    """Remove roles, and the templates generated for them."""
+    return _edit(
+        call,
+        edit,
+        f"Delete roles {', '.join(role_names)}",
+        roles_data_file,
+        lambda plan: role_file.delete(plan, role_names, roles_data_file),
+    )
+
+
+@action
+def assign_networks(
+    call: Call,
+    edit: Edit,
+    role: Annotated[str, Field(description="The role's name.")],
+    networks: Annotated[
+        dict[str, Any] | Names, Field(description="Names of networks, or a map of each name to its subnet.")
+    ],
+    roles_data_file: RolesFile = ROLES_DATA,
+    replace_all: Annotated[bool, Field(description="Take the role off its other networks.")] = False,
+) -> dict[str, Any]:
+    """Put a role on networks."""
+    return _edit(
+        call,
+        edit,
+        f"Assign networks to role {role}",
+        roles_data_file,
+        lambda plan: role_file.assign_networks(plan, role, networks, replace_all, roles_data_file),
+    )
+
+
+def _edit(
+    call: Call, edit: Edit, reason: str, path: str, rewritten: Callable[[Plan], bytes]
+) -> dict[str, Any]:
+    def apply(before: Plan) -> Plan:
+        plan = before.changed({path: rewritten(before)})
+        validation.check(plan, before=before, roles_path=path)
+        return plan
+
+    outcome = edit_plan(call, edit, Change(reason, apply))
+    return outcome.result("Roles updated.", roles_data=role_file.load(outcome.plan, path))

@@ -1,0 +1,1 @@
+"""What Heat is sent, and what it says of a stack."""

@@ -1,0 +1,75 @@
+"""The template, environment and files that Heat is sent for one state of a plan."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from overcloud_pack.errors import Problem
+from tripleo_actions.errors import InvalidPlan
+from tripleo_actions.heat.references import Linker, Reference
+from tripleo_actions.plan import environment, layers
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+
+_DOCKER_IMAGE = re.compile(r"Docker(.*Image)")
+
+
+@dataclass(frozen=True)
+class Request:
+    template: dict[str, Any]
+    environment: dict[str, Any]
+    files: dict[str, str]
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The root template's parameters as Heat will see them, and all other defaults."""
+        declared = self.template.get("parameters") or {}
+        defaults = {name: each["default"] for name, each in declared.items() if "default" in (each or {})}
+        given = (self.environment.get(section, {}) for section in layers.VALUE_SECTIONS)
+        return defaults | {name: value for section in given for name, value in section.items()}
+
+    def with_defaults(self, values: Mapping[str, Any]) -> Self:
+        defaults = {**self.environment.get("parameter_defaults", {}), **values}
+        return replace(self, environment={**self.environment, "parameter_defaults": defaults})
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"template": self.template, "environment": self.environment, "files": self.files}
+
+
+def build(plan: Plan, storage_url: str) -> Request:
+    linker = Linker(plan, f"{storage_url}/{plan.name}")
+    mapped: dict[str, Reference] = {}
+    merged = layers.merged(
+        {
+            **layer.data,
+            "resource_registry": linker.registry(
+                layer.data.get("resource_registry") or {}, layer.file, mapped
+            ),
+        }
+        for layer in layers.layers(plan)
+    )
+    root = environment.load(plan).template
+    # A mapping that a later layer overrides is not followed.
+    references = [
+        mapped[target] for target in _strings(merged.get("resource_registry", {})) if target in mapped
+    ]
+    files = linker.gather([Reference(root, PLAN_ENVIRONMENT, root, is_template=True), *references])
+    template = json.loads(files.pop(linker.url(root)))
+    if not isinstance(template, dict):
+        raise InvalidPlan("The plan is not valid", [Problem("a template must be a map", root)])
+    defaults = merged.get("parameter_defaults", {})
+    renamed = {
+        f"Container{match[1]}": value
+        for name, value in defaults.items()
+        if (match := _DOCKER_IMAGE.fullmatch(str(name))) and f"Container{match[1]}" not in defaults
+    }
+    return Request(template, merged, files).with_defaults({**renamed, "RootStackName": plan.name})
+
+
+def _strings(registry: Mapping[str, Any]) -> Iterator[str]:
+    for value in registry.values():
+        if isinstance(value, dict):
+            yield from _strings(value)
+        elif isinstance(value, str):
+            yield value

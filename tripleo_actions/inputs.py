@@ -1,0 +1,76 @@
+"""Inputs that many actions share."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from overcloud_pack.inputs import InputGroup
+from tripleo_actions.plan.archive import path_fault
+from tripleo_actions.store.names import EXPORTS
+
+DEFAULT_PLAN = "overcloud"
+
+# Swift allows 256 bytes, and side containers add a suffix.
+_LONGEST_NAME = 200
+
+
+def _plan_name(name: str) -> str:
+    if not re.fullmatch(rf"[A-Za-z0-9-]{{1,{_LONGEST_NAME}}}", name):
+        raise ValueError(
+            f"{name[:80]!r} is no valid plan name: use up to {_LONGEST_NAME} letters, digits and hyphens"
+        )
+    if name == EXPORTS:
+        raise ValueError(f"the name {EXPORTS} is kept for exported plans")
+    return name
+
+
+def _plan_path(path: str) -> str:
+    if fault := path_fault(path):
+        raise ValueError(fault)
+    return path
+
+
+def _lower_case(given: Any) -> Any:
+    return given.strip().lower() if isinstance(given, str) else given
+
+
+def _listed(given: Any) -> Any:
+    """One name, or several with commas between, as people type them into a form."""
+    if isinstance(given, str) and not given.lstrip().startswith("["):
+        return [name.strip() for name in given.split(",") if name.strip()]
+    return given
+
+
+PlanName = Annotated[
+    str,
+    AfterValidator(_plan_name),
+    Field(description="The plan's name, which is also its container's and its stack's."),
+]
+RolesFile = Annotated[str, AfterValidator(_plan_path), Field(description="The roles file in the plan.")]
+NetworksFile = Annotated[str, AfterValidator(_plan_path), Field(description="The network file in the plan.")]
+ReplaceAll = Annotated[bool, Field(description="Replace the whole list, rather than merge into it by name.")]
+Entries = Annotated[
+    list[dict[str, Any]], BeforeValidator(lambda given: [given] if isinstance(given, dict) else given)
+]
+Names = Annotated[list[str], BeforeValidator(_listed)]
+Layout = Annotated[Literal["plain", "compact"], BeforeValidator(_lower_case)]
+RevisionNumber = Annotated[int, Field(ge=1)]
+ChosenRevision = Annotated[
+    RevisionNumber | None, Field(description="A revision of the plan. Defaults to the newest.")
+]
+
+
+@dataclass(frozen=True)
+class Edit(InputGroup):
+    """What every change to a plan takes."""
+
+    container: PlanName = DEFAULT_PLAN
+    dry_run: Annotated[
+        bool, Field(description="Check the change and return its diff, but store nothing.")
+    ] = False
+    expected_revision: Annotated[
+        int | None, Field(ge=0, description="Refuse the change unless the plan is still at this revision.")
+    ] = None
+    reason: Annotated[str | None, Field(max_length=1000, description="Why, for the plan's history.")] = None

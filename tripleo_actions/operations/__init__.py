@@ -1,0 +1,1 @@
+"""What the actions do: each function joins the pure plan code, the store and Heat."""

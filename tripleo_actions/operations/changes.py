@@ -1,0 +1,141 @@
+"""The one path of every change: lock, load, apply, validate, render, commit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from overcloud_pack.action import Call
+from overcloud_pack.errors import Problem
+from tripleo_actions import compose
+from tripleo_actions.errors import StaleRevision
+from tripleo_actions.heat import request
+from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.inputs import Edit
+from tripleo_actions.plan import environment, layers, render, validation
+from tripleo_actions.plan.diff import MOST_LISTED, diff
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.manifest import Origin
+from tripleo_actions.store.plans import Plans
+
+
+@dataclass(frozen=True)
+class Change:
+    reason: str
+    apply: Callable[[Plan], Plan]
+    whole_files: bool = False
+    """Whether files arrive as they are, so that a role's unknown network is only a warning."""
+    ask_heat: bool = False
+    follow_references: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    before: Plan
+    plan: Plan
+    revision: int
+    dry_run: bool
+    warnings: list[Problem]
+    tree: dict[str, Any] | None
+    """Heat's tree of parameters, unmasked, if Heat was asked."""
+
+    @property
+    def changed(self) -> bool:
+        return not self.plan.same_as(self.before)
+
+    def result(self, message: str, **more: Any) -> dict[str, Any]:
+        if self.dry_run:
+            message = "Dry run: nothing was stored. " + (
+                "See diff." if self.changed else "Nothing would change."
+            )
+        return {
+            "message": message,
+            "revision": self.revision,
+            "changed": self.changed,
+            "diff": diff(self.before, self.plan) if self.changed else {},
+            "warnings": [warning.to_dict() for warning in self.warnings[:MOST_LISTED]],
+            **more,
+        }
+
+
+def plans_of(call: Call) -> Plans:
+    return Plans(call.cloud.swift, call.cloud.project_id)
+
+
+def origin_of(call: Call, reason: str) -> Origin:
+    return Origin(call.cloud.user_name, call.credentials.execution_id, call.task_key, reason)
+
+
+def edit_plan(call: Call, edit: Edit, change: Change) -> Outcome:
+    with plans_of(call).editing(edit.container) as checkout:
+        return carry_out(call, checkout, edit, keeping_passwords(checkout, change))
+
+
+def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Outcome:
+    """Make the change under the plan's lock, which the caller holds."""
+    origin = origin_of(call, edit.reason or change.reason)
+    if done := checkout.history.made_by(checkout.tip, call.task_key):
+        parent = checkout.history.parent(done)
+        before, applied = parent.plan if parent else Plan(edit.container), done.plan
+    else:
+        require_expected(checkout, edit)
+        before, applied = checkout.plan, change.apply(checkout.plan)
+    plan, warnings = checked(applied, None if change.whole_files else before)
+    if change.follow_references:
+        request.build(plan, call.cloud.swift.url)
+    tree = ask_heat(call, plan) if change.ask_heat else None
+    if done:
+        checkout.settle(origin)
+    elif not edit.dry_run:
+        checkout.save(plan, origin)
+    number = done.number if done else checkout.number
+    return Outcome(before, plan, number, edit.dry_run, [*checkout.warnings, *warnings], tree)
+
+
+def record_direct_edits(call: Call, checkout: Checkout) -> None:
+    """Give direct edits their revision, so that its number means one thing from now on."""
+    if checkout.direct_edits:
+        unchanged = Change("Render direct edits", lambda plan: plan, whole_files=True)
+        carry_out(call, checkout, Edit(checkout.plan.name), keeping_passwords(checkout, unchanged))
+
+
+def require_expected(checkout: Checkout, edit: Edit) -> None:
+    if edit.expected_revision not in (None, checkout.number):
+        raise StaleRevision(
+            f"Plan {edit.container} is at revision {checkout.number}, not {edit.expected_revision}. "
+            "Someone changed it since."
+        )
+
+
+def checked(plan: Plan, before: Plan | None = None) -> tuple[Plan, list[Problem]]:
+    """Validate and render. Returns the plan with its generated files, and warnings."""
+    warnings = validation.check(plan, before=before)
+    environment.load(plan)
+    plan = render.generate(plan)
+    warnings = [*warnings, *environment.check(plan)]
+    layers.layers(plan)
+    if compose.is_composed(plan):
+        compose.check(plan)
+    return plan, warnings
+
+
+def ask_heat(call: Call, plan: Plan) -> dict[str, Any]:
+    return Stacks(call.cloud).validate(request.build(plan, call.cloud.swift.url), Secrets(plan))
+
+
+def keeping_passwords(checkout: Checkout, change: Change) -> Change:
+    """Also put back the passwords that a direct edit dropped, as an upload of the whole tree does."""
+
+    def apply(plan: Plan) -> Plan:
+        return change.apply(with_earlier_passwords(plan, checkout.last_checked()))
+
+    return replace(change, apply=apply)
+
+
+def with_earlier_passwords(plan: Plan, earlier: Plan | None) -> Plan:
+    if earlier is None or earlier.digest(PLAN_ENVIRONMENT) == plan.digest(PLAN_ENVIRONMENT):
+        return plan
+    return environment.updated(
+        plan, passwords=environment.load(earlier).passwords | environment.load(plan).passwords
+    )

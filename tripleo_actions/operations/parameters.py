@@ -1,0 +1,106 @@
+"""Reading and setting a plan's parameters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from overcloud_pack import queries
+from overcloud_pack.action import Call
+from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
+from tripleo_actions import compose
+from tripleo_actions.heat import tree as trees
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations.changes import Change, Outcome, ask_heat, edit_plan
+from tripleo_actions.plan import environment, layers
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets import Secrets
+
+TEMPLATE_DEFAULT = "template default"
+
+
+def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dict[str, Any]:
+    """Each value with its source, and Heat's tree. With `names`, only those parameters."""
+    secrets = Secrets(plan)
+    tree = trees.masked(ask_heat(call, plan), secrets)
+    declared = trees.declared(tree)
+    parameters = {
+        name: {"value": secrets.shown(name, setting.value), "source": setting.source}
+        for name, setting in layers.settings(plan).items()
+    }
+    own = secrets.masked(environment.load(plan).parameter_defaults)
+    if names:
+        _require_known(names, {*declared, *parameters})
+        defaults = {
+            name: {"value": declared[name].get("Default"), "source": TEMPLATE_DEFAULT}
+            for name in {*names} - {*parameters}
+        }
+        parameters = {name: (parameters | defaults)[name] for name in names}
+        tree = {"Parameters": {name: declared[name] for name in names if name in declared}}
+        own = {name: own[name] for name in names if name in own}
+    return {
+        "parameters": parameters,
+        "heat_resource_tree": trees.flattened(tree) if flatten else tree,
+        "environment_parameters": own or None,
+    }
+
+
+def answer(description: dict[str, Any], query: str) -> Any:
+    """`$` is the description, with its secrets masked already."""
+    fault = queries.syntax_fault(query)
+    found = queries.Answer(fault=fault) if fault else queries.evaluate([(query, {})], description)[0]
+    if found.fault:
+        raise InvalidInput("Invalid input", [Problem(found.fault, field="query")])
+    return found.value
+
+
+def update(call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate: bool) -> Outcome:
+    def apply(plan: Plan) -> Plan:
+        if compose.is_composed(plan):
+            return compose.set_parameters(plan, values)
+        return environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
+
+    outcome = edit_plan(call, edit, Change(f"Set {_some(list(values))}", apply, ask_heat=validate))
+    if outcome.tree is None or compose.is_composed(outcome.plan):
+        return outcome
+    return replace(outcome, warnings=[*outcome.warnings, *trees.undeclared(outcome.tree, list(values))])
+
+
+def reset(call: Call, edit: Edit, names: Sequence[str], key: str) -> Outcome:
+    def apply(plan: Plan) -> Plan:
+        if compose.is_composed(plan):
+            return compose.reset_parameters(plan, names or None)
+        kept = {
+            name: value for name, value in getattr(environment.load(plan), key).items() if name not in names
+        }
+        return environment.updated(plan, **{key: kept if names else None})
+
+    outcome = edit_plan(call, edit, Change(f"Reset {_some(names) if names else key}", apply))
+    if compose.is_composed(outcome.plan):
+        return outcome
+    was_set = getattr(environment.load(outcome.before), key)
+    unset = [
+        Problem(f"was not set{suggestion(name, was_set)}", field=name)
+        for name in names
+        if name not in was_set
+    ]
+    return replace(outcome, warnings=[*outcome.warnings, *unset])
+
+
+def shown_environment(plan: Plan) -> dict[str, Any]:
+    """plan-environment.yaml as data, with secrets masked."""
+    secrets, document = Secrets(plan), environment.document(plan)
+    return {key: secrets.masked(section) for key, section in document.items()}
+
+
+def _require_known(names: Sequence[str], known: set[str]) -> None:
+    unknown = [
+        Problem(f"no such parameter{suggestion(name, known)}", field=name)
+        for name in names
+        if name not in known
+    ]
+    if unknown:
+        raise NotFound("The plan neither sets nor declares some names", unknown)
+
+
+def _some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

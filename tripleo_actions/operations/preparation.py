@@ -1,0 +1,80 @@
+"""From one revision and the live stack to Heat's request, and what that request would destroy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from overcloud_pack.action import Call
+from overcloud_pack.errors import Problem
+from tripleo_actions import compose
+from tripleo_actions.errors import DeploymentRefused
+from tripleo_actions.heat import guards, request
+from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.operations.changes import checked
+from tripleo_actions.plan import layers, networks, render, roles
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.deployments import Deployments
+
+_NO_OP = "OS::Heat::None"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    plan: Plan
+    request: request.Request
+    deployed: Plan | None
+    """What the stack runs, if one of our deployments made it so."""
+    deployed_revision: int | None
+    losses: list[Problem]
+
+    def refuse_losses(self, allowed: bool) -> None:
+        if self.losses and not allowed:
+            raise DeploymentRefused("Set allow_destroy to remove servers or networks", self.losses)
+
+
+def prepare(
+    call: Call, checkout: Checkout, revision: int | None, stack: Stack | None, values: Mapping[str, Any]
+) -> Prepared:
+    """`values` go into the request alone, never into the plan."""
+    stacks = Stacks(call.cloud)
+    plan, _ = checked(checkout.at(revision))
+    if compose.is_composed(plan) and (missing := compose.missing_values(plan)):
+        raise DeploymentRefused(
+            "Required values are missing", [Problem("needs a value", field=name) for name in missing]
+        )
+    built = request.build(_tailored(plan, stacks, stack), call.cloud.swift.url)
+    built = built.with_defaults(
+        {"UpdateIdentifier": "", "StackAction": "UPDATE" if stack else "CREATE", **values}
+    )
+    if stack is None:
+        return Prepared(plan, built, None, None, [])
+    if guards.drivers(built.values, built.files):
+        live = guards.drivers(stacks.given_values(stack, [guards.DRIVERS]), stacks.files(stack))
+        if switch := guards.driver_switch(live, built):
+            raise DeploymentRefused("The deployment would break the live cloud's networking", [switch])
+    record = Deployments(call.cloud.swift, plan.name).get(stack.deployment_id)
+    number = record.revision if record else None
+    deployed = checkout.at(number) if number else None
+    return Prepared(
+        plan, built, deployed, number, guards.losses(stacks.parameters(stack), deployed, plan, built)
+    )
+
+
+def _tailored(plan: Plan, stacks: Stacks, stack: Stack | None) -> Plan:
+    """Render without the services that do nothing, and under the resource names that the stack has."""
+    registry = layers.merged(layer.data for layer in layers.layers(plan)).get("resource_registry", {})
+    role_list, network_list = roles.load(plan), networks.load(plan)
+    for role in role_list:
+        if role.get("ServicesDefault"):
+            role["ServicesDefault"] = [
+                name for name in role["ServicesDefault"] if registry.get(name) != _NO_OP
+            ]
+    for network in network_list:
+        # Stacks from before composable networks call it InternalNetwork; a new name would replace it.
+        unnamed = network["name"] == "InternalApi" and "compat_name" not in network
+        if unnamed and stack and stacks.has_nested_resource(stack, "Networks", "InternalNetwork"):
+            network["compat_name"] = "Internal"
+    if (role_list, network_list) == (roles.load(plan), networks.load(plan)):
+        return plan
+    return render.generate_with(plan, role_list, network_list)

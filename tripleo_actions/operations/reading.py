@@ -1,0 +1,53 @@
+"""Reading a plan as it would be deployed, without storing anything."""
+
+from contextlib import suppress
+from typing import Any
+
+from overcloud_pack.action import Call
+from overcloud_pack.errors import NotFound, PackError, suggestion
+from tripleo_actions.operations.changes import checked, plans_of
+from tripleo_actions.plan import archive
+from tripleo_actions.plan.files import META_FILES, Plan
+from tripleo_actions.plan.secrets import without_secrets
+from tripleo_actions.store import names
+
+
+def stored(call: Call, container: str, revision: int | None = None) -> tuple[Plan, int]:
+    """The plan's files as they are, direct edits included, and their revision."""
+    checkout = plans_of(call).read(container)
+    return checkout.at(revision), revision or checkout.number
+
+
+def with_file(call: Call, container: str, *paths: str) -> Plan:
+    """A plan may lack a meta file, but not a file that the caller named."""
+    plan, _ = stored(call, container)
+    for path in paths:
+        if path not in plan and path not in META_FILES:
+            raise NotFound(f"Plan {container} has no file {path}{suggestion(path, plan)}.")
+    return plan
+
+
+def rendered(call: Call, container: str, revision: int | None = None) -> tuple[Plan, int]:
+    """The same, checked, and with generated files that match their sources."""
+    plan, number = stored(call, container, revision)
+    return checked(plan)[0], number
+
+
+def export(
+    call: Call, container: str, revision: int | None, with_passwords: bool, seconds: int, exports: str
+) -> dict[str, Any]:
+    checkout = plans_of(call).read(container)
+    plan = checkout.at(revision)
+    # A broken plan is exported as it is, so that it can be pulled and mended.
+    with suppress(PackError):
+        plan = checked(plan)[0]
+    content = archive.pack(plan if with_passwords else without_secrets(plan))
+    name = names.export_object(container, revision, with_passwords)
+    url = call.cloud.swift.publish(exports, name, content, seconds)
+    return {
+        "message": url,
+        "tempurl": url,
+        "source_url": f"swift://{exports}/{name}",
+        "revision": revision or checkout.number,
+        "warnings": [warning.to_dict() for warning in checkout.warnings],
+    }

@@ -1,0 +1,106 @@
+"""What differs between two states of a plan: by meaning first, then file by file."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from overcloud_pack.errors import PackError
+from tripleo_actions.plan import environment, layers, networks, roles
+from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Plan
+from tripleo_actions.plan.secrets import Secrets
+
+# Keeps the diff of a whole new tree well under Mistral's limit on a result.
+MOST_LISTED = 500
+
+
+def diff(before: Plan, after: Plan) -> dict[str, Any]:
+    """Only what differs is present, so equal plans give an empty map. Secrets are masked."""
+    secrets = Secrets(before, after)
+    parts: dict[str, Callable[[], Any]] = {
+        "roles": lambda: _named_lists(before, after, ROLES_DATA, roles.load, secrets),
+        "networks": lambda: _named_lists(before, after, NETWORK_DATA, networks.load, secrets),
+        "environments": lambda: _environments(before, after),
+        "parameters": lambda: _maps(_values(before), _values(after), secrets),
+        "resource_registry": lambda: _maps(_registry(before), _registry(after), Secrets()),
+    }
+    found = {}
+    for name, compare in parts.items():
+        # A revision that records a broken direct edit has no meaning, but its files still compare.
+        with suppress(PackError):
+            found[name] = compare()
+    paths = {path for path in {*before, *after} if before.digest(path) != after.digest(path)}
+    generated = before.rendering.outputs | after.rendering.outputs
+    found["files"] = _files(before, after, paths - generated)
+    found["generated_files"] = _files(before, after, paths & generated)
+    if before.compact != after.compact:
+        found["layout"] = {"old": before.layout, "new": after.layout}
+    return _present(found)
+
+
+def _named_lists(
+    before: Plan, after: Plan, path: str, load: Callable[[Plan], list[dict[str, Any]]], secrets: Secrets
+) -> dict[str, Any]:
+    if before.digest(path) == after.digest(path):
+        return {}
+    old, new = ({entry["name"]: entry for entry in load(plan)} for plan in (before, after))
+    changed = {name: _fields(old[name], new[name], secrets) for name in new if name in old}
+    return _present({**_membership(list(old), list(new)), "changed": _present(changed)})
+
+
+def _environments(before: Plan, after: Plan) -> dict[str, Any]:
+    old, new = (environment.load(plan).paths if plan else [] for plan in (before, after))
+    return _present(_membership(old, new))
+
+
+def _membership(old: list[str], new: list[str]) -> dict[str, Any]:
+    reordered = [name for name in old if name in new] != [name for name in new if name in old]
+    return {
+        "added": [name for name in new if name not in old],
+        "removed": [name for name in old if name not in new],
+        "order": new if reordered else None,
+    }
+
+
+def _maps(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
+    common = [name for name in new if name in old]
+    return _present(
+        {
+            "added": secrets.masked({name: value for name, value in new.items() if name not in old}),
+            "removed": secrets.masked({name: value for name, value in old.items() if name not in new}),
+            "changed": _fields(
+                {name: old[name] for name in common}, {name: new[name] for name in common}, secrets
+            ),
+        }
+    )
+
+
+def _fields(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
+    return {
+        key: {"old": secrets.shown(key, old.get(key)), "new": secrets.shown(key, new.get(key))}
+        for key in {**old, **new}
+        if old.get(key) != new.get(key)
+    }
+
+
+def _values(plan: Plan) -> dict[str, Any]:
+    return layers.values(plan) if plan else {}
+
+
+def _registry(plan: Plan) -> Mapping[str, Any]:
+    return environment.load(plan).resource_registry if plan else {}
+
+
+def _files(before: Plan, after: Plan, paths: set[str]) -> dict[str, Any]:
+    kinds = {
+        "added": sorted(path for path in paths if path not in before),
+        "removed": sorted(path for path in paths if path not in after),
+        "changed": sorted(path for path in paths if path in before and path in after),
+    }
+    unlisted = sum(len(listed[MOST_LISTED:]) for listed in kinds.values())
+    return _present(
+        {**{kind: listed[:MOST_LISTED] for kind, listed in kinds.items()}, "not_listed": unlisted}
+    )
+
+
+def _present(parts: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: part for name, part in parts.items() if part}

@@ -1,0 +1,84 @@
+"""The stored form of a revision."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+
+from overcloud_pack.errors import UnsupportedFormat
+from tripleo_actions.errors import DamagedHistory
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who makes a change, and why."""
+
+    user: str
+    execution: str | None
+    task: str
+    reason: str
+
+
+class Entry(NamedTuple):
+    """A content, and the pack that holds it."""
+
+    digest: str
+    etag: str
+    size: int
+    pack: str
+
+
+INDEX = TypeAdapter(dict[str, Entry])
+
+
+class Manifest(BaseModel):
+    """The files are those of a shared index plus `changes`, so a small edit has a small manifest."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    number: int
+    parent: str | None
+    created_at: datetime
+    user: str
+    execution: str | None
+    reason: str
+    outside: bool
+    """Whether it records direct edits in Swift, which nothing has checked."""
+    compact: bool
+    generated: list[str]
+    rendering_reads: list[str]
+    rendering_fingerprint: str
+    index: Entry
+    changes: dict[str, Entry | None]
+
+    def encode(self) -> bytes:
+        return gzip.compress(self.model_dump_json().encode(), compresslevel=6)
+
+    @classmethod
+    def decode(cls, content: bytes, name: str) -> Self:
+        try:
+            return cls.model_validate(versioned(gzip.decompress(content), FORMAT, name))
+        except (OSError, EOFError, zlib.error, ValueError):
+            raise DamagedHistory(f"{name} is no manifest.") from None
+
+    def entries(self, index: Mapping[str, Entry]) -> dict[str, Entry]:
+        return {path: entry for path, entry in {**index, **self.changes}.items() if entry}
+
+
+def versioned(content: bytes, newest_known: int, name: str) -> dict[str, Any]:
+    """Parse a stored JSON document, unless a later release wrote it."""
+    document: dict[str, Any] = json.loads(content)
+    if document.get("format", newest_known) > newest_known:
+        raise UnsupportedFormat(
+            f"{name} has format {document['format']}, and this release knows up to {newest_known}. "
+            "Upgrade overcloud-pack on every node."
+        )
+    return document

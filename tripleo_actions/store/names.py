@@ -1,0 +1,74 @@
+"""The names of containers and objects."""
+
+import re
+import secrets
+from dataclasses import dataclass, replace
+from typing import Self
+
+PLAN_MARKER = "x-container-meta-usage-tripleo"
+DELETING_MARKER = "x-container-meta-overcloud-pack-deleting"
+EXPORTS = "plan-exports"
+
+LOG_PREFIX = "log/"
+COMPLETE = "complete"
+DEPLOYMENTS_PREFIX = "deployments/"
+
+_LAST = 9_999_999_999
+_ENTRY = re.compile(rf"{LOG_PREFIX}(\d{{10}})\.(\d+)\.(\w+)\.(\w+)\.(manifest|pack)")
+
+
+def history_container(plan: str) -> str:
+    return f"{plan}.revisions"
+
+
+def side_containers(plan: str) -> list[str]:
+    """Our own, and those that tripleo-common keeps beside a plan."""
+    return [f"{plan}-messages", f"{plan}-swift-rings", history_container(plan)]
+
+
+def export_object(plan: str, revision: int | None, with_passwords: bool) -> str:
+    """Each kind of export has its own name, so that a URL never comes to hold more than was asked for."""
+    parts = (plan, revision and f"revision-{revision}", not with_passwords and "no-passwords", "tar.gz")
+    return ".".join(part for part in parts if part)
+
+
+def countdown(number: int) -> str:
+    """Swift lists names in rising order, so this puts the newest first."""
+    return f"{_LAST - number:010}"
+
+
+def counted_down(text: str) -> int:
+    return _LAST - int(text)
+
+
+@dataclass(frozen=True)
+class LogName:
+    """Names one try at a revision: its pack, or its manifest. No two writes share a name."""
+
+    epoch: int
+    """Rises with every try, so it orders writers even when one of them has lost its lock."""
+    number: int
+    task: str
+    writer: str
+    kind: str = "manifest"
+
+    @classmethod
+    def new(cls, epoch: int, number: int, task: str) -> Self:
+        return cls(epoch, number, task, secrets.token_hex(6))
+
+    @classmethod
+    def parse(cls, name: str) -> Self | None:
+        if not (match := _ENTRY.fullmatch(name)):
+            return None
+        return cls(counted_down(match[1]), int(match[2]), match[3], match[4], match[5])
+
+    @property
+    def is_manifest(self) -> bool:
+        return self.kind == "manifest"
+
+    @property
+    def pack(self) -> Self:
+        return replace(self, kind="pack")
+
+    def __str__(self) -> str:
+        return f"{LOG_PREFIX}{countdown(self.epoch)}.{self.number}.{self.task}.{self.writer}.{self.kind}"
