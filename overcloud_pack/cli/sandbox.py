@@ -7,6 +7,7 @@ import time
 import click
 
 from overcloud_pack.cli.common import own_command, reported, say, working
+from overcloud_pack.cli.sandbox_agent import agent
 
 EXTRAS = ("ui", "zaqar")
 
@@ -176,3 +177,6 @@ def env(user: str) -> None:
     scripts = sysconfig.get_path("scripts")
     if scripts not in os.get_exec_path():
         click.echo(f'export PATH={shlex.quote(scripts)}:"$PATH"')
+
+
+sandbox.add_command(agent)
