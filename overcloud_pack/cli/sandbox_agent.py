@@ -2,7 +2,7 @@
 
 import click
 
-from overcloud_pack.cli.common import reported, say, working
+from overcloud_pack.cli.common import own_command, reported, say, working
 
 
 @click.command()
@@ -31,7 +31,7 @@ def agent(name: str, user: str, stop: bool) -> None:
 
     box = Sandbox()
     if not box.running:
-        raise click.ClickException("No sandbox is running. Start one with: overcloud-pack sandbox up")
+        raise click.ClickException(f"No sandbox is running. Start one with: {own_command()} sandbox up")
     stand_in = Agent(box, name, user)
     if stop:
         say(f"Stopping agent {name}." if stand_in.pid else f"Agent {name} is not running.")

@@ -1,0 +1,129 @@
+"""The `murano.agent.*` actions."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from murano_actions import batches, boot, inputs, outcomes, provisioning, sources
+from murano_actions.calls import Calls
+from murano_actions.inputs import AgentName, Package, Raw, ResultLimit, Target
+from murano_actions.outcomes import MAX_INLINE_BYTES
+from murano_actions.plan import sending
+from overcloud_pack.action import Call, action
+
+PROBE_SECONDS = 100
+
+
+@action
+def provision(
+    call: Call,
+    agent: AgentName,
+    os: Annotated[
+        boot.OperatingSystem, inputs.ANY_CASE, Field(description="The server's system: linux or windows.")
+    ] = "linux",
+) -> dict[str, Any]:
+    """Make an agent's queues and broker user, and store its config and user data in Swift."""
+    return provisioning.provision(call.cloud, agent, os)
+
+
+@action
+def deprovision(call: Call, agent: AgentName) -> dict[str, Any]:
+    """Remove an agent's broker user, queues, config and user data."""
+    return provisioning.deprovision(call.cloud, agent)
+
+
+@action
+def list_agents(call: Call) -> dict[str, Any]:
+    """List the project's agents, and whether each is connected to the broker."""
+    agents = provisioning.list_agents(call.cloud.project_id)
+    connected = sum(agent["connected"] for agent in agents)
+    return {"agents": agents, "message": f"{connected} of {len(agents)} agents are connected."}
+
+
+@action
+def prepare(call: Call, package: Package) -> dict[str, Any]:
+    """Bind a template and build its execution plan, as Murano would."""
+    return {"plan": package.prepare(call), "message": "The plan is prepared."}
+
+
+@action
+def send(call: Call, target: Target, package: Package) -> dict[str, Any]:
+    """Prepare a template and send it, without waiting."""
+    return Calls(call.cloud).send(target.order(call), lambda: package.prepare(call))
+
+
+@action
+def send_raw(call: Call, target: Target, raw: Raw) -> dict[str, Any]:
+    """Check a prepared plan and send it, without waiting."""
+    return Calls(call.cloud).send(target.order(call), lambda: raw.check(call))
+
+
+@action
+def begin_call(
+    call: Call, target: Target, package: Package, max_result_bytes: ResultLimit = MAX_INLINE_BYTES
+) -> dict[str, Any]:
+    """Prepare a template, send it and wait for a second. If it is not `done`, go on with `collect`."""
+    return Calls(call.cloud).call(target.order(call), lambda: package.prepare(call), max_result_bytes)
+
+
+@action
+def begin_raw_call(
+    call: Call, target: Target, raw: Raw, max_result_bytes: ResultLimit = MAX_INLINE_BYTES
+) -> dict[str, Any]:
+    """Check a prepared plan, send it and wait for a second. If it is not `done`, go on with `collect`."""
+    return Calls(call.cloud).call(target.order(call), lambda: raw.check(call), max_result_bytes)
+
+
+@action
+def begin_probe(
+    call: Call,
+    agent: AgentName,
+    agent_timeout: inputs.Timeout = PROBE_SECONDS,
+    started_at: inputs.StartedAt = None,
+) -> dict[str, Any]:
+    """Send a plan that does nothing, and wait for a second. If it is not `done`, go on with `collect`."""
+    order = Target(agent, agent_timeout, "rerun", started_at).order(call)
+    return Calls(call.cloud).call(order, lambda: sending.PROBE, MAX_INLINE_BYTES)
+
+
+@action
+def collect(
+    call: Call,
+    call_id: inputs.CallId,
+    agent: Annotated[AgentName | None, Field(description="If given, the call must be this agent's.")] = None,
+    max_result_bytes: ResultLimit = MAX_INLINE_BYTES,
+) -> dict[str, Any]:
+    """Wait a few seconds for a call's result. If it is not `done`, ask again after `pause` seconds."""
+    return Calls(call.cloud).collect(call_id, agent, max_result_bytes)
+
+
+@action
+def check_batch(
+    call: Call,
+    agents: Annotated[
+        list[AgentName], Field(max_length=batches.MAX_AGENTS, description="The agents' names.")
+    ],
+    template: inputs.Template,
+    resources: inputs.ResourceFiles = None,
+    parameters: inputs.Parameters = None,
+    agent_parameters: Annotated[
+        dict[str, dict[str, Any]] | None,
+        Field(description="Parameters by agent name, which win over the shared ones."),
+    ] = None,
+    concurrency: Annotated[int, Field(ge=1, description="How many agents run the plan at a time.")] = 10,
+    agent_timeout: inputs.Timeout = None,
+    on_restart: inputs.Restart = "fail",
+) -> dict[str, Any]:
+    """Check that a template can be prepared for each of many agents. Nothing is sent."""
+    document, read = sources.package(call.cloud.swift, template, resources)
+    batch = batches.check(agents, document, read, parameters or {}, agent_parameters or {})
+    return {**batch, "concurrency": concurrency, "agent_timeout": agent_timeout, "on_restart": on_restart}
+
+
+@action
+def judge_batch(
+    call: Call,
+    outputs: Annotated[dict[str, dict[str, Any]], Field(description="The output of `call`, by agent name.")],
+) -> dict[str, Any]:
+    """Fail, naming each agent that failed, unless all of them succeeded."""
+    return outcomes.of_many(outputs)

@@ -1,0 +1,81 @@
+"""The files that make a server an agent: its config, and user data that installs and starts it."""
+
+import base64
+from dataclasses import dataclass, field
+from shlex import quote as shell_quote
+from typing import Any, Literal
+from urllib.parse import quote
+
+import jinja2
+
+from overcloud_pack import yaml_io
+
+OperatingSystem = Literal["linux", "windows"]
+
+_CA_PATH = "/etc/murano/ca.pem"
+_INSTALLER_PATH = "/etc/murano/install-agent"
+
+
+@dataclass(frozen=True)
+class AgentSettings:
+    host: str
+    port: int
+    virtual_host: str
+    login: str
+    password: str = field(repr=False)
+    plans: str
+    results: str
+    ssl: bool
+    ca_certs: str | None
+    engine_key: str | None
+    source: str
+
+
+@dataclass(frozen=True)
+class BootFiles:
+    config: str
+    user_data: str
+
+
+def boot_files(agent: AgentSettings, system: OperatingSystem) -> BootFiles:
+    if system == "windows":
+        config = _render("windows.config.xml", agent)
+        return BootFiles(config, _render("windows-boot.ps1", agent, config=config))
+    config = _render("agent.conf", agent, ca_path=_CA_PATH)
+    return BootFiles(config, _cloud_config(agent, config))
+
+
+def _cloud_config(agent: AgentSettings, config: str) -> str:
+    files = [
+        ("/etc/murano/agent.conf", "0600", config),
+        (_CA_PATH, "0644", agent.ca_certs),
+        ("/etc/systemd/system/murano-agent.service", "0644", _render("murano-agent.service", agent)),
+        (_INSTALLER_PATH, "0700", _render("install-agent.sh", agent)),
+    ]
+    document = {
+        "write_files": [
+            {"path": path, "permissions": mode, "content": content}
+            for path, mode, content in files
+            if content
+        ],
+        "runcmd": [[_INSTALLER_PATH]],
+    }
+    return "#cloud-config\n" + yaml_io.dump(document).decode()
+
+
+def _render(template: str, agent: AgentSettings, **values: Any) -> str:
+    return _templates.get_template(f"{template}.j2").render(agent=agent, **values)
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader(__name__),
+    autoescape=jinja2.select_autoescape(["xml.j2"]),
+    undefined=jinja2.StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+)
+_templates.filters.update(
+    in_url=lambda text: quote(text, safe=""),
+    in_shell=shell_quote,
+    base64=lambda text: base64.b64encode(text.encode()).decode(),
+)

@@ -1,0 +1,159 @@
+"""One short-lived AMQP connection. Each try of a task makes its own, so a dead link costs one try."""
+
+import ssl
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import amqp
+
+from murano_actions import config
+from murano_actions.broker import signing
+from murano_actions.broker.addresses import Address
+from murano_actions.config import GROUP, required, settings
+from murano_actions.errors import BrokerUnavailable
+from overcloud_pack.errors import Misconfigured
+from overcloud_pack.service_errors import translated
+
+SILENCE_SECONDS = 10
+
+# Murano's engine could not declare its queues again if they differed in this.
+_MURANO_QUEUE = {"x-expires": 86_400_000}
+_UNCOLLECTED_REPLIES = {"x-message-ttl": 14 * 86_400_000}
+_PERSISTENT = 2
+
+
+@dataclass(frozen=True)
+class QueueState:
+    messages: int
+    consumers: int
+
+
+@dataclass(frozen=True)
+class Delivery:
+    body: bytes
+    message_id: str | None
+    tag: int
+
+
+class Link:
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+        self._channel = self._open_channel()
+
+    def inspect(self, queue: str) -> QueueState | None:
+        try:
+            _, messages, consumers = self._channel.queue_declare(queue, passive=True)
+        except amqp.NotFound:
+            self._channel = self._open_channel()
+            return None
+        return QueueState(messages, consumers)
+
+    def declare(self, address: Address) -> None:
+        """Make whichever of the agent's queues is missing."""
+        for queue, arguments in ((address.plans, {}), (address.results, _UNCOLLECTED_REPLIES)):
+            if self.inspect(queue) is None:
+                arguments = arguments if address.user else _MURANO_QUEUE
+                self._channel.queue_declare(queue, durable=True, auto_delete=False, arguments=arguments)
+        self.route_results(address)
+
+    def route_results(self, address: Address) -> None:
+        if address.user:
+            self._channel.exchange_declare(address.results, "fanout", durable=True, auto_delete=False)
+            self._channel.queue_bind(address.results, address.results)
+
+    def delete(self, address: Address) -> None:
+        self._channel.queue_delete(address.plans)
+        self._channel.queue_delete(address.results)
+        self._channel.exchange_delete(address.results)
+
+    def publish(self, address: Address, call_id: str, plan: str, seconds: float) -> None:
+        """Return once the broker has the plan on disk. It drops the plan if `seconds` pass in the queue."""
+        message = amqp.Message(
+            plan.encode(),
+            content_type="text/plain",
+            content_encoding="utf-8",
+            delivery_mode=_PERSISTENT,
+            message_id=call_id,
+            reply_to=address.results,
+            expiration=str(int(seconds * 1000)),
+            application_headers={"signature": signing.signature(address.plans, plan)},
+        )
+        self._channel.basic_publish_confirm(
+            message, routing_key=address.plans, mandatory=True, confirm_timeout=SILENCE_SECONDS
+        )
+
+    def replies(self, address: Address, seconds: float, priority: int) -> Iterator[Delivery]:
+        """The replies that wait or come within `seconds`. Those not acknowledged go back to the queue."""
+        end = time.monotonic() + seconds
+        while message := self._channel.basic_get(address.results):
+            yield _delivery(message)
+            if time.monotonic() > end + SILENCE_SECONDS:
+                return
+        if seconds > 0:
+            yield from self._listen(address.results, end, priority)
+
+    def acknowledge(self, delivery: Delivery) -> None:
+        self._channel.basic_ack(delivery.tag)
+
+    def _listen(self, queue: str, end: float, priority: int) -> Iterator[Delivery]:
+        arrived: deque[Any] = deque()
+        self._channel.basic_consume(queue, callback=arrived.append, arguments={"x-priority": priority})
+        while (left := end - time.monotonic()) > 0:
+            if arrived:
+                yield _delivery(arrived.popleft())
+            else:
+                with suppress(TimeoutError):
+                    self._connection.drain_events(timeout=left)
+
+    def _open_channel(self) -> Any:
+        channel = self._connection.channel()
+        channel.auto_decode = False
+        return channel
+
+
+def _delivery(message: Any) -> Delivery:
+    return Delivery(bytes(message.body or b""), message.properties.get("message_id"), message.delivery_tag)
+
+
+@contextmanager
+def connect() -> Iterator[Link]:
+    connection = _connection()
+    try:
+        connection.connect()
+        connection.sock.settimeout(SILENCE_SECONDS)
+        # An error of Swift's client is an OSError too, and must not pass for the broker's.
+        with translated():
+            yield Link(connection)
+        # The work is done; at worst an acknowledged reply is delivered again.
+        with suppress(OSError, amqp.AMQPError):
+            connection.close()
+    except ssl.SSLCertVerificationError as error:
+        cause = f"{error.verify_message}. See host and ca_certs in [{GROUP}]"
+        raise Misconfigured(f"The agents' broker failed the TLS check: {cause}.") from None
+    except (amqp.AccessRefused, amqp.NotAllowed):
+        raise Misconfigured(
+            f"The agents' broker refused login, password or virtual_host in [{GROUP}]."
+        ) from None
+    except (OSError, amqp.AMQPError, amqp.exceptions.MessageNacked) as error:
+        raise BrokerUnavailable(f"The agents' broker is unavailable ({type(error).__name__}).") from None
+    finally:
+        connection.collect()
+
+
+def _connection() -> Any:
+    host = required("host")
+    tls = {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": host}
+    if config.file_content("ca_certs"):
+        tls["ca_certs"] = settings.ca_certs
+    return amqp.Connection(
+        f"[{host}]:{settings.port}" if ":" in host else f"{host}:{settings.port}",
+        userid=required("login"),
+        password=required("password"),
+        virtual_host=settings.virtual_host,
+        ssl=settings.ssl and tls,
+        connect_timeout=SILENCE_SECONDS,
+    )

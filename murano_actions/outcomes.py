@@ -1,0 +1,107 @@
+"""What a caller is told when a call ends: a result, or an error that says what is known."""
+
+import json
+import sys
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from murano_actions.errors import AgentRestarted, AgentTimeout, CallsFailed, ExecutionFailed
+from murano_actions.plan import on_agent, replies
+from murano_actions.storage import CallRecord, Storage
+from overcloud_pack.errors import LimitExceeded, PackError, Problem
+
+# Under Mistral's 1024 KB, with room for what a workflow puts around a result.
+MAX_INLINE_BYTES = 800_000
+
+_QUOTED_CHARACTERS = 300
+
+
+def answered(call: CallRecord, reply: bytes, storage: Storage, limit: int) -> dict[str, Any]:
+    """The output of a call that has a reply. What is over `limit` bytes is put in Swift."""
+    outcome = replies.Success(None) if call.probe else replies.outcome_of(reply)
+    if isinstance(outcome, replies.Failure):
+        raise _error(call, outcome, storage, limit)
+    message = f"Agent {call.agent} {'is ready' if call.probe else 'ran the plan'}."
+    if _size(outcome.result) <= limit:
+        return {"message": message, "result": outcome.result, "result_location": None}
+    location = storage.save_output(call, outcome.result)
+    return {
+        "message": f"{message} The result is too large for Mistral, and is in {location}.",
+        "result": {"location": location, "bytes": len(json.dumps(outcome.result))},
+        "result_location": location,
+    }
+
+
+def timed_out(call: CallRecord, broker_answers: bool) -> AgentTimeout:
+    waited = f"Agent {call.agent} did not answer within {round(call.deadline - call.started_at)} s"
+    if broker_answers and not call.agent_seen:
+        known = (
+            "no agent ever connected to its queue, at any check since the plan was sent. The plan has expired"
+        )
+        return AgentTimeout(f"{waited}: {known}.", details=_details(call, outcome="never_connected"))
+    cause = "the agent was connected" if broker_answers else "the broker cannot be reached"
+    known = (
+        f"the outcome is unknown. {cause.capitalize()}, and the plan may have run or still be running; "
+        f"if it has not started, it never will. Collect call {call.call_id} later for a late result"
+    )
+    return AgentTimeout(f"{waited}: {known}.", details=_details(call, outcome="unknown"))
+
+
+def of_many(outputs: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """Sum up the outputs of `call` workflows, by agent."""
+    problems = [
+        Problem(str(output.get("message") or "the call was stopped"), field=agent)
+        for agent, output in outputs.items()
+        if output.get("status") != "SUCCESS"
+    ]
+    if problems:
+        raise CallsFailed(f"{len(problems)} of {len(outputs)} agents failed", problems)
+    return {"message": f"{len(outputs)} of {len(outputs)} agents ran the plan."}
+
+
+def _error(call: CallRecord, failure: replies.Failure, storage: Storage, limit: int) -> PackError:
+    if failure.error_code == on_agent.TOO_LATE:
+        deadline = datetime.fromtimestamp(call.deadline, UTC).strftime("%F %T UTC")
+        return AgentTimeout(
+            f"Agent {call.agent} did not start the plan: by its clock, the deadline ({deadline}) had passed.",
+            details=_details(call, outcome="not_started"),
+        )
+    if failure.error_code == on_agent.RESTARTED:
+        return AgentRestarted(
+            f"Agent {call.agent} was restarted in the middle of the plan, which may be partly done. "
+            f"With on_restart: rerun, a plan gets up to {on_agent.MAX_STARTS} starts before its deadline.",
+            details=_details(call),
+        )
+    reason = failure.message[:_QUOTED_CHARACTERS].rstrip(".")
+    if failure.error_code == on_agent.TOO_LARGE:
+        return LimitExceeded(f"Agent {call.agent} ran the plan, but {reason}.", details=_details(call))
+    if isinstance(exit_code := failure.field("exitCode"), int):
+        said = failure.field("stderr") or failure.field("stdout") or "no output"
+        reason += f" {exit_code}: {str(said)[-_QUOTED_CHARACTERS:]}"
+    details = _details(call, **_failure_details(call, failure, storage, limit))
+    return ExecutionFailed(f"The plan failed on agent {call.agent}: {reason}", details=details)
+
+
+def _failure_details(
+    call: CallRecord, failure: replies.Failure, storage: Storage, limit: int
+) -> dict[str, Any]:
+    exit_code = failure.field("exitCode")
+    codes = {"error_code": failure.error_code, "exit_code": exit_code if isinstance(exit_code, int) else None}
+    texts = {"reason": failure.message, "stdout": failure.field("stdout"), "stderr": failure.field("stderr")}
+    whole = {**codes, **texts, "info": failure.info if exit_code is None else None}
+    # Mistral repeats a sub-workflow's error in its parent's, so an error gets less room than a result.
+    if _size(whole) <= limit // 4:
+        return whole
+    kept = max(limit // 64, 1)
+    ends = {name: text and str(text)[-kept:] for name, text in texts.items()}
+    return {**codes, **ends, "info": None, "location": storage.save_output(call, whole)}
+
+
+def _details(call: CallRecord, **more: Any) -> dict[str, Any]:
+    return {"agent": call.agent, "call_id": call.call_id, **more}
+
+
+def _size(value: Any) -> int:
+    """Mistral measures a value's text in memory, where one emoji makes every character take four bytes."""
+    return max(len(json.dumps(value)), sys.getsizeof(str(value)))

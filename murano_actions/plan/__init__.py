@@ -1,0 +1,1 @@
+"""Execution plans and their results. Nothing here talks to a service."""

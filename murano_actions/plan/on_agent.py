@@ -1,0 +1,237 @@
+"""Runs inside murano-agent 12.0.0, around the Body of every format 2 plan that the pack sends.
+
+It makes a plan run once and not after its deadline, and works around the agent's defects. This file
+travels as text, so it may use only Python 3.6 and what the agent itself has installed.
+"""
+
+import base64
+import contextlib
+import functools
+import json
+import os
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, Callable, Dict, Iterator, List, Optional, Tuple  # noqa: UP035
+
+# ruff: noqa: UP006, UP045
+# mypy: disable-error-code=import-untyped
+
+# ErrorCodes that the agent does not use itself.
+TOO_LATE, RESTARTED, TOO_LARGE = 90, 91, 92
+
+# A plan that kills its agent must not do so for ever.
+MAX_STARTS = 3
+# RabbitMQ 4 drops a message over 16 MiB, and the agent would not notice.
+MAX_REPLY_BYTES = 15 * 2**20
+JOURNAL_SECONDS = 24 * 3600
+
+Json = Dict[str, Any]
+
+
+def run(order: Json, scope: Json) -> Any:
+    """Answer the call. `scope` is the globals of the Body: `args` and the scripts."""
+    from muranoagent.exceptions import AgentException
+    from oslo_config import cfg
+
+    storage = Path(cfg.CONF.storage)
+    outcome = _outcome_once(order, scope, storage)
+    if "error" in outcome:
+        raise AgentException(*outcome["error"])
+    return outcome["result"]
+
+
+def _outcome_once(order: Json, scope: Json, storage: Path) -> Json:
+    """A journal entry, made before the plan starts, tells a repeat or a restart from a new plan."""
+    entry = _journal(storage) / f"{int(order['deadline'])}-{order['call_id']}.json"
+    noted: Json = json.loads(entry.read_text()) if entry.exists() else {"starts": 0}
+    if "starts" in noted:
+        late = time.time() > order["deadline"]
+        if noted["starts"] and (late or not order["rerun"] or noted["starts"] >= MAX_STARTS):
+            return _error(RESTARTED, "The agent was restarted", {"starts": noted["starts"]})
+        if late:
+            return _error(TOO_LATE, "The deadline had passed", {"clock": time.time()})
+        _note(entry, {"starts": noted["starts"] + 1})
+        noted = _execute(order["body"], scope, storage)
+        _note(entry, noted)
+    if entry.stat().st_size > MAX_REPLY_BYTES:
+        return _error(TOO_LARGE, f"its outcome is over {MAX_REPLY_BYTES} bytes, and was left in {entry}")
+    return noted
+
+
+def _journal(storage: Path) -> Path:
+    folder = storage / "calls"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    for entry in folder.glob("[0-9]*-*"):
+        if int(entry.name.partition("-")[0]) + JOURNAL_SECONDS < time.time():
+            entry.unlink()
+    return folder
+
+
+def _note(entry: Path, content: Json) -> None:
+    draft = entry.with_suffix(".new")
+    with draft.open("w") as file:
+        json.dump(content, file)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(entry)
+    folder = os.open(entry.parent, os.O_RDONLY)
+    os.fsync(folder)
+    os.close(folder)
+
+
+def _error(code: int, message: str, details: Any = None) -> Json:
+    return {"error": [code, message, details]}
+
+
+def _execute(body: str, scope: Json, storage: Path) -> Json:
+    from muranoagent.exceptions import AgentException
+    from muranoagent.execution_plan_runner import ExecutionPlanRunner
+    from muranoagent.script_runner import ScriptRunner
+
+    scope = dict(scope)
+    try:
+        for script in scope.values():
+            if isinstance(script, ScriptRunner):
+                _mend(script)
+        # A shell script leaves the agent in a folder that is deleted when its plan ends.
+        os.chdir(storage)
+        exec(ExecutionPlanRunner._prepare_script(body), scope)
+        if "__execution_plan_exception" in scope:
+            raise scope["__execution_plan_exception"]
+        return {"result": json.loads(json.dumps(scope["__execution_plan_result"]))}
+    except AgentException as error:
+        return _error(error.error_code, str(error), error.additional_data)
+    except Exception as error:
+        return _error(1, f"{type(error).__name__}: {error}")
+    except SystemExit as error:
+        if type(error) is not SystemExit:
+            raise  # The agent is being stopped.
+        return _error(1, f"Body called sys.exit({error.code!r})") if error.code else {"result": None}
+
+
+def _mend(script: Any) -> None:
+    """Replace the faulty methods of this plan's own objects, which the agent drops when the plan ends."""
+    files, executor, info = script._files_manager, script._executor, script._script_info
+    files._fetch_file = functools.partial(_write_file, files)
+    files._download_url_file = functools.partial(_download, files)
+    if info["Type"] != "Application":
+        executor._execute_command = functools.partial(_execute_tool, executor, executor._execute_command)
+    executor.run = functools.partial(_run_script, script, executor.run)
+
+
+def _write_file(files: Any, file_id: str) -> str:
+    """The agent writes files as text, which binary ones are not."""
+    file, path = files._files[file_id], Path(files._cache_folder, file_id)
+    if not path.exists():
+        content = base64.b64decode(file["Body"]) if file["BodyType"] == "Base64" else file["Body"].encode()
+        # A script that was saved on Windows cannot start.
+        content = re.sub(rb"\A\xef\xbb\xbf(?=#!)", b"", content)
+        path.write_bytes(content.replace(b"\r\n", b"\n") if re.match(rb"#!.*\r\n", content) else content)
+    return str(path)
+
+
+def _download(files: Any, file: Json, file_id: str) -> str:
+    """The agent hides why a download failed, takes an error page for the file, and gives URLs to a shell."""
+    url, folder = file["URL"], Path(files._cache_folder, file_id)
+    if not folder.is_dir():
+        try:
+            if files._is_git_repository(url):
+                _check_out(["git", "clone", "--quiet", "--", re.sub(r"^git\+", "", url), str(folder)])
+            elif files._is_svn_repository(url):
+                options = ["--quiet", "--non-interactive", "--trust-server-cert"]
+                _check_out(["svn", "checkout", *options, "--", url, str(folder)])
+            else:
+                _fetch(url, folder)
+        except OSError as error:
+            cause = re.sub(r"://[^/\s]*@", "://", str(error))
+            raise OSError(f"cannot download {file['Name']}: {cause}") from None
+    return str(folder)
+
+
+def _check_out(command: List[str]) -> None:
+    process = _LenientProcess(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    complaint = process.communicate()[1]
+    if process.returncode:
+        raise OSError(complaint.strip())
+
+
+def _fetch(url: str, folder: Path) -> None:
+    import requests
+
+    with requests.get(url, stream=True, timeout=120) as reply:
+        reply.raise_for_status()
+        folder.mkdir()
+        with (folder / url.rpartition("/")[2]).open("wb") as file:
+            file.writelines(reply.iter_content(2**16))
+
+
+class _LenientProcess(subprocess.Popen):  # type: ignore[type-arg]
+    """Output that is not UTF-8 would fail the plan after its script had run."""
+
+    def __init__(self, command: Any, **options: Any) -> None:
+        options["universal_newlines"] = False
+        super().__init__(command, **options)
+
+    def communicate(self, input: Any = None, timeout: Optional[float] = None) -> Tuple[Any, Any]:
+        stdout, stderr = (
+            None if output is None else re.sub(r"\r\n?", "\n", output.decode(errors="replace"))
+            for output in super().communicate()
+        )
+        return stdout, stderr
+
+
+def _run_script(script: Any, run_it: Callable[..., Any], function: Any, *args: Any, **kwargs: Any) -> Any:
+    info = script._script_info
+    with _lenient_processes():
+        if info["Type"] == "Application":
+            return run_it(function, *args, **kwargs)
+        # Chef and Puppet runs leave their settings in the current folder, where the next would find them.
+        with _working_in(tempfile.mkdtemp(dir=script._files_manager._cache_folder)):
+            if info["Type"] == "Puppet":
+                _write_hiera(info["EntryPoint"], args[0] if args else kwargs.get("recipe_attributes"))
+            return run_it(function, *args, **kwargs)
+
+
+@contextlib.contextmanager
+def _lenient_processes() -> Iterator[None]:
+    original = subprocess.Popen
+    vars(subprocess)["Popen"] = _LenientProcess
+    try:
+        yield
+    finally:
+        vars(subprocess)["Popen"] = original
+
+
+@contextlib.contextmanager
+def _working_in(folder: str) -> Iterator[None]:
+    previous = Path.cwd()
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(previous)
+
+
+def _write_hiera(entry_point: str, attributes: Optional[Json]) -> None:
+    """The agent's own hiera.yaml points away from the parameters, and its keys leave out the class."""
+    owners = (entry_point.rpartition("::")[0], entry_point.rstrip(":"))
+    values = {f"{owner}::{key}": value for owner in owners for key, value in (attributes or {}).items()}
+    Path("parameters.json").write_text(json.dumps(values).replace("%{", "%{literal('%')}{"))
+    level = {"name": "plan", "datadir": ".", "path": "parameters.json", "data_hash": "json_data"}
+    Path("hiera.yaml").write_text(json.dumps({"version": 5, "hierarchy": [level]}))
+
+
+def _execute_tool(executor: Any, execute: Callable[[str], Json], command: str) -> Json:
+    if command.startswith("puppet apply"):
+        # Without the option a failed resource exits with 0. With it, 2 means that something was changed.
+        command += ' --detailed-exitcodes --color=false; code=$?; [ "$code" = 2 ] || exit "$code"'
+    # The agent fails if it has stderr and no stdout.
+    wanted, executor._capture_stdout = executor._capture_stdout, True
+    try:
+        result = execute(command)
+    finally:
+        executor._capture_stdout = wanted
+    return result if wanted else dict(result, stdout=None)

@@ -1,0 +1,70 @@
+"""Reads an agent's reply, in either format. A server may be hostile, so no shape is taken for granted."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+_PLAN_ERROR = 1
+
+
+@dataclass(frozen=True)
+class Success:
+    result: Any
+
+
+@dataclass(frozen=True)
+class Failure:
+    error_code: int
+    message: str
+    info: Any = None
+    """The agent's AdditionalInfo, or what a PowerShell exception told."""
+
+    def field(self, name: str) -> Any:
+        return self.info.get(name) if isinstance(self.info, dict) else None
+
+
+def decode(body: bytes) -> dict[str, Any] | None:
+    try:
+        # Mistral cannot store NaN or Infinity.
+        reply = json.loads(body, parse_constant=str)
+    except (ValueError, RecursionError):
+        return None
+    return reply if isinstance(reply, dict) else None
+
+
+def source_of(body: bytes, message_id: str | None) -> str:
+    """The id of the call that the reply answers."""
+    return str((decode(body) or {}).get("SourceID") or message_id)
+
+
+def outcome_of(body: bytes) -> Success | Failure:
+    reply = decode(body)
+    if reply is None:
+        return Failure(_PLAN_ERROR, "the reply is not a JSON object")
+    return _format_1(reply) if str(reply.get("FormatVersion", "1.")).startswith("1.") else _format_2(reply)
+
+
+def _format_2(reply: dict[str, Any]) -> Success | Failure:
+    code, body = reply.get("ErrorCode"), reply.get("Body")
+    if not code:
+        return Success(body)
+    body = body if isinstance(body, dict) else {"Message": body}
+    message = str(body.get("Message") or "the agent gave no reason")
+    return Failure(code if isinstance(code, int) else _PLAN_ERROR, message, body.get("AdditionalInfo"))
+
+
+def _format_1(reply: dict[str, Any]) -> Success | Failure:
+    results = reply.get("Result")
+    if reply.get("IsException"):
+        return _exception(results, "execution_plan")
+    commands = [each for each in results if isinstance(each, dict)] if isinstance(results, list) else []
+    if failed := next((command for command in commands if command.get("IsException")), None):
+        return _exception(failed.get("Result"), "command")
+    return Success(commands[-1].get("Result") if commands else None)
+
+
+def _exception(told: Any, source: str) -> Failure:
+    parts = told if isinstance(told, list) else [None, told]
+    info = dict(zip(("type", "message", "command", "details"), parts, strict=False))
+    message = str(info.pop("message", None) or "the agent gave no reason")
+    return Failure(_PLAN_ERROR, message, {**info, "source": source})

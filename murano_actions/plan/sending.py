@@ -1,0 +1,55 @@
+"""Turns a checked plan into the message that an agent gets."""
+
+import json
+from functools import cache
+from importlib import resources
+from typing import Literal
+
+from murano_actions.plan import checks
+from murano_actions.plan.checks import Plan
+
+OnRestart = Literal["fail", "rerun"]
+
+# Murano's own probe lacks Files, which wedges the agent.
+PROBE: Plan = {"FormatVersion": "2.0.0", "Body": "return", "Scripts": {}, "Files": {}}
+
+# The call's id is the plan's identity, and `_timestamp` is where the agent keeps its own.
+_REPLACED_KEYS = ("ID", "Stamp", "ReplyTo", "_timestamp")
+
+
+def guarded(plan: Plan, call_id: str, deadline: float, on_restart: OnRestart) -> str:
+    """A format 2 plan, safe to send any number of times.
+
+    It has no Stamp, since the agent drops a stamped plan in silence after a restart or a later stamp.
+    """
+    order = {"call_id": call_id, "deadline": deadline, "rerun": on_restart == "rerun", "body": plan["Body"]}
+    # A script may have the name of a built-in, and the agent re-indents any literal of several lines.
+    body = (
+        "import builtins, json\n"
+        "guard = {}\n"
+        f"builtins.exec({_guard_source()!a}, guard)\n"
+        f"return guard['run'](json.loads({json.dumps(order)!a}), builtins.globals())\n"
+    )
+    scripts = {
+        name: {**script, "Files": script.get("Files") or [], "Options": script.get("Options") or {}}
+        for name, script in plan["Scripts"].items()
+    }
+    filled = {key: plan.get(key) or {} for key in ("Files", "Options")}
+    return _message(plan, ID=call_id, Body=body, Scripts=scripts, **filled)
+
+
+def stamped(plan: Plan, stamp: int) -> str:
+    """A format 1 plan. It can carry no guard, so its Stamp is what keeps it from running twice."""
+    return _message(plan, Stamp=stamp)
+
+
+def _message(plan: Plan, **changes: object) -> str:
+    message = json.dumps({key: value for key, value in plan.items() if key not in _REPLACED_KEYS} | changes)
+    if len(message) > checks.MAX_PLAN_BYTES:
+        raise checks.too_large()
+    return message
+
+
+@cache
+def _guard_source() -> str:
+    return (resources.files(__package__) / "on_agent.py").read_text()

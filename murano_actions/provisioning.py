@@ -1,0 +1,105 @@
+"""Makes, lists and removes a project's agents. An agent exists as long as its broker user does."""
+
+import secrets
+from contextlib import AbstractContextManager
+from typing import Any
+
+from murano_actions import boot, config
+from murano_actions.broker import link as broker
+from murano_actions.broker import signing, users
+from murano_actions.broker.addresses import Address, address_of, existing_agents, user_prefix
+from murano_actions.broker.link import Link, QueueState
+from murano_actions.config import GROUP, settings
+from murano_actions.storage import Identity, Storage
+from overcloud_pack.cloud import Cloud
+from overcloud_pack.errors import Forbidden, NotFound, suggestion
+from overcloud_pack.locking import locked
+
+
+def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> dict[str, Any]:
+    address, user = _own_address(cloud, agent)
+    storage = Storage(cloud.swift)
+    with agent_lock(cloud.project_id, agent), broker.connect() as link:
+        # The password is kept, so that a repeat does not lock out the server that has it.
+        identity = storage.identity(agent) or Identity(password=secrets.token_hex(24))
+        files = boot.boot_files(_agent_settings(address, user, identity.password), system)
+        storage.save_identity(agent, identity)
+        users.put(user, identity.password, address)
+        link.declare(address)
+        return {
+            "agent": agent,
+            "agent_conf": storage.save_agent_file(agent, "agent.conf", files.config),
+            "user_data": storage.save_agent_file(agent, "user-data", files.user_data),
+            "message": f"Agent {agent} is provisioned. Boot its server with the user data.",
+        }
+
+
+def deprovision(cloud: Cloud, agent: str) -> dict[str, Any]:
+    address, user = _own_address(cloud, agent)
+    with agent_lock(cloud.project_id, agent), broker.connect() as link:
+        # The user goes first: while it exists, a waiting call would make the queues again.
+        existed = users.delete(user)
+        link.delete(address)
+        Storage(cloud.swift).delete_agent(agent)
+    return {"message": f"Agent {agent} is removed." if existed else f"There was no agent {agent}."}
+
+
+def list_agents(project_id: str) -> list[dict[str, Any]]:
+    with broker.connect() as link:
+        queues = {name: link.inspect(address_of(project_id, name).plans) for name in _names(project_id)}
+    return [
+        {
+            "name": name,
+            "connected": bool(queue and queue.consumers),
+            "queued_plans": queue.messages if queue else 0,
+        }
+        for name, queue in queues.items()
+    ]
+
+
+def ensure_queues(link: Link, project_id: str, address: Address) -> tuple[QueueState, bool]:
+    """The state of the agent's input queue, and whether a deleted queue had to be made again."""
+    queue = link.inspect(address.plans)
+    if queue and link.inspect(address.results):
+        link.route_results(address)
+        return queue, False
+    if address.user and not users.exists(address.user):
+        nearest = suggestion(address.agent, _names(project_id))
+        raise NotFound(f"This project has no agent {address.agent}{nearest}. Provision it first.")
+    link.declare(address)
+    return queue or QueueState(messages=0, consumers=0), True
+
+
+def agent_lock(project_id: str, agent: str) -> AbstractContextManager[None]:
+    return locked(project_id, f"agent {agent}")
+
+
+def _names(project_id: str) -> list[str]:
+    prefix = user_prefix(project_id)
+    return sorted(
+        {*(user.removeprefix(prefix) for user in users.starting_with(prefix)), *existing_agents(project_id)}
+    )
+
+
+def _own_address(cloud: Cloud, agent: str) -> tuple[Address, str]:
+    address = address_of(cloud.project_id, agent)
+    if address.user is None:
+        raise Forbidden(f"Murano set up agent {agent}. To change it, edit existing_agents in [{GROUP}].")
+    return address, address.user
+
+
+def _agent_settings(address: Address, user: str, password: str) -> boot.AgentSettings:
+    ca_certs = config.file_content("ca_certs") if settings.ssl else None
+    return boot.AgentSettings(
+        host=settings.guest_host or settings.host,
+        port=settings.guest_port or settings.port,
+        virtual_host=settings.virtual_host,
+        login=user,
+        password=password,
+        plans=address.plans,
+        results=address.results,
+        ssl=settings.ssl,
+        ca_certs=ca_certs.decode() if ca_certs else None,
+        engine_key=signing.public_key(),
+        source=settings.agent_source,
+    )
