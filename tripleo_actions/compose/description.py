@@ -143,7 +143,7 @@ def _bound(composition: Composition, slot: Slot) -> dict[str, str] | None:
     if binding := slot.binding:
         return {
             "output": f"{composition.title(binding.resource)}::{binding.output}",
-            "members": binding.members,
+            "take": binding.members,
         }
     return None
 

@@ -23,6 +23,16 @@ class Upgrade:
     renamed: dict[str, str] = field(default_factory=dict)
     """Group settings that made way for a parameter of the role, or got their name back."""
 
+    def __str__(self) -> str:
+        parts = {
+            "New parameters": self.added,
+            "Gone": self.removed,
+            "Of another type": self.retyped,
+            "Values that no longer fit and were dropped": self.dropped_values,
+            "Renamed": [f"{old} to {new}" for old, new in self.renamed.items()],
+        }
+        return " ".join(f"{title}: {', '.join(names)}." for title, names in parts.items() if names)
+
 
 def add(composition: Composition, name: str, role: RoleFiles, count: int = 1) -> Instance:
     """Add an instance of a role, whose files are placed for a plan."""

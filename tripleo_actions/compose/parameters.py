@@ -50,7 +50,20 @@ def assign(composition: Composition, values: Mapping[str, Any]) -> None:
             composition.values[name] = value
 
 
-def scaling_values(
+def assign_and_scale(
+    composition: Composition,
+    values: Mapping[str, Any],
+    counts: Mapping[str, int],
+    remove_members: Mapping[str, Sequence[str]],
+) -> None:
+    scaling = _scaling_values(composition, counts, remove_members)
+    if twice := sorted(scaling.keys() & {full_name(composition, name) for name in values}):
+        problems = [Problem("is also given by `counts` or `remove_members`", field=name) for name in twice]
+        raise InvalidInput("Invalid parameters", problems)
+    assign(composition, {**values, **scaling})
+
+
+def _scaling_values(
     composition: Composition, counts: Mapping[str, int], remove_members: Mapping[str, Sequence[str]]
 ) -> dict[str, Any]:
     """The parameters that say the same. Heat never forgets a removed member, so these add up too."""

@@ -8,7 +8,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from overcloud_pack.errors import NotFound, suggestion
 from overcloud_pack.locking import locked
 from overcloud_pack.swift import Swift
+from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.errors import DamagedCatalogue
+from tripleo_actions.compose.membership import held_role
 from tripleo_actions.compose.provider import Interface
 from tripleo_actions.compose.roles import RoleFiles
 from tripleo_actions.store.manifest import versioned
@@ -67,13 +69,23 @@ class Catalogue:
                 self._swift.put(CONTAINER, INDEX, index.model_dump_json().encode())
             return Registered(len(versions), created=is_new)
 
-    def get(self, name: str, version: int | None = None) -> tuple[int, RoleFiles]:
+    def _get(self, name: str, version: int | None = None) -> tuple[int, RoleFiles]:
         """A version, or the latest, with its number."""
         versions = self._versions(self._index(), name)
         number = version or len(versions)
         if number > len(versions):
             raise NotFound(f"Role {name} has no version {number}. Its latest is {len(versions)}.")
         return number, self._content(name, versions[number - 1])
+
+    def for_plan(self, composition: Composition, name: str, version: int | None) -> RoleFiles:
+        """A version, placed for a plan. An imported plan's own copy serves where the catalogue has none."""
+        try:
+            number, role = self._get(name, version)
+        except NotFound:
+            if held := held_role(composition, name, version):
+                return held
+            raise
+        return role.placed(name, number)
 
     def interfaces(self, name: str | None = None) -> dict[str, list[Interface]]:
         """What every version offers, of one role or of all."""

@@ -48,7 +48,7 @@ def test_outputs_are_promoted(bound):
 def test_a_bound_parameter_needs_and_takes_no_value_until_it_is_unbound(bound):
     assert compose.missing_values(bound) == []
     assert compose.describe(bound)["bindings"] == [
-        {"parameter": "web::peer", "output": "db::address", "members": "first"}
+        {"parameter": "web::peer", "output": "db::address", "take": "first"}
     ]
     with pytest.raises(InvalidInput, match="is bound to db::address"):
         compose.set_parameters(bound, {"web::peer": "x"})
@@ -63,7 +63,7 @@ def test_a_binding_to_an_instance_with_no_members_is_a_missing_value(bound):
 def test_a_list_takes_all_members_and_a_string_cannot():
     plan = plan_of(db=role("db"), web=role(peers={"type": "comma_delimited_list"}, peer=STRING))
 
-    assert compose.describe(edit(plan, bind, "web::peers", "db::address"))["bindings"][0]["members"] == "all"
+    assert compose.describe(edit(plan, bind, "web::peers", "db::address"))["bindings"][0]["take"] == "all"
     with pytest.raises(InvalidInput, match="is a string"):
         edit(plan, bind, "web::peer", "db::address", "all")
     with pytest.raises(InvalidInput, match="cannot be bound"):

@@ -13,7 +13,7 @@ def constrained(declaration, **rule):
 
 
 def scale(composition, counts=None, remove_members=None):
-    parameters.assign(composition, parameters.scaling_values(composition, counts or {}, remove_members or {}))
+    parameters.assign_and_scale(composition, {}, counts or {}, remove_members or {})
 
 
 @pytest.mark.parametrize(
