@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from murano_actions.plan import building, checks, replies, sending
 from murano_actions.plan.checks import Plan
 from murano_actions.storage import CallRecord, Storage
 from overcloud_pack.cloud import Cloud
-from overcloud_pack.errors import NotFound
+from overcloud_pack.errors import InvalidFile, NotFound, UnsupportedFormat
 
 CALL_ID_PATTERN = r"[0-9a-f]{32}"
 
@@ -51,7 +51,13 @@ class Calls:
 
     def call(self, order: Order, make_plan: Callable[[], Plan], limit: int) -> dict[str, Any]:
         """Send, and listen for a moment: a quick plan then needs no second task."""
-        call, reply = self._start(order, make_plan, listen=True)
+        try:
+            call, reply = self._start(order, make_plan, listen=True)
+        except BrokerUnavailable:
+            # Once it is recorded, the call sits out an outage of any length as it waits.
+            if (recorded := self._storage.call(order.call_id)) is None:
+                raise
+            return self._progress(recorded, None, limit, broker_answers=False)
         return self._progress(call, reply, limit)
 
     def collect(self, call_id: str, agent: str | None, limit: int) -> dict[str, Any]:
@@ -75,6 +81,8 @@ class Calls:
         if call and (reply := self._storage.reply(call)) is not None:
             return call, reply
         plan = {} if call else make_plan()
+        if not call and time.time() >= order.deadline:
+            raise outcomes.never_sent(order.agent)
         address = address_of(self._project_id, order.agent)
         with broker.connect() as link:
             queue, _ = provisioning.ensure_queues(link, self._project_id, address)
@@ -137,9 +145,11 @@ class Calls:
                 self._storage.save_reply(call, delivery.body)
                 link.acknowledge(delivery)
                 return delivery.body
-            # In a queue that Murano made, a reply that is not ours is somebody else's.
-            if self._keep_for_its_call(source, delivery, address) or address.user:
-                link.acknowledge(delivery)
+            # A reply whose record this release cannot read stays in the queue, and fails no other call.
+            with suppress(InvalidFile, UnsupportedFormat):
+                # In a queue that Murano made, a reply that is not ours is somebody else's.
+                if self._keep_for_its_call(source, delivery, address) or address.user:
+                    link.acknowledge(delivery)
         return None
 
     def _keep_for_its_call(self, call_id: str, delivery: Delivery, address: Address) -> bool:

@@ -48,6 +48,11 @@ def timed_out(call: CallRecord, broker_answers: bool) -> AgentTimeout:
     return AgentTimeout(f"{waited}: {known}.", details=_details(call, outcome="unknown"))
 
 
+def never_sent(agent: str) -> AgentTimeout:
+    message = f"The deadline passed before the plan could be sent to agent {agent}. It did not run."
+    return AgentTimeout(message, details={"agent": agent, "outcome": "not_started"})
+
+
 def of_many(outputs: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     """Sum up the outputs of `call` workflows, by agent."""
     problems = [

@@ -47,14 +47,7 @@ def deprovision(cloud: Cloud, agent: str) -> dict[str, Any]:
 def list_agents(project_id: str) -> list[dict[str, Any]]:
     with broker.connect() as link:
         queues = {name: link.inspect(address_of(project_id, name).plans) for name in _names(project_id)}
-    return [
-        {
-            "name": name,
-            "connected": bool(queue and queue.consumers),
-            "queued_plans": queue.messages if queue else 0,
-        }
-        for name, queue in queues.items()
-    ]
+    return [{"name": name, "connected": bool(queue and queue.consumers)} for name, queue in queues.items()]
 
 
 def ensure_queues(link: Link, project_id: str, address: Address) -> tuple[QueueState, bool]:

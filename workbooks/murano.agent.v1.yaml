@@ -184,7 +184,11 @@ workflows:
       credentials: <% pack_credentials(lasting => true) %>
     task-defaults:
       retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null  # Mistral would put its own account of the failure here.
     output:
       status: SUCCESS
       message: <% $.call.message %>
@@ -219,7 +223,12 @@ workflows:
       started_at: <% now().timestamp %>
     task-defaults:
       retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      call_id: <% $.get(call)?.call_id or pack_failure().get(details)?.get(call_id) %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.call.message %>
@@ -267,7 +276,12 @@ workflows:
       started_at: <% now().timestamp %>
     task-defaults:
       retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      call_id: <% $.get(call)?.call_id or pack_failure().get(details)?.get(call_id) %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.call.message %>
