@@ -8,12 +8,15 @@ from typing import Any
 from heatclient import exc
 
 from overcloud_pack.cloud import Cloud
-from overcloud_pack.errors import ServiceRefused
+from overcloud_pack.errors import Problem, ServiceRefused
 from tripleo_actions.errors import StackRejected
+from tripleo_actions.heat import probe
 from tripleo_actions.heat.request import Request
+from tripleo_actions.heat.tree import Tree
 from tripleo_actions.plan.secrets import MASK, Secrets
 
 _TAG = "overcloud-pack-deployment="
+_REJECTED = "Heat rejected the stack: "
 _NESTED_DEPTH = 100
 _LONGEST_REASON = 4000
 # A resource type whose service the cloud lacks: a plan may be written before the cloud has it.
@@ -69,6 +72,22 @@ class Stacks:
                 **request.to_dict(), show_nested=True, ignore_errors=_TYPE_UNAVAILABLE
             )
         return {key: value for key, value in tree.items() if key != "Environment"}
+
+    def check_values(self, tree: Tree, values: Mapping[str, Any], secrets: Secrets) -> None:
+        """Raise with every value that breaks a type or a constraint in `tree`."""
+        declared = probe.declarations(tree, values)
+
+        def fault(names: Collection[str]) -> str | None:
+            try:
+                self.validate(probe.request({name: declared[name] for name in names}), secrets)
+            except StackRejected as error:
+                return error.message.removeprefix(_REJECTED)
+            return None
+
+        if declared and fault(declared):
+            # Heat stops at the first fault.
+            problems = (Problem(cause, field=name) for name in sorted(declared) if (cause := fault([name])))
+            raise StackRejected("Heat refuses these values", problems)
 
     def deploy(
         self,
@@ -171,7 +190,7 @@ def _rejections(secrets: Secrets) -> Iterator[None]:
         if error.code not in (400, 413) and not named_fault:
             raise
         reason = secrets.scrubbed(str(told.get("message") or error.error.get("explanation")))
-        raise StackRejected(f"Heat rejected the stack: {reason[:_LONGEST_REASON]}") from None
+        raise StackRejected(_REJECTED + reason[:_LONGEST_REASON]) from None
 
 
 def _given(environment: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """The one path of every change: lock, load, apply, validate, render, commit."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from overcloud_pack.action import Call
-from overcloud_pack.errors import Problem
+from overcloud_pack.errors import PackError, Problem
 from tripleo_actions import compose
 from tripleo_actions.errors import StaleRevision
 from tripleo_actions.heat import request
@@ -84,7 +85,7 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     plan, warnings = checked(applied, None if change.whole_files else before)
     if change.follow_references:
         request.build(plan, call.cloud.swift.url)
-    tree = ask_heat(call, plan) if change.ask_heat else None
+    tree = _accepted_by_heat(call, before, plan) if change.ask_heat else None
     if done:
         checkout.settle(origin)
     elif not edit.dry_run:
@@ -122,6 +123,20 @@ def checked(plan: Plan, before: Plan | None = None) -> tuple[Plan, list[Problem]
 
 def ask_heat(call: Call, plan: Plan) -> dict[str, Any]:
     return Stacks(call.cloud).validate(request.build(plan, call.cloud.swift.url), Secrets(plan))
+
+
+def _accepted_by_heat(call: Call, before: Plan, plan: Plan) -> dict[str, Any]:
+    """Only new values are checked, so that an old fault does not block the edit that would mend another."""
+    tree, old = ask_heat(call, plan), {}
+    with suppress(PackError):
+        old = layers.values(before)
+    new = {
+        name: value
+        for name, value in layers.values(plan).items()
+        if value is not None and value != old.get(name)
+    }
+    Stacks(call.cloud).check_values(tree, new, Secrets(plan))
+    return tree
 
 
 def keeping_passwords(checkout: Checkout, change: Change) -> Change:

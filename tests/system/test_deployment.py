@@ -1,0 +1,244 @@
+"""Deploying, previewing and undeploying on real Heat."""
+
+import json
+import time
+
+import pytest
+import yaml
+
+from tests.system.plans import DEPLOYMENT, PARAMETERS, PLANS, REVISIONS, PlanUnderTest, single_template
+
+DEPLOY = f"{DEPLOYMENT}.deploy_plan"
+DRIFT = f"{DEPLOYMENT}.detect_drift"
+
+
+def word_plan(cloud, **resources):
+    """A plan whose stack outputs its one parameter."""
+    parameters = {"Word": {"type": "string", "default": "default"}}
+    files = single_template(
+        resources, parameters=parameters, outputs={"word": {"value": {"get_param": "Word"}}}
+    )
+    return PlanUnderTest(cloud).create(files, generate_passwords=False)
+
+
+def slow(seconds):
+    return {"type": "OS::Heat::TestResource", "properties": {"action_wait_secs": {"create": seconds}}}
+
+
+def until(condition):
+    deadline = time.monotonic() + 90
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.3)
+    return found
+
+
+def settled(cloud, name):
+    return until(lambda: "IN_PROGRESS" not in (stack := cloud.heat.stacks.get(name)).stack_status and stack)
+
+
+def kinds(drift):
+    return [finding["kind"] for finding in drift["findings"]]
+
+
+def test_the_example_through_create_preview_update_and_undeploy(cloud):
+    plan = PlanUnderTest(cloud).create()
+    assert (plan.status()["state"], plan.status()["deployment_status"]) == ("UNDEPLOYED", {})
+    first = plan.run(f"{DEPLOYMENT}.preview_plan")
+    assert len(first["resource_changes"]["added"]) >= 5
+    files = plan.listing()
+    output = plan.deploy()
+    assert (output["revision"], output["stack_status"]) == (1, "CREATE_COMPLETE")
+    assert output["outputs"]["hostnames"]["Compute"] == [f"{plan.name}-compute-0"]
+    assert plan.listing() == files
+    assert plan.fail(f"{PLANS}.delete_deployment_plan")["code"] == "StackExists"
+    assert plan.run(DRIFT)["drifted"] is False
+
+    plan.set(ComputeCount=2, StorageMtu=1400, ControllerCount=0)
+    plan.run(f"{PLANS}.update_networks", networks=[{"name": "Tenant", "ip_subnet": "10.9.0.0/24"}])
+    assert kinds(plan.run(DRIFT)) == ["undeployed_changes"]
+    preview = plan.run(f"{DEPLOYMENT}.preview_plan")
+    assert (preview["deployed_revision"], preview["revision"]) == (1, 3)
+    assert preview["diff"]["networks"] == {"added": ["Tenant"]}
+    changes = {
+        kind: {each["resource"] for each in listed} for kind, listed in preview["resource_changes"].items()
+    }
+    assert {"TenantNetwork", "1"} <= changes["added"]
+    assert {"StorageNetwork", "Network"} <= changes["updated"] | changes["replaced"]
+    assert preview["destroys"][0]["message"] == "would scale down from 1 to 0"
+    assert "allow_destroy" in plan.fail(DEPLOY)["message"]
+    output = plan.deploy(allow_destroy=True)
+    assert (output["stack_status"], len(output["outputs"]["hostnames"]["Compute"])) == ("UPDATE_COMPLETE", 2)
+
+    plan.run(f"{PLANS}.delete_roles", role_names=["Compute"])
+    plan.run(f"{PLANS}.delete_networks", network_names=["Tenant"])
+    assert [problem["field"] for problem in plan.fail(DEPLOY)["problems"]] == ["Compute", "Tenant"]
+    status = plan.status()
+    assert (status["state"], status["revision"]) == ("DEPLOY_SUCCESS", 3)
+    assert status["deployment_status"]["workflow_status"]["payload"]["plan_name"] == plan.name
+    assert [(each["revision"], each["outcome"], each["user"]) for each in status["deployments"]] == [
+        (3, "SUCCESS", "demo"),
+        (1, "SUCCESS", "demo"),
+    ]
+
+    plan.run(f"{DEPLOYMENT}.undeploy_plan")
+    assert list(cloud.heat.stacks.list(filters={"name": plan.name})) == []
+    assert plan.run(DRIFT)["drifted"] is False
+    plan.run(f"{DEPLOYMENT}.undeploy_plan")
+    plan.run(f"{PLANS}.delete_deployment_plan")
+
+
+def test_the_stack_gets_exactly_the_named_revision(cloud):
+    plan = word_plan(cloud)
+    plan.set(Word="reviewed")
+    plan.set(Word="later")
+    assert plan.deploy(revision=2)["outputs"] == {"word": "reviewed"}
+    sent = cloud.heat.stacks.environment(cloud.heat.stacks.get(plan.name).identifier)["parameter_defaults"]
+    assert (sent["StackAction"], sent["RootStackName"], sent["DeployIdentifier"] > 0) == (
+        "CREATE",
+        plan.name,
+        True,
+    )
+    assert "StackAction" not in plan.read("plan-environment.yaml").decode()
+    plan.run(f"{PARAMETERS}.reset")
+    assert plan.deploy()["outputs"] == {"word": "default"}
+    plan.write("plan-environment.yaml", b"parameter_defaults: {Word: by hand}")
+    assert (plan.deploy()["outputs"], len(plan.history())) == ({"word": "by hand"}, 5)
+
+
+def test_a_failure_names_nested_resources_and_rolling_back_recovers(cloud):
+    failing = {"type": "OS::Heat::TestResource", "properties": {"fail": {"get_param": "Fail"}}}
+    inner = single_template({"culprit": failing}, parameters={"Fail": {"type": "boolean", "default": False}})
+    files = {**single_template({"outer": {"type": "inner.yaml"}}), "inner.yaml": inner["overcloud.yaml"]}
+    plan = PlanUnderTest(cloud).create(files)
+    plan.set(Fail=True)
+    error = plan.fail(DEPLOY)
+    assert (error["code"], error["details"]["stack_status"]) == ("DeploymentFailed", "CREATE_FAILED")
+    assert "culprit" in error["message"]
+    failures = cloud.run(f"{DEPLOYMENT}.get_deployment_failures", plan=plan.name)["deployment_failures"]
+    assert {each["resource"] for each in failures} == {"outer", "culprit"}
+    assert all("Test resource failed" in each["reason"] for each in failures)
+    assert kinds(plan.run(DRIFT)) == ["stack_failed"]
+    plan.run(f"{REVISIONS}.rollback", revision=1)
+    assert plan.status()["state"] == "DEPLOY_FAILED"
+    assert plan.deploy()["stack_status"] == "UPDATE_COMPLETE"
+
+
+def test_a_rejected_stack_is_reported_without_its_secret(cloud):
+    pin = {"type": "string", "constraints": [{"allowed_pattern": "[0-9]+"}]}
+    plan = PlanUnderTest(cloud).create(single_template(parameters={"DoorPassword": pin}))
+    plan.set(DoorPassword="marker-secret")
+    error = plan.fail(DEPLOY)
+    assert (error["code"], "DoorPassword" in error["message"]) == ("StackRejected", True)
+    status = plan.status()
+    assert (status["state"], status["deployments"][0]["outcome"]) == ("UNDEPLOYED", "FAILED")
+    assert "marker" not in json.dumps([error, status])
+    assert plan.fail(DEPLOY, config_download=True)["code"] == "InvalidInput"
+
+
+def test_without_waiting_a_second_deployment_is_refused_until_the_stack_settles(cloud):
+    plan = word_plan(cloud, slow=slow(5))
+    assert plan.deploy(wait=False, timeout=7)["stack_status"] == "CREATE_IN_PROGRESS"
+    assert plan.fail(DEPLOY)["code"] == "DeploymentInProgress"
+    assert plan.status()["state"] == "DEPLOYING"
+    assert settled(cloud, plan.name).timeout_mins == 7
+    assert plan.status()["deployments"][0]["outcome"] == "SUCCESS"
+    assert plan.deploy()["stack_status"] == "UPDATE_COMPLETE"
+
+
+def test_of_two_deployments_at_once_one_is_refused_and_a_cancelled_one_blocks_nothing(cloud):
+    plan = word_plan(cloud, slow=slow(5))
+    both = [plan.start(DEPLOY), plan.start(DEPLOY)]
+    refused = until(lambda: next((each for each in both if cloud.client.get(each.id).state == "ERROR"), None))
+    assert cloud.wait(refused).output["error"]["code"] == "DeploymentInProgress"
+    both.remove(refused)
+    cloud.mistral.executions.update(both[0].id, "CANCELLED")
+    settled(cloud, plan.name)
+    assert plan.deploy()["stack_status"] == "UPDATE_COMPLETE"
+
+
+@pytest.mark.slow
+def test_a_deployment_ends_at_its_timeout(cloud):
+    error = word_plan(cloud, slow=slow(600)).fail(DEPLOY, timeout=1)
+    assert (error["code"], "time" in error["message"].lower()) == ("DeploymentFailed", True)
+
+
+def test_approval_pauses_after_the_preview_and_deploys_what_was_previewed(cloud, sandbox):
+    plan = word_plan(cloud)
+    plan.write("plan-environment.yaml", b"parameter_defaults: {Word: reviewed}")
+    execution = plan.start(DEPLOY, approval=True)
+    until(lambda: cloud.client.get(execution.id).state == "PAUSED")
+    assert plan.status()["state"] == "UNDEPLOYED"
+    plan.write("plan-environment.yaml", b"parameter_defaults: {Word: slipped in}")
+    sandbox.client("colleague").mistral.executions.update(execution.id, "RUNNING")
+    assert cloud.wait(execution).output.get("outputs") == {"word": "reviewed"}
+    assert plan.status()["deployments"][0]["user"] == "colleague"
+
+
+def test_drift_sees_a_stack_changed_or_deleted_behind_our_back(cloud):
+    plan = word_plan(cloud)
+    plan.deploy()
+    time.sleep(1)  # Heat's times are in whole seconds.
+    cloud.heat.stacks.update(
+        cloud.heat.stacks.get(plan.name).identifier, existing=True, parameters={"Word": "x"}
+    )
+    stack = settled(cloud, plan.name)
+    assert kinds(plan.run(DRIFT)) == ["stack_changed"]
+    assert plan.deploy()["outputs"] == {"word": "default"}
+    assert kinds(plan.run(DRIFT)) == []
+    cloud.heat.stacks.delete(stack.identifier)
+    until(lambda: kinds(plan.run(DRIFT)) == ["stack_deleted"])
+
+
+def test_a_new_plan_adopts_the_passwords_of_a_live_stack(cloud):
+    plan = PlanUnderTest(cloud)
+    files = single_template(
+        {"RabbitCookie": {"type": "OS::Heat::RandomString"}},
+        parameters={"AdminPassword": {"type": "string", "hidden": True}},
+        outputs={"login": {"value": {"list_join": [":", ["admin", {"get_param": "AdminPassword"}]]}}},
+    )
+    live = {"AdminPassword": "hidden-in-heat", "NovaPassword": "shown-by-heat"}
+    template = files["overcloud.yaml"].decode()
+    cloud.heat.stacks.create(
+        stack_name=plan.name, template=template, environment={"parameter_defaults": live}
+    )
+    stack = settled(cloud, plan.name)
+    cookie = cloud.heat.resources.get(stack.identifier, "RabbitCookie").attributes["value"]
+    assert {**live, "RabbitCookie": cookie}.items() <= plan.create(files).data()["passwords"].items()
+    assert plan.deploy()["outputs"] == {"login": "admin:******"}
+
+
+def test_switching_the_neutron_driver_needs_force(cloud):
+    drivers = {"type": "comma_delimited_list", "default": "openvswitch"}
+    plan = PlanUnderTest(cloud).create(single_template(parameters={"NeutronMechanismDrivers": drivers}))
+    plan.deploy()
+    plan.set(NeutronMechanismDrivers=["ovn", "sriovnicswitch"])
+    assert "from openvswitch to ovn" in plan.fail(DEPLOY, allow_destroy=True)["message"]
+    plan.set(ForceNeutronDriverUpdate=True)
+    assert plan.deploy()["stack_status"] == "UPDATE_COMPLETE"
+
+
+def test_a_live_stacks_old_network_name_is_kept_and_idle_services_are_left_out(cloud):
+    networks = (
+        "heat_template_version: rocky\nresources:\n"
+        "  {{ networks[0].compat_name | default(networks[0].name) }}Network: {type: 'OS::Heat::None'}"
+    )
+    root = single_template(
+        {"Networks": {"type": "networks.yaml"}}, outputs={"services": {"value": "SERVICES"}}
+    )
+    idle = {"OS::TripleO::Services::Idle": "OS::Heat::None"}
+    role = {"name": "Only", "tags": ["primary"], "ServicesDefault": [*idle, "OS::TripleO::Services::Busy"]}
+    files = {
+        "overcloud.j2.yaml": root["overcloud.yaml"].replace(b"SERVICES", b"{{ roles[0].ServicesDefault }}"),
+        "networks.j2.yaml": networks.encode(),
+        "roles_data.yaml": yaml.safe_dump([role]).encode(),
+        "network_data.yaml": b"- {name: InternalApi, compat_name: Internal}",
+        "plan-environment.yaml": yaml.safe_dump({"resource_registry": idle}).encode(),
+    }
+    plan = PlanUnderTest(cloud).create(files)
+    assert plan.deploy()["outputs"] == {"services": ["OS::TripleO::Services::Busy"]}
+    assert plan.read("roles_data.yaml") == files["roles_data.yaml"]
+    plan.run(f"{PLANS}.update_networks", networks=[{"name": "InternalApi"}])
+    plan.deploy()
+    resources = cloud.heat.resources.list(cloud.heat.stacks.get(plan.name).identifier, nested_depth=1)
+    assert {each.resource_name for each in resources} == {"Networks", "InternalNetwork"}

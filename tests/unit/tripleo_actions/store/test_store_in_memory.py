@@ -1,0 +1,37 @@
+import pytest
+
+from tests.memory_swift import Intercepted, MemorySwift
+from tests.store_contract import StoreContract, create, edit, files
+
+
+class TestInMemory(StoreContract):
+    seeds = range(12)
+    steps = 20
+
+    @pytest.fixture
+    def swift(self):
+        return MemorySwift()
+
+
+def test_an_edit_stores_only_what_changed():
+    swift, written = MemorySwift(), []
+    tree = {f"file-{index}": str(index).encode() * 100 for index in range(3000)}
+    create(swift, "large", tree)
+
+    def around(method, arguments, send):
+        if method == "put":
+            written.append(len(arguments[2]))
+        return send()
+
+    edit(Intercepted(swift, around), "large", {"file-7": b"new"})
+    assert sum(written) < 2000
+    assert files(swift, "large") == {**tree, "file-7": b"new"}
+
+
+def test_a_change_to_most_files_starts_a_new_index():
+    swift = MemorySwift()
+    create(swift, "large", {f"file-{index}": b"old" for index in range(1000)})
+    renewed = {f"file-{index}": str(index).encode() for index in range(1000)}
+    edit(swift, "large", renewed)
+    assert files(swift, "large") == renewed
+    assert set(files(swift, "large", 1).values()) == {b"old"}
