@@ -7,7 +7,7 @@ from overcloud_pack import yaml_io
 from overcloud_pack.errors import suggestion
 from tripleo_actions.compose import bindings, layout
 from tripleo_actions.compose.composition import Composition
-from tripleo_actions.compose.expressions import used_parameters, used_resources
+from tripleo_actions.compose.expressions import mappings, used_parameters, used_resources
 from tripleo_actions.compose.instance import COUNT, Instance
 from tripleo_actions.compose.layout import ENVIRONMENT, MASTER, Fault
 from tripleo_actions.compose.parameters import nearest, value_fault
@@ -15,6 +15,7 @@ from tripleo_actions.plan import environment, layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 
 _PSEUDO_PARAMETERS = {"OS::stack_name", "OS::stack_id", "OS::project_id"}
+_FIRST_WITH_YAQL = "2016-10-14"
 
 
 def check(plan: Plan) -> None:
@@ -76,6 +77,8 @@ def _value_faults(composition: Composition) -> Iterator[Fault]:
 def _master_faults(composition: Composition) -> Iterator[Fault]:
     if "heat_template_version" not in composition.master:
         yield MASTER, ("heat_template_version",), "is missing"
+    elif str(composition.master["heat_template_version"]) < _FIRST_WITH_YAQL and _uses_yaql(composition):
+        yield MASTER, ("heat_template_version",), f"must be {_FIRST_WITH_YAQL} or later for bindings"
     for name, definition in composition.resources.items():
         if instance := composition.instance_at(name):
             yield from _instance_faults(composition, instance)
@@ -87,6 +90,12 @@ def _master_faults(composition: Composition) -> Iterator[Fault]:
         yield from _reference_faults(composition, ("outputs", name), definition)
     if loop := bindings.cycle(composition):
         yield MASTER, ("resources", loop[0]), f"a cycle: {bindings.cycle_text(composition, loop)}"
+
+
+def _uses_yaql(composition: Composition) -> bool:
+    return any(
+        list(mapping) == ["yaql"] for mapping in mappings([composition.resources, composition.outputs])
+    )
 
 
 def _instance_faults(composition: Composition, instance: Instance) -> Iterator[Fault]:

@@ -127,6 +127,13 @@ class Declaration(_Hot):
     def converted(self, value: Any) -> Any:
         return convert(self.type, value)
 
+    def as_heat_reads(self, value: Any) -> Any:
+        """`80` and `"80"` are one number. A default of any other shape is text to Heat."""
+        try:
+            return self.converted(value)
+        except ValueError:
+            return None if value is None else str(value)
+
     def fault(self, value: Any) -> str | None:
         """Why the value does not fit, without quoting it."""
         try:

@@ -134,8 +134,8 @@ def _value(composition: Composition, name: str, hidden: set[str]) -> dict[str, A
     source = "missing" if value is None else "default" if composition.values.get(name) is None else "set"
     if name in hidden:
         declaration, value = declaration.model_copy(update={"hidden": True}), None if value is None else MASK
-    elif value is not None:
-        (value,) = merging.distinct(declaration, [value])
+    else:
+        value = declaration.as_heat_reads(value)
     return {**shown(declaration), "value": value, "source": source}
 
 

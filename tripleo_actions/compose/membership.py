@@ -1,5 +1,6 @@
 """Adding, removing and upgrading instances."""
 
+import posixpath
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -183,7 +184,7 @@ def _copy_in(composition: Composition, role: RoleFiles) -> None:
 
 
 def _drop_files(composition: Composition, gone: Instance) -> None:
-    if gone.template in composition.registry.values():
+    if gone.template in (posixpath.normpath(str(path)) for path in composition.registry.values()):
         return
     folder = gone.origin.folder
     for path in [*composition.plan, *composition.file_changes]:

@@ -31,13 +31,8 @@ def merged(slots: Sequence[Slot], *, hidden: bool = False) -> Declaration:
 
 
 def distinct(declaration: Declaration, values: Sequence[Any]) -> list[Any]:
-    """`80` and `"80"` are one number."""
     found: list[Any] = []
-    for value in values:
-        try:
-            value = declaration.converted(value)
-        except ValueError:
-            value = None if value is None else str(value)
+    for value in map(declaration.as_heat_reads, values):
         if value not in found:
             found.append(value)
     return found

@@ -39,7 +39,9 @@ class Interface(BaseModel):
 def shown(declaration: Declaration) -> dict[str, Any]:
     """The declaration for people: a hidden default is masked."""
     hot = declaration.to_hot()
-    return {**hot, "default": MASK} if declaration.hidden and "default" in hot else hot
+    if "default" in hot:
+        hot["default"] = MASK if declaration.hidden else declaration.as_heat_reads(declaration.default)
+    return hot
 
 
 @lru_cache(maxsize=128)

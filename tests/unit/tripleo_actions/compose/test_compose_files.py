@@ -62,6 +62,7 @@ def package():
             "no output x",
         ),
         (MASTER, "  web:\n", "  web:\n    depends_on: web\n", "a cycle: web -> web"),
+        (MASTER, "2018-08-31", "2014-10-16", "or later for bindings"),
         (SETTINGS, "template: plan.yaml", "template: other.yaml", "must be plan.yaml"),
         (SETTINGS, "version: 1.0", "parameter_defaults: {'web::count': 5}", "belongs under `parameters`"),
     ],

@@ -98,7 +98,11 @@ def test_too_many_files_are_refused():
         roles.gather("web", HEAD, {f"f{n}": "" for n in range(roles.MAX_FILES)}, {})
 
 
-def test_a_hidden_default_is_masked_in_the_summary():
-    role = roles.gather("web", template(pin={**STRING, "hidden": True, "default": "1234"}), {}, {})
+def test_the_summary_shows_a_default_in_its_type_unless_it_is_hidden():
+    text = template(
+        pin={**STRING, "hidden": True, "default": "1234"}, port={"type": "number", "default": "80"}
+    )
 
-    assert role.interface.summary()["parameters"]["pin"]["default"] == "******"
+    shown = roles.gather("web", text, {}, {}).interface.summary()["parameters"]
+
+    assert (shown["pin"]["default"], shown["port"]["default"]) == ("******", 80)
