@@ -67,6 +67,8 @@ def read_input(source: str) -> dict[str, Any]:
         raise _refusal(f"it is larger than {MAX_BYTES >> 20} MB.")
     try:
         value = _parse(data)
+        if value is None and is_file:  # As a failed export leaves it. Defaults could name the wrong plan.
+            raise _refusal("it is empty. To run with the defaults, leave INPUT out.")
         if isinstance(value, dict | None):
             return _as_json(value or {})
     except (YAMLError, ValueError, TypeError, RecursionError) as error:

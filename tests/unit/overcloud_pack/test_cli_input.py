@@ -63,6 +63,7 @@ def _alias_bomb():
         ("a: .nan", "not JSON"),
         ("a: &a [*a]", "not JSON"),
         ("/", "Is a directory"),
+        ("/dev/null", "it is empty"),
         pytest.param(_alias_bomb(), "larger than", id="aliases"),
     ],
 )
