@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 from yaml._yaml import CParser
 from yaml.composer import Composer
 from yaml.constructor import SafeConstructor
@@ -46,6 +47,12 @@ class Document:
 
     def problem(self, location: Location, message: str) -> Problem:
         return Problem(message, self.file, self.line(location), field_name(location))
+
+    def problems(self, error: ValidationError) -> list[Problem]:
+        """Place what pydantic found in this document's data."""
+        return [
+            self.problem(fault["loc"], fault["msg"].removeprefix("Value error, ")) for fault in error.errors()
+        ]
 
 
 def field_name(location: Location) -> str | None:

@@ -55,5 +55,17 @@ class DeploymentInProgress(PackError):
     """The plan is being deployed or undeployed already."""
 
 
+class StepFailed(PackError):
+    """A configuration step failed on a server. `details` has the step, the server and its stderr."""
+
+
+class DriftFound(PackError):
+    """The stack changed, failed or vanished outside the pack."""
+
+
+class MaintenanceFailed(PackError):
+    """The work failed for some plans or agents, which `problems` names. The rest were done."""
+
+
 class DeploymentFailed(PackError):
     """Heat's stack operation failed, or ran past `timeout`."""

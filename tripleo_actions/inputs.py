@@ -56,6 +56,10 @@ Entries = Annotated[
 ]
 Names = Annotated[list[str], BeforeValidator(_listed)]
 Layout = Annotated[Literal["plain", "compact"], BeforeValidator(_lower_case)]
+AgentName = Annotated[
+    str, Field(pattern=r"^[\w-]+\.[\w.-]+$", description="The agent of one of the plan's servers.")
+]
+DeploymentId = Annotated[str, Field(description="The id of a deployment's record.")]
 RevisionNumber = Annotated[int, Field(ge=1)]
 ChosenRevision = Annotated[
     RevisionNumber | None, Field(description="A revision of the plan. Defaults to the newest.")

@@ -261,6 +261,15 @@ workflows:
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
+        publish: {retired: <% task().result.retired_agents %>}
+        on-success:
+          - retire_agents: <% $.retired %>
+          - delete: <% not $.retired %>
+      retire_agents:
+        workflow: tripleo.configuration.v1.retire_agents
+        input:
+          container: <% $.container %>
+          agents: <% $.retired %>
         on-success: delete
       delete:
         action: tripleo.plan.delete

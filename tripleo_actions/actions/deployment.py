@@ -1,6 +1,6 @@
 """Deploying a plan through Heat, and looking at the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -10,9 +10,10 @@ from overcloud_pack.errors import InvalidInput
 from overcloud_pack.inputs import InputGroup
 from overcloud_pack.oversize import fitted
 from tripleo_actions.heat.stacks import Stacks
-from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, PlanName
-from tripleo_actions.operations import deployment, status
+from tripleo_actions.inputs import DEFAULT_PLAN, AgentName, ChosenRevision, DeploymentId, PlanName
+from tripleo_actions.operations import agents, deployment, status
 from tripleo_actions.operations.deployment import Order
+from tripleo_actions.store.servers import ServerRecords
 
 Minutes = Annotated[int, Field(ge=1, le=100_000, description="Minutes that Heat may take.")]
 _UNSUPPORTED = "Accepted for TripleO's clients. It must be false: the pack does not run Ansible."
@@ -38,8 +39,9 @@ class Target(InputGroup):
 
 
 @action
-def check_options(
+def begin(
     call: Call,
+    target: Target,
     wait: Annotated[bool, Field(description="With false, return as soon as Heat accepts.")] = True,
     approval: Annotated[
         bool, Field(description="Pause after the preview, until someone resumes the execution.")
@@ -48,13 +50,13 @@ def check_options(
     config_download: Annotated[bool, Field(description=_UNSUPPORTED)] = False,
     ssh_network: Annotated[str | None, Field(description=_IGNORED)] = None,
     deployment_options: Annotated[dict[str, Any] | None, Field(description=_IGNORED)] = None,
-) -> dict[str, bool]:
-    """Parse the options that a deployment workflow branches on."""
+) -> dict[str, Any]:
+    """Fix and check the revision to deploy, name its agents, and parse what workflows branch on."""
     if run_validations or config_download:
         raise InvalidInput(
             "run_validations and config_download need TripleO's Ansible, which the pack does not run."
         )
-    return {"wait": wait, "approval": approval}
+    return {**deployment.begin(call, target.order()), "wait": wait, "approval": approval}
 
 
 @action
@@ -70,9 +72,20 @@ def preview(
 
 
 @action
-def deploy(call: Call, target: Target) -> dict[str, Any]:
+def deploy(
+    call: Call,
+    target: Target,
+    user_data: Annotated[
+        dict[AgentName, str] | None, Field(description="Each agent's user data, as a swift:// reference.")
+    ] = None,
+    leave_open: Annotated[
+        bool,
+        Field(description="Leave the deployment's record for the caller's configuration steps to finish."),
+    ] = False,
+) -> dict[str, Any]:
     """Have Heat create or update the stack from one revision. Does not wait."""
-    record = deployment.deploy(call, target.order())
+    agents.note_user_data(call, target.container, user_data or {})
+    record = deployment.deploy(call, replace(target.order(), configures=leave_open))
     message = f"Heat is deploying revision {record.revision} of plan {target.container}."
     stack = Stacks(call.cloud).find(target.container)
     return {
@@ -86,14 +99,15 @@ def deploy(call: Call, target: Target) -> dict[str, Any]:
 @action
 def undeploy(call: Call, container: PlanName = DEFAULT_PLAN, timeout: Minutes = 240) -> dict[str, Any]:
     """Have Heat delete the plan's stack. Does not wait."""
-    return {"deployment_id": deployment.undeploy(call, container, timeout).id}
+    record = deployment.undeploy(call, container, timeout)
+    return {"deployment_id": record.id, "retired_agents": ServerRecords(call.cloud.swift, container).agents()}
 
 
 @action
 def poll(
     call: Call,
     container: PlanName,
-    deployment_id: Annotated[str, Field(description="What deploy or undeploy returned.")],
+    deployment_id: DeploymentId,
 ) -> dict[str, Any]:
     """Look at a deployment once. `done` says whether Heat has finished; a failed stack is an error."""
     return fitted(call, deployment.poll(call, container, deployment_id), ["outputs"])
@@ -112,6 +126,12 @@ def get_failures(call: Call, plan: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
 
 
 @action
-def detect_drift(call: Call, container: PlanName) -> dict[str, Any]:
+def detect_drift(
+    call: Call,
+    container: PlanName,
+    enforce: Annotated[
+        bool, Field(description="Fail if the stack has drifted. Undeployed changes never fail.")
+    ] = False,
+) -> dict[str, Any]:
     """Find undeployed changes, and a stack that changed, failed or vanished outside the pack."""
-    return status.drift(call, container)
+    return status.drift(call, container, enforce)

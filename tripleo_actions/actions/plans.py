@@ -185,9 +185,9 @@ def list_plans(call: Call) -> list[str]:
 
 
 @action
-def check_deletable(call: Call, container: PlanName = DEFAULT_PLAN) -> None:
-    """Fail unless the plan exists and has no stack."""
-    removal.check(call, container)
+def check_deletable(call: Call, container: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
+    """Fail unless the plan exists and has no stack. Names the agents that it still has."""
+    return {"retired_agents": removal.check(call, container)}
 
 
 @action

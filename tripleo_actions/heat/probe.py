@@ -1,6 +1,6 @@
-"""Heat's validation looks at no given value, but it does check a template's own defaults.
+"""Heat's validation looks at no given value, and a preview of the whole plan needs every value.
 
-So values are put to Heat as the defaults of a small template that declares them as the plan does.
+So new values are previewed in a template without resources, which declares them as the plan does.
 """
 
 from collections.abc import Iterator, Mapping
@@ -25,26 +25,29 @@ _CHOICES = {"AllowedValues": "allowed_values", "AllowedPattern": "allowed_patter
 
 
 def declarations(tree: Tree, values: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
-    """Each distinct way in which the tree declares a value's name, with the value as its default."""
+    """Each distinct way in which the tree declares a value's name."""
     found: dict[str, list[dict[str, Any]]] = {}
     for node in nodes(tree):
         for name in values.keys() & (node.get("Parameters") or {}).keys():
             schema = node["Parameters"][name]
             hidden = str(schema.get("NoEcho")).lower() == "true"
-            declared = {"type": _TYPES[schema["Type"]], "default": values[name], "hidden": hidden}
+            declared = {"type": _TYPES[schema["Type"]], "hidden": hidden}
             declared["constraints"] = list(_constraints(schema))
             if declared not in found.setdefault(name, []):
                 found[name].append(declared)
     return found
 
 
-def request(declared: Mapping[str, list[dict[str, Any]]]) -> Request:
+def request(declared: Mapping[str, list[dict[str, Any]]], values: Mapping[str, Any]) -> Request:
     parameters = {
         name + "'" * index: declaration
         for name, ways in declared.items()
         for index, declaration in enumerate(ways)
     }
-    return Request({"heat_template_version": "rocky", "parameters": parameters}, {}, {})
+    given = {name: values[name.rstrip("'")] for name in parameters}
+    return Request(
+        {"heat_template_version": "rocky", "parameters": parameters}, {"parameter_defaults": given}, {}
+    )
 
 
 def _constraints(schema: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

@@ -17,6 +17,7 @@ from tripleo_actions.plan.secrets import MASK, Secrets
 
 _TAG = "overcloud-pack-deployment="
 _REJECTED = "Heat rejected the stack: "
+_PROBE_NAME = "overcloud-pack.values"
 _NESTED_DEPTH = 100
 _LONGEST_REASON = 4000
 # A resource type whose service the cloud lacks: a plan may be written before the cloud has it.
@@ -79,7 +80,8 @@ class Stacks:
 
         def fault(names: Collection[str]) -> str | None:
             try:
-                self.validate(probe.request({name: declared[name] for name in names}), secrets)
+                request = probe.request({name: declared[name] for name in names}, values)
+                self.preview(_PROBE_NAME, None, request, secrets)
             except StackRejected as error:
                 return error.message.removeprefix(_REJECTED)
             return None

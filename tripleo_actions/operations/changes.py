@@ -8,11 +8,13 @@ from typing import Any
 from overcloud_pack.action import Call
 from overcloud_pack.errors import PackError, Problem
 from tripleo_actions import compose
+from tripleo_actions.configure import checking
+from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.errors import StaleRevision
 from tripleo_actions.heat import request
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
-from tripleo_actions.plan import environment, layers, render, validation
+from tripleo_actions.plan import environment, layers, render, roles, validation
 from tripleo_actions.plan.diff import MOST_LISTED, diff
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.secrets import Secrets
@@ -118,6 +120,11 @@ def checked(plan: Plan, before: Plan | None = None) -> tuple[Plan, list[Problem]
     layers.layers(plan)
     if compose.is_composed(plan):
         compose.check(plan)
+    if STEPS_FILE in plan:
+        in_plan = (
+            compose.counts(plan) if compose.is_composed(plan) else [role["name"] for role in roles.load(plan)]
+        )
+        checking.check(plan, in_plan)
     return plan, warnings
 
 

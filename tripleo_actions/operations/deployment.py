@@ -1,16 +1,15 @@
 """Starting a stack operation exactly once, and following it to its end."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from overcloud_pack.action import Call
-from overcloud_pack.errors import NotFound, PackError, Problem
+from overcloud_pack.errors import PackError, Problem
 from tripleo_actions.errors import DeploymentFailed, DeploymentInProgress, DeploymentRefused, StackRejected
 from tripleo_actions.heat.stacks import Stack, Stacks
-from tripleo_actions.operations import reading
-from tripleo_actions.operations.changes import origin_of, plans_of, record_direct_edits
+from tripleo_actions.operations import agents, reading
+from tripleo_actions.operations.changes import checked, origin_of, plans_of, record_direct_edits
 from tripleo_actions.operations.preparation import prepare
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.checkout import Checkout
@@ -28,13 +27,29 @@ class Order:
     skip_deploy_identifier: bool = False
     allow_destroy: bool = False
     configures: bool = False
-    values: Mapping[str, Any] = field(default_factory=dict)
 
-    def request_values(self, started_at: datetime) -> dict[str, Any]:
-        return {
-            "DeployIdentifier": "" if self.skip_deploy_identifier else int(started_at.timestamp()),
-            **self.values,
-        }
+    def identifier(self, started_at: datetime) -> int | str:
+        return "" if self.skip_deploy_identifier else int(started_at.timestamp())
+
+
+def begin(call: Call, order: Order) -> dict[str, Any]:
+    """Fix the revision to deploy, check it, and name the agents that it needs and leaves behind."""
+    with plans_of(call).editing(order.container) as checkout:
+        stack = Stacks(call.cloud).find(order.container)
+        _refuse_unless_possible(call, order.container, stack)
+        revision = pinned_revision(call, checkout, order.revision)
+        wanted, retired = agents.enrol(call, checked(checkout.at(revision))[0])
+    return {"revision": revision, "agents": wanted, "retired_agents": retired}
+
+
+def pinned_revision(call: Call, checkout: Checkout, revision: int | None) -> int:
+    """Direct edits are recorded first, so that the number means one thing from now on."""
+    if revision is None:
+        record_direct_edits(call, checkout)
+    elif revision == checkout.number:
+        checked(checkout.plan)
+        checkout.settle(origin_of(call, ""))
+    return revision or checkout.number
 
 
 def deploy(call: Call, order: Order) -> Deployment:
@@ -45,7 +60,7 @@ def deploy(call: Call, order: Order) -> Deployment:
         if record and record.stack_changed_at:
             return record
         if not (record and stack and stack.deployment_id == deployment_id):
-            refuse_if_deploying(call, order.container, stack)
+            _refuse_unless_possible(call, order.container, stack)
             record = record or _new_record(call, deployment_id, "deploy", order.minutes)
             record = _send(call, checkout, order, stack, record)
             stack = stacks.find(order.container)
@@ -71,9 +86,7 @@ def undeploy(call: Call, container: str, minutes: int) -> Deployment:
 def poll(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
     """One look at the stack. Once Heat is done, record the outcome, and raise if it is a failure."""
     stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, container)
-    record = deployments.get(deployment_id)
-    if record is None:
-        raise NotFound(f"Plan {container} has no deployment {deployment_id}.")
+    record = deployments.require(deployment_id)
     stack = stacks.find(container)
     progress = {"revision": record.revision, "stack_status": stack.status if stack else None, "outputs": None}
     if stack and _is_working(record, stack) and datetime.now(UTC) < record.deadline + _GRACE:
@@ -92,7 +105,12 @@ def poll(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
     return {**progress, "done": True, "message": message}
 
 
-def refuse_if_deploying(call: Call, container: str, stack: Stack | None) -> None:
+def _refuse_unless_possible(call: Call, container: str, stack: Stack | None) -> None:
+    if stack is None and call.credentials.scheduled:
+        raise DeploymentRefused(
+            f"A cron trigger cannot create stack {container}: Heat needs a trust of its own, and none "
+            "can be made from the trigger's. Deploy the plan once by hand; the trigger can then update it."
+        )
     if stack and stack.in_progress:
         raise DeploymentInProgress(f"Stack {container} is {stack.status}. Wait for it to end.")
     for last in Deployments(call.cloud.swift, container).newest(1):
@@ -130,20 +148,10 @@ def _new_record(
 def _send(
     call: Call, checkout: Checkout, order: Order, stack: Stack | None, record: Deployment
 ) -> Deployment:
-    if stack is None and call.credentials.scheduled:
-        raise DeploymentRefused(
-            f"A cron trigger cannot create stack {order.container}: Heat needs a trust of its own, and none "
-            "can be made from the trigger's. Deploy the plan once by hand; the trigger can then update it."
-        )
-    revision = order.revision or record.revision
-    if revision is None:
-        record_direct_edits(call, checkout)
-    prepared = prepare(call, checkout, revision, stack, order.request_values(record.started_at))
+    revision = pinned_revision(call, checkout, order.revision or record.revision)
+    prepared = prepare(call, checkout, revision, stack, order.identifier(record.started_at))
     prepared.refuse_losses(order.allow_destroy)
-    checkout.settle(origin_of(call, ""))
-    record = record.model_copy(
-        update={"revision": revision or checkout.number, "configures": order.configures}
-    )
+    record = record.model_copy(update={"revision": revision, "configures": order.configures})
     deployments = Deployments(call.cloud.swift, order.container)
     deployments.put(record)
     try:

@@ -1,8 +1,6 @@
 """From one revision and the live stack to Heat's request, and what that request would destroy."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from overcloud_pack.action import Call
 from overcloud_pack.errors import Problem
@@ -10,6 +8,7 @@ from tripleo_actions import compose
 from tripleo_actions.errors import DeploymentRefused
 from tripleo_actions.heat import guards, request
 from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.operations import agents
 from tripleo_actions.operations.changes import checked
 from tripleo_actions.plan import layers, networks, render, roles
 from tripleo_actions.plan.files import Plan
@@ -34,9 +33,9 @@ class Prepared:
 
 
 def prepare(
-    call: Call, checkout: Checkout, revision: int | None, stack: Stack | None, values: Mapping[str, Any]
+    call: Call, checkout: Checkout, revision: int | None, stack: Stack | None, identifier: int | str
 ) -> Prepared:
-    """`values` go into the request alone, never into the plan."""
+    """What describes this one deployment goes into the request alone, never into the plan."""
     stacks = Stacks(call.cloud)
     plan, _ = checked(checkout.at(revision))
     if compose.is_composed(plan) and (missing := compose.missing_values(plan)):
@@ -45,8 +44,13 @@ def prepare(
         )
     built = request.build(_tailored(plan, stacks, stack), call.cloud.swift.url)
     built = built.with_defaults(
-        {"UpdateIdentifier": "", "StackAction": "UPDATE" if stack else "CREATE", **values}
+        {
+            "UpdateIdentifier": "",
+            "StackAction": "UPDATE" if stack else "CREATE",
+            "DeployIdentifier": identifier,
+        }
     )
+    built = built.with_defaults(agents.request_values(call, plan))
     if stack is None:
         return Prepared(plan, built, None, None, [])
     if guards.drivers(built.values, built.files):

@@ -4,10 +4,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from overcloud_pack.action import Call
+from tripleo_actions.errors import DriftFound
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations import reading
-from tripleo_actions.operations.changes import plans_of, record_direct_edits
-from tripleo_actions.operations.deployment import Order, is_live
+from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.deployment import Order, is_live, pinned_revision
 from tripleo_actions.operations.preparation import prepare
 from tripleo_actions.plan.diff import diff
 from tripleo_actions.plan.files import Plan
@@ -57,14 +58,12 @@ def failures(call: Call, container: str) -> dict[str, Any]:
 
 def preview(call: Call, order: Order, enforce: bool) -> dict[str, Any]:
     with plans_of(call).editing(order.container) as checkout:
-        if order.revision in (None, checkout.number):
-            record_direct_edits(call, checkout)
+        revision = pinned_revision(call, checkout, order.revision)
     stacks = Stacks(call.cloud)
     stack = stacks.find(order.container)
-    prepared = prepare(call, checkout, order.revision, stack, order.request_values(datetime.now(UTC)))
+    prepared = prepare(call, checkout, revision, stack, order.identifier(datetime.now(UTC)))
     prepared.refuse_losses(order.allow_destroy or not enforce)
     resources = stacks.preview(order.container, stack, prepared.request, Secrets(prepared.plan))
-    revision = order.revision or checkout.number
     tally = ", ".join(f"{len(listed)} {kind}" for kind, listed in resources.items())
     warning = " It needs allow_destroy." if prepared.losses else ""
     return {
@@ -77,11 +76,13 @@ def preview(call: Call, order: Order, enforce: bool) -> dict[str, Any]:
     }
 
 
-def drift(call: Call, container: str) -> dict[str, Any]:
+def drift(call: Call, container: str, enforce: bool) -> dict[str, Any]:
     checkout, deployments = plans_of(call).read(container), Deployments(call.cloud.swift, container)
     stack = Stacks(call.cloud).find(container)
     record = deployments.get(stack.deployment_id) if stack else None
     findings = _stack_findings(stack, record, deployments)
+    if findings and enforce:
+        raise DriftFound(" ".join(findings.values()))
     undeployed = diff(checkout.at(record.revision), checkout.plan) if record else {}
     undeployed.pop("layout", None)
     if record and undeployed:

@@ -182,8 +182,4 @@ def _load(plan: Plan) -> tuple[yaml_io.Document, PlanEnvironment]:
     try:
         return source, PlanEnvironment.model_validate({} if source.data is None else source.data)
     except ValidationError as error:
-        problems = [
-            source.problem(fault["loc"], fault["msg"].removeprefix("Value error, "))
-            for fault in error.errors()
-        ]
-        raise InvalidPlan("The plan is not valid", problems) from None
+        raise InvalidPlan("The plan is not valid", source.problems(error)) from None

@@ -77,6 +77,10 @@ class Checkout:
             self.settle(origin)
             self._commit(plan, origin)
 
+    def revive(self, origin: Origin) -> None:
+        """Bring a plan into being from a history alone."""
+        self._commit(self.plan, origin, outside=bool(self.head and self.head.manifest.outside))
+
     def _commit(self, plan: Plan, origin: Origin, outside: bool = False) -> None:
         self.head = self.history.commit(self.head, self._epoch, plan, origin, outside)
         self.plan, self._epoch = plan, self.head.name.epoch

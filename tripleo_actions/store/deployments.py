@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from overcloud_pack.errors import NotFound
 from overcloud_pack.swift import Swift
 from tripleo_actions.store import names
 from tripleo_actions.store.manifest import versioned
@@ -63,6 +64,11 @@ class Deployments:
         name = names.DEPLOYMENTS_PREFIX + deployment_id
         stored = self._swift.get(self._container, name)
         return Deployment.model_validate(versioned(stored.content, FORMAT, name)) if stored else None
+
+    def require(self, deployment_id: str) -> Deployment:
+        if record := self.get(deployment_id):
+            return record
+        raise NotFound(f"{self._container} has no deployment {deployment_id}.")
 
     def put(self, record: Deployment) -> None:
         name = names.DEPLOYMENTS_PREFIX + record.id

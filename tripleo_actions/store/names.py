@@ -8,10 +8,14 @@ from typing import Self
 PLAN_MARKER = "x-container-meta-usage-tripleo"
 DELETING_MARKER = "x-container-meta-overcloud-pack-deleting"
 EXPORTS = "plan-exports"
+BACKUPS = "overcloud-pack.backups"
 
 LOG_PREFIX = "log/"
 COMPLETE = "complete"
 DEPLOYMENTS_PREFIX = "deployments/"
+SERVERS_PREFIX = "servers/"
+STAGED_PREFIX = "staged/"
+BACKED_UP = (LOG_PREFIX, DEPLOYMENTS_PREFIX, SERVERS_PREFIX)
 
 _LAST = 9_999_999_999
 _ENTRY = re.compile(rf"{LOG_PREFIX}(\d{{10}})\.(\d+)\.(\w+)\.(\w+)\.(manifest|pack)")

@@ -1,0 +1,39 @@
+"""The <% YAQL %> in a step's parameters."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+_EXPRESSION = re.compile(r"<%(.*?)%>", re.DOTALL)
+
+Location = tuple[str | int, ...]
+
+
+def found_in(data: Any, location: Location = ()) -> Iterator[tuple[Location, str]]:
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield from found_in(value, (*location, str(key)))
+    elif isinstance(data, list):
+        for index, item in enumerate(data):
+            yield from found_in(item, (*location, index))
+    elif isinstance(data, str):
+        yield from ((location, expression) for expression in _EXPRESSION.findall(data))
+
+
+def filled(data: Any, answers: Mapping[str, Any]) -> Any:
+    """A string that is one expression keeps the answer's type. Answers are never evaluated again."""
+    if isinstance(data, dict):
+        return {key: filled(value, answers) for key, value in data.items()}
+    if isinstance(data, list):
+        return [filled(item, answers) for item in data]
+    if not isinstance(data, str):
+        return data
+    first = _EXPRESSION.match(data.strip())
+    if first and first[0] == data.strip():
+        return answers[first[1]]
+    return _EXPRESSION.sub(lambda match: _as_text(answers[match[1]]), data)
+
+
+def _as_text(answer: Any) -> str:
+    return answer if isinstance(answer, str) else json.dumps(answer)

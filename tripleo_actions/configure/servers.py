@@ -1,0 +1,56 @@
+"""The servers that a plan's steps run on, and the names of their agents."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Any
+
+from overcloud_pack.errors import LimitExceeded
+from tripleo_actions.configure.steps import Step, Steps
+
+USER_DATA = "AgentUserData"
+MAX_SERVERS = 500
+
+
+@dataclass(frozen=True)
+class Server:
+    plan: str
+    role: str
+    index: int
+
+    @property
+    def key(self) -> str:
+        """Its key in AgentUserData."""
+        return f"{self.role}-{self.index}"
+
+    @property
+    def agent(self) -> str:
+        # No plan name has a dot, so two plans cannot share an agent.
+        return f"{self.plan}.{self.key}"
+
+
+def of_plan(name: str, steps: Steps, counts: Mapping[str, int], values: Mapping[str, Any]) -> list[Server]:
+    """Numbered as Heat's ResourceGroup does: from 0, past the members that removal policies name."""
+    if sum(max(counts[role], 0) for role in steps.roles) > MAX_SERVERS:
+        raise LimitExceeded(f"A plan's steps may run on {MAX_SERVERS} servers at most.")
+    servers = []
+    for role in steps.roles:
+        removed = _removed(values.get(f"{role}RemovalPolicies") or values.get(f"{role}::removal_policies"))
+        indexes = (index for index in count() if str(index) not in removed)
+        servers += [Server(name, role, index) for index in islice(indexes, max(counts[role], 0))]
+    return servers
+
+
+def of_step(step: Step, servers: list[Server]) -> list[Server]:
+    in_role = [server for server in servers if server.role == step.role]
+    return {"all": in_role, "first": in_role[:1], "others": in_role[1:]}[step.servers]
+
+
+def _removed(policies: Any) -> set[str]:
+    listed = policies if isinstance(policies, list) else []
+    return {
+        str(each)
+        for policy in listed
+        if isinstance(policy, dict)
+        for each in policy.get("resource_list") or []
+    }
