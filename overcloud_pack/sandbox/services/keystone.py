@@ -10,7 +10,7 @@ from overcloud_pack.sandbox.state import State
 
 REGION = "RegionOne"
 # The people's accounts, and the project of each.
-ACCOUNTS = {"demo": "demo", "other": "other", "admin": "admin"}
+ACCOUNTS = {"demo": "demo", "colleague": "demo", "other": "other", "admin": "admin"}
 SERVICE_USERS = ("swift", "heat", "mistral", "zaqar")
 
 
@@ -39,10 +39,9 @@ def _identities(state: State) -> dict[str, Any]:
         "region": REGION,
         "roles": ["heat_stack_user"],
         "users": [
-            *(user(name, project=ACCOUNTS[name], roles=["member"]) for name in ("demo", "other")),
+            *(user(name, project=ACCOUNTS[name], roles=["member"]) for name in ACCOUNTS if name != "admin"),
             *(user(name, project="service", roles=["admin", "service"]) for name in SERVICE_USERS),
             user("heat-domain-admin", domain="heat", roles=["admin"]),
-            user("overcloud-pack", roles=[]),
         ],
         "catalog": _catalog(state),
     }
