@@ -82,12 +82,16 @@ ResultLimit = Annotated[
 class Package(InputGroup):
     template: Template
     resources: ResourceFiles = None
-    parameters: Parameters = None
+    parameters: Annotated[
+        dict[str, Any] | Annotated[str, Field(pattern=f"^{sources.SWIFT}")] | None,
+        Field(description="The values of the template's $names, or swift://CONTAINER/OBJECT to hide them."),
+    ] = None
     bound: Annotated[bool, Field(description="The template is bound already, so leave its $ alone.")] = False
 
     def prepare(self, call: Call) -> Plan:
         template, resources = sources.package(call.cloud.swift, self.template, self.resources)
-        return building.prepare(template, resources, None if self.bound else self.parameters or {})
+        values = None if self.bound else sources.parameters(call.cloud.swift, self.parameters or {})
+        return building.prepare(template, resources, values)
 
 
 @dataclass(frozen=True)

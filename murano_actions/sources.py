@@ -1,6 +1,7 @@
 """Finds templates, plans and resources: in the inputs themselves, or in the caller's Swift."""
 
 import base64
+import json
 import posixpath
 import re
 from collections.abc import Mapping
@@ -48,6 +49,19 @@ def document(swift: Swift, given: str | dict[str, Any], input_name: str) -> Docu
     if content is None:
         raise NotFound(f"There is no {given}.")
     return building.parse(content, given)
+
+
+def parameters(swift: Swift, given: str | dict[str, Any]) -> dict[str, Any]:
+    """Those given by reference are a JSON object, which no execution's input shows."""
+    if isinstance(given, dict):
+        return given
+    content = _get(swift, given)
+    if content is None:
+        raise NotFound(f"There is no {given}.")
+    try:
+        return dict(json.loads(content).items())
+    except (ValueError, AttributeError, RecursionError):
+        raise InvalidInput(f"{given} must hold a JSON object.") from None
 
 
 def _in_folder(swift: Swift, folder: str) -> Resources:
