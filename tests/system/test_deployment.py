@@ -63,7 +63,8 @@ def test_the_example_through_create_preview_update_and_undeploy(cloud):
     changes = {
         kind: {each["resource"] for each in listed} for kind, listed in preview["resource_changes"].items()
     }
-    assert {"TenantNetwork", "1"} <= changes["added"]
+    assert {"TenantNetwork", "Server"} <= changes["added"]
+    assert "Server" in changes["deleted"]
     assert {"StorageNetwork", "Network"} <= changes["updated"] | changes["replaced"]
     assert preview["destroys"][0]["message"] == "would scale down from 1 to 0"
     assert "allow_destroy" in plan.fail(DEPLOY)["message"]
@@ -117,7 +118,7 @@ def test_a_failure_names_nested_resources_and_rolling_back_recovers(cloud):
     assert "culprit" in error["message"]
     failures = cloud.run(f"{DEPLOYMENT}.get_deployment_failures", plan=plan.name)["deployment_failures"]
     assert {each["resource"] for each in failures} == {"outer", "culprit"}
-    assert all("Test resource failed" in each["reason"] for each in failures)
+    assert ["Test resource failed" in each["reason"] for each in failures] == [True, True], failures
     assert kinds(plan.run(DRIFT)) == ["stack_failed"]
     plan.run(f"{REVISIONS}.rollback", revision=1)
     assert plan.status()["state"] == "DEPLOY_FAILED"

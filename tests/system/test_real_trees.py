@@ -1,5 +1,7 @@
 """TripleO's own templates, through the same workflows."""
 
+import json
+
 import pytest
 import requests
 import yaml
@@ -46,8 +48,8 @@ def test_the_other_releases_are_accepted_as_shipped(cloud, version):
     assert "Controller" in plan.export()["overcloud.yaml"].decode()
 
 
-@pytest.mark.parametrize("version", ["11.6.0", "18.0.0"])
-def test_heats_nested_validation_passes_and_its_tree_is_not_cut_off(cloud, version):
+@pytest.mark.parametrize(("version", "too_large"), [("11.6.0", False), ("18.0.0", True)])
+def test_heats_nested_validation_passes_and_its_tree_is_not_cut_off(cloud, version, too_large):
     plan = standalone(cloud, version)
     plan.run(f"{PARAMETERS}.update", parameters={"StandaloneCount": 1})
     assert (
@@ -55,10 +57,11 @@ def test_heats_nested_validation_passes_and_its_tree_is_not_cut_off(cloud, versi
         in plan.refuse(f"{PARAMETERS}.update", parameters={"StandaloneCount": "x"})["message"]
     )
     output = plan.run(f"{PARAMETERS}.get")
-    assert (output["heat_resource_tree"], output["parameters"]["StandaloneCount"]["value"]) == (None, 1)
-    whole = requests.get(output["tempurl"], timeout=60)
-    assert "StandaloneServiceChain" in whole.json()["heat_resource_tree"]["NestedParameters"]
-    assert plan.data()["passwords"]["AdminPassword"] not in whole.text
+    assert output["parameters"]["StandaloneCount"]["value"] == 1
+    assert (output["heat_resource_tree"] is None) == too_large
+    whole = requests.get(output["tempurl"], timeout=60).json() if too_large else output
+    assert "StandaloneServiceChain" in whole["heat_resource_tree"]["NestedParameters"]
+    assert plan.data()["passwords"]["AdminPassword"] not in json.dumps(whole)
 
 
 def _port(address):

@@ -35,7 +35,7 @@ def of_plan(name: str, steps: Steps, counts: Mapping[str, int], values: Mapping[
         raise LimitExceeded(f"A plan's steps may run on {MAX_SERVERS} servers at most.")
     servers = []
     for role in steps.roles:
-        removed = _removed(values.get(f"{role}RemovalPolicies") or values.get(f"{role}::removal_policies"))
+        removed = removed_members(role, values)
         indexes = (index for index in count() if str(index) not in removed)
         servers += [Server(name, role, index) for index in islice(indexes, max(counts[role], 0))]
     return servers
@@ -46,7 +46,8 @@ def of_step(step: Step, servers: list[Server]) -> list[Server]:
     return {"all": in_role, "first": in_role[:1], "others": in_role[1:]}[step.servers]
 
 
-def _removed(policies: Any) -> set[str]:
+def removed_members(role: str, values: Mapping[str, Any]) -> set[str]:
+    policies = values.get(f"{role}RemovalPolicies") or values.get(f"{role}::removal_policies")
     listed = policies if isinstance(policies, list) else []
     return {
         str(each)

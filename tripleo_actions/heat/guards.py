@@ -1,18 +1,20 @@
 """What a deployment would destroy or break in a live stack."""
 
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from overcloud_pack.errors import Problem
 from tripleo_actions import compose
+from tripleo_actions.configure.servers import removed_members
 from tripleo_actions.heat.request import Request
-from tripleo_actions.plan import networks, roles
+from tripleo_actions.plan import layers, networks, roles
 from tripleo_actions.plan.files import NETWORK_DATA, Plan
 
 DRIVERS = "NeutronMechanismDrivers"
 
-_COUNT_SUFFIXES = ("Count", "::count")
+_COUNT = re.compile(r"(Count|::count)$")
 _FORCE = "ForceNeutronDriverUpdate"
 _EXCLUSIVE_DRIVERS = {"ovn", "openvswitch"}
 
@@ -31,27 +33,34 @@ def counts(plan: Plan, request: Request) -> dict[str, int]:
 def losses(
     live_parameters: Mapping[str, Any], deployed: Plan | None, plan: Plan, request: Request
 ) -> list[Problem]:
-    """Roles and networks that would go, and roles that would shrink."""
-    wanted, declared = counts(plan, request), request.template.get("parameters") or {}
-    known = _role_names(deployed) if deployed else set()
-    live = dict.fromkeys(known, 0) | (
-        compose.counts(deployed) if deployed and compose.is_composed(deployed) else {}
-    )
-    for name, value in live_parameters.items():
-        for role in (name.removesuffix(suffix) for suffix in _COUNT_SUFFIXES if name.endswith(suffix)):
-            # Of a stack that we did not deploy, only its parameters tell which roles it has.
-            if role in wanted or role in known or (deployed is None and name not in declared):
-                live[role] = _whole(value)
+    """Roles and networks that would go, roles that would shrink, and members that would be removed."""
+    wanted = counts(plan, request)
+    live = _live_counts(live_parameters, deployed, wanted, request.template.get("parameters") or {})
     found = [Problem("the role would be removed", field=role) for role in sorted(live.keys() - wanted.keys())]
-    found += [
-        Problem(f"would scale down from {live[role]} to {count}", field=role)
-        for role, count in wanted.items()
-        if count < live.get(role, 0)
-    ]
+    earlier = layers.values(deployed) if deployed else {}
+    for role, count in wanted.items():
+        if count < live.get(role, 0):
+            found.append(Problem(f"would scale down from {live[role]} to {count}", field=role))
+        elif deployed and (members := removed_members(role, request.values) - removed_members(role, earlier)):
+            found.append(Problem(f"would remove members {', '.join(sorted(members))}", field=role))
     gone = _enabled_networks(deployed) - _enabled_networks(plan) if deployed else ()
     return found + [
         Problem("the network would be removed", NETWORK_DATA, field=name) for name in sorted(gone)
     ]
+
+
+def _live_counts(
+    parameters: Mapping[str, Any], deployed: Plan | None, wanted: Collection[str], declared: Collection[str]
+) -> dict[str, int]:
+    if deployed and compose.is_composed(deployed):
+        return compose.counts(deployed)
+    live = {role["name"]: 0 for role in roles.load(deployed)} if deployed else {}
+    for name, value in parameters.items():
+        role = _COUNT.sub("", name)
+        # Of a stack that we did not deploy, only its parameters tell which roles it has.
+        if role != name and (role in wanted or role in live or (deployed is None and name not in declared)):
+            live[role] = _whole(value)
+    return live
 
 
 def drivers(values: Mapping[str, Any], files: Mapping[str, str]) -> set[str]:
@@ -74,10 +83,6 @@ def _defaults(files: Mapping[str, str]) -> Iterator[Any]:
             declared = (json.loads(text).get("parameters") or {}).get(DRIVERS) or {}
             if declared.get("default"):
                 yield declared["default"]
-
-
-def _role_names(plan: Plan) -> set[str]:
-    return {role["name"] for role in roles.load(plan)}
 
 
 def _enabled_networks(plan: Plan) -> set[str]:

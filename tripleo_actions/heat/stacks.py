@@ -15,9 +15,10 @@ from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.tree import Tree
 from tripleo_actions.plan.secrets import MASK, Secrets
 
+PREVIEW_NAME = "overcloud-pack.preview"
+
 _TAG = "overcloud-pack-deployment="
 _REJECTED = "Heat rejected the stack: "
-_PROBE_NAME = "overcloud-pack.values"
 _NESTED_DEPTH = 100
 _LONGEST_REASON = 4000
 # A resource type whose service the cloud lacks: a plan may be written before the cloud has it.
@@ -81,7 +82,7 @@ class Stacks:
         def fault(names: Collection[str]) -> str | None:
             try:
                 request = probe.request({name: declared[name] for name in names}, values)
-                self.preview(_PROBE_NAME, None, request, secrets)
+                self.imagine(request, secrets)
             except StackRejected as error:
                 return error.message.removeprefix(_REJECTED)
             return None
@@ -109,16 +110,26 @@ class Stacks:
             else:
                 self._heat.stacks.create(stack_name=name, **body)
 
-    def preview(self, name: str, stack: Stack | None, request: Request, secrets: Secrets) -> dict[str, Any]:
-        """The resources that Heat would add, update, replace or delete."""
+    def imagine(
+        self, request: Request, secrets: Secrets, name: str = PREVIEW_NAME
+    ) -> list[Mapping[str, Any]]:
+        """The resources that a new stack would have. A nested stack stands for its own."""
         with _rejections(secrets):
-            if stack:
-                reply = self._heat.stacks.preview_update(stack.path, **request.to_dict(), show_nested=True)
-                changes = reply["resource_changes"]
-            else:
-                changes = {"added": self._heat.stacks.preview(stack_name=name, **request.to_dict()).resources}
-        kinds = ("added", "updated", "replaced", "deleted")
-        return {kind: [_brief(resource) for resource in _flat(changes.get(kind, []))] for kind in kinds}
+            return list(_flat(self._heat.stacks.preview(stack_name=name, **request.to_dict()).resources))
+
+    def preview_update(
+        self, stack: Stack, request: Request, secrets: Secrets, nested: bool
+    ) -> dict[str, Any]:
+        with _rejections(secrets):
+            reply = self._heat.stacks.preview_update(stack.path, **request.to_dict(), show_nested=nested)
+        return dict(reply["resource_changes"])
+
+    def updatable_properties(self, resource_type: str) -> set[str]:
+        """Those that can change in place. Heat does not know a type that only a registry names."""
+        with suppress(exc.HTTPNotFound):
+            schemas = self._heat.resource_types.get(resource_type)["properties"]
+            return {name for name, schema in schemas.items() if schema.get("update_allowed")}
+        return set()
 
     def delete(self, stack: Stack) -> None:
         with _rejections(Secrets()), suppress(exc.HTTPNotFound):
@@ -140,7 +151,7 @@ class Stacks:
         listed = self._heat.resources.list(stack.path, nested_depth=_NESTED_DEPTH)
         return [
             {
-                **_brief(resource.to_dict()),
+                **brief(resource.to_dict()),
                 "status": resource.resource_status,
                 "reason": (resource.resource_status_reason or "")[:_LONGEST_REASON],
             }
@@ -158,8 +169,8 @@ class Stacks:
             return _given(self._heat.stacks.export(stack.path)["environment"], names)
         except (exc.HTTPBadRequest, exc.HTTPForbidden):
             raise ServiceRefused(
-                f"Heat does not give out the passwords of stack {stack.name}. Put them under `passwords` "
-                "in plan-environment.yaml, or set generate_passwords to false."
+                f"Heat hides the passwords of stack {stack.name}, unless enable_stack_abandon is set. "
+                "Put them under `passwords` in plan-environment.yaml, or set generate_passwords to false."
             ) from None
 
     def resource_values(self, stack: Stack, names: Collection[str]) -> dict[str, Any]:
@@ -205,7 +216,7 @@ def _flat(resources: list[Any]) -> Iterator[dict[str, Any]]:
         yield from _flat(each) if isinstance(each, list) else [each]
 
 
-def _brief(resource: Mapping[str, Any]) -> dict[str, Any]:
+def brief(resource: Mapping[str, Any]) -> dict[str, Any]:
     links = {link["rel"]: link["href"] for link in resource.get("links", [])}
     in_stack = (
         resource.get("stack_name") or links.get("stack", "").rpartition("/stacks/")[2].partition("/")[0]

@@ -35,34 +35,35 @@ class Prepared:
 def prepare(
     call: Call, checkout: Checkout, revision: int | None, stack: Stack | None, identifier: int | str
 ) -> Prepared:
-    """What describes this one deployment goes into the request alone, never into the plan."""
     stacks = Stacks(call.cloud)
     plan, _ = checked(checkout.at(revision))
     if compose.is_composed(plan) and (missing := compose.missing_values(plan)):
         raise DeploymentRefused(
             "Required values are missing", [Problem("needs a value", field=name) for name in missing]
         )
-    built = request.build(_tailored(plan, stacks, stack), call.cloud.swift.url)
-    built = built.with_defaults(
-        {
-            "UpdateIdentifier": "",
-            "StackAction": "UPDATE" if stack else "CREATE",
-            "DeployIdentifier": identifier,
-        }
-    )
-    built = built.with_defaults(agents.request_values(call, plan))
+    built = request_for(call, plan, stack, identifier)
     if stack is None:
         return Prepared(plan, built, None, None, [])
+    parameters = stacks.parameters(stack)
     if guards.drivers(built.values, built.files):
-        live = guards.drivers(stacks.given_values(stack, [guards.DRIVERS]), stacks.files(stack))
+        live = guards.drivers(parameters | stacks.given_values(stack, [guards.DRIVERS]), stacks.files(stack))
         if switch := guards.driver_switch(live, built):
             raise DeploymentRefused("The deployment would break the live cloud's networking", [switch])
     record = Deployments(call.cloud.swift, plan.name).get(stack.deployment_id)
     number = record.revision if record else None
-    deployed = checkout.at(number) if number else None
-    return Prepared(
-        plan, built, deployed, number, guards.losses(stacks.parameters(stack), deployed, plan, built)
-    )
+    deployed = render.generate(checkout.at(number)) if number else None
+    return Prepared(plan, built, deployed, number, guards.losses(parameters, deployed, plan, built))
+
+
+def request_for(call: Call, plan: Plan, stack: Stack | None, identifier: int | str) -> request.Request:
+    """What describes this one deployment goes into the request alone, never into the plan."""
+    own = {
+        "DeployIdentifier": identifier,
+        "UpdateIdentifier": "",
+        "StackAction": "UPDATE" if stack else "CREATE",
+    }
+    built = request.build(_tailored(plan, Stacks(call.cloud), stack), call.cloud.swift.url)
+    return built.with_defaults(own | agents.request_values(call, plan))
 
 
 def _tailored(plan: Plan, stacks: Stacks, stack: Stack | None) -> Plan:

@@ -5,11 +5,13 @@ from typing import Any
 
 from overcloud_pack.action import Call
 from tripleo_actions.errors import DriftFound
+from tripleo_actions.heat.preview import changes
+from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deployment import Order, is_live, pinned_revision
-from tripleo_actions.operations.preparation import prepare
+from tripleo_actions.operations.preparation import prepare, request_for
 from tripleo_actions.plan.diff import diff
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
@@ -63,11 +65,18 @@ def preview(call: Call, order: Order, enforce: bool) -> dict[str, Any]:
     stack = stacks.find(order.container)
     prepared = prepare(call, checkout, revision, stack, order.identifier(datetime.now(UTC)))
     prepared.refuse_losses(order.allow_destroy or not enforce)
-    resources = stacks.preview(order.container, stack, prepared.request, Secrets(prepared.plan))
+
+    def deployed() -> Request | None:
+        return request_for(call, prepared.deployed, stack, "") if prepared.deployed else None
+
+    resources, nested = changes(
+        stacks, order.container, stack, prepared.request, deployed, Secrets(prepared.plan)
+    )
     tally = ", ".join(f"{len(listed)} {kind}" for kind, listed in resources.items())
     warning = " It needs allow_destroy." if prepared.losses else ""
+    warning += "" if nested else " Heat could not preview the nested stacks."
     return {
-        "message": f"Deploying revision {revision} would leave resources: {tally}.{warning}",
+        "message": f"Deploying revision {revision} changes resources: {tally}.{warning}",
         "revision": revision,
         "deployed_revision": prepared.deployed_revision,
         "diff": diff(prepared.deployed or Plan(order.container), prepared.plan),

@@ -1,0 +1,185 @@
+"""deploy_and_configure, with real agents standing in for servers."""
+
+import json
+
+import pytest
+import requests
+import yaml
+
+from tests.system.agents import broker, new_server, python_plan, wait_until  # noqa: F401
+from tests.system.cloud import Cloud
+from tests.system.plans import (
+    DEPLOYMENT,
+    ENVIRONMENTS,
+    PLANS,
+    PlanUnderTest,
+    example,
+    single_template,
+    source,
+)
+
+CONFIGURE = f"{DEPLOYMENT}.deploy_and_configure"
+STEPS = "configuration-steps.yaml"
+
+# Each run leaves a line in a file. It fails while a file named for its server exists.
+NOTE = """
+import os
+with open(args.log, 'a') as log: log.write(args.who + ' ' + args.word + '\\n')
+return note(args.log + '.' + args.who).stdout
+"""
+NOTE_SCRIPT = b'#!/bin/sh\nif [ -e "$1" ]; then echo "disk on fire" >&2; exit 3; fi\necho noted\n'
+
+
+def noting_plan(cloud, log, **step):
+    template = python_plan(NOTE, log="$log", who="$who", word="$word")
+    template["Scripts"] = {"note": {"Type": "Application", "EntryPoint": "note.sh"}}
+    parameters = {
+        "log": str(log),
+        "who": "member-<% $.server.index %>",
+        "word": "<% $.parameters.ClusterName %>",
+    }
+    note = {"name": "note", "role": "Member", "template": "Note.template", "parameters": parameters, **step}
+    files = {
+        **example("cluster"),
+        "Resources/Note.template": yaml.safe_dump(template).encode(),
+        "Resources/scripts/note.sh": NOTE_SCRIPT,
+        STEPS: yaml.safe_dump({"boot_timeout": 60, "steps": [note]}).encode(),
+    }
+    return PlanUnderTest(cloud).create(files)
+
+
+def agents_of(plan):
+    listed = plan.cloud.run("murano.agent.v1.list_agents")["agents"]
+    return [each["name"].partition(".")[2] for each in listed if each["name"].startswith(plan.name)]
+
+
+def members(output):
+    (started,) = output["results"]["start"].values()
+    return [name.partition(".")[2] for name in requests.get(started["url"], timeout=10).json()["members"]]
+
+
+def test_a_cluster_forms_grows_shrinks_and_goes(cloud, new_server, broker):  # noqa: F811
+    plan = PlanUnderTest(cloud).create(example("cluster"))
+    nodes = ["Member-0", "Member-1", "Seed-0"]
+    execution = plan.start(CONFIGURE)
+    for name in nodes:
+        new_server(f"{plan.name}.{name}").boot()
+    first = cloud.wait(execution).output
+    assert (first.get("stack_status"), first.get("error")) == ("CREATE_COMPLETE", None)
+    assert members(first) == agents_of(plan) == nodes
+    seen = [each.input for each in cloud.mistral.executions.list(root_execution_id=execution.id, limit=-1)]
+    assert plan.data()["passwords"]["AdminToken"] not in json.dumps([first, seen])
+    sent = cloud.heat.stacks.export(plan.name)["environment"]["parameter_defaults"]["AgentUserData"]
+    assert sorted(sent) == nodes
+    assert sent["Seed-0"].startswith("#cloud-config")
+    assert plan.listing(".revisions", "staged/") == {}
+
+    plan.set(MemberCount=3)
+    new_server(f"{plan.name}.Member-2").boot()
+    grown = plan.run(CONFIGURE)
+    assert grown["results"]["start"] == first["results"]["start"]
+    assert members(grown) == sorted([*nodes, "Member-2"])
+    assert (plan.status()["state"], plan.status()["deployments"][0]["outcome"]) == (
+        "DEPLOY_SUCCESS",
+        "SUCCESS",
+    )
+
+    plan.set(MemberCount=1)
+    assert "allow_destroy" in plan.fail(CONFIGURE)["message"]
+    plan.deploy(allow_destroy=True)
+    assert agents_of(plan) == ["Member-0", "Seed-0"]
+    plan.run(f"{DEPLOYMENT}.undeploy_plan")
+    assert broker.names("users", plan.name) == broker.names("queues", plan.name) == []
+
+
+def test_a_failure_is_named_and_running_again_does_only_what_is_left(cloud, new_server, tmp_path):  # noqa: F811
+    log = tmp_path / "log"
+    plan = noting_plan(cloud, log, concurrency=1)
+    for index in range(2):
+        new_server(f"{plan.name}.Member-{index}").boot()
+    fire = tmp_path / "log.member-1"
+    fire.touch()
+    error = plan.fail(CONFIGURE)
+    assert error["code"] == "StepFailed"
+    assert error["message"].startswith(f"Step note failed on server {plan.name}.Member-1")
+    assert "disk on fire" in error["message"]
+    assert (error["details"]["exit_code"], error["details"]["stderr"]) == (3, "disk on fire")
+    status = plan.status()
+    assert (status["state"], status["deployments"][0]["message"]) == ("DEPLOY_FAILED", error["message"])
+
+    fire.unlink()
+    assert list(plan.run(CONFIGURE)["results"]["note"].values()) == ["noted", "noted"]
+    assert log.read_text().splitlines() == ["member-0 demo", "member-1 demo", "member-1 demo"]
+    plan.set(ClusterName="<% 1 + 1 %>")
+    plan.run(CONFIGURE)
+    assert log.read_text().splitlines()[3:] == ["member-0 <% 1 + 1 %>", "member-1 <% 1 + 1 %>"]
+
+
+def test_an_agent_that_never_boots_fails_the_deployment_which_blocks_others_until_then(cloud, tmp_path):
+    plan = noting_plan(cloud, tmp_path / "log")
+    plan.write(STEPS, plan.read(STEPS).replace(b"boot_timeout: 60", b"boot_timeout: 5"))
+    plan.set(MemberCount=1)
+    execution = plan.start(CONFIGURE)
+    wait_until(lambda: plan.status()["stack_status"] == "CREATE_COMPLETE")
+    assert execution.id in plan.fail(f"{DEPLOYMENT}.deploy_plan")["message"]
+    error = cloud.wait(execution).output["error"]
+    assert (error["code"], f"{plan.name}.Member-0" in error["message"]) == ("AgentTimeout", True)
+    cloud.heat.stacks.delete(plan.name)
+    wait_until(lambda: plan.status()["state"] == "UNDEPLOYED")
+    plan.run(f"{PLANS}.delete_deployment_plan")
+    assert agents_of(plan) == []
+
+
+def test_steps_are_checked_when_the_plan_is_saved(cloud):
+    files = example("cluster")
+    plan = PlanUnderTest(cloud).create(files)
+    error = plan.refuse(f"{PLANS}.delete_roles", role_names=["Member"])
+    assert (error["problems"][0]["file"], error["problems"][0]["field"]) == (STEPS, "steps[1].role")
+    broken = {
+        STEPS: files[STEPS].replace(b"steps.start[0]", b"steps.strat[0]").replace(b" token:", b" tokn:", 1)
+    }
+    error = plan.refuse(f"{PLANS}.update_deployment_plan", source_url=source(cloud, broken))
+    assert [problem["file"] for problem in error["problems"]] == ["Resources/StartCluster.template", STEPS]
+
+
+def test_the_nova_variant_has_valid_references_and_parameters(cloud):
+    plan = PlanUnderTest(cloud).create(example("cluster"))
+    plan.run(f"{ENVIRONMENTS}.update", environments={"environments/nova.yaml": True})
+    output = plan.run(
+        "tripleo.parameters.v1.update", parameters={"Flavor": "large", "ExternalNetwork": "outside"}
+    )
+    assert output["warnings"] == []
+
+
+@pytest.mark.slow
+def test_a_deployment_and_an_agent_call_outlive_30_second_tokens(sandbox, new_server, tmp_path):  # noqa: F811
+    wait = {"type": "OS::Heat::TestResource", "properties": {"action_wait_secs": {"create": 120}}}
+    with sandbox.token_lifetime(30):
+        cloud = Cloud(sandbox.client("demo"))
+        plan = noting_plan(cloud, tmp_path / "log")
+        plan.write(
+            "overcloud.j2.yaml",
+            plan.read("overcloud.j2.yaml").replace(b"resources:", f"resources:\n  Wait: {wait}".encode()),
+        )
+        plan.set(MemberCount=1)
+        new_server(f"{plan.name}.Member-0").boot()
+        sleeper = python_plan("import time; time.sleep(120); return 'awake'")
+        call = cloud.start("murano.agent.v1.call", agent=new_server().boot().name, template=sleeper)
+        output = cloud.wait(plan.start(CONFIGURE), 400).output
+        assert (output.get("stack_status"), output.get("error")) == ("CREATE_COMPLETE", None)
+        assert cloud.wait(call).output["result"] == "awake"
+        plan.set(ClusterName="later")
+        assert plan.run(CONFIGURE)["stack_status"] == "UPDATE_COMPLETE"
+
+
+def test_a_trusts_id_is_useless_to_another_user(cloud, sandbox):
+    PlanUnderTest(cloud).create(single_template()).run(f"{DEPLOYMENT}.undeploy_plan")
+    keystone = sandbox.url("keystone", "/v3")
+    trusts = cloud.session.get(f"{keystone}/OS-TRUST/trusts?trustor_user_id={cloud.session.get_user_id()}")
+    trust = max(
+        (each for each in trusts.json()["trusts"] if each["expires_at"]), key=lambda each: each["expires_at"]
+    )
+    for user in ("colleague", "other"):
+        identity = {"methods": ["token"], "token": {"id": sandbox.session(user).get_token()}}
+        login = {"auth": {"identity": identity, "scope": {"OS-TRUST:trust": {"id": trust["id"]}}}}
+        assert requests.post(f"{keystone}/auth/tokens", json=login, timeout=30).status_code == 403
