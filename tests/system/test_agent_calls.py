@@ -147,6 +147,17 @@ def test_a_call_survives_the_deletion_of_both_queues(cloud, new_server, broker, 
     assert cloud.wait(execution).output["result"] == "through"
 
 
+def test_queues_deleted_under_a_running_plan_and_a_waiting_call(cloud, server, broker, gate):
+    execution = cloud.start(CALL_RAW, agent=server.name, plan=gate.plan)
+    wait_until(lambda: gate.runs and len(cloud.mistral.tasks.list(execution.id)) == 2)
+    broker.delete_queue(server.plans)
+    broker.delete_queue(server.results)
+    gate.open()
+    assert cloud.wait(execution).output["result"] == "through"
+    cloud.run(workflow("wait_ready"), agent=server.name)
+    assert gate.runs == 1
+
+
 def test_a_lost_reply_is_asked_for_again_without_a_second_run(cloud, server, broker, gate):
     cloud.run(workflow("wait_ready"), agent=server.name)
     call_id = cloud.run(SEND_RAW, agent=server.name, plan=gate.open().plan)["call_id"]
