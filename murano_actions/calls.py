@@ -72,6 +72,9 @@ class Calls:
                 reply = self._wait(call)
             except BrokerUnavailable:
                 return self._progress(call, None, limit, broker_answers=False)
+            except NotFound:
+                _crowd.leave(call_id)
+                raise
         return self._progress(call, reply, limit)
 
     def _start(

@@ -13,9 +13,10 @@ FIRST_SLICE_SECONDS = 1
 SLICE_SECONDS = 5
 
 _MOST_LISTENERS = 16
-_CROWD_TRIES_PER_SECOND = 3
+# An engine handles one try at a time, and takes 0.1 to 0.2 s over each.
+_CROWD_TRIES_PER_SECOND = 1.25
 _LONGEST_PAUSE = 30
-_LONGEST_PAUSE_IN_A_CROWD = 60
+_LONGEST_PAUSE_IN_A_CROWD = 150
 # The last try comes this early, to see the queue before the plan expires from it.
 _LAST_LOOK_SECONDS = 2
 
@@ -47,5 +48,5 @@ def slice_seconds(crowd: int, left: float) -> float:
 def pause_seconds(crowd: int, waited: float, left: float) -> int:
     pause = min(waited / 10, _LONGEST_PAUSE)
     if crowd > _MOST_LISTENERS:
-        pause = max(pause, min(crowd / _CROWD_TRIES_PER_SECOND, 10 + waited, _LONGEST_PAUSE_IN_A_CROWD))
+        pause = max(pause, min(crowd / _CROWD_TRIES_PER_SECOND, _LONGEST_PAUSE_IN_A_CROWD))
     return max(math.floor(min(pause, left - _LAST_LOOK_SECONDS)), 0)

@@ -89,14 +89,11 @@ def beside_waiting_calls(cloud, one_task, unbooted, count, watch):
     waiting = [
         cloud.start(workflow("call"), agent=unbooted[n % len(unbooted)].name, **inputs) for n in range(count)
     ]
-    try:
-        for execution in waiting:
-            wait_until(lambda id=execution.id: len(cloud.mistral.tasks.list(id, fields=["id"])) == 2, 600)
-        loaded = sample(watch)
-        assert all(cloud.client.get(execution.id).state == "RUNNING" for execution in waiting)
-    finally:
-        for execution in waiting:
-            cloud.mistral.executions.update(execution.id, "CANCELLED")
+    for execution in waiting:
+        wait_until(lambda id=execution.id: len(cloud.mistral.tasks.list(id, fields=["id"])) == 2, 600)
+    loaded = sample(watch)
+    # They end at their next try, once their agents are removed.
+    assert all(cloud.client.get(execution.id).state == "RUNNING" for execution in waiting)
     median, slow = statistics.median(loaded), statistics.quantiles(loaded, n=10)[-1]
     print(f"One-task workflow, idle: {idle * 1000:.0f} ms")
     print(f"With {count} calls waiting: {median * 1000:.0f} ms (90th percentile {slow * 1000:.0f} ms)")

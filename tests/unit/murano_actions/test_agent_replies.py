@@ -54,10 +54,10 @@ def test_any_reply_has_an_outcome(reply):
 @given(crowd=st.integers(1, 5000), waited=st.floats(0, 10**5), left=st.floats(0, 10**5))
 def test_no_pause_passes_the_deadline_and_no_wait_spins(crowd, waited, left):
     pause = pacing.pause_seconds(crowd, waited, left)
-    assert 0 <= pause <= min(left, 60)
+    assert 0 <= pause <= min(left, 150)
     assert pause or pacing.slice_seconds(crowd, left)
 
 
 def test_a_crowd_holds_no_threads_and_few_tries():
     assert pacing.slice_seconds(200, left=3000) == 0
-    assert 200 / pacing.pause_seconds(200, waited=120, left=3000) < 4
+    assert 200 / pacing.pause_seconds(200, waited=1, left=3000) < 1.5
