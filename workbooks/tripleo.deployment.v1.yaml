@@ -318,7 +318,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       stack_status: <% $.result.stack_status %>
-      deployment_failures: <% $.result.failures %>
+      deployment_failures: <% $.result.resources %>
       tempurl: <% $.result.tempurl %>
     tasks:
       get:

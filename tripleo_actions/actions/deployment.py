@@ -122,7 +122,7 @@ def get_status(call: Call, plan: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
 @action
 def get_failures(call: Call, plan: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
     """Each failed resource of the stack, nested ones too, with Heat's reason."""
-    return fitted(call, status.failures(call, plan), ["failures"])
+    return fitted(call, status.failures(call, plan), ["failures", "resources"])
 
 
 @action

@@ -46,7 +46,8 @@ def failures(call: Call, container: str) -> dict[str, Any]:
     stacks = Stacks(call.cloud)
     stack = stacks.find(container)
     if stack is None:
-        return {"message": f"Plan {container} has no stack.", "stack_status": None, "failures": []}
+        message = f"Plan {container} has no stack."
+        return {"message": message, "stack_status": None, "resources": [], "failures": {}}
     record = Deployments(call.cloud.swift, container).get(stack.deployment_id)
     secrets = Secrets(plan, reading.stored(call, container, record.revision if record else None)[0])
     failed = secrets.scrubbed(stacks.failures(stack))
@@ -55,7 +56,11 @@ def failures(call: Call, container: str) -> dict[str, Any]:
         message += f" {secrets.scrubbed(stack.reason)}"
     if record and record.outcome == "FAILED" and stack.deployed:
         message += f" Its deployment failed afterwards: {record.message}"
-    return {"message": message, "stack_status": stack.status, "failures": failed}
+    # python-tripleoclient reads pairs of a task and its details, by host.
+    by_stack: dict[str, list[Any]] = {}
+    for each in failed:
+        by_stack.setdefault(each["stack"], []).append([each["resource"], each])
+    return {"message": message, "stack_status": stack.status, "resources": failed, "failures": by_stack}
 
 
 def preview(call: Call, order: Order, enforce: bool) -> dict[str, Any]:
