@@ -93,12 +93,12 @@ class Swift:
                 headers, page = self._connection.get_container(
                     container,
                     prefix=prefix,
-                    limit=limit and limit - len(found),
+                    limit=limit,
                     marker=found[-1].name if found else None,
                     headers=dict(_NEWEST),
                 )
                 found += [Listed(entry["name"], entry["hash"], entry["bytes"]) for entry in page]
-                if not page or len(found) in (limit, int(headers["x-container-object-count"])):
+                if limit or not page or len(found) == int(headers["x-container-object-count"]):
                     return found
         return None
 
