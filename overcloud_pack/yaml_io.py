@@ -1,5 +1,6 @@
 """Bounded, safe YAML, with the line of every value."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,8 @@ MAX_BYTES = 8 * 2**20
 MAX_DEPTH = 100
 MAX_VALUES = 500_000
 MAX_EXPANDED_BYTES = 4 * MAX_BYTES
+
+_STRUCTURAL_NO_BREAK_SPACE = re.compile(r"(?m)(^ *-?|:)\xa0")
 
 Location = Sequence[str | int]
 
@@ -74,7 +77,9 @@ def parse(content: bytes | str, file: str, *, unique_keys: bool = True) -> Docum
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         cause = ", ".join(filter(None, (error.context, error.problem)))
-        raise InvalidFile("Invalid YAML", [Problem(cause, file, line)]) from None
+        raise InvalidFile(
+            "Invalid YAML", [Problem(cause, file, line), *_no_break_spaces(content, file)]
+        ) from None
     except ReaderError as error:
         cause = f"not UTF-8 text ({error.reason} at byte {error.position})"
         raise InvalidFile("Invalid YAML", [Problem(cause, file)]) from None
@@ -89,6 +94,15 @@ def load(content: bytes | str, file: str, *, unique_keys: bool = True) -> Any:
 def dump(data: Any) -> bytes:
     """Write block style in the given key order, without aliases."""
     return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, encoding="utf-8")
+
+
+def _no_break_spaces(content: bytes | str, file: str) -> list[Problem]:
+    """They come with text copied from a web page, and the parser's message does not name them."""
+    text = content if isinstance(content, str) else content.decode(errors="replace")
+    if not (found := _STRUCTURAL_NO_BREAK_SPACE.search(text)):
+        return []
+    line = text.count("\n", 0, found.start()) + 1
+    return [Problem("has a no-break space where YAML needs a plain one", file, line)]
 
 
 def _child(node: yaml.Node, step: str | int) -> tuple[yaml.Node, yaml.Node] | None:

@@ -91,7 +91,8 @@ workflows:
           agent_timeout: <% $.agent_timeout %>
           on_restart: <% $.on_restart %>
           max_result_bytes: 100000
-        on-complete: note_outcome
+        on-success: note_outcome
+        on-error: note_outcome
       note_outcome:
         action: tripleo.configuration.note_outcome
         input:

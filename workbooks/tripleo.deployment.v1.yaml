@@ -206,7 +206,7 @@ workflows:
           deployment_id: <% $.deployment_id %>
           failure: <% pack_failure().message %>
           credentials: <% $.credentials %>
-        on-complete: fail
+        on-complete: fail(msg=<% pack_failure().message %>)
 
   undeploy_plan:
     description: Delete the plan's stack and its servers' agents. The plan stays.

@@ -1,6 +1,5 @@
 """Read a meta file once for each content: every change checks all of them."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Lock
@@ -9,7 +8,7 @@ from typing import Any
 from cachetools import LRUCache, cached
 
 from overcloud_pack import yaml_io
-from overcloud_pack.errors import InvalidFile, Problem
+from overcloud_pack.errors import InvalidFile
 from tripleo_actions.plan import shapes
 from tripleo_actions.plan.shapes import Findings, Location, Shape
 
@@ -18,7 +17,6 @@ Entry = dict[str, Any]
 # Counted in bytes of YAML. Parsed, with its positions, it takes some thirty times as much.
 _CACHED_BYTES = 2 * 2**20
 _SMALLEST_WEIGHT = 2**10
-_STRUCTURAL_NO_BREAK_SPACE = re.compile(rb"(?m)(^ *-?|:)\xc2\xa0")
 
 
 @dataclass(frozen=True)
@@ -50,18 +48,8 @@ def read(content: bytes, path: str, shape: Shape, check: Callable[[Any, Findings
     try:
         document = yaml_io.parse(content, path)
     except InvalidFile as error:
-        problems = [*error.problems, *_no_break_spaces(content, path)]
-        return Reading(None, Findings(yaml_io.Document(path, None, None), problems), len(content))
+        return Reading(None, Findings(yaml_io.Document(path, None, None), error.problems), len(content))
     findings = Findings(document)
     clean = shape(document.data, (), findings)
     check(clean, findings)
     return Reading(clean, findings, len(content))
-
-
-def _no_break_spaces(content: bytes, path: str) -> list[Problem]:
-    """They come with text copied from a web page, and the parser's message does not name them."""
-    found = _STRUCTURAL_NO_BREAK_SPACE.search(content)
-    if not found:
-        return []
-    line = content.count(b"\n", 0, found.start()) + 1
-    return [Problem("has a no-break space where YAML needs a plain one", path, line)]
