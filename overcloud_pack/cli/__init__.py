@@ -11,9 +11,17 @@ import click
 from overcloud_pack.cli.common import cloud_option
 
 COMMANDS = (
+    "demo",
+    "deploy",
+    "diff",
+    "history",
+    "doctor",
     "install",
+    "pull",
+    "push",
     "run",
     "sandbox",
+    "show",
 )
 
 

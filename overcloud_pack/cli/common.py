@@ -4,7 +4,7 @@ import contextlib
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from overcloud_pack.client import Client, Execution
 
 REQUEST_SECONDS = 180
+
+PLANS = "tripleo.plan_management.v1"
+REVISIONS = "tripleo.revisions.v1"
+DEPLOYMENT = "tripleo.deployment.v1"
 
 
 def _remember_cloud(context: click.Context, _option: click.Parameter, name: str | None) -> None:
@@ -34,21 +38,37 @@ def own_command() -> str:
     return shlex.quote(os.environ.get("OVERCLOUD_PACK_COMMAND", "overcloud-pack"))
 
 
+def visible(text: str) -> str:
+    """Spell out control characters, so that no plan can send commands to a terminal."""
+    return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)
+
+
 def say(message: str) -> None:
     """Tell the user something, leaving stdout to the command's result."""
-    click.echo(message, err=True)
+    click.echo(visible(message), err=True)
+
+
+class Failure(click.ClickException):
+    """Ends the command with status 1."""
+
+    def show(self, file: IO[Any] | None = None) -> None:
+        click.echo(f"{click.style('Error:', fg='red', bold=True)} {visible(self.message)}", file, err=True)
 
 
 @contextlib.contextmanager
 def reported() -> Iterator[None]:
     """Print an expected failure as one message, and exit with 1. Also works as a decorator."""
+    from overcloud_pack.cli.printing import describe_error
     from overcloud_pack.client import ClientError
+    from overcloud_pack.errors import PackError
     from overcloud_pack.sandbox import SandboxError
 
     try:
         yield
     except (ClientError, SandboxError) as error:
-        raise click.ClickException(str(error)) from error
+        raise Failure(str(error)) from error
+    except PackError as error:
+        raise Failure(describe_error(error.to_dict())) from error
 
 
 @contextlib.contextmanager
@@ -59,12 +79,12 @@ def working(title: str) -> Iterator[Callable[[str], None]]:
 
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
-    console.print(title)
+    console.print(visible(title))
     with Progress(
         *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
     ) as progress:
         progress.add_task("working")
-        yield lambda message: console.print(f"  {message}")
+        yield lambda message: console.print(f"  {visible(message)}")
 
 
 def connect(sandbox_user: str = "demo") -> "Client":
@@ -123,11 +143,30 @@ def follow(client: "Client", workflow: str, inputs: Mapping[str, Any]) -> "Execu
 
 def describe_failure(execution: "Execution") -> str:
     """The cause of a failure, then each of its problems with its place."""
+    from overcloud_pack.cli.printing import describe_error
+
     error = execution.output.get("error")
     if not isinstance(error, dict):
         return execution.state_info or f"The execution ended as {execution.state}."
-    lines = [f"{error.get('message')} [{error.get('code')}]"]
-    for problem in error.get("problems") or []:
-        place = ":".join(str(problem[key]) for key in ("file", "line", "field") if problem.get(key))
-        lines.append(f"  {place}: {problem['message']}" if place else f"  {problem['message']}")
-    return "\n".join(lines)
+    return describe_error(error)
+
+
+def error_code(execution: "Execution") -> str | None:
+    return (execution.output.get("error") or {}).get("code")
+
+
+def output_of(execution: "Execution") -> dict[str, Any]:
+    """The output of an execution that has ended, with its warnings printed. Its failure is the command's."""
+    from overcloud_pack.cli.printing import print_warnings
+
+    if not execution.succeeded:
+        raise Failure(describe_failure(execution))
+    print_warnings(execution.output.get("warnings"))
+    return execution.output
+
+
+def ask(client: "Client", title: str, workflow: str, **inputs: Any) -> dict[str, Any]:
+    """The output of a workflow whose tasks are of no interest."""
+    with working(title):
+        execution = client.run(workflow, inputs)
+    return output_of(execution)

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from overcloud_pack.cli.common import cloud_option, connect, describe_failure, follow, reported
+from overcloud_pack.cli.common import cloud_option, connect, follow, output_of, reported
 
 
 @click.command()
@@ -31,5 +31,4 @@ def run(workflow: str, source: str) -> None:
     inputs = read_input(source)
     execution = follow(connect(), workflow, inputs)
     click.echo(json.dumps(execution.output, indent=2, ensure_ascii=False))
-    if not execution.succeeded:
-        raise click.ClickException(describe_failure(execution))
+    output_of(execution)

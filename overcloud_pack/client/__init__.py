@@ -2,5 +2,6 @@
 
 from overcloud_pack.client.executions import Client, ClientError, Execution, explained
 from overcloud_pack.client.install import install_workbooks
+from overcloud_pack.client.transfer import download, uploaded
 
-__all__ = ["Client", "ClientError", "Execution", "explained", "install_workbooks"]
+__all__ = ["Client", "ClientError", "Execution", "download", "explained", "install_workbooks", "uploaded"]

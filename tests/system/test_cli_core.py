@@ -65,7 +65,7 @@ def test_run_exits_with_1_and_lists_the_problems(cli, greeter):
     assert result.exit_code == 1
     assert json.loads(result.stdout)["error"]["code"] == "bad_name"
     assert "uses the sandbox" in result.stderr
-    assert "That name is taken. [bad_name]\n  names.yaml:3:name: Choose another." in result.stderr
+    assert "That name is taken. [bad_name]\n  names.yaml:3: name: Choose another." in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,122 @@
+"""A plan's files in a local folder, and the marker that says where they came from."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from pydantic import BaseModel
+
+from overcloud_pack.cli.common import Failure
+from tripleo_actions.plan import archive
+
+MARKER = ".overcloud-pack.json"
+FORMAT = 1
+PLAN_ENVIRONMENT = "plan-environment.yaml"
+# The second holds a composed plan's hidden values.
+_PRIVATE_FILES = (PLAN_ENVIRONMENT, "environment.yaml")
+
+Files = Mapping[str, bytes]
+
+
+class _Versioned(BaseModel):
+    format: int = FORMAT
+
+
+class Marker(_Versioned):
+    project: str
+    plan: str
+    revision: int
+    passwords: bool
+    digests: dict[str, str]
+    """Of each file as it was last pulled or pushed. Any other content is a local edit."""
+
+
+def digests_of(files: Files) -> dict[str, str]:
+    return {path: hashlib.sha256(content).hexdigest()[:16] for path, content in files.items()}
+
+
+def differing(one: Mapping[str, object], other: Mapping[str, object]) -> set[str]:
+    return {path for path in {*one, *other} if one.get(path) != other.get(path)}
+
+
+def belongs_in_folder(path: str) -> bool:
+    """A plan must not write the marker, nor into .git, where a file can be a hook."""
+    return path != MARKER and not archive.is_litter(path)  # type: ignore[attr-defined]
+
+
+@dataclass(frozen=True)
+class Merge:
+    """What a pull does with each path that differs between the folder and the plan."""
+
+    taken: set[str]
+    kept: set[str]
+    conflicts: set[str]
+
+    @classmethod
+    def of(cls, base: Mapping[str, str], local: Files, remote: Files, force: bool) -> "Merge":
+        apart = differing(local, remote)
+        if force:
+            only_local = apart - remote.keys() - base.keys()
+            return cls(apart - only_local, only_local, set())
+        edited = apart & differing(base, digests_of(local))
+        conflicts = edited & differing(base, digests_of(remote))
+        return cls(apart - edited, edited - conflicts, conflicts)
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    def files(self) -> dict[str, bytes]:
+        found = archive.read_folder(self.path) if self.path.exists() else {}
+        found.pop(MARKER, None)
+        return found
+
+    def marker(self) -> Marker | None:
+        path = self.path / MARKER
+        if not path.exists():
+            return None
+        try:
+            content = path.read_text("utf-8-sig")
+            if _Versioned.model_validate_json(content).format > FORMAT:
+                raise Failure(f"{path} was written by a newer release. Upgrade overcloud-pack.")
+            return Marker.model_validate_json(content)
+        except (OSError, ValueError) as error:
+            raise Failure(f"{path} cannot be read as a marker. Delete it, and pull again.") from error
+
+    def mark(self, marker: Marker) -> None:
+        self.write({MARKER: marker.model_dump_json(indent=1).encode() + b"\n"})
+
+    def write(self, files: Files, removed: Iterable[str] = ()) -> None:
+        try:
+            for path in removed:
+                self._remove(PurePosixPath(path))
+            for path, content in files.items():
+                self._replace(path, content)
+        except OSError as error:
+            raise Failure(f"Cannot write {error.filename or self.path}: {error.strerror}.") from error
+
+    def _remove(self, path: PurePosixPath) -> None:
+        (self.path / path).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # At the first folder that is not empty.
+            for parent in path.parents[:-1]:
+                (self.path / parent).rmdir()
+
+    def _replace(self, path: str, content: bytes) -> None:
+        """Through a draft, so that no file is ever half written, or readable by others for a moment."""
+        target = self.path / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        mode = target.stat().st_mode & 0o777 if target.is_file() else 0o666
+        private = path in _PRIVATE_FILES
+        draft = target.with_name(f"._{os.getpid()}")  # A name that push leaves out.
+        draft.touch(0o600 if private else mode | 0o200, exist_ok=False)
+        draft.write_bytes(content)
+        draft.replace(target)
+
+
+def clashes(paths: set[str]) -> set[str]:
+    """Swift can hold both ``a`` and ``a/b``. A folder cannot."""
+    return paths & {str(parent) for path in paths for parent in PurePosixPath(path).parents}

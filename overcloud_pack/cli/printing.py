@@ -1,0 +1,125 @@
+"""Prints workflows' outputs for people, in colour on a terminal. Users' text is only ever text."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import yaml
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from overcloud_pack.cli.common import visible
+from overcloud_pack.errors import Problem
+
+# Past this, a list of files says more as a count.
+MOST_FILES_SHOWN = 40
+_PIPED_WIDTH = 240
+_SIGNS = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow")}
+
+
+def console(stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not made.is_terminal:
+        made.width = _PIPED_WIDTH
+    return made
+
+
+def print_line(text: str, style: str = "", stderr: bool = False) -> None:
+    console(stderr).print(Text(visible(text), style), soft_wrap=True)
+
+
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Prints nothing without rows. A cell is a value, a list of values, or None."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(visible(_cell(value))) for value in row))
+    if table.row_count:
+        print_line(f"\n{title}", "bold cyan")
+        console().print(table)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return "" if value is None else str(value)
+
+
+def print_history(revisions: Iterable[Mapping[str, Any]]) -> None:
+    keys = ("revision", "created_at", "user", "reason", "execution")
+    rows = ([each[key] for key in keys] for each in revisions)
+    print_table("History", ("Revision", "When", "Who", "Why", "Execution"), rows)
+
+
+def print_outputs(outputs: Mapping[str, Any] | None) -> None:
+    if outputs:
+        print_line("Outputs", "bold cyan")
+        for line in yaml.safe_dump(outputs, allow_unicode=True).splitlines():
+            print_line(f"  {line}")
+
+
+def print_diff(diff: Mapping[str, Any], most_files: int | None = MOST_FILES_SHOWN) -> None:
+    """``diff`` is the output of that name, from any change or from tripleo.revisions.v1.diff."""
+    for name, part in diff.items():
+        print_line(name.replace("_", " ").capitalize(), "bold cyan")
+        for kind, text in _diff_lines(name, part, most_files):
+            sign, style = _SIGNS.get(kind, (" ", "dim"))
+            print_line(f"  {sign} {text}", style)
+
+
+def _diff_lines(name: str, part: Mapping[str, Any], most_files: int | None) -> Iterator[tuple[str, str]]:
+    if "new" in part:
+        yield "changed", _old_to_new(part)
+    most = most_files if name.endswith("files") else None
+    for kind in _SIGNS:
+        entries = list(_entries(name, kind, part.get(kind, [])))
+        yield from ((kind, entry) for entry in entries[:most])
+        if most and len(entries) > most:
+            yield kind, f"and {len(entries) - most} more"
+    if "order" in part:
+        yield "changed", f"order: {', '.join(part['order'])}"
+    if "not_listed" in part:
+        yield "note", f"and {part['not_listed']} more that the workflow does not list"
+
+
+def _entries(section: str, kind: str, listed: list[str] | dict[str, Any]) -> Iterable[str]:
+    if isinstance(listed, list):
+        return listed
+    if kind != "changed":
+        return (f"{name}: {as_json(value)}" for name, value in listed.items())
+    if section in ("roles", "networks"):
+        return (
+            f"{name}.{field}: {_old_to_new(change)}"
+            for name, fields in listed.items()
+            for field, change in fields.items()
+        )
+    return (f"{name}: {_old_to_new(change)}" for name, change in listed.items())
+
+
+def _old_to_new(change: Mapping[str, Any]) -> str:
+    return f"{as_json(change['old'])} -> {as_json(change['new'])}"
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def print_warnings(warnings: Iterable[Mapping[str, Any]] | None) -> None:
+    for warning in warnings or ():
+        print_line(f"Warning: {_problem(warning)}", "yellow", stderr=True)
+
+
+def _problem(problem: Mapping[str, Any]) -> str:
+    return str(Problem(problem["message"], problem.get("file"), problem.get("line"), problem.get("field")))
+
+
+def describe_error(error: Mapping[str, Any]) -> str:
+    """The cause, then each problem once: the error's own message repeats the first few."""
+    problems = [_problem(problem) for problem in error.get("problems") or []]
+    cause = str(error.get("message"))
+    if problems:
+        cause = cause.partition(f": {problems[0].rstrip('.')}")[0]
+    return "\n  ".join([f"{cause} [{error.get('code')}]", *problems])
