@@ -56,6 +56,10 @@ def create_trust(token: str, user_id: str, project_id: str, roles: list[str], un
     return str(reply.json()["trust"]["id"])
 
 
+def delete_trust(token: str, trust_id: str) -> None:
+    new_session().delete(f"{_auth_url()}/OS-TRUST/trusts/{trust_id}", headers={"X-Auth-Token": token})
+
+
 def redeem(trust_id: str) -> access.AccessInfo | None:
     """A fresh token from the trust, or None if the trust has ended."""
     try:

@@ -1,0 +1,18 @@
+"""The action through which `overcloud-pack doctor` tries the agents' broker."""
+
+from typing import Any
+
+from murano_actions import config
+from murano_actions.broker import link, users
+from overcloud_pack.action import Call, action
+
+
+@action
+def try_broker(call: Call) -> dict[str, Any]:
+    """Log in to the agents' broker and its management API from an executor, if one is configured."""
+    if not config.settings.host:
+        return {"configured": False, "message": f"No host is set in [{config.GROUP}]."}
+    with link.connect():
+        users.exists(config.required("login"))
+    config.file_content("signing_key")
+    return {"configured": True, "message": "The executor can use the agents' broker."}

@@ -1,0 +1,70 @@
+"""The actions through which `overcloud-pack doctor` asks Mistral's nodes."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from overcloud_pack import host, keystone
+from overcloud_pack.action import Call, action
+from overcloud_pack.doctor import node
+from overcloud_pack.errors import Misconfigured
+from overcloud_pack.locking import locked
+
+Service = Annotated[
+    Literal["keystone", "swift", "heat", "mistral", "locks", "trusts"], Field(description="What to try.")
+]
+
+
+@action
+def _describe_executor(call: Call) -> dict[str, Any]:
+    return {"executor": node.describe("executor").model_dump(), "message": "Described two processes."}
+
+
+class DescribeNodes(_describe_executor):  # type: ignore[valid-type, misc]
+    """Tell the version and the settings of the engine and the executor that take this call."""
+
+    def __init__(self, credentials: str | None = None) -> None:
+        super().__init__(credentials)
+        # Mistral builds an action in an engine, and runs it in an executor.
+        self.engine = node.describe("engine").model_dump()
+
+    def run(self, context: Any) -> Any:
+        result = super().run(context)
+        if result.is_success():
+            result.data["engine"] = self.engine
+        return result
+
+
+@action
+def try_service(call: Call, service: Service) -> dict[str, Any]:
+    """Use a service from an executor as workflows do, and fail as they would."""
+    _TRIALS[service](call)
+    return {"message": f"The executor can use {service}."}
+
+
+def _try_locks(call: Call) -> None:
+    with locked(call.task_key, "a trial"):
+        pass
+
+
+def _try_trusts(call: Call) -> None:
+    request, own = host.request_context(), call.credentials
+    trust_id = keystone.create_trust(
+        own.token, request.user_id, call.cloud.project_id, request.roles, own.expires_at
+    )
+    try:
+        if keystone.redeem(trust_id) is None:
+            raise Misconfigured("Keystone refuses Mistral's service user the trust that was made for it.")
+    finally:
+        keystone.delete_trust(own.token, trust_id)
+
+
+_TRIALS: dict[str, Callable[[Call], object]] = {
+    "keystone": lambda call: call.cloud,
+    "swift": lambda call: call.cloud.swift.container_headers("overcloud"),
+    "heat": lambda call: list(call.cloud.heat.stacks.list(filters={"name": "overcloud"})),
+    "mistral": lambda call: call.cloud.mistral.environment("overcloud"),
+    "locks": _try_locks,
+    "trusts": _try_trusts,
+}

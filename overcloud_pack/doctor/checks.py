@@ -1,0 +1,43 @@
+"""The checks, in the order in which they run."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from overcloud_pack.client import ClientError
+from overcloud_pack.doctor import node_checks, service_checks
+from overcloud_pack.doctor.findings import Finding
+from overcloud_pack.doctor.installation import Installation
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    find: Callable[[Installation], Iterator[Finding]]
+    asks_nodes: bool = True
+
+    def run(self, installation: Installation) -> list[Finding]:
+        if self.asks_nodes and not installation.census.nodes:
+            return [
+                Finding("Not checked, since no node answered.", "Mend the actions first.", is_fault=False)
+            ]
+        try:
+            return list(self.find(installation))
+        except ClientError as error:
+            return [Finding(str(error), "See that the service runs and is in the catalog, and read its log.")]
+
+
+CHECKS = (
+    Check("workbooks", service_checks.workbooks, asks_nodes=False),
+    Check("actions", node_checks.actions, asks_nodes=False),
+    Check("sealing key", node_checks.sealing_key),
+    Check("endpoints", service_checks.endpoints),
+    Check("swift middleware", service_checks.swift_middleware, asks_nodes=False),
+    Check("trusts", service_checks.trusts),
+    Check("lock service", service_checks.lock_service),
+    Check("shared locks", node_checks.shared_locks),
+    Check("heartbeats", node_checks.heartbeats),
+    Check("result size", node_checks.result_size),
+    Check("heat request size", service_checks.heat_request_size, asks_nodes=False),
+    Check("cron", service_checks.cron, asks_nodes=False),
+    Check("agents' broker", service_checks.agents_broker),
+)

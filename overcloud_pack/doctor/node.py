@@ -1,0 +1,69 @@
+"""What one engine or executor has. Nothing in it is secret."""
+
+import hashlib
+import socket
+from importlib import metadata
+from typing import Any
+from urllib.parse import urlsplit
+
+from cryptography.fernet import Fernet
+from oslo_config import cfg
+from pydantic import BaseModel
+
+from overcloud_pack.config import settings
+
+DISTRIBUTION = "overcloud-pack"
+_PACKAGES = ("murano_actions", "overcloud_pack", "tripleo_actions")
+
+# Read on import, as the code is: an upgrade shows only once the process has restarted.
+VERSION = metadata.version(DISTRIBUTION)
+_ENTRY_POINTS = metadata.entry_points(group="mistral.actions")
+ACTIONS = frozenset(each.name for each in _ENTRY_POINTS if each.module.startswith(_PACKAGES))
+
+
+class Node(BaseModel):
+    name: str
+    version: str
+    actions: list[str]
+    contested_actions: list[str]
+    """Names of ours that another package registers too."""
+    keys: list[str | None]
+    """A digest of each sealing key, or None for one that is no Fernet key."""
+    lock_service: str
+    recovery_seconds: int | None
+    """The longest that a dead executor's action goes unnoticed. None if heartbeats are off."""
+    scheduler: str
+    field_limit_kb: int
+    publishers: list[str]
+
+
+def describe(server: str) -> Node:
+    """`server` is "engine" or "executor"."""
+    conf: Any = cfg.CONF
+    lock_url = urlsplit(settings.lock_url)
+    foreign = {each.name for each in _ENTRY_POINTS if not each.module.startswith(_PACKAGES)}
+    return Node(
+        name=f"{server} {conf[server].host} on {socket.gethostname()}",
+        version=VERSION,
+        actions=sorted(ACTIONS),
+        contested_actions=sorted(ACTIONS & foreign),
+        keys=[_digest(key) for key in settings.sealing_keys],
+        lock_service=f"{lock_url.scheme}://{lock_url.netloc.rpartition('@')[2]}{lock_url.path}",
+        recovery_seconds=_recovery_seconds(conf.action_heartbeat),
+        scheduler=conf.scheduler_type,
+        field_limit_kb=conf.engine.execution_field_size_limit_kb,
+        publishers=[str(publisher.get("type")) for publisher in conf.notifier.notify or []],
+    )
+
+
+def _digest(key: str) -> str | None:
+    try:
+        Fernet(key)
+    except ValueError:
+        return None
+    return hashlib.sha256(key.encode()).hexdigest()[:12]
+
+
+def _recovery_seconds(heartbeat: Any) -> int | None:
+    interval, missed = heartbeat.check_interval, heartbeat.max_missed_heartbeats
+    return heartbeat.first_heartbeat_timeout + interval * (missed + 1) if interval and missed else None

@@ -1,0 +1,142 @@
+"""Checks that use the services."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from typing import Any
+
+import tenacity
+from mistralclient.api.base import APIException
+
+from overcloud_pack.client import ClientError
+from overcloud_pack.client.executions import explained
+from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.doctor.findings import Finding
+from overcloud_pack.doctor.installation import Installation
+
+_CRON_SECONDS = 15
+# More than Heat's defaults allow, and about what TripleO's own templates need.
+_HEAT_REQUEST_BYTES = 4 * 2**20
+_REACH = "See that it runs, and check interface, region_name and cafile in [overcloud_pack]."
+_IDLE_WORKFLOW = "version: '2.0'\n{name}:\n  tasks:\n    nothing:\n      action: std.noop\n"
+
+
+def workbooks(installation: Installation) -> Iterator[Finding]:
+    mistral = installation.client.mistral
+    with explained("list the workbooks"):
+        texts = {book.definition for book in mistral.workbooks.list() if book.scope == "public"}
+        public = {each.name for each in mistral.workflows.list(fields=["name"], scope="public")}
+    cure = "Run `overcloud-pack install` as an administrator."
+    for workbook in shipped_workbooks():
+        if missing := workbook.workflows - public:
+            yield Finding(f"{len(missing)} workflows of {workbook.name} are missing or private.", cure)
+        elif workbook.text not in texts:
+            yield Finding(f"Workbook {workbook.name} is private, or of another version.", cure)
+
+
+def endpoints(installation: Installation) -> Iterator[Finding]:
+    cure = "Check auth_url and cafile in [overcloud_pack]."
+    if without_catalog := list(_trial(installation, "keystone", cure)):
+        yield from without_catalog
+        return
+    for service, kind in (("swift", "object-store"), ("heat", "orchestration"), ("mistral", "workflowv2")):
+        yield from _trial(installation, service, f"The catalog must list it as {kind}. {_REACH}")
+
+
+def lock_service(installation: Installation) -> Iterator[Finding]:
+    cure = "Check lock_url in [overcloud_pack], and that its tooz driver is installed, as psycopg2 or redis."
+    return _trial(installation, "locks", cure)
+
+
+def trusts(installation: Installation) -> Iterator[Finding]:
+    cure = (
+        "Give [keystone_authtoken] Mistral's service user with auth_type = password, and leave "
+        "max_redelegation_count in Keystone's [trust] at 2 or more. Run doctor with a password or a token: "
+        "Keystone refuses trusts to an application credential."
+    )
+    return _trial(installation, "trusts", cure)
+
+
+def _trial(installation: Installation, service: str, cure: str) -> Iterator[Finding]:
+    try:
+        installation.on_each_executor("pack.doctor.try_service", service=service)
+    except ClientError as error:
+        yield Finding(f"An executor cannot use {service}. {error}", cure)
+
+
+def swift_middleware(installation: Installation) -> Iterator[Finding]:
+    client = installation.client
+    root = client.endpoint("object-store").rpartition("/v1/")[0]
+    with explained("read Swift's /info"):
+        reply = client.session.get(f"{root}/info", authenticated=False, raise_exc=False)
+    if not reply.ok:
+        problem = f"Swift does not list its middleware: /info answered {reply.status_code}."
+        yield Finding(problem, "See for yourself that its pipeline has bulk and tempurl.", is_fault=False)
+        return
+    for middleware, sections in (("bulk", {"bulk_upload", "bulk_delete"}), ("tempurl", {"tempurl"})):
+        if sections - reply.json().keys():
+            cure = f"Add {middleware} to the pipeline in proxy-server.conf, before authtoken."
+            yield Finding(f"Swift lacks the {middleware} middleware.", cure)
+
+
+def heat_request_size(installation: Installation) -> Iterator[Finding]:
+    client = installation.client
+    request = {"template": {"heat_template_version": "rocky"}, "files": {"large": "x" * _HEAT_REQUEST_BYTES}}
+    url = f"{client.endpoint('orchestration')}/validate"
+    try:
+        with explained("validate a large request"):
+            client.session.post(url, json=request)
+    except ClientError as error:
+        yield Finding(
+            f"Heat does not take a request of {_HEAT_REQUEST_BYTES >> 20} MB, as a large plan makes. {error}",
+            "In heat.conf, set max_json_body_size = 16777216 and max_template_size = 5242880.",
+            is_fault=False,
+        )
+
+
+def cron(installation: Installation) -> Iterator[Finding]:
+    with explained("try a cron trigger"):
+        fired = _fires(installation.client.mistral, f"overcloud-pack-doctor-{uuid.uuid4().hex[:8]}")
+    if not fired:
+        yield Finding(
+            f"A cron trigger that was due did not fire within {_CRON_SECONDS} s.",
+            "Run `mistral-server --server periodic`. In [cron_trigger], set enabled = true, "
+            "run_in_api = false and execution_interval = 1.",
+        )
+
+
+def _fires(mistral: Any, name: str) -> bool:
+    with ExitStack() as cleanup:
+        mistral.workflows.create(_IDLE_WORKFLOW.format(name=name))
+        cleanup.callback(mistral.workflows.delete, name)
+        # A sixth field counts seconds.
+        mistral.cron_triggers.create(name, name, pattern="* * * * * *", count=1)
+        cleanup.callback(_remove_trigger, mistral, name)
+        until_found = tenacity.Retrying(
+            retry=tenacity.retry_if_not_result(bool),
+            wait=tenacity.wait_fixed(0.5),
+            stop=tenacity.stop_after_delay(_CRON_SECONDS),
+            retry_error_callback=lambda _state: [],
+        )
+        ended = until_found(mistral.executions.list, workflow_name=name, state="SUCCESS")
+        for execution in ended:
+            mistral.executions.delete(execution.id)
+        return bool(ended)
+
+
+def _remove_trigger(mistral: Any, name: str) -> None:
+    with suppress(APIException):  # One that has fired is gone.
+        mistral.cron_triggers.delete(name)
+
+
+def agents_broker(installation: Installation) -> Iterator[Finding]:
+    cure = "Set host, login, password, virtual_host and management_url in [murano_agent] on every node."
+    try:
+        answers = installation.on_each_executor("murano.agent.try_broker")
+    except ClientError as error:
+        yield Finding(str(error), f"See that the broker and its management plug-in run. {cure}")
+        return
+    configured = {answer["configured"] for answer in answers}
+    if False in configured:
+        problem = "An executor has no broker for agents, so its agent calls fail."
+        yield Finding(problem, cure, is_fault=True in configured)
