@@ -1,4 +1,4 @@
-"""The only code that looks inside Mistral. It imports late, since the pack installs without Mistral."""
+"""What the pack reads inside Mistral. It imports late, since the pack installs without Mistral."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -43,7 +43,11 @@ def failed_task(execution_id: str) -> TaskTries | None:
     from mistral.db.v2 import api
 
     tasks = api.get_task_executions(workflow_execution_id=execution_id, state="ERROR")
-    last = max(tasks, key=lambda task: (not task.error_handled, task.created_at), default=None)
+    last = max(
+        tasks,
+        key=lambda task: (not task.error_handled, not task.has_next_tasks, task.created_at),
+        default=None,
+    )
     return _tries(last) if last else None
 
 

@@ -12,6 +12,9 @@ from oslo_config import cfg
 from overcloud_pack.config import settings
 from overcloud_pack.errors import Misconfigured
 
+# Mistral registers these only in its API, though its engine reads them when a cron trigger's last run ends.
+loading.register_auth_conf_options(cfg.CONF, "keystone_authtoken")
+
 # Keyed by the token or the trust itself, so no entry can reach another caller.
 _validated: TTLCache[Any, Any] = TTLCache(maxsize=256, ttl=60)
 _validated_lock = Lock()
@@ -81,7 +84,6 @@ def _service_user_id() -> str:
 
 
 def _service_login(**overrides: Any) -> Any:
-    loading.register_auth_conf_options(cfg.CONF, "keystone_authtoken")
     login = loading.load_auth_from_conf_options(cfg.CONF, "keystone_authtoken", **overrides)
     if login is None:
         raise Misconfigured("Set auth_type and Mistral's service user in [keystone_authtoken].")

@@ -43,6 +43,10 @@ def load() -> tuple[str, Any]:
     config.parse_args(sys.argv[1:])
     log.setup(config.CONF, "Mistral")
     [name] = config.CONF.server
+    # Only the API registers [keystone_authtoken], but cron triggers need it in the periodic server too.
+    importlib.import_module("keystoneauth1.loading").register_auth_conf_options(
+        config.CONF, "keystone_authtoken"
+    )
     module = importlib.import_module(MODULES[name])
     importlib.import_module("mistral.rpc.base").get_transport()
     shorten_waits(name)
