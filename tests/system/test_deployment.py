@@ -118,7 +118,7 @@ def test_a_failure_names_nested_resources_and_rolling_back_recovers(cloud):
     assert "culprit" in error["message"]
     failures = cloud.run(f"{DEPLOYMENT}.get_deployment_failures", plan=plan.name)["deployment_failures"]
     assert {each["resource"] for each in failures} == {"outer", "culprit"}
-    assert ["Test resource failed" in each["reason"] for each in failures] == [True, True], failures
+    assert ["Test Resource failed" in each["reason"] for each in failures] == [True, True], failures
     assert kinds(plan.run(DRIFT)) == ["stack_failed"]
     plan.run(f"{REVISIONS}.rollback", revision=1)
     assert plan.status()["state"] == "DEPLOY_FAILED"

@@ -98,8 +98,10 @@ def test_under_real_cron_triggers(project):
     # Mistral takes no first time that is less than a minute away, but a pattern may have seconds.
     soon = datetime.now(UTC) + timedelta(seconds=8)
     pattern = f"{soon.minute} {soon.hour} * * * {soon.second}"
-    for name, (workflow, inputs) in runs.items():
-        project.mistral.cron_triggers.create(name, workflow, inputs, pattern=pattern, count=1)
+    names = {
+        project.mistral.cron_triggers.create(name, workflow, inputs, pattern=pattern, count=1).id: name
+        for name, (workflow, inputs) in runs.items()
+    }
 
     def ended():
         listed = [each for each in project.mistral.executions.list(limit=-1) if "cron" in each.description]
@@ -107,8 +109,8 @@ def test_under_real_cron_triggers(project):
         return len(done) == len(runs) and done
 
     outputs = {
-        json.loads(each.description)["triggered_by"]["name"]: project.client.get(each.id).output
-        for each in wait_until(ended, 120)
+        names[json.loads(each.description)["triggered_by"]["id"]]: project.client.get(each.id).output
+        for each in wait_until(ended)
     }
     assert "Deploy the plan once by hand" in outputs.pop("new")["message"]
     assert [output for output in outputs.values() if output["status"] != "SUCCESS"] == []
