@@ -12,7 +12,6 @@ from oslo_config import cfg
 from overcloud_pack.config import settings
 from overcloud_pack.errors import Misconfigured
 
-# Mistral registers these only in its API, though its engine reads them when a cron trigger's last run ends.
 loading.register_auth_conf_options(cfg.CONF, "keystone_authtoken")
 
 # Keyed by the token or the trust itself, so no entry can reach another caller.

@@ -43,7 +43,7 @@ def load() -> tuple[str, Any]:
     config.parse_args(sys.argv[1:])
     log.setup(config.CONF, "Mistral")
     [name] = config.CONF.server
-    # Only the API registers [keystone_authtoken], but cron triggers need it in the periodic server too.
+    # mistral-server gets these by importing the API. Cron triggers need them in other servers too.
     importlib.import_module("keystoneauth1.loading").register_auth_conf_options(
         config.CONF, "keystone_authtoken"
     )
