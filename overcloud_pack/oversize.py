@@ -19,7 +19,7 @@ def fitted(call: Call, result: dict[str, Any], bulky: Sequence[str]) -> dict[str
         return {**result, "tempurl": None}
     whole = json.dumps(result).encode()
     url = call.cloud.swift.publish(CONTAINER, f"{call.task_key}.json", whole, LIFETIME_SECONDS)
-    note = "The answer is too large for Mistral; tempurl has all of it for an hour."
+    note = f"The answer is too large for Mistral. All of it is here for an hour: {url}"
     shortened = {**result, "tempurl": url, "message": f"{result.get('message', '')} {note}".strip()}
     for key in bulky:
         if result_size(shortened) > _MOST_INLINE_BYTES:

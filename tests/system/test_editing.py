@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import requests
 
 from tests.system.plans import ENVIRONMENTS, PARAMETERS, PLANS, PlanUnderTest, example
 
@@ -190,6 +191,14 @@ def test_a_query_selects_and_is_bounded(unchanged):
     assert unchanged.fail(get, query="$.(")["problems"][0]["field"] == "query"
     assert "items" in unchanged.fail(get, query="range(1000000000).toList()")["message"]
     assert "did you mean 'CloudName'" in unchanged.fail(get, names=["Cloudname"])["message"]
+
+
+def test_a_stored_change_whose_diff_is_too_large_still_succeeds(plan):
+    value = "x" * 500_000
+    output = plan.set(Large=value)
+    assert plan.data()["parameter_defaults"]["Large"] == value
+    whole = requests.get(output["message"].split()[-1], timeout=30).json()
+    assert whole["diff"]["parameters"] == {"added": {"Large": value}}
 
 
 def test_deprecated_and_unused_parameters(plan):

@@ -7,8 +7,12 @@ import pytest
 import yaml
 
 from tests.system.plans import (
+    DEPLOYMENT,
+    ENVIRONMENTS,
+    EXAMPLES,
     PARAMETERS,
     PLANS,
+    REVISIONS,
     PlanUnderTest,
     containers,
     download,
@@ -280,6 +284,30 @@ def test_delete_refuses_a_container_that_is_no_plan(plan, cloud):
     assert "is not a plan" in plan.fail(DELETE)["message"]
     assert cloud.action_error("tripleo.plan.delete", container=plan.name)["code"] == "PlanNotFound"
     assert plan.read("precious") == b"data"
+
+
+def test_every_workflow_on_a_missing_plan_fails_and_says_so(plan, cloud):
+    given = {
+        "container": plan.name,
+        "plan": plan.name,
+        "revision": 1,
+        "parameters": {},
+        "destination": "copy",
+    }
+    given |= {"roles": [], "networks": [], "role": "A", "role_names": ["A"], "network_names": ["A"]}
+    makes_one = ("create_deployment_plan", "import_deployment_plan", "list_plans")
+    started = []
+    for book in (PLANS, PARAMETERS, ENVIRONMENTS, REVISIONS, DEPLOYMENT):
+        workflows = yaml.safe_load((EXAMPLES.parent / f"workbooks/{book}.yaml").read_text())["workflows"]
+        for name in workflows.keys() - {*makes_one}:
+            inputs = workflows[name]["input"]
+            names = [each for each in inputs if isinstance(each, str)]
+            names += [key for key in ("container", "plan") if {key: "overcloud"} in inputs]
+            started.append(cloud.start(f"{book}.{name}", **{key: given[key] for key in names}))
+    ended = [cloud.wait(each) for each in started]
+    assert [each.workflow for each in ended if each.output["message"][:4] != "Plan"] == []
+    assert {(each.state, each.output["error"]["code"]) for each in ended} == {("ERROR", "PlanNotFound")}
+    assert containers(cloud, plan.name) == []
 
 
 def test_a_dry_run_of_create_stores_nothing(plan, cloud):

@@ -134,4 +134,4 @@ def detect_drift(
     ] = False,
 ) -> dict[str, Any]:
     """Find undeployed changes, and a stack that changed, failed or vanished outside the pack."""
-    return status.drift(call, container, enforce)
+    return fitted(call, status.drift(call, container, enforce), ["diff"])

@@ -58,4 +58,4 @@ def update_capabilities(
     maps_types = bool(resource_registry or inline_environments)
     outcome = edit_plan(call, edit, Change("Choose environments", apply, follow_references=maps_types))
     shown = shown_environment(outcome.plan)
-    return {**shown, **outcome.result("Environments updated.", plan_environment=shown)}
+    return outcome.result("Environments updated.", shown, plan_environment=shown)

@@ -65,13 +65,10 @@ def update_parameters(
     """Set parameters. Also returns the flattened tree or, without `validate`, the plan environment."""
     outcome = values.update(call, edit, parameters, key, validate)
     shown = values.shown_environment(outcome.plan)
-    result = outcome.result("Parameters updated.", environment_parameters=shown.get("parameter_defaults"))
-    if brief:
-        return result
-    if outcome.tree is None:
-        return {**shown, **result}
-    tree = trees.flattened(trees.masked(outcome.tree, Secrets(outcome.plan)))
-    return fitted(call, {**result, "heat_resource_tree": tree}, ["heat_resource_tree"])
+    base = None if brief else shown
+    if outcome.tree and not brief:
+        base = {"heat_resource_tree": trees.flattened(trees.masked(outcome.tree, Secrets(outcome.plan)))}
+    return outcome.result("Parameters updated.", base, environment_parameters=shown.get("parameter_defaults"))
 
 
 @action
@@ -84,7 +81,7 @@ def reset_parameters(
     """Remove the plan's own values. Returns the plan environment, with the change's own keys beside it."""
     outcome = values.reset(call, edit, names or [], key)
     shown = values.shown_environment(outcome.plan)
-    return {**shown, **outcome.result("Parameters reset.", plan_environment=shown)}
+    return outcome.result("Parameters reset.", shown, plan_environment=shown)
 
 
 @action

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from overcloud_pack.action import Call, action
+from overcloud_pack.oversize import fitted
 from tripleo_actions.inputs import Edit, PlanName, RevisionNumber
 from tripleo_actions.operations import revisions
 
@@ -35,7 +36,7 @@ def diff(
     ] = None,
 ) -> dict[str, Any]:
     """Compare two revisions: roles, networks, environments and parameters by meaning, then files."""
-    return revisions.compare(call, container, from_revision, to_revision)
+    return fitted(call, revisions.compare(call, container, from_revision, to_revision), ["diff"])
 
 
 @action

@@ -1,12 +1,13 @@
 """The one path of every change: lock, load, apply, validate, render, commit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from overcloud_pack.action import Call
+from overcloud_pack.action import Call, result_size
 from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.oversize import fitted
 from tripleo_actions import compose
 from tripleo_actions.configure import checking
 from tripleo_actions.configure.steps import STEPS_FILE
@@ -22,6 +23,8 @@ from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.manifest import Origin
 from tripleo_actions.store.plans import Plans
 
+_LONGEST_REASON = 1000
+
 
 @dataclass(frozen=True)
 class Change:
@@ -35,6 +38,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Outcome:
+    call: Call
     before: Plan
     plan: Plan
     revision: int
@@ -47,19 +51,23 @@ class Outcome:
     def changed(self) -> bool:
         return not self.plan.same_as(self.before)
 
-    def result(self, message: str, **more: Any) -> dict[str, Any]:
+    def result(self, message: str, base: Mapping[str, Any] | None = None, **more: Any) -> dict[str, Any]:
+        """`base` is what tripleo-common's action returns, with our keys to go beside its own."""
         if self.dry_run:
             message = "Dry run: nothing was stored. " + (
                 "See diff." if self.changed else "Nothing would change."
             )
-        return {
+        result = {
+            **(base or {}),
+            **more,
             "message": message,
             "revision": self.revision,
             "changed": self.changed,
             "diff": diff(self.before, self.plan) if self.changed else {},
             "warnings": [warning.to_dict() for warning in self.warnings[:MOST_LISTED]],
-            **more,
         }
+        # The change is stored by now, so a large diff must not fail it.
+        return fitted(self.call, result, sorted(result, key=lambda key: -result_size(result[key])))
 
 
 def plans_of(call: Call) -> Plans:
@@ -67,7 +75,9 @@ def plans_of(call: Call) -> Plans:
 
 
 def origin_of(call: Call, reason: str) -> Origin:
-    return Origin(call.cloud.user_name, call.credentials.execution_id, call.task_key, reason)
+    return Origin(
+        call.cloud.user_name, call.credentials.execution_id, call.task_key, reason[:_LONGEST_REASON]
+    )
 
 
 def edit_plan(call: Call, edit: Edit, change: Change) -> Outcome:
@@ -93,7 +103,7 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     elif not edit.dry_run:
         checkout.save(plan, origin)
     number = done.number if done else checkout.number
-    return Outcome(before, plan, number, edit.dry_run, [*checkout.warnings, *warnings], tree)
+    return Outcome(call, before, plan, number, edit.dry_run, [*checkout.warnings, *warnings], tree)
 
 
 def record_direct_edits(call: Call, checkout: Checkout) -> None:

@@ -17,6 +17,7 @@ from tripleo_actions.store.deployments import Deployment, Deployments
 
 # Heat enforces the timeout itself, and its reason says more than ours.
 _GRACE = timedelta(seconds=30)
+_SETTLING = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
@@ -166,8 +167,8 @@ def _send(
 
 def _is_working(record: Deployment, stack: Stack) -> bool:
     if record.operation == "undeploy":
-        # Heat marks the stack only some time after it has accepted the request.
-        return stack.status != "DELETE_FAILED"
+        # Heat marks the stack only after it has answered, so a fresh failure may be an earlier try's.
+        return stack.status != "DELETE_FAILED" or datetime.now(UTC) < record.started_at + _SETTLING
     return stack.in_progress and stack.deployment_id == record.id and not stack.status.startswith("DELETE")
 
 
