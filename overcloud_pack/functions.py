@@ -4,7 +4,7 @@ import logging
 from itertools import compress, takewhile
 from typing import Any
 
-from overcloud_pack import credentials, host, keystone
+from overcloud_pack import credentials, host, keystone, watchdog
 from overcloud_pack.errors import CredentialsExpired, Forbidden, InternalError, Interrupted, PackError
 from overcloud_pack.service_errors import translated
 
@@ -19,12 +19,14 @@ def pack_credentials(context: Any, lasting: bool = False) -> str | None:
     """Seal the caller's credentials. With `lasting` they hold a trust, and so outlive the token.
 
     A sub-workflow gets the `credentials` variable of the execution that the user started.
+    That execution is also put under the watchdog.
     """
     root_id, variables = host.root_execution(context["__execution"]["id"])
     inherited = variables.get("credentials")
     if isinstance(inherited, str) and _still_serve(inherited, lasting):
         return inherited
     own = credentials.of_request(root_id)
+    watchdog.watch(root_id)
     if lasting and not own.trust_id:
         own = own.model_copy(update={"trust_id": _new_trust(own)})
     return credentials.seal(own)
@@ -81,7 +83,10 @@ def _new_trust(own: credentials.Credentials) -> str | None:
 
 
 def _tries(context: Any) -> host.TaskTries:
-    return host.task_tries(context["__task_execution"]["id"])
+    task_id = context["__task_execution"]["id"]
+    # Every retry is decided here, just before Mistral stores its context.
+    host.stay_in_project(task_id)
+    return host.task_tries(task_id)
 
 
 def _failures_in_a_row(tries: host.TaskTries) -> int:

@@ -1,4 +1,4 @@
-"""What the pack reads inside Mistral. It imports late, since the pack installs without Mistral."""
+"""What the pack needs from inside Mistral. It imports late, since the pack installs without Mistral."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -36,6 +36,19 @@ def task_tries(task_id: str) -> TaskTries:
     from mistral.db.v2 import api
 
     return _tries(api.get_task_execution(task_id))
+
+
+def stay_in_project(task_id: str) -> None:
+    """Give the task's project back to the context with which Mistral retries after an executor's death.
+
+    Later tasks would be stored in no project. Their owner could not list them, and on resuming after an
+    approval Mistral would not find the task that waits.
+    """
+    from mistral.db.v2 import api
+
+    request = request_context()
+    if request.project_id is None:
+        request.project_id = api.get_task_execution(task_id).project_id
 
 
 def failed_task(execution_id: str) -> TaskTries | None:
