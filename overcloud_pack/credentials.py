@@ -64,10 +64,18 @@ def unseal(sealed: str) -> Credentials:
     if credentials.expires_at < datetime.now(UTC):
         raise CredentialsExpired("The workflow has outlived trust_lifetime. Start it again.")
     # Every member of the project can read an action's inputs, and so could replay them.
-    request = host.request_context()
-    if request.is_target or (request.auth_token and _caller(request) != credentials.caller):
+    if not _belong_to(credentials, host.request_context()):
         raise Forbidden("The credentials belong to another user.")
     return credentials
+
+
+def _belong_to(credentials: Credentials, request: Any) -> bool:
+    if request.is_target:
+        return False
+    if request.auth_token:
+        return _caller(request) == credentials.caller
+    # After an executor's death Mistral names no user, but still names the execution.
+    return bool(request.root_execution_id == credentials.execution_id)
 
 
 def _caller(request: Any) -> Caller:
