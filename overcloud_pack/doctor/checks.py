@@ -37,7 +37,9 @@ CHECKS = (
     Check("shared locks", node_checks.shared_locks),
     Check("heartbeats", node_checks.heartbeats),
     Check("result size", node_checks.result_size),
+    Check("logging", node_checks.secrets_in_logs),
     Check("heat request size", service_checks.heat_request_size, asks_nodes=False),
     Check("cron", service_checks.cron, asks_nodes=False),
+    Check("messages", service_checks.messages),
     Check("agents' broker", service_checks.agents_broker),
 )

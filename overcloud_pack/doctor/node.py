@@ -1,6 +1,7 @@
 """What one engine or executor has. Nothing in it is secret."""
 
 import hashlib
+import logging
 import socket
 from importlib import metadata
 from typing import Any
@@ -34,6 +35,7 @@ class Node(BaseModel):
     """The longest that a dead executor's action goes unnoticed. None if heartbeats are off."""
     scheduler: str
     field_limit_kb: int
+    logs_values: bool
     publishers: list[str]
 
 
@@ -52,6 +54,7 @@ def describe(server: str) -> Node:
         recovery_seconds=_recovery_seconds(conf.action_heartbeat),
         scheduler=conf.scheduler_type,
         field_limit_kb=conf.engine.execution_field_size_limit_kb,
+        logs_values=logging.getLogger("workflow_trace").isEnabledFor(logging.INFO),
         publishers=[str(publisher.get("type")) for publisher in conf.notifier.notify or []],
     )
 

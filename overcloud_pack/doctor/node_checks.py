@@ -88,3 +88,13 @@ def result_size(installation: Installation) -> Iterator[Finding]:
                 f"The {engine.name} refuses inputs and results over {engine.field_limit_kb} KB.",
                 f"Set execution_field_size_limit_kb in [engine] to {_FIELD_LIMIT_KB} or more.",
             )
+
+
+def secrets_in_logs(installation: Installation) -> Iterator[Finding]:
+    for engine in installation.census.engines.values():
+        if engine.logs_values:
+            yield Finding(
+                f"The {engine.name} logs the start of each input and result, which may hold a password.",
+                "Add workflow_trace=WARN to default_log_levels in [DEFAULT], and leave debug off.",
+                is_fault=False,
+            )

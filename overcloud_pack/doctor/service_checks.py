@@ -129,6 +129,20 @@ def _remove_trigger(mistral: Any, name: str) -> None:
         mistral.cron_triggers.delete(name)
 
 
+def messages(installation: Installation) -> Iterator[Finding]:
+    try:
+        installation.client.endpoint("messaging")
+    except ClientError:
+        return  # Without Zaqar nobody waits for a message.
+    for engine in installation.census.engines.values():
+        if "overcloud_pack" not in engine.publishers:
+            yield Finding(
+                f"The {engine.name} sends nothing to Zaqar, so python-tripleoclient would wait in vain.",
+                'In [notifier], set type = local and notify = [{"type": "overcloud_pack"}].',
+                is_fault=False,
+            )
+
+
 def agents_broker(installation: Installation) -> Iterator[Finding]:
     cure = "Set host, login, password, virtual_host and management_url in [murano_agent] on every node."
     try:

@@ -10,7 +10,7 @@ from overcloud_pack.sandbox.state import State
 
 REGION = "RegionOne"
 # The people's accounts, and the project of each.
-ACCOUNTS = {"demo": "demo", "colleague": "demo", "other": "other", "admin": "admin"}
+ACCOUNTS = {"demo": "demo", "colleague": "demo", "other": "other", "auditor": "auditor", "admin": "admin"}
 SERVICE_USERS = ("swift", "heat", "mistral", "zaqar")
 
 
