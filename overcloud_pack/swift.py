@@ -50,6 +50,15 @@ class Upload:
     metadata: Mapping[str, str]
 
 
+class _DirectConnection(Connection):  # type: ignore[misc]
+    """swiftclient would follow a redirect to any host, and send it the token."""
+
+    def http_connection(self, url: str | None = None) -> Any:
+        parsed, http = super().http_connection(url)
+        http.requests_args["allow_redirects"] = False
+        return parsed, http
+
+
 class Swift:
     def __init__(self, url: str, public_url: str, token: str) -> None:
         self.url = url
@@ -182,7 +191,7 @@ class Swift:
     @property
     def _connection(self) -> Any:
         if not hasattr(self._per_thread, "connection"):
-            self._per_thread.connection = Connection(
+            self._per_thread.connection = _DirectConnection(
                 preauthurl=self.url,
                 preauthtoken=self._token,
                 # Workflows retry; a retry here as well would hold the thread and the lock.
