@@ -1,0 +1,93 @@
+"""Posting to Zaqar, away from the threads that do Mistral's work."""
+
+import logging
+import queue
+import re
+import threading
+import uuid
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import tenacity
+
+from overcloud_pack.cloud import Cloud
+from overcloud_pack.credentials import Credentials
+from overcloud_pack.errors import InvalidInput, Misconfigured, PackError
+from overcloud_pack.messages import payloads
+from overcloud_pack.service_errors import translated
+
+LOG = logging.getLogger(__name__)
+
+SERVICE_TYPE = "messaging"
+# Zaqar's max_messages_post_size is 256 KiB by default, and covers the envelope too.
+MAX_PAYLOAD_BYTES = 255 * 1024
+_LIFETIME_SECONDS = 3600
+_REQUEST_SECONDS = 10
+_TRIES = 5
+_LANES = 4
+_BACKLOG_PER_LANE = 100
+_CLIENT_ID = str(uuid.uuid4())
+
+
+@dataclass(frozen=True)
+class Message:
+    credentials: Credentials
+    queue_name: str
+    type: str
+    payload: dict[str, Any]
+
+    @property
+    def execution_id(self) -> str:
+        return str(self.payload["execution_id"])
+
+
+def send(message: Message) -> None:
+    """Return at once. One execution's messages are posted in order."""
+    try:
+        _lane(hash(message.execution_id) % _LANES).put_nowait(message)
+    except queue.Full:
+        LOG.warning("A message of execution %s is dropped: Zaqar is too far behind.", message.execution_id)
+
+
+@cache
+def _lane(number: int) -> queue.Queue[Message]:
+    waiting: queue.Queue[Message] = queue.Queue(_BACKLOG_PER_LANE)
+    # A daemon, so that a Zaqar that is down cannot hold up Mistral's exit.
+    threading.Thread(target=_post_all, args=[waiting], name=f"zaqar-{number}", daemon=True).start()
+    return waiting
+
+
+def _post_all(waiting: queue.Queue[Message]) -> None:
+    while message := waiting.get():
+        try:
+            _post(message)
+        except Exception as error:
+            # Only a PackError's text is sure to hold no secret.
+            cause = error if isinstance(error, PackError) else type(error).__name__
+            LOG.warning("A message of execution %s was not posted: %s", message.execution_id, cause)
+
+
+@tenacity.retry(
+    retry=tenacity.retry_if_exception(lambda error: isinstance(error, PackError) and error.retryable),
+    wait=tenacity.wait_exponential(),
+    stop=tenacity.stop_after_attempt(_TRIES),
+    reraise=True,
+)
+def _post(message: Message) -> None:
+    with translated():
+        cloud = Cloud.for_caller(message.credentials)
+        try:
+            endpoint = cloud.endpoint(SERVICE_TYPE).removesuffix("/v2")
+        except Misconfigured:
+            return
+        if not re.fullmatch(r"[\w-][\w.-]{0,63}", message.queue_name, re.ASCII):
+            raise InvalidInput("queue_name must be up to 64 letters, digits, dots, hyphens and underscores.")
+        body = {"type": message.type, "payload": payloads.fitted(message.payload, MAX_PAYLOAD_BYTES)}
+        cloud.session.post(
+            f"{endpoint}/v2/queues/{message.queue_name}/messages",
+            json={"messages": [{"body": body, "ttl": _LIFETIME_SECONDS}]},
+            headers={"Client-ID": _CLIENT_ID},
+            timeout=_REQUEST_SECONDS,
+            log=False,
+        )
