@@ -42,7 +42,7 @@ def pack_backoff(context: Any) -> int:
 def pack_retryable(context: Any) -> bool:
     """Whether another try of the failed task might succeed. A sub-workflow has had its tries already."""
     tries = _tries(context)
-    if tries.state != "ERROR" or tries.runs_workflow:
+    if tries.state != "ERROR" or tries.runs_workflow or tries.abandoned:
         return False
     return bool(_error_of(tries)["retryable"])
 
@@ -51,7 +51,7 @@ def pack_pending(context: Any) -> bool:
     """Whether to poll again: the action's `done` is false, or it failed in a way that may pass."""
     tries = _tries(context)
     if tries.state == "SUCCESS":
-        return not tries.results[-1]["done"]
+        return not (tries.results[-1]["done"] or tries.abandoned)
     return pack_retryable(context) and _failures_in_a_row(tries) <= MAX_RETRIES
 
 

@@ -13,6 +13,8 @@ class TaskTries:
     failed: list[bool]
     state_info: str | None
     runs_workflow: bool
+    abandoned: bool
+    """Whether its execution has ended. Mistral would go on retrying the task all the same."""
 
 
 def request_context() -> Any:
@@ -75,4 +77,5 @@ def _tries(task: Any) -> TaskTries:
         failed=[run.state == "ERROR" for run in runs],
         state_info=task.state_info,
         runs_workflow=runs_workflow,
+        abandoned=task.workflow_execution.state in ("CANCELLED", "ERROR", "SUCCESS"),
     )

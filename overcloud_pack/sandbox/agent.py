@@ -12,11 +12,9 @@ from swiftclient.client import Connection
 
 from overcloud_pack.client import Client
 from overcloud_pack.sandbox.control import Sandbox
-from overcloud_pack.sandbox.rows import Process, script
+from overcloud_pack.sandbox.rows import AGENT_PREFIX, Process, script
 from overcloud_pack.sandbox.state import SandboxError
 from overcloud_pack.sandbox.supervisor import Supervisor
-
-PROCESS_PREFIX = "agent-"
 
 
 class Agent:
@@ -26,7 +24,7 @@ class Agent:
         self.name = name
         self._sandbox = sandbox
         self._user = user
-        self._process = f"{PROCESS_PREFIX}{user}-{name}"
+        self._process = f"{AGENT_PREFIX}{user}-{name}"
         self._supervisor = Supervisor(sandbox.folder, lambda _message: None)
         self.folder = sandbox.folder / "agents" / user / name
         self.log = self._supervisor.log(self._process)

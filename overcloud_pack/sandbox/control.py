@@ -13,7 +13,7 @@ from keystoneauth1.session import Session
 
 from overcloud_pack.client import Client, install_workbooks
 from overcloud_pack.sandbox import services
-from overcloud_pack.sandbox.rows import Process, direct_http
+from overcloud_pack.sandbox.rows import AGENT_PREFIX, Process, direct_http
 from overcloud_pack.sandbox.services.keystone import ACCOUNTS, REGION
 from overcloud_pack.sandbox.state import HOST, SandboxError, Shape, State, default_folder
 from overcloud_pack.sandbox.supervisor import Progress, Supervisor
@@ -88,7 +88,8 @@ class Sandbox:
     def _stop_outdated(self, state: State) -> None:
         wanted = {process.name: process.fingerprint for process in services.processes(state)}
         running = self._supervisor.running()
-        self._supervisor.stop(name for name in running if running[name].fingerprint != wanted.get(name))
+        outdated = (name for name in running if running[name].fingerprint != wanted.get(name))
+        self._supervisor.stop(name for name in outdated if not name.startswith(AGENT_PREFIX))
 
     def down(self) -> None:
         """Stop every process that ``up`` started. Data stays."""

@@ -15,6 +15,9 @@ import requests
 
 from overcloud_pack.sandbox.state import HOST, SandboxError
 
+# Agents are started one by one, and are in no table.
+AGENT_PREFIX = "agent-"
+
 # Takes what the process has logged since it started.
 Probe = Callable[[str], bool]
 Command = Sequence[str | Path]

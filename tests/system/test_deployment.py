@@ -158,6 +158,21 @@ def test_of_two_deployments_at_once_one_is_refused_and_a_cancelled_one_blocks_no
     assert plan.deploy()["stack_status"] == "UPDATE_COMPLETE"
 
 
+def test_a_cancelled_deployment_stops_polling(cloud):
+    plan = word_plan(cloud, slow=slow(300))
+    execution = plan.start(DEPLOY)
+
+    def polling():
+        return [
+            task.state for task in cloud.mistral.tasks.list(execution.id) if task.name == "wait_for_stack"
+        ]
+
+    until(polling)
+    cloud.mistral.executions.update(execution.id, "CANCELLED")
+    until(lambda: polling() == ["SUCCESS"])
+    plan.run(f"{DEPLOYMENT}.undeploy_plan")
+
+
 @pytest.mark.slow
 def test_a_deployment_ends_at_its_timeout(cloud):
     error = word_plan(cloud, slow=slow(600)).fail(DEPLOY, timeout=1)
