@@ -40,7 +40,7 @@ def own_command() -> str:
 
 def visible(text: str) -> str:
     """Spell out control characters, so that no plan can send commands to a terminal."""
-    return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)
+    return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
 
 
 def say(message: str) -> None:

@@ -16,7 +16,7 @@ from overcloud_pack.cli.common import cloud_option, connect, reported
 @cloud_option
 @reported()
 def pull(name: str, folder: Path, revision: int | None, no_passwords: bool, force: bool) -> None:
-    """Write the files of plan NAME into DIR, to edit them and push them back.
+    """Write the files of plan NAME into DIR, to edit and push back.
 
     Your edits in DIR are kept. If the plan has changed a file that you changed too, nothing is
     written. DIR/.overcloud-pack.json notes the plan and its revision, for `push`.

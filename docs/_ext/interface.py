@@ -1,0 +1,179 @@
+"""The pack's public interface, read from the workbooks, setup.cfg and the code.
+
+The reference pages, the static tests of the workbooks and the snapshot all start from here.
+"""
+
+import configparser
+import importlib
+import inspect
+import pkgutil
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+import yaml
+from pydantic.fields import FieldInfo
+
+from overcloud_pack.cli import main
+from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.errors import PackError
+
+CHECKOUT = Path(__file__).parents[2]
+REQUIRED = inspect.Parameter.empty
+
+# The one input that feeds no action.
+_QUEUE_NAME = "The Zaqar queue that is told of progress and of the outcome, where the cloud has Zaqar."
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    default: Any
+    annotation: Any = None
+    description: str | None = None
+
+    @property
+    def required(self) -> bool:
+        return self.default is REQUIRED
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    description: str
+    inputs: dict[str, Input]
+    function: Any
+
+
+@dataclass(frozen=True)
+class Workflow:
+    workbook: str
+    short_name: str
+    spec: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return f"{self.workbook}.{self.short_name}"
+
+    @property
+    def description(self) -> str:
+        return self.spec.get("description", "")
+
+    @property
+    def outputs(self) -> list[str]:
+        return list(self.spec.get("output", ()))
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        entries = ({each: REQUIRED} if isinstance(each, str) else each for each in self.spec.get("input", ()))
+        return {name: default for entry in entries for name, default in entry.items()}
+
+    @property
+    def inputs(self) -> dict[str, Input]:
+        return {name: self._input(name, default) for name, default in self.defaults.items()}
+
+    def target(self, task: dict[str, Any]) -> "Action | Workflow | None":
+        """What a task runs, if that is part of the pack."""
+        if "workflow" not in task:
+            return actions().get(task.get("action", ""))
+        return workflows().get(f"{self.workbook}.{task['workflow']}") or workflows().get(task["workflow"])
+
+    def fed_by(self, name: str) -> Iterator[Input]:
+        """The inputs of actions and sub-workflows that are given this input as it is."""
+        for task in self.spec["tasks"].values():
+            for key, value in task.get("input", {}).items():
+                if value == f"<% $.{name} %>" and (target := self.target(task)) and key in target.inputs:
+                    yield target.inputs[key]
+
+    def _input(self, name: str, default: Any) -> Input:
+        if name == "queue_name":
+            return Input(name, default, str, _QUEUE_NAME)
+        fed = min(self.fed_by(name), key=lambda each: each.name != name, default=Input(name, default))
+        return Input(name, default, fed.annotation, fed.description)
+
+
+def entry_points(group: str) -> dict[str, Any]:
+    """From setup.cfg, since an editable install can be behind it."""
+    setup = configparser.ConfigParser()
+    setup.read(CHECKOUT / "setup.cfg")
+    pairs = re.findall(r"(\S+) *= *(\S+)", setup["options.entry_points"][group])
+    with warnings.catch_warnings(action="ignore"):  # Mistral's own imports warn of deprecations.
+        return {name: pkgutil.resolve_name(target) for name, target in sorted(pairs)}
+
+
+def _description(annotation: Any) -> str | None:
+    own = FieldInfo.from_annotation(annotation).description
+    inner = (FieldInfo.from_annotation(each).description for each in get_args(annotation))
+    return own or next(filter(None, inner), None)
+
+
+@cache
+def actions() -> dict[str, Action]:
+    return {
+        name: Action(
+            name,
+            inspect.cleandoc(cls.__doc__ or ""),
+            {
+                each.name: Input(each.name, each.default, each.annotation, _description(each.annotation))
+                for each in cls._inputs.all
+            },
+            cls._function,
+        )
+        for name, cls in entry_points("mistral.actions").items()
+    }
+
+
+@cache
+def workbooks() -> dict[str, dict[str, Any]]:
+    return {each.name: yaml.load(each.text, yaml.CSafeLoader) for each in shipped_workbooks()}
+
+
+@cache
+def workflows() -> dict[str, Workflow]:
+    found = (
+        Workflow(workbook, name, spec)
+        for workbook, document in workbooks().items()
+        for name, spec in document["workflows"].items()
+    )
+    return {workflow.name: workflow for workflow in found}
+
+
+def functions() -> dict[str, Any]:
+    return entry_points("mistral.expression.functions")
+
+
+def function_parameters(function: Any) -> list[inspect.Parameter]:
+    """Mistral itself passes the context."""
+    return [each for each in inspect.signature(function).parameters.values() if each.name != "context"]
+
+
+def options() -> dict[str, list[Any]]:
+    return dict(group for lister in entry_points("oslo.config.opts").values() for group in lister())
+
+
+def error_codes() -> dict[str, type[PackError]]:
+    for path in CHECKOUT.glob("*_actions/**/errors.py"):
+        importlib.import_module(".".join(path.relative_to(CHECKOUT).with_suffix("").parts))
+    actions()
+    found, ahead = {}, PackError.__subclasses__()
+    while ahead:
+        error = ahead.pop()
+        ahead += error.__subclasses__()
+        if not error.__module__.startswith("tests"):
+            found[error.__name__] = error
+    return dict(sorted(found.items()))
+
+
+def commands(parent: click.Context | None = None) -> Iterator[click.Context]:
+    """Every command, with its place in the tree of commands."""
+    context = parent or click.Context(
+        main, info_name="overcloud-pack", terminal_width=96, **main.context_settings
+    )
+    yield context
+    for name, command in sorted(getattr(context.command, "commands", {}).items()):
+        yield from commands(click.Context(command, context, name))
