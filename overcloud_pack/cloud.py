@@ -26,6 +26,7 @@ class Cloud:
         self._granted = granted
         self.project_id: str = granted.project_id
         self.user_name: str = granted.username or ""
+        self.by_application_credential = bool(getattr(granted, "application_credential_id", None))
 
     @classmethod
     def for_caller(cls, credentials: Credentials) -> Self:

@@ -56,6 +56,7 @@ class Stacks:
     def __init__(self, cloud: Cloud) -> None:
         self._heat = cloud.heat
         self._project_id = cloud.project_id
+        self._by_application_credential = cloud.by_application_credential
 
     def find(self, name: str) -> Stack | None:
         # An administrator's listing spans all projects.
@@ -108,7 +109,19 @@ class Stacks:
                 # PUT, not PATCH: a value that the plan no longer sets must not linger.
                 self._heat.stacks.update(stack.path, **body)
             else:
-                self._heat.stacks.create(stack_name=name, **body)
+                self._create(name, body)
+
+    def _create(self, name: str, body: Mapping[str, Any]) -> None:
+        try:
+            self._heat.stacks.create(stack_name=name, **body)
+        except exc.HTTPInternalServerError:
+            if not self._by_application_credential:
+                raise
+            # Heat says only "Internal Error", and would do so on every retry.
+            raise StackRejected(
+                "Heat could not create the stack. It needs a trust, which Keystone by default refuses to "
+                "application credentials. Log in with a password for a plan's first deployment."
+            ) from None
 
     def imagine(
         self, request: Request, secrets: Secrets, name: str = PREVIEW_NAME
