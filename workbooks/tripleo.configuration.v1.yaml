@@ -120,7 +120,8 @@ workflows:
     tasks:
       deprovision:
         workflow: murano.agent.v1.deprovision
-        with-items: agent in <% $.agents %>
+        # Horizon's form sends the list as text.
+        with-items: agent in <% switch(isString($.agents) => json_parse($.agents), true => $.agents) %>
         concurrency: 10
         input:
           agent: <% $.agent %>
