@@ -28,9 +28,13 @@ def new_session(auth: Any = None) -> session.Session:
 @cached(_validated, lock=_validated_lock)
 def validate(token: str) -> access.AccessInfo | None:
     """The token's user, project and catalog, or None if it has expired or was revoked."""
-    headers = {"X-Auth-Token": token, "X-Subject-Token": token}
+    url, subject = f"{_auth_url()}/auth/tokens", {"X-Subject-Token": token}
     try:
-        reply = new_session().get(f"{_auth_url()}/auth/tokens", headers=headers)
+        try:
+            reply = new_session().get(url, headers={**subject, "X-Auth-Token": token})
+        except exceptions.Forbidden:
+            # A token from a trust, such as a cron trigger's, may not look at itself.
+            reply = new_session(_service_login()).get(url, headers=subject)
     except (exceptions.Unauthorized, exceptions.NotFound):
         return None
     return access.create(body=reply.json(), auth_token=token)
