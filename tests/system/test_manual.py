@@ -11,7 +11,13 @@ import pytest
 CHECKOUT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/cron.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        *(pytest.param(f"docs/{name}.md", marks=pytest.mark.slow) for name in ("tutorial", "cron")),
+    ],
+)
 def test_the_commands_work(page, sandbox):
     blocks = re.findall(r"^```sh\n(.*?)^```", (CHECKOUT / page).read_text(), re.MULTILINE | re.DOTALL)
     commands = "".join(blocks).replace("\\\n", "").splitlines()

@@ -40,6 +40,7 @@ def test_train_through_create_export_and_import(cloud):
     assert [path for path in shipped if shipped[path] != files[path]] == ["plan-environment.yaml"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["8.4.1", "14.3.0", "18.0.0"])
 def test_the_other_releases_are_accepted_as_shipped(cloud, version):
     plan = PlanUnderTest(cloud)

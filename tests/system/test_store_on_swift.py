@@ -21,8 +21,14 @@ def container(swift):
     return name
 
 
+@pytest.mark.slow
 class TestOnSwift(StoreContract):
     pass
+
+
+def test_random_work_with_a_failure_at_each_request(swift):
+    """The broadest test of the contract, which CI has time for."""
+    StoreContract().test_random_work_with_a_failure_at_each_request(swift)
 
 
 def test_listings_follow_markers_to_the_end(swift, container, monkeypatch):
