@@ -1,0 +1,140 @@
+"""Ways to break the sandbox's own processes, and to see what Mistral made of it."""
+
+import contextlib
+import os
+import signal
+import time
+import uuid
+
+import psycopg2
+import pytest
+import tenacity
+from keystoneauth1 import exceptions
+
+from overcloud_pack.sandbox import Shape
+from tests.system.agents import python_plan, wait_until
+from tests.system.sandbox_checks import mistral_settings
+
+LOST_ACTION = "Heartbeat wasn't received"
+
+
+@pytest.fixture(scope="module")
+def ha(sandbox):
+    """The sandbox with two APIs and two nodes."""
+    former = sandbox.shape
+    sandbox.up(Shape(nodes={1, 2}))
+    yield sandbox
+    sandbox.up(former)
+
+
+def processes(sandbox, prefix):
+    return [name for name in sandbox.status() if name.startswith(prefix)]
+
+
+def kill(sandbox, name):
+    os.kill(sandbox.pid(name), signal.SIGKILL)
+
+
+@contextlib.contextmanager
+def paused(sandbox, *names):
+    pids = [sandbox.pid(name) for name in names]
+    for pid in pids:
+        os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
+
+
+@contextlib.contextmanager
+def stopped(sandbox, *names):
+    sandbox.stop(*names)
+    try:
+        yield
+    finally:
+        sandbox.restart(*names)
+
+
+@contextlib.contextmanager
+def configured(sandbox, names, settings):
+    try:
+        sandbox.restart(*names, settings=settings)
+        yield
+    finally:
+        sandbox.restart(*names)
+
+
+def start_once(cloud, workflow, /, execution_id=None, **inputs):
+    """Start a workflow under an id of our own, so that a request that got no answer can be sent again."""
+    body = {"id": execution_id or str(uuid.uuid4()), "workflow_name": workflow, "input": inputs}
+    url = f"{cloud.client.endpoint('workflowv2')}/executions"
+    unanswered = tenacity.retry_if_exception_type((exceptions.ConnectionError, exceptions.HttpServerError))
+    retrying = tenacity.Retrying(
+        retry=unanswered, wait=tenacity.wait_fixed(1), stop=tenacity.stop_after_delay(120), reraise=True
+    )
+    retrying(cloud.session.post, url, json=body, timeout=10)
+    return cloud.client.get(body["id"])
+
+
+def noting_plan(file, line, seconds=0.3):
+    """An execution plan that adds a line to a file each time it runs."""
+    body = (
+        "import time\n"
+        "with open(args.file, 'a') as notes: notes.write(args.line + '\\n')\n"
+        "time.sleep(args.seconds)\n"
+        "return args.line"
+    )
+    return python_plan(body, file=str(file), line=line, seconds=seconds)
+
+
+def stack_operations(cloud, name):
+    """How many creations and updates Heat has begun on the stack."""
+    events = cloud.heat.events.list(name, resource_name=None)
+    return sum(
+        each.resource_name == name and each.resource_status.endswith("_IN_PROGRESS") for each in events
+    )
+
+
+class Records:
+    """Mistral's database. It answers while the API or Keystone is down."""
+
+    def __init__(self, sandbox):
+        self._settings = mistral_settings(sandbox)
+
+    def query(self, sql, *values, url=None):
+        url = url or self._settings["database"]["connection"].replace("+psycopg2", "")
+        with contextlib.closing(psycopg2.connect(url)) as link, link, link.cursor() as cursor:
+            cursor.execute(sql, values)
+            return cursor.fetchall() if cursor.description else cursor.rowcount
+
+    def running(self, ids):
+        sql = "select id from workflow_executions_v2 where id = any(%s) and state = 'RUNNING'"
+        return [found for (found,) in self.query(sql, list(ids))]
+
+    def tries(self, execution):
+        """The state and the output of each action, sub-workflows included."""
+        sql = """
+            select a.state, a.output from action_executions_v2 a
+            join task_executions_v2 t on t.id = a.task_execution_id
+            join workflow_executions_v2 w on w.id = t.workflow_execution_id
+            where %s in (w.id, w.root_execution_id) order by a.created_at"""
+        return self.query(sql, execution.id)
+
+    def failed_with(self, execution, text):
+        return any(state == "ERROR" and text in output for state, output in self.tries(execution))
+
+    def await_action(self, execution):
+        wait_until(lambda: any(state == "RUNNING" for state, _ in self.tries(execution)))
+        time.sleep(0.5)  # For the message to reach an executor.
+
+    def seconds(self, execution):
+        sql = "select extract(epoch from updated_at - created_at) from workflow_executions_v2 where id = %s"
+        return int(self.query(sql, execution.id)[0][0])
+
+    def lock_holders(self):
+        return [pid for (pid,) in self.query("select pid from pg_locks where locktype = 'advisory'")]
+
+    def cut_lock_connection(self, pid):
+        self.query("select pg_terminate_backend(%s)", pid, url=self._settings["overcloud_pack"]["lock_url"])

@@ -1,0 +1,163 @@
+"""Plans full of marker secrets, and inputs with which each shipped workflow can run on them."""
+
+import uuid
+
+import yaml
+
+from overcloud_pack.client.install import shipped_workbooks
+from tests.system.agents import Server, python_plan
+from tests.system.cloud import Cloud
+from tests.system.plans import PlanUnderTest, example, source
+
+WORKFLOWS = {
+    f"{workbook.name}.{name}": [each if isinstance(each, str) else next(iter(each)) for each in body["input"]]
+    for workbook in shipped_workbooks()
+    for name, body in yaml.load(workbook.text, yaml.CSafeLoader)["workflows"].items()
+}
+PROVIDER = """
+heat_template_version: rocky
+parameters:
+  phrase: {type: string, hidden: true, default: '', constraints: [{length: {max: 60}}]}
+  peer: {type: string, default: ''}
+outputs:
+  address: {value: somewhere}
+"""
+
+
+def full_name(short):
+    """`parameters.update` is tripleo.parameters.v1.update."""
+    workbook, name = short.split(".")
+    return f"{'murano' if workbook == 'agent' else 'tripleo'}.{workbook}.v1.{name}"
+
+
+def marker(kind):
+    return f"marker-{kind}-{uuid.uuid4().hex[:12]}"
+
+
+class MarkedPlans:
+    """A generated plan with one server, and a composed plan."""
+
+    def __init__(self, sandbox, user):
+        self.cloud = cloud = Cloud(sandbox.client(user))
+        # Two secrets come in files, and so never pass through Mistral. The third is typed as an input.
+        self.password, self.hidden, self.typed = marker("password"), marker("hidden"), marker("typed")
+        self.failures = []
+        self.plan = PlanUnderTest(cloud).create(self._files())
+        self.composed = PlanUnderTest(cloud)
+        self.server = Server(sandbox, f"{self.plan.name}.Seed-0", user).boot()
+        self.inputs = {
+            "container": self.plan.name,
+            "plan": self.plan.name,
+            "destination": f"{self.plan.name}-copy",
+            "source_url": source(cloud, self._files()),
+            "agent": self.server.name,
+            "agents": [self.server.name],
+            "template": python_plan("return 1"),
+            "roles": [{"name": "Spare", "CountDefault": 0, "networks": ["Cluster"]}],
+            "role_names": ["Spare"],
+            "role": "Member",
+            "networks": [{"name": "Extra", "ip_subnet": "10.9.0.0/24"}],
+            "network_names": ["Extra"],
+            "environments": {"registry.yaml": True},
+        }
+
+    def _files(self):
+        files = example("cluster")
+        settings = yaml.safe_load(files["plan-environment.yaml"])
+        settings["passwords"] = {"AdminToken": self.password}
+        settings["parameter_defaults"] |= {"MemberCount": 0, "Phrase": self.hidden}
+        declared = b"parameters:\n  Phrase: {type: string, hidden: true, constraints: [length: {max: 60}]}\n"
+        master = files["overcloud.j2.yaml"].replace(b"parameters:\n", declared, 1)
+        values = {"token": "<% $.parameters.AdminToken %>", "phrase": "<% $.parameters.Phrase %>"}
+        step = {"name": "use", "role": "Seed", "template": "Use.template", "parameters": values}
+        template = python_plan("return len(args.token + args.phrase)", token="$token", phrase="$phrase")
+        return files | {
+            "plan-environment.yaml": yaml.safe_dump(settings).encode(),
+            "overcloud.j2.yaml": master.replace(
+                b"outputs:\n", b"outputs:\n  echo: {value: {get_param: Phrase}}\n"
+            ),
+            "roles/Spare.yaml": yaml.safe_dump([{"name": "Spare", "CountDefault": 0}]).encode(),
+            "configuration-steps.yaml": yaml.safe_dump({"boot_timeout": 60, "steps": [step]}).encode(),
+            "Resources/Use.template": yaml.safe_dump(template).encode(),
+        }
+
+    def inputs_for(self, workflow, **changes):
+        usual = self.inputs
+        if ".composition." in workflow:
+            usual = {"container": self.composed.name, "role": self.composed.name}
+        elif workflow.endswith("_raw"):
+            usual = usual | {"plan": usual["template"]}
+        return {name: value for name, value in usual.items() if name in WORKFLOWS[workflow]} | changes
+
+    def start(self, short, **changes):
+        return self.cloud.start(full_name(short), **self.inputs_for(full_name(short), **changes))
+
+    def run(self, short, **changes):
+        return self._output(self.start(short, **changes))
+
+    def run_all(self, workbook, names):
+        for execution in [self.start(f"{workbook}.{name}") for name in names.split()]:
+            self._output(execution)
+
+    def _output(self, execution):
+        """A failure is only noted, so that the search for secrets still takes place."""
+        ended = self.cloud.wait(execution)
+        if not ended.succeeded:
+            self.failures.append((ended.workflow, ended.output.get("message")))
+        return ended.output
+
+    def edit(self):
+        self.run("parameters.update", parameters={"Phrase": self.typed})
+        self.run("parameters.reset", names=["Phrase"], dry_run=True)
+        self.run("revisions.rollback", revision=1)
+        self.run("plan_management.rotate_passwords", password_list=["AdminToken"], dry_run=True)
+        self.run("plan_management.select_roles", replace_all=False)
+        self.run("plan_management.update_roles")
+        self.run("networks.update_networks")
+        self.run("plan_management.update_networks")
+        self.run("plan_management.assign_networks", role="Spare", networks=["Extra"])
+        self.run("plan_management.delete_roles")
+        self.run("plan_management.delete_networks")
+        self.run("heat_environments.update")
+        self.run("plan_management.update_deployment_plan")
+        self.run("plan_management.import_deployment_plan", container=f"{self.plan.name}-import", dry_run=True)
+        self.run("plan_management.copy_deployment_plan")
+        self.run("revisions.diff", from_revision=1, to_revision=2)
+
+    def compose(self):
+        self.run("composition.register_role", name=self.composed.name, template=PROVIDER)
+        self.run("composition.create_plan")
+        self.run("composition.add_role", name="db")
+        self.run("composition.add_roles", instances=[{"role": self.composed.name, "name": "web"}])
+        self.run("composition.set_parameters", parameters={"db::phrase": self.typed})
+        self.run("composition.share_parameter", name="phrase", value=self.typed)
+        self.run("composition.bind_parameter", parameter="web::peer", output="db::address")
+        self.run_all("composition", "describe list_roles")
+        self.run("composition.unbind_parameter", parameter="web::peer")
+        self.run("composition.unshare_parameter", name="phrase")
+        self.run("composition.upgrade_role", name="db")
+        self.run("composition.remove_role", name="web")
+
+    def deploy_and_read(self):
+        self.run("deployment.deploy_and_configure")
+        self.run_all("deployment", "preview_plan get_deployment_status get_deployment_failures detect_drift")
+        self.run_all(
+            "plan_management",
+            "list_plans list_roles list_available_roles list_networks list_available_networks validate_roles "
+            "validate_networks validate_roles_and_networks get_deprecated_parameters get_passwords "
+            "export_deployment_plan migrate_plan",
+        )
+        self.run_all("parameters", "get")
+        self.run_all("heat_environments", "get")
+        self.run_all("revisions", "history prune")
+        self.run_all("agent", "prepare send call_raw is_ready call_many list_agents")
+        self.inputs["call_id"] = self.run("agent.send_raw")["call_id"]
+        self.run("agent.collect")
+        self.run_all("maintenance", "backup_plans prune_plans check_drift check_agents")
+
+    def remove(self):
+        """Empty the project, whatever state its plans are in."""
+        for name in self.run("plan_management.list_plans")["plans"]:
+            self.cloud.wait(self.start("deployment.undeploy_plan", container=name))
+            self.run("plan_management.delete_deployment_plan", container=name)
+        self.server.remove()
