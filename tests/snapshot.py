@@ -1,0 +1,75 @@
+"""The snapshot of the public interface. ``python -m tests.snapshot`` adds what is new to it."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from docs._ext import interface
+
+PATH = Path(__file__).with_name("interface.json")
+REQUIRED = "<required>"
+
+
+def _inputs(owner, inputs):
+    return {f"{owner} > input {each.name}": REQUIRED if each.required else each.default for each in inputs}
+
+
+def _command_line():
+    for context in interface.commands():
+        owner = f"command {context.command_path}"
+        yield owner, None
+        arguments = [each for each in context.command.params if isinstance(each, click.Argument)]
+        for position, argument in enumerate(arguments, 1):
+            yield f"{owner} > argument {position}", REQUIRED if argument.required else None
+        for option in (each for each in context.command.params if each not in arguments):
+            default = option.default if not option.is_flag and isinstance(option.default, str | int) else None
+            for flag in (*option.opts, *option.secondary_opts):
+                yield f"{owner} > flag {flag}", REQUIRED if option.required else default
+
+
+def current():
+    """Each public name with its default. ``a > b`` is a part of ``a``."""
+    found = dict(_command_line())
+    for name, workflow in interface.workflows().items():
+        owner = f"workflow {name}"
+        found |= {owner: None, **_inputs(owner, workflow.inputs.values())}
+        found |= dict.fromkeys(f"{owner} > output {output}" for output in workflow.outputs)
+        found |= dict.fromkeys(f"{owner} > output {output}" for output in workflow.spec["output-on-error"])
+    for name, action in interface.actions().items():
+        found |= {f"action {name}": None, **_inputs(f"action {name}", action.inputs.values())}
+    for name, function in interface.functions().items():
+        inputs = (
+            interface.Input(each.name, each.default) for each in interface.function_parameters(function)
+        )
+        found |= {f"function {name}": None, **_inputs(f"function {name}", inputs)}
+    for group, options in interface.options().items():
+        found |= {f"option {group}.{each.name}": each.sample_default or each.default for each in options}
+    return json.loads(json.dumps(found | dict.fromkeys(f"error {code}" for code in interface.error_codes())))
+
+
+def stored():
+    return json.loads(PATH.read_text())
+
+
+def breaks(old, new):
+    """What would stop a caller of ``old`` from working with ``new``."""
+    removed = [f"{name} is gone" for name in old if name not in new]
+    return removed + [
+        f"{name} is now required"
+        for name, default in new.items()
+        if default == REQUIRED and old.get(name) != REQUIRED and name.partition(" > ")[0] in old
+    ]
+
+
+def update():
+    new = current()
+    if PATH.exists() and (broken := breaks(stored(), new)):
+        sys.exit("\n  ".join(["The snapshot is not updated, since callers would break:", *broken]))
+    lines = (f"{json.dumps(name)}: {json.dumps(new[name])}" for name in sorted(new))
+    PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+if __name__ == "__main__":
+    update()
