@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from threading import Lock
 from typing import Any
 
+import tenacity
 import tooz
 from cachetools import cached
 from tooz import coordination
@@ -20,7 +21,7 @@ def locked(owner: str, subject: str) -> Iterator[None]:
     """Hold the lock on `subject` ("plan web") of `owner` (a project), or raise Busy."""
     name = hashlib.sha256(f"{owner}\n{subject}".encode()).hexdigest()
     lock = _coordinator(settings.lock_url).get_lock(name.encode())
-    if not lock.acquire(blocking=settings.lock_timeout):
+    if not _acquire(lock):
         raise Busy(f"Another execution has held the lock on {subject} for {settings.lock_timeout} s.")
     try:
         yield
@@ -28,6 +29,13 @@ def locked(owner: str, subject: str) -> Iterator[None]:
         # A lock whose connection was cut is free already.
         with suppress(tooz.ToozError):
             lock.release()
+
+
+def _acquire(lock: Any) -> bool:
+    try:
+        return bool(lock.acquire(blocking=settings.lock_timeout))
+    except tenacity.RetryError:  # How tooz's SQL drivers say that the time is up.
+        return False
 
 
 @cached({}, lock=Lock())
