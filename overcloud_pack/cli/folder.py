@@ -44,7 +44,7 @@ def differing(one: Mapping[str, object], other: Mapping[str, object]) -> set[str
 
 def belongs_in_folder(path: str) -> bool:
     """A plan must not write the marker, nor into .git, where a file can be a hook."""
-    return path != MARKER and not archive.is_litter(path)  # type: ignore[attr-defined]
+    return path != MARKER and not archive.is_litter(path)
 
 
 @dataclass(frozen=True)

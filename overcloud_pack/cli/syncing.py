@@ -1,6 +1,5 @@
 """Moves a plan's files between a folder and the cloud, through the plan workflows."""
 
-import contextlib
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -38,11 +37,6 @@ from tripleo_actions.plan import archive
 class Snapshot:
     files: Files
     revision: int
-
-
-def uploaded_folder(client: Client, path: Path) -> contextlib.AbstractContextManager[str]:
-    """``with`` this, a folder is a ``source_url``."""
-    return uploaded(client, archive.pack(Folder(path).files()))
 
 
 def fetch(client: Client, name: str, revision: int | None = None, passwords: bool = True) -> Snapshot:

@@ -29,6 +29,7 @@ __all__ = [
     "MAX_FILES",
     "MAX_UNPACKED_BYTES",
     "is_archive",
+    "is_litter",
     "pack",
     "path_fault",
     "read_folder",
