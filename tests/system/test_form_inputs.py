@@ -1,0 +1,175 @@
+"""Every workflow, run with the strings of Horizon's form: defaults untouched, and JSON typed in."""
+
+import shutil
+
+import pytest
+
+from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.sandbox.agent import Agent
+from tests.system import agents
+from tests.system.clients import Tenant
+from tests.system.forms import Form
+from tests.system.plans import PlanUnderTest, single_template
+
+WORKBOOKS = {workbook.name.split(".")[1]: workbook for workbook in shipped_workbooks()}
+AGENT = "overcloud.Compute-0"
+ECHO = agents.python_plan("return args.word", word="$word")
+TENANT = {"name": "Tenant", "ip_subnet": "198.51.100.0/24"}
+
+
+@pytest.fixture(scope="module")
+def tenant(sandbox):
+    with Tenant(sandbox) as tenant:
+        PlanUnderTest(tenant, "overcloud").create(layout="compact")
+        yield tenant
+
+
+@pytest.fixture
+def form(request, tenant):
+    with Form(tenant, WORKBOOKS[request.node.name.removeprefix("test_")], container="overcloud") as form:
+        yield form
+
+
+@pytest.fixture(scope="module")
+def agent(sandbox, tenant):
+    config = tenant.run(agents.workflow("provision"), agent=AGENT)["agent_conf"]
+    running = Agent(sandbox, AGENT, tenant.name)
+    running.start(agents.download(tenant, config).decode())
+    yield AGENT
+    running.stop()
+    tenant.run(agents.workflow("deprovision"), agent=AGENT)
+    shutil.rmtree(running.folder.parent)
+    running.log.unlink()
+
+
+def names(entries):
+    return [entry["name"] for entry in entries]
+
+
+def test_no_workbook_is_left_out():
+    assert len(WORKBOOKS) == len(shipped_workbooks())
+    assert {f"test_{name}" for name in WORKBOOKS} <= globals().keys()
+
+
+def test_maintenance(form, agent):
+    backup = form("backup_plan")["backup"]
+    for workflow in ("backup_plans", "prune_plans", "check_drift"):
+        assert form(workflow)["outcomes"]["overcloud"]["status"] == "SUCCESS"
+    assert list(form("check_agents")["outcomes"]) == [agent]
+    form("restore_plan", container="restored", backup=backup)
+
+
+def test_plan_management(form):
+    assert form("create_deployment_plan", container="new", use_default_templates=True)["revision"] == 1
+    assert form("update_deployment_plan", container="new")["changed"] is False
+    assert form("migrate_plan", container="new")["changed"] is False
+    form("copy_deployment_plan", destination="copy")
+    exported = form("export_deployment_plan", plan="copy")["source_url"]
+    form("import_deployment_plan", container="imported", source_url=exported, layout="compact")
+    for name in ("new", "copy"):
+        form("delete_deployment_plan", container=name)
+    assert {"imported", "new", "copy"} & {*form("list_plans")["plans"]} == {"imported"}
+
+    assert "BlockStorage" in names(form("list_available_roles")["available_roles"])
+    form("select_roles", role_names=["Controller", "Compute", "BlockStorage"])
+    form("update_roles", roles=[{"name": "Edge"}])
+    form("delete_roles", role_names="BlockStorage")
+    assert names(form("list_roles")["roles_data"]) == ["Controller", "Compute", "Edge"]
+
+    external = form("list_available_networks")["available_networks"]
+    form("update_networks", networks=external)
+    form("delete_networks", network_names=["External"])
+    assert (
+        "Storage" in form("assign_networks", role="Edge", networks=["Storage"])["roles_data"][-1]["networks"]
+    )
+    assert names(form("list_networks")["network_data"]) == ["InternalApi", "Storage"]
+    for workflow in ("validate_roles", "validate_networks", "validate_roles_and_networks"):
+        form(workflow)
+
+    assert "AdminPassword" in form("rotate_passwords")["rotated"]
+    assert form("get_passwords")["passwords"]["AdminPassword"]
+    assert form("get_deprecated_parameters")["invalid_role_specific"] == []
+
+
+def test_networks(form):
+    assert "Tenant" in names(form("update_networks", networks=[TENANT], dry_run=True)["network_data"])
+
+
+def test_parameters(form):
+    assert form("update", parameters={"ComputeCount": 2})["environment_parameters"]["ComputeCount"] == 2
+    assert form("get")["environment_parameters"]["ComputeCount"] == 2
+    assert form("reset")["changed"] is True
+
+
+def test_heat_environments(form):
+    assert form("get")["capabilities"]
+    chosen = form("update", environments={"environments/small.yaml": True})["plan_environment"][
+        "environments"
+    ]
+    assert {"path": "environments/small.yaml"} in chosen
+
+
+def test_revisions(form, tenant):
+    changed = PlanUnderTest(tenant, "overcloud").set(CloudName="form.example.org")["revision"]
+    assert form("history")["revision"] == changed
+    assert "form.example.org" in str(form("diff")["diff"])
+    assert form("rollback", revision=changed - 1)["revision"] == changed + 1
+    assert form("prune")["pruned"] == []
+
+
+def test_composition(form):
+    def edit(workflow, /, **entered):
+        return form(workflow, container="shop", **entered)
+
+    strings = {"key": {"type": "string"}, "peer": {"type": "string", "default": "none"}}
+    role = {"heat_template_version": "rocky", "parameters": strings, "outputs": {"address": {"value": "a"}}}
+    form("register_role", name="node", template=role)
+    form("register_role", name="node", template={**role, "description": "Newer"})
+    assert names(form("list_roles")["roles"])[0] == "node"
+    edit("create_plan")
+    edit("add_role", role="node", version=1)
+    edit("add_roles", instances=[{"role": "node", "name": "web"}, {"role": "node", "name": "spare"}])
+    edit("remove_role", name="spare")
+    assert edit("upgrade_role", name="node")["version"] == 2
+    edit("share_parameter", name="key")
+    assert edit("set_parameters", parameters={"key": "operators"}, counts={"web": 2})["missing"] == []
+    edit("unshare_parameter", name="key")
+    edit("bind_parameter", parameter="web::peer", output="node::address")
+    edit("unbind_parameter", parameter="web::peer")
+    described = edit("describe")
+    assert (names(described["instances"]), described["missing"]) == (["node", "web"], [])
+
+
+def test_deployment(form, tenant):
+    PlanUnderTest(tenant, "small").create(single_template())
+    form("preview_plan", container="small")
+    assert form("deploy_plan", container="small")["stack_status"] == "CREATE_COMPLETE"
+    assert form("deploy_and_configure", container="small")["stack_status"] == "UPDATE_COMPLETE"
+    assert form("detect_drift", container="small")["drifted"] is False
+    form("undeploy_plan", container="small")
+    assert form("get_deployment_status")["state"] == "UNDEPLOYED"
+    assert form("get_deployment_failures")["deployment_failures"] == []
+
+
+def test_agent(form, agent):
+    echo = {"template": ECHO, "parameters": {"word": "hello"}}
+    form("provision", agent="spare")
+    form("deprovision", agent="spare")
+    assert names(form("list_agents")["agents"]) == [agent]
+    form("wait_ready", agent=agent)
+    assert form("is_ready", agent=agent)["ready"] is True
+    plan = form("prepare", **echo)["plan"]
+    assert form("call", agent=agent, **echo)["result"] == "hello"
+    assert form("call_raw", agent=agent, plan=plan)["result"] == "hello"
+    for sent in (form("send", agent=agent, **echo), form("send_raw", agent=agent, plan=plan)):
+        assert form("collect", call_id=sent["call_id"])["result"] == "hello"
+    assert form("call_many", agents=[agent], **echo)["outcomes"][agent]["result"] == "hello"
+
+
+def test_configuration(form, tenant, agent):
+    plan = PlanUnderTest(tenant, "steps").create(single_template())
+    run = {"container": plan.name, "deployment_id": plan.deploy()["deployment_id"]}
+    form("run_steps", **run)
+    step = {"step": "greet", "inputs": "digest", "template": ECHO, "resources": {}}
+    form("run_step_on_server", **run, **step, agent=agent, parameters={"word": "hello"})
+    form("retire_agents", container=plan.name, agents=["steps.Compute-0"])
