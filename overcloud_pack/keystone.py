@@ -1,10 +1,12 @@
 """Tokens and trusts. Who a caller is comes from Keystone, never from what the request claims."""
 
-from datetime import datetime
+import random
+from datetime import datetime, timedelta
 from functools import cache
 from threading import Lock
 from typing import Any
 
+import tenacity
 from cachetools import TTLCache, cached
 from keystoneauth1 import access, exceptions, loading, session
 from oslo_config import cfg
@@ -13,6 +15,8 @@ from overcloud_pack.config import settings
 from overcloud_pack.errors import Misconfigured
 
 loading.register_auth_conf_options(cfg.CONF, "keystone_authtoken")
+
+_TRUST_SPREAD = timedelta(minutes=10)
 
 # Keyed by the token or the trust itself, so no entry can reach another caller.
 _validated: TTLCache[Any, Any] = TTLCache(maxsize=256, ttl=60)
@@ -45,6 +49,11 @@ def forget_validations() -> None:
         _validated.clear()
 
 
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_type(exceptions.Conflict),
+    stop=tenacity.stop_after_attempt(10),
+    reraise=True,
+)
 def create_trust(token: str, user_id: str, project_id: str, roles: list[str], until: datetime) -> str:
     """Let Mistral's service user act as the caller. The id is of no use without that user's password."""
     trust = {
@@ -55,7 +64,8 @@ def create_trust(token: str, user_id: str, project_id: str, roles: list[str], un
         "impersonation": True,
         # Heat makes a trust of its own when it creates a stack.
         "allow_redelegation": True,
-        "expires_at": until.strftime("%Y-%m-%dT%H:%M:%S.000000Z"),
+        # Keystone refuses a second trust that ends at the same moment, as those of parallel workflows would.
+        "expires_at": (until + random.random() * _TRUST_SPREAD).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
     }
     url = f"{_auth_url()}/OS-TRUST/trusts"
     reply = new_session().post(url, headers={"X-Auth-Token": token}, json={"trust": trust})
