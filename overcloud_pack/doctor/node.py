@@ -15,6 +15,7 @@ from overcloud_pack.config import settings
 
 DISTRIBUTION = "overcloud-pack"
 _PACKAGES = ("murano_actions", "overcloud_pack", "tripleo_actions")
+_TELLING_LOGGERS = ("workflow_trace", "mistral.rpc.clients")
 
 # Read on import, as the code is: an upgrade shows only once the process has restarted.
 VERSION = metadata.version(DISTRIBUTION)
@@ -54,7 +55,7 @@ def describe(server: str) -> Node:
         recovery_seconds=_recovery_seconds(conf.action_heartbeat),
         scheduler=conf.scheduler_type,
         field_limit_kb=conf.engine.execution_field_size_limit_kb,
-        logs_values=logging.getLogger("workflow_trace").isEnabledFor(logging.INFO),
+        logs_values=any(logging.getLogger(name).isEnabledFor(logging.INFO) for name in _TELLING_LOGGERS),
         publishers=[str(publisher.get("type")) for publisher in conf.notifier.notify or []],
     )
 

@@ -91,10 +91,10 @@ def result_size(installation: Installation) -> Iterator[Finding]:
 
 
 def secrets_in_logs(installation: Installation) -> Iterator[Finding]:
-    for engine in installation.census.engines.values():
-        if engine.logs_values:
+    for node in installation.census.nodes:
+        if node.logs_values:
             yield Finding(
-                f"The {engine.name} logs the start of each input and result, which may hold a password.",
-                "Add workflow_trace=WARN to default_log_levels in [DEFAULT], and leave debug off.",
+                f"The {node.name} logs the start of each input and result, which may hold a password.",
+                "Add workflow_trace=WARN and mistral.rpc.clients=WARN to default_log_levels in [DEFAULT].",
                 is_fault=False,
             )
