@@ -6,6 +6,7 @@ import signal
 import time
 import uuid
 
+import psutil
 import psycopg2
 import pytest
 import tenacity
@@ -135,6 +136,15 @@ class Records:
 
     def lock_holders(self):
         return [pid for (pid,) in self.query("select pid from pg_locks where locktype = 'advisory'")]
+
+    def executor_with_lock(self, sandbox):
+        sql = "select client_port from pg_stat_activity where pid = any(%s)"
+        ((port,),) = self.query(sql, self.lock_holders(), url=self._settings["overcloud_pack"]["lock_url"])
+        return next(
+            name
+            for name in processes(sandbox, "mistral-executor")
+            if any(each.laddr.port == port for each in psutil.Process(sandbox.pid(name)).net_connections())
+        )
 
     def cut_lock_connection(self, pid):
         self.query("select pg_terminate_backend(%s)", pid, url=self._settings["overcloud_pack"]["lock_url"])

@@ -1,0 +1,142 @@
+"""Seeded faults, one after another, while workflows run. FAULTS and FAULT_SEED choose them."""
+
+import contextlib
+import itertools
+import os
+import random
+import statistics
+import time
+from collections import Counter
+
+import pytest
+
+from tests.system.agents import broker, server  # noqa: F401
+from tests.system.fault_workloads import AgentCalls, Deployments, Edits, Imports
+from tests.system.faults import LOST_ACTION, Records, ha, kill, paused, processes  # noqa: F401
+
+pytestmark = pytest.mark.faults
+
+COUNT = int(os.environ.get("FAULTS", 100))
+SEED = int(os.environ.get("FAULT_SEED", 1))
+SETTLING_SECONDS = 150
+# What is done to which processes, and its share of 20 faults.
+SHARES = {
+    ("kill", "mistral-executor"): 4,
+    ("pause", "mistral-executor"): 5,
+    ("kill", "mistral-engine"): 4,
+    ("kill", "mistral-api"): 3,
+    ("kill", "swift-proxy"): 3,
+    ("kill", "rabbitmq"): 1,
+}
+# The longest outlasts the heartbeat, so that the executor wakes beside a second try of its actions.
+PAUSE_SECONDS = (1, 3, 8, 28)
+
+
+def schedule(chance):
+    deck = [fault for fault, share in SHARES.items() for _ in range(share)]
+    rounds = (chance.sample(deck, len(deck)) for _ in itertools.count())
+    return list(itertools.islice(itertools.chain.from_iterable(rounds), COUNT))
+
+
+class Storm:
+    """Starts work and injects faults, without waiting for the work to recover."""
+
+    def __init__(self, sandbox, workloads, chance):
+        self._sandbox, self._chance, self._records = sandbox, chance, Records(sandbox)
+        self._edits, *others = workloads
+        self._others = itertools.cycle(others)
+        self._pauses = {}
+        self.started = {}
+        self.hits = []
+
+    def strike(self, fault):
+        deed, prefix = fault
+        # A paused executor is spared while the other is awake, so that long pauses run their course.
+        candidates = self._chance.sample(names := processes(self._sandbox, prefix), len(names))
+        victim = min(candidates, key=self._pauses.__contains__)
+        self.resume(lambda name, end: name == victim or end < time.monotonic())
+        delay, seconds = self._chance.uniform(0, 0.3), self._chance.choice(PAUSE_SECONDS)
+        self.hits.append((fault, self._work_in_flight(delay)))
+        if deed == "pause":
+            pause = contextlib.ExitStack()
+            pause.enter_context(paused(self._sandbox, victim))
+            self._pauses[victim] = pause, time.monotonic() + seconds
+            time.sleep(1)
+        else:
+            kill(self._sandbox, victim)
+            self._sandbox.restart(victim)
+
+    def resume(self, is_due=lambda _name, _end: True):
+        for name, (pause, end) in list(self._pauses.items()):
+            if is_due(name, end):
+                pause.close()
+                del self._pauses[name]
+
+    def _work_in_flight(self, delay):
+        for workload in (next(self._others), self._edits):
+            self.started[workload.start().id] = workload
+        time.sleep(delay)
+        return self._records.running(self.started) or self._work_in_flight(0)
+
+
+def _revivals(sandbox):
+    logs = (sandbox.status()[name].log for name in processes(sandbox, "mistral-engine"))
+    return sum(log.read_text(errors="replace").count("Reviving execution") for log in logs)
+
+
+def _report(storm, ended, records):
+    print(f"\n{COUNT} faults from seed {SEED}")
+    for fault in SHARES:
+        hit = [ids for each, ids in storm.hits if each == fault]
+        kinds = Counter(storm.started[each].name for each in set().union(*hit))
+        print(f"  {' '.join(fault)}: {len(hit)} faults, during {dict(sorted(kinds.items()))}")
+    for workload in dict.fromkeys(storm.started.values()):
+        own = [each for each in ended if storm.started[each.id] is workload]
+        seconds = [records.seconds(each) for each in own]
+        print(
+            f"  {workload.name}: {dict(Counter(each.state for each in own))}, "
+            f"{sum(records.failed_with(each, LOST_ACTION) for each in own)} lost an action, "
+            f"{sum(records.failed_with(each, 'retryable') for each in own)} retried an error, "
+            f"median {statistics.median(seconds)} s, longest {max(seconds)} s"
+        )
+
+
+def _lost_by_heat(storm, execution):
+    """The sandbox's Heat shares the broker, and does not recover an operation whose message was lost."""
+    hit = any(prefix == "rabbitmq" and execution.id in ids for (_, prefix), ids in storm.hits)
+    return hit and execution.output.get("error", {}).get("code") == "DeploymentFailed"
+
+
+def test_nothing_is_lost_or_done_twice(ha, cloud, server, broker, tmp_path, capsys):  # noqa: F811
+    chance, records = random.Random(SEED), Records(ha)
+    workloads = [
+        Edits(cloud),
+        Imports(cloud),
+        Deployments(cloud),
+        AgentCalls(cloud, server, broker, tmp_path),
+    ]
+    storm, revived, began = Storm(ha, workloads, chance), _revivals(ha), time.monotonic()
+    try:
+        for fault in schedule(chance):
+            storm.strike(fault)
+    finally:
+        storm.resume()
+    calm = time.monotonic()
+    while records.running(storm.started) and time.monotonic() < calm + SETTLING_SECONDS:
+        time.sleep(1)
+
+    ended = [cloud.client.get(each) for each in storm.started]
+    with capsys.disabled():
+        _report(storm, ended, records)
+        print(f"  {calm - began:.0f} s of faults, then {time.monotonic() - calm:.0f} s to settle")
+        print(f"  the watchdog stepped in {_revivals(ha) - revived} times")
+    violations = [
+        f"{each.workflow} {each.id} is {each.state}: {each.output.get('message')}"
+        for each in ended
+        if not each.succeeded and not _lost_by_heat(storm, each)
+    ]
+    for workload in workloads:
+        own = [each for each in ended if each.succeeded and storm.started[each.id] is workload]
+        violations += workload.violations(own)
+    assert not violations, "\n".join(violations)
+    assert not records.lock_holders()
