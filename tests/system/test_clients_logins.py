@@ -79,5 +79,5 @@ def test_an_application_credential_does_all_that_needs_no_trust(tenant, with_clo
     assert json.loads(run("deploy_plan"))["stack_status"] == "UPDATE_COMPLETE"
     run("undeploy_plan")
     cron = f"openstack cron trigger create nightly {PLANS}.list_plans --pattern"
-    print(with_cloud(entry, cron, "0 3 * * *", succeeds=False))
+    assert "trusts" in with_cloud(entry, cron, "0 3 * * *", succeeds=False)
     assert not tenant.mistral.cron_triggers.list()
