@@ -111,7 +111,7 @@ def test_a_second_deployment_and_a_failed_one(overcloud, tenant):
     files = single_template({"culprit": failing}, parameters={"Fail": {"type": "boolean", "default": True}})
     plan = PlanUnderTest(tenant).create(files)
     assert "culprit" in overcloud("plan deploy", plan.name, succeeds=False)
-    assert "Test resource failed" in overcloud("failures --plan", plan.name)
+    assert "Task: culprit" in overcloud("failures --plan", plan.name)
     plan.set(Fail=False)
     assert "UPDATE_COMPLETE" in overcloud("plan deploy", plan.name)
 
