@@ -16,7 +16,7 @@ workflows:
       credentials: <% pack_credentials() %>
     task-defaults:
       retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -42,7 +42,7 @@ workflows:
       credentials: <% pack_credentials() %>
     task-defaults:
       retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -63,7 +63,7 @@ workflows:
       credentials: <% pack_credentials() %>
     task-defaults:
       retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -88,7 +88,7 @@ workflows:
       credentials: <% pack_credentials() %>
     task-defaults:
       retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -121,7 +121,7 @@ workflows:
       started_at: <% now().timestamp %>
     task-defaults:
       retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -155,7 +155,7 @@ workflows:
       started_at: <% now().timestamp %>
     task-defaults:
       retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -323,7 +323,7 @@ workflows:
       started_at: <% now().timestamp %>
     task-defaults:
       retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: <% $.call.message %>
@@ -357,7 +357,7 @@ workflows:
       credentials: <% pack_credentials(lasting => true) %>
     task-defaults:
       retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: <% $.probe.message %>
@@ -398,6 +398,7 @@ workflows:
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
       outcomes: <% $.get(outcomes, {}) %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.verdict.message %>

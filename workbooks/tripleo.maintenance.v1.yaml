@@ -16,6 +16,7 @@ workflows:
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
       outcomes: <% $.get(outcomes, {}) %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -60,6 +61,7 @@ workflows:
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
       outcomes: <% $.get(outcomes, {}) %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -105,6 +107,7 @@ workflows:
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
       outcomes: <% $.get(outcomes, {}) %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -149,6 +152,7 @@ workflows:
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
       outcomes: <% $.get(outcomes, {}) %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -189,7 +193,7 @@ workflows:
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -214,7 +218,7 @@ workflows:
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: <% $.result.message %>

@@ -18,7 +18,7 @@ workflows:
       status: SUCCESS
       message: <% $.joined %>
       members: <% $.invitation.members %>
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     tasks:
       wait_for_member:
         workflow: murano.agent.v1.wait_ready

@@ -15,7 +15,12 @@ from overcloud_pack import yaml_io
 from overcloud_pack.client.install import shipped_workbooks
 
 RETRY = {"count": 8, "delay": "<% pack_backoff() %>", "break-on": "<% not pack_retryable() %>"}
-ON_ERROR = {"status": "FAILED", "message": "<% pack_failure().message %>", "error": "<% pack_failure() %>"}
+ON_ERROR = {
+    "status": "FAILED",
+    "message": "<% pack_failure().message %>",
+    "error": "<% pack_failure() %>",
+    "result": None,
+}
 CREDENTIALS = ("<% pack_credentials() %>", "<% pack_credentials(lasting => true) %>")
 MISTRALS_ACTIONS = {
     each.name for each in metadata.entry_points(group="mistral.actions") if each.name[:4] == "std."
