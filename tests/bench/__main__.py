@@ -1,0 +1,9 @@
+"""Runs the benchmarks that are named, or all of them. Each also runs alone, with options of its own."""
+
+import subprocess
+import sys
+
+BENCHMARKS = ("against_peer", "scale", "agent_calls", "composition")
+
+ended = [subprocess.run([sys.executable, "-m", f"tests.bench.{name}"]) for name in sys.argv[1:] or BENCHMARKS]
+sys.exit(any(each.returncode for each in ended))
