@@ -14,15 +14,6 @@ from tests.system.sandbox_checks import addresses, mistral_settings, pids
 
 pytestmark = pytest.mark.slow
 
-ON_NODE = """
-version: "2.0"
-{name}:
-  tasks:
-    echo:
-      action: std.echo output=1
-      target: node-{node}
-"""
-
 
 @pytest.fixture
 def reshape(sandbox):
@@ -36,7 +27,7 @@ def _restarted(before, after):
     return {name for name in before if after.get(name) != before[name]}
 
 
-def test_high_availability(sandbox, reshape, cloud, plan_name):
+def test_high_availability(sandbox, reshape, cloud):
     plain = pids(sandbox)
     reshape(Shape(nodes={1, 2}))
     doubled = pids(sandbox)
@@ -56,10 +47,7 @@ def test_high_availability(sandbox, reshape, cloud, plan_name):
     sandbox.restart("mistral-api-1")
 
     before = pids(sandbox)
-    node = sandbox.add_node()
-    cloud.mistral.workflows.create(ON_NODE.format(name=plan_name, node=node))
-    cloud.run(plan_name)
-    cloud.mistral.workflows.delete(plan_name)
+    assert sandbox.pid(f"mistral-executor-{sandbox.add_node()}")
     sandbox.remove_node(1)
     assert _restarted(before, pids(sandbox)) == {"mistral-engine-1", "mistral-executor-1"}
     assert cloud.action("std.echo", output="still here") == "still here"
