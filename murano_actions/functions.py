@@ -15,7 +15,7 @@ from overcloud_pack.yaml_io import Document
 def bind(context: Any, template: Any, parameters: Any) -> Any:
     """Murano's `bind(template, parameters)` or `template.bind(parameters)`. The template may be YAML text."""
     is_text = isinstance(template, str) and not template.startswith("$")
-    document = building.parse(template, "template") if is_text else Document("template", template, root=None)
+    document = building.parse(template, "template") if is_text else Document("template", template)
     return binding.bind(document, _plain(parameters or {}))
 
 

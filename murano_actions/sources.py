@@ -42,7 +42,7 @@ def package(
 
 def document(swift: Swift, given: str | dict[str, Any], input_name: str) -> Document:
     if isinstance(given, dict):
-        return Document(input_name, given, root=None)
+        return Document(input_name, given)
     if not _REFERENCE.fullmatch(given):
         return building.parse(given, input_name)
     content = _get(swift, given)

@@ -2,26 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import yaml
 from pydantic import ValidationError
-from yaml._yaml import CParser
-from yaml.composer import Composer
-from yaml.constructor import SafeConstructor
-from yaml.parser import Parser
-from yaml.reader import Reader, ReaderError
-from yaml.resolver import Resolver
-from yaml.scanner import Scanner
+from yaml.reader import ReaderError
+from yaml.scanner import ScannerError
 
 from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
+from overcloud_pack.yaml_values import Builder
 
 MAX_BYTES = 8 * 2**20
-MAX_DEPTH = 100
-MAX_VALUES = 500_000
-MAX_EXPANDED_BYTES = 4 * MAX_BYTES
 
+_MOST_SPACES_ADDED = 4
 _STRUCTURAL_NO_BREAK_SPACE = re.compile(r"(?m)(^ *-?|:)\xa0")
 
 Location = Sequence[str | int]
@@ -33,7 +29,14 @@ class Document:
 
     file: str
     data: Any
-    root: yaml.Node | None
+    content: bytes | str = field(default="", repr=False)
+
+    @cached_property
+    def root(self) -> yaml.Node | None:
+        """Only problems and edits need the nodes. `parse` has checked the bounds by then."""
+        with suppress(ScannerError):
+            return yaml.compose(self.content, yaml.CSafeLoader)
+        return yaml.compose(self.content, yaml.SafeLoader)
 
     def line(self, location: Location) -> int | None:
         """The line of the value, or of its nearest parent that exists."""
@@ -69,11 +72,7 @@ def parse(content: bytes | str, file: str, *, unique_keys: bool = True) -> Docum
     if len(content) > MAX_BYTES:
         raise LimitExceeded("A YAML file is too large", [Problem(f"the limit is {MAX_BYTES} bytes", file)])
     try:
-        try:
-            return _FastLoader(content).document(file, unique_keys)
-        except yaml.scanner.ScannerError:
-            # libyaml rejects `{get_attr:[...]}`, which TripleO's templates have and Heat accepts.
-            return _LenientLoader(content).document(file, unique_keys)
+        return Document(file, _data(content, file, unique_keys), content)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         cause = ", ".join(filter(None, (error.context, error.problem)))
@@ -83,8 +82,8 @@ def parse(content: bytes | str, file: str, *, unique_keys: bool = True) -> Docum
     except ReaderError as error:
         cause = f"not UTF-8 text ({error.reason} at byte {error.position})"
         raise InvalidFile("Invalid YAML", [Problem(cause, file)]) from None
-    except (ValueError, KeyError):
-        raise InvalidFile("Invalid YAML", [Problem("a value does not fit its type", file)]) from None
+    except UnicodeError:
+        raise InvalidFile("Invalid YAML", [Problem("not UTF-8 text", file)]) from None
 
 
 def load(content: bytes | str, file: str, *, unique_keys: bool = True) -> Any:
@@ -94,6 +93,25 @@ def load(content: bytes | str, file: str, *, unique_keys: bool = True) -> Any:
 def dump(data: Any) -> bytes:
     """Write block style in the given key order, without aliases."""
     return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, encoding="utf-8")
+
+
+def _data(content: bytes | str, file: str, unique_keys: bool) -> Any:
+    """libyaml rejects `{get_attr:[...]}`, which TripleO's templates have and Heat accepts.
+
+    PyYAML's own parser takes it, but is ten times slower. So a few of them get their missing space.
+    """
+    spaced = content.encode() if isinstance(content, str) else content
+    for _ in range(1 + _MOST_SPACES_ADDED):
+        try:
+            return Builder(yaml.CSafeLoader(spaced).get_event, file, unique_keys).document()
+        except ScannerError as error:
+            mark, lines = error.problem_mark, spaced.splitlines(keepends=True)
+            line = lines[mark.line] if mark and mark.line < len(lines) else b""
+            if not (mark and spaced.isascii() and line.startswith((b":[", b":{"), mark.column)):
+                break
+            lines[mark.line] = line[: mark.column] + b": " + line[mark.column + 1 :]
+            spaced = b"".join(lines)
+    return Builder(yaml.SafeLoader(content).get_event, file, unique_keys).document()
 
 
 def _no_break_spaces(content: bytes | str, file: str) -> list[Problem]:
@@ -112,102 +130,6 @@ def _child(node: yaml.Node, step: str | int) -> tuple[yaml.Node, yaml.Node] | No
     if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
         return node.value[step], node.value[step]
     return None
-
-
-@dataclass
-class _Extent:
-    """How much a document, or an anchored part of it, holds once aliases are expanded."""
-
-    values: int = 0
-    size: int = 0
-    depth: int = 0
-
-
-class _BoundedLoader(Composer, SafeConstructor, Resolver):
-    """Composes in Python, since libyaml's composer has no bounds and overflows the C stack."""
-
-    def document(self, file: str, unique_keys: bool) -> Document:
-        for base in (Composer, SafeConstructor, Resolver):
-            base.__init__(self)
-        self._file, self._unique_keys = file, unique_keys
-        self._depth = 0
-        self._total = _Extent()
-        self._anchored: dict[str, _Extent] = {}
-        self._duplicates: list[Problem] = []
-        root = Composer.get_single_node(self)
-        if self._duplicates:
-            raise InvalidFile("Invalid YAML", self._duplicates)
-        data = self.construct_document(root) if root else None
-        return Document(file, data, root)
-
-    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
-        event = self.peek_event()  # type: ignore[attr-defined]
-        if isinstance(event, yaml.AliasEvent):
-            node = super().compose_node(parent, index)
-            # An alias inside its own anchor has no extent yet, and no end.
-            self._grow(self._anchored.get(str(event.anchor), _Extent(depth=MAX_DEPTH + 1)), event)
-            return node
-        values, size, deepest = self._total.values, self._total.size, self._total.depth
-        self._total.depth = 0
-        self._grow(_Extent(1, len(getattr(event, "value", "")), 1), event)
-        self._depth += 1
-        node = super().compose_node(parent, index)
-        self._depth -= 1
-        total = self._total
-        if event.anchor:
-            extent = _Extent(total.values - values, total.size - size, total.depth - self._depth)
-            self._anchored[event.anchor] = extent
-        total.depth = max(total.depth, deepest)
-        if self._unique_keys and isinstance(node, yaml.MappingNode):
-            self._note_duplicates(node)
-        return node
-
-    def _grow(self, extent: _Extent, event: Any) -> None:
-        total = self._total
-        total.values += extent.values
-        total.size += extent.size
-        total.depth = max(total.depth, self._depth + extent.depth)
-        if total.depth > MAX_DEPTH:
-            cause = f"nested more than {MAX_DEPTH} levels deep"
-        elif total.values > MAX_VALUES or total.size > MAX_EXPANDED_BYTES:
-            cause = f"over {MAX_VALUES} values or {MAX_EXPANDED_BYTES} bytes, with aliases expanded"
-        else:
-            return
-        problem = Problem(cause, self._file, event.start_mark.line + 1)
-        raise LimitExceeded("A YAML file is too large", [problem])
-
-    def _note_duplicates(self, mapping: yaml.MappingNode) -> None:
-        lines: dict[str, int] = {}
-        for key, _ in mapping.value:
-            if not isinstance(key, yaml.ScalarNode) or key.value == "<<":
-                continue
-            line = key.start_mark.line + 1
-            if key.value in lines:
-                cause = f"duplicate key, on lines {lines[key.value]} and {line}"
-                self._duplicates.append(Problem(cause, self._file, line, key.value))
-            lines.setdefault(key.value, line)
-
-
-# What JSON cannot carry stays as it was typed.
-_BoundedLoader.yaml_constructors = {
-    **SafeConstructor.yaml_constructors,
-    "tag:yaml.org,2002:timestamp": SafeConstructor.construct_yaml_str,
-    "tag:yaml.org,2002:binary": SafeConstructor.construct_yaml_str,
-    "tag:yaml.org,2002:value": SafeConstructor.construct_yaml_str,
-    "tag:yaml.org,2002:set": SafeConstructor.construct_yaml_map,
-}
-
-
-class _FastLoader(_BoundedLoader, CParser):
-    def __init__(self, content: bytes | str) -> None:
-        CParser.__init__(self, content)
-
-
-class _LenientLoader(_BoundedLoader, Reader, Scanner, Parser):
-    def __init__(self, content: bytes | str) -> None:
-        Reader.__init__(self, content)
-        Scanner.__init__(self)
-        Parser.__init__(self)
 
 
 class _Dumper(yaml.CSafeDumper):

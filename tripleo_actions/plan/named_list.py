@@ -102,7 +102,7 @@ class NamedList:
     def _given(self, entries: list[Entry]) -> dict[str, Entry]:
         """Entries that can be told apart are checked later, with the whole file and by line."""
         at = (f"{self.noun}s",)
-        findings = Findings(yaml_io.Document("", entries, None))
+        findings = Findings(yaml_io.Document("", entries))
         clean = self.shape(entries, at, findings)
         named = [(where, e) for where, e in shapes.members(clean, at, dict) if isinstance(e.get("name"), str)]
         by_name = {entry["name"]: shapes.plain(entry) for _, entry in named}

@@ -48,7 +48,7 @@ def read(content: bytes, path: str, shape: Shape, check: Callable[[Any, Findings
     try:
         document = yaml_io.parse(content, path)
     except InvalidFile as error:
-        return Reading(None, Findings(yaml_io.Document(path, None, None), error.problems), len(content))
+        return Reading(None, Findings(yaml_io.Document(path, None), error.problems), len(content))
     findings = Findings(document)
     clean = shape(document.data, (), findings)
     check(clean, findings)

@@ -16,6 +16,7 @@ from yaml import MappingNode, Node, SequenceNode
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile
+from overcloud_pack.yaml_values import MERGE_KEY
 from tripleo_actions.plan import yaml_round_trip
 from tripleo_actions.plan.yaml_round_trip import Indents, origins, same
 
@@ -100,7 +101,11 @@ class _Editor:
 
     def _map(self, span: _Span, node: MappingNode, old: dict[Any, Any], new: dict[Any, Any]) -> Lines | None:
         # Keys that come by an alias or a merge are written elsewhere.
-        own = [pair for pair in node.value if 0 <= pair[0].start_mark.line - span.start < len(span.lines)]
+        own = [
+            (key, value)
+            for key, value in node.value
+            if key.value != MERGE_KEY and 0 <= key.start_mark.line - span.start < len(span.lines)
+        ]
         if not own:
             return None
         column = own[0][0].start_mark.column

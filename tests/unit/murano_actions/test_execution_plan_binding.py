@@ -1,5 +1,7 @@
 import pytest
 import yaql
+from hypothesis import given
+from hypothesis import strategies as st
 
 from murano_actions import functions
 from murano_actions.errors import InvalidExecutionPlan
@@ -11,7 +13,7 @@ PARAMETERS = {"a": "A", "list": [1, {"x": "$a"}], "no": False, "empty": "", "nul
 
 
 def bound(template, parameters=PARAMETERS):
-    return bind(Document("template", template, root=None), parameters)
+    return bind(Document("template", template), parameters)
 
 
 @pytest.mark.parametrize(
@@ -57,3 +59,8 @@ def test_the_yaql_function_takes_a_mapping_or_text(expression, template):
     data = {"template": template, "values": {"ports": [80, {"a": 1}]}}
     result = yaql.YaqlFactory().create()(expression).evaluate(data, context)
     assert result == {"Port": [80, {"a": 1}], "Text": "[80, {'a': 1}]"}
+
+
+@given(st.text(alphabet="${}ab", max_size=8))
+def test_a_value_is_never_bound_a_second_time(value):
+    assert bound(["$a", "${a}-{b}"], {"a": value, "b": "B"}) == [value, f"{value}-B"]

@@ -39,7 +39,7 @@ def template(version="2.1.0", **script):
 
 
 def prepare(given, **parameters):
-    document = building.parse(given, "t") if isinstance(given, str | bytes) else Document("t", given, None)
+    document = building.parse(given, "t") if isinstance(given, str | bytes) else Document("t", given)
     return building.prepare(document, RESOURCES.get, parameters)
 
 
@@ -174,18 +174,18 @@ def test_each_fault_is_one_problem_at_its_place(given, field, cause):
 
 def test_files_past_the_limit_are_refused():
     with pytest.raises(LimitExceeded):
-        building.prepare(Document("t", template(Files=["a", "b"]), None), lambda _: b"x" * 5 * 2**20, {})
+        building.prepare(Document("t", template(Files=["a", "b"])), lambda _: b"x" * 5 * 2**20, {})
 
 
 def test_a_template_can_be_checked_before_its_values_are_known():
     given = template(Files=["$file", "absent"]) | {"Parameters": {"a": "$a", "b": "$b", "c": "$c"}}
-    found = building.check(Document("t", given, None), RESOURCES.get, {"a": 1}, later={"b", "file"})
+    found = building.check(Document("t", given), RESOURCES.get, {"a": 1}, later={"b", "file"})
     assert {problem.field for problem in found} == {"Parameters.c", "Scripts.run.Files[1]"}
 
 
 def test_a_batch_refuses_names_that_repeat_or_match_no_agent():
     with pytest.raises(InvalidInput) as raised:
-        batches.check(["a", "a"], Document("t", template(), None), RESOURCES.get, {}, {"b": {}})
+        batches.check(["a", "a"], Document("t", template()), RESOURCES.get, {}, {"b": {}})
     assert [problem.field for problem in raised.value.problems] == ["agents", "agent_parameters"]
 
 

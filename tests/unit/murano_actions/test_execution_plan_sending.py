@@ -79,7 +79,7 @@ def test_whatever_passes_our_checks_passes_the_agents_own():
 
 
 def test_no_damaged_template_crashes_the_builder():
-    verdicts = {not building.check(Document("t", plan, None), {}.get, {}) for plan in damaged_plans()}
+    verdicts = {not building.check(Document("t", plan), {}.get, {}) for plan in damaged_plans()}
     assert verdicts == {True, False}
 
 

@@ -1,7 +1,8 @@
 import json
 
 import pytest
-from hypothesis import given
+import yaml
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from overcloud_pack import yaml_io
@@ -13,6 +14,26 @@ JSON = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
     max_leaves=10,
 )
+PIECES = [
+    *(
+        "a: ",
+        "b: ",
+        "\n",
+        "\n  ",
+        "- ",
+        "[",
+        "]",
+        "{",
+        "}",
+        ", ",
+        "&x ",
+        "*x ",
+        "<<: ",
+        "{a: 1}",
+        "{b: 2, a: 3}",
+    ),
+    *("yes", "~", "010", "1e3", "1.5", "1_0", "1:30", "'1'", "!!str ", "!!int ", "! ", "|\n  t", "---\n"),
+]
 LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
 DEEP_BY_ALIAS = "a0: &a0 x\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 120))
 
@@ -30,6 +51,16 @@ def test_any_text_is_plain_data_or_a_clear_error(text):
         assert error.problems[0].file == "file"
 
 
+@settings(max_examples=1000)
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_what_pyyaml_loads_is_loaded_alike(text):
+    try:
+        expected = json.dumps(yaml.load(text, yaml.CSafeLoader))
+    except (yaml.YAMLError, ValueError, IndexError):
+        return
+    assert json.dumps(yaml_io.load(text, "file", unique_keys=False)) == expected
+
+
 @pytest.mark.parametrize(
     ("content", "data"),
     [
@@ -38,6 +69,10 @@ def test_any_text_is_plain_data_or_a_clear_error(text):
         (b"# nothing\n", None),
         (b"version: 2016-10-14", {"version": "2016-10-14"}),
         (b"a: {get_attr:[b, c]}", {"a": {"get_attr": ["b", "c"]}}),
+        (b"- '{a:[b]}'\n" + b"- {a:[b]}\n" * 2, ["{a:[b]}", *[{"a": ["b"]}] * 2]),
+        (b"- {a:{b: c}}\n" * 9, [{"a": {"b": "c"}}] * 9),
+        ("é: {a:[b]}".encode(), {"é": {"a": ["b"]}}),
+        (b"<<: [{x: 1}, {x: 2, y: 2}]\n'<<': 3", {"x": 1, "y": 2, "<<": 3}),
         (b"a: &a {x: 1}\nb: {<<: *a, x: 2}", {"a": {"x": 1}, "b": {"x": 2}}),
     ],
 )
@@ -52,6 +87,10 @@ def test_files_as_people_save_them(content, data):
         (b"a: 1\n b: 2", "file:2"),
         (b"a: caf\xe9", "not UTF-8"),
         (b"a: !!python/object/apply:os.getcwd []", "file:1"),
+        (b"a: 1\n---\nb: 2", "file:2: expected a single document"),
+        (b"a: *b", "undefined alias"),
+        (b"<<: 1", "takes a map"),
+        (b"[a]: 1", "cannot be a key"),
         (b"a: !!int x", "does not fit its type"),
     ],
 )

@@ -1,0 +1,166 @@
+"""From a YAML parser's events to plain values, within bounds.
+
+libyaml's own composer has no bounds and overflows the C stack. PyYAML's nodes cost four times the parsing,
+and a real plan has over 100,000 of them.
+"""
+
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+import yaml
+from yaml.constructor import SafeConstructor
+from yaml.resolver import Resolver
+
+from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
+
+MAX_DEPTH = 100
+MAX_VALUES = 500_000
+MAX_EXPANDED_BYTES = 32 * 2**20
+
+MERGE_KEY = "<<"
+
+_TAG = "tag:yaml.org,2002:"
+# What JSON cannot carry stays as it was typed.
+_TEXT_TAGS = {_TAG + name for name in ("str", "timestamp", "binary", "value")}
+_COLLECTION_TAGS = {None, "!", *(_TAG + name for name in ("map", "set", "seq", "omap", "pairs"))}
+
+
+class _Anchored(NamedTuple):
+    """A value, and how much it holds once its own aliases are expanded."""
+
+    value: Any
+    values: int
+    size: int
+    depth: int
+
+
+# An alias inside its own anchor has no end.
+_UNFINISHED = _Anchored(None, 0, 0, MAX_DEPTH + 1)
+
+
+class Builder:
+    """Builds one document."""
+
+    def __init__(self, next_event: Callable[[], Any], file: str, unique_keys: bool) -> None:
+        self._next, self._file, self._unique_keys = next_event, file, unique_keys
+        self._values = self._size = self._deepest = 0
+        self._anchored: dict[str, _Anchored] = {}
+        self._plain: dict[str, Any] = {}
+        self._duplicates: list[Problem] = []
+
+    def document(self) -> Any:
+        self._next()
+        if isinstance(self._next(), yaml.StreamEndEvent):
+            return None
+        data = self._value(self._next(), 1)
+        self._next()
+        if not isinstance(after := self._next(), yaml.StreamEndEvent):
+            raise _fault(after, "expected a single document, but found another")
+        if self._duplicates:
+            raise InvalidFile("Invalid YAML", self._duplicates)
+        return data
+
+    def _value(self, event: Any, depth: int) -> Any:
+        if event.anchor is None:
+            return self._written(event, depth)
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event, depth)
+        if event.anchor in self._anchored:
+            raise _fault(event, f"found duplicate anchor {event.anchor!r}")
+        self._anchored[event.anchor] = _UNFINISHED
+        values, size, deepest, self._deepest = self._values, self._size, self._deepest, 0
+        value = self._written(event, depth)
+        extent = self._values - values, self._size - size, self._deepest - depth
+        self._anchored[event.anchor] = _Anchored(value, *extent)
+        self._deepest = max(self._deepest, deepest)
+        return value
+
+    def _alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self._anchored:
+            raise _fault(event, f"found undefined alias {event.anchor!r}")
+        anchored = self._anchored[event.anchor]
+        self._values += anchored.values
+        self._size += anchored.size
+        self._check(event, depth + anchored.depth)
+        return anchored.value
+
+    def _written(self, event: Any, depth: int) -> Any:
+        self._values += 1
+        if depth > self._deepest or self._values > MAX_VALUES:
+            self._check(event, depth)
+        if type(event) is yaml.ScalarEvent:
+            self._size += len(event.value)
+            return self._scalar(event)
+        if event.tag not in _COLLECTION_TAGS:
+            raise _fault(event, f"the tag {event.tag!r} is not allowed here")
+        if type(event) is yaml.MappingStartEvent:
+            return self._mapping(depth + 1)
+        items = []
+        while type(event := self._next()) is not yaml.SequenceEndEvent:
+            items.append(self._value(event, depth + 1))
+        return items
+
+    def _scalar(self, event: Any) -> Any:
+        text = event.value
+        if not event.implicit[0]:
+            return text if event.tag in (None, "!") else _typed(event.tag, event)
+        if text not in self._plain:
+            tag = Resolver().resolve(yaml.ScalarNode, text, event.implicit)  # type: ignore[no-untyped-call]
+            self._plain[text] = _typed(tag, event)
+        return self._plain[text]
+
+    def _mapping(self, depth: int) -> dict[Any, Any]:
+        own: dict[Any, Any] = {}
+        merged: dict[Any, Any] = {}
+        lines: dict[str, int] = {}
+        while type(event := self._next()) is not yaml.MappingEndEvent:
+            text = getattr(event, "value", None)
+            if text == MERGE_KEY and event.implicit[0]:
+                merged |= _merged(self._value(self._next(), depth), event)
+                continue
+            key = self._value(event, depth)
+            if type(key) is not str and not isinstance(key, Hashable):
+                raise _fault(event, "a list or a map cannot be a key")
+            if self._unique_keys and text is not None:
+                self._note_key(text, event.start_mark.line + 1, lines)
+            own[key] = self._value(self._next(), depth)
+        return merged | own if merged else own
+
+    def _note_key(self, key: str, line: int, lines: dict[str, int]) -> None:
+        if key in lines:
+            cause = f"duplicate key, on lines {lines[key]} and {line}"
+            self._duplicates.append(Problem(cause, self._file, line, key))
+        lines.setdefault(key, line)
+
+    def _check(self, event: Any, depth: int) -> None:
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_DEPTH:
+            cause = f"nested more than {MAX_DEPTH} levels deep"
+        elif self._values > MAX_VALUES or self._size > MAX_EXPANDED_BYTES:
+            cause = f"over {MAX_VALUES} values or {MAX_EXPANDED_BYTES} bytes, with aliases expanded"
+        else:
+            return
+        problem = Problem(cause, self._file, event.start_mark.line + 1)
+        raise LimitExceeded("A YAML file is too large", [problem])
+
+
+def _typed(tag: str, event: Any) -> Any:
+    if tag in _TEXT_TAGS:
+        return event.value
+    try:
+        node = yaml.ScalarNode(tag, event.value, event.start_mark)
+        return SafeConstructor().construct_object(node, deep=True)
+    except (ValueError, LookupError):
+        raise _fault(event, "a value does not fit its type") from None
+
+
+def _merged(given: Any, key: Any) -> dict[Any, Any]:
+    """Of several maps, the first one wins."""
+    maps = given if isinstance(given, list) else [given]
+    if not all(isinstance(each, dict) for each in maps):
+        raise _fault(key, f"{MERGE_KEY} takes a map or a list of maps")
+    return {name: value for each in reversed(maps) for name, value in each.items()}
+
+
+def _fault(event: Any, cause: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=cause, problem_mark=event.start_mark)
