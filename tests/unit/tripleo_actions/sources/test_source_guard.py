@@ -1,6 +1,10 @@
 """The guard is only asked: nothing here resolves a name or opens a connection."""
 
+from urllib.parse import urlsplit
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from overcloud_pack.errors import InvalidInput
 from tripleo_actions.errors import SourceForbidden
@@ -90,3 +94,14 @@ def test_a_url_prints_without_its_secrets():
     url = Url.parse("https://user:mark@er@git.example:8443/a b?temp_url_sig=marker")
     assert str(url) == "https://git.example:8443/a%20b"
     assert "mark" not in repr(url)
+
+
+@given(st.lists(st.sampled_from([*"a.:@/?#[]\\ %\né", "::1", "443", "%2f"]), max_size=9).map("".join))
+def test_the_host_that_is_checked_is_the_host_that_is_used(rest):
+    try:
+        url = Url.parse(f"https://a{rest}")
+    except InvalidInput:
+        return
+    used = urlsplit(str(url))
+    assert (used.hostname, used.port or 443, used.username) == (url.host, url.port, None)
+    assert Url.parse(str(url)).path == url.path
