@@ -15,13 +15,14 @@ _MOST_INLINE_BYTES = 700_000
 
 def fitted(call: Call, result: dict[str, Any], bulky: Sequence[str]) -> dict[str, Any]:
     """Add `tempurl`: null, or where the whole result is, with as many `bulky` keys nulled as it takes."""
-    if result_size(result) <= _MOST_INLINE_BYTES:
-        return {**result, "tempurl": None}
     whole = json.dumps(result).encode()
+    if len(whole) <= _MOST_INLINE_BYTES:
+        return {**result, "tempurl": None}
     url = call.cloud.swift.publish(CONTAINER, f"{call.task_key}.json", whole, LIFETIME_SECONDS)
     note = f"The answer is too large for Mistral. All of it is here for an hour: {url}"
     shortened = {**result, "tempurl": url, "message": f"{result.get('message', '')} {note}".strip()}
     for key in bulky:
-        if result_size(shortened) > _MOST_INLINE_BYTES:
-            shortened[key] = None
+        shortened[key] = None
+        if result_size(shortened) <= _MOST_INLINE_BYTES:
+            break
     return shortened

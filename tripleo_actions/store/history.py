@@ -25,6 +25,15 @@ from tripleo_actions.store.revision import Revision, successor
 # How far back a repeated task finds its own revision: each revision has two names.
 _RECENT_NAMES = 600
 _CHECKED_NAMES = 40
+_CACHED_ENTRIES = 100_000
+
+
+def _weight(manifest: Manifest) -> int:
+    return min(20 + len(manifest.changes) + len(manifest.generated), _CACHED_ENTRIES)
+
+
+_manifests: LRUCache[tuple[str, ...], Manifest] = LRUCache(_CACHED_ENTRIES, getsizeof=_weight)
+_manifests_lock = Lock()
 
 
 @dataclass(frozen=True)
@@ -105,6 +114,8 @@ class History:
         self._swift.put(self._container, str(name), manifest.encode())
         if any(other.epoch > name.epoch for other in self._log(_CHECKED_NAMES)):
             raise self._overtaken()
+        with _manifests_lock:
+            _manifests[self._cache_key(str(name))] = manifest
         return Revision(self._plan_name, name, manifest, self._packs)
 
     def mark_complete(self, revision: Revision) -> None:
@@ -122,11 +133,10 @@ class History:
         listed = self._swift.listing(self._container, names.LOG_PREFIX, limit) or []
         return [name for entry in listed if (name := LogName.parse(entry.name))]
 
-    @cached(
-        LRUCache(100_000, getsizeof=lambda read: 20 + len(read.changes) + len(read.generated)),
-        key=lambda self, name: (self._swift.url, self._container, name),
-        lock=Lock(),
-    )
+    def _cache_key(self, name: str) -> tuple[str, ...]:
+        return self._swift.url, self._container, name
+
+    @cached(_manifests, key=_cache_key, lock=_manifests_lock)
     def _manifest(self, name: str) -> Manifest:
         stored = self._swift.get(self._container, name)
         if stored is None:
