@@ -1,5 +1,6 @@
 """Plans full of marker secrets, and inputs with which each shipped workflow can run on them."""
 
+import re
 import uuid
 
 import yaml
@@ -13,6 +14,18 @@ WORKFLOWS = {
     f"{workbook.name}.{name}": [each if isinstance(each, str) else next(iter(each)) for each in body["input"]]
     for workbook in shipped_workbooks()
     for name, body in yaml.load(workbook.text, yaml.CSafeLoader)["workflows"].items()
+}
+OTHER_REQUIRED = {
+    "name": "db",
+    "parameters": {"ClusterName": "changed"},
+    "revision": 1,
+    "instances": [{"role": "db"}],
+    "parameter": "web::peer",
+    "output": "db::address",
+    "step": "use",
+    "inputs": "0",
+    "outcome": {},
+    "resources": {},
 }
 PROVIDER = """
 heat_template_version: rocky
@@ -32,6 +45,10 @@ def full_name(short):
 
 def marker(kind):
     return f"marker-{kind}-{uuid.uuid4().hex[:12]}"
+
+
+def wait_for_all(cloud, started):
+    return [cloud.wait(execution) for execution in list(started)]
 
 
 class MarkedPlans:
@@ -88,6 +105,11 @@ class MarkedPlans:
         elif workflow.endswith("_raw"):
             usual = usual | {"plan": usual["template"]}
         return {name: value for name, value in usual.items() if name in WORKFLOWS[workflow]} | changes
+
+    def full_inputs_for(self, workflow):
+        """Every required input, even where no value would make the workflow succeed."""
+        spare = {name: value for name, value in OTHER_REQUIRED.items() if name in WORKFLOWS[workflow]}
+        return spare | self.inputs_for(workflow)
 
     def start(self, short, **changes):
         return self.cloud.start(full_name(short), **self.inputs_for(full_name(short), **changes))
@@ -154,6 +176,27 @@ class MarkedPlans:
         self.inputs["call_id"] = self.run("agent.send_raw")["call_id"]
         self.run("agent.collect")
         self.run_all("maintenance", "backup_plans prune_plans check_drift check_agents")
+
+    def fail(self):
+        """Values that are refused, and then files that break right beside each secret."""
+        too_long = self.typed * 3
+        refused = [
+            self.start("parameters.update", parameters={"Phrase": too_long}),
+            self.start("composition.set_parameters", parameters={"db::phrase": too_long}),
+            self.start("agent.call_raw", plan=python_plan("return 1 / 0", phrase=self.typed)),
+        ]
+        assert {each.state for each in wait_for_all(self.cloud, refused)} == {"ERROR"}
+        sound = self.plan.read("plan-environment.yaml").decode()
+        self.plan.write("plan-environment.yaml", sound.replace(self.hidden, self.hidden * 3))
+        assert not self.cloud.wait(self.start("deployment.deploy_plan")).succeeded
+
+        broken = f'passwords: {{AdminToken: "{self.password}", Phrase: "{self.hidden}" ]\n'
+        for plan in (self.plan, self.composed):
+            plan.write("plan-environment.yaml", broken)
+        lasting = re.compile("delete_deployment|undeploy|retire|rollback")
+        named = [name for name in WORKFLOWS if "container" in WORKFLOWS[name] and not lasting.search(name)]
+        wait_for_all(self.cloud, (self.cloud.start(name, **self.full_inputs_for(name)) for name in named))
+        self.run("revisions.rollback", revision=1)
 
     def remove(self):
         """Empty the project, whatever state its plans are in."""

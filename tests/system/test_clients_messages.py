@@ -13,19 +13,24 @@ import yaml
 from tests.system.agents import wait_until
 from tests.system.clients import Tenant, full_sandbox  # noqa: F401
 from tests.system.cloud import Cloud
+from tests.system.marked_plans import WORKFLOWS, MarkedPlans
 from tests.system.plans import DEPLOYMENT, PLANS, PlanUnderTest, example, single_template, tarball
 
 pytestmark = pytest.mark.clients
 
 
 class Queue:
-    def __init__(self, cloud):
-        self.name, self._cloud = uuid.uuid4().hex, cloud
+    def __init__(self, cloud, name=None):
+        self.name, self._cloud = name or uuid.uuid4().hex, cloud
 
     def bodies(self):
-        url = f"{self._cloud.client.endpoint('messaging')}/v2/queues/{self.name}/messages?limit=20"
-        reply = self._cloud.session.get(url, headers={"Client-ID": str(uuid.uuid4())})
-        return [message["body"] for message in reply.json()["messages"]]
+        zaqar, found = self._cloud.client.endpoint("messaging"), []
+        pages = [f"/v2/queues/{self.name}/messages?limit=20"]
+        while pages:
+            page = self._cloud.session.get(zaqar + pages[0], headers={"Client-ID": str(uuid.uuid4())}).json()
+            found += [message["body"] for message in page["messages"]]
+            pages = [link["href"] for link in page["links"] if page["messages"]]
+        return found
 
     def payloads(self, outcomes=1):
         """All payloads, once this many workflows have told their outcome."""
@@ -76,10 +81,25 @@ def test_no_password_is_posted(tenant, queue):
     assert plan.data()["passwords"]["AdminPassword"] not in posted
 
 
+def test_no_workflow_posts_a_marker_secret(full_sandbox):  # noqa: F811
+    marked = MarkedPlans(full_sandbox, "auditor")
+    try:
+        marked.edit()
+        marked.compose()
+        marked.deploy_and_read()
+        marked.fail()
+    finally:
+        marked.remove()
+    bodies = Queue(marked.cloud, "tripleo").bodies()
+    assert len({body["type"] for body in bodies}) > len(WORKFLOWS) * 3 // 4
+    assert {body["payload"]["status"] for body in bodies} == {"RUNNING", "SUCCESS", "FAILED"}
+    secrets = (marked.password, marked.hidden, marked.typed, marked.server.broker["password"], "gAAAAA")
+    assert [body["type"] for body in bodies if any(each in json.dumps(body) for each in secrets)] == []
+
+
 def test_a_deployment_tells_its_progress_and_sub_workflows_are_silent(tenant, queue):
     plan = PlanUnderTest(tenant).create(single_template(outputs={"key": {"value": "private"}}))
-    default_queue = Queue(tenant)
-    default_queue.name = "tripleo"
+    default_queue = Queue(tenant, "tripleo")
     plan.run(f"{DEPLOYMENT}.deploy_and_configure", queue_name=queue.name)
     plan.run(f"{DEPLOYMENT}.undeploy_plan", queue_name=queue.name)
     payloads = queue.payloads(outcomes=2)

@@ -130,6 +130,33 @@ def test_an_agent_that_never_boots_fails_the_deployment_which_blocks_others_unti
     assert agents_of(plan) == []
 
 
+def test_a_composed_plans_instances_get_user_data_and_steps(cloud, new_server):  # noqa: F811
+    plan, compose = PlanUnderTest(cloud), "tripleo.composition.v1"
+    node = example("cluster")["nodes/stand-in.yaml"].decode()
+    cloud.run(f"{compose}.register_role", name=plan.name, template=node)
+    plan.run(f"{compose}.create_plan")
+    plan.run(f"{compose}.add_role", role=plan.name, name="web", count=3)
+    values = {"web::Name": "web-%index%", "web::Networks": {}}
+    plan.run(f"{compose}.set_parameters", parameters=values, counts={"web": 2}, remove_members={"web": [0]})
+    step = {
+        "name": "echo",
+        "role": "web",
+        "template": "Echo.template",
+        "parameters": {"index": "<% $.server.index %>"},
+    }
+    plan.write("Resources/Echo.template", yaml.safe_dump(python_plan("return args.index", index="$index")))
+    plan.write(STEPS, yaml.safe_dump({"boot_timeout": 60, "steps": [step]}))
+    agents = [new_server(f"{plan.name}.web-{index}").boot().name for index in (1, 2)]
+
+    assert plan.run(CONFIGURE)["results"]["echo"] == dict(zip(agents, (1, 2), strict=True))
+    group = cloud.heat.resources.get(plan.name, "web").physical_resource_id
+    for member in cloud.heat.resources.list(group):
+        got = cloud.heat.stacks.export(member.physical_resource_id)["environment"]["parameters"]
+        assert got["AgentUserData"][got["Name"]].startswith("#cloud-config")
+    plan.run(f"{DEPLOYMENT}.undeploy_plan")
+    assert agents_of(plan) == []
+
+
 def test_steps_are_checked_when_the_plan_is_saved(cloud):
     files = example("cluster")
     plan = PlanUnderTest(cloud).create(files)

@@ -124,6 +124,22 @@ def test_the_watchdog_makes_up_for_each_message_that_an_engine_can_lose(cloud, p
 
 
 @pytest.mark.faults
+def test_an_approval_that_an_engine_loses_is_asked_for_again(cloud, plan, records):
+    execution = plan.start(f"{DEPLOYMENT}.deploy_plan", approval=True)
+
+    def is_paused():
+        return cloud.client.get(execution.id).state == "PAUSED"
+
+    wait_until(is_paused)
+    # The approval is committed, and the message that would start the next task is not sent.
+    records.query("update workflow_executions_v2 set state = 'RUNNING' where id = %s", execution.id)
+    wait_until(is_paused, GOES_ON_WITHIN_SECONDS)
+    cloud.mistral.executions.update(execution.id, "RUNNING")
+    assert cloud.wait(execution).output["stack_status"] == "CREATE_COMPLETE"
+    assert stack_operations(cloud, plan.name) == 1
+
+
+@pytest.mark.faults
 @pytest.mark.parametrize("service", ["swift-proxy", "keystone", "heat-api"])
 def test_a_brief_outage_is_retried(sandbox, plan, records, service):
     with_new_token = Cloud(sandbox.client())

@@ -12,7 +12,7 @@ from cryptography.fernet import Fernet
 from overcloud_pack.doctor.node import ACTIONS
 from tests.system.agents import python_plan
 from tests.system.faults import Records
-from tests.system.marked_plans import WORKFLOWS, MarkedPlans, full_name
+from tests.system.marked_plans import OTHER_REQUIRED, WORKFLOWS, MarkedPlans, full_name, wait_for_all
 from tests.system.plans import PlanUnderTest, example
 from tests.system.sandbox_checks import mistral_settings
 
@@ -20,28 +20,7 @@ from tests.system.sandbox_checks import mistral_settings
 NAMING = {"container", "plan", "agent", "agents", "call_id", "source_url"}
 # These make, or remove, something of that name in the caller's own project.
 OWN_PROJECT = re.compile(r"\.(provision|deprovision|create_container|composition\.(v1\.)?create_plan)$")
-OTHER_REQUIRED = {
-    "name": "db",
-    "parameters": {"ClusterName": "changed"},
-    "revision": 1,
-    "instances": [{"role": "db"}],
-    "parameter": "web::peer",
-    "output": "db::address",
-    "step": "use",
-    "inputs": "0",
-    "outcome": {},
-    "resources": {},
-}
 AWKWARD = "a b\"c'd\n$e <% 1+1 %> {{ 2+2 }} $(f)"
-
-
-def wait_for_all(cloud, started):
-    return [cloud.wait(execution) for execution in list(started)]
-
-
-def workflow_inputs(marked, workflow):
-    spare = {name: value for name, value in OTHER_REQUIRED.items() if name in WORKFLOWS[workflow]}
-    return spare | marked.inputs_for(workflow)
 
 
 def action_calls(marked):
@@ -68,35 +47,13 @@ def state_of(marked):
 def from_another_project(marked, stranger):
     """What each workflow and action answers to a project that knows all the names."""
     named = [name for name, takes in WORKFLOWS.items() if NAMING & {*takes} and not OWN_PROJECT.search(name)]
-    started = (stranger.start(name, **workflow_inputs(marked, name)) for name in named)
+    started = (stranger.start(name, **marked.full_inputs_for(name)) for name in named)
     answers = {each.workflow: (each.state, each.output) for each in wait_for_all(stranger, started)}
     for name, inputs in action_calls(marked):
         execution = stranger.mistral.action_executions.create(name, inputs, run_sync=True)
         answers[name] = execution.state, json.loads(execution.output)["result"]
     stranger.run(full_name("agent.deprovision"), agent=marked.server.name)
     return answers
-
-
-def in_failure(marked):
-    """Values that are refused, and then files that break right beside each secret."""
-    too_long = marked.typed * 3
-    refused = [
-        marked.start("parameters.update", parameters={"Phrase": too_long}),
-        marked.start("composition.set_parameters", parameters={"db::phrase": too_long}),
-        marked.start("agent.call_raw", plan=python_plan("return 1 / 0", phrase=marked.typed)),
-    ]
-    assert {each.state for each in wait_for_all(marked.cloud, refused)} == {"ERROR"}
-    sound = marked.plan.read("plan-environment.yaml").decode()
-    marked.plan.write("plan-environment.yaml", sound.replace(marked.hidden, marked.hidden * 3))
-    assert not marked.cloud.wait(marked.start("deployment.deploy_plan")).succeeded
-
-    broken = f'passwords: {{AdminToken: "{marked.password}", Phrase: "{marked.hidden}" ]\n'
-    for plan in (marked.plan, marked.composed):
-        plan.write("plan-environment.yaml", broken)
-    lasting = re.compile("delete_deployment|undeploy|retire|rollback")
-    named = [name for name, takes in WORKFLOWS.items() if "container" in takes and not lasting.search(name)]
-    wait_for_all(marked.cloud, (marked.cloud.start(name, **workflow_inputs(marked, name)) for name in named))
-    marked.run("revisions.rollback", revision=1)
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +77,7 @@ def tour(sandbox, other_cloud):
         lists = ("plan_management.list_plans", "composition.list_roles", "agent.list_agents")
         listed = json.dumps([other_cloud.run(full_name(each)) for each in lists])
         after = state_of(marked)
-        in_failure(marked)
+        marked.fail()
         marked.run("deployment.undeploy_plan")
         marked.run("plan_management.delete_deployment_plan")
         marked.run("maintenance.restore_plan")
