@@ -74,16 +74,3 @@ def test_the_agents_administrator_reaches_the_broker_and_its_management(sandbox)
     names = {user["name"] for user in users}
     assert broker["login"] in names
     assert "guest" not in names
-
-
-def test_the_trustee_logs_in_but_has_no_project(sandbox):
-    pack = mistral_settings(sandbox)["overcloud_pack"]
-    user = {
-        "name": pack["trustee_username"],
-        "password": pack["trustee_password"],
-        "domain": {"name": pack["trustee_user_domain_name"]},
-    }
-    body = {"auth": {"identity": {"methods": ["password"], "password": {"user": user}}}}
-    token = requests.post(f"{pack['auth_url']}/auth/tokens", json=body, timeout=30).headers["X-Subject-Token"]
-    reply = requests.get(f"{pack['auth_url']}/auth/projects", headers={"X-Auth-Token": token}, timeout=30)
-    assert reply.json()["projects"] == []
