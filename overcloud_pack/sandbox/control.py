@@ -116,6 +116,11 @@ class Sandbox:
             chosen = [dataclasses.replace(row, env={**row.env, **overrides}) for row in self._select(names)]
             self._supervisor.stop(process.name for process in chosen)
             self._supervisor.start(chosen)
+            # HAProxy turns to an API only after its next health check.
+            if "haproxy" in self._supervisor.running():
+                [haproxy] = self._select(["haproxy"])
+                if any(process.name in haproxy.needs for process in chosen):
+                    self._supervisor.wait_until_ready(haproxy)
 
     @contextlib.contextmanager
     def token_lifetime(self, seconds: int) -> Iterator[None]:

@@ -116,6 +116,14 @@ class Supervisor:
         outcome = "done" if isinstance(row, Step) else "ready"
         self._progress(f"{row.name} is {outcome} ({time.monotonic() - began:.1f} s)")
 
+    def wait_until_ready(self, row: Process) -> None:
+        """For a process that is running already."""
+        deadline = time.monotonic() + PROCESS_START_SECONDS
+        while not row.ready(self.log(row.name).read_text(errors="replace")):
+            if time.monotonic() > deadline:
+                raise SandboxError(f"{row.name} is not ready. {self._last_lines(row.name)}")
+            time.sleep(POLL_SECONDS)
+
     def _spawn(self, row: Row, log: int) -> subprocess.Popen[bytes]:
         try:
             child = subprocess.Popen(
