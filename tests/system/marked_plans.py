@@ -162,7 +162,9 @@ class MarkedPlans:
 
     def deploy_and_read(self):
         self.run("deployment.deploy_and_configure")
-        self.run_all("deployment", "preview_plan get_deployment_status get_deployment_failures detect_drift")
+        [deployment] = self.run("deployment.get_deployment_status")["deployments"]
+        self.inputs["deployment_id"] = deployment["id"]
+        self.run_all("deployment", "preview_plan get_deployment_failures detect_drift")
         self.run_all(
             "plan_management",
             "list_plans list_roles list_available_roles list_networks list_available_networks validate_roles "

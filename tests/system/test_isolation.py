@@ -69,9 +69,6 @@ def tour(sandbox, other_cloud):
         marked.edit()
         marked.compose()
         marked.deploy_and_read()
-        marked.inputs["deployment_id"] = marked.run("deployment.get_deployment_status")["deployments"][0][
-            "id"
-        ]
         before = state_of(marked)
         answers = from_another_project(marked, other_cloud)
         lists = ("plan_management.list_plans", "composition.list_roles", "agent.list_agents")
