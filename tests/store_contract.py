@@ -224,7 +224,8 @@ class StoreContract:
 
             def around(method, arguments, send, position=position, mark=mark, sent=sent, overtaken=overtaken):
                 if next(sent) == position:
-                    overtaken.append(edit(swift, name, {"a.yaml": b"winner" + mark, "winner": mark}))
+                    changes = {"a.yaml": b"winner" + mark, f"winner-{position}": mark}
+                    overtaken.append(edit(swift, name, changes))
                 return send()
 
             try:
@@ -236,7 +237,7 @@ class StoreContract:
             if not overtaken:
                 return
             now = files(swift, name)
-            assert now["winner"] == mark
+            assert now[f"winner-{position}"] == mark
             assert now["a.yaml"] == (b"late" if (acknowledged or 0) > overtaken[0] else b"winner") + mark
             assert not acknowledged or now["late"] == mark
             edit(swift, name, {"next": mark})

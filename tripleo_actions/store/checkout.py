@@ -65,6 +65,9 @@ class Checkout:
             found = replace(origin, user="unknown", task="direct", reason=f"Direct edit in Swift: {named}")
             self._commit(self.plan, found, outside=True)
         elif self.head:
+            if not worktree.is_current(self.plan, self._container.etags):
+                # What looks left over may be the work of a writer that took over the lock.
+                self.history.require_newest(self.head)
             self._lay_out(self.head, self.plan)
 
     def save(self, plan: Plan, origin: Origin) -> None:

@@ -118,6 +118,11 @@ class History:
             _manifests[self._cache_key(str(name))] = manifest
         return Revision(self._plan_name, name, manifest, self._packs)
 
+    def require_newest(self, revision: Revision) -> None:
+        head = self.tip().head
+        if head and head.epoch > revision.name.epoch:
+            raise self._overtaken()
+
     def mark_complete(self, revision: Revision) -> None:
         self._swift.put(self._container, names.COMPLETE, str(revision.name).encode())
 
