@@ -224,7 +224,7 @@ class StoreContract:
 
             def around(method, arguments, send, position=position, mark=mark, sent=sent, overtaken=overtaken):
                 if next(sent) == position:
-                    changes = {"a.yaml": b"winner" + mark, f"winner-{position}": mark}
+                    changes = {"a.yaml": b"winner" + mark, "winner": mark, f"new-{position}": mark}
                     overtaken.append(edit(swift, name, changes))
                 return send()
 
@@ -237,7 +237,7 @@ class StoreContract:
             if not overtaken:
                 return
             now = files(swift, name)
-            assert now[f"winner-{position}"] == mark
+            assert now["winner"] == now[f"new-{position}"] == mark
             assert now["a.yaml"] == (b"late" if (acknowledged or 0) > overtaken[0] else b"winner") + mark
             assert not acknowledged or now["late"] == mark
             edit(swift, name, {"next": mark})

@@ -68,7 +68,8 @@ class Checkout:
             if not worktree.is_current(self.plan, self._container.etags):
                 # What looks left over may be the work of a writer that took over the lock.
                 self.history.require_newest(self.head)
-            self._lay_out(self.head, self.plan)
+                self._lay_out(self.head)
+            self._mark_complete(self.head)
 
     def save(self, plan: Plan, origin: Origin) -> None:
         """Make `plan` the next revision, unless it is the plan as it stands."""
@@ -92,11 +93,13 @@ class Checkout:
             # From here on the plan exists, whole, whatever becomes of its plain objects.
             self._swift.put_container(plan.name, {names.PLAN_MARKER: "plan"})
             self._marked = True
-        self._lay_out(self.head, plan)
+        self._lay_out(self.head)
+        self._mark_complete(self.head)
 
-    def _lay_out(self, head: Revision, plan: Plan) -> None:
-        if not worktree.is_current(plan, self._container.etags):
-            self._container.etags = worktree.lay_out(self._swift, plan, head.number, self._container.etags)
+    def _lay_out(self, head: Revision) -> None:
+        self._container.etags = worktree.lay_out(self._swift, self.plan, head.number, self._container.etags)
+
+    def _mark_complete(self, head: Revision) -> None:
         if self._complete != head.name:
             self.history.mark_complete(head)
             self._complete = head.name
