@@ -88,6 +88,17 @@ def test_a_paused_holder_keeps_its_lock_and_a_dead_one_frees_it(ha, cloud, plan,
         ha.restart(holder)
 
 
+def test_an_edit_does_not_wait_for_another_plans_lock(ha, cloud, plan, records):
+    other = PlanUnderTest(cloud).create(single_template())
+    with paused(ha, "heat-api"):
+        holding = plan.start(UPDATE, parameters={"First": 1})
+        holders = wait_until(records.lock_holders)
+        other.run(UPDATE, parameters={"Other": 1}, validate=False)
+        assert records.lock_holders() == holders
+    assert cloud.wait(holding).succeeded
+    assert (settings_of(plan), settings_of(other)) == ({"First": 1}, {"Other": 1})
+
+
 def test_a_holder_that_lost_its_lock_destroys_no_acknowledged_edit(ha, cloud, plan, records):
     # An edit asks Heat after it has read the plan, and before it writes.
     with paused(ha, "heat-api"):
