@@ -173,7 +173,8 @@ class Swift:
         """Bulk requests report failures inside a 200 reply, which swiftclient's own calls discard."""
         parsed, http = self._connection.http_connection()
         headers = {**headers, "X-Auth-Token": self._token, "Accept": "application/json"}
-        http.request(method, parsed.path + target, data=body, headers=headers)
+        # Swift reads only as fast as it stores. Sent as a stream, each block has the whole timeout.
+        http.request(method, parsed.path + target, data=io.BytesIO(body), headers=headers)
         reply = http.getresponse()
         text = reply.read()
         http.close()
