@@ -1,8 +1,34 @@
 import pytest
 from hypothesis import settings
 
-pytest.register_assert_rewrite("tests.system.cloud")
+pytest.register_assert_rewrite("tests.system.cloud", "tests.support")
 
 # The same examples on every run, and no failure for being slow on a busy machine.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_lock_folder(tmp_path_factory):
+    """The default folder may belong to another user of the machine."""
+    from oslo_config import cfg
+
+    from overcloud_pack import config
+
+    cfg.CONF.set_default("lock_url", tmp_path_factory.mktemp("locks").as_uri(), config.GROUP)
+
+
+@pytest.fixture
+def memory():
+    """A project in memory, on which actions run in milliseconds."""
+    from tests.support.project import Project
+
+    return Project.in_memory()
+
+
+@pytest.fixture
+def clock():
+    from tests.support.clock import injected_clock
+
+    with injected_clock() as clock:
+        yield clock

@@ -3,39 +3,17 @@
 import io
 import tarfile
 import uuid
-from pathlib import Path
 
 import requests
 import yaml
 
-from tripleo_actions.plan import archive
+from tests.support.files import EXAMPLES, example, single_template, tarball  # noqa: F401
 
 PLANS = "tripleo.plan_management.v1"
 PARAMETERS = "tripleo.parameters.v1"
 ENVIRONMENTS = "tripleo.heat_environments.v1"
 REVISIONS = "tripleo.revisions.v1"
 DEPLOYMENT = "tripleo.deployment.v1"
-EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-def example(name="two-tier"):
-    return archive.read_folder(EXAMPLES / name)
-
-
-def single_template(resources=None, **sections):
-    """The files of a plan that is one Heat template."""
-    template = {"heat_template_version": "rocky", "resources": resources or {}, **sections}
-    return {"overcloud.yaml": yaml.safe_dump(template).encode()}
-
-
-def tarball(files):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:gz") as tar:
-        for path, content in files.items():
-            member = tarfile.TarInfo(path)
-            member.size = len(content)
-            tar.addfile(member, io.BytesIO(content))
-    return packed.getvalue()
 
 
 def source(cloud, content):

@@ -5,7 +5,7 @@ import requests
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack.swift import Swift, Upload
-from tests.store_contract import StoreContract
+from tests.support.store_contract import StoreContract
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.memory_swift import Intercepted, MemorySwift
-from tests.store_contract import StoreContract, create, edit, files
+from tests.support.store_contract import StoreContract, create, edit, files
+from tests.support.swift import Intercepted, MemorySwift
 
 
 class TestInMemory(StoreContract):

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from overcloud_pack.errors import Busy, NotFound, ServiceUnavailable, UnsupportedFormat
-from tests.memory_swift import Intercepted, failing_at
+from tests.support.swift import Intercepted, failing_at
 from tripleo_actions.errors import DamagedHistory, PlanExists, PlanNotFound
 from tripleo_actions.plan.files import META_FILES
 from tripleo_actions.store import manifest

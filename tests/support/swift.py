@@ -4,13 +4,15 @@ import hashlib
 import uuid
 from threading import Lock
 
-from overcloud_pack.errors import ServiceUnavailable
+from swiftclient.exceptions import ClientException
+
+from overcloud_pack.errors import LimitExceeded, ServiceUnavailable
 from overcloud_pack.swift import Listed, Stored
 
 
 class MemorySwift:
     def __init__(self):
-        self.url = f"memory://{uuid.uuid4().hex}"
+        self.url = self.public_url = f"memory://{uuid.uuid4().hex}"
         self._headers = {}
         self._objects = {}
 
@@ -39,19 +41,31 @@ class MemorySwift:
         return found[:limit]
 
     def get(self, container, name, max_bytes=None):
-        return self._objects.get(container, {}).get(name)
+        stored = self._objects.get(container, {}).get(name)
+        if stored and max_bytes is not None and len(stored.content) > max_bytes:
+            raise LimitExceeded(f"{container}/{name} is over the limit of {max_bytes} bytes.")
+        return stored
 
     def put(self, container, name, content, headers=None):
+        if container not in self._objects:
+            raise ClientException("Object PUT failed", http_status=404)
         self._objects[container][name] = Stored(content, {k.lower(): v for k, v in (headers or {}).items()})
 
     def put_many(self, container, uploads):
+        if uploads:  # As Swift's bulk upload does.
+            self.put_container(container)
         for upload in uploads:
             headers = {f"x-object-meta-{key}": value for key, value in upload.metadata.items()}
             self.put(container, upload.name, upload.content, headers)
 
     def delete_many(self, container, names):
         for name in names:
-            self._objects[container].pop(name, None)
+            self._objects.get(container, {}).pop(name, None)
+
+    def publish(self, container, name, content, seconds):
+        self.put_container(container)
+        self.put(container, name, content)
+        return f"{self.public_url}/{container}/{name}"
 
 
 class Intercepted:
@@ -59,7 +73,7 @@ class Intercepted:
 
     def __init__(self, swift, around):
         self._swift, self._around = swift, around
-        self.url = swift.url
+        self.url, self.public_url = swift.url, swift.public_url
 
     def __getattr__(self, method):
         def request(*arguments, **options):
