@@ -6,7 +6,7 @@ from typing import Any
 from yaql.language import specs
 
 from murano_actions.plan import binding, building
-from overcloud_pack import host
+from overcloud_pack.engine import executions
 from overcloud_pack.functions import pack_backoff
 from overcloud_pack.yaml_io import Document
 
@@ -21,7 +21,7 @@ def bind(context: Any, template: Any, parameters: Any) -> Any:
 
 def agent_pause(context: Any) -> int:
     """Seconds before a waiting call's next try: what its last try asked for, or a back-off after a fault."""
-    tries = host.task_tries(context["__task_execution"]["id"])
+    tries = executions.task_tries(context["__task_execution"]["id"])
     return int(tries.results[-1].get("pause", 0)) if tries.state == "SUCCESS" else pack_backoff(context)
 
 

@@ -6,8 +6,8 @@ from typing import Any, Literal
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from overcloud_pack import host
 from overcloud_pack.config import settings
+from overcloud_pack.engine import executions
 from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured
 
 Caller = tuple[str | None, str | None, str | None]
@@ -42,7 +42,7 @@ def of_direct_call(context: Any) -> Credentials:
 
 def of_request(execution_id: str) -> Credentials:
     """The credentials of whoever is calling the engine now."""
-    request = host.request_context()
+    request = executions.request_context()
     return Credentials(
         token=_own_token(request),
         expires_at=_expiry(),
@@ -64,7 +64,7 @@ def unseal(sealed: str) -> Credentials:
     if credentials.expires_at < datetime.now(UTC):
         raise CredentialsExpired("The workflow has outlived trust_lifetime. Start it again.")
     # Every member of the project can read an action's inputs, and so could replay them.
-    if not _belong_to(credentials, host.request_context()):
+    if not _belong_to(credentials, executions.request_context()):
         raise Forbidden("The credentials belong to another user.")
     return credentials
 

@@ -4,7 +4,8 @@ import logging
 from itertools import compress, takewhile
 from typing import Any
 
-from overcloud_pack import credentials, host, keystone, watchdog
+from overcloud_pack import credentials, keystone
+from overcloud_pack.engine import executions, watchdog, wording
 from overcloud_pack.errors import CredentialsExpired, Forbidden, InternalError, Interrupted, PackError
 from overcloud_pack.service_errors import translated
 
@@ -12,7 +13,6 @@ LOG = logging.getLogger(__name__)
 
 MAX_RETRIES = 8
 _LONGEST_DELAY = 20
-_LOST_EXECUTOR = ("Heartbeat wasn't received", "was redelivered")
 
 
 def pack_credentials(context: Any, lasting: bool = False) -> str | None:
@@ -21,7 +21,7 @@ def pack_credentials(context: Any, lasting: bool = False) -> str | None:
     A sub-workflow gets the `credentials` variable of the execution that the user started.
     That execution is also put under the watchdog.
     """
-    root_id, variables = host.root_execution(context["__execution"]["id"])
+    root_id, variables = executions.root_execution(context["__execution"]["id"])
     inherited = variables.get("credentials")
     if isinstance(inherited, str) and _still_serve(inherited, lasting):
         return inherited
@@ -57,7 +57,7 @@ def pack_pending(context: Any) -> bool:
 
 def pack_failure(context: Any) -> dict[str, Any]:
     """The error that ended the workflow, for `output-on-error`."""
-    tries = host.failed_task(context["__execution"]["id"])
+    tries = executions.failed_task(context["__execution"]["id"])
     return _error_of(tries) if tries else InternalError("The execution was stopped.").to_dict()
 
 
@@ -66,11 +66,11 @@ def _still_serve(sealed: str, lasting: bool) -> bool:
         held = credentials.unseal(sealed)
     except (CredentialsExpired, Forbidden):
         return False
-    return bool(held.trust_id) or not lasting or not host.request_context().auth_token
+    return bool(held.trust_id) or not lasting or not executions.request_context().auth_token
 
 
 def _new_trust(own: credentials.Credentials) -> str | None:
-    request = host.request_context()
+    request = executions.request_context()
     try:
         with translated():
             return keystone.create_trust(
@@ -82,18 +82,18 @@ def _new_trust(own: credentials.Credentials) -> str | None:
         return None
 
 
-def _tries(context: Any) -> host.TaskTries:
+def _tries(context: Any) -> executions.TaskTries:
     task_id = context["__task_execution"]["id"]
     # Every retry is decided here, just before Mistral stores its context.
-    host.stay_in_project(task_id)
-    return host.task_tries(task_id)
+    executions.stay_in_project(task_id)
+    return executions.task_tries(task_id)
 
 
-def _failures_in_a_row(tries: host.TaskTries) -> int:
+def _failures_in_a_row(tries: executions.TaskTries) -> int:
     return len(list(takewhile(bool, reversed(tries.failed))))
 
 
-def _error_of(tries: host.TaskTries) -> dict[str, Any]:
+def _error_of(tries: executions.TaskTries) -> dict[str, Any]:
     if not tries.runs_workflow:
         result = tries.results[-1] if tries.results and tries.failed[-1] else None
     else:
@@ -101,6 +101,6 @@ def _error_of(tries: host.TaskTries) -> dict[str, Any]:
     if isinstance(result, dict) and "code" in result:
         return result
     cause = str(result or tries.state_info or "").partition("\n")[0][:1000]
-    if any(sign in cause for sign in _LOST_EXECUTOR):
+    if wording.means_lost_executor(cause):
         return Interrupted("The executor that ran the task died.").to_dict()
     return InternalError(f"Mistral failed the task: {cause}").to_dict()

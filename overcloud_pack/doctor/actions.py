@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from overcloud_pack import host, keystone
+from overcloud_pack import keystone
 from overcloud_pack.action import Call, action
 from overcloud_pack.doctor import node
+from overcloud_pack.engine import executions
 from overcloud_pack.errors import Misconfigured
 from overcloud_pack.locking import locked
 
@@ -49,7 +50,7 @@ def _try_locks(call: Call) -> None:
 
 
 def _try_trusts(call: Call) -> None:
-    request, own = host.request_context(), call.credentials
+    request, own = executions.request_context(), call.credentials
     trust_id = keystone.create_trust(
         own.token, request.user_id, call.cloud.project_id, request.roles, own.expires_at
     )

@@ -1,7 +1,6 @@
 """The installation under examination, as a client of Mistral sees it."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from overcloud_pack.client import Client, ClientError
 from overcloud_pack.client.executions import explained
 from overcloud_pack.doctor.node import Node
+from overcloud_pack.engine import wording
 
 # The broker deals calls to the nodes in turn, so this many without a new answer means that all have answered.
 _CALLS_WITHOUT_NEWS = 8
@@ -42,7 +42,7 @@ class Installation:
             except ClientError as error:
                 census.failures.add(str(error).partition("\n")[0][:_LONGEST_CAUSE])
                 # Each further call to a node that does not answer would take a whole timeout.
-                if re.search("timeout|timed out", str(error), re.IGNORECASE):
+                if wording.means_no_answer(str(error)):
                     break
             calls_without_news = 0 if len(census.nodes) > known else calls_without_news + 1
         return census

@@ -12,10 +12,10 @@ from oslo_config import cfg
 from pydantic import BaseModel
 
 from overcloud_pack.config import settings
+from overcloud_pack.engine.wording import VALUE_LOGGERS
 
 DISTRIBUTION = "overcloud-pack"
 _PACKAGES = ("murano_actions", "overcloud_pack", "tripleo_actions")
-_TELLING_LOGGERS = ("workflow_trace", "mistral.rpc.clients")
 
 # Read on import, as the code is: an upgrade shows only once the process has restarted.
 VERSION = metadata.version(DISTRIBUTION)
@@ -55,7 +55,7 @@ def describe(server: str) -> Node:
         recovery_seconds=_recovery_seconds(conf.action_heartbeat),
         scheduler=conf.scheduler_type,
         field_limit_kb=conf.engine.execution_field_size_limit_kb,
-        logs_values=any(logging.getLogger(name).isEnabledFor(logging.INFO) for name in _TELLING_LOGGERS),
+        logs_values=any(logging.getLogger(name).isEnabledFor(logging.INFO) for name in VALUE_LOGGERS),
         publishers=[str(publisher.get("type")) for publisher in conf.notifier.notify or []],
     )
 

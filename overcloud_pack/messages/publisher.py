@@ -9,8 +9,9 @@ from typing import Any
 from cachetools import TTLCache
 
 from overcloud_pack import credentials
+from overcloud_pack.engine import records
 from overcloud_pack.errors import Forbidden
-from overcloud_pack.messages import payloads, records, zaqar
+from overcloud_pack.messages import payloads, zaqar
 
 DEFAULT_QUEUE = "tripleo"
 _ENDINGS = {"WORKFLOW_SUCCEEDED", "WORKFLOW_FAILED", "WORKFLOW_CANCELLED"}

@@ -5,8 +5,9 @@ import pytest
 from cryptography.fernet import Fernet
 from oslo_config import cfg
 
-from overcloud_pack import credentials, host
+from overcloud_pack import credentials
 from overcloud_pack.config import GROUP
+from overcloud_pack.engine import executions
 from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured
 
 OLD, NEW = (Fernet.generate_key().decode() for _ in range(2))
@@ -22,7 +23,7 @@ def use_keys(*keys):
 def request_is(monkeypatch):
     def change(**differences):
         request = SimpleNamespace(**{"is_target": False, "trust_id": None, **OWNER, **differences})
-        monkeypatch.setattr(host, "request_context", lambda: request)
+        monkeypatch.setattr(executions, "request_context", lambda: request)
 
     change()
     return change

@@ -3,7 +3,6 @@
 An engine commits a step, and only then sends the message that causes the next. Mistral recovers a lost
 action by its heartbeat, but not a task that was never started nor a workflow that was never closed. So each
 execution has a job in Mistral's own scheduler, which is stored with it and passes to any living engine.
-Like host.py, this looks inside Mistral and imports late.
 """
 
 import logging
@@ -12,6 +11,8 @@ from typing import Any
 
 LOG = logging.getLogger(__name__)
 
+# Stored jobs hold this name, and engines of an earlier release must find it too.
+_JOB = "overcloud_pack.watchdog.look"
 _LOOK_EVERY_SECONDS = 15
 _STALLED_AFTER = timedelta(seconds=15)
 _ENDED = ("SUCCESS", "ERROR", "CANCELLED", "SKIPPED")
@@ -96,7 +97,7 @@ def _look_later(root_id: str) -> None:
 
     job = SchedulerJob(
         run_after=_LOOK_EVERY_SECONDS,
-        func_name=f"{__name__}.look",
+        func_name=_JOB,
         func_args={"root_id": root_id},
         key=_key(root_id),
     )

@@ -1,4 +1,4 @@
-"""Reads executions from Mistral's database. It imports late, since the pack installs without Mistral."""
+"""Reads an execution for the messages that tell of it."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What the pack needs from inside Mistral. It imports late, since the pack installs without Mistral."""
+"""The request, the executions and the tasks, as an engine sees them."""
 
 from dataclasses import dataclass
 from typing import Any
