@@ -1,19 +1,76 @@
-"""Parsed plan files, cached by content. Callers must not change what they get."""
+"""Heat's templates and environments as data. Callers must not change what they get: it is cached."""
 
+import json
+from contextlib import suppress
 from threading import Lock
 from typing import Any
 
 from cachetools import LRUCache, cached
 
 from overcloud_pack import yaml_io
+from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
+from overcloud_pack.yaml_values import MAX_DEPTH, MAX_VALUES
 from tripleo_actions.plan.files import Plan
 
 _CACHED_SOURCE_BYTES = 8 * 2**20
+_VERSION_KEYS = ("heat_template_version", "HeatTemplateFormatVersion", "AWSTemplateFormatVersion")
 
 
 def parsed(plan: Plan, path: str) -> Any:
-    """A Heat template or environment. As in Heat, a repeated key is no error here."""
+    """One of the plan's environments, or a template whose structure alone is of interest."""
     return _parse(plan, path)[0]
+
+
+def environment_data(content: bytes, path: str) -> Any:
+    """python-heatclient reads a JSON environment as YAML, in which `1e3` is text."""
+    try:
+        return _yaml(content, path)
+    except InvalidFile:
+        with suppress(ValueError):
+            return _json(content, path)
+        raise
+
+
+def template_data(content: bytes, path: str) -> Any:
+    """Heat tries JSON first."""
+    with suppress(ValueError):
+        return _json(content, path)
+    return _yaml(content, path)
+
+
+def as_template(content: bytes, path: str) -> dict[str, Any] | None:
+    """The data of a file that may be anything, if it is a Heat template."""
+    if any(key.encode() in content for key in _VERSION_KEYS):
+        with suppress(InvalidFile):
+            data = template_data(content, path)
+            if isinstance(data, dict) and data.keys() & _VERSION_KEYS:
+                return data
+    return None
+
+
+def _yaml(content: bytes, path: str) -> Any:
+    """As in Heat, a repeated key is no error."""
+    return yaml_io.load(content, path, unique_keys=False)
+
+
+def _json(content: bytes, path: str) -> Any:
+    """Within the same limits as YAML."""
+    if len(content) > yaml_io.MAX_BYTES:
+        raise LimitExceeded("A file is too large", [Problem(f"the limit is {yaml_io.MAX_BYTES} bytes", path)])
+    with suppress(RecursionError):
+        data = json.loads(content)
+        level, count = [data], 1
+        for _ in range(MAX_DEPTH):
+            groups = (each.values() if isinstance(each, dict) else each for each in level)
+            level = [
+                item for group in groups if not isinstance(group, str | float | int | None) for item in group
+            ]
+            if (count := count + len(level)) > MAX_VALUES:
+                break
+            if not level:
+                return data
+    cause = f"over {MAX_VALUES} values, or nested more than {MAX_DEPTH} levels deep"
+    raise LimitExceeded("A JSON file is too large", [Problem(cause, path)])
 
 
 @cached(
@@ -23,4 +80,4 @@ def parsed(plan: Plan, path: str) -> Any:
 )
 def _parse(plan: Plan, path: str) -> tuple[Any, int]:
     content = plan[path]
-    return yaml_io.load(content, path, unique_keys=False), len(content)
+    return environment_data(content, path), len(content)
