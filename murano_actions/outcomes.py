@@ -1,7 +1,6 @@
 """What a caller is told when a call ends: a result, or an error that says what is known."""
 
 import json
-import sys
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -10,6 +9,7 @@ from murano_actions.errors import AgentRestarted, AgentTimeout, CallsFailed, Exe
 from murano_actions.plan import on_agent, replies
 from murano_actions.storage import CallRecord, Storage
 from overcloud_pack.errors import LimitExceeded, PackError, Problem
+from overcloud_pack.storable import stored_size
 
 # Under Mistral's 1024 KB, with room for what a workflow puts around a result.
 MAX_INLINE_BYTES = 800_000
@@ -23,7 +23,7 @@ def answered(call: CallRecord, reply: bytes, storage: Storage, limit: int) -> di
     if isinstance(outcome, replies.Failure):
         raise _error(call, outcome, storage, limit)
     message = f"Agent {call.agent} {'is ready' if call.probe else 'ran the plan'}."
-    if _size(outcome.result) <= limit:
+    if stored_size(outcome.result) <= limit:
         return {"message": message, "result": outcome.result, "result_location": None}
     location = storage.save_output(call, outcome.result)
     return {
@@ -96,7 +96,7 @@ def _failure_details(
     texts = {"reason": failure.message, "stdout": failure.field("stdout"), "stderr": failure.field("stderr")}
     whole = {**codes, **texts, "info": failure.info if exit_code is None else None}
     # Mistral repeats a sub-workflow's error in its parent's, so an error gets less room than a result.
-    if _size(whole) <= limit // 4:
+    if stored_size(whole) <= limit // 4:
         return whole
     kept = max(limit // 64, 1)
     ends = {name: text and str(text)[-kept:] for name, text in texts.items()}
@@ -105,8 +105,3 @@ def _failure_details(
 
 def _details(call: CallRecord, **more: Any) -> dict[str, Any]:
     return {"agent": call.agent, "call_id": call.call_id, **more}
-
-
-def _size(value: Any) -> int:
-    """Mistral measures a value's text in memory, where one emoji makes every character take four bytes."""
-    return max(len(json.dumps(value)), sys.getsizeof(str(value)))

@@ -18,6 +18,7 @@ from overcloud_pack.cloud import Cloud
 from overcloud_pack.errors import InternalError, LimitExceeded, PackError
 from overcloud_pack.inputs import Inputs
 from overcloud_pack.service_errors import translated
+from overcloud_pack.storable import storable_error, stored_size
 
 LOG = logging.getLogger(__name__)
 
@@ -54,16 +55,18 @@ class PackAction(actions.Action):  # type: ignore[misc]
     sealed: str | None
 
     def run(self, context: Any) -> Any:
+        return self.perform(Call(context, self.sealed, self._task_key(context)))
+
+    def perform(self, call: Call) -> Any:
+        """Run the function behind both boundaries."""
         try:
             arguments = self._inputs.parse(self.given)
             with translated():
-                result = type(self)._function(
-                    Call(context, self.sealed, self._task_key(context)), **arguments
-                )
-            if result_size(result) > MAX_RESULT_BYTES:
+                result = type(self)._function(call, **arguments)
+            if stored_size(result) > MAX_RESULT_BYTES:
                 raise LimitExceeded(f"The result is over Mistral's limit of {MAX_RESULT_BYTES} bytes.")
         except PackError as error:
-            return actions.Result(error=error.to_dict())
+            return actions.Result(error=storable_error(error.to_dict()))
         except Exception as error:
             # An exception's own text may quote a secret, so only its type and place are told.
             kind, name = type(error).__name__, type(self).__name__
@@ -80,7 +83,8 @@ class PackAction(actions.Action):  # type: ignore[misc]
 
 
 def result_size(result: Any) -> int:
-    return len(json.dumps(result))
+    """The earlier name of `storable.stored_size`."""
+    return stored_size(result)
 
 
 def action(function: Callable[Concatenate[Call, ...], Any]) -> type[PackAction]:

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,8 @@ from overcloud_pack.errors import InvalidInput, Problem
 from overcloud_pack.yaml_io import field_name
 
 _REQUIRED = inspect.Parameter.empty
+# A map or a list that is typed between the marks may have marks of its own.
+_QUOTED = re.compile(r'"([^"\n]*|\{".*\}|\[[{"].*\])"')
 
 
 class InputGroup:
@@ -20,6 +23,10 @@ class InputGroup:
 
     An action takes the group as one parameter; Mistral sees its fields.
     """
+
+
+class Verbatim:
+    """Marks, in `Annotated`, an input of free text, whose own quote marks matter."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Input:
         return self.default is _REQUIRED
 
     def parse(self, given: Any) -> Any:
-        value = _without_form_quotes(given)
+        value = self._without_form_quotes(given)
         if value is None:
             if self.required and type(None) not in get_args(self.annotation):
                 raise InvalidInput("Invalid input", [Problem("a value is required", field=self.name)])
@@ -42,6 +49,19 @@ class Input:
             return self._validate(value)
         except ValidationError as error:
             raise InvalidInput("Invalid input", self._problems(error)) from None
+
+    def _without_form_quotes(self, value: Any) -> Any:
+        """Horizon pre-fills each default in quote marks, and sends them along.
+
+        The default may be a workflow's, which is not known here. So free text loses its marks only
+        around the action's own default.
+        """
+        if not (isinstance(value, str) and (quoted := _QUOTED.fullmatch(value))):
+            return value
+        if quoted[1] == "None":
+            return None
+        verbatim = Verbatim in getattr(self.annotation, "__metadata__", ())
+        return value if verbatim and quoted[1] != self.default else quoted[1]
 
     def _validate(self, value: Any) -> Any:
         try:
@@ -92,13 +112,6 @@ class Inputs:
         if problems:
             raise InvalidInput("Invalid input", problems)
         return {parameter.name: _argument(parameter, values) for parameter in self._parameters}
-
-
-def _without_form_quotes(value: Any) -> Any:
-    """Horizon pre-fills each default in quote marks, and sends them along."""
-    if isinstance(value, str) and len(value) > 1 and value[0] == value[-1] == '"' and "\n" not in value:
-        return None if value == '"None"' else value[1:-1]
-    return value
 
 
 def _is_group(parameter: inspect.Parameter) -> bool:

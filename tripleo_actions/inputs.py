@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from overcloud_pack.inputs import InputGroup
+from overcloud_pack.inputs import InputGroup, Verbatim
 from tripleo_actions.plan.archive import path_fault
 from tripleo_actions.store.names import EXPORTS
 
@@ -77,4 +77,6 @@ class Edit(InputGroup):
     expected_revision: Annotated[
         int | None, Field(ge=0, description="Refuse the change unless the plan is still at this revision.")
     ] = None
-    reason: Annotated[str | None, Field(max_length=1000, description="Why, for the plan's history.")] = None
+    reason: Annotated[
+        str | None, Verbatim, Field(max_length=1000, description="Why, for the plan's history.")
+    ] = None

@@ -8,7 +8,6 @@ import uuid
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from types import SimpleNamespace
-from unittest import mock
 
 import requests
 
@@ -100,9 +99,7 @@ class Project:
         kind = _actions()[action] if isinstance(action, str) else action
         unknown = inputs.keys() - {each.name for each in kind._inputs.all}
         assert not unknown, f"Mistral would refuse the inputs {unknown} of {action}"
-        context = SimpleNamespace(execution=SimpleNamespace(task_execution_id=None))
-        with mock.patch("overcloud_pack.action.Call", return_value=self.call()):
-            outcome = kind(**json.loads(json.dumps(inputs))).run(context)
+        outcome = kind(**json.loads(json.dumps(inputs))).perform(self.call())
         return json.loads(json.dumps([outcome.data, outcome.error]))
 
     def run(self, action, /, **inputs):

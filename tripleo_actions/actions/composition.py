@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from overcloud_pack.action import Call, action
+from overcloud_pack.inputs import Verbatim
 from overcloud_pack.oversize import fitted
 from tripleo_actions import sources
 from tripleo_actions.compose import bindings, description, inputs, layout, membership, roles, sharing
@@ -72,7 +73,9 @@ def list_roles(
 
 @action
 def create_plan(
-    call: Call, edit: Edit, description: Annotated[str, Field(description="What the plan is for.")] = ""
+    call: Call,
+    edit: Edit,
+    description: Annotated[str, Verbatim, Field(description="What the plan is for.")] = "",
 ) -> Result:
     """Create an empty composed plan."""
     files = partial(layout.empty_plan, edit.container, description)

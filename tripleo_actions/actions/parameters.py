@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from overcloud_pack.action import Call, action
-from overcloud_pack.inputs import InputGroup
+from overcloud_pack.inputs import InputGroup, Verbatim
 from overcloud_pack.oversize import fitted
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
@@ -31,6 +31,7 @@ class Selection(InputGroup):
     names: Annotated[Names | None, Field(description="Return only these parameters.")] = None
     query: Annotated[
         str | None,
+        Verbatim,
         Field(
             description="A YAQL expression over the usual answer, whose value is returned instead, as result."
         ),

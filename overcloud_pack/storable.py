@@ -1,0 +1,61 @@
+"""What Mistral can store: how it measures a value, and which text its database takes."""
+
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+MAX_ERROR_BYTES = 250_000
+
+# Mistral copies an error into the text column `state_info`, and hangs if the database refuses it.
+# PostgreSQL refuses NUL, every driver a lone surrogate, and MySQL's utf8mb3 what is past U+FFFF.
+_REFUSED = re.compile("[\0\ud800-\udfff\U00010000-\U0010ffff]")
+# Mistral cuts that text to 65,500 characters, but MySQL's column holds 65,535 bytes.
+# An error is repeated there for each try, so only a short one may have characters of several bytes.
+_REFUSED_IF_LONG = re.compile("[\0\x80-\U0010ffff]")
+_LONG_ERROR_BYTES = 6000
+_LONGEST_MESSAGE = 20_000
+_SHORTEST_CUT = 200
+
+
+def stored_size(value: Any) -> int:
+    """The size as Mistral counts it: text in memory, where one emoji makes each character take four bytes."""
+    return sys.getsizeof(str(value))
+
+
+def shortened(text: str, most: int) -> str:
+    """Keep both ends: the start says what failed, and the end often says why."""
+    if len(text) <= most:
+        return text
+    return f"{text[: most // 2]} [{len(text) - most} characters left out] {text[-(most // 2) :]}"
+
+
+def storable_error(error: dict[str, Any]) -> dict[str, Any]:
+    """The error with escapes such as `\\x00` for what a database refuses, and cut to a size that fits."""
+    error = {**error, "message": shortened(error["message"], _LONGEST_MESSAGE)}
+    refused = _REFUSED_IF_LONG if len(str(error).encode()) > _LONG_ERROR_BYTES else _REFUSED
+    whole: dict[str, Any] = _rewritten(error, lambda text: refused.sub(_escape, text))
+    fitting, most = whole, _LONGEST_MESSAGE
+    while stored_size(fitting) > MAX_ERROR_BYTES and most >= _SHORTEST_CUT:
+        fitting = _cut(whole, most)
+        most //= 3
+    if stored_size(fitting) > MAX_ERROR_BYTES:
+        fitting = {key: value for key, value in fitting.items() if key != "details"}
+        fitting["problems"] = fitting["problems"][:100]
+    return fitting
+
+
+def _cut(error: dict[str, Any], most: int) -> dict[str, Any]:
+    return {**_rewritten(error, lambda text: shortened(text, most)), "message": error["message"]}
+
+
+def _escape(found: re.Match[str]) -> str:
+    return found[0].encode("unicode_escape").decode()
+
+
+def _rewritten(data: Any, rewrite: Callable[[str], str]) -> Any:
+    if isinstance(data, dict):
+        return {_rewritten(key, rewrite): _rewritten(value, rewrite) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_rewritten(item, rewrite) for item in data]
+    return rewrite(data) if isinstance(data, str) else data
