@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from overcloud_pack.action import Call, action
+from overcloud_pack.values import differing
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
 from tripleo_actions.operations import passwords, reading
 from tripleo_actions.operations.changes import Change, edit_plan
@@ -46,7 +47,7 @@ def rotate_passwords(call: Call, edit: Edit, password_list: PasswordList = None)
         call, edit, Change("Rotate passwords", lambda plan: passwords.rotated(plan, password_list or []))
     )
     old, new = (environment.load(plan).passwords for plan in (outcome.before, outcome.plan))
-    rotated = sorted(name for name in new if new[name] != old.get(name))
+    rotated = sorted(differing(old, new))
     return outcome.result(
         f"Passwords rotated: {len(rotated)}. Deploy the plan to apply them.", rotated=rotated
     )

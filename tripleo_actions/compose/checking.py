@@ -5,6 +5,7 @@ from typing import Any
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import suggestion
+from overcloud_pack.values import same
 from tripleo_actions.compose import bindings, layout
 from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.expressions import mappings, used_parameters, used_resources
@@ -69,7 +70,7 @@ def _value_faults(composition: Composition) -> Iterator[Fault]:
                 yield ENVIRONMENT, ("parameters", name), fault
         elif default is not None:
             # A role's own default was checked with the role.
-            others = [slot for slot in slots if slot.declaration.default != default]
+            others = [slot for slot in slots if not same(slot.declaration.default, default)]
             if others and (fault := value_fault(composition, name, default, others)):
                 yield MASTER, ("parameters", name, "default"), fault
 

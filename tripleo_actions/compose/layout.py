@@ -1,8 +1,6 @@
 """The files of a composed plan: their names, and how they are read and written."""
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -22,18 +20,6 @@ _SECTIONS = {MASTER: ("parameters", "resources", "outputs"), ENVIRONMENT: ("para
 
 Fault = tuple[str, yaml_io.Location, str]
 """A file, a place in it, and what is wrong there."""
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """YAML's nodes hold no cycles, yet the collector would spend a quarter of the time on a large file's."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def empty_plan(name: str, description: str = "") -> Plan:
@@ -89,7 +75,6 @@ def read(plan: Plan, file: str) -> dict[str, Any]:
     return data
 
 
-@_collector_paused()
 def written(plan: Plan, file: str, data: dict[str, Any]) -> bytes:
     """The file with new data. Only one that was edited by hand needs the slow way that keeps comments."""
     original, content = plan[file], yaml_io.dump(data)
@@ -119,7 +104,6 @@ def _with_sections(data: dict[str, Any], file: str) -> dict[str, Any]:
 
 # One change reads both files, before and after, several times over.
 @lru_cache(maxsize=8)
-@_collector_paused()
 def _parsed(content: bytes, file: str) -> Any:
     data = yaml_io.load(content, file)
     return {} if data is None else data

@@ -4,6 +4,7 @@ import posixpath
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from overcloud_pack.values import same
 from tripleo_actions.compose import bindings, merging, sharing
 from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.errors import InstanceExists, ParameterClash
@@ -133,7 +134,9 @@ def _move_parameters(composition: Composition, old: Instance, new: Instance, rep
         elif slot.parameter == slot.name:
             if not _redeclare(composition, slot):
                 report.dropped_values.append(key)
-        elif slot.shared_as and slot.declaration != old.interface.parameters[key]:
+        elif slot.shared_as and not same(
+            slot.declaration.model_dump(), old.interface.parameters[key].model_dump()
+        ):
             _require_still_shareable(composition, slot)
             feeding.append(slot.shared_as)
         else:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from overcloud_pack.errors import Problem
+from overcloud_pack.values import same
 from tripleo_actions.compose.declaration import Constraint, Declaration
 from tripleo_actions.compose.errors import ParameterClash
 from tripleo_actions.compose.instance import Slot
@@ -33,7 +34,7 @@ def merged(slots: Sequence[Slot], *, hidden: bool = False) -> Declaration:
 def distinct(declaration: Declaration, values: Sequence[Any]) -> list[Any]:
     found: list[Any] = []
     for value in map(declaration.as_heat_reads, values):
-        if value not in found:
+        if not any(same(value, other) for other in found):
             found.append(value)
     return found
 

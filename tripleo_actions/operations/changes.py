@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from overcloud_pack.action import Call, result_size
+from overcloud_pack.action import Call
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.oversize import fitted
+from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.configure import checking
 from tripleo_actions.configure.steps import STEPS_FILE
@@ -67,7 +68,7 @@ class Outcome:
             "warnings": [warning.to_dict() for warning in self.warnings[:MOST_LISTED]],
         }
         # The change is stored by now, so a large diff must not fail it.
-        return fitted(self.call, result, sorted(result, key=lambda key: -result_size(result[key])))
+        return fitted(self.call, result)
 
 
 def plans_of(call: Call) -> Plans:
@@ -150,7 +151,7 @@ def _accepted_by_heat(call: Call, before: Plan, plan: Plan) -> dict[str, Any]:
     new = {
         name: value
         for name, value in layers.values(plan).items()
-        if value is not None and value != old.get(name)
+        if value is not None and not same(value, old.get(name))
     }
     Stacks(call.cloud).check_values(tree, new, Secrets(plan))
     return tree

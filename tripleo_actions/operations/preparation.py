@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from overcloud_pack.action import Call
 from overcloud_pack.errors import Problem
+from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.errors import DeploymentRefused
 from tripleo_actions.heat import guards, request
@@ -80,6 +81,6 @@ def _tailored(plan: Plan, stacks: Stacks, stack: Stack | None) -> Plan:
         unnamed = network["name"] == "InternalApi" and "compat_name" not in network
         if unnamed and stack and stacks.has_nested_resource(stack, "Networks", "InternalNetwork"):
             network["compat_name"] = "Internal"
-    if (role_list, network_list) == (roles.load(plan), networks.load(plan)):
+    if same([role_list, network_list], [roles.load(plan), networks.load(plan)]):
         return plan
     return render.generate_with(plan, role_list, network_list)

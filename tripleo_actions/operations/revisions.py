@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from overcloud_pack.action import Call
+from overcloud_pack.values import differing
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, carry_out, origin_of, plans_of, require_expected
@@ -60,7 +61,7 @@ def rollback(call: Call, edit: Edit, revision: int) -> dict[str, Any]:
     in_use = environment.load_if_valid(outcome.before) or environment.load_if_valid(last_checked)
     old = in_use.passwords if in_use else {}
     new = environment.load(outcome.plan).passwords
-    passwords = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
+    passwords = sorted(differing(old, new))
     message = f"Plan {edit.container} is back at revision {revision}. Its stack changes only when you deploy."
     result = outcome.result(message, passwords_rolled_back=passwords)
     if passwords:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from overcloud_pack.errors import PackError
+from overcloud_pack.values import differing
 from tripleo_actions.plan import environment, layers, networks, roles
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Plan
 from tripleo_actions.plan.secrets import Secrets
@@ -77,8 +78,7 @@ def _maps(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> d
 def _fields(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
     return {
         key: {"old": secrets.shown(key, old.get(key)), "new": secrets.shown(key, new.get(key))}
-        for key in {**old, **new}
-        if old.get(key) != new.get(key)
+        for key in differing(old, new)
     }
 
 

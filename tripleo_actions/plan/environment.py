@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, mo
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError, Problem, suggestion
+from overcloud_pack.values import same
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.yaml_edit import rewrite
@@ -104,7 +105,7 @@ def updated(plan: Plan, **sections: Any) -> Plan:
     written = _load(_with_file(plan))[0].data or {}
     kept = {key: value for key, value in sections.items() if value or written.get(key)}
     merged = {**written, **kept}
-    if merged == written:
+    if same(merged, written):
         return plan
     return replaced(plan, {key: value for key, value in merged.items() if kept.get(key, ...) is not None})
 
@@ -120,7 +121,8 @@ def merged_over(plan: Plan, earlier: PlanEnvironment) -> Plan:
     entries = [
         entry
         for entry in earlier.entries
-        if entry not in own.entries and ("data" in entry or _provides(plan, entry["path"]))
+        if not any(same(entry, other) for other in own.entries)
+        and ("data" in entry or _provides(plan, entry["path"]))
     ]
     sections = ("derived_parameters", "parameter_defaults", "resource_registry")
     kept: dict[str, Any] = {name: getattr(earlier, name) | getattr(own, name) for name in sections}

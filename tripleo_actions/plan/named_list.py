@@ -7,12 +7,13 @@ from typing import Any
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
+from overcloud_pack.values import same
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import shapes, yaml_edit
 from tripleo_actions.plan.files import Files
 from tripleo_actions.plan.reading import Entry, Reading, read
 from tripleo_actions.plan.shapes import Findings, Location, Shape
-from tripleo_actions.plan.yaml_round_trip import needs_quotes, same
+from tripleo_actions.plan.yaml_round_trip import needs_quotes
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 

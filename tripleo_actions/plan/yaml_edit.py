@@ -16,9 +16,10 @@ from yaml import MappingNode, Node, SequenceNode
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile
+from overcloud_pack.values import same
 from overcloud_pack.yaml_values import MERGE_KEY
 from tripleo_actions.plan import yaml_round_trip
-from tripleo_actions.plan.yaml_round_trip import Indents, origins, same
+from tripleo_actions.plan.yaml_round_trip import Indents, origins
 
 _DASH = re.compile(r" *-\s")
 _NO_CONTENT = re.compile(r"\s*(#|$)|(---|\.\.\.)\s*(#|$)|%")

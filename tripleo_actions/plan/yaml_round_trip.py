@@ -18,6 +18,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString, SingleQuotedScalarString
 
 from overcloud_pack import yaml_io
+from overcloud_pack.values import same
 
 _BLOCK_TEXT = re.compile(r"[!-~][ -~]*(\n+[ -~]*[!-~][ -~]*)*\n?")
 # ruamel.yaml takes seconds to write a large value, which nobody lays out by hand anyway.
@@ -31,15 +32,6 @@ class Indents:
 
     keys: int = 2
     dashes: int = 0
-
-
-def same(old: Any, new: Any) -> bool:
-    """Equality that tells 1 from true and from 1.0, as Heat and Jinja2 do."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return old.keys() == new.keys() and all(same(value, new[key]) for key, value in old.items())
-    if isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(map(same, old, new))
-    return repr(old) == repr(new)
 
 
 def needs_quotes(text: str) -> bool:

@@ -1,0 +1,19 @@
+"""Comparing plain values as Heat and Jinja2 see them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+def same(old: Any, new: Any) -> bool:
+    """Equality that tells 1 from true and from 1.0, at any depth. Python's `==` does not."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        same_keys = {*map(repr, old)} == {*map(repr, new)}
+        return same_keys and all(key in new and same(value, new[key]) for key, value in old.items())
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(same, old, new))
+    return old is new or repr(old) == repr(new)
+
+
+def differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    """The keys whose values are not the same. A key that is absent counts as null."""
+    return [key for key in {**old, **new} if not same(old.get(key), new.get(key))]
