@@ -50,8 +50,9 @@ def register_role(
     ] = None,
 ) -> Result:
     """Add a provider template to the project's catalogue. Changed content makes a new version."""
-    fetched = sources.fetch(source_url, call.cloud.swift) if source_url else {}
-    role = roles.gather(name, template, files or {}, fetched)
+    bad_links: dict[str, str] = {}
+    fetched = sources.fetch(source_url, call.cloud.swift, bad_links) if source_url else {}
+    role = roles.gather(name, template, files or {}, fetched, bad_links)
     done = _catalogue(call).register(name, role, call.task_key)
     verb = "is registered as" if done.created else "is unchanged, at"
     return {"message": f"Role {name} {verb} version {done.version}.", "name": name, **asdict(done)}

@@ -9,6 +9,7 @@ from overcloud_pack import yaml_io
 from overcloud_pack.errors import Problem
 from tripleo_actions.compose.declaration import Declaration
 from tripleo_actions.compose.errors import InvalidRole
+from tripleo_actions.plan.parsed import template_data
 from tripleo_actions.plan.secrets import MASK
 
 _EmptyIfNull = BeforeValidator(lambda section: {} if section is None else section)
@@ -46,8 +47,7 @@ def shown(declaration: Declaration) -> dict[str, Any]:
 
 @lru_cache(maxsize=128)
 def interface(content: bytes, file: str) -> Interface:
-    # Heat lets a repeated key pass, and a provider template is never edited.
-    document = yaml_io.parse(content, file, unique_keys=False)
+    document = yaml_io.Document(file, template_data(content, file), content)
     if not isinstance(document.data, dict):
         raise InvalidRole("Invalid provider template", [Problem("not a HOT template", file)])
     try:

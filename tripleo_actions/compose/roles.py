@@ -4,22 +4,21 @@ import hashlib
 import json
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from overcloud_pack import yaml_io
 from overcloud_pack.errors import LimitExceeded, Problem, suggestion
 from tripleo_actions.compose import provider
 from tripleo_actions.compose.errors import InvalidRole
-from tripleo_actions.compose.expressions import mappings
+from tripleo_actions.plan import links
 from tripleo_actions.plan.files import Files
+from tripleo_actions.plan.parsed import template_data
 from tripleo_actions.plan.tree import path_fault
 
 MAX_FILES = 500
 MAX_BYTES = 8 * 2**20
 
-_TEMPLATE_SUFFIXES = (".yaml", ".template")
 _OUR_PATH = re.compile(r"(?P<folder>providers/(?P<role>[^/]+)/v(?P<version>\d+)-[0-9a-f]{8}/).+")
 _TUSKAR_PATH = re.compile(r"(?P<folder>)(.*/)?provider-(?P<role>[^/]+)-(?P<version>\d+)\.yaml")
 
@@ -64,18 +63,27 @@ def origin(path: str) -> Origin:
     return Origin(posixpath.splitext(posixpath.basename(path))[0], None, "")
 
 
-def gather(name: str, template: str | None, inline: Mapping[str, str], fetched: Files) -> RoleFiles:
-    """Check a role as it was given. Of fetched files, only those that it refers to are kept."""
+def gather(
+    name: str,
+    template: str | None,
+    inline: Mapping[str, str],
+    fetched: Files,
+    bad_links: Mapping[str, str] | None = None,
+) -> RoleFiles:
+    """Check a role as it was given. Of fetched files, only those that it refers to are kept.
+
+    `bad_links` says why some links of the source were not fetched. They count only if the role uses them.
+    """
     given, stored_name = _by_clean_path(inline), f"provider-{name}.yaml"
     available = {**fetched, **given}
     if template is None or _is_path(template):
-        path = _find_template(posixpath.normpath(template or f"{name}.yaml"), available)
+        path = _find_template(posixpath.normpath(template or f"{name}.yaml"), available, bad_links or {})
     else:
         path = stored_name
         _put(available, path, template.encode())
     _check_size({**given, path: available[path]})
     provider.interface(available[path], path)
-    files = {**given, **{used: available[used] for used in _referred_to(path, available)}}
+    files = {**given, **{used: available[used] for used in _referred_to(path, available, bad_links or {})}}
     _check_size(files)
     return _in_usual_form(files, path, stored_name)
 
@@ -98,10 +106,11 @@ def _is_path(template: str) -> bool:
     return "\n" not in template and "heat_template_version" not in template
 
 
-def _find_template(path: str, available: Files) -> str:
+def _find_template(path: str, available: Files, bad_links: Mapping[str, str]) -> str:
     if path not in available:
         raise InvalidRole(
-            f"There is no file {path[:200]!r}{suggestion(path[:200], available)}. "
+            _link_fault(path, bad_links)
+            or f"There is no file {path[:200]!r}{suggestion(path[:200], available)}. "
             "Give as `template` the text of a HOT template, or its path in `files` or the source."
         )
     return path
@@ -125,32 +134,33 @@ def _check_size(files: Files) -> None:
         raise LimitExceeded(f"A role may have {MAX_FILES} files, of {MAX_BYTES} bytes in all.")
 
 
-def _referred_to(template: str, available: Files) -> set[str]:
-    found, templates = {template}, [template]
+def _referred_to(template: str, available: Files, bad_links: Mapping[str, str]) -> set[str]:
+    found, queue = {template}, [links.Link(template, "template")]
     problems = []
-    for path in templates:
-        data = yaml_io.load(available[path], path, unique_keys=False)
-        for field, reference in _references(data):
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), reference))
+    for file in queue:
+        path = file.written
+        if file.kind == "template":
+            # For its error: a broken template lists no references.
+            template_data(available[path], path)
+        for link in links.listed(available[path], path, file.kind):
+            field = "type" if link.kind == "template" else "get_file"
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), link.written))
             if target == template:
                 problems.append(Problem("refers back to the provider template", path, field=field))
             if target not in available:
-                problems.append(Problem(_absence(reference, target, available), path, field=field))
+                cause = _link_fault(target, bad_links) or _absence(link.written, target, available)
+                problems.append(Problem(cause, path, field=field))
                 continue
             found.add(target)
-            if field == "type" and target not in templates:
-                templates.append(target)
+            if (following := links.Link(target, link.kind)) not in queue:
+                queue.append(following)
     if problems:
-        raise InvalidRole("The role is not complete", problems)
+        raise InvalidRole("The role is not complete", dict.fromkeys(problems))
     return found
 
 
-def _references(template: object) -> Iterator[tuple[str, str]]:
-    for mapping in mappings(template):
-        if isinstance(reference := mapping.get("get_file"), str):
-            yield "get_file", reference
-        if isinstance(reference := mapping.get("type"), str) and reference.endswith(_TEMPLATE_SUFFIXES):
-            yield "type", reference
+def _link_fault(path: str, bad_links: Mapping[str, str]) -> str | None:
+    return next((cause for link, cause in bad_links.items() if f"{path}/".startswith(f"{link}/")), None)
 
 
 def _absence(reference: str, target: str, available: Files) -> str:

@@ -73,8 +73,11 @@ def is_archive(content: bytes) -> bool:
     return content.startswith(tuple(_DECOMPRESSORS)) or content[257:262] == b"ustar"
 
 
-def unpack(content: bytes) -> dict[str, bytes]:
-    """An export comes back as it was. Any other archive loses its litter and a sole top folder."""
+def unpack(content: bytes, left_out: dict[str, str] | None = None) -> dict[str, bytes]:
+    """An export comes back as it was. Any other archive loses its litter and a sole top folder.
+
+    With `left_out`, a link that cannot be followed is noted there with the cause, and is no error.
+    """
     if len(content) > MAX_ARCHIVE_BYTES:
         raise LimitExceeded(f"The archive is over the limit of {MAX_ARCHIVE_BYTES} bytes.")
     if not is_archive(content):
@@ -95,12 +98,15 @@ def unpack(content: bytes) -> dict[str, bytes]:
         RecursionError,
     ) as error:
         raise InvalidArchive(f"The archive is broken: {error}.") from None
-    return plan_files(entries if exported else _without_top_folder(entries))
+    return plan_files(entries if exported else _without_top_folder(entries), left_out)
 
 
-def read_folder(path: Path) -> dict[str, bytes]:
+def read_folder(
+    path: Path, skip: Callable[[str], bool] = lambda path: False, left_out: dict[str, str] | None = None
+) -> dict[str, bytes]:
+    """`skip` is asked about each path before it is read; a folder's path ends with a slash."""
     try:
-        return plan_files(dict(_folder_entries(path.resolve(), path.resolve(), Budget())))
+        return plan_files(dict(_folder_entries(path.resolve(), path.resolve(), Budget(), skip)), left_out)
     except OSError as error:
         raise InvalidArchive(f"Cannot read {error.filename}: {error.strerror}.") from None
 
@@ -185,10 +191,12 @@ def _without_top_folder(entries: dict[str, bytes | str]) -> dict[str, bytes | st
     return {path.partition("/")[2]: entry for path, entry in entries.items()}
 
 
-def _folder_entries(root: Path, folder: Path, budget: Budget) -> Iterator[tuple[str, bytes | str]]:
+def _folder_entries(
+    root: Path, folder: Path, budget: Budget, skip: Callable[[str], bool]
+) -> Iterator[tuple[str, bytes | str]]:
     for item in sorted(folder.iterdir()):
         path = item.relative_to(root).as_posix()
-        if is_litter(path):
+        if is_litter(path) or skip(f"{path}/" if item.is_dir() else path):
             continue
         if item.is_symlink():
             budget.spend(0)
@@ -198,7 +206,7 @@ def _folder_entries(root: Path, folder: Path, budget: Budget) -> Iterator[tuple[
                 os.path.relpath(os.path.realpath(item), folder) if target.is_absolute() else str(target),
             )
         elif item.is_dir():
-            yield from _folder_entries(root, item, budget)
+            yield from _folder_entries(root, item, budget, skip)
         elif item.is_file():
             budget.spend(item.stat().st_size)
             yield path, item.read_bytes()

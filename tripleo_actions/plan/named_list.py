@@ -11,6 +11,7 @@ from overcloud_pack.values import same
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import shapes, yaml_edit
 from tripleo_actions.plan.files import Files
+from tripleo_actions.plan.parsed import repeated_keys
 from tripleo_actions.plan.reading import Entry, Reading, read
 from tripleo_actions.plan.shapes import Findings, Location, Shape
 from tripleo_actions.plan.yaml_round_trip import needs_quotes
@@ -63,7 +64,7 @@ class NamedList:
         """Each entry replaces the one of its name, whole and in its place. New ones go last."""
         wanted = self._given(entries)
         # Replacing everything is the way out of a broken file.
-        reading = self.read(files, path) if replace_all else self._usable(files, [path])[0]
+        reading = self.read(files, path) if replace_all else self._editable(files, path)
         written = reading.as_written()
         for (index, *_), entry in reading.named():
             if same(shapes.plain(entry), wanted.get(entry["name"])):
@@ -75,7 +76,7 @@ class NamedList:
         return yaml_edit.rewrite(files.get(path), [*written, *wanted.values()], path)
 
     def delete(self, files: Files, names: list[str], path: str) -> bytes:
-        reading = self._usable(files, [path])[0]
+        reading = self._editable(files, path)
         self.require(names, reading.names(), path)
         doomed = {at for at, entry in reading.named() if entry["name"] in names}
         kept = [entry for index, entry in enumerate(reading.as_written()) if (index,) not in doomed]
@@ -99,6 +100,13 @@ class NamedList:
         if problems:
             raise InvalidPlan(f"The {self.noun}s cannot be read", problems)
         return readings
+
+    def _editable(self, files: Files, path: str) -> Reading:
+        """A file with a repeated key would have to be written anew, without its comments."""
+        reading = self._usable(files, [path])[0]
+        if repeats := repeated_keys(files.get(path, b""), path):
+            raise InvalidPlan(f"Remove the repeated keys before editing the {self.noun}s", repeats)
+        return reading
 
     def _given(self, entries: list[Entry]) -> dict[str, Entry]:
         """Entries that can be told apart are checked later, with the whole file and by line."""

@@ -70,7 +70,7 @@ def _cidr(value: Any, at: Location, findings: Findings) -> Any:
 
 def _subnet(value: Any, at: Location, findings: Findings) -> Any:
     if value and not isinstance(value, dict):
-        findings.tolerate(at, "must be a map that describes a subnet; check its indentation")
+        findings.error(at, "must be a map that describes a subnet; check its indentation")
         return value
     return _SUBNET(value, at, findings)
 
@@ -88,19 +88,22 @@ _ADDRESSING = {"vlan": whole_number(1, 4094)} | {
     )
 }
 _SUBNET = record(_ADDRESSING)
+_LESSER_FIELDS = {
+    "service_net_map_replace": shapes.word,
+    "dns_domain": shapes.word,
+    "vip": shapes.boolean,
+    "ipv6": shapes.boolean,
+    "mtu": whole_number(68, 65536),
+    "subnets": map_of(_subnet),
+    **_ADDRESSING,
+}
 _NETWORK = record(
     {
         "name": named_list.name,
         "name_lower": named_list.name,
         "compat_name": named_list.name,
-        "service_net_map_replace": shapes.word,
-        "dns_domain": shapes.word,
         "enabled": shapes.boolean,
-        "vip": shapes.boolean,
-        "ipv6": shapes.boolean,
-        "mtu": whole_number(68, 65536),
-        "subnets": map_of(_subnet),
-        **_ADDRESSING,
+        **shapes.lenient(_LESSER_FIELDS),
     },
     required=("name",),
 )
@@ -109,11 +112,16 @@ _NETWORK = record(
 def _check(networks: Any, findings: Findings) -> None:
     entries = list(shapes.members(networks, (), dict))
     _check_names(entries, findings)
+    _check_addresses(entries, findings.lenient())
+
+
+def _check_addresses(entries: list[tuple[Location, Entry]], findings: Findings) -> None:
     cidrs: list[tuple[Cidr, Location]] = []
     vlans: dict[int, Location] = {}
     for at, network in entries:
         for where, subnet in [(at, network), *shapes.members(network.get("subnets"), (*at, "subnets"), dict)]:
             ranges = [_check_family(subnet, where, family, findings) for family in (_IPV4, _IPV6)]
+            _check_versions(subnet, where, findings)
             # A disabled network takes no addresses and no VLAN.
             if is_enabled(network):
                 cidrs += filter(None, ranges)
@@ -150,6 +158,29 @@ def _check_overlaps(cidrs: list[tuple[Cidr, Location]], findings: Findings) -> N
             widest = entry
 
 
+def _check_versions(subnet: Entry, at: Location, findings: Findings) -> None:
+    """Templates read one family's keys, so settings under those of the other are lost."""
+    for family, other, version in ((_IPV4, _IPV6, 6), (_IPV6, _IPV4, 4)):
+        cidr, own = subnet.get(other.cidr), subnet.get(family.cidr)
+        if _version(cidr) != version or _version(own) == version:
+            continue
+        routes, pools = (shapes.members(subnet.get(key), at, dict) for key in (family.routes, family.pools))
+        found = {(family.routes, other.routes): [route.get("destination") for _, route in routes]}
+        # With a range of their own, these are reported as outside it.
+        if own is None:
+            found[family.pools, other.pools] = [pool.get("start") for _, pool in pools]
+            found[family.gateway, other.gateway] = [subnet.get(family.gateway)]
+        for (key, right), addresses in found.items():
+            if version in map(_version, addresses):
+                findings.warn(
+                    (*at, key), f"is IPv{version}, and is not used with {other.cidr}: write it under {right}"
+                )
+
+
+def _version(address: Any) -> int | None:
+    return ip_interface(address).version if isinstance(address, str) else None
+
+
 def _check_family(
     subnet: Entry, at: Location, family: _Family, findings: Findings
 ) -> tuple[Cidr, Location] | None:
@@ -180,7 +211,7 @@ def _check_pools(
     for pool_at, pool in shapes.members(pools, at, dict):
         for key in ("start", "end"):
             if key not in pool:
-                findings.tolerate((*pool_at, key), "is required")
+                findings.error((*pool_at, key), f"is required: the pool has no {key}")
             elif cause := _outside(pool[key], cidr):
                 findings.error((*pool_at, key), cause)
         start, end = pool.get("start"), pool.get("end")

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from threading import Lock
 from typing import Any
 
@@ -46,6 +47,16 @@ def as_template(content: bytes, path: str) -> dict[str, Any] | None:
             if isinstance(data, dict) and data.keys() & _VERSION_KEYS:
                 return data
     return None
+
+
+def repeated_keys(content: bytes, path: str) -> list[Problem]:
+    """Heat and TripleO keep the last value of a repeated key, and say nothing."""
+    try:
+        yaml_io.parse(content, path)
+    except InvalidFile as error:
+        repeats = (problem for problem in error.problems if problem.message.startswith("duplicate key"))
+        return [replace(each, message=f"{each.message}; the earlier value is lost") for each in repeats]
+    return []
 
 
 def _yaml(content: bytes, path: str) -> Any:

@@ -10,6 +10,7 @@ from cachetools import LRUCache, cached
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile
 from tripleo_actions.plan import shapes
+from tripleo_actions.plan.parsed import repeated_keys
 from tripleo_actions.plan.shapes import Findings, Location, Shape
 
 Entry = dict[str, Any]
@@ -46,10 +47,15 @@ class Reading:
 def read(content: bytes, path: str, shape: Shape, check: Callable[[Any, Findings], None]) -> Reading:
     """Parse, clean and check a file. The clean data of broken YAML is None."""
     try:
-        document = yaml_io.parse(content, path)
+        document = yaml_io.parse(content, path, unique_keys=False)
     except InvalidFile as error:
         return Reading(None, Findings(yaml_io.Document(path, None), error.problems), len(content))
     findings = Findings(document)
+    for index, problem in enumerate(repeated_keys(content, path)):
+        # A second name means that a dash is missing, and a whole entry would be lost.
+        if problem.field == "name":
+            return Reading(None, Findings(document, [problem]), len(content))
+        findings.tolerated[("repeated", index)] = problem
     clean = shape(document.data, (), findings)
     check(clean, findings)
     return Reading(clean, findings, len(content))

@@ -19,26 +19,29 @@ def _networks(value: Any, at: Location, findings: Findings) -> Any:
     return _words(value, at, findings)
 
 
+_LESSER_FIELDS = {
+    "description": shapes.text,
+    "HostnameFormatDefault": shapes.text,
+    "FlavorDefault": shapes.text,
+    "ImageDefault": shapes.text,
+    "RoleParametersDefault": map_of(shapes.anything),
+    "tags": _words,
+    "networks_skip_config": _words,
+    "default_route_networks": _words,
+    "upgrade_batch_size": whole_number(0),
+    "disable_constraints": shapes.boolean,
+    "disable_upgrade_deployment": shapes.boolean,
+    "uses_deprecated_params": shapes.boolean,
+    "rhsm_enforce": shapes.boolean,
+}
 _ROLE = record(
     {
         "name": named_list.name,
-        "description": shapes.text,
         "CountDefault": whole_number(0),
-        "HostnameFormatDefault": shapes.text,
-        "FlavorDefault": shapes.text,
-        "ImageDefault": shapes.text,
-        "RoleParametersDefault": map_of(shapes.anything),
         "ServicesDefault": _words,
-        "tags": _words,
         "networks": _networks,
-        "networks_skip_config": _words,
-        "default_route_networks": _words,
-        "upgrade_batch_size": whole_number(0),
-        "disable_constraints": shapes.boolean,
-        "disable_upgrade_deployment": shapes.boolean,
-        "uses_deprecated_params": shapes.boolean,
-        "rhsm_enforce": shapes.boolean,
         "deprecated_nic_config_name": named_list.name,
+        **shapes.lenient(_LESSER_FIELDS),
     },
     required=("name",),
 )
@@ -54,7 +57,8 @@ def _check(roles: Any, findings: Findings) -> None:
     if entries and not any(tag == PRIMARY for _, tag in tags):
         near = next((at for at, tag in tags if tag.lower() == PRIMARY), None)
         advice = "tags are lower case" if near else "add it to the tags of one"
-        findings.error(near or (*entries[0][0], "tags"), f"no role is tagged {PRIMARY!r}: {advice}")
+        message = f"no role is tagged {PRIMARY!r}, so TripleO takes the first: {advice}"
+        findings.tolerate(near or (*entries[0][0], "tags"), message, of_file=True)
 
 
 def _check_repeats(networks: list[Any], at: Location, findings: Findings) -> None:

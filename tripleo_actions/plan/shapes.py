@@ -1,5 +1,6 @@
 """Read values as people type them, and note each one that does not have its shape."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -12,6 +13,7 @@ from overcloud_pack.yaml_io import Document
 Location = tuple[str | int, ...]
 
 _SHOWN_LENGTH = 60
+_LINE = re.compile(r"on line \d+")
 
 
 @dataclass
@@ -22,16 +24,26 @@ class Findings:
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     tolerated: dict[Location, Problem] = field(default_factory=dict)
-    """Faults that shipped files have, and that are errors only when an edit brings them in."""
+    """Faults that TripleO deploys in spite of. They are errors only when an edit brings them in.
+
+    Each key is a location followed by the message, which together tell an old fault from a new one.
+    """
 
     def error(self, at: Location, message: str) -> None:
         self.errors.append(self.document.problem(at, message))
 
+    def lenient(self) -> "Findings":
+        """The same findings, in which every further error is tolerated."""
+        return _Lenient(self.document, self.errors, self.warnings, self.tolerated)
+
     def warn(self, at: Location, message: str) -> None:
         self.warnings.append(self.document.problem(at, message))
 
-    def tolerate(self, at: Location, message: str) -> None:
-        self.tolerated[at] = self.document.problem(at, message)
+    def tolerate(self, at: Location, message: str, *, of_file: bool = False) -> None:
+        """A fault `of_file` stays the same fault wherever it is shown."""
+        self.tolerated[(*(() if of_file else at), _LINE.sub("", message))] = self.document.problem(
+            at, message
+        )
 
     def place(self, at: Location) -> str:
         """Say where the other half of a conflict is."""
@@ -41,6 +53,11 @@ class Findings:
     def unfit(self, at: Location, value: Any, expected: str) -> "Unfit":
         self.error(at, f"must be {expected}, not {_shown(value)}")
         return Unfit(value)
+
+
+class _Lenient(Findings):
+    def error(self, at: Location, message: str) -> None:
+        self.tolerate(at, message)
 
 
 @dataclass(frozen=True)
@@ -69,6 +86,15 @@ def members(value: Any, at: Location, kind: type) -> Iterator[tuple[Location, An
     """The members of a clean list or map that are of this kind, each with its location."""
     pairs = value.items() if isinstance(value, dict) else enumerate(value if isinstance(value, list) else ())
     return (((*at, step), member) for step, member in pairs if isinstance(member, kind))
+
+
+def lenient(fields: Mapping[str, Shape]) -> dict[str, Shape]:
+    """Fields that TripleO passes on as they are, and that an environment may override or nothing may use."""
+
+    def tolerant(shape: Shape) -> Shape:
+        return lambda value, at, findings: shape(value, at, findings.lenient())
+
+    return {key: tolerant(shape) for key, shape in fields.items()}
 
 
 def anything(value: Any, at: Location, findings: Findings) -> Any:

@@ -58,9 +58,12 @@ class Budget:
             raise LimitExceeded(f"The templates are over the limit of {MAX_UNPACKED_BYTES} bytes, unpacked.")
 
 
-def plan_files(entries: dict[str, bytes | str]) -> dict[str, bytes]:
-    """Entries are contents, or the targets of symbolic links. A link becomes a copy of what it names."""
-    links = _Links(entries)
+def plan_files(entries: dict[str, bytes | str], left_out: dict[str, str] | None = None) -> dict[str, bytes]:
+    """Entries are contents, or the targets of symbolic links. A link becomes a copy of what it names.
+
+    A link that leads outside or in a circle is an error. With `left_out`, it is noted there with the cause.
+    """
+    links = _Links(entries, left_out)
     budget = Budget()
     files = {}
     for entry in entries:
@@ -73,8 +76,8 @@ def plan_files(entries: dict[str, bytes | str]) -> dict[str, bytes]:
 
 
 class _Links:
-    def __init__(self, entries: dict[str, bytes | str]) -> None:
-        self._entries = entries
+    def __init__(self, entries: dict[str, bytes | str], left_out: dict[str, str] | None) -> None:
+        self._entries, self._left_out = entries, left_out
         self._paths = sorted(entries)
         self._steps = 0
 
@@ -84,13 +87,19 @@ class _Links:
         if isinstance(content, bytes):
             yield path, content
             return
-        if hops > _MAX_LINK_HOPS:
-            raise InvalidArchive(f"The link {entry!r} leads in a circle.")
-        target = self._resolve(entry)
+        try:
+            target = self._resolve(entry)
+            folder = f"{target}/" if target else ""
+            if hops > _MAX_LINK_HOPS or entry.startswith(folder):
+                raise InvalidArchive(f"The link {entry!r} leads in a circle.")
+        except InvalidArchive as error:
+            if self._left_out is None:
+                raise
+            self._left_out[entry] = error.message
+            return
         if target in self._entries:
             yield from self.expand(target, path)
             return
-        folder = f"{target}/" if target else ""
         index = bisect_left(self._paths, folder)
         while index < len(self._paths) and (inner := self._paths[index]).startswith(folder):
             yield from self.expand(inner, f"{path}/{inner.removeprefix(folder)}", hops + 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from overcloud_pack.errors import Problem, suggestion
-from tripleo_actions.errors import InvalidPlan
+from tripleo_actions.errors import InvalidPlan, TemplateError
 from tripleo_actions.plan import capabilities_map, shapes
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Files
 from tripleo_actions.plan.network_rules import NETWORKS, subnet_names
@@ -32,17 +32,34 @@ def check(
     old = files if before is None else before
     roles, old_roles = ROLES.read(files, roles_path), ROLES.read(old, roles_path)
     networks, old_networks = NETWORKS.read(files, networks_path), NETWORKS.read(old, networks_path)
-    found = [reading.findings for reading in (roles, networks, capabilities_map.read(files))]
+    capabilities = capabilities_map.read(files)
+    found = [reading.findings for reading in (roles, networks, capabilities)]
     errors = [problem for findings in found for problem in findings.errors]
     warnings = [problem for findings in found for problem in findings.warnings]
     for problem, is_old in (
+        *_tolerated(roles, old_roles),
         *_tolerated(networks, old_networks),
+        *_tolerated(capabilities, capabilities),
         *_unknown_networks(roles, networks, old_roles, old_networks),
     ):
         (warnings if is_old and not strict else errors).append(problem)
     if roles_path in files and old_roles.named() and roles.is_named_list() and not roles.named():
         errors.append(Problem(f"no role is left, and one must be tagged {PRIMARY!r}", roles_path))
     return _verdict(errors, [*warnings, *_unknown_subnets(roles, networks)])
+
+
+def explained(error: TemplateError, files: Files) -> TemplateError:
+    """Add the tolerated faults of the roles and networks: one of them may be why rendering failed."""
+    roles, networks = ROLES.read(files, ROLES_DATA), NETWORKS.read(files, NETWORK_DATA)
+    faults = [*networks.findings.tolerated.values(), *roles.findings.tolerated.values()]
+    unknown = [problem for problem, _ in _unknown_networks(roles, networks, roles, networks)]
+    # Jinja2 quotes the name of an attribute that is missing.
+    causes = [each for each in faults if f"'{(each.field or '').rpartition('.')[2]}'" in error.message]
+    if not faults + unknown:
+        return error
+    return TemplateError(
+        "Templates cannot be generated", dict.fromkeys([*causes, *error.problems, *faults, *unknown])
+    )
 
 
 def check_roles(files: Files, path: str = ROLES_DATA) -> list[Problem]:
@@ -68,14 +85,15 @@ def _in_file_order(problems: list[Problem]) -> list[Problem]:
     return sorted(problems, key=lambda problem: (problem.file or "", problem.line or 0))
 
 
-def _tolerated(networks: Reading, old_networks: Reading) -> Iterator[_Judged]:
+def _tolerated(new: Reading, old: Reading) -> Iterator[_Judged]:
     def by_name(reading: Reading) -> dict[tuple[Any, ...], Problem]:
-        # An edit may move a network, so its index does not identify a fault.
+        # An edit may move an entry, so its index does not identify a fault.
+        names = {at[0]: entry["name"] for at, entry in reading.named()}
         faults = reading.findings.tolerated.items()
-        return {(str(reading.clean[at[0]].get("name")), *at[1:]): problem for at, problem in faults}
+        return {(names.get(first, first), *rest): problem for (first, *rest), problem in faults}
 
-    had = by_name(old_networks)
-    return ((problem, key in had) for key, problem in by_name(networks).items())
+    had = by_name(old)
+    return ((problem, key in had) for key, problem in by_name(new).items())
 
 
 def _unknown_networks(

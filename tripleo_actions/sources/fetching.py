@@ -19,12 +19,13 @@ _TARBALL_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", 
 _REF_SEPARATOR = re.compile(r"(?<!/)@|(?<=\.git/)@")
 
 
-def fetch(source_url: str, swift: Swift) -> dict[str, bytes]:
+def fetch(source_url: str, swift: Swift, left_out: dict[str, str] | None = None) -> dict[str, bytes]:
+    """With `left_out`, a link that cannot be followed is noted there with the cause, and is no error."""
     source_url = source_url.strip()
     if source_url.lower().startswith(_SWIFT):
-        files = archive.unpack(_swift_object(source_url[len(_SWIFT) :], swift))
+        files = archive.unpack(_swift_object(source_url[len(_SWIFT) :], swift), left_out)
     else:
-        files = _remote_files(Url.parse(source_url), swift)
+        files = _remote_files(Url.parse(source_url), swift, left_out)
     if not files:
         raise InvalidArchive("The source holds no files.")
     return files
@@ -51,21 +52,23 @@ def _swift_object(path: str, swift: Swift) -> bytes:
     return stored.content
 
 
-def _remote_files(url: Url, swift: Swift) -> dict[str, bytes]:
+def _remote_files(url: Url, swift: Swift, left_out: dict[str, str] | None) -> dict[str, bytes]:
     if own := _own_temporary_url(url, swift):
-        return archive.unpack(web.download(own, guard.resolve(own)))
+        return archive.unpack(web.download(own, guard.resolve(own)), left_out)
     addresses = guard.allowed_addresses(url)
     if url.scheme != "git" and (url.query or url.path.lower().endswith(_TARBALL_SUFFIXES)):
-        return archive.unpack(web.download(url, addresses))
+        return archive.unpack(web.download(url, addresses), left_out)
     if url.fragment:
         raise InvalidInput("A git ref follows an @ in source_url, not a #.")
     path, *ref = _REF_SEPARATOR.split(url.path, maxsplit=1)
     if ref or url.scheme == "git" or path.rstrip("/").endswith(".git"):
-        return git.fetch(replace(url, path=path), addresses, unquote(ref[0]) if ref else "HEAD")
-    return _tarball_or_repository(url, addresses)
+        return git.fetch(replace(url, path=path), addresses, unquote(ref[0]) if ref else "HEAD", left_out)
+    return _tarball_or_repository(url, addresses, left_out)
 
 
-def _tarball_or_repository(url: Url, addresses: list[str]) -> dict[str, bytes]:
+def _tarball_or_repository(
+    url: Url, addresses: list[str], left_out: dict[str, str] | None
+) -> dict[str, bytes]:
     """The URL does not tell which it is."""
     try:
         content = web.download(url, addresses)
@@ -75,10 +78,10 @@ def _tarball_or_repository(url: Url, addresses: list[str]) -> dict[str, bytes]:
         as_tarball = f"the server answered {error.details['http_status']}"
     else:
         if archive.is_archive(content):
-            return archive.unpack(content)
+            return archive.unpack(content, left_out)
         as_tarball = "it is no tar archive"
     try:
-        return git.fetch(url, addresses, "HEAD")
+        return git.fetch(url, addresses, "HEAD", left_out)
     except SourceUnreachable as error:
         raise SourceUnreachable(f"{error.message} Nor is it a tarball: {as_tarball}.") from None
 

@@ -27,7 +27,9 @@ _AS_COMMITTED = "* -export-ignore -export-subst -text -ident -filter -working-tr
 _WATCH_SECONDS = 0.2
 
 
-def fetch(url: Url, addresses: list[str], ref: str) -> dict[str, bytes]:
+def fetch(
+    url: Url, addresses: list[str], ref: str, left_out: dict[str, str] | None = None
+) -> dict[str, bytes]:
     if not _REF.fullmatch(ref):
         raise InvalidInput("What follows the @ in source_url must be a git branch, tag or commit.")
     with tempfile.TemporaryDirectory(prefix="overcloud-pack-git-") as folder:
@@ -35,7 +37,7 @@ def fetch(url: Url, addresses: list[str], ref: str) -> dict[str, bytes]:
         git.initialise()
         commit = _fetch_commit(git, ref)
         tar = git.run("archive", "--format=tar", "--prefix=tree/", commit)
-    return archive.unpack(tar)
+    return archive.unpack(tar, left_out)
 
 
 def _fetch_commit(git: "_Git", ref: str) -> str:

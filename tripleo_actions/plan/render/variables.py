@@ -53,5 +53,5 @@ def with_name_lower(network: Entry) -> dict[str, Any]:
 def _add_implied_tags(role: dict[str, Any]) -> None:
     tags = role["tags"] = role.get("tags") or []
     for tag, prefixes in _TAGS_BY_NAME_PREFIX.items():
-        if role["name"].startswith(prefixes) and tag not in tags:
+        if role["name"].startswith(prefixes) and isinstance(tags, list) and tag not in tags:
             tags.append(tag)

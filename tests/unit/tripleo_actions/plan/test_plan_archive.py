@@ -154,6 +154,13 @@ def test_file_count_and_archive_size_are_bounded(monkeypatch):
         unpack(packed)
 
 
+def test_links_that_cannot_be_followed_can_be_noted_and_left_out():
+    bad = {"t/out": link("/outside"), "t/x": link("y"), "t/y": link("x"), "t/sub/up": link("..")}
+    left_out = {}
+    found = unpack(tar_of({"t/sub/a": b"a", "t/copy": link("sub"), **bad}), left_out)
+    assert (found.keys(), left_out.keys()) == ({"sub/a", "copy/a"}, {"out", "x", "y", "sub/up"})
+
+
 def test_a_folder_is_read_by_the_same_rules(tmp_path):
     for path in ("sub/a", ".git/config", "sub/a.pyc"):
         (tmp_path / path).parent.mkdir(exist_ok=True)

@@ -51,7 +51,7 @@ def test_valid_plans(files):
     ],
 )
 def test_role_errors(role, field, cause):
-    (problem,) = errors(plan([MAIN, {"name": "A"} | role]))
+    (problem,) = errors(plan([MAIN, {"name": "A"} | role]), before=plan([MAIN]))
     assert (problem.file, problem.field) == ("roles_data.yaml", f"[1].{field}")
     assert cause in problem.message
 
@@ -59,6 +59,22 @@ def test_role_errors(role, field, cause):
 @pytest.mark.parametrize(("tags", "cause"), [([], "add it"), (["Primary"], "lower case")])
 def test_no_primary_role(tags, cause):
     assert cause in problems(InvalidPlan, check_roles, plan([{"name": "A", "tags": tags}]))[0].message
+
+
+def test_roles_without_a_primary_one_can_arrive_and_be_edited_but_an_edit_cannot_lose_it():
+    edge = plan([{"name": "Edge"}])
+    (warning,) = check(edge)
+    assert "no role is tagged 'primary'" in warning.message
+    assert len(check(plan([{"name": "New"}, {"name": "Edge"}]), before=edge)) == 1
+    assert errors(edge, before=plan([MAIN])) == [warning]
+
+
+def test_a_repeated_key_loses_a_value_with_a_warning():
+    files = plan([MAIN], "- name: A\n  vlan: 5\n  vlan: 6\n")
+    (warning,) = check(files, before=files)
+    assert str(warning).startswith("network_data.yaml:3: vlan: duplicate key")
+    assert networks.load(files) == [{"name": "A", "vlan": 6}]
+    assert problems(InvalidPlan, networks.delete, files, ["A"]) == [warning]
 
 
 def test_an_edit_cannot_remove_every_role():
@@ -97,6 +113,14 @@ def test_addressing_errors(addressing, field, cause, in_subnets):
     assert cause in problem.message
 
 
+@pytest.mark.parametrize("addressing", [addressing for addressing, _, _ in ADDRESSING_ERRORS])
+def test_wrong_addresses_are_errors_only_when_an_edit_brings_them(addressing):
+    files = plan(networks=[FIRST, {"name": "A"} | addressing])
+    (warning,) = check(files)
+    assert errors(files, before=plan(networks=[FIRST, {"name": "A"}])) == [warning]
+    assert len(check(plan(networks=[{"name": "New"}, FIRST, {"name": "A"} | addressing]), before=files)) == 1
+
+
 @pytest.mark.parametrize(
     ("network", "field"), [({"name": "First"}, "name"), ({"name": "A", "name_lower": "first"}, "name_lower")]
 )
@@ -122,6 +146,9 @@ def test_a_disabled_network_takes_no_addresses_but_is_known():
             "inside the pool",
         ),
         ({}, V4 | {"routes": [{"destination": "0.0.0.0/0", "nexthop": "10.2.0.1"}]}, "outside"),
+        ({}, V6 | {"routes": [{"destination": "::/0", "nexthop": "fd01::1"}]}, "under routes_ipv6"),
+        ({}, V6 | {"gateway_ip": "fd01::1"}, "under gateway_ipv6"),
+        ({}, V4 | {"ipv6_allocation_pools": [pool("10.1.0.1", "10.1.0.9")]}, "under allocation_pools"),
     ],
 )
 def test_warnings(role, network, cause):
@@ -188,7 +215,7 @@ def test_overlaps_agree_with_comparing_every_pair(ranges):
         networks=[{"name": f"N{index}", "ip_subnet": str(cidr)} for index, cidr in enumerate(ranges)]
     )
     if any(one.overlaps(other) for one, other in combinations(ranges, 2)):
-        assert all("overlaps" in problem.message for problem in errors(files))
+        assert all("overlaps" in problem.message for problem in errors(files, strict=True))
     else:
         assert check(files) == []
 
