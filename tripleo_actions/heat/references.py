@@ -1,41 +1,18 @@
-"""Follows references between a plan's files, and keeps them inside the plan."""
+"""Turns references between a plan's files into Heat's `files`, and keeps them inside the plan."""
 
 import base64
 import json
-import posixpath
-from collections.abc import Mapping
-from dataclasses import dataclass
-from threading import Lock
+from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote
 
-from cachetools import LRUCache, cached
-
-from overcloud_pack import yaml_io
-from overcloud_pack.errors import LimitExceeded, Problem
+from overcloud_pack.errors import InvalidFile, Problem
 from tripleo_actions.errors import InvalidPlan
+from tripleo_actions.plan import links
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.templates import MAX_DEPTH, File, Reach, Reference, Resolver
 
-MAX_DEPTH = 50
-
-_TEMPLATE_SUFFIXES = (".yaml", ".template")
-_NOT_MAPPINGS = ("hooks", "restricted_actions")
-_CACHED_TEMPLATE_BYTES = 24 * 2**20
-
-
-@dataclass(frozen=True)
-class Reference:
-    written: str
-    referrer: str
-    path: str | None
-    """None if it leads out of the plan."""
-    is_template: bool
-
-
-@dataclass(frozen=True)
-class _Template:
-    text: str
-    references: tuple[Reference, ...]
+__all__ = ["MAX_DEPTH", "Linker", "Reference"]
 
 
 class Linker:
@@ -44,92 +21,68 @@ class Linker:
     def __init__(self, plan: Plan, base_url: str) -> None:
         self._plan = plan
         self._base_url = f"{base_url}/"
+        self._resolver = Resolver(plan, self._base_url)
+        self.warnings: list[Problem] = []
 
     def url(self, path: str) -> str:
         return self._base_url + quote(path)
 
     def registry(self, entries: Mapping[str, Any], file: str, found: dict[str, Reference]) -> dict[str, Any]:
         """The registry with its paths made absolute. `found` gains each reference, by its URL."""
-        base = str(entries.get("base_url") or ".").rstrip("/")
 
-        def linked(key: str, value: Any) -> Any:
-            if isinstance(value, dict):
-                return {inner: linked(inner, each) for inner, each in value.items()}
-            if not isinstance(value, str) or "::" in value or key in _NOT_MAPPINGS:
-                return value
-            written = value if base == "." or _is_absolute(value) else f"{base}/{value}"
-            reference = self._resolve(written, file, is_template=True)
+        def linked(link: links.Link) -> str:
+            reference = self._resolver.resolve(link, file)
             found[self._target(reference)] = reference
             return self._target(reference)
 
-        return {key: linked(key, value) for key, value in entries.items() if key != "base_url"}
+        return dict(links.in_registry(entries, linked))
 
-    def gather(self, references: list[Reference]) -> dict[str, str]:
-        """The text of every file that these lead to, by URL."""
-        files: dict[str, str] = {}
-        seen: set[tuple[str | None, bool]] = set()
-        problems: list[Problem] = []
-        for _ in range(MAX_DEPTH):
-            following, references = references, []
-            for reference in following:
-                path = reference.path
-                if path is None or path not in self._plan:
-                    problems.append(self._problem(reference))
-                elif (path, reference.is_template) not in seen:
-                    seen.add((path, reference.is_template))
-                    references += self._add(path, reference.is_template, files)
-        if problems:
-            raise InvalidPlan("A reference cannot be followed", dict.fromkeys(problems))
-        if references:
-            problem = Problem(f"references nest more than {MAX_DEPTH} files deep", references[0].referrer)
-            raise LimitExceeded("The templates are nested too deeply", [problem])
-        return files
+    def gather(self, references: list[Reference], mapped: Mapping[str, Any] | None = None) -> dict[str, str]:
+        """The text of every file that these lead to, by URL.
 
-    def _add(self, path: str, is_template: bool, files: dict[str, str]) -> tuple[Reference, ...]:
-        if is_template:
-            template = self._template(path)
-            files[self.url(path)] = template.text
-            return template.references
+        Given the registry as `mapped`, a broken template is an error only if the first reference uses it.
+        """
+        reach = self._resolver.follow(references)
+        if reach.dangling:
+            raise InvalidPlan(
+                "A reference cannot be followed", dict.fromkeys(map(self._problem, reach.dangling))
+            )
+        if broken := [file for file in reach.files.values() if file.faults]:
+            used = (
+                {file.path for file in broken} if mapped is None else self._used(references[0], mapped, reach)
+            )
+            if faults := [fault for file in broken if file.path in used for fault in file.faults]:
+                raise InvalidFile("Invalid template", faults)
+            self.warnings += [
+                Problem(f"{fault.message}. No resource has this template as its type", fault.file, fault.line)
+                for file in broken
+                for fault in file.faults
+            ]
+        # Where a file is reached both ways, `get_file` decides: its text is a value in the stack.
+        in_order = sorted(reach.files.items(), key=lambda entry: (bool(entry[1].template), not entry[0][1]))
+        return {self.url(file.path): self._text(file) for _, file in in_order}
+
+    def _text(self, file: File) -> str:
+        if file.template:
+            return file.template.text(map(self._target, file.references))
         try:
-            text = self._plan[path].decode()
+            return self._plan[file.path].decode()
         except UnicodeDecodeError:
             # As python-heatclient sends a binary file.
-            text = base64.b64encode(self._plan[path]).decode()
-        files.setdefault(self.url(path), text)
-        return ()
+            return base64.encodebytes(self._plan[file.path]).decode()
 
-    @cached(
-        LRUCache(_CACHED_TEMPLATE_BYTES, getsizeof=lambda template: len(template.text) + 500),
-        key=lambda self, path: (self._base_url, path, self._plan.digest(path)),
-        lock=Lock(),
-    )
-    def _template(self, path: str) -> _Template:
-        references: list[Reference] = []
-
-        def linked(key: Any, value: Any) -> Any:
-            if isinstance(value, dict):
-                return {inner: linked(inner, each) for inner, each in value.items()}
-            if isinstance(value, list):
-                return [linked(None, item) for item in value]
-            if isinstance(value, str) and (
-                key == "get_file" or (key == "type" and value.endswith(_TEMPLATE_SUFFIXES))
-            ):
-                references.append(self._resolve(value, path, is_template=key == "type"))
-                return self._target(references[-1])
-            return value
-
-        data = yaml_io.load(self._plan[path], path, unique_keys=False)
-        return _Template(json.dumps(linked(None, data), separators=(",", ":")), tuple(references))
-
-    def _resolve(self, written: str, referrer: str, is_template: bool) -> Reference:
-        if written.startswith(self._base_url):
-            path = posixpath.normpath(unquote(written.removeprefix(self._base_url)))
-        else:
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(referrer), written))
-        outside = path.split("/")[0] in ("", "..") or (
-            _is_absolute(written) and not written.startswith(self._base_url)
-        )
-        return Reference(written, referrer, None if outside else path, is_template)
+    def _used(self, root: Reference, registry: Mapping[str, Any], reach: Reach) -> set[str]:
+        """The templates that a `type` leads to. Heat itself refuses one whose type comes from a value."""
+        by_url = {self.url(file.path): file for (_, is_template), file in reach.files.items() if is_template}
+        met, ahead = set(), [self._target(root)]
+        while ahead:
+            if (name := ahead.pop()) not in met:
+                met.add(name)
+                if isinstance(target := registry.get(name), str):
+                    ahead.append(target)
+                if name in by_url and by_url[name].template:
+                    ahead += _resource_types(json.loads(self._text(by_url[name])))
+        return {file.path for url, file in by_url.items() if url in met}
 
     def _target(self, reference: Reference) -> str:
         return reference.written if reference.path is None else self.url(reference.path)
@@ -138,12 +91,27 @@ class Linker:
         lines = self._plan[reference.referrer].decode(errors="replace").splitlines()
         line = next((number for number, text in enumerate(lines, 1) if reference.written in text), None)
         fault = (
-            "is outside the plan"
+            f"is outside the plan. {self._way_in(reference.written)}"
             if reference.path is None
             else f"names {reference.path}, which is not in the plan"
         )
         return Problem(f"{reference.written} {fault}", reference.referrer, line)
 
+    def _way_in(self, written: str) -> str:
+        path = links.local_path(written)
+        if path is None:
+            return "No URL is fetched: keep a copy of the file in the plan, and refer to that"
+        for index in (
+            index for index, letter in enumerate(path) if letter == "/" and index and path[0] == "/"
+        ):
+            for folder in (".", "site"):
+                if (inside := f"{folder}{path[index:]}".removeprefix("./")) in self._plan:
+                    return f"If it means {inside}, add `folders: {{{path[:index]}: {folder}}}` to {links.LINKS_FILE}"
+        return "`overcloud-pack push` brings such a file along if it exists on the machine that pushes"
 
-def _is_absolute(reference: str) -> bool:
-    return reference.startswith("/") or bool(urlsplit(reference.partition("/")[0]).scheme)
+
+def _resource_types(data: Any) -> Iterator[str]:
+    if isinstance(data, dict):
+        yield from (data[key] for key in ("type", "Type") if isinstance(data.get(key), str))
+        for value in data.values():
+            yield from _resource_types(value)

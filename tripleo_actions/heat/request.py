@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from overcloud_pack.errors import Problem
-from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.heat.references import Linker, Reference
 from tripleo_actions.plan import environment, layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -20,6 +19,7 @@ class Request:
     template: dict[str, Any]
     environment: dict[str, Any]
     files: dict[str, str]
+    warnings: tuple[Problem, ...] = ()
 
     @property
     def values(self) -> dict[str, Any]:
@@ -49,22 +49,20 @@ def build(plan: Plan, storage_url: str) -> Request:
         }
         for layer in layers.layers(plan)
     )
-    root = environment.load(plan).template
+    merged |= layers.value_sections(plan)
+    root, registry = environment.load(plan).template, merged.get("resource_registry", {})
     # A mapping that a later layer overrides is not followed.
-    references = [
-        mapped[target] for target in _strings(merged.get("resource_registry", {})) if target in mapped
-    ]
-    files = linker.gather([Reference(root, PLAN_ENVIRONMENT, root, is_template=True), *references])
+    references = [mapped[target] for target in _strings(registry) if target in mapped]
+    files = linker.gather([Reference(root, PLAN_ENVIRONMENT, root, is_template=True), *references], registry)
     template = json.loads(files.pop(linker.url(root)))
-    if not isinstance(template, dict):
-        raise InvalidPlan("The plan is not valid", [Problem("a template must be a map", root)])
     defaults = merged.get("parameter_defaults", {})
     renamed = {
         f"Container{match[1]}": value
         for name, value in defaults.items()
         if (match := _DOCKER_IMAGE.fullmatch(str(name))) and f"Container{match[1]}" not in defaults
     }
-    return Request(template, merged, files).with_defaults({**renamed, "RootStackName": plan.name})
+    request = Request(template, merged, files, tuple(linker.warnings))
+    return request.with_defaults({**renamed, "RootStackName": plan.name})
 
 
 def _strings(registry: Mapping[str, Any]) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """What capabilities-map.yaml must hold, and the rules that it sets between environments."""
 
-import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import reading, shapes
 from tripleo_actions.plan.files import CAPABILITIES_MAP, Files
+from tripleo_actions.plan.links import plan_path
 from tripleo_actions.plan.reading import Entry, Reading
 from tripleo_actions.plan.shapes import Findings, Location, list_of, record
 
@@ -47,8 +47,8 @@ def rules(files: Files) -> Rules:
 
 
 def normal_path(path: str) -> str:
-    """`./a.yaml` and `a.yaml` are one environment."""
-    return posixpath.normpath(path.strip())
+    """`./a.yaml`, `a.yaml` and the same under TripleO's install path are one environment."""
+    return plan_path(path)
 
 
 def _path(value: Any, at: Location, findings: Findings) -> Any:

@@ -1,6 +1,5 @@
 """plan-environment.yaml: the root template, the chosen environments, parameters and passwords."""
 
-import posixpath
 from collections.abc import Mapping
 from threading import Lock
 from typing import Any, Self
@@ -13,6 +12,7 @@ from overcloud_pack.errors import PackError, Problem, suggestion
 from overcloud_pack.values import same
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.links import plan_path
 from tripleo_actions.plan.yaml_edit import rewrite
 
 LEGACY_FILE = "plan-environment.json"
@@ -44,7 +44,7 @@ class EnvironmentEntry(_Section):
     @field_validator("path")
     @classmethod
     def _normalised(cls, path: str) -> str:
-        return posixpath.normpath(path.strip())
+        return plan_path(path)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -57,6 +57,7 @@ class PlanEnvironment(_Section):
     template: str = _ROOT_TEMPLATE
     environments: list[EnvironmentEntry] = []
     passwords: dict[str, Any] = {}
+    passwords_from_environments: list[str] = []
     derived_parameters: dict[str, Any] = {}
     parameter_defaults: dict[str, Any] = {}
     resource_registry: dict[str, Any] = {}
@@ -65,7 +66,7 @@ class PlanEnvironment(_Section):
     @field_validator("template")
     @classmethod
     def _normalised(cls, path: str) -> str:
-        return posixpath.normpath(path.strip())
+        return plan_path(path)
 
     @field_validator("environments", mode="before")
     @classmethod

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from overcloud_pack import yaml_io
-from overcloud_pack.errors import Problem, suggestion
+from overcloud_pack.errors import PackError, Problem, suggestion
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import environment
+from tripleo_actions.plan import environment, links, strategies, templates
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.parsed import parsed
+from tripleo_actions.plan.parsed import document, parsed
 
-VALUE_SECTIONS = ("parameter_defaults", "parameters")
-_MAP_SECTIONS = (*VALUE_SECTIONS, "resource_registry", "parameter_merge_strategies")
+DEFAULTS, PARAMETERS = VALUE_SECTIONS = ("parameter_defaults", "parameters")
+EMPTY = (None, "")
+_MAP_SECTIONS = (*VALUE_SECTIONS, "resource_registry", strategies.SECTION)
 _SECTIONS = (*_MAP_SECTIONS, "encrypted_param_names", "event_sinks")
 
 
@@ -27,6 +28,14 @@ class Layer:
     def source(self) -> str:
         return f"{self.file}: {self.part}" if self.part else self.file
 
+    def section(self, name: str) -> dict[str, Any]:
+        return self.data.get(name) or {}
+
+    def problem(self, plan: Plan, at: tuple[str, ...], message: str) -> Problem:
+        if self.part:
+            return Problem(message, self.file, field=".".join(map(str, (self.part, *at))))
+        return document(plan, self.file).problem(at, message)
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -34,8 +43,8 @@ class Setting:
     source: str
 
 
-def layers(plan: Plan) -> list[Layer]:
-    """Files first, then inline environments, then the plan's own values and registry."""
+def environments(plan: Plan) -> list[Layer]:
+    """The chosen files, then the inline environments."""
     settings = environment.load(plan)
     environment.check(plan)
     given = [Layer(path, parsed(plan, path) or {}) for path in settings.paths]
@@ -46,16 +55,68 @@ def layers(plan: Plan) -> list[Layer]:
     ]
     if problems := [problem for layer in given for problem in _faults(plan, layer)]:
         raise InvalidPlan("An environment is not valid", problems)
-    underived = {
-        name: value for name, value in settings.passwords.items() if name not in settings.derived_parameters
+    return given
+
+
+def readable(plan: Plan) -> bool:
+    try:
+        environments(plan)
+    except PackError:
+        return False
+    return True
+
+
+def layers(plan: Plan) -> list[Layer]:
+    """The environments, then the plan's own passwords, values and registry."""
+    given = environments(plan)
+    return given + _own_layers(environment.load(plan), given)
+
+
+def _own_layers(settings: environment.PlanEnvironment, given: list[Layer]) -> list[Layer]:
+    defaults = {name: value for layer in given for name, value in layer.section(DEFAULTS).items()}
+    replaced = {name for name in settings.passwords_from_environments if defaults.get(name) not in EMPTY}
+    replaced |= settings.derived_parameters.keys()
+    at_root = {name for layer in given for name in layer.section(PARAMETERS)}
+
+    def overriding(values: dict[str, Any]) -> dict[str, Any]:
+        # Heat prefers `parameters`, so a value must replace an environment's there too.
+        return {
+            DEFAULTS: values,
+            PARAMETERS: {name: value for name, value in values.items() if name in at_root},
+        }
+
+    own = {
+        "passwords": {
+            DEFAULTS: {name: value for name, value in settings.passwords.items() if name not in replaced}
+        },
+        "derived_parameters": overriding(settings.derived_parameters),
+        "parameter_defaults": overriding(settings.parameter_defaults),
+        "resource_registry": {"resource_registry": settings.resource_registry},
     }
-    own = [
-        ("passwords", {"parameter_defaults": underived}),
-        ("derived_parameters", {"parameter_defaults": settings.derived_parameters}),
-        ("parameter_defaults", {"parameter_defaults": settings.parameter_defaults}),
-        ("resource_registry", {"resource_registry": settings.resource_registry}),
-    ]
-    return given + [Layer(PLAN_ENVIRONMENT, data, part) for part, data in own]
+    return [Layer(PLAN_ENVIRONMENT, data, part) for part, data in own.items()]
+
+
+def value_sections(plan: Plan) -> dict[str, Any]:
+    """`parameter_defaults` and `parameters` as Heat gets them. Strategies apply among the environments."""
+    given = environments(plan)
+    usual, chosen = merged(layer.data for layer in given), by_strategy(plan, given).values
+    base = {section: usual.get(section, {}) | chosen[section] for section in VALUE_SECTIONS}
+    result = merged([base, *(layer.data for layer in _own_layers(environment.load(plan), given))])
+    return {section: result[section] for section in VALUE_SECTIONS if section in result}
+
+
+def by_strategy(plan: Plan, given: list[Layer]) -> strategies.Merged:
+    def mapped() -> Iterator[templates.Reference]:
+        resolver = templates.Resolver(plan)
+        for layer in given:
+            for link in links.of_registry(layer.data.get("resource_registry")):
+                yield resolver.resolve(link, layer.file)
+
+    @cache
+    def type_of(name: str) -> str | None:
+        return templates.declared_type(plan, name, environment.load(plan).template, mapped())
+
+    return strategies.apply([layer.data for layer in given], VALUE_SECTIONS, type_of)
 
 
 def merged(environments: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
@@ -79,13 +140,12 @@ def deep_merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, An
 
 def settings(plan: Plan) -> dict[str, Setting]:
     """Every value that the plan sets, and the last layer that had a say in it."""
-    stack = layers(plan)
-    values = merged(layer.data for layer in stack)
+    stack, values = layers(plan), value_sections(plan)
     return {
         str(name): Setting(values[section][name], layer.source)
         for section in VALUE_SECTIONS
         for layer in stack
-        for name in layer.data.get(section) or {}
+        for name in layer.section(section)
     }
 
 
@@ -94,17 +154,12 @@ def values(plan: Plan) -> dict[str, Any]:
 
 
 def _faults(plan: Plan, layer: Layer) -> Iterator[Problem]:
-    def problem(section: str | None, message: str) -> Problem:
-        if layer.part:
-            return Problem(message, layer.file, field=".".join(filter(None, (layer.part, section))))
-        source = yaml_io.parse(plan[layer.file], layer.file, unique_keys=False)
-        return source.problem([section] if section else [], message)
-
     if not isinstance(layer.data, dict):
-        yield problem(None, "an environment must be a map")
+        yield layer.problem(plan, (), "an environment must be a map")
         return
     for section, content in layer.data.items():
         if section not in _SECTIONS:
-            yield problem(str(section), f"Heat knows no such section{suggestion(str(section), _SECTIONS)}")
+            hint = suggestion(str(section), _SECTIONS)
+            yield layer.problem(plan, (str(section),), f"Heat knows no such section{hint}")
         elif section in _MAP_SECTIONS and not isinstance(content or {}, dict):
-            yield problem(section, "must be a map")
+            yield layer.problem(plan, (section,), "must be a map")

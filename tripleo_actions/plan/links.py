@@ -41,17 +41,26 @@ Replace = Callable[[Link], str]
 
 def listed(content: bytes, path: str, kind: Kind) -> list[Link]:
     """The references that python-heatclient would follow from this file. A broken file has none."""
+    with suppress(PackError):
+        if kind != "environment":
+            return _noted(in_template, (as_template if kind == "file" else template_data)(content, path))
+        if isinstance(data := environment_data(content, path), dict):
+            return of_registry(data.get("resource_registry"))
+    return []
+
+
+def of_registry(registry: Any) -> list[Link]:
+    return _noted(in_registry, registry)
+
+
+def _noted(walk: Callable[[Any, Replace], Any], data: Any) -> list[Link]:
     found: dict[Link, None] = {}
 
     def note(link: Link) -> str:
         found[link] = None
         return link.written
 
-    with suppress(PackError):
-        if kind != "environment":
-            in_template((as_template if kind == "file" else template_data)(content, path), note)
-        elif isinstance(data := environment_data(content, path), dict):
-            in_registry(data.get("resource_registry"), note)
+    walk(data, note)
     return list(found)
 
 
@@ -89,6 +98,12 @@ def installed(path: str) -> str | None:
     """The plan's own path for one under TripleO's install path."""
     path = posixpath.normpath(path)
     return path[found.end() :] or "." if (found := _INSTALLED.match(path)) else None
+
+
+def plan_path(written: str) -> str:
+    """A path as a person gives it for one of the plan's files, such as an environment."""
+    path = posixpath.normpath(written.strip())
+    return installed(path) or path
 
 
 class Links(BaseModel):

@@ -14,12 +14,24 @@ from overcloud_pack.yaml_values import MAX_DEPTH, MAX_VALUES
 from tripleo_actions.plan.files import Plan
 
 _CACHED_SOURCE_BYTES = 8 * 2**20
+# With its lines, a file takes some thirty times its size.
+_CACHED_DOCUMENT_BYTES = 2**20
 _VERSION_KEYS = ("heat_template_version", "HeatTemplateFormatVersion", "AWSTemplateFormatVersion")
 
 
 def parsed(plan: Plan, path: str) -> Any:
     """One of the plan's environments, or a template whose structure alone is of interest."""
     return _parse(plan, path)[0]
+
+
+@cached(
+    LRUCache(_CACHED_DOCUMENT_BYTES, getsizeof=lambda source: len(source.content) + 200),
+    key=lambda plan, path: (path, plan.digest(path)),
+    lock=Lock(),
+)
+def document(plan: Plan, path: str) -> yaml_io.Document:
+    """The same, with the line of each value."""
+    return yaml_io.Document(path, parsed(plan, path), plan[path])
 
 
 def environment_data(content: bytes, path: str) -> Any:

@@ -74,7 +74,7 @@ def test_references_resolve_against_the_referring_file_and_become_urls():
         == using(f"{BASE}logo.png", "get_file")["resources"]
     )
     assert request.files == {
-        f"{BASE}logo.png": base64.b64encode(b"\x89\xff").decode(),
+        f"{BASE}logo.png": base64.encodebytes(b"\x89\xff").decode(),
         f"{BASE}nested/notes.txt": "as: it is\n",
     }
 
