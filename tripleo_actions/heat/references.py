@@ -2,7 +2,9 @@
 
 import base64
 import json
+import posixpath
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Any
 from urllib.parse import quote
 
@@ -11,6 +13,7 @@ from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import links
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.templates import MAX_DEPTH, File, Reach, Reference, Resolver
+from tripleo_actions.plan.tree import MAX_PATH_BYTES
 
 __all__ = ["MAX_DEPTH", "Linker", "Reference"]
 
@@ -101,12 +104,11 @@ class Linker:
         path = links.local_path(written)
         if path is None:
             return "No URL is fetched: keep a copy of the file in the plan, and refer to that"
-        for index in (
-            index for index, letter in enumerate(path) if letter == "/" and index and path[0] == "/"
-        ):
-            for folder in (".", "site"):
-                if (inside := f"{folder}{path[index:]}".removeprefix("./")) in self._plan:
-                    return f"If it means {inside}, add `folders: {{{path[:index]}: {folder}}}` to {links.LINKS_FILE}"
+        folders = path.split("/") if path.startswith("/") and len(path) <= MAX_PATH_BYTES else []
+        for count, home in product(range(2, len(folders)), ("site", ".")):
+            if (inside := posixpath.normpath(posixpath.join(home, *folders[count:]))) in self._plan:
+                entry = f"{'/'.join(folders[:count])}: {home}"
+                return f"If it means {inside}, add `folders: {{{entry}}}` to {links.LINKS_FILE}"
         return "`overcloud-pack push` brings such a file along if it exists on the machine that pushes"
 
 

@@ -29,7 +29,7 @@ def warnings(plan: Plan) -> list[Problem]:
         for problem in _refusals(plan)
     ]
     return [
-        *own_passwords.overruled(plan),
+        *own_passwords.warnings(plan),
         *(problem for path in files for problem in _repeats(plan, path)),
         *unmerged,
         *(given[index].problem(plan, at, message) for index, at, message in merged.warnings),
@@ -38,7 +38,7 @@ def warnings(plan: Plan) -> list[Problem]:
 
 
 def refuse_new_faults(plan: Plan, earlier: Plan | None) -> None:
-    """Refuse strategies that Heat would refuse, unless the plan had them. python-tripleoclient accepts all."""
+    """Refuse new strategies that Heat would refuse. python-tripleoclient deploys a TripleO tree with any."""
     if _TRIPLEO_ROOT in plan or not (found := _refusals(plan)):
         return
     had = (

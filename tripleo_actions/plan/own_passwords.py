@@ -11,18 +11,17 @@ from overcloud_pack.errors import Problem
 from overcloud_pack.values import same
 from tripleo_actions.plan import environment, layers, passwords
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.layers import DEFAULTS, VALUE_SECTIONS, Layer
+from tripleo_actions.plan.layers import DEFAULTS, PARAMETERS, Layer
 
 KEY = "passwords_from_environments"
 
 
-def given(plan: Plan, sections: Iterable[str] = (DEFAULTS,)) -> dict[str, tuple[Any, Layer]]:
+def given(plan: Plan, section: str = DEFAULTS) -> dict[str, tuple[Any, Layer]]:
     """Each password that an environment gives a value, with the last environment that does."""
     names = {*passwords.NAMES, *environment.load(plan).passwords}
     stack = layers.environments(plan)
     last = {
         name: (value, layer)
-        for section in sections
         for layer in stack
         for name, value in layer.section(section).items()
         if name in names
@@ -36,37 +35,60 @@ def preferring(plan: Plan, names: Iterable[str]) -> Plan:
 
 
 def after_change(plan: Plan, earlier: Plan | None) -> Plan:
-    """Keep the earlier list and add the names that the change brings. Storing a new value takes a name off."""
+    """Keep the earlier list, and add the names that the change brings. A newly stored value leaves it."""
     old = environment.load_if_valid(earlier) if earlier else None
     if earlier is None or old is None:
         return plan
     new = environment.load(plan)
-    had = given(earlier).keys() if layers.readable(earlier) else set(old.passwords)
-    brought = (given(plan).keys() - had) & new.passwords.keys() & {*passwords.NAMES}
-    stored_anew = {
-        name for name, value in old.passwords.items() if not same(value, new.passwords.get(name, value))
-    }
     listed = {*old.passwords_from_environments, *new.passwords_from_environments}
-    return _listing(plan, (listed - stored_anew) | brought)
+    listed -= {
+        name
+        for name in old.passwords.keys() & new.passwords.keys()
+        if not same(old.passwords[name], new.passwords[name])
+    }
+    if layers.readable(earlier):
+        before, held = given(earlier), overruled(earlier)
+        listed |= {
+            name
+            for name, (value, _) in given(plan).items()
+            if name in passwords.NAMES and name in new.passwords and name not in held
+            if name not in before or not same(value, before[name][0])
+        }
+    return _listing(plan, listed)
 
 
-def overruled(plan: Plan) -> Iterator[Problem]:
-    """Warn of each environment whose password is not the one that is deployed."""
+def overruled(plan: Plan) -> dict[str, Layer]:
+    """The names for which the stored password is deployed, and the environment that sets another."""
     settings = environment.load(plan)
-    own, set_here = given(plan), {*settings.parameter_defaults, *settings.derived_parameters}
-    for name in sorted(settings.passwords.keys() - set_here):
-        if name in own and name not in settings.passwords_from_environments:
-            if not same(own[name][0], settings.passwords[name]):
-                yield own[name][1].problem(
-                    plan,
-                    (DEFAULTS, name),
-                    "the plan's stored password is deployed, not this value. To switch to this value, run "
-                    f"use_environment_passwords, or list the name under {KEY} in {PLAN_ENVIRONMENT}",
-                )
+    stored = _stored(settings)
+    return {
+        name: layer
+        for name, (value, layer) in given(plan).items()
+        if name in stored
+        and name not in settings.passwords_from_environments
+        and not same(value, stored[name])
+    }
+
+
+def in_use(plan: Plan) -> dict[str, tuple[Any, Layer]]:
+    """The stored passwords for which Heat gets an environment's value."""
+    stored, held = _stored(environment.load(plan)), overruled(plan)
+    winning = {name: found for name, found in given(plan).items() if name not in held}
+    return {name: found for name, found in (winning | given(plan, PARAMETERS)).items() if name in stored}
+
+
+def warnings(plan: Plan) -> Iterator[Problem]:
+    """Name each password in an environment that is not the one that is deployed."""
+    for name, layer in overruled(plan).items():
+        yield layer.problem(
+            plan,
+            (DEFAULTS, name),
+            "the plan's stored password is deployed, not this value. To switch to this value, run the "
+            f"workflow use_environment_passwords, or list the name under {KEY} in {PLAN_ENVIRONMENT}",
+        )
+    unset = _stored(environment.load(plan)).keys() - given(plan).keys()
     for layer in layers.environments(plan):
-        for name in sorted(
-            (layer.section(DEFAULTS).keys() & settings.passwords.keys()) - own.keys() - set_here
-        ):
+        for name in sorted(unset & layer.section(DEFAULTS).keys()):
             if layer.section(DEFAULTS)[name] in layers.EMPTY:
                 yield layer.problem(plan, (DEFAULTS, name), "is empty, so the stored password is deployed")
 
@@ -74,32 +96,22 @@ def overruled(plan: Plan) -> Iterator[Problem]:
 def changes(plan: Plan, earlier: Plan | None) -> Iterator[Problem]:
     """Say where an environment's password starts to be deployed, changes, or stops being deployed."""
     old = in_use(earlier) if earlier and layers.readable(earlier) else {}
-    new, settings = in_use(plan), environment.load(plan)
+    new, stored = in_use(plan), _stored(environment.load(plan))
     for name, (value, layer) in new.items():
         if name not in old or not same(value, old[name][0]):
             what = "in place of the generated one" if name not in old else "and it has changed"
-            section = next(each for each in reversed(VALUE_SECTIONS) if name in layer.section(each))
+            section = PARAMETERS if name in layer.section(PARAMETERS) else DEFAULTS
             yield layer.problem(plan, (section, name), f"this password will be deployed {what}")
-    for name in sorted(
-        (old.keys() - new.keys() - settings.parameter_defaults.keys()) & settings.passwords.keys()
-    ):
-        if not same(old[name][0], settings.passwords[name]):
-            message = f"the password will change: the stored one replaces the one from {old[name][1].source}"
+    for name, (value, layer) in old.items():
+        if name not in new and name in stored and not same(value, stored[name]):
+            message = f"the password will change: the stored one replaces the one from {layer.source}"
             yield Problem(message, PLAN_ENVIRONMENT, field=name)
 
 
-def in_use(plan: Plan) -> dict[str, tuple[Any, Layer]]:
-    """The stored passwords for which Heat gets an environment's value."""
-    settings = environment.load(plan)
-    winning = {
-        name: found for name, found in given(plan).items() if name in settings.passwords_from_environments
-    }
-    return {
-        name: found
-        for name, found in (winning | given(plan, [layers.PARAMETERS])).items()
-        if name in settings.passwords
-        and name not in (settings.parameter_defaults | settings.derived_parameters)
-    }
+def _stored(settings: environment.PlanEnvironment) -> dict[str, Any]:
+    """The stored passwords that no parameter of the plan's own overrides."""
+    own = settings.parameter_defaults | settings.derived_parameters
+    return {name: value for name, value in settings.passwords.items() if name not in own}
 
 
 def _listing(plan: Plan, names: Collection[str]) -> Plan:

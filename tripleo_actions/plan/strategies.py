@@ -166,7 +166,7 @@ def _lists(old: Any, new: str | list[Any]) -> Any:
         return new
     if type(old) is not type(new):
         raise _Unmergeable("only two lists merge, or two texts with commas")
-    return f"{old},{new}" if isinstance(new, str) else old + new
+    return f"{old},{new}" if isinstance(new, str) else [*old, *new]
 
 
 def _texts(old: Any, new: Any) -> str:
