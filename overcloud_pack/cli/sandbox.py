@@ -44,12 +44,30 @@ def _parse_extras(_context: click.Context, _option: click.Parameter, lists: tupl
     callback=_parse_extras,
     help="Add Horizon (ui) or Zaqar. Each is installed on first use.",
 )
+@click.option(
+    "--store",
+    metavar="swift|ceph",
+    help="The object store. Variants: swift-replicated (three replicas), swift-no-bulk, "
+    "and ceph-stock (container names shared by all projects, no account in the URL).",
+)
+@click.option("--database", metavar="postgresql|mariadb", help="The database of Keystone, Heat and Mistral.")
+@click.option(
+    "--mistral",
+    metavar="RELEASE",
+    help="Run the stock mistral-server of an OpenStack release, 2024.1 to 2026.2, installed on first use.",
+)
+@click.option("--python", metavar="VERSION", help="The Python of that release's Mistral, 3.10 to 3.13.")
 @click.option("--plain", is_flag=True, help="Drop whatever earlier options added to the running sandbox.")
 @reported()
-def up(ha: bool, nodes: int | None, extras: set[str], plain: bool) -> None:
+def up(ha: bool, nodes: int | None, extras: set[str], plain: bool, **parts: str | None) -> None:
     """Start the sandbox and install the workbooks.
 
     On a running sandbox, this starts what has died and adds what the options ask for.
+    Each store, database and release keeps data of its own.
+
+    \b
+    Example:
+      overcloud-pack sandbox up --store ceph --database mariadb --mistral 2024.1
     """
     from overcloud_pack.sandbox import Sandbox, Shape
 
@@ -59,7 +77,9 @@ def up(ha: bool, nodes: int | None, extras: set[str], plain: bool) -> None:
         box = Sandbox(progress=show)
         present = Shape() if plain else box.shape
         numbers = frozenset(range(1, nodes + 1)) if nodes else present.nodes
-        box.up(Shape(nodes=numbers or frozenset({1, 2} if ha else ()), extras=present.extras | extras))
+        numbers = numbers or frozenset({1, 2} if ha else ())
+        chosen = {part: name.strip().lower() for part, name in parts.items() if name is not None}
+        box.up(present.changed(nodes=numbers, extras=present.extras | extras, **chosen))
     say(f"The sandbox is up ({time.monotonic() - began:.0f} s). Its data and logs are in {box.folder}")
     say(f'To use it with the openstack command: eval "$({own_command()} sandbox env)"')
     if "ui" in box.shape.extras:

@@ -14,6 +14,7 @@ from keystoneauth1.session import Session
 from overcloud_pack.client import Client, install_workbooks
 from overcloud_pack.sandbox import services
 from overcloud_pack.sandbox.rows import AGENT_PREFIX, Process, direct_http
+from overcloud_pack.sandbox.services import mistral_release, store
 from overcloud_pack.sandbox.services.keystone import ACCOUNTS, REGION
 from overcloud_pack.sandbox.state import HOST, SandboxError, Shape, State, default_folder
 from overcloud_pack.sandbox.supervisor import Progress, Supervisor
@@ -58,6 +59,11 @@ class Sandbox:
     def mistral_config(self) -> Path:
         return self.folder / "mistral/mistral.conf"
 
+    @property
+    def store_process(self) -> str:
+        """The name of the process that answers for the object store."""
+        return store.FRONTS[self.shape.store_family]
+
     def up(self, shape: Shape | None = None) -> None:
         """Bring the sandbox to ``shape`` (by default, the one it has), and install the workbooks.
 
@@ -67,6 +73,8 @@ class Sandbox:
             state = State(self.folder)
             former_shape = self.shape
             state.shape = shape or former_shape
+            # What is slow to install, or cannot be, comes before anything is stopped.
+            self._supervisor.start(list(mistral_release.rows(state.shape)))
             self._stop_outdated(state)
             running = self._supervisor.running()
             for process in services.processes(state):
@@ -137,7 +145,7 @@ class Sandbox:
         if not shape.nodes:
             raise SandboxError("Only a highly available sandbox has nodes. Start it with --ha.")
         number = max(shape.nodes) + 1
-        self.up(Shape(nodes=shape.nodes | {number}, extras=shape.extras))
+        self.up(shape.changed(nodes=shape.nodes | {number}))
         return number
 
     def remove_node(self, number: int) -> None:
@@ -147,7 +155,7 @@ class Sandbox:
             raise SandboxError(f"The sandbox has no node {number}.")
         if len(shape.nodes) == 1:
             raise SandboxError(f"Node {number} is the last one. Add another first.")
-        self.up(Shape(nodes=shape.nodes - {number}, extras=shape.extras))
+        self.up(shape.changed(nodes=shape.nodes - {number}))
 
     def status(self) -> dict[str, ProcessStatus]:
         """Every process by name. One that is not running has no ``pid``."""

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from overcloud_pack.sandbox import choices
 
 HOST = "127.0.0.1"
 FORMAT_VERSION = 1
@@ -31,12 +33,40 @@ class SandboxError(Exception):
 
 
 class Shape(BaseModel):
-    """Which optional parts run. With ``nodes``, Mistral is highly available."""
+    """Which parts run. With ``nodes``, Mistral is highly available.
+
+    With ``mistral``, it is that OpenStack release's stock ``mistral-server``, on ``python`` if that is given.
+    """
 
     model_config = ConfigDict(frozen=True)
 
     nodes: frozenset[int] = frozenset()
     extras: frozenset[str] = frozenset()
+    store: str = choices.STORES[0]
+    database: str = choices.DATABASES[0]
+    mistral: str | None = None
+    python: str | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> "Shape":
+        for kind, chosen, known in (
+            ("store", self.store, choices.STORES),
+            ("database", self.database, choices.DATABASES),
+            ("release", self.mistral, choices.RELEASES),
+            ("Python", self.python, choices.PYTHONS),
+        ):
+            if chosen is not None and chosen not in known:
+                raise SandboxError(f"The sandbox has no {kind} {chosen}. Choose from {', '.join(known)}.")
+        if self.python and not self.mistral:
+            raise SandboxError("Another Python is only for a release of Mistral. Name one with --mistral.")
+        return self
+
+    @property
+    def store_family(self) -> str:
+        return self.store.partition("-")[0]
+
+    def changed(self, **parts: Any) -> "Shape":
+        return Shape(**{**dict(self), **parts})
 
 
 class _Saved(BaseModel):
@@ -51,8 +81,11 @@ def default_folder() -> Path:
     if chosen := os.environ.get(FOLDER_VARIABLE):
         return Path(chosen).expanduser()
     base = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-    installation = hashlib.sha256(bytes(Path(__file__).resolve())).hexdigest()[:10]
-    return base / "overcloud-pack" / installation
+    return base / "overcloud-pack" / installation_id()
+
+
+def installation_id() -> str:
+    return hashlib.sha256(bytes(Path(__file__).resolve())).hexdigest()[:10]
 
 
 def cache_folder() -> Path:

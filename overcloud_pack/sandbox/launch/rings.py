@@ -1,4 +1,4 @@
-"""Write Swift's one-replica rings into the working folder: ``HOST KIND=PORT...``."""
+"""Write Swift's rings into the working folder, with a replica for each port: ``HOST KIND=PORT,PORT...``."""
 
 import sys
 from pathlib import Path
@@ -8,12 +8,15 @@ from swift.common.ring import RingBuilder
 
 def main() -> None:
     host, *rings = sys.argv[1:]
-    Path("devices/disk").mkdir(parents=True, exist_ok=True)
-    for kind, port in (ring.split("=") for ring in rings):
-        builder = RingBuilder(part_power=4, replicas=1, min_part_hours=1)
-        builder.add_dev(
-            {"region": 1, "zone": 1, "ip": host, "port": int(port), "device": "disk", "weight": 1}
-        )
+    for kind, listed in (ring.split("=") for ring in rings):
+        ports = listed.split(",")
+        builder = RingBuilder(part_power=4, replicas=len(ports), min_part_hours=1)
+        for zone, port in enumerate(ports, 1):
+            disk = f"disk{zone}" if len(ports) > 1 else "disk"
+            Path("devices", disk).mkdir(parents=True, exist_ok=True)
+            builder.add_dev(
+                {"region": 1, "zone": zone, "ip": host, "port": int(port), "device": disk, "weight": 1}
+            )
         builder.rebalance()
         builder.get_ring().save(f"{kind}.ring.gz")
 

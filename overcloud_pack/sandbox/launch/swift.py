@@ -1,4 +1,4 @@
-"""Run a Swift server from the working folder, where its own script would read /etc/swift: ``KIND``."""
+"""Run a Swift server from the working folder, where its script would read /etc/swift: ``KIND[-N]``."""
 
 import importlib
 import logging
@@ -10,12 +10,13 @@ from swift.common.utils import logs
 
 
 def main() -> None:
-    kind = sys.argv[1]
+    name = sys.argv[1]
+    kind = name.partition("-")[0]
     # No option turns syslog off, and its UDP socket would be open on every address.
     logs.ThreadSafeSysLogHandler = lambda **_: logging.NullHandler()
     utils.set_swift_dir(str(Path.cwd()))
     storage_policy.reload_storage_policies()
-    sys.argv[1:] = [str(Path(f"{kind}.conf").resolve()), "--verbose"]
+    sys.argv[1:] = [str(Path(f"{name}.conf").resolve()), "--verbose"]
     importlib.import_module(f"swift.{'obj' if kind == 'object' else kind}.server").main()
 
 

@@ -1,10 +1,10 @@
 """The table of everything that a sandbox runs. Each service's module gives its rows."""
 
 from overcloud_pack.sandbox.rows import Process, Row
-from overcloud_pack.sandbox.services import heat, horizon, keystone, mistral, postgres, rabbitmq, swift, zaqar
+from overcloud_pack.sandbox.services import database, heat, horizon, keystone, mistral, rabbitmq, store, zaqar
 from overcloud_pack.sandbox.state import State
 
-CORE = (postgres.rows, rabbitmq.rows, keystone.rows, swift.rows, heat.rows, mistral.rows)
+CORE = (database.rows, rabbitmq.rows, keystone.rows, store.rows, heat.rows, mistral.rows)
 EXTRAS = {"ui": horizon.rows, "zaqar": zaqar.rows}
 
 

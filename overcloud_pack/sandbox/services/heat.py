@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from overcloud_pack.sandbox.rows import Process, Row, Step, answers, launcher, logs, pip, python, script
+from overcloud_pack.sandbox.services import database
 from overcloud_pack.sandbox.state import HOST, State, cache_folder
 
 # TripleO's templates call format(), which yaql 3 removed, and Mistral needs yaql 3.
@@ -15,7 +16,11 @@ OLD_YAQL = ("yaql==2.0.0", "ply==3.11", "setuptools==79.0.1")
 def rows(state: State) -> Iterator[Row]:
     folder = state.folder / "heat"
     config = ("--config-file", folder / "heat.conf")
-    files = {"heat.conf": state.render("heat.conf", prefix=python().parent.parent)}
+    files = {
+        "heat.conf": state.render(
+            "heat.conf", prefix=python().parent.parent, database=database.url(state, "heat")
+        )
+    }
     # Heat fetches any URL that a template names. A proxy that does not exist keeps it on loopback.
     nowhere = state.url("nowhere")
     offline = {"http_proxy": nowhere, "https_proxy": nowhere, "no_proxy": f"{HOST},localhost"}
@@ -30,7 +35,7 @@ def rows(state: State) -> Iterator[Row]:
         folder=folder,
         command=[script("heat-manage"), *config, "db_sync"],
         files=files,
-        needs=["postgres-databases"],
+        needs=database.NEEDS,
         version=version("openstack-heat"),
     )
     yield Process(
@@ -48,7 +53,7 @@ def rows(state: State) -> Iterator[Row]:
         command=[script("heat-engine"), *config],
         files=files,
         env={**offline, "PYTHONPATH": str(old_yaql)},
-        needs=["postgres", "rabbitmq", "heat-database", "heat-yaql"],
+        needs=[*database.NEEDS, "rabbitmq", "heat-database", "heat-yaql"],
         ready=logs("Starting engine_worker"),
         stop_signal=signal.SIGINT,  # After SIGTERM it takes 15 s, even when idle.
     )

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from overcloud_pack.sandbox.rows import Process, Row, Step, answers, launcher
+from overcloud_pack.sandbox.services import database, store
 from overcloud_pack.sandbox.state import State
 
 REGION = "RegionOne"
@@ -16,7 +17,7 @@ SERVICE_USERS = ("swift", "heat", "mistral", "zaqar")
 
 def _catalog(state: State) -> dict[str, tuple[str, str]]:
     catalog = {
-        "object-store": ("swift", state.url("swift", "/v1/AUTH_$(project_id)s")),
+        "object-store": ("swift", store.endpoint(state)),
         "orchestration": ("heat", state.url("heat", "/v1/$(project_id)s")),
         "workflowv2": ("mistral", state.url("mistral", "/v2")),
     }
@@ -49,7 +50,7 @@ def _identities(state: State) -> dict[str, Any]:
 
 def rows(state: State) -> Iterator[Row]:
     folder = state.folder / "keystone"
-    files = {"keystone.conf": state.render("keystone.conf")}
+    files = {"keystone.conf": state.render("keystone.conf", database=database.url(state, "keystone"))}
     url = state.url("keystone", "/v3")
     yield Step(
         name="keystone-database",
@@ -57,7 +58,7 @@ def rows(state: State) -> Iterator[Row]:
         command=launcher("keystone", url, REGION),
         files=files,
         env={"ADMIN_PASSWORD": state.secret("user-admin")},
-        needs=["postgres-databases"],
+        needs=database.NEEDS,
         version=version("keystone"),
     )
     yield Process(
@@ -66,7 +67,7 @@ def rows(state: State) -> Iterator[Row]:
         command=launcher("wsgi", "keystone.wsgi.api", str(state.port("keystone"))),
         files=files,
         env={"OS_KEYSTONE_CONFIG_DIR": str(folder)},
-        needs=["postgres", "keystone-database"],
+        needs=[*database.NEEDS, "keystone-database"],
         ports=["keystone"],
         ready=answers(url),
     )
@@ -76,4 +77,5 @@ def rows(state: State) -> Iterator[Row]:
         command=launcher("accounts", "accounts.json"),
         files={"accounts.json": json.dumps(_identities(state))},
         needs=["keystone"],
+        version=state.shape.database,
     )

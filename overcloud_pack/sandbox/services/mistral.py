@@ -1,14 +1,27 @@
 """Mistral: one of each process, or two APIs behind HAProxy and several nodes."""
 
 import base64
+import signal
 from collections.abc import Iterator
 from importlib import resources
 from importlib.metadata import version
+from pathlib import Path
 
 from overcloud_pack.sandbox.rows import Process, Row, Step, answers, launcher, logs, program, script
+from overcloud_pack.sandbox.services import database, mistral_release
 from overcloud_pack.sandbox.state import State
 
 CONTROLLERS = (1, 2)
+# Before this release, cron triggers run in the API.
+FIRST_WITH_PERIODIC_SERVER = "2026.2"
+
+
+def _script(state: State, name: str) -> Path:
+    return mistral_release.environment(state.shape) / "bin" / name if state.shape.mistral else script(name)
+
+
+def _database(state: State) -> str:
+    return database.url(state, database.of_mistral(state.shape.mistral))
 
 
 def _config(state: State, node: str, api_port: str = "mistral") -> dict[str, str]:
@@ -16,6 +29,8 @@ def _config(state: State, node: str, api_port: str = "mistral") -> dict[str, str
         "mistral.conf",
         node=node,
         api_port=api_port,
+        database=_database(state),
+        shared_locks=database.url(state, "locks", for_locks=True),
         highly_available=bool(state.shape.nodes),
         sealing_key=base64.urlsafe_b64encode(state.secret("sealing").encode()).decode(),
         default_templates=resources.files("overcloud_pack.examples") / "two-tier",
@@ -27,15 +42,19 @@ def _server(state: State, server: str, node: str = "mistral", suffix: str = "") 
     folder = state.folder / node
     is_api = server == "api"
     api_port = f"mistral{suffix}" if is_api else "mistral"
+    stock = bool(state.shape.mistral)
+    start = [_script(state, "mistral-server")] if stock else launcher("mistral")
     return Process(
         name=f"mistral-{server}{suffix}",
         folder=folder,
-        command=launcher("mistral", "--config-file", folder / "mistral.conf", "--server", server),
+        command=[*start, "--config-file", folder / "mistral.conf", "--server", server],
         files=_config(state, node, api_port),
         env={"TMPDIR": str(folder)},
-        needs=["postgres", "rabbitmq", "mistral-database"],
+        needs=[*database.NEEDS, "rabbitmq", "mistral-database"],
         ports=[api_port] if is_api else [],
         ready=answers(state.url(api_port, "/healthcheck")) if is_api else logs("server started"),
+        # After SIGTERM a stock server takes up to a minute, even when idle.
+        stop_signal=signal.SIGINT if stock else signal.SIGTERM,
     )
 
 
@@ -60,13 +79,14 @@ def rows(state: State) -> Iterator[Row]:
     yield Step(
         name="mistral-database",
         folder=state.folder / "mistral",
-        command=[script("mistral-db-manage"), "--config-file", "database.conf", "upgrade", "head"],
-        files={"database.conf": state.render("mistral-database.conf")},
-        needs=["postgres-databases"],
+        command=[_script(state, "mistral-db-manage"), "--config-file", "database.conf", "upgrade", "head"],
+        files={"database.conf": state.render("mistral-database.conf", database=_database(state))},
+        needs=database.NEEDS,
         version=version("mistral"),
     )
     if state.shape.nodes:
         yield from _highly_available(state)
     else:
         yield from (_server(state, server) for server in ("api", "engine", "executor"))
-    yield _server(state, "periodic")
+    if not state.shape.mistral or state.shape.mistral >= FIRST_WITH_PERIODIC_SERVER:
+        yield _server(state, "periodic")

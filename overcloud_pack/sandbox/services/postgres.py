@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from overcloud_pack.sandbox.rows import Process, Row, Step, launcher, logs, program
 from overcloud_pack.sandbox.state import HOST, State
 
-DATABASES = ("keystone", "heat", "mistral", "locks")
 # The launcher's name for the folder, which works for a user who may not enter the folders above it.
 FOLDER = "/proc/self/fd/9"
 SETTINGS = {
@@ -20,7 +19,12 @@ SETTINGS = {
 }
 
 
-def rows(state: State) -> Iterator[Row]:
+def url(state: State, name: str, for_locks: bool = False) -> str:
+    scheme = "postgresql" if for_locks else "postgresql+psycopg2"
+    return f"{scheme}://{name}:{state.secret(f'postgres-{name}')}@{HOST}:{state.port('postgres')}/{name}"
+
+
+def rows(state: State, databases: list[str]) -> Iterator[Row]:
     folder = state.folder / "postgres"
     programs = program("initdb", "postgresql", "usr/lib/postgresql/*/bin").resolve().parent
     port = str(state.port("postgres"))
@@ -53,7 +57,7 @@ def rows(state: State) -> Iterator[Row]:
         name="postgres-databases",
         folder=folder,
         command=[programs / "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file=databases.sql"],
-        files={"databases.sql": state.render("databases.sql", databases=DATABASES)},
+        files={"databases.sql": state.render("databases.sql", databases=databases)},
         env={"PGHOST": HOST, "PGPORT": port, "PGUSER": "postgres", "PGPASSWORD": state.secret("postgres")},
         needs=["postgres"],
     )

@@ -1,4 +1,4 @@
-"""Swift with one replica. Where memcached is installed, it spares the proxy two look-ups a request."""
+"""Swift, with one replica or three. memcached, if installed, spares the proxy two look-ups a request."""
 
 import os
 import pwd
@@ -11,8 +11,15 @@ from overcloud_pack.sandbox.state import HOST, State
 STORAGE_SERVERS = ("account", "container", "object")
 
 
+def endpoint(state: State) -> str:
+    return state.url("swift", "/v1/AUTH_$(project_id)s")
+
+
 def rows(state: State) -> Iterator[Row]:
-    folder = state.folder / "swift"
+    replicated = state.shape.store == "swift-replicated"
+    folder = state.folder / ("swift-replicated" if replicated else "swift")
+    suffixes = ("-1", "-2", "-3") if replicated else ("",)
+    servers = {kind: [f"swift-{kind}{suffix}" for suffix in suffixes] for kind in STORAGE_SERVERS}
     user = pwd.getpwuid(os.getuid()).pw_name
     memcached = shutil.which("memcached", path=os.defpath)
     if memcached:
@@ -23,26 +30,31 @@ def rows(state: State) -> Iterator[Row]:
             command=[memcached, "-l", HOST, "-p", str(cache_port), "-t", "1", "-u", "nobody"],
             ports=["memcached"],
             ready=listens(cache_port),
+            version="replicated"
+            if replicated
+            else "",  # What it remembers of one Swift is wrong for the other.
         )
-    rings = [f"{kind}={state.port(f'swift-{kind}')}" for kind in STORAGE_SERVERS]
+    rings = [f"{kind}={','.join(str(state.port(name)) for name in servers[kind])}" for kind in servers]
     yield Step(
         name="swift-rings",
         folder=folder,
         command=launcher("rings", HOST, *rings),
         files={"swift.conf": state.render("swift.conf")},
     )
-    for kind in (*STORAGE_SERVERS, "proxy"):
-        port_name = "swift" if kind == "proxy" else f"swift-{kind}"
-        config = state.render(
-            "swift-server.conf", kind=kind, port_name=port_name, user=user, cached=memcached
-        )
-        yield Process(
-            name=f"swift-{kind}",
-            folder=folder,
-            command=launcher("swift", kind),
-            files={f"{kind}.conf": config},
-            needs=["swift-rings", "memcached"],
-            ports=[port_name],
-            ready=answers(state.url(port_name, "/healthcheck")),
-            version=" ".join(rings),
-        )
+    bulk = state.shape.store != "swift-no-bulk"
+    common = {"folder": folder, "user": user, "cached": memcached, "bulk": bulk}
+    for kind, names in {**servers, "proxy": ["swift-proxy"]}.items():
+        for name in names:
+            short_name = name.removeprefix("swift-")
+            port_name = "swift" if kind == "proxy" else name
+            config = state.render("swift-server.conf", kind=kind, port_name=port_name, **common)
+            yield Process(
+                name=name,
+                folder=folder,
+                command=launcher("swift", short_name),
+                files={f"{short_name}.conf": config},
+                needs=["swift-rings", "memcached"],
+                ports=[port_name],
+                ready=answers(state.url(port_name, "/healthcheck")),
+                version=" ".join(rings),
+            )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from overcloud_pack.sandbox.rows import Process, Row, Step, constraints, listens, pip, python
+from overcloud_pack.sandbox.services import store
 from overcloud_pack.sandbox.state import State, cache_folder
 
 # Zaqar, and those of its dependencies that the other servers do not bring.
@@ -39,7 +40,7 @@ def rows(state: State) -> Iterator[Row]:
             command=[python(), installation / "bin/zaqar-server", "--config-file", f"{transport}.conf"],
             files={f"{transport}.conf": state.render("zaqar.conf", transport=transport)},
             env=env,
-            needs=["zaqar-packages", "zaqar-database", "keystone-accounts", "swift-proxy"],
+            needs=["zaqar-packages", "zaqar-database", "keystone-accounts", *store.FRONTS.values()],
             ports=[port_name],
             ready=listens(state.port(port_name)),
         )
