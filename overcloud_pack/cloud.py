@@ -59,7 +59,7 @@ class Cloud:
     @cached_property
     def swift(self) -> Swift:
         url, public_url = self.endpoint("object-store"), self.endpoint("object-store", "public")
-        return Swift(url, public_url, str(self._granted.auth_token))
+        return Swift(url, public_url, str(self._granted.auth_token), self.project_id)
 
     @cached_property
     def heat(self) -> Any:

@@ -40,6 +40,12 @@ OPTIONS: list[cfg.Opt] = [
         help="A tooz URL. A folder serves one host; several need postgresql://, redis:// or etcd3+https://.",
     ),
     cfg.IntOpt("lock_timeout", default=15, min=1, help="Seconds that one try of a task waits for a lock."),
+    cfg.BoolOpt(
+        "set_account_temp_url_key",
+        default=True,
+        help="Whether a project's account gets a Temp-URL-Key when it has none and the store, as Ceph does, "
+        "takes no container's key. Without one, exports come as swift:// references.",
+    ),
     cfg.StrOpt(
         "default_templates",
         default="/usr/share/openstack-tripleo-heat-templates",

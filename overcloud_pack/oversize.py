@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from overcloud_pack.action import Call
+from overcloud_pack.object_store.temporary_urls import NO_URL, is_reference
 from overcloud_pack.storable import shortened, stored_size
 
 CONTAINER = "overcloud-pack.results"
@@ -32,6 +33,8 @@ def fitted(
     whole = json.dumps(result).encode()
     url = call.cloud.swift.publish(CONTAINER, f"{call.task_key}.json", whole, LIFETIME_SECONDS)
     note = f"The answer is too large for Mistral. All of it is here for an hour: {url}"
+    if is_reference(url):
+        note = f"{note} {NO_URL}"
     message = f"{shortened(result.get('message', ''), _LONGEST_MESSAGE)} {note}".strip()
     kept = {**result, "tempurl": url, "message": message}
     others = [key for key, value in result.items() if key != "message" and _is_bulky(value)]

@@ -13,6 +13,7 @@ from swiftclient.client import Connection
 
 from overcloud_pack.cli.common import describe_failure, own_command, say, working
 from overcloud_pack.cli.printing import print_diff
+from overcloud_pack.client.transfer import own_container
 from overcloud_pack.sandbox import Sandbox
 from overcloud_pack.sandbox.agent import Agent
 from overcloud_pack.sandbox.rows import direct_http
@@ -51,9 +52,9 @@ class Tour:
         _heading("Create a plan, and generate its templates from two roles and two networks")
         folder = Path(str(resources.files("overcloud_pack.examples"))) / "cluster"
         swift = Connection(session=self._client.session)
-        swift.put_container(SOURCES)
-        swift.put_object(SOURCES, "cluster.tar.gz", archive.pack(archive.read_folder(folder)))
-        url = f"swift://{SOURCES}/cluster.tar.gz"
+        sources = own_container(self._client, SOURCES)
+        swift.put_object(sources, "cluster.tar.gz", archive.pack(archive.read_folder(folder)))
+        url = f"swift://{sources}/cluster.tar.gz"
         created = self._run(f"{PLANS}.create_deployment_plan", container=PLAN, source_url=url)
         click.echo(f"  Generated: {', '.join(created['diff']['generated_files']['added'])}")
 

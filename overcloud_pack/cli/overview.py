@@ -1,6 +1,7 @@
 """What ``show`` says of each kind of plan, as tables and as a graph."""
 
 import itertools
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 from overcloud_pack.cli.common import DEPLOYMENT, PLANS, describe_failure, error_code, output_of, working
 from overcloud_pack.cli.drawing import GREY, PALETTE, SLATE, Box, Link
 from overcloud_pack.cli.printing import as_json, print_line, print_table, print_warnings
-from overcloud_pack.client import Client, explained
+from overcloud_pack.client import Client
+from overcloud_pack.client.transfer import download
 
 Entry = Mapping[str, Any]
 Graph = tuple[list[Box], list[Link]]
@@ -154,8 +156,7 @@ def _composed(client: Client, name: str) -> Composed | None:
         return None
     found = output_of(execution)
     if found["tempurl"]:
-        with explained("download the plan's description"):
-            found = client.session.get(found["tempurl"], authenticated=False, log=False).json()
+        found = json.loads(download(client, found["tempurl"]))
     return Composed(*(found[key] for key in ("revision", "instances", "shared", "bindings", "missing")))
 
 

@@ -2,14 +2,34 @@
 
 import contextlib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
+import requests
+
 from overcloud_pack.client.executions import Client, ClientError, explained
+from overcloud_pack.object_store.ownership import ContainerUnavailable, OwnContainers
 
 # No plan's name has a dot.
 UPLOADS = "overcloud-pack.uploads"
 UPLOAD_SECONDS = 3600
+
+
+def own_container(client: Client, name: str) -> str:
+    """Make the project's container, and return its real name. On Ceph another project may hold `name`."""
+    account = client.endpoint("object-store")
+
+    def send(method: str, target: str, headers: Mapping[str, str]) -> requests.Response:
+        return client.session.request(account + target, method, headers=dict(headers), raise_exc=False)
+
+    def refusal(message: str, status: int) -> ClientError:
+        return ClientError(f"Cannot use the container {name}: {message} (HTTP {status}).", status)
+
+    containers = OwnContainers(send, refusal, client.session.get_project_id() or "")
+    try:
+        return containers.ensure(name, {})
+    except ContainerUnavailable as error:
+        raise ClientError(error.message) from None
 
 
 @contextlib.contextmanager
@@ -18,9 +38,9 @@ def uploaded(client: Client, content: bytes) -> Iterator[str]:
 
     After Ctrl-C or a lost connection a workflow may still need it, so it is then left to expire.
     """
-    account, path = client.endpoint("object-store"), f"{UPLOADS}/{uuid.uuid4().hex}.tar.gz"
+    account = client.endpoint("object-store")
     with explained("upload the plan to Swift"):
-        client.session.put(f"{account}/{UPLOADS}")
+        path = f"{own_container(client, UPLOADS)}/{uuid.uuid4().hex}.tar.gz"
         client.session.put(f"{account}/{path}", data=content, headers={"X-Delete-After": str(UPLOAD_SECONDS)})
     yield f"swift://{path}"
     with contextlib.suppress(ClientError), explained("remove the upload"):
@@ -28,7 +48,10 @@ def uploaded(client: Client, content: bytes) -> Iterator[str]:
 
 
 def download(client: Client, source_url: str) -> bytes:
-    """The object that ``swift://<container>/<object>`` names."""
+    """The object that ``swift://<container>/<object>`` or a temporary URL names."""
+    if not source_url.startswith("swift://"):
+        with explained("download the whole result"):
+            return bytes(client.session.get(source_url, authenticated=False, log=False).content)
     url = f"{client.endpoint('object-store')}/{quote(source_url.removeprefix('swift://'))}"
     with explained(f"download {source_url}"):
         return bytes(client.session.get(url, headers={"X-Newest": "true"}, log=False).content)

@@ -16,6 +16,13 @@ class MemorySwift:
         self._headers = {}
         self._objects = {}
 
+    @property
+    def identity(self):
+        return self.url
+
+    def reference(self, container, name):
+        return f"swift://{container}/{name}"
+
     def containers(self):
         return sorted(self._headers)
 
@@ -74,6 +81,13 @@ class Intercepted:
     def __init__(self, swift, around):
         self._swift, self._around = swift, around
         self.url, self.public_url = swift.url, swift.public_url
+
+    @property
+    def identity(self):
+        return f"{self._swift.identity} {self.url}" if self.url != self._swift.url else self._swift.identity
+
+    def reference(self, container, name):
+        return self._swift.reference(container, name)
 
     def __getattr__(self, method):
         def request(*arguments, **options):

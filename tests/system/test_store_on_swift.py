@@ -11,7 +11,7 @@ from tests.support.store_contract import StoreContract
 @pytest.fixture
 def swift(other_cloud):
     url = other_cloud.client.endpoint("object-store")
-    return Swift(url, url, other_cloud.session.get_token())
+    return Swift(url, url, other_cloud.session.get_token(), other_cloud.project_id)
 
 
 @pytest.fixture
@@ -49,9 +49,9 @@ def test_removing_a_container_outlasts_a_lagging_listing(swift, container, monke
     assert swift.container_headers(container) is None
 
 
-def test_a_failure_inside_a_bulk_reply_is_raised(swift, container):
-    with pytest.raises(ClientException, match="bulk request failed"):
-        swift.put_many(container, [Upload("x" * 2000, b"", {})])
+def test_a_failure_of_one_upload_among_many_is_raised(swift, container):
+    with pytest.raises(ClientException, match=r"(bulk request|PUT) failed"):
+        swift.put_many(container, [Upload(name, b"", {}) for name in ("a", "b", "x" * 2000)])
 
 
 def test_a_published_object_opens_without_a_login(swift, container):

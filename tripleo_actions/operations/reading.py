@@ -4,7 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 from overcloud_pack.action import Call
-from overcloud_pack.errors import NotFound, PackError, suggestion
+from overcloud_pack.errors import NotFound, PackError, Problem, suggestion
+from overcloud_pack.object_store.temporary_urls import NO_URL, is_reference
 from tripleo_actions.operations.changes import checked, plans_of
 from tripleo_actions.plan import archive
 from tripleo_actions.plan.files import META_FILES, Plan
@@ -44,10 +45,11 @@ def export(
     content = archive.pack(plan if with_passwords else without_secrets(plan))
     name = names.export_object(container, revision, with_passwords)
     url = call.cloud.swift.publish(exports, name, content, seconds)
+    warnings = [*checkout.warnings, *([Problem(NO_URL)] if is_reference(url) else [])]
     return {
-        "message": url,
+        "message": f"{url} {NO_URL}" if is_reference(url) else url,
         "tempurl": url,
-        "source_url": f"swift://{exports}/{name}",
+        "source_url": call.cloud.swift.reference(exports, name),
         "revision": revision or checkout.number,
-        "warnings": [warning.to_dict() for warning in checkout.warnings],
+        "warnings": [warning.to_dict() for warning in warnings],
     }

@@ -13,7 +13,7 @@ from overcloud_pack.swift import Upload
 
 USES = {
     "swift": lambda cloud: cloud.swift.get("plan", "file"),
-    "swift in bulk": lambda cloud: cloud.swift.put_many("plan", [Upload("file", b"", {})]),
+    "swift in bulk": lambda cloud: cloud.swift.put_many("plan", [Upload(name, b"", {}) for name in "abc"]),
     "heat": lambda cloud: list(cloud.heat.stacks.list()),
     "mistral": lambda cloud: cloud.mistral.environment("plan"),
 }
@@ -26,6 +26,11 @@ def serving(redirect_to=None):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            if self.path == "/info":
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(b'{"swift": {"account_autocreate": true}, "bulk_delete": {}}')
+                return
             tokens.append(self.headers["X-Auth-Token"])
             self.send_response(307 if redirect_to else 404)
             self.send_header("Location", redirect_to)

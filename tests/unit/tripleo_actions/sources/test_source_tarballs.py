@@ -94,6 +94,8 @@ def swift(serve, configure):
     """An account at an address that only its being the caller's own makes reachable."""
 
     def answer(request):
+        if request.path == "/info":
+            return request.reply(200, b'{"swift": {"account_autocreate": true}, "bulk_delete": {}}')
         found = request.path.partition("?")[0] == "/v1/AUTH_me/exports/my/plan.tgz"
         return tarball(request) if found else request.reply(404)
 

@@ -1,0 +1,29 @@
+"""An object as it is listed, read and written."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    etag: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Stored:
+    content: bytes
+    headers: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes
+    metadata: Mapping[str, str]
+
+    @property
+    def etag(self) -> str:
+        return hashlib.md5(self.content, usedforsecurity=False).hexdigest()
