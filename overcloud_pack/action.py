@@ -45,6 +45,12 @@ class Call:
     def cloud(self) -> Cloud:
         return Cloud.for_caller(self.credentials)
 
+    @property
+    def workflow_execution_id(self) -> str | None:
+        """The execution that this task belongs to, which may be a sub-workflow of the user's."""
+        own = self._context and self._context.execution.workflow_execution_id
+        return str(own) if own else self.credentials.execution_id
+
 
 class PackAction(actions.Action):  # type: ignore[misc]
     """Holds only its raw inputs: Mistral builds it in the engine and rebuilds it in an executor."""

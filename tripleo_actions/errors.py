@@ -69,3 +69,15 @@ class MaintenanceFailed(PackError):
 
 class DeploymentFailed(PackError):
     """Heat's stack operation failed, or ran past `timeout`."""
+
+
+class StalePreview(PackError):
+    """The plan or the stack changed after the preview, or the preview was used. Nothing was changed."""
+
+
+class DeploymentCancelled(PackError):
+    """Someone cancelled the deployment. `get_deployment_status` says what became of the stack."""
+
+
+class DeploymentRejected(PackError):
+    """Someone rejected the deployment while it waited for approval. Nothing was changed."""

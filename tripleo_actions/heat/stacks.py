@@ -47,6 +47,15 @@ class Stack:
         return self.status.endswith("_COMPLETE") and not self.status.startswith(("ROLLBACK", "DELETE"))
 
     @property
+    def action(self) -> str:
+        return self.status.partition("_")[0]
+
+    @property
+    def version(self) -> str:
+        """Changes with every operation on the stack."""
+        return f"{self.id} {self.changed_at} {self.status} {self.deployment_id}"
+
+    @property
     def deployment_id(self) -> str | None:
         """Heat stores the tag with the operation, so it tells whether a deployment has reached Heat."""
         return next((tag.removeprefix(_TAG) for tag in self.tags if tag.startswith(_TAG)), None)

@@ -1,43 +1,115 @@
 """The record of each deployment and undeployment, kept beside the plan's revisions."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Literal, Self
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from overcloud_pack.errors import NotFound
 from overcloud_pack.swift import Swift
 from tripleo_actions.store import names
 from tripleo_actions.store.manifest import versioned
 
-FORMAT = 1
+FORMAT = 2
 
 _ID = re.compile(r"\d+-\w+")
 
-Outcome = Literal["SUCCESS", "FAILED"]
+Operation = Literal["deploy", "undeploy", "adopt", "delete"]
+Outcome = Literal["SUCCESS", "FAILED", "CANCELLED", "REJECTED", "STALE"]
+State = Literal[
+    "previewing",
+    "awaiting_approval",
+    "provisioning",
+    "in_heat",
+    "configuring",
+    "succeeded",
+    "failed",
+    "cancelled",
+    "rejected",
+    "stale",
+]
+
+_FINAL_STATES: dict[str, State] = {
+    "SUCCESS": "succeeded",
+    "FAILED": "failed",
+    "CANCELLED": "cancelled",
+    "REJECTED": "rejected",
+    "STALE": "stale",
+}
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
 
 
 class Deployment(BaseModel):
     format: int = FORMAT
     id: str
-    operation: Literal["deploy", "undeploy"]
+    operation: Operation
+    state: State = "in_heat"
     revision: int | None
     execution: str | None
+    """The execution that the user started."""
+    workflow_execution: str | None = None
+    """The execution that does the work: the same one, or one of its sub-workflows."""
     user: str
+    """Whose credentials the work runs with: the approver's, once there is one."""
+    proposed_by: str | None = None
+    approved_by: str | None = None
+    stopped_by: str | None = None
+    """Who rejected or cancelled it."""
+    decided_in: str | None = None
+    """The task that approved, rejected or cancelled it, so that a repeat finds its own work."""
+    approval: Literal["none", "anyone", "another_user"] = "none"
     started_at: datetime
+    approved_at: datetime | None = None
+    sent_at: datetime | None = None
+    """When Heat was about to be called."""
     deadline: datetime
+    preview_id: str | None = None
+    preview: dict[str, Any] | None = None
+    """The preview's summary and losses, which outlast the preview itself."""
+    lost_ids: list[str] = []
+    """The physical ids of what Heat will delete or replace."""
+    members: dict[str, list[str]] = {}
+    """The members that each group will have afterwards, by the group's path."""
+    stack_before: str | None = None
+    """The stack's version when this began."""
+    follows: str | None = None
+    """The record of the deployment that the stack was running then."""
+    stack_id: str | None = None
     stack_changed_at: str | None = None
-    """Heat's own time for this operation. Any other means a change behind our back."""
+    """Heat's own time for this operation."""
+    stack_status: str | None = None
+    """What became of the stack."""
     configures: bool = False
     """Whether configuration steps follow the stack, and so decide the outcome."""
+    retires: bool = False
+    """Whether agents are removed after the stack operation, which needs the plan held until then."""
     finished_at: datetime | None = None
     outcome: Outcome | None = None
     message: str | None = None
 
-    def finished(self, outcome: Outcome, message: str) -> Self:
-        now = datetime.now(UTC).replace(microsecond=0)
-        return self.model_copy(update={"finished_at": now, "outcome": outcome, "message": message})
+    @model_validator(mode="before")
+    @classmethod
+    def _from_any_format(cls, stored: Any) -> Any:
+        """Format 1 has no state. Its records were first written just before Heat was called."""
+        if "state" in stored:
+            return stored
+        state = _FINAL_STATES.get(stored.get("outcome"), "in_heat")
+        return {"sent_at": stored.get("started_at"), **stored, "state": state, "format": FORMAT}
+
+    @property
+    def reached_heat(self) -> bool:
+        return bool(self.stack_changed_at or self.stack_id)
+
+    def changed(self, **fields: Any) -> "Deployment":
+        return self.model_copy(update=fields)
+
+    def finished(self, outcome: Outcome, message: str) -> "Deployment":
+        return self.changed(state=_FINAL_STATES[outcome], finished_at=now(), outcome=outcome, message=message)
 
 
 class Deployments:
@@ -50,7 +122,11 @@ class Deployments:
         return [entry.name.removeprefix(names.DEPLOYMENTS_PREFIX) for entry in listed]
 
     def newest(self, limit: int) -> list[Deployment]:
-        return [record for each in self.newest_ids(limit) if (record := self.get(each))]
+        return list(self.newest_first(limit))
+
+    def newest_first(self, limit: int | None = None) -> Iterator[Deployment]:
+        """Reads each record only when it is reached."""
+        return filter(None, map(self.get, self.newest_ids(limit)))
 
     def id_for(self, task: str) -> str:
         """The id that this task took on an earlier try, or else the next one. Needs the plan's lock."""
@@ -73,3 +149,6 @@ class Deployments:
     def put(self, record: Deployment) -> None:
         name = names.DEPLOYMENTS_PREFIX + record.id
         self._swift.put(self._container, name, record.model_dump_json().encode())
+
+    def remove(self, deployment_id: str) -> None:
+        self._swift.delete_many(self._container, [names.DEPLOYMENTS_PREFIX + deployment_id])

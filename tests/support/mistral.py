@@ -1,0 +1,30 @@
+"""Mistral's API in memory."""
+
+
+class Executions:
+    """An execution runs while its id is in `running`. Any other is in `states`, or has succeeded."""
+
+    def __init__(self):
+        self.running, self.states, self.failures, self.environments = set(), {}, {}, {}
+
+    def state(self, execution_id):
+        return "RUNNING" if execution_id in self.running else self.states.get(execution_id, "SUCCESS")
+
+    def is_running(self, execution_id):
+        return self.state(execution_id) in ("RUNNING", "PAUSED")
+
+    def failure(self, execution_id):
+        return self.failures.get(execution_id)
+
+    def put(self, execution_id, state):
+        self.running.discard(execution_id)
+        self.states[execution_id] = state
+
+    def resume(self, execution_id):
+        self.running.add(execution_id)
+
+    def cancel(self, execution_id, reason):
+        self.put(execution_id, "CANCELLED")
+
+    def environment(self, name):
+        return self.environments.get(name)
