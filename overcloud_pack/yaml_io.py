@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 from pydantic import ValidationError
+from yaml.parser import ParserError
 from yaml.reader import ReaderError
 from yaml.scanner import ScannerError
 
@@ -19,6 +20,9 @@ MAX_BYTES = 8 * 2**20
 
 _MOST_SPACES_ADDED = 4
 _STRUCTURAL_NO_BREAK_SPACE = re.compile(r"(?m)(^ *-?|:)\xa0")
+_QUOTATION = re.compile(
+    r""", but (found|got) (?!'<).*|(?:(?<=character)|(?<=handle)) (['"]).*\2| byte 0x.*"""
+)
 
 Location = Sequence[str | int]
 
@@ -34,9 +38,12 @@ class Document:
     @cached_property
     def root(self) -> yaml.Node | None:
         """Only problems and edits need the nodes. `parse` has checked the bounds by then."""
-        with suppress(ScannerError):
+        with suppress(yaml.YAMLError):
             return yaml.compose(self.content, yaml.CSafeLoader)
-        return yaml.compose(self.content, yaml.SafeLoader)
+        # Some JSON is not YAML.
+        with suppress(yaml.YAMLError):
+            return yaml.compose(self.content, yaml.SafeLoader)
+        return None
 
     def line(self, location: Location) -> int | None:
         """The line of the value, or of its nearest parent that exists."""
@@ -75,15 +82,17 @@ def parse(content: bytes | str, file: str, *, unique_keys: bool = True) -> Docum
         return Document(file, _data(content, file, unique_keys), content)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        cause = ", ".join(filter(None, (error.context, error.problem)))
         raise InvalidFile(
-            "Invalid YAML", [Problem(cause, file, line), *_no_break_spaces(content, file)]
+            "Invalid YAML", [Problem(_cause(error), file, line), *_no_break_spaces(content, file)]
         ) from None
     except ReaderError as error:
         cause = f"not UTF-8 text ({error.reason} at byte {error.position})"
         raise InvalidFile("Invalid YAML", [Problem(cause, file)]) from None
     except UnicodeError:
         raise InvalidFile("Invalid YAML", [Problem("not UTF-8 text", file)]) from None
+    except (ValueError, OverflowError):
+        cause = "an escape stands for no character. In single quotes, a backslash is plain text"
+        raise InvalidFile("Invalid YAML", [Problem(cause, file)]) from None
 
 
 def load(content: bytes | str, file: str, *, unique_keys: bool = True) -> Any:
@@ -112,6 +121,17 @@ def _data(content: bytes | str, file: str, unique_keys: bool) -> Any:
             lines[mark.line] = line[: mark.column] + b": " + line[mark.column + 1 :]
             spaced = b"".join(lines)
     return Builder(yaml.SafeLoader(content).get_event, file, unique_keys).document()
+
+
+def _cause(error: yaml.MarkedYAMLError) -> str:
+    """What the parser says, without what it quotes of the file: that may be part of a password."""
+    problem = error.problem or ""
+    if isinstance(error, ScannerError | ParserError):
+        if problem.startswith(r"found character '\t'"):
+            problem = "found a tab, where YAML needs spaces"
+        else:
+            problem = f"{_QUOTATION.sub('', problem)}. If a value holds signs, put it in single quotes"
+    return ", ".join(filter(None, (error.context, problem)))
 
 
 def _no_break_spaces(content: bytes | str, file: str) -> list[Problem]:

@@ -23,6 +23,15 @@ _TAG = "tag:yaml.org,2002:"
 # What JSON cannot carry stays as it was typed.
 _TEXT_TAGS = {_TAG + name for name in ("str", "timestamp", "binary", "value")}
 _COLLECTION_TAGS = {None, "!", *(_TAG + name for name in ("map", "set", "seq", "omap", "pairs"))}
+_TYPE_TAGS = {_TAG + name for name in ("null", "bool", "int", "float")}
+# Python refuses to write a longer number as text.
+_LONGEST_NUMBER = 4300
+_TOO_LARGE = 10**_LONGEST_NUMBER
+
+# No fault quotes the file, since the text at fault may be a password.
+_QUOTE_IT = "If this is a value that starts with {}, put it in quotes"
+_UNKNOWN_TAG = f"found unknown tag. {_QUOTE_IT.format('!')}"
+_LONG_NUMBER = f"a number has over {_LONGEST_NUMBER} digits. If it is text, put it in quotes"
 
 
 class _Anchored(NamedTuple):
@@ -34,7 +43,7 @@ class _Anchored(NamedTuple):
     depth: int
 
 
-# An alias inside its own anchor has no end.
+# An alias to an anchor that is still being read would expand for ever, so it counts as too deep.
 _UNFINISHED = _Anchored(None, 0, 0, MAX_DEPTH + 1)
 
 
@@ -66,7 +75,7 @@ class Builder:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, depth)
         if event.anchor in self._anchored:
-            raise _fault(event, f"found duplicate anchor {event.anchor!r}")
+            raise _fault(event, f"found duplicate anchor. {_QUOTE_IT.format('&')}")
         self._anchored[event.anchor] = _UNFINISHED
         values, size, deepest, self._deepest = self._values, self._size, self._deepest, 0
         value = self._written(event, depth)
@@ -77,7 +86,7 @@ class Builder:
 
     def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchored:
-            raise _fault(event, f"found undefined alias {event.anchor!r}")
+            raise _fault(event, f"found undefined alias. {_QUOTE_IT.format('*')}")
         anchored = self._anchored[event.anchor]
         self._values += anchored.values
         self._size += anchored.size
@@ -92,7 +101,7 @@ class Builder:
             self._size += len(event.value)
             return self._scalar(event)
         if event.tag not in _COLLECTION_TAGS:
-            raise _fault(event, f"the tag {event.tag!r} is not allowed here")
+            raise _fault(event, _UNKNOWN_TAG)
         if type(event) is yaml.MappingStartEvent:
             return self._mapping(depth + 1)
         items = []
@@ -103,7 +112,9 @@ class Builder:
     def _scalar(self, event: Any) -> Any:
         text = event.value
         if not event.implicit[0]:
-            return text if event.tag in (None, "!") else _typed(event.tag, event)
+            if event.tag not in (None, "!") and event.tag not in _TEXT_TAGS:
+                return _typed(event.tag, event)
+            return text if text.isascii() else _whole_characters(event)
         if text not in self._plain:
             tag = Resolver().resolve(yaml.ScalarNode, text, event.implicit)  # type: ignore[no-untyped-call]
             self._plain[text] = _typed(tag, event)
@@ -121,15 +132,16 @@ class Builder:
             key = self._value(event, depth)
             if type(key) is not str and not isinstance(key, Hashable):
                 raise _fault(event, "a list or a map cannot be a key")
-            if self._unique_keys and text is not None:
-                self._note_key(text, event.start_mark.line + 1, lines)
             own[key] = self._value(self._next(), depth)
+            if self._unique_keys and text is not None:
+                self._note_key(text, event.start_mark.line + 1, lines, named=own[key] is not None)
         return merged | own if merged else own
 
-    def _note_key(self, key: str, line: int, lines: dict[str, int]) -> None:
+    def _note_key(self, key: str, line: int, lines: dict[str, int], named: bool) -> None:
+        """A key without a value may be a piece of an unquoted password, so it is not named."""
         if key in lines:
             cause = f"duplicate key, on lines {lines[key]} and {line}"
-            self._duplicates.append(Problem(cause, self._file, line, key))
+            self._duplicates.append(Problem(cause, self._file, line, key if named else None))
         lines.setdefault(key, line)
 
     def _check(self, event: Any, depth: int) -> None:
@@ -147,11 +159,26 @@ class Builder:
 def _typed(tag: str, event: Any) -> Any:
     if tag in _TEXT_TAGS:
         return event.value
+    if tag not in _TYPE_TAGS:
+        raise _fault(event, _UNKNOWN_TAG if event.tag else "a value that is only a sign needs quotes")
+    if len(event.value) > _LONGEST_NUMBER:
+        raise _fault(event, _LONG_NUMBER)
     try:
         node = yaml.ScalarNode(tag, event.value, event.start_mark)
-        return SafeConstructor().construct_object(node, deep=True)
-    except (ValueError, LookupError):
-        raise _fault(event, "a value does not fit its type") from None
+        value = SafeConstructor().construct_object(node, deep=True)
+    except (ValueError, LookupError, ArithmeticError):
+        raise _fault(event, "a value does not fit its type. If it is text, put it in quotes") from None
+    if isinstance(value, int) and abs(value) >= _TOO_LARGE:
+        raise _fault(event, _LONG_NUMBER)
+    return value
+
+
+def _whole_characters(event: Any) -> str:
+    """JSON writes an emoji as two escapes. One of them alone is no character."""
+    try:
+        return str(event.value.encode("utf-16", "surrogatepass").decode("utf-16"))
+    except UnicodeError:
+        raise _fault(event, "an escape stands for half a character (a lone surrogate)") from None
 
 
 def _merged(given: Any, key: Any) -> dict[Any, Any]:
