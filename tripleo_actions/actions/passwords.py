@@ -1,4 +1,4 @@
-"""Making, reading and rotating a plan's passwords."""
+"""Making, setting, reading and rotating a plan's passwords."""
 
 from typing import Annotated, Any
 
@@ -7,7 +7,7 @@ from pydantic import Field
 from overcloud_pack.action import Call, action
 from overcloud_pack.values import differing
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
-from tripleo_actions.operations import passwords, reading
+from tripleo_actions.operations import passwords, reading, setting_secrets
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.plan import environment
 from tripleo_actions.plan.files import Plan
@@ -51,3 +51,23 @@ def rotate_passwords(call: Call, edit: Edit, password_list: PasswordList = None)
     return outcome.result(
         f"Passwords rotated: {len(rotated)}. Deploy the plan to apply them.", rotated=rotated
     )
+
+
+@action
+def set_secrets(
+    call: Call,
+    edit: Edit,
+    source_url: Annotated[
+        str | None,
+        Field(
+            description="swift://<container>/<object>: a YAML or JSON map of names to values. "
+            "The object is removed once it is used."
+        ),
+    ] = None,
+    unset: Annotated[Names | None, Field(description="Secrets to remove from the plan.")] = None,
+    validate: Annotated[
+        bool, Field(description="Have Heat check the values before anything is stored.")
+    ] = True,
+) -> dict[str, Any]:
+    """Set secrets from an upload, so that their values stay out of Mistral. Names those that changed."""
+    return setting_secrets.set_secrets(call, edit, source_url, unset or [], validate)

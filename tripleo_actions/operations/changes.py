@@ -16,7 +16,9 @@ from tripleo_actions.errors import StaleRevision
 from tripleo_actions.heat import request
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
-from tripleo_actions.plan import environment, layers, render, roles, validation
+from tripleo_actions.operations import required_values
+from tripleo_actions.operations.passwords import with_declared_secrets
+from tripleo_actions.plan import declared_secrets, environment, layers, render, roles, validation
 from tripleo_actions.plan.diff import MOST_LISTED, diff
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.secrets import Secrets
@@ -83,7 +85,7 @@ def origin_of(call: Call, reason: str) -> Origin:
 
 def edit_plan(call: Call, edit: Edit, change: Change) -> Outcome:
     with plans_of(call).editing(edit.container) as checkout:
-        return carry_out(call, checkout, edit, keeping_passwords(checkout, change))
+        return carry_out(call, checkout, edit, _making_secrets(call, checkout, change))
 
 
 def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Outcome:
@@ -99,6 +101,7 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     if change.follow_references:
         request.build(plan, call.cloud.swift.url)
     tree = _accepted_by_heat(call, before, plan) if change.ask_heat else None
+    warnings += required_values.missing(plan, tree, call.cloud.swift.url)
     if done:
         checkout.settle(origin)
     elif not edit.dry_run:
@@ -111,7 +114,7 @@ def record_direct_edits(call: Call, checkout: Checkout) -> None:
     """Give direct edits their revision, so that its number means one thing from now on."""
     if checkout.direct_edits:
         unchanged = Change("Render direct edits", lambda plan: plan, whole_files=True)
-        carry_out(call, checkout, Edit(checkout.plan.name), keeping_passwords(checkout, unchanged))
+        carry_out(call, checkout, Edit(checkout.plan.name), _making_secrets(call, checkout, unchanged))
 
 
 def require_expected(checkout: Checkout, edit: Edit) -> None:
@@ -125,7 +128,7 @@ def require_expected(checkout: Checkout, edit: Edit) -> None:
 def checked(plan: Plan, before: Plan | None = None) -> tuple[Plan, list[Problem]]:
     """Validate and render. Returns the plan with its generated files, and warnings."""
     warnings = validation.check(plan, before=before)
-    environment.load(plan)
+    declared_secrets.declared(plan)
     plan = render.generate(plan)
     warnings = [*warnings, *environment.check(plan)]
     layers.layers(plan)
@@ -164,6 +167,16 @@ def keeping_passwords(checkout: Checkout, change: Change) -> Change:
         return change.apply(with_earlier_passwords(plan, checkout.last_checked()))
 
     return replace(change, apply=apply)
+
+
+def _making_secrets(call: Call, checkout: Checkout, change: Change) -> Change:
+    """Also generate the secrets that a direct edit declared."""
+    keeping = keeping_passwords(checkout, change)
+    if not checkout.direct_edits:
+        return keeping
+    return replace(
+        change, apply=lambda plan: with_declared_secrets(call, keeping.apply(plan), checkout.last_checked())
+    )
 
 
 def with_earlier_passwords(plan: Plan, earlier: Plan | None) -> Plan:

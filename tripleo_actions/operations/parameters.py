@@ -7,15 +7,18 @@ from typing import Any
 from overcloud_pack import queries
 from overcloud_pack.action import Call
 from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
+from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, Outcome, ask_heat, edit_plan
-from tripleo_actions.plan import environment, layers
-from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan import declared_secrets, environment, layers, passwords
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.secrets import Secrets
 
 TEMPLATE_DEFAULT = "template default"
+
+_GENERATED = f"{PLAN_ENVIRONMENT}: passwords"
 
 
 def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dict[str, Any]:
@@ -24,8 +27,10 @@ def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dic
     tree = trees.masked(ask_heat(call, plan), secrets)
     declared = trees.declared(tree)
     parameters = {
-        name: {"value": secrets.shown(name, setting.value), "source": setting.source}
+        secrets.shown_name(name): {"value": secrets.shown(name, setting.value), "source": setting.source}
         for name, setting in layers.settings(plan).items()
+        # Every plan gets all of TripleO's passwords, though most templates use few of them.
+        if name in declared or name in names or name not in passwords.NAMES or setting.source != _GENERATED
     }
     own = secrets.masked(environment.load(plan).parameter_defaults)
     if names:
@@ -60,9 +65,24 @@ def update(call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate
         return environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
 
     outcome = edit_plan(call, edit, Change(f"Set {_some(list(values))}", apply, ask_heat=validate))
-    if outcome.tree is None or compose.is_composed(outcome.plan):
-        return outcome
-    return replace(outcome, warnings=[*outcome.warnings, *trees.undeclared(outcome.tree, list(values))])
+    warnings = [*outcome.warnings, *exposed(outcome.plan, values)]
+    if outcome.tree and not compose.is_composed(outcome.plan):
+        warnings += trees.undeclared(outcome.tree, list(values))
+    return replace(outcome, warnings=warnings)
+
+
+def exposed(plan: Plan, values: Mapping[str, Any]) -> list[Problem]:
+    """A warning for each secret that came as an input, and so is in Mistral's database."""
+    secrets = Secrets(plan)
+    warning = (
+        "is secret, but every member of the project can read it in this execution's input. "
+        "Use set_secrets, and delete this execution"
+    )
+    return [
+        Problem(warning, field=name)
+        for name, value in values.items()
+        if not same(secrets.shown(name, value), value)
+    ]
 
 
 def reset(call: Call, edit: Edit, names: Sequence[str], key: str) -> Outcome:
@@ -89,7 +109,13 @@ def reset(call: Call, edit: Edit, names: Sequence[str], key: str) -> Outcome:
 def shown_environment(plan: Plan) -> dict[str, Any]:
     """plan-environment.yaml as data, with secrets masked."""
     secrets, document = Secrets(plan), environment.document(plan)
-    return {key: secrets.masked(section) for key, section in document.items()}
+    shown: dict[str, Any] = secrets.masked(document)
+    # These two sections have names that sound secret.
+    if "passwords" in document:
+        shown["passwords"] = secrets.masked(document["passwords"])
+    if declared_secrets.SECTION in document:
+        shown[declared_secrets.SECTION] = list(declared_secrets.declared(plan))
+    return shown
 
 
 def _require_known(names: Sequence[str], known: set[str]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from overcloud_pack.errors import PackError
 from overcloud_pack.values import differing
-from tripleo_actions.plan import environment, layers, networks, roles
+from tripleo_actions.plan import environment, layers, networks, passwords, roles
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Plan
 from tripleo_actions.plan.secrets import Secrets
 
@@ -21,7 +21,7 @@ def diff(before: Plan, after: Plan) -> dict[str, Any]:
         "roles": lambda: _named_lists(before, after, ROLES_DATA, roles.load, secrets),
         "networks": lambda: _named_lists(before, after, NETWORK_DATA, networks.load, secrets),
         "environments": lambda: _environments(before, after),
-        "parameters": lambda: _maps(_values(before), _values(after), secrets),
+        "parameters": lambda: _parameters(before, after, secrets),
         "resource_registry": lambda: _maps(_registry(before), _registry(after), Secrets()),
     }
     found = {}
@@ -77,9 +77,22 @@ def _maps(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> d
 
 def _fields(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
     return {
-        key: {"old": secrets.shown(key, old.get(key)), "new": secrets.shown(key, new.get(key))}
+        secrets.shown_name(key): {
+            "old": secrets.shown(key, old.get(key)),
+            "new": secrets.shown(key, new.get(key)),
+        }
         for key in differing(old, new)
     }
+
+
+def _parameters(before: Plan, after: Plan, secrets: Secrets) -> dict[str, Any]:
+    """Every plan gets all of TripleO's passwords. Those that no template mentions would only be noise."""
+    old, new = _values(before), _values(after)
+    unused = {*passwords.NAMES} & environment.load(after).passwords.keys() - old.keys() if after else set()
+    for path in after:
+        if unused and b"heat_template_version" in (content := after[path]):
+            unused = {name for name in unused if name.encode() not in content}
+    return _maps(old, {name: value for name, value in new.items() if name not in unused}, secrets)
 
 
 def _values(plan: Plan) -> dict[str, Any]:

@@ -62,6 +62,8 @@ class PlanEnvironment(_Section):
     parameter_defaults: dict[str, Any] = {}
     resource_registry: dict[str, Any] = {}
     role_tags: list[str] = []
+    generated_secrets: Any = None
+    """Checked in declared_secrets.py, so that a fault there does not make the whole file unreadable."""
 
     @field_validator("template")
     @classmethod
@@ -127,6 +129,8 @@ def merged_over(plan: Plan, earlier: PlanEnvironment) -> Plan:
     ]
     sections = ("derived_parameters", "parameter_defaults", "resource_registry")
     kept: dict[str, Any] = {name: getattr(earlier, name) | getattr(own, name) for name in sections}
+    if own.generated_secrets is None:
+        kept["generated_secrets"] = earlier.generated_secrets
     return updated(plan, **kept, **({"environments": own.entries + entries} if entries else {}))
 
 

@@ -1,4 +1,4 @@
-"""The secrets that TripleO's templates need, from Queens to release 18, each in its own format."""
+"""Making secrets: those that TripleO's templates need, from Queens to release 18, and a plan's own."""
 
 import base64
 import secrets
@@ -7,6 +7,7 @@ import struct
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -59,6 +60,32 @@ def _ssh_key_pair() -> dict[str, str]:
     return {"private_key": private.decode(), "public_key": f"{public.decode()} overcloud-pack"}
 
 
+def _hex(length: int = 32) -> str:
+    return secrets.token_hex(length)[:length]
+
+
+def _base64(length: int = 32) -> str:
+    """The length counts bytes, before they are encoded."""
+    return base64.b64encode(secrets.token_bytes(length)).decode()
+
+
+def _uuid() -> str:
+    return str(uuid.uuid4())
+
+
+KINDS: dict[str, Callable[..., Any]] = {
+    "password": _alphanumeric,
+    "hex": _hex,
+    "base64": _base64,
+    "uuid": _uuid,
+    "fernet_key": _fernet_key,
+    "cephx_key": _cephx_key,
+    "ssh_key_pair": _ssh_key_pair,
+}
+SIZED_KINDS = ("password", "hex", "base64")
+# Data is stored under such a key or id.
+_LASTING_KINDS = ("uuid", "fernet_key", "cephx_key")
+
 _SERVICES = """
     Admin Aodh Barbican Ceilometer CephDashboardAdmin CephGrafanaAdmin Cinder Congress Designate Ec2Api Glance
     Gnocchi HAProxyStats Heat HeatStackDomainAdmin Ironic Keystone LibvirtTLS Manila Mistral MysqlClustercheck
@@ -105,8 +132,8 @@ _MAKERS: dict[str, Callable[[], Any]] = {
     **{name: partial(_alphanumeric, length) for name, length in _LENGTHS.items()},
     **dict.fromkeys(_ENCRYPTION_KEYS, _fernet_key),
     **dict.fromkeys(_CEPHX_KEYS, _cephx_key),
-    "CephClusterFSID": lambda: str(uuid.uuid4()),
-    "DesignateRndcKey": lambda: base64.b64encode(secrets.token_bytes(32)).decode(),
+    "CephClusterFSID": _uuid,
+    "DesignateRndcKey": _base64,
     _FERNET_KEYS: _fernet_keys,
     "MigrationSshKey": _ssh_key_pair,
 }
@@ -134,36 +161,63 @@ _SEEDS = {
 }
 
 
-def fill(stored: Mapping[str, Any], live: Mapping[str, Any]) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Recipe:
+    make: Callable[[], Any]
+    rotates: bool
+    """Whether a rotation that names no secret replaces this one."""
+
+
+Recipes = Mapping[str, Recipe]
+TRIPLEO: Recipes = {name: Recipe(_MAKERS[name], name not in _UNSAFE_TO_ROTATE) for name in NAMES}
+
+
+def recipe(
+    name: str, kind: str | None = None, length: int | None = None, rotate: bool | None = None
+) -> Recipe:
+    """One of TripleO's names keeps its own format, unless a kind or a length is given."""
+    make: Callable[..., Any] = (
+        KINDS[kind] if kind else _alphanumeric if length else _MAKERS.get(name, _alphanumeric)
+    )
+    usually = name not in _UNSAFE_TO_ROTATE and kind not in _LASTING_KINDS
+    return Recipe(partial(make, length) if length else make, usually if rotate is None else rotate)
+
+
+def fill(stored: Mapping[str, Any], live: Mapping[str, Any], recipes: Recipes = TRIPLEO) -> dict[str, Any]:
     """Add what is missing: the live stack's value, else its seed's, else a new one."""
-    known = {**_given({name: live.get(name) for name in NAMES}), **_given(stored)}
+    known = {**_given({name: live.get(name) for name in recipes}), **_given(stored)}
     # A stack that has no PlacementPassword runs on its own NovaPassword, whatever the plan now says.
     seeds = {**known, **_given({seed: live.get(seed) for seed in _SEEDS.values()})}
     filled = dict(stored)
-    for name in NAMES:
+    for name, wanted in recipes.items():
         if name in known:
             filled[name] = known[name]
         elif name in _SEEDS and _SEEDS[name] in seeds:
             filled[name] = seeds[_SEEDS[name]]
         else:
-            filled[name] = _MAKERS[name]()
+            filled[name] = wanted.make()
     return filled
 
 
-def rotate(current: Mapping[str, Any], names: Sequence[str], max_fernet_keys: int = 5) -> dict[str, Any]:
+def rotate(
+    current: Mapping[str, Any], names: Sequence[str], max_fernet_keys: int = 5, recipes: Recipes = TRIPLEO
+) -> dict[str, Any]:
     """Replace the named secrets or, given none, all that are safe to replace."""
-    unknown = [name for name in names if name not in _MAKERS]
-    if unknown:
+    if unknown := [name for name in names if name not in recipes]:
         problems = [
-            Problem(f"{name!r} is no generated password{suggestion(name, NAMES)}") for name in unknown
+            Problem(
+                f"{name!r} is no generated password"
+                + (suggestion(name, recipes) or "; declare it under generated_secrets")
+            )
+            for name in unknown
         ]
         raise InvalidInput("The passwords cannot be rotated", problems)
     rotated = dict(current)
-    for name in names or [name for name in NAMES if name not in _UNSAFE_TO_ROTATE]:
+    for name in names or [name for name, wanted in recipes.items() if wanted.rotates]:
         if name == _FERNET_KEYS and current.get(name):
             rotated[name] = _rotated_fernet_keys(current[name], max(max_fernet_keys, _MIN_FERNET_KEYS))
         else:
-            rotated[name] = _MAKERS[name]()
+            rotated[name] = recipes[name].make()
     return rotated
 
 

@@ -4,25 +4,28 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from threading import Lock
 from typing import Any
 
-from cachetools import LRUCache, cached
-
 from overcloud_pack import yaml_io
-from overcloud_pack.errors import PackError
-from tripleo_actions.plan import environment, layers, passwords
-from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.parsed import parsed
+from overcloud_pack.errors import PackError, Problem
+from tripleo_actions.errors import InvalidPlan
+from tripleo_actions.plan import declared_secrets, environment, passwords
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.given import Given, given
+from tripleo_actions.plan.parsed import environment_data, parsed
+from tripleo_actions.plan.scrubbing import MASK, SHORTEST_SCRUBBED, SHORTEST_UNMISTAKABLE, Scrubber, texts_in
+from tripleo_actions.plan.secret_lines import masked_lines
+from tripleo_actions.plan.template_parameters import hidden_parameters
 from tripleo_actions.plan.yaml_edit import rewrite
 
-MASK = "******"
+__all__ = ["MASK", "Secrets", "still_holding_secrets", "without_secrets"]
 
 _SECRET_NAME = re.compile(r"(password|passwd|passphrase|secret|token|private_?key)s?$", re.IGNORECASE)
-_TEMPLATE_SUFFIXES = (".yaml", ".yml", ".template", ".json")
-_PARAMETERS_SECTION = re.compile(rb"^parameters:.*\n(?:(?:[ #].*|\r)?\n)*(?: .*)?", re.MULTILINE)
-# Shorter values occur by chance in ordinary text.
-_SHORTEST_SCRUBBED = 5
+# In braces, `Name:value` without a space is one key.
+_NAME_AND_VALUE = re.compile(r"([\w.-]+(?:::[\w.-]+)*)(?::(?!:)| *=| ).", re.DOTALL)
+_HAS_VALUES = re.compile(r"(?mi)^\W*(parameter_defaults|parameters|passwords)\b")
+# These sections have parameters' or types' names as keys, but no parameter's value.
+_WITHOUT_VALUES = (declared_secrets.SECTION, "resource_registry", "parameter_merge_strategies")
 
 
 class Secrets:
@@ -32,107 +35,190 @@ class Secrets:
         self._plans = plans
 
     def is_secret(self, name: Any) -> bool:
-        return name in self._names or bool(_SECRET_NAME.search(str(name)))
+        return bool(_SECRET_NAME.search(str(name))) or str(name) in self._names
 
     def masked(self, data: Any) -> Any:
-        """Mask the values of secret keys, at any depth."""
+        """Mask the values of secret keys, at any depth, and copies of them under other keys."""
         if isinstance(data, dict):
-            return {key: self.shown(key, value) for key, value in data.items()}
-        return [self.masked(item) for item in data] if isinstance(data, list) else data
+            return {self.shown_name(key): self.shown(key, value) for key, value in data.items()}
+        if isinstance(data, list):
+            return [self.masked(item) for item in data]
+        return self._copies.text(data) if isinstance(data, str) and self._copies.finds(data) else data
 
     def shown(self, name: Any, value: Any) -> Any:
         return MASK if self._hides(name, value) else self.masked(value)
 
+    def shown_name(self, name: Any) -> Any:
+        typed = _NAME_AND_VALUE.match(name) if isinstance(name, str) else None
+        return (
+            f"{typed[1]}:{MASK}" if typed and self.is_secret(typed[1]) and name not in self._names else name
+        )
+
     def scrubbed(self, data: Any) -> Any:
-        """Mask the secret values themselves, wherever a service repeats them."""
-        if isinstance(data, str):
-            return self._pattern.sub(MASK, data) if self._pattern else data
-        if isinstance(data, dict):
-            return {key: self.scrubbed(value) for key, value in data.items()}
-        return [self.scrubbed(item) for item in data] if isinstance(data, list) else data
+        """Mask the secret values themselves, wherever a service repeats them.
+
+        If no plan's values can all be read, any text might hold one, and none is shown.
+        """
+        if self._plans and all(each.unreadable for each in self._given):
+            file = self._given[0].unreadable[0]
+            return _replaced(data, f"{MASK} (withheld: {file} cannot be read, so secrets cannot be masked)")
+        return self._repeated.data(data)
 
     def stripped(self, data: Any) -> Any:
-        """Leave out secret keys, at any depth."""
+        """Leave out secret keys, at any depth, and those whose text holds a copy of a secret."""
         if isinstance(data, dict):
-            return {key: self.stripped(value) for key, value in data.items() if not self._hides(key, value)}
-        return [self.stripped(item) for item in data] if isinstance(data, list) else data
+            return {
+                key: self.stripped(value)
+                for key, value in data.items()
+                if not (self._hides(key, value) or self.is_copy(value) or self.shown_name(key) != key)
+            }
+        if isinstance(data, list):
+            return [self.stripped(item) for item in data if not self.is_copy(item)]
+        return data
+
+    def is_copy(self, value: Any) -> bool:
+        """Whether it is a text that surely holds one of the secret values."""
+        return isinstance(value, str) and self._copies.finds(value)
+
+    def masked_text(self, path: str, content: bytes) -> str | None:
+        """A file's text with its secrets masked, or None if it cannot be made safe."""
+        if any(each.unreadable for each in self._given) or b"\0" in content:
+            return None
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            return None
+        data = None
+        with suppress(PackError):
+            data = environment_data(content, path)
+        is_data, is_template = isinstance(data, dict | list), "heat_template_version" in text
+        if not (is_data or is_template or ".j2" in path) and _HAS_VALUES.search(text):
+            return None
+        if (shown := masked_lines(text, self.is_secret, is_data)) is None:
+            return None
+        shown = self._repeated.text(shown)
+        # An alias or an odd indentation can put a value outside the lines of its key.
+        own = self._template_texts(data) if is_template else self._texts(data)
+        words = {word for value in own for word in value.split() if len(word) >= SHORTEST_SCRUBBED}
+        return None if any(word in shown for word in words) else shown
 
     def _hides(self, name: Any, value: Any) -> bool:
         return not isinstance(value, bool) and value not in (None, "") and self.is_secret(name)
 
     @cached_property
+    def _given(self) -> list[Given]:
+        return [given(plan) for plan in self._plans]
+
+    @cached_property
+    def _hidden(self) -> list[tuple[str, Any]]:
+        return [
+            each for plan in self._plans for path in plan for each in hidden_parameters(plan, path).items()
+        ]
+
+    @cached_property
     def _names(self) -> set[str]:
-        names = {*passwords.NAMES}
-        for plan in self._plans:
-            with suppress(PackError):
-                names |= environment.load(plan).passwords.keys()
-            for path in plan:
-                if path.endswith(_TEMPLATE_SUFFIXES):
-                    names |= _hidden_names(plan, path)
+        names = {*passwords.NAMES, *(name for name, _ in self._hidden)}
+        for each in self._given:
+            lists = [each.section("passwords"), each.settings.get(declared_secrets.SECTION)]
+            lists += [data.get("encrypted_param_names") for data in each.environments]
+            names.update(str(name) for listed in lists if isinstance(listed, dict | list) for name in listed)
         return names
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str] | None:
-        texts: set[str] = set()
-        for plan in self._plans:
-            with suppress(PackError):
-                for layer in layers.layers(plan):
-                    texts.update(self._secret_texts([layer.data.get(each) for each in layers.VALUE_SECTIONS]))
-        long_first = sorted(
-            (text for text in texts if len(text) >= _SHORTEST_SCRUBBED), key=len, reverse=True
-        )
-        return re.compile("|".join(map(re.escape, long_first))) if long_first else None
+    def _values(self) -> set[str]:
+        return set(self._texts([[each.settings, *each.environments] for each in self._given]))
 
-    def _secret_texts(self, data: Any, secret: bool = False) -> Iterator[str]:
-        if isinstance(data, dict):
-            for key, value in data.items():
-                yield from self._secret_texts(value, secret or self.is_secret(key))
-        elif isinstance(data, list):
+    @cached_property
+    def _copies(self) -> Scrubber:
+        return Scrubber(self._values, SHORTEST_UNMISTAKABLE)
+
+    @cached_property
+    def _repeated(self) -> Scrubber:
+        # A short default is a placeholder, such as `unset`.
+        defaults = (text for _, default in self._hidden for text in texts_in(default))
+        long_defaults = {text for text in defaults if len(text) >= SHORTEST_UNMISTAKABLE}
+        return Scrubber(self._values | long_defaults, SHORTEST_SCRUBBED, quoted=True)
+
+    def _texts(self, data: Any) -> Iterator[str]:
+        if isinstance(data, list):
             for item in data:
-                yield from self._secret_texts(item, secret)
-        elif secret and data is not None and not isinstance(data, bool):
-            yield str(data)
+                yield from self._texts(item)
+        elif isinstance(data, dict):
+            for key, value in data.items():
+                if key == "passwords" and isinstance(value, dict):
+                    yield from texts_in(list(value.values()))
+                elif key not in _WITHOUT_VALUES:
+                    yield from texts_in(value) if self.is_secret(key) else self._texts(value)
+
+    def _template_texts(self, data: Any) -> Iterator[str]:
+        """Below a secret name, a template has a declaration or a function, whose words are no secret."""
+        if isinstance(data, list):
+            for item in data:
+                yield from self._template_texts(item)
+        elif isinstance(data, dict):
+            for key, value in data.items():
+                if not self.is_secret(key):
+                    yield from self._template_texts(value)
+                else:
+                    yield from texts_in(value.get("default") if isinstance(value, dict) else value)
 
 
 def without_secrets(plan: Plan) -> Plan:
     """The plan with no secret value in its plan environment or in its chosen environments."""
     secrets, settings = Secrets(plan), environment.load(plan)
 
-    def cleaned(data: Any) -> Any:
+    def cleaned(data: dict[str, Any]) -> dict[str, Any]:
+        values = secrets.stripped({key: part for key, part in data.items() if key not in _WITHOUT_VALUES})
         return {
-            key: secrets.stripped(part) if key in layers.VALUE_SECTIONS else part
-            for key, part in data.items()
+            key: values.get(key, part) for key, part in data.items() if key in (*values, *_WITHOUT_VALUES)
         }
 
+    def written(path: str, data: dict[str, Any]) -> bytes:
+        content = rewrite(plan[path], data, path)
+        # A comment may repeat a value.
+        return yaml_io.dump(data) if _holds_secret(secrets, content) else content
+
+    unsafe = [path for path in given(plan).unreadable if path in plan]
+    sources = (path.removesuffix(".yaml") + ".j2.yaml" for path in settings.paths)
+    unsafe += [path for path in sources if path in plan and _holds_secret(secrets, plan[path])]
+    if unsafe:
+        cure = "must be a valid environment, and a source of generated files must hold no secret"
+        raise InvalidPlan("Secrets cannot be left out", [Problem(cure, path) for path in unsafe])
+    own = dict(parsed(plan, PLAN_ENVIRONMENT) or {})
+    entries = own.pop("environments", None)
     files = {
-        path: rewrite(plan[path], cleaned(data), path)
+        path: written(path, cleaned(data))
         for path in settings.paths
-        if (data := parsed(plan, path))
+        if path in plan and (data := parsed(plan, path))
     }
-    return environment.updated(
-        plan.changed(files),
-        passwords=None,
-        derived_parameters=secrets.stripped(settings.derived_parameters),
-        parameter_defaults=secrets.stripped(settings.parameter_defaults),
-        environments=[
-            {"data": cleaned(each["data"])} if "data" in each else each for each in settings.entries
-        ],
+    own = cleaned(own)
+    if entries is not None:
+        own["environments"] = [
+            {**each, "data": cleaned(each["data"])} if isinstance(each, dict) and each.get("data") else each
+            for each in entries
+        ]
+    return plan.changed(
+        {**files, PLAN_ENVIRONMENT: written(PLAN_ENVIRONMENT, own), environment.LEGACY_FILE: None}
     )
 
 
-@cached(LRUCache(50_000), key=lambda plan, path: plan.digest(path), lock=Lock())
-def _hidden_names(plan: Plan, path: str) -> frozenset[str]:
-    content = plan[path]
-    if b"hidden" not in content:
-        return frozenset()
-    # A real tree has hundreds of such templates, and their parameters are a small part of each.
-    section = _PARAMETERS_SECTION.search(content)
-    for text in (section[0], content) if section else (content,):
-        with suppress(PackError, AttributeError):
-            declared = yaml_io.load(text, path, unique_keys=False).get("parameters").items()
-            return frozenset(name for name, schema in declared if _is_hidden(schema))
-    return frozenset()
+def still_holding_secrets(plan: Plan, cleaned: Plan) -> list[Problem]:
+    """The files that repeat one of the plan's secrets, and from which nothing can be left out."""
+    secrets = Secrets(plan)
+    return [
+        Problem("holds a secret of the plan, which was not left out", path)
+        for path in cleaned
+        if _holds_secret(secrets, cleaned[path])
+    ]
 
 
-def _is_hidden(schema: Any) -> bool:
-    return isinstance(schema, dict) and str(schema.get("hidden")).lower() in ("true", "yes", "on", "1")
+def _holds_secret(secrets: Secrets, content: bytes) -> bool:
+    return secrets.is_copy(content.decode(errors="replace"))
+
+
+def _replaced(data: Any, text: str) -> Any:
+    if isinstance(data, dict):
+        return {key: _replaced(value, text) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_replaced(item, text) for item in data]
+    return text if isinstance(data, str) and data else data

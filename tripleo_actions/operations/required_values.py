@@ -1,0 +1,80 @@
+"""The required parameters that have no value. Heat itself would name the first, and only when deploying."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from overcloud_pack.errors import Problem
+from tripleo_actions import compose
+from tripleo_actions.configure.servers import USER_DATA
+from tripleo_actions.heat import request
+from tripleo_actions.heat.tree import Tree, nodes
+from tripleo_actions.plan import environment, layers
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.template_parameters import required_parameters
+
+_MOST_NAMED = 10
+_SET_BY_DEPLOYMENT = {"DeployIdentifier", "RootStackName", "StackAction", "UpdateIdentifier", USER_DATA}
+_PROPERTY_SECTIONS = ("properties", "resource_properties", "Properties")
+_CURES = {
+    True: "; give it with set_secrets, or declare it under generated_secrets",
+    False: "; the plan cannot be deployed until it has one",
+}
+
+
+def missing(plan: Plan, tree: Tree | None, storage_url: str) -> list[Problem]:
+    """Warnings. Without Heat's `tree`, which says what nested templates are used, only the root counts."""
+    names = compose.missing_values(plan) if compose.is_composed(plan) else _of_root(plan)
+    if tree and not compose.is_composed(plan):
+        names += _of_nested(plan, tree, storage_url)
+    secrets = Secrets(plan)
+    wanting = [name for name in dict.fromkeys(names) if name.rpartition("::")[2] not in _SET_BY_DEPLOYMENT]
+    wanting.sort(key=lambda name: not secrets.is_secret(name))
+    problems = [
+        Problem(f"is required and has no value{_CURES[secrets.is_secret(name)]}", field=name)
+        for name in wanting[:_MOST_NAMED]
+    ]
+    if rest := wanting[_MOST_NAMED:]:
+        problems.append(Problem(f"{len(rest)} more required parameters have no value, such as {rest[0]}"))
+    return problems
+
+
+def _of_root(plan: Plan) -> list[str]:
+    root = environment.load(plan).template
+    required = required_parameters(plan, root) if root in plan else ()
+    values = layers.values(plan) if required else {}
+    return [name for name in required if values.get(name) is None]
+
+
+def _of_nested(plan: Plan, tree: Tree, storage_url: str) -> list[str]:
+    """A nested template may also get a value from its parent, as a property."""
+    unset = [
+        name
+        for node in nodes(tree)
+        for name, schema in (node.get("Parameters") or {}).items()
+        if node is not tree and not schema.keys() & {"Default", "Value"}
+    ]
+    if not unset:
+        return []
+    built = request.build(plan, storage_url)
+    given = {*built.environment.get("parameter_defaults", {}), *_properties(built.template)}
+    for text in built.files.values():
+        if text.startswith("{") and "roperties" in text:
+            try:
+                given.update(_properties(json.loads(text)))
+            except (ValueError, RecursionError):
+                continue
+    return [name for name in unset if name not in given]
+
+
+def _properties(template: Any) -> Iterator[str]:
+    resources = template.get("resources") or template.get("Resources")
+    ahead = list(resources.values()) if isinstance(resources, dict) else []
+    while ahead:
+        if isinstance(resource := ahead.pop(), dict):
+            for section in _PROPERTY_SECTIONS:
+                if isinstance(given := resource.get(section), dict):
+                    yield from given
+                    # A group or a chain holds the properties of its members.
+                    ahead += [given, *given.values()]

@@ -1,0 +1,62 @@
+"""The values that a plan gives, read as far as its files allow. Masking must work on a broken plan too."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from overcloud_pack.errors import PackError
+from tripleo_actions.plan import environment, layers
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.parsed import parsed
+
+
+@dataclass
+class Given:
+    settings: dict[str, Any] = field(default_factory=dict)
+    """plan-environment.yaml, unchecked."""
+    environments: list[dict[str, Any]] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    """The files whose values are not known."""
+
+    def section(self, name: str) -> dict[Any, Any]:
+        return _as_map(self.settings.get(name))
+
+    def value_maps(self) -> Iterator[dict[Any, Any]]:
+        for data in self.environments:
+            yield from (_as_map(data.get(section)) for section in layers.VALUE_SECTIONS)
+        yield from map(self.section, ("passwords", "derived_parameters", "parameter_defaults"))
+
+    def has_value(self, name: str) -> bool:
+        return any(values.get(name) not in (None, "") for values in self.value_maps())
+
+
+def given(plan: Plan) -> Given:
+    found = Given()
+
+    def read(path: str) -> dict[str, Any]:
+        try:
+            data = (parsed(plan, path) or {}) if path in plan else None
+        except PackError:
+            data = None
+        if not _is_readable(data):
+            found.unreadable.append(path)
+        return _as_map(data)
+
+    if settings := environment.load_if_valid(plan):
+        found.settings = environment.document(plan)
+        found.environments = [entry.data or {} for entry in settings.environments]
+        found.environments += map(read, settings.paths)
+    elif plan:
+        found.settings = read(PLAN_ENVIRONMENT)
+        found.unreadable = [PLAN_ENVIRONMENT]
+    return found
+
+
+def _is_readable(data: Any) -> bool:
+    return isinstance(data, dict) and all(
+        isinstance(data.get(each) or {}, dict) for each in layers.VALUE_SECTIONS
+    )
+
+
+def _as_map(data: Any) -> dict[Any, Any]:
+    return data if isinstance(data, dict) else {}

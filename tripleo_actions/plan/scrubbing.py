@@ -1,0 +1,80 @@
+"""Finding secret values in text that repeats them, whole, escaped or cut short."""
+
+import base64
+import json
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+from urllib.parse import quote
+
+MASK = "******"
+
+# Shorter values occur by chance in ordinary text.
+SHORTEST_SCRUBBED = 5
+# From this length, a text is the secret and no word that happens to be like it.
+SHORTEST_UNMISTAKABLE = 12
+
+_LONG_WORD = re.compile(rf"[A-Za-z0-9]{{{SHORTEST_UNMISTAKABLE},}}")
+
+
+class Scrubber:
+    """Values under `shortest` characters are left alone or, with `quoted`, masked only in quotes."""
+
+    def __init__(self, values: Collection[str], shortest: int, quoted: bool = False) -> None:
+        self._values = {value for value in values if len(value.strip()) >= shortest}
+        spellings = {spelling for value in self._values for spelling in _spellings(value)}
+        if quoted:
+            short = (value for value in values if value.strip() and value not in self._values)
+            spellings.update(f"{mark}{value}{mark}" for value in short for mark in "\"'")
+        self._spellings = sorted(spellings, key=len, reverse=True)
+        self._joined = "\n".join(self._values)
+
+    def finds(self, text: str) -> bool:
+        """Whether the text holds a whole value."""
+        return any(spelling in text for spelling in self._spellings)
+
+    def text(self, text: str) -> str:
+        for spelling in self._spellings:
+            if spelling in text:
+                text = text.replace(spelling, MASK)
+        # A reason that was cut, or a key whose lines were indented, holds only parts of the value.
+        return _LONG_WORD.sub(lambda word: MASK if word[0] in self._joined else word[0], text)
+
+    def data(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {self._key(key): self.data(value) for key, value in data.items()}
+        if isinstance(data, list):
+            return [self.data(item) for item in data]
+        if isinstance(data, str):
+            return self.text(data)
+        return MASK if str(data) in self._values else data
+
+    def _key(self, key: Any) -> Any:
+        """Callers look keys up, so one goes only if it is surely a secret."""
+        return MASK if key in self._values and len(key) >= SHORTEST_UNMISTAKABLE else key
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """The texts and numbers that a value is made of. An unquoted `{text}` is a key without a value."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from texts_in(key if item is None else item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from texts_in(item)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)
+
+
+def _spellings(value: str) -> set[str]:
+    encoded = value.encode(errors="replace")
+    return {
+        value,
+        value.strip(),
+        value.replace("'", "''"),
+        repr(value)[1:-1],
+        json.dumps(value)[1:-1],
+        json.dumps(value, ensure_ascii=False)[1:-1],
+        quote(encoded, safe=""),
+        base64.b64encode(encoded).decode(),
+    }
