@@ -9,7 +9,7 @@ from overcloud_pack.values import differing
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
 from tripleo_actions.operations import passwords, reading, setting_secrets
 from tripleo_actions.operations.changes import Change, edit_plan
-from tripleo_actions.plan import environment
+from tripleo_actions.plan import environment, own_passwords
 from tripleo_actions.plan.files import Plan
 
 PasswordList = Annotated[
@@ -37,7 +37,7 @@ def generate_passwords(
         plan = passwords.with_all_passwords(call, plan)
         return passwords.rotated(plan, rotate_pw_list or []) if rotate_passwords else plan
 
-    return environment.load(edit_plan(call, edit, Change("Generate passwords", apply)).plan).passwords
+    return passwords.in_effect(edit_plan(call, edit, Change("Generate passwords", apply)).plan)
 
 
 @action
@@ -51,6 +51,24 @@ def rotate_passwords(call: Call, edit: Edit, password_list: PasswordList = None)
     return outcome.result(
         f"Passwords rotated: {len(rotated)}. Deploy the plan to apply them.", rotated=rotated
     )
+
+
+@action
+def use_environment_passwords(
+    call: Call,
+    edit: Edit,
+    password_list: Annotated[
+        Names | None, Field(description="The passwords to switch. Defaults to all that an environment sets.")
+    ] = None,
+) -> dict[str, Any]:
+    """Deploy the passwords that the plan's environments set, in place of the stored ones that hide them."""
+    change = Change(
+        "Use the environments' passwords", lambda plan: own_passwords.switched(plan, password_list or [])
+    )
+    outcome = edit_plan(call, edit, change)
+    switched = sorted(differing(passwords.in_effect(outcome.before), passwords.in_effect(outcome.plan)))
+    advice = " The next deployment changes them in the cloud." if switched else ""
+    return outcome.result(f"Passwords switched: {len(switched)}.{advice}", switched=switched)
 
 
 @action

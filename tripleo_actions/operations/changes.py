@@ -12,13 +12,22 @@ from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.configure import checking
 from tripleo_actions.configure.steps import STEPS_FILE
-from tripleo_actions.errors import StaleRevision
+from tripleo_actions.errors import StaleRevision, TemplateError
 from tripleo_actions.heat import request
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import required_values
 from tripleo_actions.operations.passwords import with_declared_secrets
-from tripleo_actions.plan import declared_secrets, environment, layers, render, roles, validation
+from tripleo_actions.plan import (
+    declared_secrets,
+    environment,
+    layer_checks,
+    layers,
+    own_passwords,
+    render,
+    roles,
+    validation,
+)
 from tripleo_actions.plan.diff import MOST_LISTED, diff
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.secrets import Secrets
@@ -37,6 +46,8 @@ class Change:
     """Whether files arrive as they are, so that a role's unknown network is only a warning."""
     ask_heat: bool = False
     follow_references: bool = False
+    restores: bool = False
+    """Whether the files are an earlier revision's, which must then deploy the passwords that it did."""
 
 
 @dataclass(frozen=True)
@@ -94,12 +105,19 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     if done := checkout.history.made_by(checkout.tip, call.task_key):
         parent = checkout.history.parent(done)
         before, applied = parent.plan if parent else Plan(edit.container), done.plan
+        earlier = before or None
     else:
         require_expected(checkout, edit)
         before, applied = checkout.plan, change.apply(checkout.plan)
-    plan, warnings = checked(applied, None if change.whole_files else before)
-    if change.follow_references:
-        request.build(plan, call.cloud.swift.url)
+        earlier = checkout.last_checked()
+    plan, warnings = checked(
+        applied, None if change.whole_files else before, None if change.restores or done else earlier
+    )
+    warnings = [*own_passwords.changes(plan, earlier), *layer_checks.emptied(before, earlier), *warnings]
+    if change.ask_heat:
+        layer_checks.refuse_new_faults(plan, earlier)
+    if change.follow_references or change.ask_heat:
+        warnings += request.build(plan, call.cloud.swift.url).warnings
     tree = _accepted_by_heat(call, before, plan) if change.ask_heat else None
     warnings += required_values.missing(plan, tree, call.cloud.swift.url)
     if done:
@@ -110,11 +128,14 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     return Outcome(call, before, plan, number, edit.dry_run, [*checkout.warnings, *warnings], tree)
 
 
-def record_direct_edits(call: Call, checkout: Checkout) -> None:
-    """Give direct edits their revision, so that its number means one thing from now on."""
-    if checkout.direct_edits:
-        unchanged = Change("Render direct edits", lambda plan: plan, whole_files=True)
-        carry_out(call, checkout, Edit(checkout.plan.name), _making_secrets(call, checkout, unchanged))
+def record_direct_edits(call: Call, checkout: Checkout) -> list[Problem]:
+    """Give direct edits their revision, so that its number means one thing from now on. Returns warnings."""
+    if not checkout.direct_edits:
+        return []
+    unchanged = Change("Render direct edits", lambda plan: plan, whole_files=True)
+    return carry_out(
+        call, checkout, Edit(checkout.plan.name), _making_secrets(call, checkout, unchanged)
+    ).warnings
 
 
 def require_expected(checkout: Checkout, edit: Edit) -> None:
@@ -125,13 +146,21 @@ def require_expected(checkout: Checkout, edit: Edit) -> None:
         )
 
 
-def checked(plan: Plan, before: Plan | None = None) -> tuple[Plan, list[Problem]]:
-    """Validate and render. Returns the plan with its generated files, and warnings."""
+def checked(
+    plan: Plan, before: Plan | None = None, earlier: Plan | None = None
+) -> tuple[Plan, list[Problem]]:
+    """Validate and render. Returns the plan with its generated files, and warnings.
+
+    An edit started from `before`. An environment's password that `earlier` did not have is put in force.
+    """
     warnings = validation.check(plan, before=before)
     declared_secrets.declared(plan)
-    plan = render.generate(plan)
-    warnings = [*warnings, *environment.check(plan)]
-    layers.layers(plan)
+    try:
+        plan = render.generate(plan)
+    except TemplateError as error:
+        raise validation.explained(error, plan) from None
+    plan = own_passwords.after_change(plan, earlier)
+    warnings = [*layer_checks.warnings(plan), *warnings, *environment.check(plan)]
     if compose.is_composed(plan):
         compose.check(plan)
     if STEPS_FILE in plan:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from overcloud_pack.action import Call
-from overcloud_pack.errors import InvalidInput
+from overcloud_pack.errors import InvalidInput, PackError
 from tripleo_actions import compose
 from tripleo_actions.heat.stacks import Stacks
-from tripleo_actions.plan import environment, layers, passwords
+from tripleo_actions.plan import environment, layers, own_passwords, passwords, render, validation
 from tripleo_actions.plan.declared_secrets import SECTION, declared
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.given import given
@@ -42,40 +42,55 @@ def _filled(call: Call, plan: Plan, recipes: passwords.Recipes) -> Plan:
     if stack := stacks.find(plan.name):
         live = stacks.given_values(stack, missing)
         live |= stacks.resource_values(stack, (missing - live.keys()) & {*passwords.STACK_RESOURCE_NAMES})
-    return environment.updated(plan, passwords=passwords.fill(stored, live, recipes))
+    plan = environment.updated(plan, passwords=passwords.fill(stored, live, recipes))
+    # A live stack keeps the password that it has, until the user asks for the switch.
+    return own_passwords.preferring(plan, (_set_by_environments(plan) & missing) - live.keys())
+
+
+def _set_by_environments(plan: Plan) -> set[str]:
+    """An environment may be a generated file. A fault is reported when the whole change is checked."""
+    try:
+        validation.check(plan)
+        return {*own_passwords.given(render.generate(plan))}
+    except PackError:
+        return set()
 
 
 def in_effect(plan: Plan) -> dict[str, Any]:
-    """The stored passwords, with those that the operator set as parameters laid over them."""
+    """The passwords that Heat gets: the stored ones, with the user's own values laid over them."""
     settings = environment.load(plan)
-    names = {*passwords.NAMES, *declared(plan), *settings.passwords}
+    names = own_passwords.generated_names(plan) | settings.passwords.keys()
+    values = layers.values(plan) if layers.readable(plan) else settings.parameter_defaults
     return settings.passwords | {
-        name: value for name, value in settings.parameter_defaults.items() if name in names
+        name: value for name, value in values.items() if name in names and value not in layers.EMPTY
     }
 
 
 def rotated(plan: Plan, names: Sequence[str]) -> Plan:
-    settings = environment.load(plan)
-    if overridden := sorted({*names} & settings.parameter_defaults.keys()):
+    """A password that the user gives is theirs to change: a new stored one would have no effect."""
+    settings, theirs = environment.load(plan), _given_by_the_user(plan)
+    if refused := [f"{theirs[name]} sets {name}" for name in sorted(theirs.keys() & names)]:
         raise InvalidInput(
-            f"parameter_defaults sets {', '.join(overridden)}, so a rotation would have no effect. "
-            "Update or reset the parameter instead."
+            f"{', '.join(refused)}, so a rotation would have no effect. Change or remove that value."
         )
     most_keys = str(layers.values(plan).get("KeystoneFernetMaxActiveKeys", _USUAL_FERNET_KEYS))
     if not most_keys.isdecimal():
         raise InvalidInput("KeystoneFernetMaxActiveKeys must be a whole number.")
     own = declared(plan)
-    # A declared secret for which the user gives a value is not generated.
-    theirs = given(environment.updated(plan, passwords=None)) if own else None
-    if kept := sorted(
-        name for name in own if theirs and theirs.has_value(name) and name not in passwords.NAMES
-    ):
-        if asked := [name for name in kept if name in names]:
-            raise InvalidInput(
-                f"The plan gives {', '.join(asked)} a value, so it is not generated. Remove that first."
-            )
-        own = {name: recipe for name, recipe in own.items() if name not in kept}
     recipes = own if own and compose.is_composed(plan) else {**passwords.TRIPLEO, **own}
+    recipes = {name: recipe for name, recipe in recipes.items() if name not in theirs}
     return environment.updated(
         plan, passwords=passwords.rotate(settings.passwords, names, int(most_keys), recipes)
     )
+
+
+def _given_by_the_user(plan: Plan) -> dict[str, str]:
+    """Where each generated name gets the value that is deployed, if that is not the stored one."""
+    names, held = own_passwords.generated_names(plan), own_passwords.overruled(plan)
+    return {
+        name: layer.part or layer.file
+        for layer in layers.layers(plan)
+        for section in layers.VALUE_SECTIONS
+        for name, value in layer.section(section).items()
+        if name in names and name not in held and value not in layers.EMPTY and layer.part != "passwords"
+    }

@@ -7,18 +7,23 @@ adds its name there. Version 0.1 had no such list, so its plans, revisions and e
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from overcloud_pack.errors import Problem
+from overcloud_pack.errors import InvalidInput, Problem, suggestion
 from overcloud_pack.values import same
 from tripleo_actions.plan import environment, layers, passwords
+from tripleo_actions.plan.declared_secrets import declared
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.layers import DEFAULTS, PARAMETERS, Layer
 
 KEY = "passwords_from_environments"
 
 
+def generated_names(plan: Plan) -> set[str]:
+    return {*passwords.NAMES, *declared(plan)}
+
+
 def given(plan: Plan, section: str = DEFAULTS) -> dict[str, tuple[Any, Layer]]:
     """Each password that an environment gives a value, with the last environment that does."""
-    names = {*passwords.NAMES, *environment.load(plan).passwords}
+    names = generated_names(plan) | environment.load(plan).passwords.keys()
     stack = layers.environments(plan)
     last = {
         name: (value, layer)
@@ -27,6 +32,18 @@ def given(plan: Plan, section: str = DEFAULTS) -> dict[str, tuple[Any, Layer]]:
         if name in names
     }
     return {name: found for name, found in last.items() if found[0] not in layers.EMPTY}
+
+
+def switched(plan: Plan, names: Collection[str]) -> Plan:
+    """Deploy the environments' values for these names or, given none, for all that they set."""
+    own = given(plan)
+    if unset := [
+        Problem(f"no environment sets it{suggestion(name, own)}", field=name)
+        for name in names
+        if name not in own
+    ]:
+        raise InvalidInput("There is no password to switch to", unset)
+    return preferring(plan, names or overruled(plan))
 
 
 def preferring(plan: Plan, names: Iterable[str]) -> Plan:
@@ -47,12 +64,14 @@ def after_change(plan: Plan, earlier: Plan | None) -> Plan:
         if not same(old.passwords[name], new.passwords[name])
     }
     if layers.readable(earlier):
-        before, held = given(earlier), overruled(earlier)
+        before, open_to_it = (
+            given(earlier),
+            generated_names(plan) & new.passwords.keys() - overruled(earlier).keys(),
+        )
         listed |= {
             name
             for name, (value, _) in given(plan).items()
-            if name in passwords.NAMES and name in new.passwords and name not in held
-            if name not in before or not same(value, before[name][0])
+            if name in open_to_it and (name not in before or not same(value, before[name][0]))
         }
     return _listing(plan, listed)
 

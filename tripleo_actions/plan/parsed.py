@@ -67,7 +67,10 @@ def repeated_keys(content: bytes, path: str) -> list[Problem]:
         yaml_io.parse(content, path)
     except InvalidFile as error:
         repeats = (problem for problem in error.problems if problem.message.startswith("duplicate key"))
-        return [replace(each, message=f"{each.message}; the earlier value is lost") for each in repeats]
+        return [
+            replace(each, message=f"{each.message}; the earlier value is lost")
+            for each in sorted(repeats, key=lambda each: each.line or 0)
+        ]
     return []
 
 

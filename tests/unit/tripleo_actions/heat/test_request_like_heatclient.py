@@ -92,7 +92,7 @@ def compare(seed, folder):
         sent = ours.environment.get(section, {})
         for name in declared:
             # On purpose: without a strategy, maps merge as they do in the client and in TripleO.
-            expected = (by_heat if has_strategy(name, environments) else by_client)[section].get(name)
+            expected = (by_heat if has_strategy(name, environments) else by_client).get(section, {}).get(name)
             assert json.dumps(sent.get(name), sort_keys=True) == json.dumps(expected, sort_keys=True), name
     return "equal"
 
