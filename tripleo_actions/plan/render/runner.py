@@ -1,20 +1,17 @@
 """Renders in a process of its own, which serves one plan and then ends."""
 
 import json
-import os
 import pickle
-import signal
-import subprocess
-import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, cast
 
 from cachetools import LRUCache
 
+from overcloud_pack import child
 from overcloud_pack.errors import InternalError, Problem
 from tripleo_actions.errors import TemplateError
 from tripleo_actions.plan.files import Plan
@@ -23,7 +20,7 @@ from tripleo_actions.plan.render.targets import Target
 LIMITS = {
     "file_seconds": 5,
     "total_seconds": 60,
-    "memory_bytes": 512 * 2**20,
+    "memory_bytes": child.MEMORY_BYTES,
     "file_bytes": 32 * 2**20,
     "total_bytes": 160 * 2**20,
     "includes": 10_000,
@@ -52,31 +49,16 @@ def render(plan: Plan, targets: Sequence[Target], role_network_pairs: int) -> Re
         return Rendered()
     file_seconds = LIMITS["file_seconds"] + role_network_pairs // _PAIRS_PER_EXTRA_SECOND
     limits = {**LIMITS, "file_seconds": min(file_seconds, LIMITS["total_seconds"])}
-    with _workers, _worker() as process:
-        return _Conversation(plan, targets, process).run(limits)
-
-
-@contextmanager
-def _worker() -> Iterator[subprocess.Popen[bytes]]:
-    # A fork is unsafe among the executor's threads. The worker gets none of its environment.
-    process = subprocess.Popen(
-        [sys.executable, "-S", "-P", _WORKER],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONHASHSEED": "0"},
-    )
-    with suppress(BrokenPipeError), process:
-        try:
-            yield process
-        finally:
-            process.kill()
+    # The worker moves its cap on time forward with each file.
+    with _workers, child.started(_WORKER, LIMITS["total_seconds"], LIMITS["memory_bytes"]) as worker:
+        return _Conversation(plan, targets, worker).run(limits)
 
 
 class _Conversation:
     """We send pickles. The worker runs users' code, so it answers in lines of JSON, each with a body."""
 
-    def __init__(self, plan: Plan, targets: Sequence[Target], process: subprocess.Popen[bytes]) -> None:
-        self._plan, self._targets, self._process = plan, targets, process
+    def __init__(self, plan: Plan, targets: Sequence[Target], worker: child.Child) -> None:
+        self._plan, self._targets, self._worker, process = plan, targets, worker, worker.process
         self._requests, self._replies = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
         self._generated = {target.output for target in targets}
         self._rendered = Rendered()
@@ -109,8 +91,8 @@ class _Conversation:
             else:
                 self._note(target.problem(reply["message"], reply["file"], reply["line"]))
                 return not reply["fatal"]
-        if (status := self._process.wait()) not in (-signal.SIGXCPU, -signal.SIGSEGV, -signal.SIGABRT):
-            raise InternalError(f"The rendering process ended with status {status}, at {target.source}.")
+        if not self._worker.hit_a_limit():
+            raise InternalError(f"The rendering process ended early, at {target.source}.")
         self._note(target.problem("rendering is past the limit of time or memory"))
         return False
 

@@ -221,8 +221,6 @@ def _reply(kind: str, body: bytes = b"", **fields: object) -> None:
 
 def _main() -> None:
     limits, jobs = pickle.load(sys.stdin.buffer)
-    _limit(resource.RLIMIT_CORE, 0)
-    _limit(resource.RLIMIT_AS, limits["memory_bytes"])
     renderer = _Renderer(limits)
     for source, variables, role_as_name in jobs:
         try:

@@ -1,0 +1,101 @@
+"""Runs a Python script in a process of its own, with caps on time and memory and none of our environment."""
+
+import logging
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from overcloud_pack.errors import InternalError, Interrupted, LimitExceeded
+
+LOG = logging.getLogger(__name__)
+
+MEMORY_BYTES = 512 * 2**20
+
+# The limit on CPU time is the real bound. The one on the clock allows for a busy machine.
+_CLOCK_SECONDS_PER_CPU_SECOND = 6
+_OUT_OF_MEMORY = 99
+# Code in C that runs out of memory or stack crashes, and raises nothing.
+_PAST_A_LIMIT = (_OUT_OF_MEMORY, -signal.SIGXCPU, -signal.SIGSEGV, -signal.SIGABRT)
+_BOOTSTRAP = f"""
+import sys
+_, script, seconds, memory, *sys.path[:] = sys.argv
+from resource import *
+for kind, cap in (RLIMIT_CORE, 0), (RLIMIT_CPU, int(seconds)), (RLIMIT_AS, int(memory)):
+    hard = getrlimit(kind)[1]
+    setrlimit(kind, (cap if hard == RLIM_INFINITY else min(cap, hard), hard))
+try:
+    with open(script, "rb") as file:
+        exec(compile(file.read(), script, "exec"), {{"__name__": "__main__"}})
+except MemoryError:
+    sys.exit({_OUT_OF_MEMORY})
+"""
+# An exception's own text may quote a secret, so only its type and place are taken from stderr.
+_TYPE_OR_PLACE = re.compile(r'(?m)^(?:[\w.]*(?:Error|Exception)(?=:|$)|  File "[^"\n]*", line \d+)')
+
+
+@dataclass(frozen=True)
+class Child:
+    process: "subprocess.Popen[bytes]"
+    _script: Path
+    _stderr: IO[bytes]
+
+    def hit_a_limit(self) -> bool:
+        """Wait for its end. False if that was a good one; raises if it failed for another reason."""
+        status = self.process.wait()
+        if status == 0 or status in _PAST_A_LIMIT:
+            return status != 0
+        if status < 0:
+            raise Interrupted(f"The process that runs {self._script.name} was ended by signal {-status}.")
+        self._stderr.seek(0)
+        told = _TYPE_OR_PLACE.findall(self._stderr.read(2**16).decode(errors="replace"))
+        LOG.error("%s ended with status %s\n%s", self._script, status, "\n".join(told))
+        cause = told[-1].strip() if told else f"status {status}"
+        raise InternalError(
+            f"The process that runs {self._script.name} failed with {cause}. The executor's log says where."
+        )
+
+
+@contextmanager
+def started(script: Path, seconds: int, memory_bytes: int = MEMORY_BYTES) -> Iterator[Child]:
+    """The script may import libraries, but not the pack. It is killed when the block ends."""
+    libraries = [Path(entry).absolute() for entry in sys.path if entry]
+    with tempfile.TemporaryFile() as stderr:
+        # A fork is unsafe among the executor's threads.
+        process = subprocess.Popen(
+            [
+                sys.executable,
+                "-S",
+                "-c",
+                _BOOTSTRAP,
+                script.absolute(),
+                str(seconds),
+                str(memory_bytes),
+                *libraries,
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            cwd="/",
+            env={"PYTHONHASHSEED": "0"},
+        )
+        with suppress(BrokenPipeError), process:
+            try:
+                yield Child(process, script, stderr)
+            finally:
+                process.kill()
+
+
+def ask(script: Path, request: bytes, seconds: int, past_a_limit: str) -> bytes:
+    """Return what the script writes for this input, or raise LimitExceeded with the given message."""
+    with started(script, seconds) as child, suppress(subprocess.TimeoutExpired):
+        reply, _ = child.process.communicate(request, _CLOCK_SECONDS_PER_CPU_SECOND * seconds)
+        if not child.hit_a_limit():
+            return reply
+    raise LimitExceeded(past_a_limit)
