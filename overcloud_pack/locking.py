@@ -4,14 +4,17 @@ import hashlib
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from threading import Lock
 from typing import Any
+from urllib.parse import urlsplit
 
 import tenacity
 import tooz
 from cachetools import cached
 from tooz import coordination
 
+from overcloud_pack import lock_folder
 from overcloud_pack.config import settings
 from overcloud_pack.errors import Busy
 
@@ -20,6 +23,9 @@ from overcloud_pack.errors import Busy
 def locked(owner: str, subject: str) -> Iterator[None]:
     """Hold the lock on `subject` ("plan web") of `owner` (a project), or raise Busy."""
     name = hashlib.sha256(f"{owner}\n{subject}".encode()).hexdigest()
+    if (url := urlsplit(settings.lock_url)).scheme == "file":
+        # Each time, since a cleaner may remove a folder in /tmp, and someone else make it again.
+        lock_folder.require_own(Path(url.path).absolute())
     lock = _coordinator(settings.lock_url).get_lock(name.encode())
     if not _acquire(lock):
         raise Busy(f"Another execution has held the lock on {subject} for {settings.lock_timeout} s.")

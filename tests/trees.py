@@ -64,6 +64,8 @@ def _download(version, folder):
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--no-binary", _PROJECT]
     # pip 25.3 and later take the second variable for builds; earlier ones take the first.
     environment = {**os.environ, "PIP_CONSTRAINT": str(constraints), "PIP_BUILD_CONSTRAINT": str(constraints)}
+    # Without this, Debian's pip 23.0 runs setup.py with whatever setuptools is installed.
+    environment["PIP_USE_PEP517"] = "1"
     done = subprocess.run(
         [*command, "--requirement", requirements, "--dest", folder],
         env=environment,
