@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from typing import Any, ClassVar
 
 _PROBLEMS_IN_MESSAGE = 5
@@ -62,8 +62,17 @@ def _with_problems(message: str, problems: list[Problem]) -> str:
 def suggestion(name: str, known: Iterable[str]) -> str:
     """Return " (did you mean 'X'?)" for the nearest known name, or nothing."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
-    nearest = get_close_matches(name.casefold(), by_folded, n=1)
+    typed = name.casefold()
+    nearest = [each for each in get_close_matches(typed, by_folded) if _is_close(typed, each)]
     return f" (did you mean {by_folded[nearest[0]]!r}?)" if nearest else ""
+
+
+def _is_close(typed: str, known: str) -> bool:
+    """A slip of the fingers, or a part left out. A name that only shares a few letters would mislead."""
+    swapped = sorted(typed) == sorted(known)
+    one_wrong = len(typed) == len(known) and sum(a != b for a, b in zip(typed, known, strict=True)) == 1
+    part = typed in known or known in typed
+    return swapped or one_wrong or part or SequenceMatcher(None, typed, known).ratio() >= 0.8
 
 
 class InvalidInput(PackError):
