@@ -18,7 +18,8 @@ from overcloud_pack.cloud import Cloud
 from overcloud_pack.errors import InternalError, LimitExceeded, PackError
 from overcloud_pack.inputs import Inputs
 from overcloud_pack.service_errors import translated
-from overcloud_pack.storable import storable_error, stored_size
+from overcloud_pack.storable import MAX_RESULT_DEPTH, as_json, storable_error, stored_size
+from overcloud_pack.values import deeper_than
 
 LOG = logging.getLogger(__name__)
 
@@ -69,6 +70,9 @@ class PackAction(actions.Action):  # type: ignore[misc]
             arguments = self._inputs.parse(self.given)
             with translated():
                 result = type(self)._function(call, **arguments)
+            if deeper_than(result, MAX_RESULT_DEPTH):
+                raise LimitExceeded(f"The result is nested more than {MAX_RESULT_DEPTH} levels deep.")
+            result = as_json(result)
             if stored_size(result) > MAX_RESULT_BYTES:
                 raise LimitExceeded(f"The result is over Mistral's limit of {MAX_RESULT_BYTES} bytes.")
         except PackError as error:

@@ -4,18 +4,29 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, get_args
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from overcloud_pack.errors import InvalidInput, Problem
+from overcloud_pack import yaml_io
+from overcloud_pack.errors import InvalidInput, PackError, Problem
+from overcloud_pack.storable import is_text
+from overcloud_pack.values import deeper_than
 from overcloud_pack.yaml_io import field_name
+from overcloud_pack.yaml_values import MAX_DEPTH
 
 _REQUIRED = inspect.Parameter.empty
 # A map or a list that is typed between the marks may have marks of its own.
 _QUOTED = re.compile(r'"([^"\n]*|\{".*\}|\[[{"].*\])"')
+_UNSPACED = re.compile(r"(?<!:):(?!:)|=")
+_EXAMPLES = {
+    "dict_type": ", such as {name: value, other: 3}",
+    "model_type": ", such as {name: value, other: 3}",
+    "list_type": ", such as [one, two]",
+}
 
 
 class InputGroup:
@@ -65,20 +76,47 @@ class Input:
 
     def _validate(self, value: Any) -> Any:
         try:
-            return self._adapter.validate_python(value)
+            return self._adapter.validate_python(self._plain(value))
         except ValidationError as error:
-            if not (isinstance(value, str) and value.lstrip().startswith(("{", "["))):
+            wants_structure = any(fault["type"] in _EXAMPLES for fault in error.errors())
+            if not (isinstance(value, str) and (wants_structure or value.lstrip().startswith(("{", "[")))):
                 raise
-            try:
-                typed_into_form = json.loads(value)
-            except (ValueError, RecursionError) as cause:
-                problems = [*self._problems(error), Problem(f"not JSON either ({cause})", field=self.name)]
-                raise InvalidInput("Invalid input", problems) from None
-            return self._adapter.validate_python(typed_into_form)
+            if not isinstance(typed := self._typed_into_form(value, error), dict | list):
+                raise
+            return self._adapter.validate_python(self._plain(typed))
+
+    def _typed_into_form(self, text: str, error: ValidationError) -> Any:
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+        try:
+            typed = yaml_io.load(text, "")
+        except PackError as fault:
+            cause = fault.problems[0].message
+        else:
+            unspaced = isinstance(typed, dict) and any(
+                _UNSPACED.search(str(key)) for key in typed if typed[key] is None
+            )
+            if not unspaced:
+                return typed
+            cause = "a name needs a colon and a space before its value"
+        problems = [*self._problems(error), Problem(f"not JSON or YAML ({cause})", field=self.name)]
+        raise InvalidInput("Invalid input", problems) from None
+
+    def _plain(self, value: Any) -> Any:
+        if deeper_than(value, MAX_DEPTH):
+            fault = f"is nested more than {MAX_DEPTH} levels deep"
+        elif not is_text(value):
+            fault = "holds half a character (a lone surrogate), so it is not UTF-8 text"
+        else:
+            return value
+        raise InvalidInput("Invalid input", [Problem(fault, field=self.name)])
 
     def _problems(self, error: ValidationError) -> list[Problem]:
         return [
-            Problem(fault["msg"].removeprefix("Value error, "), field=field_name((self.name, *fault["loc"])))
+            Problem(
+                fault["msg"].removeprefix("Value error, ") + _EXAMPLES.get(fault["type"], ""),
+                field=field_name((self.name, *fault["loc"])),
+            )
             for fault in error.errors()
         ]
 

@@ -1,11 +1,17 @@
 """What Mistral can store: how it measures a value, and which text its database takes."""
 
+import json
+import math
 import re
 import sys
 from collections.abc import Callable
 from typing import Any
 
 MAX_ERROR_BYTES = 250_000
+# Mistral walks a result by recursion. This leaves room around the deepest YAML file.
+MAX_RESULT_DEPTH = 150
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Mistral copies an error into the text column `state_info`, and hangs if the database refuses it.
 # PostgreSQL refuses NUL, every driver a lone surrogate, and MySQL's utf8mb3 what is past U+FFFF.
@@ -28,6 +34,16 @@ def shortened(text: str, most: int) -> str:
     if len(text) <= most:
         return text
     return f"{text[: most // 2]} [{len(text) - most} characters left out] {text[-(most // 2) :]}"
+
+
+def is_text(data: Any) -> bool:
+    """False if it holds a lone surrogate, which is how Python reads a byte that is not UTF-8."""
+    return not _SURROGATE.search(json.dumps(data, ensure_ascii=False, default=str))
+
+
+def as_json(data: Any) -> Any:
+    """The data with text in place of what JSON and UTF-8 cannot hold: NaN, infinity and lone surrogates."""
+    return _rewritten(data, lambda text: text if text.isascii() else _SURROGATE.sub(_escape, text))
 
 
 def storable_error(error: dict[str, Any]) -> dict[str, Any]:
@@ -58,4 +74,6 @@ def _rewritten(data: Any, rewrite: Callable[[str], str]) -> Any:
         return {_rewritten(key, rewrite): _rewritten(value, rewrite) for key, value in data.items()}
     if isinstance(data, list | tuple):
         return [_rewritten(item, rewrite) for item in data]
+    if isinstance(data, float) and not math.isfinite(data):
+        return json.dumps(data)
     return rewrite(data) if isinstance(data, str) else data

@@ -1,4 +1,4 @@
-"""Comparing plain values as Heat and Jinja2 see them."""
+"""Comparing and measuring plain values."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,3 +17,18 @@ def same(old: Any, new: Any) -> bool:
 def differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
     """The keys whose values are not the same. A key that is absent counts as null."""
     return [key for key in {**old, **new} if not same(old.get(key), new.get(key))]
+
+
+def deeper_than(value: Any, most: int) -> bool:
+    """Whether lists and maps are nested more than `most` levels deep. It does not recurse."""
+    level = [value]
+    for _ in range(most + 1):
+        groups = [
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        ]
+        if not groups:
+            return False
+        level = [item for group in groups for item in group]
+    return True

@@ -4,6 +4,12 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from overcloud_pack.storable import as_json
+from overcloud_pack.values import deeper_than
+
+MAX_DEPTH = 90
+"""A result goes on as an action's input, which may be 100 deep."""
+
 _PLAN_ERROR = 1
 
 
@@ -41,6 +47,11 @@ def outcome_of(body: bytes) -> Success | Failure:
     reply = decode(body)
     if reply is None:
         return Failure(_PLAN_ERROR, "the reply is not a JSON object")
+    if deeper_than(reply, MAX_DEPTH):
+        return Failure(
+            _PLAN_ERROR, f"the plan ran, but its result is nested more than {MAX_DEPTH} levels deep"
+        )
+    reply = dict(as_json(reply))
     return _format_1(reply) if str(reply.get("FormatVersion", "1.")).startswith("1.") else _format_2(reply)
 
 

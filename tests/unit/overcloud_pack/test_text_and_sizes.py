@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 import pytest
 
+from murano_actions.plan import replies
+from overcloud_pack import yaml_io
 from overcloud_pack.action import Call, action
-from overcloud_pack.errors import InvalidInput, Problem
+from overcloud_pack.errors import InvalidFile, InvalidInput, Problem
 from overcloud_pack.inputs import Verbatim
 from overcloud_pack.oversize import fitted
 
@@ -93,3 +95,77 @@ def test_a_large_error_fits_mistral_and_keeps_both_its_ends(memory, character, l
 )
 def test_text_keeps_its_own_quote_marks(memory, given, seen):
     assert memory.run(repeat, text=given, query=given) == seen
+
+
+def nested(depth):
+    return json.loads("[" * depth + "]" * depth)
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        (nested(99), "100 levels"),
+        (nested(400), "100 levels"),
+        ("a\udcff", "surrogate"),
+        ({"\udcff": 1}, "surrogate"),
+    ],
+    ids=["too deep for the file", "too deep", "a surrogate", "one in a key"],
+)
+def test_a_parameter_that_cannot_be_stored_is_refused_by_name(memory, value, cause):
+    memory.create("lab")
+    for given in ({"Odd": value}, json.dumps({"Odd": value})):
+        assert (
+            cause
+            in memory.fail("tripleo.parameters.update", container="lab", parameters=given, validate=False)[
+                "message"
+            ]
+        )
+    assert memory.set("lab", Deep=nested(90))["revision"] == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0x" + "f" * 10_000, "digits"),
+        ("0x" + "f" * 4000, "digits"),
+        ("1" * 5000, "digits"),
+        ("1:" * 900 + "1.0", "type"),
+        (r'"\ud800"', "surrogate"),
+        (r'"\UFFFFFFFF"', "no character"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_yaml_that_python_cannot_write_again_is_refused_by_name(text, cause):
+    with pytest.raises(InvalidFile, match=cause):
+        yaml_io.load(f"a: {text}", "file")
+
+
+def test_an_emoji_as_json_escapes_it_is_one_character():
+    assert yaml_io.load(json.dumps("\U0001f600"), "file") == "\U0001f600"
+
+
+def test_a_result_holds_only_what_json_can(memory):
+    odd = action(lambda call: {"a\udcff": [float("nan"), float("-inf")]})
+    assert memory.run(odd) == {r"a\udcff": ["NaN", "-Infinity"]}
+
+
+def test_an_agents_odd_reply_is_usable_or_refused_by_name():
+    def outcome(body):
+        return replies.outcome_of(json.dumps({"FormatVersion": "2.0.0", "Body": body}).encode())
+
+    assert outcome(["caf\udce9"]).result == [r"caf\udce9"]
+    assert "90 levels" in outcome(nested(600)).message
+
+
+@pytest.mark.parametrize("typed", ["ComputeCount: 3", "{ComputeCount: 3}", '{"ComputeCount":3}'])
+def test_a_map_may_be_typed_as_yaml(memory, typed):
+    memory.create("lab")
+    result = memory.run("tripleo.parameters.update", container="lab", parameters=typed, validate=False)
+    assert result["environment_parameters"]["ComputeCount"] == 3
+
+
+@pytest.mark.parametrize("typed", ["Token=marker", "{Token:marker}", "{Token: *marker}"])
+def test_a_wrongly_typed_map_gets_an_example(memory, typed):
+    message = memory.fail("tripleo.parameters.update", container="lab", parameters=typed)["message"]
+    assert "such as {name: value" in message
+    assert "marker" not in message
