@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http import HTTPStatus
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack.errors import LimitExceeded
 from overcloud_pack.object_store import bulk
-from overcloud_pack.object_store.connection import NEWEST, Connections, unless_absent
+from overcloud_pack.object_store.connection import NEWEST, REQUESTS_AT_ONCE, Connections, unless_absent
 from overcloud_pack.object_store.features import Features, features_of
 from overcloud_pack.object_store.objects import Listed, Stored, Upload
 from overcloud_pack.object_store.ownership import OwnContainers
@@ -26,7 +27,6 @@ _BULK_STREAMS = 4
 _BULK_STREAM_MINIMUM = 8
 # An archive and the listing that checks it are two requests already.
 _FEWEST_IN_BULK = 3
-_SINGLE_REQUESTS_AT_ONCE = 16
 _EMPTYING_SECONDS = 30
 
 _Item = TypeVar("_Item")
@@ -203,7 +203,10 @@ class Swift:
 
     def _put_upload(self, container: str, upload: Upload) -> None:
         metadata = {f"X-Object-Meta-{key}": value for key, value in upload.metadata.items()}
-        self.put(container, upload.name, upload.content, metadata)
+        target = quote(f"/{self._real(container)}/{upload.name}")
+        status = self._connections.send("PUT", target, metadata, upload.content).status_code
+        if status >= HTTPStatus.MULTIPLE_CHOICES:
+            raise _refusal(f"Object PUT failed for {upload.name}", status)
 
     def _delete(self, real_name: str, name: str) -> None:
         with unless_absent():
@@ -220,7 +223,7 @@ def _refusal(message: str, status: int) -> Exception:
 
 
 def _side_by_side(
-    work: Callable[[_Item], _Result], items: Sequence[_Item], most: int = _SINGLE_REQUESTS_AT_ONCE
+    work: Callable[[_Item], _Result], items: Sequence[_Item], most: int = REQUESTS_AT_ONCE
 ) -> list[_Result]:
     """After a failure, what has not begun is dropped."""
     if len(items) <= 1:

@@ -4,18 +4,21 @@ import io
 import re
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
+from requests.adapters import HTTPAdapter
+from requests.structures import CaseInsensitiveDict
 from swiftclient import client
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack.config import settings
 
 NEWEST = {"X-Newest": "true"}
+REQUESTS_AT_ONCE = 16
 _VERSION_SEGMENT = re.compile(r"(.*)(/v1(?:\.0)?(?:/.*)?)")
 
 
@@ -33,6 +36,7 @@ class Connections:
         self.url = url
         self._token = token
         self._per_thread = threading.local()
+        self._sender = Sender(url)
 
     @property
     def client(self) -> Any:
@@ -50,20 +54,35 @@ class Connections:
     def send(
         self, method: str, target: str, headers: Mapping[str, str] | None = None, body: bytes = b""
     ) -> requests.Response:
-        """For a reply that swiftclient's own calls would discard. `target` follows the account's URL."""
-        return send(method, self.url + target, {**(headers or {}), "X-Auth-Token": self._token}, body)
+        """A request as the account's user. `target` follows the account's URL, and is quoted already."""
+        return self._sender.send(method, target, {**(headers or {}), "X-Auth-Token": self._token}, body)
 
 
-def send(
-    method: str, url: str, headers: Mapping[str, str], body: bytes = b"", timeout: int | None = None
-) -> requests.Response:
-    connection = _DirectConnection(cacert=settings.cafile, timeout=timeout or settings.request_timeout)
-    _, http = connection.http_connection(url)
-    with closing(http):
-        target = urlsplit(url)._replace(scheme="", netloc="").geturl()
+class Sender:
+    """Plain requests below one URL, from any thread.
+
+    It gives the replies that swiftclient discards. It also needs a third less CPU, which counts
+    where each file of a plan is a request.
+    """
+
+    def __init__(self, url: str, timeout: int | None = None) -> None:
+        self._url = url
+        self._adapter = HTTPAdapter(pool_maxsize=REQUESTS_AT_ONCE)
+        self._options: dict[str, Any] = {
+            **requests.Session().merge_environment_settings(url, {}, False, settings.cafile or True, None),
+            "timeout": timeout or settings.request_timeout,
+        }
+
+    def send(
+        self, method: str, target: str, headers: Mapping[str, str], body: bytes = b""
+    ) -> requests.Response:
+        request = requests.PreparedRequest()
+        request.method, request.url = method, self._url + target
+        request.headers = CaseInsensitiveDict({**headers, "Content-Length": str(len(body))})
         # Swift reads only as fast as it stores. Sent as a stream, each block has the whole timeout.
-        reply: requests.Response = http.request(method, target, io.BytesIO(body) if body else None, headers)
-        _ = reply.content  # Read it before the connection closes.
+        request.body = io.BytesIO(body) if body else None  # type: ignore[assignment]
+        reply = self._adapter.send(request, **self._options)
+        _ = reply.content  # Reading it frees the connection.
         return reply
 
 

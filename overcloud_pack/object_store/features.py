@@ -9,7 +9,7 @@ import requests
 from cachetools import TTLCache, cached
 from swiftclient.exceptions import ClientException
 
-from overcloud_pack.object_store.connection import Connections, is_passing, send, split_at_version
+from overcloud_pack.object_store.connection import Connections, Sender, is_passing, split_at_version
 
 # After this, middleware that an operator has added is noticed without a restart.
 _KEPT_SECONDS = 3600
@@ -38,7 +38,7 @@ def _info_url(connections: Connections) -> str:
 
 @cached(TTLCache(64, _KEPT_SECONDS), key=_info_url, lock=Lock())
 def features_of(connections: Connections) -> Features:
-    info = json_object(send("GET", _info_url(connections), {}))
+    info = json_object(Sender(_info_url(connections)).send("GET", "", {}))
     is_swift = "account_autocreate" in info.get("swift", {})
     is_ceph = not is_swift and _ONLY_CEPH_SENDS in connections.client.head_account()
     has_bulk = "bulk_delete" in info or _answers_bulk_requests(connections)

@@ -14,7 +14,7 @@ from swiftclient.exceptions import ClientException
 
 from overcloud_pack.config import settings
 from overcloud_pack.locking import locked
-from overcloud_pack.object_store.connection import NEWEST, Connections, is_passing, send, split_at_version
+from overcloud_pack.object_store.connection import NEWEST, Connections, Sender, is_passing, split_at_version
 from overcloud_pack.object_store.features import features_of
 
 NO_URL = (
@@ -106,7 +106,7 @@ def _signed(account_url: str, path: str, key: str, digest: str, expires: int) ->
 
 def _opens(url: str, timeout: int | None = None) -> bool:
     try:
-        status = send("GET", url, {"Range": "bytes=0-0"}, timeout=timeout).status_code
+        status = Sender(url, timeout).send("GET", "", {"Range": "bytes=0-0"}).status_code
     except requests.RequestException as error:
         # Its text holds the signature.
         raise type(error)("The object store did not answer for a temporary URL.") from None
