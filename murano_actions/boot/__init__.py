@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import jinja2
 
+from murano_actions.boot import checks
 from overcloud_pack import yaml_io
 
 OperatingSystem = Literal["linux", "windows"]
@@ -40,9 +41,13 @@ class BootFiles:
 def boot_files(agent: AgentSettings, system: OperatingSystem) -> BootFiles:
     if system == "windows":
         config = _render("windows.config.xml", agent)
-        return BootFiles(config, _render("windows-boot.ps1", agent, config=config))
-    config = _render("agent.conf", agent, ca_path=_CA_PATH)
-    return BootFiles(config, _cloud_config(agent, config))
+        user_data = _render("windows-boot.ps1", agent, config=config)
+    else:
+        checks.check_linux_broker(agent.host)
+        config = _render("agent.conf", agent, ca_path=_CA_PATH)
+        user_data = _cloud_config(agent, config)
+    checks.check_user_data(user_data)
+    return BootFiles(config, user_data)
 
 
 def _cloud_config(agent: AgentSettings, config: str) -> str:

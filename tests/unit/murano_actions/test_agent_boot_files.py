@@ -11,6 +11,7 @@ from muranoagent.common.config import opts, rabbit_opts
 from oslo_config import cfg
 
 from murano_actions.boot import AgentSettings, boot_files
+from overcloud_pack.errors import Misconfigured
 
 AWKWARD = "a/b#c?d%41$e'f\"<&> g"
 KEY = "-----BEGIN RSA PUBLIC KEY-----\nAAAA\n-----END RSA PUBLIC KEY-----"
@@ -82,3 +83,22 @@ def test_the_windows_script_carries_the_config_and_the_ca():
     assert (read["rabbitmq.ssl"], read["rabbitmq.allowInvalidCA"]) == ("true", "false")
     carried = re.findall(r"FromBase64String\('(.*)'\)", files.user_data)
     assert [base64.b64decode(text).decode() for text in carried] == [AGENT.ca_certs, files.config]
+
+
+def test_user_data_that_nova_would_refuse_is_not_made():
+    certificate = f"{'A' * 64}\n" * 30
+    assert (
+        len(
+            base64.b64encode(
+                boot_files(replace(AGENT, ca_certs=certificate * 15), "linux").user_data.encode()
+            )
+        )
+        < 65_536
+    )
+    with pytest.raises(Misconfigured, match=r"Nova takes 65535.*ca_certs"):
+        boot_files(replace(AGENT, ca_certs=certificate * 25), "linux")
+
+
+def test_an_ipv6_address_that_a_linux_agent_cannot_use_is_refused():
+    with pytest.raises(Misconfigured, match="guest_host"):
+        boot_files(replace(AGENT, host="2001:db8::1"), "linux")
