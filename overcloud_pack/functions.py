@@ -5,7 +5,7 @@ from itertools import compress, takewhile
 from typing import Any
 
 from overcloud_pack import credentials, keystone
-from overcloud_pack.engine import executions, watchdog, wording
+from overcloud_pack.engine import executions, job_storage, watchdog, wording
 from overcloud_pack.errors import CredentialsExpired, Forbidden, InternalError, Interrupted, PackError
 from overcloud_pack.service_errors import translated
 
@@ -25,6 +25,7 @@ def pack_credentials(context: Any, lasting: bool = False) -> str | None:
     inherited = variables.get("credentials")
     if isinstance(inherited, str) and _still_serve(inherited, lasting):
         return inherited
+    job_storage.require_room_for_context()
     own = credentials.of_request(root_id)
     watchdog.watch(root_id)
     if lasting and not own.trust_id:
