@@ -7,12 +7,11 @@ import time
 import uuid
 
 import psutil
-import psycopg2
 import pytest
+import sqlalchemy
 import tenacity
 from keystoneauth1 import exceptions
 
-from overcloud_pack.sandbox import Shape
 from tests.system.agents import python_plan, wait_until
 from tests.system.sandbox_checks import mistral_settings
 
@@ -23,7 +22,7 @@ LOST_ACTION = "Heartbeat wasn't received"
 def ha(sandbox):
     """The sandbox with two APIs and two nodes."""
     former = sandbox.shape
-    sandbox.up(Shape(nodes={1, 2}))
+    sandbox.up(former.changed(nodes={1, 2}, extras=()))
     yield sandbox
     sandbox.up(former)
 
@@ -33,20 +32,21 @@ def processes(sandbox, prefix):
 
 
 def kill(sandbox, name):
-    os.kill(sandbox.pid(name), signal.SIGKILL)
+    """With its children, since a stock mistral-server works in one."""
+    os.killpg(sandbox.pid(name), signal.SIGKILL)
 
 
 @contextlib.contextmanager
 def paused(sandbox, *names):
     pids = [sandbox.pid(name) for name in names]
     for pid in pids:
-        os.kill(pid, signal.SIGSTOP)
+        os.killpg(pid, signal.SIGSTOP)
     try:
         yield
     finally:
         for pid in pids:
             with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGCONT)
+                os.killpg(pid, signal.SIGCONT)
 
 
 @contextlib.contextmanager
@@ -105,14 +105,15 @@ class Records:
         self._settings = mistral_settings(sandbox)
 
     def query(self, sql, *values, url=None):
-        url = url or self._settings["database"]["connection"].replace("+psycopg2", "")
-        with contextlib.closing(psycopg2.connect(url)) as link, link, link.cursor() as cursor:
-            cursor.execute(sql, values)
-            return cursor.fetchall() if cursor.description else cursor.rowcount
+        ours = sqlalchemy.make_url(self._settings["database"]["connection"])
+        url = sqlalchemy.make_url(url or ours).set(drivername=ours.drivername)
+        with sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).begin() as link:
+            result = link.exec_driver_sql(sql, [values])
+            return [tuple(row) for row in result] if result.returns_rows else result.rowcount
 
     def running(self, ids):
-        sql = "select id from workflow_executions_v2 where id = any(%s) and state = 'RUNNING'"
-        return [found for (found,) in self.query(sql, list(ids))]
+        sql = "select id from workflow_executions_v2 where id in %s and state = 'RUNNING'"
+        return [found for (found,) in self.query(sql, ("", *ids))]
 
     def tries(self, execution):
         """The state and the output of each action, sub-workflows included."""
@@ -131,10 +132,15 @@ class Records:
         time.sleep(0.5)  # For the message to reach an executor.
 
     def seconds(self, execution):
-        sql = "select extract(epoch from updated_at - created_at) from workflow_executions_v2 where id = %s"
-        return int(self.query(sql, execution.id)[0][0])
+        sql = "select created_at, updated_at from workflow_executions_v2 where id = %s"
+        ((created, updated),) = self.query(sql, execution.id)
+        return int((updated - created).total_seconds())
 
     def lock_holders(self):
+        url = self._settings["overcloud_pack"]["lock_url"]
+        if url.startswith("mysql"):
+            sql = "select owner_thread_id from performance_schema.metadata_locks where object_type = %s"
+            return [thread for (thread,) in self.query(sql, "USER LEVEL LOCK", url=url)]
         return [pid for (pid,) in self.query("select pid from pg_locks where locktype = 'advisory'")]
 
     def executor_with_lock(self, sandbox):

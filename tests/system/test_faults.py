@@ -25,7 +25,7 @@ SHARES = {
     ("pause", "mistral-executor"): 5,
     ("kill", "mistral-engine"): 4,
     ("kill", "mistral-api"): 3,
-    ("kill", "swift-proxy"): 3,
+    ("kill", "store"): 3,
     ("kill", "rabbitmq"): 1,
 }
 # The longest outlasts the heartbeat, so that the executor wakes beside a second try of its actions.
@@ -51,6 +51,7 @@ class Storm:
 
     def strike(self, fault):
         deed, prefix = fault
+        prefix = self._sandbox.store_process if prefix == "store" else prefix
         # A paused executor is spared while the other is awake, so that long pauses run their course.
         candidates = self._chance.sample(names := processes(self._sandbox, prefix), len(names))
         victim = min(candidates, key=self._pauses.__contains__)

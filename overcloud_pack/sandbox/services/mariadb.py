@@ -17,6 +17,9 @@ SETTINGS = {
     "max-allowed-packet": "64M",
     "innodb-buffer-pool-size": "64M",
     "innodb-flush-log-at-trx-commit": 0,
+    # Shows who holds a lock, in performance_schema.metadata_locks.
+    "performance-schema": "on",
+    "performance-schema-instrument": "wait/lock/metadata/sql/mdl=on",
 }
 
 
