@@ -17,6 +17,8 @@ FOLDER = Path(__file__).parent
 PLAN = "stored-plan"
 COMPOSED = "stored-composed"
 AGENT = f"{PLAN}.Seed-0"
+COMPACT = "stored-compact"
+RECORDED_AGENT = "stored-agent"
 
 
 def digests(files):
