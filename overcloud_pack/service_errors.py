@@ -49,6 +49,10 @@ def for_status(service: str, status: int, what: str) -> PackError:
         return ServiceUnavailable(message)
     if status == HTTPStatus.FORBIDDEN:
         return Forbidden(message)
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and service == "Swift":
+        return ServiceRefused(
+            f"{message} The container or the account is at its quota. Raise it, or make room."
+        )
     if status in _PASSING or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return ServiceUnavailable(message)
     return ServiceRefused(message)

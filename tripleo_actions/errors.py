@@ -36,7 +36,7 @@ class StaleRevision(PackError):
 
 
 class DamagedHistory(PackError):
-    """An object in the plan's history container was changed or removed by hand."""
+    """Objects or containers of the plan are missing or damaged. repair_plan rebuilds it."""
 
 
 class StackExists(PackError):

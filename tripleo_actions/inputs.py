@@ -66,6 +66,16 @@ ChosenRevision = Annotated[
 ]
 
 
+def _expected(given: int | str) -> int | str:
+    text = str(given).strip().lower()
+    if not re.fullmatch(r"\d{1,12}(-[0-9a-f]{12})?", text):
+        raise ValueError("must be a revision's number, or a revision_id such as 7-3fa9c1d20b44")
+    return int(text) if text.isdecimal() else text
+
+
+ExpectedRevision = Annotated[int | str, AfterValidator(_expected)]
+
+
 @dataclass(frozen=True)
 class Edit(InputGroup):
     """What every change to a plan takes."""
@@ -75,7 +85,11 @@ class Edit(InputGroup):
         bool, Field(description="Check the change and return its diff, but store nothing.")
     ] = False
     expected_revision: Annotated[
-        int | None, Field(ge=0, description="Refuse the change unless the plan is still at this revision.")
+        ExpectedRevision | None,
+        Field(
+            description="Refuse the change unless the plan is still at this revision. Give a revision_id: "
+            "a number cannot tell a plan that was made again, or one direct edit from another."
+        ),
     ] = None
     reason: Annotated[
         str | None, Verbatim, Field(max_length=1000, description="Why, for the plan's history.")

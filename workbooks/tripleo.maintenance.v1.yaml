@@ -38,7 +38,10 @@ workflows:
         on-complete:
           publish:
             global:
-              outcomes: <% dict($.names.zip(task().result.select({status => $.get(status), message => $.get(message)}))) %>
+              outcomes: >-
+                <% dict($.names.zip(task().result.select({
+                  status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
+                  message => $.get(message)}))) %>
           next: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
@@ -83,7 +86,10 @@ workflows:
         on-complete:
           publish:
             global:
-              outcomes: <% dict($.names.zip(task().result.select({status => $.get(status), message => $.get(message)}))) %>
+              outcomes: >-
+                <% dict($.names.zip(task().result.select({
+                  status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
+                  message => $.get(message)}))) %>
           next: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
@@ -129,7 +135,10 @@ workflows:
         on-complete:
           publish:
             global:
-              outcomes: <% dict($.names.zip(task().result.select({status => $.get(status), message => $.get(message)}))) %>
+              outcomes: >-
+                <% dict($.names.zip(task().result.select({
+                  status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
+                  message => $.get(message)}))) %>
           next: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
@@ -200,6 +209,7 @@ workflows:
       backup: <% $.result.backup %>
       changed: <% $.result.changed %>
       backups: <% $.result.backups %>
+      warnings: <% $.result.warnings %>
     tasks:
       back_up:
         action: tripleo.maintenance.backup
@@ -210,11 +220,12 @@ workflows:
         publish: {result: <% task().result %>}
 
   restore_plan:
-    description: Make a plan, with its history, from a backup. The name must be free.
+    description: Make a plan, with its history, from a backup. Without replace, the name must be free.
     tags: [tripleo-common-managed]
     input:
       - container
       - backup: null
+      - replace: false
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -223,11 +234,69 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
+      diff: <% $.result.diff %>
+      passwords_rolled_back: <% $.result.passwords_rolled_back %>
+      warnings: <% $.result.warnings %>
     tasks:
       restore:
         action: tripleo.maintenance.restore
         input:
           container: <% $.container %>
           backup: <% $.backup %>
+          replace: <% $.replace %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+
+  verify_plan:
+    description: Read all that a plan needs, past every cache, and fail with a list of what is damaged.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials() %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      revisions: <% $.result.revisions %>
+      direct_edits: <% $.result.direct_edits %>
+      warnings: <% $.result.warnings %>
+    tasks:
+      verify:
+        action: tripleo.maintenance.verify
+        input:
+          container: <% $.container %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+
+  repair_plan:
+    description: Rebuild a damaged plan from its plain objects, its older revisions and its backups.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - dry_run: false
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials() %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      changed: <% $.result.changed %>
+      damaged: <% $.result.damaged %>
+      lost: <% $.result.lost %>
+      set_aside: <% $.result.set_aside %>
+      backups: <% $.result.backups %>
+      warnings: <% $.result.warnings %>
+    tasks:
+      repair:
+        action: tripleo.maintenance.repair
+        input:
+          container: <% $.container %>
+          dry_run: <% $.dry_run %>
           credentials: <% $.credentials %>
         publish: {result: <% task().result %>}

@@ -16,6 +16,7 @@ from overcloud_pack.action import Call
 from overcloud_pack.cloud import Cloud
 from overcloud_pack.credentials import Credentials
 from tests.support.files import example, tarball
+from tests.support.mistral import Executions
 from tests.support.swift import MemorySwift
 
 SOURCES = "test.sources"
@@ -24,19 +25,6 @@ SOURCES = "test.sources"
 @cache
 def _actions():
     return interface.entry_points("mistral.actions")
-
-
-class Executions:
-    """Stands in for Mistral's API. An execution runs while its id is in `running`."""
-
-    def __init__(self):
-        self.running, self.environments = set(), {}
-
-    def is_running(self, execution_id):
-        return execution_id in self.running
-
-    def environment(self, name):
-        return self.environments.get(name)
 
 
 class NoStacks:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from overcloud_pack.errors import Busy, NotFound, ServiceUnavailable, UnsupportedFormat
-from tests.support.swift import Intercepted, failing_at
+from tests.support.swift import Intercepted, cold, failing_at
 from tripleo_actions.errors import DamagedHistory, PlanExists, PlanNotFound
 from tripleo_actions.plan.files import META_FILES
 from tripleo_actions.store import manifest
@@ -263,13 +263,11 @@ class StoreContract:
         wanted = {number: files(swift, name, number) for number in (21, 7)}
         lineage = list(checkout.history.lineage(checkout.tip.head))
         checkout.history.keep_only(lineage[0], [each for each in lineage if each.number in wanted])
-        # Another account's address makes sure that nothing comes from a cache.
-        cold = Intercepted(swift, lambda method, arguments, send: send())
-        cold.url += "#cold"
-        assert {number: files(cold, name, number) for number in numbers(cold, name)} == wanted
+        fresh = cold(swift)
+        assert {number: files(fresh, name, number) for number in numbers(fresh, name)} == wanted
         with pytest.raises(NotFound):
-            files(cold, name, 8)
-        assert edit(cold, name, {"after": b""}) == 22
+            files(fresh, name, 8)
+        assert edit(fresh, name, {"after": b""}) == 22
 
     def test_a_newer_format_is_refused(self, swift, name):
         head = plans(swift).read(name).head
@@ -284,4 +282,4 @@ class StoreContract:
         packs = [entry.name for entry in swift.listing(f"{name}.revisions") if entry.name.endswith(".pack")]
         swift.delete_many(f"{name}.revisions", packs)
         with pytest.raises(DamagedHistory, match=packs[0]):
-            files(swift, name)
+            files(cold(swift), name)

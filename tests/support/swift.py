@@ -99,11 +99,21 @@ class Intercepted:
         return request
 
 
+def cold(swift):
+    """The same Swift, as an executor with empty caches sees it."""
+    fresh = Intercepted(swift, lambda method, arguments, send: send())
+    fresh.url += f"#{uuid.uuid4().hex}"
+    return fresh
+
+
 def failing_at(swift, position, lands):
     """From request `position` on, Swift is gone. That request `lands` first, or half of it does, or none."""
     seen, guard = [], Lock()
 
     def around(method, arguments, send):
+        # To fail at a read leaves what failing at the next write leaves.
+        if method == "get" and len(seen) <= position:
+            return send()
         with guard:
             seen.append(method)
             index = len(seen) - 1

@@ -1,4 +1,4 @@
-"""Work that cron triggers do."""
+"""Backups, restores and repairs, and the work that cron triggers do."""
 
 from typing import Annotated, Any
 
@@ -7,6 +7,7 @@ from pydantic import Field
 from overcloud_pack.action import Call, action
 from tripleo_actions.inputs import PlanName
 from tripleo_actions.operations import maintenance
+from tripleo_actions.operations import repair as repairing
 
 
 @action
@@ -26,9 +27,28 @@ def restore(
     backup: Annotated[
         str | None, Field(description="An object in overcloud-pack.backups. Defaults to this plan's newest.")
     ] = None,
+    replace: Annotated[
+        bool, Field(description="If the plan exists, make the backup's files its next revision.")
+    ] = False,
 ) -> dict[str, Any]:
-    """Make a plan, with its history, from a backup. The name must be free."""
-    return maintenance.restore(call, container, backup)
+    """Make a plan, with its history, from a backup. Without `replace`, the name must be free."""
+    return maintenance.restore(call, container, backup, replace)
+
+
+@action
+def verify(call: Call, container: PlanName) -> dict[str, Any]:
+    """Read all that a plan needs, past every cache, and fail with a list of what is damaged."""
+    return repairing.verify(call, container)
+
+
+@action
+def repair(
+    call: Call,
+    container: PlanName,
+    dry_run: Annotated[bool, Field(description="Say what a repair would do, but store nothing.")] = False,
+) -> dict[str, Any]:
+    """Rebuild a damaged plan from its plain objects, its older revisions and its backups."""
+    return repairing.repair(call, container, dry_run)
 
 
 @action

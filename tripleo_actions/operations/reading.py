@@ -43,13 +43,17 @@ def export(
     with suppress(PackError):
         plan = checked(plan)[0]
     content = archive.pack(plan if with_passwords else without_secrets(plan))
-    name = names.export_object(container, revision, with_passwords)
+    # A link must go on serving what it was made for. Older clients look for the fixed name.
+    name = names.export_object(container, revision, with_passwords, call.task_key)
     url = call.cloud.swift.publish(exports, name, content, seconds)
+    fixed_name = names.export_object(container, revision, with_passwords)
+    call.cloud.swift.put(exports, fixed_name, content, {"X-Delete-After": str(seconds)})
     warnings = [*checkout.warnings, *([Problem(NO_URL)] if is_reference(url) else [])]
     return {
         "message": f"{url} {NO_URL}" if is_reference(url) else url,
         "tempurl": url,
         "source_url": call.cloud.swift.reference(exports, name),
         "revision": revision or checkout.number,
+        "revision_id": checkout.revision_id(revision),
         "warnings": [warning.to_dict() for warning in warnings],
     }

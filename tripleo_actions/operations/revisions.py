@@ -6,16 +6,21 @@ from typing import Any
 
 from overcloud_pack.action import Call
 from overcloud_pack.values import differing
-from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, carry_out, origin_of, plans_of, require_expected
+from tripleo_actions.operations import claims
+from tripleo_actions.operations.changes import (
+    Change,
+    Outcome,
+    carry_out,
+    origin_of,
+    plans_of,
+    require_expected,
+)
+from tripleo_actions.operations.passwords import in_effect
 from tripleo_actions.plan import environment
 from tripleo_actions.plan.diff import MOST_LISTED, diff
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.store.deployments import Deployments
-
-# How far back prune looks for the last deployment that succeeded.
-_RECENT_DEPLOYMENTS = 50
+from tripleo_actions.store.history import note_change
 
 
 def history(call: Call, container: str, limit: int, before: int | None) -> dict[str, Any]:
@@ -28,9 +33,11 @@ def history(call: Call, container: str, limit: int, before: int | None) -> dict[
     return {
         "message": message,
         "revision": checkout.number,
+        "revision_id": checkout.revision_id(),
         "revisions": [checkout.history.open(name).summary() for name in names[:limit]],
         "more": len(names) > limit,
         "direct_edits": checkout.direct_edits[:MOST_LISTED],
+        "warnings": [warning.to_dict() for warning in checkout.warnings[:MOST_LISTED]],
     }
 
 
@@ -56,13 +63,23 @@ def rollback(call: Call, edit: Edit, revision: int) -> dict[str, Any]:
             return replace(checkout.at(revision), compact=current.compact)
 
         outcome = carry_out(
-            call, checkout, edit, Change(f"Roll back to revision {revision}", apply, whole_files=True)
+            call,
+            checkout,
+            edit,
+            Change(f"Roll back to revision {revision}", apply, whole_files=True, restores=True),
         )
-    in_use = environment.load_if_valid(outcome.before) or environment.load_if_valid(last_checked)
-    old = in_use.passwords if in_use else {}
-    new = environment.load(outcome.plan).passwords
-    passwords = sorted(differing(old, new))
-    message = f"Plan {edit.container} is back at revision {revision}. Its stack changes only when you deploy."
+    message = (
+        f"Plan {edit.container} has the files of revision {revision} again, "
+        f"as revision {outcome.revision}. Its stack changes only when you deploy."
+    )
+    return with_rolled_back_passwords(outcome, last_checked, message)
+
+
+def with_rolled_back_passwords(outcome: Outcome, last_checked: Plan, message: str) -> dict[str, Any]:
+    """The result of going back to older files."""
+    in_use = outcome.before if environment.load_if_valid(outcome.before) else last_checked
+    old = in_effect(in_use) if environment.load_if_valid(in_use) else {}
+    passwords = sorted(differing(old, in_effect(outcome.plan)))
     result = outcome.result(message, passwords_rolled_back=passwords)
     if passwords:
         result["message"] += f" Passwords go back too: {len(passwords)}, named in passwords_rolled_back."
@@ -74,30 +91,21 @@ def prune(call: Call, edit: Edit, keep: int) -> dict[str, Any]:
     with plans_of(call).editing(edit.container) as checkout:
         require_expected(checkout, edit)
         if not edit.dry_run:
+            claims.refuse_if_held(call, edit.container)
             checkout.settle(origin_of(call, ""))
         lineage = list(checkout.history.lineage(checkout.head.name)) if checkout.head else []
-        needed = _deployed_revisions(call, edit.container) | {name.number for name in lineage[:keep]}
+        needed = claims.needed_revisions(call, edit.container) | {name.number for name in lineage[:keep]}
         # Passwords that a direct edit dropped come back from the last revision that a workflow made.
         needed |= {revision.number for revision in checkout.back_to_checked()}
+        # The plain objects may still be those of any revision since the last that was laid out.
+        needed |= {name.number for name in lineage if name.number >= checkout.laid_out}
         pruned = sorted(name.number for name in lineage if name.number not in needed)
         if lineage and not edit.dry_run:
             checkout.history.keep_only(lineage[0], [name for name in lineage if name.number in needed])
+            note_change(edit.container, checkout.number, call.credentials.execution_id, f"pruned {pruned}")
     verb = "Would prune" if edit.dry_run else "Pruned"
     return {
         "message": f"{verb} {len(pruned)} of {len(lineage)} revisions of plan {edit.container}.",
         "revision": checkout.number,
         "pruned": pruned,
     }
-
-
-def _deployed_revisions(call: Call, container: str) -> set[int | None]:
-    deployments = Deployments(call.cloud.swift, container)
-    stack = Stacks(call.cloud).find(container)
-    on_stack = deployments.get(stack.deployment_id) if stack else None
-    revisions = {on_stack.revision if on_stack else None}
-    for record in filter(None, map(deployments.get, deployments.newest_ids(_RECENT_DEPLOYMENTS))):
-        if record.outcome != "FAILED":
-            revisions.add(record.revision)
-        if record.outcome == "SUCCESS":
-            break
-    return revisions

@@ -1,52 +1,79 @@
 """A plan as it stands now, and the steps that move it to its next revision."""
 
+import hashlib
+import json
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
-from overcloud_pack.errors import Problem
+from overcloud_pack.errors import Busy, NotFound, Problem
 from overcloud_pack.swift import Swift
-from tripleo_actions.plan.files import Plan
-from tripleo_actions.store import names, worktree
-from tripleo_actions.store.history import History
-from tripleo_actions.store.manifest import Origin
-from tripleo_actions.store.revision import Revision
+from tripleo_actions.errors import DamagedHistory
+from tripleo_actions.plan.files import META_FILES, Blob, Plan
+from tripleo_actions.store import names, notices, worktree
+from tripleo_actions.store.container import Container, within_quota
+from tripleo_actions.store.history import History, Tip, note_change
+from tripleo_actions.store.manifest import Origin, damaged
+from tripleo_actions.store.revision import Ancestry, Revision
+
+# A stalled writer can go on for as long as its token lasts.
+_LATE_WRITES_END = timedelta(days=1)
 
 
 class Checkout:
     """The head revision with direct edits on top. Only the lock's holder may call what writes."""
 
-    def __init__(self, swift: Swift, name: str, marked: bool = True) -> None:
+    plan: Plan
+
+    def __init__(
+        self, swift: Swift, name: str, marked: bool = True, container: Container | None = None
+    ) -> None:
         self._swift = swift
-        self._marked = marked
+        self._container = container or Container(name, swift.container_headers(name))
+        self._quota_reached = False
         self.history = History(swift, name)
-        self.tip = self.history.tip()
-        self.head = self.history.open(self.tip.head) if self.tip.head else None
-        self._epoch, self._complete = self.tip.epoch, self.tip.complete
-        recorded = self.head.plan if self.head else Plan(name)
-        laid_out = recorded
-        if self._complete != self.tip.head:
-            laid_out = self.history.open(self._complete).plan if self._complete else Plan(name)
-        self._container = worktree.survey(swift, recorded, laid_out)
-        self.plan = recorded.overlaid(self._container.edits) if self._container.edits else recorded
+        self._open(self.history.tip())
+        # What looks like a direct edit may be a revision that the listing lacks.
+        if self.direct_edits and (newer := self.history.newer_than(self.tip)):
+            self._open(self.tip.including(newer))
+        self.lineage = self.head.manifest.lineage if self.head else self._container.first_lineage()
+        exists = marked and self._container.is_marked
+        self._lost_history = exists and self.head is None and self._tree.found.stamped
+        self._lost_container = not exists and self.tip.complete is not None
+        if exists:
+            self._require_whole()
 
     @property
     def direct_edits(self) -> list[str]:
         """The paths that were changed in Swift and are in no revision yet."""
-        return sorted(self._container.edits)
+        return sorted(self._tree.found.edits)
 
     @property
     def number(self) -> int:
         """Direct edits count as the revision that the next change will record for them."""
-        return (self.head.number if self.head else 0) + bool(self._container.edits)
+        return (self.head.number if self.head else 0) + bool(self._tree.found.edits)
+
+    def revision_id(self, number: int | None = None) -> str:
+        """Names a revision by its lineage and content as well, since a number can come again."""
+        digests = {path: blob.digest for path, blob in self.at(number).blobs.items()}
+        state = json.dumps([self.lineage, digests], sort_keys=True).encode()
+        return f"{number or self.number}-{hashlib.sha256(state).hexdigest()[:12]}"
 
     @property
     def warnings(self) -> list[Problem]:
-        message = "no file can have this name, so the object is not part of the plan"
-        return [Problem(message, name) for name in self._container.ignored]
+        found, name = self._tree.found, self.plan.name
+        return [
+            *map(notices.ignored_object, found.ignored),
+            *(notices.late_write(path, number) for path, number in sorted(found.late.items())),
+            *[notices.lost_history(name)] * self._lost_history,
+            *[notices.surviving_history(name)] * self._lost_container,
+            *[notices.quota_reached(self._container, self.number)] * self._quota_reached,
+        ]
 
     def at(self, number: int | None) -> Plan:
         if number in (None, self.number):
             return self.plan
-        return self.history.find(self.tip.head, number or 0).plan
+        return self.history.find(self.head.name if self.head else None, number or 0).plan
 
     def back_to_checked(self) -> list[Revision]:
         """The head and its parents, as far as the newest revision that a workflow made."""
@@ -58,18 +85,24 @@ class Checkout:
     def last_checked(self) -> Plan | None:
         return next((each.plan for each in self.back_to_checked() if not each.manifest.outside), None)
 
+    @property
+    def laid_out(self) -> int:
+        """The last revision whose plain objects were all written, or 0. Objects may be from any later one."""
+        return self._seen.laid_out(self.head.manifest) if self.head else 0
+
     def settle(self, origin: Origin) -> None:
         """Record direct edits, and finish what a crash or a late writer left undone."""
-        if edits := self.direct_edits:
-            named = ", ".join(edits[:3]) + (f" and {len(edits) - 3} more" if len(edits) > 3 else "")
-            found = replace(origin, user="unknown", task="direct", reason=f"Direct edit in Swift: {named}")
-            self._commit(self.plan, found, outside=True)
-        elif self.head:
-            if not worktree.is_current(self.plan, self._container.etags):
-                # What looks left over may be the work of a writer that took over the lock.
-                self.history.require_newest(self.head)
-                self._lay_out(self.head)
-            self._mark_complete(self.head)
+        self._confirm(self.plan, origin)
+        if self.direct_edits:
+            self._record_edits(origin)
+        elif self.head and not self._quota_reached:
+            is_current = worktree.is_current(self.plan, self._tree.found.etags)
+            if is_current and self._seen.complete == self.head.name and self._container.is_marked:
+                return
+            # What looks left over may be the work of a writer that took over the lock.
+            self.history.require_unchanged(self._seen)
+            self._finish(self.head, taken_over=True)
+            note_change(self.plan.name, self.number, origin.execution, "its plain objects are written again")
 
     def save(self, plan: Plan, origin: Origin) -> None:
         """Make `plan` the next revision, unless it is the plan as it stands."""
@@ -77,29 +110,116 @@ class Checkout:
             # Direct edits that needed nothing more are recorded with what their rendering found.
             self.plan = plan
             self.settle(origin)
+            if self.head:
+                # Against an old head, a real change can look like none.
+                self.history.require_newest(self.head)
         else:
+            self._confirm(plan, origin)
             self.settle(origin)
             self._commit(plan, origin)
 
     def revive(self, origin: Origin) -> None:
-        """Bring a plan into being from a history alone."""
+        """Bring a plan into being from a history alone. It is another plan than the one that wrote that."""
+        self.lineage = names.new_id()
         self._commit(self.plan, origin, outside=bool(self.head and self.head.manifest.outside))
 
+    def _open(self, tip: Tip) -> None:
+        self.tip = self._seen = tip
+        self.head = self.history.open(tip.head) if tip.head else None
+        recorded = self.head.plan if self.head else Plan(self._container.name)
+        self._tree = worktree.Worktree(self._swift, recorded, self._maybe_shown(), self._is_late)
+        self.plan = recorded.overlaid(self._tree.found.edits) if self._tree.found.edits else recorded
+
+    def _maybe_shown(self) -> list[Plan]:
+        """The earlier states that the container may still be in, after a crash or at a quota."""
+        if self.head is None or (self._seen.complete == self.head.name and self._container.is_marked):
+            return []
+        # Without the mark nothing says that an absent object was ever written.
+        states = [] if self._seen.complete and self._container.is_marked else [Plan(self._container.name)]
+        revision: Revision | None = self.head
+        while revision and revision.number > self.laid_out and (revision := self.history.parent(revision)):
+            states.append(revision.plan)
+        return states
+
+    def _require_whole(self) -> None:
+        name = self._container.name
+        layout = self._container.layout or ("plain" if self.plan.keys() - META_FILES else "compact")
+        if self._lost_history and layout == "compact":
+            raise damaged(f"The history of plan {name}, which alone holds a compact plan's files,", "is gone")
+        # Without the mark, a lost manifest looks like one that was never written.
+        if (
+            self.head
+            and not self.tip.complete
+            and not self.tip.newer
+            and self.tip.epoch > self.head.name.epoch
+        ):
+            raise damaged(f"{names.history_container(name)}/{names.COMPLETE}", "is missing or damaged")
+
+    def _interrupted(self) -> dict[int, datetime]:
+        """Revisions whose writers may still be at work, because another had to finish for them."""
+        if self.head is None:
+            return {}
+        now = datetime.now(UTC).replace(microsecond=0)
+        found = {number: until for number, until in self.head.manifest.interrupted.items() if until > now}
+        if self._seen.taken_over or self._seen.complete != self.head.name:
+            found[self.head.number] = now + _LATE_WRITES_END
+        return found
+
+    def _is_late(self, number: int, path: str, blob: Blob) -> bool:
+        if self.head and number in self._interrupted():
+            with suppress(NotFound, DamagedHistory):
+                return self.history.find(self.head.name, number).plan.digest(path) == blob.digest
+        return False
+
+    def _confirm(self, plan: Plan, origin: Origin) -> None:
+        """Make sure that laying out `plan` overwrites no direct edit that the listing hid."""
+        if self._container.headers is None:
+            return
+        known = self._tree.found.edits.copy()
+        self._tree.confirm_before_writing(plan)
+        if hidden := {path: each for path, each in self._tree.found.edits.items() if path not in known}:
+            self.plan = self.plan.overlaid(hidden)
+            self._record_edits(origin)
+            raise Busy(f"{min(hidden)} was edited in Swift while plan {plan.name} was being changed.")
+
+    def _record_edits(self, origin: Origin) -> None:
+        edits = self.direct_edits
+        named = ", ".join(edits[:3]) + (f" and {len(edits) - 3} more" if len(edits) > 3 else "")
+        found = Origin("unknown", origin.execution, "direct", f"Direct edit in Swift: {named}")
+        self._commit(self.plan, found, outside=True)
+
     def _commit(self, plan: Plan, origin: Origin, outside: bool = False) -> None:
-        self.head = self.history.commit(self.head, self._epoch, plan, origin, outside)
-        self.plan, self._epoch = plan, self.head.name.epoch
-        self._container.edits = {}
-        if not self._marked:
-            # From here on the plan exists, whole, whatever becomes of its plain objects.
-            self._swift.put_container(plan.name, {names.PLAN_MARKER: "plan"})
-            self._marked = True
-        self._lay_out(self.head)
-        self._mark_complete(self.head)
+        ancestry = replace(
+            Ancestry.after(self.head),
+            lineage=self.lineage,
+            laid_out=self.laid_out,
+            interrupted=self._interrupted(),
+        )
+        self.head = self.history.commit(
+            self.head, self._seen.epoch, plan, origin, outside, seen=self._seen, ancestry=ancestry
+        )
+        self.plan, self._seen = plan, self._seen.including(self.head.name)
+        self._tree.found.edits = {}
+        self._finish(self.head, taken_over=False)
 
-    def _lay_out(self, head: Revision) -> None:
-        self._container.etags = worktree.lay_out(self._swift, self.plan, head.number, self._container.etags)
+    def _finish(self, head: Revision, taken_over: bool) -> None:
+        """Write the plain objects of a stored revision. Once the container is marked, the plan exists."""
+        lacks_files = self.plan.compact or self._container.layout == "compact"
+        self._container.mark(self._swift, self.lineage, "compact" if lacks_files else "plain")
+        removed = self._tree.found.etags.keys() - worktree.plain_etags(self.plan).keys()
+        if within_quota(lambda: self._tree.lay_out(self.plan, head.number)):
+            self._seen = replace(self._seen, complete=head.name, taken_over=taken_over, newer=None)
+            self._container.mark(self._swift, self.lineage, self.plan.layout)
+        else:
+            self._quota_reached, self._seen = True, replace(self._seen, newer=head.name)
+        if removed and (newer := self.history.newer_than(self._seen)):
+            self._put_back(removed, self.history.open(newer))
+        if not within_quota(lambda: self.history.put_mark(self._seen)):
+            self._quota_reached, self._seen = True, replace(self._seen, complete=self.history.mark().complete)
 
-    def _mark_complete(self, head: Revision) -> None:
-        if self._complete != head.name:
-            self.history.mark_complete(head)
-            self._complete = head.name
+    def _put_back(self, removed: set[str], newer: Revision) -> None:
+        """This writer lost its lock, and may just have deleted what a later revision had written again."""
+        wanted = worktree.plain_etags(newer.plan)
+        gone = {path for path in removed & wanted.keys() if self._swift.get(newer.plan_name, path) is None}
+        present = {path: etag for path, etag in wanted.items() if path not in gone}
+        worktree.lay_out(self._swift, newer.plan, newer.number, present)

@@ -7,15 +7,21 @@ from typing import Self
 
 PLAN_MARKER = "x-container-meta-usage-tripleo"
 DELETING_MARKER = "x-container-meta-overcloud-pack-deleting"
+DESCRIPTION = "x-container-meta-overcloud-pack-plan"
+"""The plan's lineage and layout, for when its history is lost."""
 EXPORTS = "plan-exports"
 BACKUPS = "overcloud-pack.backups"
 
 LOG_PREFIX = "log/"
 COMPLETE = "complete"
+WRITER = "writer"
+CLAIMS_PREFIX = "claims/"
+SET_ASIDE_PREFIX = "damaged/"
 DEPLOYMENTS_PREFIX = "deployments/"
 SERVERS_PREFIX = "servers/"
 STAGED_PREFIX = "staged/"
-BACKED_UP = (LOG_PREFIX, DEPLOYMENTS_PREFIX, SERVERS_PREFIX)
+RECORDS = (DEPLOYMENTS_PREFIX, SERVERS_PREFIX)
+BACKED_UP = (LOG_PREFIX, *RECORDS)
 
 _LAST = 9_999_999_999
 _ENTRY = re.compile(rf"{LOG_PREFIX}(\d{{10}})\.(\d+)\.(\w+)\.(\w+)\.(manifest|pack)")
@@ -30,10 +36,18 @@ def side_containers(plan: str) -> list[str]:
     return [f"{plan}-messages", f"{plan}-swift-rings", history_container(plan)]
 
 
-def export_object(plan: str, revision: int | None, with_passwords: bool) -> str:
-    """Each kind of export has its own name, so that a URL never comes to hold more than was asked for."""
-    parts = (plan, revision and f"revision-{revision}", not with_passwords and "no-passwords", "tar.gz")
-    return ".".join(part for part in parts if part)
+def export_object(plan: str, revision: int | None, with_passwords: bool, task: str = "") -> str:
+    """With `task` the name is one export's alone. Without, it is the newest export of its kind."""
+    parts = (plan, revision and f"revision-{revision}", not with_passwords and "no-passwords", task[:12])
+    return ".".join(part for part in (*parts, "tar.gz") if part)
+
+
+def claim_object(epoch: int) -> str:
+    return CLAIMS_PREFIX + countdown(epoch)
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
 
 
 def countdown(number: int) -> str:
@@ -58,7 +72,7 @@ class LogName:
 
     @classmethod
     def new(cls, epoch: int, number: int, task: str) -> Self:
-        return cls(epoch, number, task, secrets.token_hex(6))
+        return cls(epoch, number, task, new_id())
 
     @classmethod
     def parse(cls, name: str) -> Self | None:
@@ -73,6 +87,10 @@ class LogName:
     @property
     def pack(self) -> Self:
         return replace(self, kind="pack")
+
+    @property
+    def manifest(self) -> Self:
+        return replace(self, kind="manifest")
 
     def __str__(self) -> str:
         return f"{LOG_PREFIX}{countdown(self.epoch)}.{self.number}.{self.task}.{self.writer}.{self.kind}"

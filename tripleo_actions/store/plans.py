@@ -1,6 +1,6 @@
 """A project's plans: finding, opening, starting and removing them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from overcloud_pack.errors import Busy, suggestion
@@ -9,101 +9,125 @@ from overcloud_pack.swift import Swift
 from tripleo_actions.errors import PlanExists, PlanNotFound
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.history import History
+from tripleo_actions.store.container import Container
+from tripleo_actions.store.history import History, note_change
 
 _READ_TRIES = 5
 
 
 class Plans:
-    def __init__(self, swift: Swift, project_id: str) -> None:
+    def __init__(self, swift: Swift, project_id: str, execution: str | None = None) -> None:
         self._swift = swift
         self._project_id = project_id
+        self._execution = execution
 
     def names(self) -> list[str]:
         candidates = (name for name in self._swift.containers() if "." not in name)
-        return [name for name in candidates if _is_plan(self._swift.container_headers(name))]
+        return [name for name in candidates if self.container(name).is_plan]
+
+    def container(self, name: str) -> Container:
+        return Container(name, self._swift.container_headers(name))
 
     def read(self, name: str) -> Checkout:
         """Open the plan without its lock."""
-        self.require(name)
         for _ in range(_READ_TRIES):
-            checkout = Checkout(self._swift, name)
+            checkout = Checkout(self._swift, name, container=self.require(name))
             # What looks like a direct edit may be the work of a writer that came in between.
-            if not checkout.direct_edits or checkout.history.tip().head == checkout.tip.head:
+            if not checkout.direct_edits or checkout.history.tip().head in (None, *checkout.tip.recent):
                 return checkout
         raise Busy(f"Plan {name} keeps changing while it is read.")
 
     @contextmanager
     def editing(self, name: str) -> Iterator[Checkout]:
         with self.lock(name):
-            self.require(name)
-            yield Checkout(self._swift, name)
+            yield Checkout(self._swift, name, container=self.require(name))
 
     @contextmanager
     def starting(self, name: str, task: str, *, filled: bool, dry_run: bool = False) -> Iterator[Checkout]:
         """Open a plan that is about to be made: in a container that is `filled` already, or in a new one."""
         with self.lock(name):
-            headers = self._swift.container_headers(name)
-            if headers and names.DELETING_MARKER in headers and not dry_run:
-                self._remove(name)
-                headers = None
-            if filled and headers is None:
+            container = self.container(name) if dry_run else self.after_deletion(name)
+            exists = container.headers is not None
+            if filled and not exists:
                 raise PlanNotFound(
                     f"There is no container {name}. Fill it, or give source_url or use_default_templates."
                 )
             history = History(self._swift, name)
-            if not filled and headers and not (_is_plan(headers) and history.made_by(history.tip(), task)):
-                raise PlanExists(f"A container named {name} already exists.")
-            if not _is_plan(headers) and not dry_run:
-                # A history without a plan is left from a creation that never finished.
-                self._swift.remove_container(names.history_container(name))
-            yield Checkout(self._swift, name, marked=_is_plan(headers))
+            if not filled and not history.made_by(tip := history.tip(), task):
+                if exists:
+                    raise PlanExists(f"A container named {name} already exists.")
+                if tip.head:
+                    raise PlanExists(_without_container(name))
+            yield Checkout(self._swift, name, container=container)
+
+    def after_deletion(self, name: str) -> Container:
+        """The container, once a deletion that was interrupted has been finished. Needs the plan's lock."""
+        container = self.container(name)
+        if not container.is_being_deleted:
+            return container
+        self._remove(name)
+        return Container(name, None)
 
     def create_container(self, name: str) -> None:
         """An empty plan for a client to fill."""
         with self.starting(name, task="", filled=False):
             self._swift.put_container(name, {names.PLAN_MARKER: "plan"})
+            note_change(name, None, self._execution, "its container is created")
 
     def check_removable(self, name: str) -> None:
-        headers = self._swift.container_headers(name)
-        if names.PLAN_MARKER not in (headers or {}):
-            raise self._not_found(name, headers)
+        """Raise unless something of the plan is left. Nothing of it need be whole."""
+        container = self.container(name)
+        if not container.is_marked and (container.headers is not None or not self._has_history(name)):
+            raise self.not_found(container)
 
     def delete(self, name: str, guard: Callable[[], None]) -> None:
         """Remove the plan unless `guard` raises. An absent plan is removed already."""
         with self.lock(name):
-            if self._swift.container_headers(name) is None:
+            if self._swift.container_headers(name) is None and not self._has_history(name):
                 return
             self.check_removable(name)
             guard()
+            head = History(self._swift, name).mark().head
             # The plan is gone from here on; a crash leaves only litter, which the next try clears.
-            self._swift.put_container(name, {names.DELETING_MARKER: "true"})
+            self._swift.put_container(name, {names.PLAN_MARKER: "plan", names.DELETING_MARKER: "true"})
+            note_change(name, head.number if head else None, self._execution, "deleted with its history")
             self._remove(name)
 
     def lock(self, name: str) -> AbstractContextManager[None]:
         return locked(self._project_id, f"plan {name}")
 
+    def require(self, name: str) -> Container:
+        container = self.container(name)
+        if not container.is_plan:
+            raise self.not_found(container)
+        return container
+
+    def not_found(self, container: Container) -> PlanNotFound:
+        name = container.name
+        survives = not container.is_being_deleted and self._has_history(name)
+        if container.headers is not None and not container.is_marked:
+            hint = " The history of one survives; repair_plan makes it that plan again." if survives else ""
+            return PlanNotFound(f"Container {name} is not a plan.{hint}")
+        if survives:
+            return PlanNotFound(_without_container(name))
+        others = (other for other in self._swift.containers() if "." not in other and other != name)
+        return PlanNotFound(f"Plan {name} does not exist{suggestion(name, others)}.")
+
+    def _has_history(self, name: str) -> bool:
+        return History(self._swift, name).tip().head is not None
+
     def _remove(self, name: str) -> None:
-        for side in names.side_containers(name):
+        for side in map(self.container, names.side_containers(name)):
             # Plan "web-messages" is no side container of plan "web".
-            headers = self._swift.container_headers(side)
-            if headers is not None and names.PLAN_MARKER not in headers:
-                self._swift.remove_container(side)
+            if side.headers is not None and not side.is_marked:
+                self._swift.remove_container(side.name)
         exports = self._swift.listing(names.EXPORTS, prefix=f"{name}.") or []
         self._swift.delete_many(names.EXPORTS, [export.name for export in exports])
         self._swift.remove_container(name)
 
-    def require(self, name: str) -> None:
-        headers = self._swift.container_headers(name)
-        if not _is_plan(headers):
-            raise self._not_found(name, headers)
 
-    def _not_found(self, name: str, headers: Mapping[str, str] | None) -> PlanNotFound:
-        if headers is not None and names.PLAN_MARKER not in headers:
-            return PlanNotFound(f"Container {name} is not a plan.")
-        others = (other for other in self._swift.containers() if "." not in other and other != name)
-        return PlanNotFound(f"Plan {name} does not exist{suggestion(name, others)}.")
-
-
-def _is_plan(headers: Mapping[str, str] | None) -> bool:
-    return headers is not None and names.PLAN_MARKER in headers and names.DELETING_MARKER not in headers
+def _without_container(name: str) -> str:
+    return (
+        f"The container of plan {name} is gone, but its history survives. "
+        "repair_plan brings the plan back; delete_deployment_plan removes what is left."
+    )

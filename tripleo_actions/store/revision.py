@@ -2,20 +2,37 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from tripleo_actions.plan.files import Blob, Plan, Rendering
+from tripleo_actions.plan.files import Blob, Plan
 from tripleo_actions.store import packs
 from tripleo_actions.store.manifest import INDEX, Entry, Manifest, Origin
-from tripleo_actions.store.names import LogName
+from tripleo_actions.store.names import LogName, new_id
 
 # A revision loads in a bounded number of requests, however long the history is.
 _MOST_PACKS = 8
 _PACKS_KEPT_WHEN_FOLDING = 3
 _MOST_CHANGES = 400
+
+
+@dataclass(frozen=True)
+class Ancestry:
+    """What a new revision takes over from the plan's past. `Manifest` describes the fields."""
+
+    number: int
+    parent: str | None
+    lineage: str
+    laid_out: int | None = None
+    interrupted: dict[int, datetime] = field(default_factory=dict)
+
+    @classmethod
+    def after(cls, parent: "Revision | None") -> "Ancestry":
+        if parent is None:
+            return cls(1, None, new_id(), laid_out=0)
+        return cls(parent.number + 1, str(parent.name), parent.manifest.lineage)
 
 
 @dataclass(frozen=True)
@@ -39,24 +56,25 @@ class Revision:
 
     @cached_property
     def plan(self) -> Plan:
-        stored = self.manifest
-        rendering = Rendering(
-            frozenset(stored.generated), frozenset(stored.rendering_reads), stored.rendering_fingerprint
-        )
         blobs = {path: self.packs.blob(entry) for path, entry in self.entries.items()}
-        return Plan(self.plan_name, blobs, rendering, stored.compact)
+        return Plan(self.plan_name, blobs, self.manifest.rendering, self.manifest.compact)
 
     def objects(self) -> set[str]:
         """Every object that opening this revision needs."""
         return {str(self.name), self.manifest.index.pack, *(entry.pack for entry in self.entries.values())}
 
     def summary(self) -> dict[str, Any]:
-        told = self.manifest.model_dump(mode="json", include={"created_at", "user", "execution", "reason"})
-        return {"revision": self.number, **told}
+        shown = {"created_at", "user", "execution", "reason", "commit", "dirty"}
+        return {"revision": self.number, **self.manifest.model_dump(mode="json", include=shown)}
 
 
 def successor(
-    parent: Revision | None, plan: Plan, name: LogName, origin: Origin, outside: bool
+    parent: Revision | None,
+    plan: Plan,
+    name: LogName,
+    origin: Origin,
+    outside: bool,
+    ancestry: Ancestry | None = None,
 ) -> tuple[Manifest, bytes]:
     """The manifest and the pack that store `plan` on top of `parent`."""
     reusable = _reusable(parent.entries if parent else {}, plan)
@@ -77,12 +95,13 @@ def successor(
     else:
         index_entry, changes = stored(Blob.of(INDEX.dump_json(entries))), {}
     manifest = Manifest(
-        number=name.number,
-        parent=str(parent.name) if parent else None,
+        **asdict(ancestry or Ancestry.after(parent)),
         created_at=datetime.now(UTC).replace(microsecond=0),
         user=origin.user,
         execution=origin.execution,
         reason=origin.reason,
+        commit=origin.commit,
+        dirty=origin.dirty,
         outside=outside,
         compact=plan.compact,
         generated=sorted(plan.rendering.outputs),
@@ -91,7 +110,7 @@ def successor(
         index=index_entry,
         changes=changes,
     )
-    return manifest, packs.encode(contents)
+    return manifest, packs.encode({packs.SPARE_MANIFEST: manifest.encode(), **contents})
 
 
 def _reusable(entries: Mapping[str, Entry], plan: Plan) -> dict[str, Entry]:

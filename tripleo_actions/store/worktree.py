@@ -1,7 +1,7 @@
 """The plain objects in a plan's container: what people changed there, and bringing them up to date."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -13,6 +13,9 @@ from tripleo_actions.plan.files import META_FILES, Blob, Plan
 _STAMP = "plan-revision"
 _READERS = 4
 
+LateWriteTest = Callable[[int, str, Blob], bool]
+"""Whether the writer of a revision may have put this content at this path after it lost its lock."""
+
 
 @dataclass
 class Survey:
@@ -23,64 +26,110 @@ class Survey:
     """What people changed directly."""
     ignored: list[str] = field(default_factory=list)
     """Objects whose names no file can have."""
+    late: dict[str, int] = field(default_factory=dict)
+    """Objects that are taken for late writes of ours, and the revision that holds each."""
+    stamped: bool = False
+    """Whether any object that was read had been written by the pack."""
+    confirmed: set[str] = field(default_factory=set)
+    """Paths that were read, so that their etags do not rest on a listing."""
 
 
-def survey(swift: Swift, head: Plan, complete: Plan) -> Survey:
-    """Compare the container with `head`. Objects may still be as in `complete`, after a crash."""
-    listed = [entry for entry in swift.listing(head.name) or [] if not entry.name.endswith("/")]
-    _check_size(head.name, listed)
-    found = Survey()
-    for entry in listed:
-        if entry.name not in head and path_fault(entry.name):
-            found.ignored.append(entry.name)
-        else:
-            found.etags[entry.name] = entry.etag
-    wanted, earlier = _plain_etags(head), _plain_etags(complete)
+class Worktree:
+    """Compares the container with `head`. Until that is laid out, objects may be as in any of `earlier`."""
 
-    def surprising(path: str) -> bool:
-        return found.etags.get(path) not in (wanted.get(path), earlier.get(path))
+    def __init__(
+        self, swift: Swift, head: Plan, earlier: Iterable[Plan], is_late: LateWriteTest | None = None
+    ) -> None:
+        self._swift, self._head, self._is_late = swift, head, is_late
+        self._expected = [plain_etags(plan) for plan in (head, *earlier)]
+        etags, ignored = listing(swift, head.name, head)
+        self.found = Survey(etags, ignored=ignored)
+        self.confirm(filter(self._is_surprising, {*self.found.etags, *self._expected[0]}))
 
-    # A listing can lag, so each surprise is read from the newest replica.
-    suspects = list(filter(surprising, {*found.etags, *wanted}))
-    with ThreadPoolExecutor(_READERS) as pool:
-        objects = list(pool.map(lambda path: swift.get(head.name, path, MAX_UNPACKED_BYTES), suspects))
-    for path, stored in zip(suspects, objects, strict=True):
-        blob = stored and Blob.of(stored.content)
+    def confirm(self, paths: Iterable[str]) -> None:
+        """A listing can lag, so read these objects from the newest replica."""
+        unread = sorted({*paths} - self.found.confirmed)
+        with ThreadPoolExecutor(_READERS) as pool:
+            objects = pool.map(
+                lambda path: self._swift.get(self._head.name, path, MAX_UNPACKED_BYTES), unread
+            )
+            for path, stored in zip(unread, objects, strict=True):
+                self._note(path, stored)
+
+    def confirm_before_writing(self, plan: Plan) -> None:
+        """Read what laying out `plan` would overwrite or delete.
+
+        Generated files are left out: a change of roles rewrites dozens, and they hold nobody's own work.
+        """
+        wanted, etags = plain_etags(plan), self.found.etags
+        differing = {path for path in {*wanted, *etags} if wanted.get(path) != etags.get(path)}
+        self.confirm(differing - plan.rendering.outputs - self._head.rendering.outputs)
+
+    def lay_out(self, plan: Plan, number: int) -> None:
+        self.found.etags = lay_out(self._swift, plan, number, self.found.etags)
+        self._head, self._expected = plan, [self.found.etags.copy()]
+
+    def _note(self, path: str, stored: Stored | None) -> None:
+        found, blob = self.found, stored and Blob.of(stored.content)
+        found.confirmed.add(path)
         found.etags.pop(path, None)
         if blob:
             found.etags[path] = blob.etag
-        if surprising(path) and blob != head.blobs.get(path) and not _is_ours(head.name, path, stored):
+        if not self._is_surprising(path) or blob == self._head.blobs.get(path):
+            return
+        number = stamped_revision(self._head.name, path, stored)
+        found.stamped |= number is not None
+        if blob and number and self._is_late and self._is_late(number, path, blob):
+            found.late[path] = number
+        else:
             found.edits[path] = stored.content if stored else None
-    return found
+
+    def _is_surprising(self, path: str) -> bool:
+        return all(self.found.etags.get(path) != etags.get(path) for etags in self._expected)
+
+
+def listing(swift: Swift, container: str, known: Collection[str] = ()) -> tuple[dict[str, str], list[str]]:
+    """The etag of each object, and apart from them the objects whose names no file can have."""
+    listed = [entry for entry in swift.listing(container) or [] if not entry.name.endswith("/")]
+    _check_size(container, listed)
+    ignored = {entry.name for entry in listed if entry.name not in known and path_fault(entry.name)}
+    return {entry.name: entry.etag for entry in listed if entry.name not in ignored}, sorted(ignored)
+
+
+def survey(swift: Swift, head: Plan, complete: Plan) -> Survey:
+    return Worktree(swift, head, [complete]).found
 
 
 def is_current(plan: Plan, etags: Mapping[str, str]) -> bool:
-    return _plain_etags(plan) == etags
+    return plain_etags(plan) == etags
 
 
 def lay_out(swift: Swift, plan: Plan, number: int, etags: Mapping[str, str]) -> dict[str, str]:
     """Make the container, now at `etags`, show revision `number`. Returns its new etags."""
-    wanted = _plain_etags(plan)
+    wanted = plain_etags(plan)
     uploads = [
         Upload(path, plan[path], {_STAMP: f"{number} {_seal(plan.name, path, etag)}"})
         for path, etag in sorted(wanted.items())
         if etags.get(path) != etag
     ]
-    swift.put_many(plan.name, uploads)
+    # Deleting first makes room under a quota.
     swift.delete_many(plan.name, sorted(etags.keys() - wanted.keys()))
+    swift.put_many(plan.name, uploads)
     return wanted
 
 
-def _plain_etags(plan: Plan) -> dict[str, str]:
+def plain_etags(plan: Plan) -> dict[str, str]:
     paths = [path for path in META_FILES if path in plan] if plan.compact else plan
     return {path: plan.blobs[path].etag for path in paths}
 
 
-def _is_ours(container: str, path: str, stored: Stored | None) -> bool:
+def stamped_revision(container: str, path: str, stored: Stored | None) -> int | None:
+    """The revision that once wrote this content here. A person may have copied it back since."""
     if stored is None:
-        return False
-    stamp = stored.headers.get(f"x-object-meta-{_STAMP}", "")
-    return stamp.endswith(_seal(container, path, Blob.of(stored.content).etag))
+        return None
+    number, _, seal = stored.headers.get(f"x-object-meta-{_STAMP}", "").partition(" ")
+    is_ours = number.isdecimal() and seal == _seal(container, path, Blob.of(stored.content).etag)
+    return int(number) if is_ours else None
 
 
 def _seal(container: str, path: str, etag: str) -> str:
