@@ -716,6 +716,39 @@ workflows:
           credentials: <% $.credentials %>
         publish: {result: <% task().result %>}
 
+  use_environment_passwords:
+    description: Deploy the passwords that the plan's environments set, in place of the stored ones that hide them.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - password_list: []
+      - dry_run: false
+      - expected_revision: null
+      - reason: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials() %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      changed: <% $.result.changed %>
+      diff: <% $.result.diff %>
+      warnings: <% $.result.warnings %>
+      switched: <% $.result.switched %>
+    tasks:
+      switch:
+        action: tripleo.parameters.use_environment_passwords
+        input:
+          container: <% $.container %>
+          password_list: <% $.password_list %>
+          dry_run: <% $.dry_run %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+
   get_deprecated_parameters:
     description: Find parameters that are deprecated, set but unused, or wrongly set for one role.
     tags: [tripleo-common-managed]

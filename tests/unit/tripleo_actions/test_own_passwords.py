@@ -163,6 +163,24 @@ def test_an_old_plan_keeps_its_password_through_edits_and_pushes(old):
     assert sent(old, name="NovaPassword") == "brought-now"
 
 
+def test_rolling_an_old_plan_back_deploys_what_that_revision_did(old):
+    choose(old, False)
+    old.run("tripleo.revisions.rollback", container="web", revision=1)
+    assert sent(old) == "generated"
+
+
+def test_switching_can_be_tried_and_rolled_back(old):
+    switch = "tripleo.parameters.use_environment_passwords"
+    assert "no environment" in old.fail(switch, container="web", password_list=["NovaPassword"])["message"]
+    assert old.run(switch, container="web", dry_run=True)["switched"] == [ADMIN]
+    assert sent(old) == "generated"
+    assert "in place of the generated one" in said(old.run(switch, container="web"))
+    assert sent(old) == "chosen-by-me"
+    back = old.run("tripleo.revisions.rollback", container="web", revision=1)
+    assert ("the password will change" in said(back), sent(old)) == (True, "generated")
+    assert back["passwords_rolled_back"] == [ADMIN]
+
+
 @pytest.mark.parametrize("expected", ["generated", "chosen-by-me"])
 def test_copies_and_imports_deploy_what_their_source_does(old, expected):
     if expected == "chosen-by-me":
