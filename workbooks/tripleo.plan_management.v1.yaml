@@ -721,7 +721,7 @@ workflows:
     tags: [tripleo-common-managed]
     input:
       - container
-      - password_list: []
+      - password_list: null
       - dry_run: false
       - expected_revision: null
       - reason: null
