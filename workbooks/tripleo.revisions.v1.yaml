@@ -38,6 +38,7 @@ workflows:
       - container
       - from_revision: null
       - to_revision: null
+      - text: false
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -48,6 +49,8 @@ workflows:
       from_revision: <% $.result.from_revision %>
       to_revision: <% $.result.to_revision %>
       diff: <% $.result.diff %>
+      patches: <% $.result.patches %>
+      tempurl: <% $.result.get(tempurl) %>
     tasks:
       compare:
         action: tripleo.revisions.diff
@@ -55,6 +58,7 @@ workflows:
           container: <% $.container %>
           from_revision: <% $.from_revision %>
           to_revision: <% $.to_revision %>
+          text: <% $.text %>
           credentials: <% $.credentials %>
         publish: {result: <% task().result %>}
 

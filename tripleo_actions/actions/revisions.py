@@ -34,9 +34,12 @@ def diff(
     to_revision: Annotated[
         RevisionNumber | None, Field(description="The newer side. Defaults to the newest.")
     ] = None,
+    text: Annotated[bool, Field(description="Also give the changed lines of each file, as patches.")] = False,
 ) -> dict[str, Any]:
     """Compare two revisions: roles, networks, environments and parameters by meaning, then files."""
-    return fitted(call, revisions.compare(call, container, from_revision, to_revision), ["diff"])
+    return fitted(
+        call, revisions.compare(call, container, from_revision, to_revision, text), ["patches", "diff"]
+    )
 
 
 @action

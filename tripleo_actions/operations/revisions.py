@@ -20,6 +20,7 @@ from tripleo_actions.operations.passwords import in_effect
 from tripleo_actions.plan import environment
 from tripleo_actions.plan.diff import MOST_LISTED, diff
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.patches import patches
 from tripleo_actions.store.history import note_change
 
 
@@ -41,17 +42,21 @@ def history(call: Call, container: str, limit: int, before: int | None) -> dict[
     }
 
 
-def compare(call: Call, container: str, old: int | None, new: int | None) -> dict[str, Any]:
+def compare(
+    call: Call, container: str, old: int | None, new: int | None, text: bool = False
+) -> dict[str, Any]:
     checkout = plans_of(call).read(container)
     new = new or checkout.number
     old = new - 1 if old is None else old
-    found = diff(checkout.at(old) if old > 0 else Plan(container), checkout.at(new))
+    sides = checkout.at(old) if old > 0 else Plan(container), checkout.at(new)
+    found = diff(*sides)
     what = f"differ in: {', '.join(found).replace('_', ' ')}" if found else "are equal"
     return {
         "message": f"Revisions {old} and {new} {what}.",
         "from_revision": old,
         "to_revision": new,
         "diff": found,
+        "patches": patches(*sides) if text else None,
     }
 
 
