@@ -15,6 +15,11 @@ workflows:
       - use_default_templates: false
       - validate_stack: true
       - layout: null
+      - template: null
+      - roles_file: null
+      - networks_file: null
+      - environments: null
+      - parameters: null
       - dry_run: false
       - reason: null
       - queue_name: tripleo
@@ -38,6 +43,11 @@ workflows:
           use_default_templates: <% $.use_default_templates %>
           validate_stack: <% $.validate_stack %>
           layout: <% $.layout %>
+          template: <% $.template %>
+          roles_file: <% $.roles_file %>
+          networks_file: <% $.networks_file %>
+          environments: <% $.environments %>
+          parameters: <% $.parameters %>
           dry_run: <% $.dry_run %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
@@ -56,6 +66,12 @@ workflows:
       - layout: null
       - remove_missing: false
       - keep_settings: true
+      - exact: false
+      - template: null
+      - roles_file: null
+      - networks_file: null
+      - environments: null
+      - parameters: null
       - dry_run: false
       - expected_revision: null
       - reason: null
@@ -82,6 +98,101 @@ workflows:
           layout: <% $.layout %>
           remove_missing: <% $.remove_missing %>
           keep_settings: <% $.keep_settings %>
+          exact: <% $.exact %>
+          template: <% $.template %>
+          roles_file: <% $.roles_file %>
+          networks_file: <% $.networks_file %>
+          environments: <% $.environments %>
+          parameters: <% $.parameters %>
+          dry_run: <% $.dry_run %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+
+  upgrade_templates:
+    description: >-
+      Replace the base tree with another release. Keep the site's files, roles, networks, values and
+      passwords, and report what the release no longer has, or has deprecated.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - source_url
+      - template: null
+      - roles_file: null
+      - networks_file: null
+      - environments: null
+      - parameters: null
+      - generate_passwords: true
+      - validate_stack: true
+      - dry_run: false
+      - expected_revision: null
+      - reason: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials() %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      changed: <% $.result.changed %>
+      diff: <% $.result.diff %>
+      warnings: <% $.result.warnings %>
+      missing: <% $.result.missing %>
+      deprecated: <% $.result.deprecated %>
+    tasks:
+      upgrade:
+        action: tripleo.plan.upgrade_templates
+        input:
+          container: <% $.container %>
+          source_url: <% $.source_url %>
+          template: <% $.template %>
+          roles_file: <% $.roles_file %>
+          networks_file: <% $.networks_file %>
+          environments: <% $.environments %>
+          parameters: <% $.parameters %>
+          generate_passwords: <% $.generate_passwords %>
+          validate_stack: <% $.validate_stack %>
+          dry_run: <% $.dry_run %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+
+  promote_plan:
+    description: >-
+      Take the files of a revision of the plan named by source. This plan keeps its choice of
+      environments, its values and its secrets.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - source
+      - revision: null
+      - validate_stack: true
+      - dry_run: false
+      - expected_revision: null
+      - reason: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials() %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      changed: <% $.result.changed %>
+      diff: <% $.result.diff %>
+      warnings: <% $.result.warnings %>
+      source_revision: <% $.result.source_revision %>
+    tasks:
+      promote:
+        action: tripleo.plan.promote
+        input:
+          container: <% $.container %>
+          source: <% $.source %>
+          revision: <% $.revision %>
+          validate_stack: <% $.validate_stack %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>

@@ -18,6 +18,7 @@ from tripleo_actions.operations.changes import Change, edit_plan, plans_of
 from tripleo_actions.operations.intake import Intake
 from tripleo_actions.plan.files import Files
 from tripleo_actions.plan.secrets import Secrets, without_secrets
+from tripleo_actions.site_inputs import Choices, Exact
 from tripleo_actions.store.names import EXPORTS
 
 _SOURCE = "A git URL with an optional @ref, the URL of a tarball, or swift://<container>/<object>."
@@ -42,6 +43,7 @@ ChosenLayout = Annotated[
 def create_plan(
     call: Call,
     edit: Edit,
+    choices: Choices,
     source_url: SourceUrl = None,
     generate_passwords: GeneratePasswords = True,
     use_default_templates: Annotated[
@@ -54,7 +56,9 @@ def create_plan(
     if source_url and use_default_templates:
         raise InvalidInput("Give either source_url or use_default_templates, not both.")
     fetch = sources.default_templates if use_default_templates else _fetcher(call, source_url)
-    wanted = Intake("Create the plan", fetch, generate_passwords, validate_stack, layout)
+    wanted = Intake(
+        "Create the plan", fetch, generate_passwords, validate_stack, layout, request=choices.request
+    )
     return intake.create(call, edit, wanted).result("Plan created.")
 
 
@@ -62,6 +66,7 @@ def create_plan(
 def update_plan(
     call: Call,
     edit: Edit,
+    choices: Choices,
     source_url: SourceUrl = None,
     generate_passwords: GeneratePasswords = True,
     plan_environment: Annotated[
@@ -78,6 +83,7 @@ def update_plan(
             description="Keep the parameters and environments that the source's plan-environment.yaml lacks."
         ),
     ] = True,
+    exact: Exact = False,
 ) -> dict[str, Any]:
     """Lay new files over a plan, or take in those edited in Swift, and generate its templates again."""
     wanted = Intake(
@@ -90,6 +96,8 @@ def update_plan(
         remove_missing=remove_missing,
         keep_settings=keep_settings,
         plan_environment=plan_environment,
+        exact=exact,
+        request=choices.request,
     )
     return intake.update(call, edit, wanted).result("Plan updated.")
 
@@ -105,7 +113,9 @@ def import_plan(
 ) -> dict[str, Any]:
     """Make a new plan from an export, byte for byte."""
     fetch = _fetcher(call, source_url)
-    wanted = Intake("Import the plan", fetch, generate_passwords, validate_stack, layout, rename=False)
+    wanted = Intake(
+        "Import the plan", fetch, generate_passwords, validate_stack, layout, rename=False, whole_plan=True
+    )
     return intake.create(call, edit, wanted).result("Plan imported.")
 
 
@@ -125,7 +135,11 @@ def copy_plan(
     files = plan if include_passwords else without_secrets(plan)
     reason = f"Copy revision {number} of plan {edit.container}"
     wanted = Intake(
-        reason, lambda: files, generate_passwords=not include_passwords, layout=layout or plan.layout
+        reason,
+        lambda: files,
+        generate_passwords=not include_passwords,
+        layout=layout or plan.layout,
+        whole_plan=True,
     )
     return intake.create(call, replace(edit, container=destination), wanted).result(
         f"Plan copied to {destination}."

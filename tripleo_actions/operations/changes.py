@@ -48,6 +48,8 @@ class Change:
     follow_references: bool = False
     restores: bool = False
     """Whether the files are an earlier revision's, which must then deploy the passwords that it did."""
+    commit: str | None = None
+    dirty: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def edit_plan(call: Call, edit: Edit, change: Change) -> Outcome:
 
 def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Outcome:
     """Make the change under the plan's lock, which the caller holds."""
-    origin = origin_of(call, edit.reason or change.reason)
+    origin = replace(origin_of(call, edit.reason or change.reason), commit=change.commit, dirty=change.dirty)
     if done := checkout.history.made_by(checkout.tip, call.task_key):
         parent = checkout.history.parent(done)
         before, applied = parent.plan if parent else Plan(edit.container), done.plan

@@ -11,14 +11,15 @@ from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError, Problem, suggestion
 from overcloud_pack.values import same
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Files, Plan
 from tripleo_actions.plan.links import plan_path
 from tripleo_actions.plan.yaml_edit import rewrite
 
 LEGACY_FILE = "plan-environment.json"
+USUAL_REGISTRY = "overcloud-resource-registry-puppet.yaml"
 
 _ROOT_TEMPLATE = "overcloud.yaml"
-_USUAL_REGISTRY = "overcloud-resource-registry-puppet.yaml"
+_QUEENS_DEFAULTS = "environments/docker.yaml"
 
 
 class _Section(BaseModel):
@@ -125,13 +126,24 @@ def merged_over(plan: Plan, earlier: PlanEnvironment) -> Plan:
         entry
         for entry in earlier.entries
         if not any(same(entry, other) for other in own.entries)
-        and ("data" in entry or _provides(plan, entry["path"]))
+        and ("data" in entry or provides(plan, entry["path"]))
     ]
     sections = ("derived_parameters", "parameter_defaults", "resource_registry")
     kept: dict[str, Any] = {name: getattr(earlier, name) | getattr(own, name) for name in sections}
     if own.generated_secrets is None:
         kept["generated_secrets"] = earlier.generated_secrets
-    return updated(plan, **kept, **({"environments": own.entries + entries} if entries else {}))
+    if entries:
+        base = _base_length(plan, own, earlier)
+        kept["environments"] = own.entries[:base] + entries + own.entries[base:]
+    return updated(plan, **kept)
+
+
+def _base_length(plan: Plan, own: PlanEnvironment, earlier: PlanEnvironment) -> int:
+    """The plan's own list wins over what is kept, but for a base registry, which is there to override."""
+    first = own.entries[0].get("path") if own.entries else None
+    if first == USUAL_REGISTRY:
+        return 1 + (own.paths[1:2] == [_QUEENS_DEFAULTS])
+    return int(earlier.paths[:1] == [first] and b"resource_registry" in plan.get(first or "", b""))
 
 
 def provided(plan: Plan) -> Plan:
@@ -140,7 +152,7 @@ def provided(plan: Plan) -> Plan:
         return plan
     if LEGACY_FILE in plan:
         return from_legacy(plan, yaml_io.load(plan[LEGACY_FILE], LEGACY_FILE), LEGACY_FILE)
-    registry = [{"path": _USUAL_REGISTRY}] if _provides(plan, _USUAL_REGISTRY) else []
+    registry = [{"path": USUAL_REGISTRY}] if provides(plan, USUAL_REGISTRY) else []
     return replaced(
         plan, {"version": 1.0, "name": plan.name, "template": _ROOT_TEMPLATE, "environments": registry}
     )
@@ -172,7 +184,8 @@ def check(plan: Plan) -> list[Problem]:
     return []
 
 
-def _provides(plan: Plan, path: str) -> bool:
+def provides(plan: Files, path: str) -> bool:
+    """Whether the file is there, or will be generated from the source of its name."""
     return path in plan or path.removesuffix(".yaml") + ".j2.yaml" in plan
 
 

@@ -27,6 +27,14 @@ _AS_COMMITTED = "* -export-ignore -export-subst -text -ident -filter -working-tr
 _WATCH_SECONDS = 0.2
 
 
+class Committed(dict[str, bytes]):
+    """The files of one commit."""
+
+    def __init__(self, files: dict[str, bytes], commit: str) -> None:
+        super().__init__(files)
+        self.commit = commit
+
+
 def fetch(
     url: Url, addresses: list[str], ref: str, left_out: dict[str, str] | None = None
 ) -> dict[str, bytes]:
@@ -37,7 +45,8 @@ def fetch(
         git.initialise()
         commit = _fetch_commit(git, ref)
         tar = git.run("archive", "--format=tar", "--prefix=tree/", commit)
-    return archive.unpack(tar, left_out)
+        commit = git.run("rev-parse", "--verify", f"{commit}^{{commit}}").decode().strip()
+    return Committed(archive.unpack(tar, left_out), commit)
 
 
 def _fetch_commit(git: "_Git", ref: str) -> str:

@@ -1,0 +1,179 @@
+"""What a plan keeps of its own when new files arrive, and the warnings that name it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.values import same
+from tripleo_actions.plan import environment, networks, roles, site
+from tripleo_actions.plan.files import NETWORK_DATA, PLAN_ENVIRONMENT, ROLES_DATA, Files, Plan
+from tripleo_actions.plan.links import LINKS_FILE, Links
+from tripleo_actions.plan.merging import comments
+from tripleo_actions.plan.secrets import Secrets
+
+VALUE_SECTIONS = ("derived_parameters", "parameter_defaults")
+
+_MAP_SECTIONS = (*VALUE_SECTIONS, "resource_registry")
+_WHOLE_SECTIONS = ("policy",)
+_PASSWORD_CHOICES = "passwords_from_environments"
+_MOST_NAMED = 50
+_TO_REMOVE = "To make the plan equal to the files, use --exact (the input exact)"
+
+
+def settings_in(files: Files) -> Plan:
+    """A plan of nothing but these files' plan environment, which is empty if they have none."""
+    return Plan("").changed({PLAN_ENVIRONMENT: files.get(PLAN_ENVIRONMENT, b"")})
+
+
+def sites_files(plan: Plan, files: Files) -> dict[str, bytes]:
+    """The files that were gathered into the plan, where the new ones do not replace them."""
+    if LINKS_FILE not in plan:
+        return {}
+    old = Links.load(plan[LINKS_FILE])
+    sent = {
+        path
+        for path in old.files.keys() & files.keys()
+        if path.startswith(site.FOLDER) or files[path] != plan.get(path)
+    }
+    valid = Links(
+        files={path: each for path, each in old.files.items() if path not in sent}, folders=old.folders
+    )
+    kept = {path: plan[path] for path in site.files_of(plan) - files.keys() - plan.rendering.outputs}
+    return {**kept, LINKS_FILE: valid.merged(Links.load(files.get(LINKS_FILE, b""))).dump()}
+
+
+def sites_roles_and_networks(plan: Plan, files: Files, request: site.Request) -> dict[str, bytes]:
+    """A tree's stock files do not replace those that the site chose, unless it chooses again."""
+    # Files that have the record were pulled from the plan, so their roles are the site's.
+    chosen = {*request.meta_files, *request.paths, *site.taken_from(settings_in(files))}
+    return {meta: plan[meta] for meta in site.taken_from(plan).keys() - chosen if meta in plan}
+
+
+def with_passwords(plan: Plan, earlier: Plan) -> Plan:
+    """New files never change a stored password."""
+    old, own = environment.document(earlier), environment.document(plan)
+    return environment.updated(
+        plan,
+        passwords=environment.load(plan).passwords | environment.load(earlier).passwords,
+        **{_PASSWORD_CHOICES: own.get(_PASSWORD_CHOICES) or old.get(_PASSWORD_CHOICES)},
+    )
+
+
+def with_settings(plan: Plan, earlier: Plan) -> Plan:
+    """Keep the earlier settings that the plan's own file says nothing about."""
+    old, own = environment.document(earlier), environment.document(plan)
+    plan = environment.merged_over(plan, environment.load(earlier))
+    kept = {key: old[key] for key in _WHOLE_SECTIONS if key in old and key not in own}
+    if (
+        not own.get("template")
+        and old.get("template")
+        and environment.provides(plan, environment.load(earlier).template)
+    ):
+        kept["template"] = old["template"]
+    if recorded := site.taken_from(earlier):
+        given = own.get(site.TAKEN_FROM)
+        kept[site.TAKEN_FROM] = recorded | (given if isinstance(given, dict) else {})
+    return environment.updated(plan, **kept)
+
+
+def without_lost_environments(plan: Plan, earlier: Plan, chosen: set[str], files: Files) -> Plan:
+    """An environment leaves the list when its file leaves the plan, unless it is chosen again."""
+    if PLAN_ENVIRONMENT in files:
+        return plan
+    gone = {path.replace(".j2.yaml", ".yaml") for path in earlier.keys() - plan.keys()}
+    lost = gone - chosen
+    entries = environment.load(plan).entries
+    kept = [each for each in entries if each.get("path") not in lost]
+    return plan if len(kept) == len(entries) else environment.updated(plan, environments=kept)
+
+
+def unless_only_moved(plan: Plan, earlier: Plan) -> Plan:
+    """Keep the stored plan-environment.yaml if the new one differs only in where its lines stand."""
+    if environment.load_if_valid(earlier) is None:
+        return plan
+    old, new = earlier[PLAN_ENVIRONMENT], plan[PLAN_ENVIRONMENT]
+    if comments(old) != comments(new):
+        return plan
+    equal = same(environment.load(earlier).model_dump(), environment.load(plan).model_dump())
+    return plan.changed({PLAN_ENVIRONMENT: old}) if equal else plan
+
+
+def what_stays(plan: Plan, files: Files, request: site.Request) -> Iterator[Problem]:
+    """Name the settings of the new plan that neither its source nor the request has. Secrets always stay."""
+    own = environment.load(settings_in(files))
+    now, secrets = environment.load(plan), Secrets(plan)
+    listed = {
+        *own.paths,
+        *request.environments,
+        *(() if PLAN_ENVIRONMENT in files else [environment.USUAL_REGISTRY]),
+    }
+    environments = [path for path in now.paths if path not in listed]
+    environments += [
+        f"the inline environments[{index}]"
+        for index, entry in enumerate(now.entries)
+        if "data" in entry and entry not in own.entries
+    ]
+    yield from _staying("environments", environments, "though nothing lists them")
+    for section in _MAP_SECTIONS:
+        given = {*getattr(own, section), *(request.parameters if section == "parameter_defaults" else ())}
+        values = (
+            getattr(now, section)
+            if section == "resource_registry"
+            else secrets.stripped(getattr(now, section))
+        )
+        yield from _staying(
+            section, [name for name in values if name not in given], "and override any environment"
+        )
+    for key in (now.model_extra or {}).keys() & {"policy"} - (own.model_extra or {}).keys():
+        if PLAN_ENVIRONMENT in files:
+            yield Problem(f"stays, though the files lack it. {_TO_REMOVE}", PLAN_ENVIRONMENT, field=key)
+    for meta, path in site.taken_from(plan).items():
+        if meta not in request.meta_files and meta in files and plan.get(meta) != files[meta]:
+            yield Problem(f"stays the site's own, from {path}, in place of the tree's. {_TO_REMOVE}", meta)
+
+
+def _staying(section: str, names: list[str], effect: str) -> Iterator[Problem]:
+    if names:
+        message = f"these stay from before, {effect}: {named(names)}. {_TO_REMOVE}"
+        yield Problem(message, PLAN_ENVIRONMENT, field=section)
+
+
+def what_an_empty_file_loses(plan: Plan, earlier: Plan) -> Iterator[Problem]:
+    """An empty plan environment is more often a slip than a choice."""
+    if (old := environment.load_if_valid(earlier)) is None:
+        return
+    new = environment.load(plan)
+    lost = [f"the root template {old.template}"] * (old.template != new.template)
+    lost += [path for path in old.paths if path not in new.paths]
+    lost += [name for part in _MAP_SECTIONS for name in getattr(old, part) if name not in getattr(new, part)]
+    if lost:
+        yield Problem(f"is empty, so the plan loses {named(lost)}", PLAN_ENVIRONMENT)
+
+
+def what_a_release_replaces(
+    plan: Plan, earlier: Plan, files: Files, request: site.Request
+) -> Iterator[Problem]:
+    """A release of the templates brings stock roles and networks, which take the place of the site's."""
+    sources = [path for path in files if path.endswith(".j2.yaml")]
+    if not environment.provides(files, environment.USUAL_REGISTRY) and all(
+        plan.digest(each) == earlier.digest(each) for each in sources
+    ):
+        return
+    for meta, load in ((ROLES_DATA, roles.load), (NETWORK_DATA, networks.load)):
+        if meta not in files or meta in request.meta_files or plan.digest(meta) == earlier.digest(meta):
+            continue
+        with suppress(PackError):
+            new: dict[str, Any] = {entry["name"]: entry for entry in load(plan)}
+            if replaced := [old["name"] for old in load(earlier) if not same(old, new.get(old["name"]))]:
+                yield Problem(
+                    f"the source's file replaces the plan's, which removes or changes {named(replaced)}. "
+                    "To take a new release and keep the plan's own, use upgrade or upgrade_templates",
+                    meta,
+                )
+
+
+def named(names: Iterable[str]) -> str:
+    listed = [*map(str, names)]
+    more = f" and {len(listed) - _MOST_NAMED} more" if len(listed) > _MOST_NAMED else ""
+    return ", ".join(listed[:_MOST_NAMED]) + more
