@@ -17,11 +17,13 @@ COMMANDS = (
     "doctor",
     "history",
     "install",
+    "promote",
     "pull",
     "push",
     "run",
     "sandbox",
     "show",
+    "upgrade",
 )
 
 

@@ -89,6 +89,10 @@ def working(title: str) -> Iterator[Callable[[str], None]]:
 
 def connect(sandbox_user: str = "demo") -> "Client":
     """Log in to the cloud that the user named or, if there is none, to the running sandbox."""
+    return log_in(sandbox_user)
+
+
+def log_in(sandbox_user: str) -> "Client":
     from keystoneauth1.exceptions import ClientException
     from openstack.config import OpenStackConfig
     from openstack.exceptions import ConfigException

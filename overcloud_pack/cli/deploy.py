@@ -15,7 +15,7 @@ from overcloud_pack.cli.common import (
     reported,
     say,
 )
-from overcloud_pack.cli.push import EXISTING_FOLDER, push_options
+from overcloud_pack.cli.options import EXISTING_FOLDER, push_options
 
 STEPS_FILE = "configuration-steps.yaml"
 
@@ -48,22 +48,28 @@ def deploy(
 ) -> None:
     """Deploy plan NAME through Heat, and print the stack's outputs.
 
-    With DIR, this pushes the folder first and deploys exactly that revision. If the plan has a
+    With DIR or site files, this pushes first and deploys exactly that revision. If the plan has a
     configuration-steps.yaml, its steps then run on the servers. Mistral does the work, so it goes
     on after Ctrl-C.
 
     \b
     Examples:
       overcloud-pack deploy lab examples/two-tier
+      overcloud-pack deploy prod /usr/share/openstack-tripleo-heat-templates -r roles.yaml -e site.yaml
+      overcloud-pack deploy web -t main.yaml -e prod.yaml
       overcloud-pack deploy lab --revision 3 --allow-destroy
     """
     from overcloud_pack.cli.printing import print_line, print_outputs
-    from overcloud_pack.cli.syncing import Push, fetch
+    from overcloud_pack.cli.pulling import fetch
+    from overcloud_pack.cli.pushing import Push
 
-    if folder and revision:
-        raise click.UsageError("Give DIR or --revision, not both: a push makes its own revision.")
+    pushes = folder or options["flags"] or options["exact"]
+    if pushes and revision:
+        raise click.UsageError("Give files or --revision, not both: a push makes its own revision.")
     client = connect()
-    plan = Push(client, name, folder, **options).run() if folder else fetch(client, name, revision, False)
+    plan = Push(client, name, folder, **options).run() if pushes else None
+    if not (plan and folder):
+        plan = fetch(client, name, plan.revision if plan else revision, False)
     inputs = {
         "container": name,
         "revision": plan.revision,

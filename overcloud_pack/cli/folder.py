@@ -3,14 +3,14 @@
 import contextlib
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel
 
 from overcloud_pack.cli.common import Failure
-from tripleo_actions.plan import archive
+from tripleo_actions.plan import archive, ignore, site
 
 MARKER = ".overcloud-pack.json"
 FORMAT = 1
@@ -29,9 +29,20 @@ class Marker(_Versioned):
     project: str
     plan: str
     revision: int
+    revision_id: str | None = None
+    """Tells the revision from any other of its number. Markers of version 0.1 lack it."""
     passwords: bool
+    partial: bool = False
+    """Whether a push has left the plan with settings that the folder lacks, such as those from flags."""
     digests: dict[str, str]
     """Of each file as it was last pulled or pushed. Any other content is a local edit."""
+
+    def is_of(self, project: str, plan: str) -> bool:
+        return (self.project, self.plan) == (project, plan)
+
+    @property
+    def expected(self) -> int | str:
+        return self.revision_id or self.revision
 
 
 def digests_of(files: Files) -> dict[str, str]:
@@ -44,7 +55,7 @@ def differing(one: Mapping[str, object], other: Mapping[str, object]) -> set[str
 
 def belongs_in_folder(path: str) -> bool:
     """A plan must not write the marker, nor into .git, where a file can be a hook."""
-    return path != MARKER and not archive.is_litter(path)
+    return path not in (MARKER, site.REQUEST_FILE) and not archive.is_litter(path)
 
 
 @dataclass(frozen=True)
@@ -70,10 +81,18 @@ class Merge:
 class Folder:
     path: Path
 
-    def files(self) -> dict[str, bytes]:
-        found = archive.read_folder(self.path) if self.path.exists() else {}
-        found.pop(MARKER, None)
-        return found
+    def files(self, left_out: dict[str, str] | None = None) -> dict[str, bytes]:
+        """Without what .planignore names. `left_out` gains the links that cannot be followed."""
+        if not self.path.exists():
+            return {}
+        found = archive.read_folder(self.path, self.ignored(), {} if left_out is None else left_out)
+        return {path: content for path, content in found.items() if belongs_in_folder(path)}
+
+    def ignored(self, rules: str = ignore.PLANIGNORE) -> Callable[[str], bool]:
+        def read(path: str) -> bytes | None:
+            return (self.path / path).read_bytes() if (self.path / path).is_file() else None
+
+        return ignore.matcher(read, rules)
 
     def marker(self) -> Marker | None:
         path = self.path / MARKER

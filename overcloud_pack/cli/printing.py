@@ -50,8 +50,12 @@ def _cell(value: Any) -> str:
 
 def print_history(revisions: Iterable[Mapping[str, Any]]) -> None:
     keys = ("revision", "created_at", "user", "reason", "execution")
-    rows = ([each[key] for key in keys] for each in revisions)
-    print_table("History", ("Revision", "When", "Who", "Why", "Execution"), rows)
+    rows = ([*(each[key] for key in keys), _commit(each)] for each in revisions)
+    print_table("History", ("Revision", "When", "Who", "Why", "Execution", "Commit"), rows)
+
+
+def _commit(revision: Mapping[str, Any]) -> str:
+    return (revision.get("commit") or "")[:10] + (" (dirty)" if revision.get("dirty") else "")
 
 
 def print_outputs(outputs: Mapping[str, Any] | None) -> None:
@@ -68,6 +72,21 @@ def print_diff(diff: Mapping[str, Any], most_files: int | None = MOST_FILES_SHOW
         for kind, text in _diff_lines(name, part, most_files):
             sign, style = _SIGNS.get(kind, (" ", "dim"))
             print_line(f"  {sign} {text}", style)
+
+
+def print_change(output: Mapping[str, Any]) -> None:
+    """The output of a workflow that changes a plan."""
+    print_diff(output.get("diff") or {})
+    print_line(output["message"], "green" if output.get("changed") else "")
+
+
+def print_patches(patches: Iterable[Mapping[str, Any]]) -> None:
+    styles = {"+": "green", "-": "red", "@": "cyan"}
+    for patch in patches:
+        if patch["note"]:
+            print_line(f"{patch['file']}: {patch['note']}", "bold")
+        for line in (patch["text"] or "").splitlines():
+            print_line(line, styles.get(line[:1], ""))
 
 
 def _diff_lines(name: str, part: Mapping[str, Any], most_files: int | None) -> Iterator[tuple[str, str]]:
@@ -116,10 +135,26 @@ def _problem(problem: Mapping[str, Any]) -> str:
     return str(Problem(problem["message"], problem.get("file"), problem.get("line"), problem.get("field")))
 
 
-def describe_error(error: Mapping[str, Any]) -> str:
-    """The cause, then each problem once: the error's own message repeats the first few."""
-    problems = [_problem(problem) for problem in error.get("problems") or []]
+def warn_of_files(message: str, paths: Iterable[str]) -> None:
+    print_warnings({"file": path, "message": message} for path in sorted(paths))
+
+
+def listed(paths: Iterable[str], most: int | None = None) -> str:
+    """One to a line, to follow a sentence."""
+    lines = sorted(paths)
+    if most and len(lines) > most:
+        lines[most:] = [f"and {len(lines) - most} more"]
+    return "".join(f"\n  {line}" for line in lines)
+
+
+def cause_of(error: Mapping[str, Any]) -> str:
+    """An error's message without the first few problems, which it repeats."""
     cause = str(error.get("message"))
-    if problems:
-        cause = cause.partition(f": {problems[0].rstrip('.')}")[0]
-    return "\n  ".join([f"{cause} [{error.get('code')}]", *problems])
+    problems = error.get("problems")
+    return cause.partition(f": {_problem(problems[0]).rstrip('.')}")[0] if problems else cause
+
+
+def describe_error(error: Mapping[str, Any]) -> str:
+    """The cause, then each problem once."""
+    problems = [_problem(problem) for problem in error.get("problems") or []]
+    return "\n  ".join([f"{cause_of(error)} [{error.get('code')}]", *problems])

@@ -11,18 +11,23 @@ from overcloud_pack.cli.common import cloud_option, connect, reported
 @click.argument("name")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--revision", metavar="N", type=click.IntRange(1), help="An older revision, not the newest.")
-@click.option("--no-passwords", is_flag=True, help="Leave out passwords and hidden values.")
+@click.option(
+    "--passwords/--no-passwords",
+    default=None,
+    help="Whether to write passwords and hidden values. [default: as DIR was last pulled, or with them]",
+)
 @click.option("--force", is_flag=True, help="Overwrite local edits. Files that only DIR has are kept.")
 @cloud_option
 @reported()
-def pull(name: str, folder: Path, revision: int | None, no_passwords: bool, force: bool) -> None:
+def pull(name: str, folder: Path, revision: int | None, passwords: bool | None, force: bool) -> None:
     """Write the files of plan NAME into DIR, to edit and push back.
 
-    Your edits in DIR are kept. If the plan has changed a file that you changed too, nothing is
-    written. DIR/.overcloud-pack.json notes the plan and its revision, for `push`.
+    Your edits in DIR are kept. If you and the plan both changed plan-environment.yaml, the roles
+    or the networks, they are merged by key. If you both changed one key, or any other file,
+    nothing is written. DIR/.overcloud-pack.json notes the plan and its revision, for `push`.
 
     plan-environment.yaml holds the passwords, so only you can read it. Pull with --no-passwords
-    into a folder that goes into version control.
+    into a folder that goes into version control: later pulls then leave them out too.
 
     \b
     Example:
@@ -30,6 +35,6 @@ def pull(name: str, folder: Path, revision: int | None, no_passwords: bool, forc
       $EDITOR lab/roles_data.yaml
       overcloud-pack push lab ./lab
     """
-    from overcloud_pack.cli import syncing
+    from overcloud_pack.cli import pulling
 
-    syncing.pull(connect(), name, folder, revision, not no_passwords, force)
+    pulling.pull(connect(), name, folder, revision, passwords, force)

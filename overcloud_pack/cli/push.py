@@ -1,57 +1,41 @@
 """``overcloud-pack push``"""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from overcloud_pack.cli.common import cloud_option, connect, reported
-
-EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-
-
-def push_options(command: Callable[..., None]) -> Callable[..., None]:
-    """What ``push`` and ``deploy`` both take."""
-    options = (
-        click.option("-m", "--reason", metavar="TEXT", help="Why, for the plan's history."),
-        click.option("--force", is_flag=True, help="Push even if the plan has changed since DIR was pulled."),
-        click.option(
-            "--no-validate",
-            "validate",
-            flag_value=False,
-            default=True,
-            help="Skip Heat's check of the files.",
-        ),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+from overcloud_pack.cli.options import EXISTING_FOLDER, dry_run_option, push_options
 
 
 @click.command()
 @click.argument("name")
-@click.argument("folder", metavar="DIR", type=EXISTING_FOLDER)
-@click.option("--dry-run", is_flag=True, help="Check the files and show the diff, but store nothing.")
+@click.argument("folder", metavar="[DIR]", type=EXISTING_FOLDER, required=False)
+@dry_run_option
 @push_options
 @cloud_option
 @reported()
-def push(name: str, folder: Path, **options: Any) -> None:
-    """Create or update plan NAME from the files in DIR.
+def push(name: str, folder: Path | None, **options: Any) -> None:
+    """Create or update plan NAME from the files in DIR, and those that the flags name.
 
     Templates are generated and checked, and the result is one new revision. Files that DIR lacks
-    leave the plan. Passwords stay as they are, and the stack changes only when you deploy.
+    leave the plan, and .planignore says what is left out. Files outside DIR come along with all
+    that they refer to. Passwords stay as they are, and the stack changes only when you deploy.
 
     If DIR came from `pull`, its plan-environment.yaml is taken as it is, and the push is refused
     if someone has changed the plan since. From any other folder, the plan keeps the parameters
-    and environments that the folder does not mention.
+    and environments that are not mentioned, and warns of them. --exact removes them.
 
     \b
     Examples:
       overcloud-pack push lab examples/two-tier
       overcloud-pack push lab ./lab --dry-run
-      overcloud-pack push lab ./lab -m 'Add a storage network'
+      overcloud-pack push prod ./templates -r roles.yaml -e site.yaml --exact
+      overcloud-pack push web -t main.yaml -e prod.yaml --set Size=large
     """
-    from overcloud_pack.cli.syncing import Push
+    from overcloud_pack.cli.pushing import Push
 
+    if not (folder or options["flags"]):
+        raise click.UsageError("Give DIR, or name files with -t, -r, -n or -e.")
     Push(connect(), name, folder, **options).run()

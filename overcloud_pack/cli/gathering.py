@@ -1,0 +1,248 @@
+"""Collects what a push sends: the tree, the files that flags name, and all that those refer to."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from overcloud_pack.cli import git
+from overcloud_pack.cli.common import Failure
+from overcloud_pack.cli.folder import Folder
+from overcloud_pack.errors import PackError, Problem
+from tripleo_actions.plan import ignore, links, site
+from tripleo_actions.plan.files import META_FILES
+from tripleo_actions.plan.keeping import named
+from tripleo_actions.plan.tree import Budget
+
+_ENVIRONMENT_SUFFIXES = (".yaml", ".yml")
+_SOURCE = ".j2.yaml"
+_NOT_ENVIRONMENTS = (".role.j2.yaml", ".network.j2.yaml")
+
+
+@dataclass(frozen=True)
+class Flags:
+    """The files and values that the command line names, as they were typed."""
+
+    template: str | None = None
+    roles: str | None = None
+    networks: str | None = None
+    environments: Sequence[str] = ()
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+@dataclass(frozen=True)
+class Gathered:
+    tree: dict[str, bytes]
+    """The folder's own files."""
+    added: dict[str, bytes]
+    request: site.Request
+    origins: dict[str, Path]
+    """Where each file that a flag led to is on this machine."""
+    warnings: list[Problem]
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return {**self.tree, **self.added}
+
+
+def gather(folder: Path | None, flags: Flags) -> Gathered:
+    try:
+        return _Gatherer(folder, flags).run()
+    except OSError as error:
+        raise Failure(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+class _Gatherer:
+    """Without a folder, the root template's folder is the tree, and only what is referred to is taken."""
+
+    def __init__(self, folder: Path | None, flags: Flags) -> None:
+        self._folder, self._flags = folder, flags
+        root = folder or (_absolute(flags.template).parent if flags.template else None)
+        self._root = _absolute(root) if root else None
+        self._left_out: dict[str, str] = {}
+        self._tree = Folder(folder).files(self._left_out) if folder else {}
+        self._is_ignored = Folder(self._root).ignored() if self._root else lambda path: False
+        self._added: dict[str, bytes] = {}
+        self._origins: dict[str, Path] = {}
+        self._names: dict[Path, str] = {}
+        self._links: dict[str, dict[str, str]] = {}
+        self._absent: set[str] = set()
+        self._followed: set[tuple[str, str]] = set()
+        self._budget = Budget()
+
+    def run(self) -> Gathered:
+        flags = self._flags
+        if self._folder and not self._tree:
+            raise Failure(f"{self._folder} holds no files.")
+        template = self._take("-t", flags.template, "template")
+        roles, networks = self._take("-r", flags.roles, "file"), self._take("-n", flags.networks, "file")
+        others = {*self._origins.values()}
+        chosen = [path for given in flags.environments for path in self._environment_files(given, others)]
+        environments = [self._take("-e", str(path), "environment") or "" for path in chosen]
+        if self._names or self._links:
+            own = links.Links.load(self._tree.get(links.LINKS_FILE, b""))
+            self._added[links.LINKS_FILE] = own.merged(links.Links(files=self._links)).dump()
+        root = self._root.resolve() if self._root else Path()
+        sent = [path.parent.resolve() / path.name for path in self._origins.values()]
+        # The site's repository says more than that of the templates.
+        sent.sort(key=lambda path: path.is_relative_to(root))
+        commit = git.commit_of([*sent, *(root / path for path in self._tree)], root if self._folder else None)
+        request = site.Request(
+            template=template,
+            roles_file=roles,
+            networks_file=networks,
+            environments=environments,
+            parameters=dict(flags.values),
+            absent=sorted(self._absent),
+            commit=commit.id if commit else None,
+            dirty=commit.dirty if commit else None,
+        )
+        origins = self._origins | {
+            meta: self._origins[path] for meta, path in request.meta_files.items() if path in self._origins
+        }
+        return Gathered(self._tree, self._added, request, origins, [*self._warnings(root, commit)])
+
+    def _locate(self, given: str) -> Path:
+        """From the current folder or, failing that, from the tree."""
+        path = _absolute(given)
+        if self._root and (within := links.installed(str(path))):
+            return self._root / within if self._folder else path
+        if self._folder and self._root and not _exists(path) and _may_exist(self._root / given):
+            return _absolute(self._root / given)
+        return path
+
+    def _environment_files(self, given: str, others: set[Path]) -> list[Path | str]:
+        """A folder stands for its YAML files, by name."""
+        folder = self._locate(given)
+        if not (given and folder.is_dir()):
+            return [given]
+        inside = self._in_tree(folder / "_")
+        is_ignored, prefix = (self._is_ignored, inside[:-1]) if inside else (Folder(folder).ignored(), "")
+        names = {
+            path.name.replace(_SOURCE, ".yaml")
+            for path in folder.iterdir()
+            if path.name.endswith(_ENVIRONMENT_SUFFIXES) and path.is_file() and path not in others
+            if not (
+                path.name.startswith(".") or path.name.endswith(_NOT_ENVIRONMENTS) or path.name in META_FILES
+            )
+            if not is_ignored(prefix + path.name)
+        }
+        if not names:
+            raise Failure(f"-e {given}: the folder has no environment, that is no .yaml or .yml file.")
+        return [folder / name for name in sorted(names)]
+
+    def _take(self, flag: str, given: str | None, kind: links.Kind) -> str | None:
+        """The plan's path for a file that a flag names."""
+        if given is None:
+            return None
+        path = self._locate(given)
+        if not given or path.is_dir():
+            raise Failure(f"{flag} {given}: a file is needed here.")
+        if not _exists(path):
+            if not self._root and not Path(given).is_absolute() and not given.startswith(".."):
+                return links.plan_path(given)  # A file that the plan has already.
+            if not (links.installed(str(_absolute(given))) or (self._in_tree(path) and _may_exist(path))):
+                raise Failure(f"{flag} {given}: there is no such file.")
+        name = self._name(path, path.parent.parent)
+        pending = [(path, name, kind)]
+        while pending:
+            pending += self._add(*pending.pop(), anchor=path.parent.parent)
+        return name
+
+    def _add(
+        self, path: Path, name: str, kind: links.Kind, anchor: Path
+    ) -> Iterator[tuple[Path, str, links.Kind]]:
+        """Take one file, and yield those that it refers to."""
+        if (name, kind) in self._followed or (links.installed(str(path)) and not self._in_tree(path)):
+            return
+        self._followed.add((name, kind))
+        if not path.is_file():
+            if _source_of(path).is_file():
+                self._read(_source_of(path), str(_source_of(Path(name))))
+            elif not (self._folder and self._in_tree(path)):
+                self._absent.add(name)
+            return
+        for link in links.listed(self._read(path, name), name, kind):
+            if (written := links.local_path(link.written)) is None or "\0" in written:
+                continue
+            target = _absolute(path.parent / written)
+            target_name = self._name(target, anchor)
+            if links.Links().resolve(link.written, name) != target_name:
+                self._links.setdefault(name, {})[link.written] = target_name
+            if not (self._in_tree(target) and self._is_ignored(target_name)):
+                yield target, target_name, link.kind
+
+    def _read(self, path: Path, name: str) -> bytes:
+        self._origins[name] = path
+        if name in self._tree and self._in_tree(path):
+            return self._tree[name]
+        if name not in self._added:
+            self._budget.spend(path.stat().st_size)
+            self._added[name] = path.read_bytes()
+        return self._added[name]
+
+    def _in_tree(self, path: Path) -> str | None:
+        if self._root:
+            for root, file in ((self._root, path), (self._root.resolve(), path.parent.resolve() / path.name)):
+                if file.is_relative_to(root):
+                    return file.relative_to(root).as_posix()
+        return None
+
+    def _name(self, path: Path, anchor: Path) -> str:
+        """An outside file keeps its path in its git repository, or else its path from `anchor`.
+
+        Neither depends on the current folder, nor on where the repository is checked out.
+        """
+        if name := self._in_tree(path) or links.installed(str(path)):
+            return name
+        if path not in self._names:
+            start = git.repository_of(path.parent) or anchor
+            parts = [part for part in Path(os.path.relpath(path, start)).parts if part != ".."]
+            # A pulled folder holds earlier copies, which the files themselves replace.
+            taken = {links.LINKS_FILE, *self._names.values(), *self._added}
+            taken |= set() if links.LINKS_FILE in self._tree else self._tree.keys()
+            names = (
+                "/".join([site.FOLDER + f"{number}" * (number > 1), *parts])
+                for number in range(1, len(taken) + 2)
+            )
+            self._names[path] = next(name for each in names if (name := each.replace("//", "/")) not in taken)
+        return self._names[path]
+
+    def _warnings(self, root: Path, commit: git.Commit | None) -> Iterator[Problem]:
+        for path, cause in self._left_out.items():
+            if path not in self._added:
+                yield Problem(f"is left out: {cause}", path)
+        top = commit.repository if commit and root.is_relative_to(commit.repository) else root
+        is_ignored, tracked = Folder(top).ignored(ignore.GITIGNORE), commit.tracked if commit else ()
+        paths = (path for path in self._tree if path not in self._origins and root / path not in tracked)
+        with suppress(PackError):
+            if found := [path for path in paths if is_ignored((root / path).relative_to(top).as_posix())]:
+                yield Problem(
+                    f"git ignores these files, but the plan takes them: {named(found)}. "
+                    f"To leave them out, list them in {ignore.PLANIGNORE}"
+                )
+
+
+def _absolute(path: str | Path) -> Path:
+    """Links are not followed, since python-heatclient resolves references against the name that it got."""
+    return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
+
+
+def _source_of(path: Path) -> Path:
+    return path.parent / (path.name.removesuffix(".yaml") + _SOURCE)
+
+
+def _exists(path: Path) -> bool:
+    return path.exists() or _source_of(path).is_file()
+
+
+def _may_exist(path: Path) -> bool:
+    """Only the cloud knows the names that a source for each role or network generates."""
+    return _exists(path) or any(
+        each.name.endswith(_NOT_ENVIRONMENTS) for each in path.parent.glob(f"*{_SOURCE}")
+    )

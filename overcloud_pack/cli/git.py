@@ -1,0 +1,59 @@
+"""Which git commit the files of a push come from, and whether they differ from it."""
+
+import os
+import subprocess
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Commit:
+    repository: Path
+    id: str
+    dirty: bool
+    tracked: frozenset[Path]
+
+
+def repository_of(path: Path) -> Path | None:
+    return next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
+
+
+def commit_of(sent: Collection[Path], tree: Path | None) -> Commit | None:
+    """Of the first repository that tracks one of the files. Paths are absolute, with folders resolved.
+
+    It is dirty if a file that is sent is changed or untracked, or if one is deleted from `tree`.
+    """
+    folders = dict.fromkeys(path.parent for path in sent)
+    for repository in dict.fromkeys(filter(None, map(repository_of, folders))):
+        try:
+            head = _git(repository, "rev-parse", "--verify", "HEAD").strip()
+            tracked = _paths(repository, "ls-files", "--recurse-submodules")
+            changed = _paths(repository, "diff", "--name-only", "--no-renames", "HEAD")
+        except (OSError, subprocess.SubprocessError):
+            continue
+        if own := {path for path in sent if path in tracked}:
+            others = [path for path in sent if path.is_relative_to(repository) and path not in own]
+            # A file that is reached through a link is tracked under its real name.
+            untracked = any(path.resolve() not in tracked for path in others)
+            edited = any(
+                changed.intersection([path, path.resolve(), *path.parents]) for path in (*own, *others)
+            )
+            deleted = any(tree and path.is_relative_to(tree) and not path.exists() for path in changed)
+            return Commit(repository, head, untracked or edited or deleted, tracked)
+    return None
+
+
+def _paths(repository: Path, command: str, *arguments: str) -> frozenset[Path]:
+    listed = _git(repository, command, "-z", *arguments).split("\0")
+    return frozenset(repository / name for name in listed if name)
+
+
+def _git(repository: Path, *arguments: str) -> str:
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(repository), *arguments]
+    done = subprocess.run(
+        command, capture_output=True, check=True, timeout=_SECONDS, stdin=subprocess.DEVNULL
+    )
+    return os.fsdecode(done.stdout)

@@ -1,0 +1,120 @@
+"""Brings a plan's files into a folder, beside the edits that it has."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from overcloud_pack.cli.common import PLANS, Failure, ask, say
+from overcloud_pack.cli.folder import Files, Folder, Marker, Merge, belongs_in_folder, clashes, digests_of
+from overcloud_pack.cli.printing import listed, print_line, warn_of_files
+from overcloud_pack.client import Client, download
+from overcloud_pack.errors import Problem
+from tripleo_actions.plan import archive, merging
+from tripleo_actions.plan.files import META_FILES
+from tripleo_actions.plan.ignore import PLANIGNORE
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: Files
+    revision: int
+    revision_id: str | None = None
+
+
+def fetch(client: Client, name: str, revision: int | None = None, passwords: bool = True) -> Snapshot:
+    workflow = f"{PLANS}.export_deployment_plan"
+    output = ask(
+        client, f"Reading plan {name}", workflow, plan=name, revision=revision, include_passwords=passwords
+    )
+    files = archive.unpack(download(client, output["source_url"]))
+    return Snapshot(files, output["revision"], output.get("revision_id"))
+
+
+def project_of(client: Client) -> str:
+    return str(client.session.get_project_id())
+
+
+def pull(
+    client: Client, name: str, path: Path, revision: int | None, passwords: bool | None, force: bool
+) -> None:
+    """With None for `passwords`, a folder that was pulled without them stays so."""
+    folder = Folder(path)
+    marker = folder.marker()
+    if marker and not marker.is_of(project_of(client), name) and not force:
+        raise Failure(
+            f"{path} holds plan {marker.plan} of project {marker.project}. "
+            "Choose another folder, or replace its files with --force."
+        )
+    if passwords is None:
+        passwords = marker.passwords if marker else True
+        if not passwords:
+            say(f"{path} was pulled without passwords, and stays so. To add them: --passwords")
+    pulled = fetch(client, name, revision, passwords)
+    remote, local = _for_folder(pulled.files, folder), folder.files()
+    merge = Merge.of(marker.digests if marker else {}, local, remote, force)
+    merged, conflicts = _merged(client, marker, merge.conflicts, local, remote)
+    if conflicts:
+        raise Failure(
+            f"Nothing was written: these have local edits that plan {name} would overwrite."
+            f"{listed(map(str, conflicts))}\nCopy them aside, then pull with --force."
+        )
+    written = {each: remote[each] for each in merge.taken & remote.keys()} | merged
+    removed = merge.taken - {*remote}
+    if both := clashes({*local, *written} - removed):
+        raise Failure(f"Nothing was written: each of these would be a file and a folder.{listed(both)}")
+    folder.write(written, removed)
+    folder.mark(
+        Marker(
+            project=project_of(client),
+            plan=name,
+            revision=pulled.revision,
+            revision_id=pulled.revision_id,
+            passwords=passwords,
+            digests=digests_of(remote),
+        )
+    )
+    if merged:
+        say(f"Merged the plan's changes with yours:{listed(merged)}")
+    if merge.kept:
+        say(f"Kept your edits, which are not in the plan until you push:{listed(merge.kept)}")
+    tally = f"{len(written)} files written, {len(removed)} removed"
+    print_line(f"Pulled revision {pulled.revision} of plan {name} into {path}: {tally}.")
+
+
+def _for_folder(files: Files, folder: Folder) -> Files:
+    """What .planignore leaves out of a push is the user's own, and no pull may overwrite it."""
+    warn_of_files(
+        "is no file of a plan, and is left out", (path for path in files if not belongs_in_folder(path))
+    )
+    is_ignored = folder.ignored()
+    wanted = {path: content for path, content in files.items() if belongs_in_folder(path)}
+    if ignored := {path for path in wanted if is_ignored(path)}:
+        say(f"{PLANIGNORE} leaves out {len(ignored)} of the plan's files.")
+    return {path: content for path, content in wanted.items() if path not in ignored}
+
+
+def _merged(
+    client: Client, marker: Marker | None, paths: Iterable[str], local: Files, remote: Files
+) -> tuple[dict[str, bytes], list[Problem | str]]:
+    """The files that both sides changed: meta files merged by key, and the conflicts."""
+    mergeable = {path for path in paths if path in META_FILES and path in local and path in remote}
+    base = _last_synced(client, marker) if marker and mergeable else {}
+    merged: dict[str, bytes] = {}
+    conflicts: list[Problem | str] = [path for path in paths if path not in mergeable & base.keys()]
+    for path in mergeable & base.keys():
+        complete = bool(marker and not marker.partial)
+        merged[path], problems = merging.merged(path, base[path], local[path], remote[path], complete)
+        conflicts += problems
+    return merged, conflicts
+
+
+def _last_synced(client: Client, marker: Marker) -> Files:
+    """Nothing if that revision is pruned, or its number now means another."""
+    with suppress(Failure):
+        base = fetch(client, marker.plan, marker.revision, marker.passwords)
+        if marker.revision_id:
+            return base.files if base.revision_id == marker.revision_id else {}
+        digests = digests_of(base.files)
+        return {path: base.files[path] for path in base.files if digests[path] == marker.digests.get(path)}
+    return {}

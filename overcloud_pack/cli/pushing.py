@@ -1,0 +1,198 @@
+"""Sends a folder and a site's files to a plan."""
+
+import shlex
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from overcloud_pack.cli.common import (
+    PLANS,
+    Failure,
+    ask,
+    error_code,
+    follow,
+    output_of,
+    own_command,
+    say,
+)
+from overcloud_pack.cli.folder import PLAN_ENVIRONMENT, Files, Folder, Marker, differing, digests_of
+from overcloud_pack.cli.gathering import Flags, Gathered, gather
+from overcloud_pack.cli.printing import (
+    cause_of,
+    describe_error,
+    listed,
+    print_diff,
+    print_line,
+    print_warnings,
+    warn_of_files,
+)
+from overcloud_pack.cli.pulling import Snapshot, fetch, project_of
+from overcloud_pack.client import Client, Execution, uploaded
+from tripleo_actions.plan import archive, site
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """What is sent, and the inputs that tell the plan how to take it."""
+
+    gathered: Gathered
+    files: Files
+    marker: Marker | None
+    exists: bool
+    inputs: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Push:
+    client: Client
+    name: str
+    path: Path | None
+    force: bool = False
+    reason: str | None = None
+    validate: bool = True
+    dry_run: bool = False
+    flags: Flags = field(default_factory=Flags)
+    exact: bool = False
+
+    def run(self) -> Snapshot:
+        parcel = self.parcel()
+        inputs = {"dry_run": self.dry_run, "validate_stack": self.validate}
+        if parcel.exists:
+            output = self.send(f"{PLANS}.update_deployment_plan", parcel, **parcel.inputs, **inputs)
+        else:
+            # Workbooks that lack this input would store the request as a file, and ignore the flags.
+            output = self.send(f"{PLANS}.create_deployment_plan", parcel, template=None, **inputs)
+        self._report(output, parcel.exists)
+        if parcel.marker and self.path and not self.dry_run:
+            self._move_on(Folder(self.path), parcel.marker, parcel, output)
+        return Snapshot(parcel.gathered.files, output["revision"], output.get("revision_id"))
+
+    def parcel(self) -> Parcel:
+        if self.exact and not (self.path or self.flags.template):
+            raise Failure("--exact makes the plan equal to its files, so it needs DIR or -t.")
+        gathered, marker = gather(self.path, self.flags), Folder(self.path).marker() if self.path else None
+        if marker and not marker.is_of(project_of(self.client), self.name):
+            say(f"{self.path} was pulled from another plan or project, so its revision is not checked.")
+            marker = None
+        exists = self.name in ask(self.client, "Listing the plans", f"{PLANS}.list_plans")["plans"]
+        if not (exists or self.path or self.flags.template):
+            raise Failure(f"There is no plan {self.name}. To create it, give DIR or -t.")
+        # A pulled folder has all the settings, so one that it lacks was removed on purpose.
+        files, keep_settings = gathered.tree, marker is None or marker.partial
+        if exists and marker and not marker.passwords and not self.exact:
+            files, edited_settings = self._with_secrets(files, marker)
+            keep_settings |= edited_settings
+        inputs = {
+            "remove_missing": self.path is not None,
+            "keep_settings": keep_settings,
+            "exact": self.exact,
+            "expected_revision": marker.expected if marker and exists and not self.force else None,
+        }
+        return Parcel(gathered, {**files, **gathered.added}, marker, exists, inputs)
+
+    def send(self, workflow: str, parcel: Parcel, **inputs: Any) -> dict[str, Any]:
+        inputs |= {"container": self.name, "reason": self.reason}
+        stale = (
+            f"To take their changes in beside yours: {own_command()} pull {self.name} "
+            f"{shlex.quote(str(self.path))}\nTo overwrite them, add --force."
+        )
+        return send(self.client, workflow, parcel.gathered, parcel.files, inputs, if_stale=stale)
+
+    def _with_secrets(self, files: Files, marker: Marker) -> tuple[dict[str, bytes], bool]:
+        """Files that were pulled without their secrets must not take those out of the plan."""
+        whole = fetch(self.client, self.name)
+        stripped = differing(whole.files, fetch(self.client, self.name, passwords=False).files) & files.keys()
+        edited = stripped & differing(marker.digests, digests_of(files))
+        if (losing := edited - {PLAN_ENVIRONMENT}) and not self.force:
+            raise Failure(
+                "These were pulled with --no-passwords, so pushing them would drop their secret values."
+                f"{listed(losing)}\nPush with --exact to keep them, or with --force to drop them."
+            )
+        warn_of_files(
+            "was pulled with --no-passwords, so settings that it lacks stay", edited & {PLAN_ENVIRONMENT}
+        )
+        return {
+            **files,
+            **{each: whole.files[each] for each in stripped - edited},
+        }, PLAN_ENVIRONMENT in edited
+
+    def _report(self, output: dict[str, Any], existed: bool) -> None:
+        if existed or self.dry_run:
+            print_diff(output["diff"])
+        if not output["changed"]:
+            print_line(f"Nothing to change: plan {self.name} stays at revision {output['revision']}.")
+        elif self.dry_run:
+            print_line("Dry run: nothing was stored.")
+        else:
+            verb = "Updated" if existed else "Created"
+            print_line(f"{verb} plan {self.name}: it is at revision {output['revision']}.", "green")
+
+    def _move_on(self, folder: Folder, marker: Marker, parcel: Parcel, output: dict[str, Any]) -> None:
+        files, diff = parcel.gathered.tree, output["diff"]
+        digests = digests_of(files)
+        edited = differing(marker.digests, digests) & files.keys()
+        # The next push would take these for the user's own files.
+        obsolete = {*diff.get("generated_files", {}).get("removed", ())} & files.keys() - edited
+        folder.write({}, obsolete)
+        if obsolete:
+            say(f"Removed from {self.path}, as they are no longer generated:{listed(obsolete)}")
+        stored = diff.get("files", {})
+        taken = {PLAN_ENVIRONMENT, *stored.get("changed", ()), *stored.get("added", ())}
+        unsure = self.force or "not_listed" in stored or not parcel.exists
+        ignored = set() if unsure else (edited - taken) & marker.digests.keys()
+        warn_of_files("is generated, so your edit had no effect: edit its source", ignored)
+        # They stay local edits, which a pull does not overwrite unasked.
+        digests |= {each: marker.digests[each] for each in ignored}
+        moved = {
+            "revision": output["revision"],
+            "revision_id": output.get("revision_id"),
+            "partial": bool(self.flags) or (parcel.inputs["keep_settings"] and not self.exact),
+            "digests": {each: digest for each, digest in digests.items() if each not in obsolete},
+        }
+        folder.mark(marker.model_copy(update=moved))
+
+
+def send(
+    client: Client,
+    workflow: str,
+    gathered: Gathered,
+    files: Files,
+    inputs: dict[str, Any],
+    if_stale: str = "",
+) -> dict[str, Any]:
+    """Run a workflow that takes the files as its source_url, and return its output."""
+    content = archive.pack({**files, site.REQUEST_FILE: gathered.request.dump()})
+    if len(content) > archive.MAX_ARCHIVE_BYTES:
+        raise Failure(f"Packed, the files are over the limit of {archive.MAX_ARCHIVE_BYTES} bytes.")
+    print_warnings(warning.to_dict() for warning in gathered.warnings)
+    added = [_shown(gathered.origins[path]) for path in gathered.added if path in gathered.origins]
+    say(
+        f"Uploading {len(files)} files"
+        + (f", with these that the flags lead to:{listed(added, 20)}" if added else "")
+    )
+    with uploaded(client, content) as url:
+        execution = _with_local_names(
+            follow(client, workflow, {**inputs, "source_url": url}), gathered.origins
+        )
+    if if_stale and error_code(execution) == "StaleRevision":
+        raise Failure(f"{describe_error(execution.output['error'])}\n{if_stale}")
+    return output_of(execution)
+
+
+def _shown(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _with_local_names(execution: Execution, origins: dict[str, Path]) -> Execution:
+    """Problems name the plan's files. Where the user knows a file by another name, they get that one."""
+
+    def renamed(problems: list[dict[str, Any]] | None) -> list[dict[str, Any]]:
+        return [
+            {**each, "file": _shown(origins[each["file"]])} if each.get("file") in origins else each
+            for each in problems or ()
+        ]
+
+    output = {**execution.output, "warnings": renamed(execution.output.get("warnings"))}
+    if isinstance(error := output.get("error"), dict):
+        output["error"] = {**error, "message": cause_of(error), "problems": renamed(error.get("problems"))}
+    return replace(execution, output=output)
