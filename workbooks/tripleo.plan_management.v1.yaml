@@ -30,6 +30,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -83,6 +84,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -136,6 +138,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -181,6 +184,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -218,6 +222,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -254,6 +259,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -288,6 +294,7 @@ workflows:
       tempurl: <% $.result.tempurl %>
       source_url: <% $.result.source_url %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       warnings: <% $.result.warnings %>
     tasks:
       export:
@@ -318,6 +325,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -452,6 +460,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -489,6 +498,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -525,6 +535,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -562,6 +573,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -644,6 +656,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -680,6 +693,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -811,6 +825,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -844,6 +859,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>

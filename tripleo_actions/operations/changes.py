@@ -62,6 +62,8 @@ class Outcome:
     warnings: list[Problem]
     tree: dict[str, Any] | None
     """Heat's tree of parameters, unmasked, if Heat was asked."""
+    revision_id: str | None = None
+    origin: Origin | None = None
 
     @property
     def changed(self) -> bool:
@@ -78,6 +80,7 @@ class Outcome:
             **more,
             "message": message,
             "revision": self.revision,
+            "revision_id": self.revision_id,
             "changed": self.changed,
             "diff": diff(self.before, self.plan) if self.changed else {},
             "warnings": [warning.to_dict() for warning in self.warnings[:MOST_LISTED]],
@@ -87,7 +90,7 @@ class Outcome:
 
 
 def plans_of(call: Call) -> Plans:
-    return Plans(call.cloud.swift, call.cloud.project_id)
+    return Plans(call.cloud.swift, call.cloud.project_id, call.credentials.execution_id)
 
 
 def origin_of(call: Call, reason: str) -> Origin:
@@ -127,7 +130,10 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     elif not edit.dry_run:
         checkout.save(plan, origin)
     number = done.number if done else checkout.number
-    return Outcome(call, before, plan, number, edit.dry_run, [*checkout.warnings, *warnings], tree)
+    warnings = [*checkout.warnings, *warnings]
+    return Outcome(
+        call, before, plan, number, edit.dry_run, warnings, tree, checkout.revision_id(number), origin
+    )
 
 
 def record_direct_edits(call: Call, checkout: Checkout) -> list[Problem]:
@@ -141,11 +147,13 @@ def record_direct_edits(call: Call, checkout: Checkout) -> list[Problem]:
 
 
 def require_expected(checkout: Checkout, edit: Edit) -> None:
-    if edit.expected_revision not in (None, checkout.number):
-        raise StaleRevision(
-            f"Plan {edit.container} is at revision {checkout.number}, not {edit.expected_revision}. "
-            "Someone changed it since."
-        )
+    expected = edit.expected_revision
+    current = checkout.revision_id() if isinstance(expected, str) else checkout.number
+    if expected in (None, current):
+        return
+    same_number = str(expected).partition("-")[0] == str(checkout.number)
+    cause = "It was edited directly in Swift, or made again," if same_number else "Someone changed it"
+    raise StaleRevision(f"Plan {edit.container} is at revision {current}, not {expected}. {cause} since.")
 
 
 def checked(
@@ -213,6 +221,7 @@ def _making_secrets(call: Call, checkout: Checkout, change: Change) -> Change:
 def with_earlier_passwords(plan: Plan, earlier: Plan | None) -> Plan:
     if earlier is None or earlier.digest(PLAN_ENVIRONMENT) == plan.digest(PLAN_ENVIRONMENT):
         return plan
-    return environment.updated(
-        plan, passwords=environment.load(earlier).passwords | environment.load(plan).passwords
-    )
+    before, now = environment.load(earlier).passwords, environment.load(plan).passwords
+    # A file that is only the start of the earlier one was cut short, perhaps in the middle of a password.
+    is_cut = earlier[PLAN_ENVIRONMENT].startswith(plan[PLAN_ENVIRONMENT])
+    return environment.updated(plan, passwords=before if is_cut else before | now)
