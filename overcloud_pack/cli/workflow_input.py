@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 from ruamel.yaml import YAML
-from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import YAMLError
 
 # Mistral's default for [engine] execution_field_size_limit_kb is 1 MB; operators raise it.
@@ -49,6 +49,17 @@ def _parse(data: bytes) -> Any:
     return parser.load(data)
 
 
+def _cause(error: Exception) -> str:
+    """The parser's own text quotes the input, which may hold a password."""
+    mark = getattr(error, "problem_mark", None)
+    place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+    if isinstance(error, DuplicateKeyError):
+        return f"it has a duplicate key{place}."
+    return (
+        f"it is not JSON, or YAML that JSON can hold{place}. If a value holds signs, put it in single quotes."
+    )
+
+
 def _as_json(value: dict[Any, Any]) -> dict[str, Any]:
     """Encoded piece by piece, since a few YAML aliases can stand for gigabytes."""
     text = bytearray()
@@ -72,7 +83,7 @@ def read_input(source: str) -> dict[str, Any]:
         if isinstance(value, dict | None):
             return _as_json(value or {})
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        raise _refusal(f"it is not JSON, or YAML that JSON can hold: {error}") from error
+        raise _refusal(_cause(error)) from None
     if isinstance(value, str) and not is_file:
         raise _refusal(f"there is no file named {source}, and it is not a mapping such as 'container: name'.")
     raise _refusal("it must map input names to values, as in 'container: name'.")

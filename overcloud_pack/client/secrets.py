@@ -12,5 +12,7 @@ WORKFLOW = "tripleo.plan_management.v1.set_secrets"
 
 def set_secrets(client: Client, plan: str, values: Mapping[str, Any], **inputs: Any) -> Execution:
     """Upload the values, run the workflow with its other `inputs`, and return the ended execution."""
+    if not values:
+        return client.run(WORKFLOW, {"container": plan, **inputs})
     with uploaded(client, yaml_io.dump(dict(values))) as source_url:
         return client.run(WORKFLOW, {"container": plan, "source_url": source_url, **inputs})

@@ -41,10 +41,10 @@ class _Declaration(BaseModel):
     def _short_forms(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             given = {"length" if str(given).isdecimal() else "kind": given}
-        given = {str(key).lower(): value for key, value in given.items() if value not in (None, "")}
+        given = {str(key).lower(): value for key, value in given.items()}
         if given.keys() - cls.model_fields.keys():
             raise ValueError("takes only `kind`, `length` and `rotate`")
-        return given
+        return {key: value for key, value in given.items() if value not in (None, "")}
 
     @field_validator("kind")
     @classmethod

@@ -45,6 +45,8 @@ def given(plan: Plan) -> Given:
     if settings := environment.load_if_valid(plan):
         found.settings = environment.document(plan)
         found.environments = [entry.data or {} for entry in settings.environments]
+        if not all(map(_is_readable, found.environments)):
+            found.unreadable.append(PLAN_ENVIRONMENT)
         found.environments += map(read, settings.paths)
     elif plan:
         found.settings = read(PLAN_ENVIRONMENT)

@@ -21,8 +21,8 @@ from tripleo_actions.plan.yaml_edit import rewrite
 __all__ = ["MASK", "Secrets", "still_holding_secrets", "without_secrets"]
 
 _SECRET_NAME = re.compile(r"(password|passwd|passphrase|secret|token|private_?key)s?$", re.IGNORECASE)
-# In braces, `Name:value` without a space is one key.
-_NAME_AND_VALUE = re.compile(r"([\w.-]+(?:::[\w.-]+)*)(?::(?!:)| *=| ).", re.DOTALL)
+# To YAML, `Name:value` without a space and `Name=value` are one key or one text.
+_NAME_AND_VALUE = re.compile(r"([\w.-]+(?:::[\w.-]+)*)(?::(?!:|//)| *=).", re.DOTALL)
 _HAS_VALUES = re.compile(r"(?mi)^\W*(parameter_defaults|parameters|passwords)\b")
 # These sections have parameters' or types' names as keys, but no parameter's value.
 _WITHOUT_VALUES = (declared_secrets.SECTION, "resource_registry", "parameter_merge_strategies")
@@ -43,15 +43,18 @@ class Secrets:
             return {self.shown_name(key): self.shown(key, value) for key, value in data.items()}
         if isinstance(data, list):
             return [self.masked(item) for item in data]
-        return self._copies.text(data) if isinstance(data, str) and self._copies.finds(data) else data
+        return self._copies.text(data) if self.is_copy(data) else self.shown_name(data)
 
     def shown(self, name: Any, value: Any) -> Any:
         return MASK if self._hides(name, value) else self.masked(value)
 
     def shown_name(self, name: Any) -> Any:
+        """A key or a text as it is, unless it is a secret's name with the value joined to it."""
         typed = _NAME_AND_VALUE.match(name) if isinstance(name, str) else None
         return (
-            f"{typed[1]}:{MASK}" if typed and self.is_secret(typed[1]) and name not in self._names else name
+            f"{name[: typed.end() - 1]}{MASK}"
+            if typed and self.is_secret(typed[1]) and name not in self._names
+            else name
         )
 
     def scrubbed(self, data: Any) -> Any:
@@ -68,12 +71,10 @@ class Secrets:
         """Leave out secret keys, at any depth, and those whose text holds a copy of a secret."""
         if isinstance(data, dict):
             return {
-                key: self.stripped(value)
-                for key, value in data.items()
-                if not (self._hides(key, value) or self.is_copy(value) or self.shown_name(key) != key)
+                key: self.stripped(value) for key, value in data.items() if not self._is_left_out(key, value)
             }
         if isinstance(data, list):
-            return [self.stripped(item) for item in data if not self.is_copy(item)]
+            return [self.stripped(item) for item in data if not self._is_left_out("", item)]
         return data
 
     def is_copy(self, value: Any) -> bool:
@@ -103,7 +104,13 @@ class Secrets:
         return None if any(word in shown for word in words) else shown
 
     def _hides(self, name: Any, value: Any) -> bool:
-        return not isinstance(value, bool) and value not in (None, "") and self.is_secret(name)
+        is_value = not isinstance(value, bool) and value not in (None, "")
+        return is_value and (self.is_secret(name) or self.shown_name(name) != name)
+
+    def _is_left_out(self, name: Any, value: Any) -> bool:
+        # An unquoted `&text` is an anchor, and leaves its key without a value.
+        hidden = self._hides(name, MASK if value is None else value)
+        return hidden or self.is_copy(value) or (isinstance(value, str) and self.shown_name(value) != value)
 
     @cached_property
     def _given(self) -> list[Given]:
@@ -178,6 +185,7 @@ def without_secrets(plan: Plan) -> Plan:
         # A comment may repeat a value.
         return yaml_io.dump(data) if _holds_secret(secrets, content) else content
 
+    declared_secrets.declared(plan)
     unsafe = [path for path in given(plan).unreadable if path in plan]
     sources = (path.removesuffix(".yaml") + ".j2.yaml" for path in settings.paths)
     unsafe += [path for path in sources if path in plan and _holds_secret(secrets, plan[path])]

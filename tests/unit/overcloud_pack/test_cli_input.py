@@ -93,3 +93,12 @@ def test_help_loads_no_client():
     script = "import sys, overcloud_pack.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"keystoneauth1", "mistralclient", "openstack", "requests", "swiftclient"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    "text", ["a: *marker", "a: !marker", "a: marker\na: marker2", "a: !!int marker", "a: 'marker"]
+)
+def test_a_refusal_does_not_quote_the_input(text):
+    with pytest.raises(click.BadParameter) as raised:
+        read_input(text)
+    assert "marker" not in raised.value.message
