@@ -61,6 +61,12 @@ class Input:
         except ValidationError as error:
             raise InvalidInput("Invalid input", self._problems(error)) from None
 
+    def _converted(self, value: Any) -> Any:
+        parsed = self._adapter.validate_python(self._plain(value))
+        if _boolean_became_number(value, parsed):
+            raise InvalidInput("Invalid input", [Problem("true or false is no number", field=self.name)])
+        return parsed
+
     def _without_form_quotes(self, value: Any) -> Any:
         """Horizon pre-fills each default in quote marks, and sends them along.
 
@@ -76,14 +82,14 @@ class Input:
 
     def _validate(self, value: Any) -> Any:
         try:
-            return self._adapter.validate_python(self._plain(value))
+            return self._converted(value)
         except ValidationError as error:
             wants_structure = any(fault["type"] in _EXAMPLES for fault in error.errors())
             if not (isinstance(value, str) and (wants_structure or value.lstrip().startswith(("{", "[")))):
                 raise
             if not isinstance(typed := self._typed_into_form(value, error), dict | list):
                 raise
-            return self._adapter.validate_python(self._plain(typed))
+            return self._converted(typed)
 
     def _typed_into_form(self, text: str, error: ValidationError) -> Any:
         with suppress(ValueError, RecursionError):
@@ -150,6 +156,16 @@ class Inputs:
         if problems:
             raise InvalidInput("Invalid input", problems)
         return {parameter.name: _argument(parameter, values) for parameter in self._parameters}
+
+
+def _boolean_became_number(given: Any, parsed: Any) -> bool:
+    """pydantic reads true as 1."""
+    if isinstance(given, list) and isinstance(parsed, list):
+        return any(map(_boolean_became_number, given, parsed))
+    if isinstance(given, dict):
+        fields = parsed if isinstance(parsed, dict) else getattr(parsed, "__dict__", {})
+        return any(_boolean_became_number(value, fields.get(key)) for key, value in given.items())
+    return isinstance(given, bool) and type(parsed) in (int, float)
 
 
 def _is_group(parameter: inspect.Parameter) -> bool:

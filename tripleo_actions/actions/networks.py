@@ -1,17 +1,25 @@
 """Reading and editing a plan's networks."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from overcloud_pack.action import Call, action
-from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Entries, Names, NetworksFile, PlanName, ReplaceAll
+from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, NetworksFile, PlanName, ReplaceAll
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.plan import networks as network_file
 from tripleo_actions.plan import validation
 from tripleo_actions.plan.files import NETWORK_DATA, Plan
+
+
+def _listed(given: Any) -> Any:
+    """One entry, or names with commas between. Other text is JSON or YAML."""
+    if isinstance(given, str) and re.fullmatch(r"[\w., -]+", given) and not given.startswith("-"):
+        return [name for name in given.split(",") if name.strip()]
+    return [given] if isinstance(given, dict) else given
 
 
 @action
@@ -32,12 +40,16 @@ def list_available_networks(call: Call, container: PlanName = DEFAULT_PLAN) -> l
 def update_networks(
     call: Call,
     edit: Edit,
-    networks: Annotated[Entries, Field(description="Network entries, as in network_data.yaml.")],
+    networks: Annotated[
+        list[dict[str, Any] | Annotated[str, Field(pattern=r"\S")]],
+        BeforeValidator(_listed),
+        Field(description="Network entries, as in network_data.yaml, or names of available networks."),
+    ],
     network_data_file: NetworksFile = NETWORK_DATA,
     replace_all: ReplaceAll = False,
 ) -> dict[str, Any]:
     """Add networks or replace them by name."""
-    names = ", ".join(str(network.get("name")) for network in networks)
+    names = ", ".join(str(each.get("name")) if isinstance(each, dict) else each for each in networks)
     return _edit(
         call,
         edit,

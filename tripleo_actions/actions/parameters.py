@@ -28,7 +28,10 @@ Key = Annotated[
 class Selection(InputGroup):
     container: PlanName = DEFAULT_PLAN
     revision: ChosenRevision = None
-    names: Annotated[Names | None, Field(description="Return only these parameters.")] = None
+    names: Annotated[
+        Names | None,
+        Field(description="Return only these parameters, from any template. Patterns such as Ntp* work too."),
+    ] = None
     query: Annotated[
         str | None,
         Verbatim,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from typing import Any
 
 from overcloud_pack import queries
@@ -12,9 +13,10 @@ from tripleo_actions import compose
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, Outcome, ask_heat, edit_plan
-from tripleo_actions.plan import declared_secrets, environment, layers, passwords
+from tripleo_actions.plan import counts, declared_secrets, environment, layers, passwords
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.summary import some
 
 TEMPLATE_DEFAULT = "template default"
 
@@ -22,19 +24,24 @@ _GENERATED = f"{PLAN_ENVIRONMENT}: passwords"
 
 
 def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dict[str, Any]:
-    """Each value with its source, and Heat's tree. With `names`, only those parameters."""
+    """Each value with its source, and Heat's tree. With `names`, only the parameters that they match."""
     secrets = Secrets(plan)
     tree = trees.masked(ask_heat(call, plan), secrets)
-    declared = trees.declared(tree)
+    declared, settings = trees.declared(tree), layers.settings(plan)
+    # Every plan gets all of TripleO's passwords, though most templates use few of them.
+    unused = {
+        name
+        for name in settings.keys() & passwords.NAMES
+        if settings[name].source == _GENERATED and name not in declared and name not in names
+    }
     parameters = {
         secrets.shown_name(name): {"value": secrets.shown(name, setting.value), "source": setting.source}
-        for name, setting in layers.settings(plan).items()
-        # Every plan gets all of TripleO's passwords, though most templates use few of them.
-        if name in declared or name in names or name not in passwords.NAMES or setting.source != _GENERATED
+        for name, setting in settings.items()
+        if name not in unused
     }
     own = secrets.masked(environment.load(plan).parameter_defaults)
     if names:
-        _require_known(names, {*declared, *parameters})
+        names = _matching(names, {*declared, *parameters})
         defaults = {
             name: {"value": declared[name].get("Default"), "source": TEMPLATE_DEFAULT}
             for name in {*names} - {*parameters}
@@ -62,9 +69,13 @@ def update(call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate
     def apply(plan: Plan) -> Plan:
         if compose.is_composed(plan):
             return compose.set_parameters(plan, values)
+        if faults := counts.faults(
+            plan, {name: value for name, value in values.items() if value is not None}
+        ):
+            raise InvalidInput("Invalid parameters", faults)
         return environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
 
-    outcome = edit_plan(call, edit, Change(f"Set {_some(list(values))}", apply, ask_heat=validate))
+    outcome = edit_plan(call, edit, Change(f"Set {some(list(values))}", apply, ask_heat=validate))
     warnings = [*outcome.warnings, *exposed(outcome.plan, values)]
     if outcome.tree and not compose.is_composed(outcome.plan):
         warnings += trees.undeclared(outcome.tree, list(values))
@@ -94,7 +105,7 @@ def reset(call: Call, edit: Edit, names: Sequence[str], key: str) -> Outcome:
         }
         return environment.updated(plan, **{key: kept if names else None})
 
-    outcome = edit_plan(call, edit, Change(f"Reset {_some(names) if names else key}", apply))
+    outcome = edit_plan(call, edit, Change(f"Reset {some(names) if names else key}", apply))
     if compose.is_composed(outcome.plan):
         return outcome
     was_set = getattr(environment.load(outcome.before), key)
@@ -118,15 +129,19 @@ def shown_environment(plan: Plan) -> dict[str, Any]:
     return shown
 
 
-def _require_known(names: Sequence[str], known: set[str]) -> None:
-    unknown = [
+def _matching(names: Sequence[str], known: set[str]) -> list[str]:
+    """A name with `*` or `?` is a pattern, in which letter case does not count."""
+
+    def matches(name: str) -> list[str]:
+        if name in known or not {*name} & {*"*?"}:
+            return [name] * (name in known)
+        return sorted(each for each in known if fnmatchcase(each.lower(), name.lower()))
+
+    found = {name: matches(name) for name in names}
+    if unknown := [
         Problem(f"no such parameter{suggestion(name, known)}", field=name)
-        for name in names
-        if name not in known
-    ]
-    if unknown:
+        for name in found
+        if not found[name]
+    ]:
         raise NotFound("The plan neither sets nor declares some names", unknown)
-
-
-def _some(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    return [each for matched in found.values() for each in matched]

@@ -1,6 +1,7 @@
 """Reading a plan as it would be deployed, without storing anything."""
 
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from overcloud_pack.action import Call
@@ -8,8 +9,9 @@ from overcloud_pack.errors import NotFound, PackError, Problem, suggestion
 from overcloud_pack.object_store.temporary_urls import NO_URL, is_reference
 from tripleo_actions.operations.changes import checked, plans_of
 from tripleo_actions.plan import archive
+from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import META_FILES, Plan
-from tripleo_actions.plan.secrets import without_secrets
+from tripleo_actions.plan.secrets import still_holding_secrets, without_secrets
 from tripleo_actions.store import names
 
 
@@ -42,18 +44,24 @@ def export(
     # A broken plan is exported as it is, so that it can be pulled and mended.
     with suppress(PackError):
         plan = checked(plan)[0]
-    content = archive.pack(plan if with_passwords else without_secrets(plan))
+    files = plan if with_passwords else without_secrets(plan)
+    content = archive.pack(files)
+    expires_at = datetime.now(UTC) + timedelta(seconds=seconds)
     # A link must go on serving what it was made for. Older clients look for the fixed name.
     name = names.export_object(container, revision, with_passwords, call.task_key)
     url = call.cloud.swift.publish(exports, name, content, seconds)
     fixed_name = names.export_object(container, revision, with_passwords)
     call.cloud.swift.put(exports, fixed_name, content, {"X-Delete-After": str(seconds)})
     warnings = [*checkout.warnings, *([Problem(NO_URL)] if is_reference(url) else [])]
+    if not with_passwords:
+        warnings += still_holding_secrets(plan, files)
     return {
         "message": f"{url} {NO_URL}" if is_reference(url) else url,
         "tempurl": url,
         "source_url": call.cloud.swift.reference(exports, name),
+        "expires_at": expires_at.isoformat(timespec="seconds"),
+        "includes_passwords": with_passwords,
         "revision": revision or checkout.number,
         "revision_id": checkout.revision_id(revision),
-        "warnings": [warning.to_dict() for warning in warnings],
+        "warnings": [warning.to_dict() for warning in warnings[:MOST_LISTED]],
     }
