@@ -293,6 +293,8 @@ workflows:
       message: <% $.result.message %>
       tempurl: <% $.result.tempurl %>
       source_url: <% $.result.source_url %>
+      expires_at: <% $.result.expires_at %>
+      includes_passwords: <% $.result.includes_passwords %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       warnings: <% $.result.warnings %>
@@ -896,5 +898,44 @@ workflows:
         action: tripleo.parameters.get_deprecated
         input:
           container: <% $.container %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+
+  set_secrets:
+    description: >-
+      Set secrets from an object in Swift, which is then removed. The values never enter Mistral's database.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - source_url: null
+      - unset: null
+      - validate: true
+      - dry_run: false
+      - expected_revision: null
+      - reason: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials() %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
+      changed: <% $.result.changed %>
+      diff: <% $.result.diff %>
+      warnings: <% $.result.warnings %>
+      names: <% $.result.names %>
+    tasks:
+      set:
+        action: tripleo.parameters.set_secrets
+        input:
+          container: <% $.container %>
+          source_url: <% $.source_url %>
+          unset: <% $.unset %>
+          validate: <% $.validate %>
+          dry_run: <% $.dry_run %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish: {result: <% task().result %>}

@@ -1,9 +1,9 @@
 """Sets a plan's secrets without putting their values into a workflow's input."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
-from overcloud_pack import yaml_io
 from overcloud_pack.client.executions import Client, Execution
 from overcloud_pack.client.transfer import uploaded
 
@@ -14,5 +14,5 @@ def set_secrets(client: Client, plan: str, values: Mapping[str, Any], **inputs: 
     """Upload the values, run the workflow with its other `inputs`, and return the ended execution."""
     if not values:
         return client.run(WORKFLOW, {"container": plan, **inputs})
-    with uploaded(client, yaml_io.dump(dict(values))) as source_url:
+    with uploaded(client, json.dumps(dict(values)).encode()) as source_url:
         return client.run(WORKFLOW, {"container": plan, "source_url": source_url, **inputs})

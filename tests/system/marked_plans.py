@@ -133,6 +133,8 @@ class MarkedPlans:
         self.run("parameters.reset", names=["Phrase"], dry_run=True)
         self.run("revisions.rollback", revision=1)
         self.run("plan_management.rotate_passwords", password_list=["AdminToken"], dry_run=True)
+        values = source(self.cloud, f"Spare: {self.hidden}".encode())
+        self.run("plan_management.set_secrets", source_url=values, dry_run=True)
         self.run("plan_management.select_roles", replace_all=False)
         self.run("plan_management.update_roles")
         self.run("networks.update_networks")

@@ -9,7 +9,7 @@ from overcloud_pack.sandbox.agent import Agent
 from tests.system import agents
 from tests.system.clients import Tenant
 from tests.system.forms import Form
-from tests.system.plans import PlanUnderTest, single_template
+from tests.system.plans import PlanUnderTest, single_template, source
 
 WORKBOOKS = {workbook.name.split(".")[1]: workbook for workbook in shipped_workbooks()}
 AGENT = "overcloud.Compute-0"
@@ -59,7 +59,7 @@ def test_maintenance(form, agent):
     form("restore_plan", container="restored", backup=backup)
 
 
-def test_plan_management(form):
+def test_plan_management(form, tenant):
     assert form("create_deployment_plan", container="new", use_default_templates=True)["revision"] == 1
     assert form("update_deployment_plan", container="new")["changed"] is False
     assert form("migrate_plan", container="new")["changed"] is False
@@ -87,7 +87,8 @@ def test_plan_management(form):
         form(workflow)
 
     assert "AdminPassword" in form("rotate_passwords")["rotated"]
-    assert form("get_passwords")["passwords"]["AdminPassword"]
+    assert form("set_secrets", source_url=source(tenant, b"Licence: typed"))["names"] == ["Licence"]
+    assert form("get_passwords")["passwords"]["Licence"] == "typed"
     assert form("get_deprecated_parameters")["invalid_role_specific"] == []
 
 

@@ -1,5 +1,6 @@
 """A file that a caller put in Swift for one task, and that goes once the task has used it."""
 
+import re
 from dataclasses import dataclass
 
 from overcloud_pack.errors import InvalidInput, NotFound, Problem
@@ -10,6 +11,7 @@ CONTAINER = "overcloud-pack.uploads"
 MAX_BYTES = 2**20
 
 _RECEIPT_SECONDS = 24 * 3600
+_OUR_CONTAINERS = re.compile(r"\.revisions\b|^overcloud-pack\.(?!uploads)|^murano\.agents")
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,10 @@ def at(swift: Swift, reference: str, task_key: str) -> Upload:
     container, _, name = reference.removeprefix("swift://").partition("/")
     if not (reference.startswith("swift://") and container and name):
         fault = "must be swift://<container>/<object>"
-    elif PLAN_MARKER in (swift.container_headers(container) or {}) or _is_the_packs(container):
+    elif PLAN_MARKER in (swift.container_headers(container) or {}) or _OUR_CONTAINERS.search(container):
         fault = (
             f"the object would be removed, so it cannot be in a plan or its history. Upload it to {CONTAINER}"
         )
     else:
         return Upload(swift, container, name, task_key)
     raise InvalidInput("Invalid input", [Problem(fault, field="source_url")])
-
-
-def _is_the_packs(container: str) -> bool:
-    return "." in container and not container.startswith(CONTAINER)
