@@ -1,17 +1,25 @@
-"""A thin client of Mistral, for the command line, the sandbox and the tests."""
+"""A thin client of Mistral, for the command line, the dashboard, the sandbox and the tests.
 
+It runs inside Horizon too, so it imports only what Horizon and mistral-dashboard bring.
+"""
+
+from overcloud_pack.client.actions import Refused, read, result_of
 from overcloud_pack.client.executions import Client, ClientError, Execution, explained
 from overcloud_pack.client.install import install_workbooks
 from overcloud_pack.client.secrets import set_secrets
-from overcloud_pack.client.transfer import download, uploaded
+from overcloud_pack.client.transfer import download, upload, uploaded
 
 __all__ = [
     "Client",
     "ClientError",
     "Execution",
+    "Refused",
     "download",
     "explained",
     "install_workbooks",
+    "read",
+    "result_of",
     "set_secrets",
+    "upload",
     "uploaded",
 ]

@@ -6,9 +6,8 @@ import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
-import tenacity
 from keystoneauth1 import exceptions as keystone_errors
 from keystoneauth1.session import Session
 from mistralclient.api.base import APIException
@@ -20,6 +19,7 @@ OUTAGE_SECONDS = 60
 
 # Takes a task's name and its new state.
 TaskListener = Callable[[str, str], None]
+_Answer = TypeVar("_Answer")
 
 
 class ClientError(Exception):
@@ -39,18 +39,6 @@ def explained(doing: str) -> Iterator[None]:
         raise ClientError(f"Cannot {doing}: {error.error_message}", error.error_code) from error
     except keystone_errors.ClientException as error:
         raise ClientError(f"Cannot {doing}: {error}", getattr(error, "http_status", None)) from error
-
-
-def _is_outage(error: BaseException) -> bool:
-    return isinstance(error, ClientError) and (error.status is None or error.status >= 500)
-
-
-_through_outages = tenacity.retry(
-    retry=tenacity.retry_if_exception(_is_outage),
-    wait=tenacity.wait_exponential(multiplier=0.25, max=4),
-    stop=tenacity.stop_after_delay(OUTAGE_SECONDS),
-    reraise=True,
-)
 
 
 @dataclass(frozen=True)
@@ -81,7 +69,9 @@ class Client:
         region: str | None = None,
         interface: str | list[str] = "public",
         mistral_url: str | None = None,
+        outage_seconds: float = OUTAGE_SECONDS,
     ) -> None:
+        self.outage_seconds = outage_seconds
         self.session = session
         self.region = region
         self.interface = interface
@@ -106,15 +96,28 @@ class Client:
         with explained(f"start {workflow}"):
             return _execution(self.mistral.executions.create(workflow, workflow_input=inputs))
 
-    @_through_outages
     def get(self, execution_id: str) -> Execution:
-        with explained(f"read execution {execution_id}"):
-            return _execution(self.mistral.executions.get(execution_id))
+        return self._through_outages(
+            f"read execution {execution_id}", lambda: _execution(self.mistral.executions.get(execution_id))
+        )
 
-    @_through_outages
     def _tasks(self, execution_id: str) -> list[Any]:
-        with explained(f"list the tasks of execution {execution_id}"):
-            return list(self.mistral.tasks.list(execution_id, fields=["id", "name", "state"]))
+        return self._through_outages(
+            f"list the tasks of execution {execution_id}",
+            lambda: list(self.mistral.tasks.list(execution_id, fields=["id", "name", "state"])),
+        )
+
+    def _through_outages(self, doing: str, ask: Callable[[], _Answer]) -> _Answer:
+        deadline, pause = time.monotonic() + self.outage_seconds, 0.25
+        while True:
+            try:
+                with explained(doing):
+                    return ask()
+            except ClientError as error:
+                if (error.status or 500) < 500 or time.monotonic() >= deadline:
+                    raise
+            time.sleep(pause)
+            pause = min(2 * pause, 4)
 
     def wait(
         self, execution: Execution, timeout: float = math.inf, on_task: TaskListener | None = None

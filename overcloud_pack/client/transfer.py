@@ -32,19 +32,25 @@ def own_container(client: Client, name: str) -> str:
         raise ClientError(error.message) from None
 
 
-@contextlib.contextmanager
-def uploaded(client: Client, content: bytes) -> Iterator[str]:
-    """Yield a ``source_url`` for the content.
-
-    After Ctrl-C or a lost connection a workflow may still need it, so it is then left to expire.
-    """
+def upload(client: Client, content: bytes) -> str:
+    """Return a ``source_url`` for the content, which lasts an hour."""
     account = client.endpoint("object-store")
     with explained("upload the plan to Swift"):
         path = f"{own_container(client, UPLOADS)}/{uuid.uuid4().hex}.tar.gz"
         client.session.put(f"{account}/{path}", data=content, headers={"X-Delete-After": str(UPLOAD_SECONDS)})
-    yield f"swift://{path}"
+    return f"swift://{path}"
+
+
+@contextlib.contextmanager
+def uploaded(client: Client, content: bytes) -> Iterator[str]:
+    """Yield a ``source_url`` for the content, and then remove it.
+
+    After Ctrl-C or a lost connection a workflow may still need it, so it is then left to expire.
+    """
+    source_url = upload(client, content)
+    yield source_url
     with contextlib.suppress(ClientError), explained("remove the upload"):
-        client.session.delete(f"{account}/{path}")
+        client.session.delete(f"{client.endpoint('object-store')}/{source_url.removeprefix('swift://')}")
 
 
 def download(client: Client, source_url: str) -> bytes:

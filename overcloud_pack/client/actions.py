@@ -1,0 +1,50 @@
+"""Reads through the pack's actions, which leaves no execution in Mistral."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from overcloud_pack.client.executions import Client, ClientError, Execution, explained
+from overcloud_pack.client.transfer import download
+from overcloud_pack.errors import Problem
+
+
+class Refused(ClientError):
+    """The pack's own error. `cause` is its message without the problems, which that repeats."""
+
+    def __init__(self, error: Mapping[str, Any]) -> None:
+        super().__init__(error["message"])
+        self.code: str = error["code"]
+        self.problems = [Problem(**each) for each in error.get("problems") or ()]
+        first = f": {str(self.problems[0]).rstrip('.')}" if self.problems else None
+        self.cause: str = error["message"].partition(first)[0] if first else error["message"]
+
+
+def read(client: Client, action: str, inputs: Mapping[str, Any] | None = None) -> Any:
+    """Run an action that changes nothing, and return its whole result."""
+    with explained(f"run {action}"):
+        done = client.mistral.action_executions.create(action, inputs, run_sync=True, save_result=False)
+    result = json.loads(done.output)["result"]
+    if done.state != "SUCCESS":
+        raise _failure(result, f"{action} failed: {result}")
+    return _whole(client, result)
+
+
+def result_of(client: Client, execution: Execution) -> dict[str, Any]:
+    """The whole output of an execution that has ended. Raises unless it succeeded."""
+    if not execution.succeeded:
+        raise _failure(execution.output.get("error"), execution.state_info or f"It is {execution.state}.")
+    # An export's tempurl is the archive.
+    whole = {} if "source_url" in execution.output else _whole(client, execution.output)
+    return {**execution.output, **whole}
+
+
+def _failure(error: Any, otherwise: str) -> ClientError:
+    return Refused(error) if isinstance(error, dict) and "code" in error else ClientError(otherwise)
+
+
+def _whole(client: Client, result: Any) -> Any:
+    """What is too large for Mistral is in Swift."""
+    if isinstance(result, dict) and result.get("tempurl"):
+        return json.loads(download(client, result["tempurl"]))
+    return result
