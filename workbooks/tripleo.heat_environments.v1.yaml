@@ -34,6 +34,7 @@ workflows:
       - sort_environments: false
       - resource_registry: null
       - inline_environments: null
+      - order: null
       - dry_run: false
       - expected_revision: null
       - reason: null
@@ -45,6 +46,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -59,6 +61,7 @@ workflows:
           sort_environments: <% $.sort_environments %>
           resource_registry: <% $.resource_registry %>
           inline_environments: <% $.inline_environments %>
+          order: <% $.order %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>

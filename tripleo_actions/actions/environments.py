@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from overcloud_pack.action import Call, action
-from tripleo_actions.inputs import DEFAULT_PLAN, Edit, PlanName
+from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.parameters import shown_environment
@@ -39,6 +39,10 @@ def update_capabilities(
     inline_environments: Annotated[
         list[dict[str, Any]] | None, Field(description="Replaces the environments that are kept inline.")
     ] = None,
+    order: Annotated[
+        Names | None,
+        Field(description="Enabled files in the order wanted. A later one overrides an earlier."),
+    ] = None,
 ) -> dict[str, Any]:
     """Enable and disable environments. Returns the plan environment, with the change's own keys beside it."""
 
@@ -47,6 +51,7 @@ def update_capabilities(
         entries = capabilities.select(
             plan, current.entries, environments or {}, purge_missing, sort_environments
         )
+        entries = capabilities.ordered(entries, order or [])
         if inline_environments is not None:
             entries = [each for each in entries if "path" in each] + [
                 {"data": each} for each in inline_environments

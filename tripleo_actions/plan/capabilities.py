@@ -57,6 +57,19 @@ def select(
     return _sorted(entries, rules) if sort else entries
 
 
+def ordered(entries: list[Entry], order: list[str]) -> list[Entry]:
+    """The named files change places among themselves. Other entries stay where they are."""
+    wanted, enabled = list(dict.fromkeys(map(normal_path, order))), _paths(entries)
+    if unknown := [
+        Problem(f"is not enabled{suggestion(path, enabled)}", file=path, field="order")
+        for path in wanted
+        if path not in enabled
+    ]:
+        raise InvalidInput("These environments cannot be put in order", unknown)
+    moving = iter([entry for path in wanted for entry in entries if _path(entry) == path])
+    return [next(moving) if _path(entry) in wanted else entry for entry in entries]
+
+
 def _is_environment(path: str) -> bool:
     patterns = ("*environments/*.yaml", "*user-environment.yaml")
     return not path.endswith(".j2.yaml") and any(fnmatchcase(path, pattern) for pattern in patterns)
