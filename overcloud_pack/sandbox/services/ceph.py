@@ -18,10 +18,11 @@ def _is_stock(state: State) -> bool:
 
 
 def rows(state: State) -> Iterator[Row]:
-    folder = state.folder / "ceph"
+    # A project that Ceph has once met without tenants stays without, so each kind has its own data.
+    folder = state.folder / state.shape.store
     fsid, disk = (str(uuid.UUID(state.secret(name))) for name in ("ceph-cluster", "ceph-disk"))
     address = f"[v2:{HOST}:{state.port('ceph-mon')}]"
-    cluster = {"ceph.conf": state.render("ceph.conf", fsid=fsid, address=address)}
+    cluster = {"ceph.conf": state.render("ceph.conf", folder=folder, fsid=fsid, address=address)}
     env = {"CEPH_CONF": str(folder / "ceph.conf")}
     monitor, osd = program("ceph-mon", "ceph-mon"), program("ceph-osd", "ceph-osd")
     yield Step(
