@@ -74,6 +74,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -109,6 +110,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -147,6 +149,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -180,6 +183,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -216,6 +220,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -259,6 +264,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -299,6 +305,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -337,6 +344,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -374,6 +382,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -409,6 +418,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>

@@ -22,6 +22,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>

@@ -55,6 +55,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
@@ -90,6 +91,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>

@@ -18,6 +18,8 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
+      warnings: <% $.result.warnings %>
       revisions: <% $.result.revisions %>
       more: <% $.result.more %>
       direct_edits: <% $.result.direct_edits %>
@@ -79,6 +81,7 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>

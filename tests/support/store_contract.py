@@ -4,49 +4,60 @@ import itertools
 import random
 import uuid
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from overcloud_pack.errors import Busy, NotFound, ServiceUnavailable, UnsupportedFormat
-from tests.support.swift import Intercepted, cold, failing_at
+from tests.support.project import Project
+from tests.support.swift import Intercepted, cold, failing_at, lagging
 from tripleo_actions.errors import DamagedHistory, PlanExists, PlanNotFound
-from tripleo_actions.plan.files import META_FILES
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations.changes import Change, carry_out, plans_of
+from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT
 from tripleo_actions.store import manifest
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.manifest import Origin
-from tripleo_actions.store.plans import Plans
 
 PATHS = ["plan-environment.yaml", "roles_data.yaml", "a.yaml", "dir/b", "dir/ünï code", "empty"]
-FIRST = {"plan-environment.yaml": b"one", "a.yaml": b"a", "dir/b": b"\x00\xff", "empty": b""}
+FIRST = {"plan-environment.yaml": b"# one\n", "a.yaml": b"a", "dir/b": b"\x00\xff", "empty": b""}
+OTHER = {"plan-environment.yaml": b"# other\n"}
 
 
-def origin(task=None):
-    return Origin("someone", None, task or uuid.uuid4().hex, "a test")
+def call_on(swift, task=None):
+    return Project.in_memory().using(swift=swift, project_id=swift.url, task=task).call()
 
 
 def plans(swift):
-    return Plans(swift, swift.url)
+    return plans_of(call_on(swift))
+
+
+def carried_out(swift, checkout, apply, task=None):
+    """Through the one path of every change. Returns the revision's number."""
+    made = Change("a test", lambda plan: apply(checkout), whole_files=True)
+    return carry_out(call_on(swift, task), checkout, Edit(checkout.plan.name), made).revision
 
 
 def create(swift, name, files=FIRST, task=None):
-    made = origin(task)
-    with plans(swift).starting(name, made.task, filled=False) as checkout:
-        checkout.save(checkout.plan.changed(files), made)
+    task = task or uuid.uuid4().hex
+    with plans(swift).starting(name, task, filled=False) as checkout:
+        carried_out(swift, checkout, lambda checkout: checkout.plan.changed(files), task)
 
 
 def change(swift, name, apply, task=None):
-    """As a workflow's task does it: a repeat finishes the first try's work, and makes no revision."""
-    made = origin(task)
     with plans(swift).editing(name) as checkout:
-        if checkout.history.made_by(checkout.tip, made.task):
-            checkout.settle(made)
-        else:
-            checkout.save(apply(checkout), made)
-        return checkout.number
+        return carried_out(swift, checkout, apply, task)
 
 
 def edit(swift, name, changes, task=None):
     return change(swift, name, lambda checkout: checkout.plan.changed(changes), task)
+
+
+def retried(work):
+    """As Mistral repeats a task that found itself behind."""
+    try:
+        return work()
+    except Busy:
+        return work()
 
 
 def files(swift, name, revision=None):
@@ -80,10 +91,13 @@ class Model:
 
     def changes(self):
         chosen = self.random.sample(PATHS, self.random.randint(1, 4))
-        return {
-            path: self.random.choice([None, self.random.randbytes(6), self.random.randbytes(6)])
-            for path in chosen
-        }
+        return {path: self.content(path) for path in chosen}
+
+    def content(self, path):
+        """A comment is valid in every meta file. No plan can do without its plan environment."""
+        if path != PLAN_ENVIRONMENT and self.random.random() < 1 / 3:
+            return None
+        return f"# {self.random.randbytes(6).hex()}\n".encode()
 
     def edit(self):
         changes = self.changes()
@@ -184,12 +198,12 @@ class StoreContract:
             try:
                 assert files(swift, name) == FIRST
             except PlanNotFound:
-                create(swift, name, {"other": b""})
-                assert (objects(swift, name), numbers(swift, name)) == ({"other": b""}, [1])
+                create(swift, name, OTHER)
+                assert (objects(swift, name), numbers(swift, name)) == (OTHER, [1])
 
     def test_a_taken_name_is_refused(self, swift, name):
         with pytest.raises(PlanExists):
-            create(swift, name, {"other": b""})
+            create(swift, name, OTHER)
         assert files(swift, name) == FIRST
 
     def test_no_change_makes_no_revision(self, swift, name):
@@ -217,25 +231,31 @@ class StoreContract:
         )
         assert files(swift, name)["copy"] == b"a"
 
-    def test_a_writer_that_lost_its_lock_destroys_nothing_at_any_request(self, swift, name):
+    @pytest.mark.parametrize("lags", [False, True])
+    def test_a_writer_that_lost_its_lock_destroys_nothing_at_any_request(self, swift, name, lags):
         for position in itertools.count():
+            view = lagging(swift, name, f"{name}.revisions") if lags else swift
             mark, sent = f"{position}".encode(), itertools.count()
             overtaken = []
 
-            def around(method, arguments, send, position=position, mark=mark, sent=sent, overtaken=overtaken):
+            def around(method, arguments, send, step=(position, mark, sent, overtaken, view)):
+                position, mark, sent, overtaken, view = step
                 if next(sent) == position:
                     changes = {"a.yaml": b"winner" + mark, "winner": mark, f"new-{position}": mark}
-                    overtaken.append(edit(swift, name, changes))
+                    overtaken.append(retried(partial(edit, view, name, changes)))
                 return send()
 
             try:
-                late = Checkout(Intercepted(swift, around), name)
-                late.save(late.plan.changed({"a.yaml": b"late" + mark, "late": mark}), origin())
-                acknowledged = late.number
+                late = Checkout(Intercepted(view, around), name)
+                changes = {"a.yaml": b"late" + mark, "late": mark}
+                acknowledged = carried_out(
+                    swift, late, lambda late, changes=changes: late.plan.changed(changes)
+                )
             except Busy:
                 acknowledged = None
             if not overtaken:
                 return
+            assert acknowledged != overtaken[0]
             now = files(swift, name)
             assert now["winner"] == now[f"new-{position}"] == mark
             assert now["a.yaml"] == (b"late" if (acknowledged or 0) > overtaken[0] else b"winner") + mark
@@ -244,16 +264,51 @@ class StoreContract:
             assert objects(swift, name) == {**now, "next": mark}
 
     def test_lagging_listings_mislead_nobody(self, swift, name):
-        containers = (name, f"{name}.revisions")
-        old = {container: swift.listing(container) for container in containers}
+        behind = lagging(swift, name, f"{name}.revisions")
         edit(swift, name, {"a.yaml": b"new", "dir/b": None, "added": b"x"})
-
-        def around(method, arguments, send):
-            return old[arguments[0]] if method == "listing" else send()
-
-        checkout = plans(Intercepted(swift, around)).read(name)
+        checkout = plans(behind).read(name)
         assert (checkout.number, checkout.direct_edits) == (2, [])
         assert dict(checkout.plan) == applied(FIRST, {"a.yaml": b"new", "dir/b": None, "added": b"x"})
+
+    @pytest.mark.parametrize(("path", "content"), [("a.yaml", b"mine"), ("new", b"mine"), ("a.yaml", None)])
+    def test_a_direct_upload_that_the_listing_hides_is_recorded_first(self, swift, name, path, content):
+        behind = lagging(swift, name)
+        swift.put(name, path, b"by hand")
+        assert retried(lambda: edit(behind, name, {path: content})) == 3
+        assert (files(swift, name, 2)[path], files(swift, name).get(path)) == (b"by hand", content)
+
+    def test_an_old_object_that_is_copied_back_is_a_direct_edit(self, swift, name):
+        aside = swift.get(name, "a.yaml")
+        edit(swift, name, {"a.yaml": b"newer"})
+        stamp = "x-object-meta-plan-revision"
+        swift.put(name, "a.yaml", aside.content, {stamp: aside.headers[stamp]})
+        assert edit(swift, name, {"other": b""}) == 4
+        assert files(swift, name)["a.yaml"] == objects(swift, name)["a.yaml"] == b"a"
+
+    def test_a_late_write_is_undone_and_reported(self, swift, name):
+        def stall(method, arguments, send):
+            if method == "put_many":
+                edit(swift, name, {"a.yaml": b"winner"})
+                send()
+                raise ServiceUnavailable("It dies after its late write.")
+            return send()
+
+        late = Checkout(Intercepted(swift, stall), name)
+        with pytest.raises(ServiceUnavailable):
+            carried_out(swift, late, lambda late: late.plan.changed({"a.yaml": b"late"}))
+        checkout = plans(swift).read(name)
+        assert (checkout.plan["a.yaml"], checkout.at(2)["a.yaml"]) == (b"winner", b"late")
+        assert [each.file for each in checkout.warnings] == ["a.yaml"]
+
+    def test_a_late_deletion_is_undone(self, swift, name):
+        def stall(method, arguments, send):
+            if method == "delete_many":
+                edit(swift, name, {"a.yaml": b"back"})
+            return send()
+
+        late = Checkout(Intercepted(swift, stall), name)
+        carried_out(swift, late, lambda late: late.plan.changed({"a.yaml": None}))
+        assert files(swift, name)["a.yaml"] == objects(swift, name)["a.yaml"] == b"back"
 
     def test_a_long_history_stays_in_few_packs_and_prunes_to_what_is_kept(self, swift, name):
         for number in range(2, 22):

@@ -56,6 +56,10 @@ class MemorySwift:
     def put(self, container, name, content, headers=None):
         if container not in self._objects:
             raise ClientException("Object PUT failed", http_status=404)
+        if quota := self._headers[container].get("x-container-meta-quota-bytes"):
+            used = sum(len(each.content) for each in self._objects[container].values())
+            if used + len(content) > int(quota):
+                raise ClientException("Object PUT failed", http_status=413)
         self._objects[container][name] = Stored(content, {k.lower(): v for k, v in (headers or {}).items()})
 
     def put_many(self, container, uploads):
@@ -104,6 +108,19 @@ def cold(swift):
     fresh = Intercepted(swift, lambda method, arguments, send: send())
     fresh.url += f"#{uuid.uuid4().hex}"
     return fresh
+
+
+def lagging(swift, *containers):
+    """The listings of these containers stay as they are now."""
+    frozen = {container: swift.listing(container) or [] for container in containers}
+
+    def around(method, arguments, send):
+        if method != "listing" or arguments[0] not in frozen:
+            return send()
+        _, prefix, limit = (*arguments, *("", None)[len(arguments) - 1 :])
+        return [each for each in frozen[arguments[0]] if each.name.startswith(prefix)][:limit]
+
+    return Intercepted(swift, around)
 
 
 def failing_at(swift, position, lands):

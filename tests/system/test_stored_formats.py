@@ -5,12 +5,26 @@ import json
 
 import pytest
 
-from tests.formats.stored import AGENT, COMPOSED, FOLDER, PLAN, account_of, digests, empty_project, load
+from murano_actions.storage import Storage
+from tests.formats.stored import (
+    AGENT,
+    COMPACT,
+    COMPOSED,
+    FOLDER,
+    PLAN,
+    RECORDED_AGENT,
+    account_of,
+    digests,
+    empty_project,
+    load,
+)
+from tests.system import agents
 from tests.system.plans import DEPLOYMENT, PLANS, REVISIONS, PlanUnderTest, download
 from tripleo_actions.store import catalogue, names
 from tripleo_actions.store.servers import ServerRecords
 
 COMPOSITION = "tripleo.composition.v1"
+AGENTS = "murano.agent.v1"
 RESTORE = "tripleo.maintenance.v1.restore_plan"
 HISTORY = f"{PLAN}.revisions"
 EXPORT = f"swift://{names.EXPORTS}/{PLAN}.tar.gz"
@@ -136,3 +150,29 @@ def test_a_newer_revision_is_refused_and_left_alone(project, stored):
     project.swift.put_object(f"{plan.name}.revisions", newest, newer(content))
     error = plan.refuse("tripleo.parameters.v1.reset")
     assert (error["code"], "Upgrade" in error["message"]) == ("UnsupportedFormat", True)
+
+
+@pytest.fixture(scope="module", params=sorted(FOLDER.glob("records/*.json")), ids=lambda path: path.stem)
+def records(request, project):
+    captured = json.loads(request.param.read_text())
+    for container, dumped in captured["containers"].items():
+        load(project, container, dumped)
+    return captured["expected"]
+
+
+def test_a_compact_plan_opens_with_every_kind_of_deployment_record(project, records):
+    plan = PlanUnderTest(project, COMPACT)
+    assert digests(plan.export()) == records[COMPACT]["files"]
+    unwatched, *ended = plan.status()["deployments"]
+    assert (unwatched["operation"], unwatched["revision"]) == ("deploy", 1)
+    assert_same(records[COMPACT]["deployments"], ended)
+
+
+def test_an_agent_keeps_its_password_its_stamp_and_its_calls(project, records):
+    kept = Storage(account_of(project))
+    password, old_plan = kept.identity(RECORDED_AGENT).password, kept.call(records["calls"]["unanswered"])
+    assert project.run(f"{AGENTS}.collect", call_id=records["calls"]["answered"])["result"] == "x" * 1500
+    assert kept.next_stamp(RECORDED_AGENT, 0) > json.loads(old_plan.message)["Stamp"]
+    config = project.run(f"{AGENTS}.provision", agent=RECORDED_AGENT)["agent_conf"]
+    assert password.encode() in agents.download(project, config)
+    project.run(f"{AGENTS}.deprovision", agent=RECORDED_AGENT)

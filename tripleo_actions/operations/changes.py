@@ -26,6 +26,7 @@ from tripleo_actions.plan import (
     own_passwords,
     render,
     roles,
+    surviving_passwords,
     validation,
 )
 from tripleo_actions.plan.diff import MOST_LISTED, diff
@@ -221,7 +222,4 @@ def _making_secrets(call: Call, checkout: Checkout, change: Change) -> Change:
 def with_earlier_passwords(plan: Plan, earlier: Plan | None) -> Plan:
     if earlier is None or earlier.digest(PLAN_ENVIRONMENT) == plan.digest(PLAN_ENVIRONMENT):
         return plan
-    before, now = environment.load(earlier).passwords, environment.load(plan).passwords
-    # A file that is only the start of the earlier one was cut short, perhaps in the middle of a password.
-    is_cut = earlier[PLAN_ENVIRONMENT].startswith(plan[PLAN_ENVIRONMENT])
-    return environment.updated(plan, passwords=before if is_cut else before | now)
+    return surviving_passwords.restored(plan, earlier)

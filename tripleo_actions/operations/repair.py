@@ -8,7 +8,7 @@ from overcloud_pack.oversize import fitted
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.operations import claims
 from tripleo_actions.operations.changes import checked, origin_of, plans_of
-from tripleo_actions.plan import environment
+from tripleo_actions.plan import environment, surviving_passwords
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.store import names
@@ -25,7 +25,7 @@ def verify(call: Call, name: str) -> dict[str, Any]:
             raise DamagedHistory(f"Plan {name} is damaged, and repair_plan rebuilds it", damage)
         with_edits = plans.read(name)
     warnings = [*with_edits.warnings, *_cut_files(found)]
-    if with_edits.direct_edits and with_edits.head:
+    if with_edits.head and (with_edits.direct_edits or with_edits.head.manifest.outside):
         try:
             checked(with_edits.plan)
         except PackError as error:
@@ -141,24 +141,12 @@ def _losses(work: Repair) -> list[Problem]:
 
 
 def _with_passwords(found: Salvage) -> Plan:
-    """A password that is gone, or is only the start of what it was, comes from the last checked revision."""
-    plan, earlier = found.plan, environment.load_if_valid(found.last_checked)
-    if earlier is None or found.is_intact(PLAN_ENVIRONMENT):
+    plan, earlier = found.plan, found.last_checked
+    if environment.load_if_valid(earlier) is None or found.is_intact(PLAN_ENVIRONMENT):
         return plan
-    if (settings := environment.load_if_valid(plan)) is None:
-        return plan.changed({PLAN_ENVIRONMENT: found.last_checked[PLAN_ENVIRONMENT]})
-    whole = {
-        name: value
-        for name, value in settings.passwords.items()
-        if not _is_start_of(value, earlier.passwords.get(name))
-    }
-    return environment.updated(plan, passwords=earlier.passwords | whole)
-
-
-def _is_start_of(value: Any, whole: Any) -> bool:
-    if isinstance(value, dict) and isinstance(whole, dict):
-        return all(_is_start_of(each, whole.get(key)) for key, each in value.items())
-    return value is None or (whole is not None and str(whole).startswith(str(value).rstrip()))
+    if environment.load_if_valid(plan) is None:
+        return plan.changed({PLAN_ENVIRONMENT: earlier[PLAN_ENVIRONMENT]})
+    return surviving_passwords.restored(plan, earlier, maybe_cut=True)
 
 
 def _listed(problems: list[Problem]) -> list[dict[str, Any]]:

@@ -122,6 +122,14 @@ class Backups:
             original = versioned(objects[_HEADER], FORMAT, backup)["plan"]
         return Backup(backup, original, objects)
 
+    def newest_files(self, plan: str, lineage: str | None) -> Plan | None:
+        """The plan as it is in the newest backup of that lineage that is whole."""
+        for name in reversed(self.of_plan(plan) if lineage else []):
+            with suppress(NotFound, InvalidArchive):
+                if lineage_of(name) == lineage:
+                    return self.open(name).plan(plan)
+        return None
+
     def unpack(self, backup: str | Backup, plan: str) -> None:
         """Fill the history container of a plan that is about to be made."""
         opened = self.open(backup) if isinstance(backup, str) else backup

@@ -11,9 +11,10 @@ from overcloud_pack.swift import Swift
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
 from tripleo_actions.store import names, notices, worktree
+from tripleo_actions.store.backups import Backups
 from tripleo_actions.store.container import Container, within_quota
 from tripleo_actions.store.history import History, Tip, note_change
-from tripleo_actions.store.manifest import Origin, damaged
+from tripleo_actions.store.manifest import FIRST_LINEAGE, Origin, damaged
 from tripleo_actions.store.revision import Ancestry, Revision
 
 # A stalled writer can go on for as long as its token lasts.
@@ -38,7 +39,12 @@ class Checkout:
             self._open(self.tip.including(newer))
         self.lineage = self.head.manifest.lineage if self.head else self._container.first_lineage()
         exists = marked and self._container.is_marked
-        self._lost_history = exists and self.head is None and self._tree.found.stamped
+        self._lost_history = (
+            exists and self.head is None and (self._tree.found.stamped or bool(self._container.lineage))
+        )
+        self._follows = self.head.manifest.follows if self.head else None
+        if self._lost_history:
+            self._follows = self._container.lineage or FIRST_LINEAGE
         self._lost_container = not exists and self.tip.complete is not None
         if exists:
             self._require_whole()
@@ -83,7 +89,9 @@ class Checkout:
         return found
 
     def last_checked(self) -> Plan | None:
-        return next((each.plan for each in self.back_to_checked() if not each.manifest.outside), None)
+        """The newest revision that a workflow made. Where the history was lost, a backup stands in."""
+        made = next((each.plan for each in self.back_to_checked() if not each.manifest.outside), None)
+        return made or Backups(self._swift).newest_files(self.plan.name, self._follows)
 
     @property
     def laid_out(self) -> int:
@@ -192,6 +200,7 @@ class Checkout:
         ancestry = replace(
             Ancestry.after(self.head),
             lineage=self.lineage,
+            follows=self._follows,
             laid_out=self.laid_out,
             interrupted=self._interrupted(),
         )

@@ -66,6 +66,8 @@ class Manifest(BaseModel):
     changes: dict[str, Entry | None]
     lineage: str = FIRST_LINEAGE
     """The same in all revisions of a plan. A plan that is deleted and made again has another."""
+    follows: str | None = None
+    """The lineage that the plan had until its history was lost."""
     laid_out: int | None = None
     """The last revision whose plain objects were all written before this one was made; 0 for none."""
     interrupted: dict[int, datetime] = {}

@@ -27,12 +27,15 @@ class Ancestry:
     lineage: str
     laid_out: int | None = None
     interrupted: dict[int, datetime] = field(default_factory=dict)
+    follows: str | None = None
 
     @classmethod
     def after(cls, parent: "Revision | None") -> "Ancestry":
         if parent is None:
             return cls(1, None, new_id(), laid_out=0)
-        return cls(parent.number + 1, str(parent.name), parent.manifest.lineage)
+        return cls(
+            parent.number + 1, str(parent.name), parent.manifest.lineage, follows=parent.manifest.follows
+        )
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import takewhile
 
 from overcloud_pack.errors import NotFound
@@ -62,12 +63,16 @@ class Salvage:
         stamps = (each.stamp or 0 for each in self.objects.values())
         return max(self.head.name.number if self.head else 0, *stamps, 0)
 
-    @property
+    @cached_property
     def last_checked(self) -> Plan:
         """What survives of the newest revision that a workflow made."""
-        made = (each for each in self.audit.revisions if each.manifest and not each.manifest.outside)
-        revision = next(made, None)
-        return self.audit.plan(self.name, None, self._surviving(self._entries(revision)) if revision else {})
+        for each in self.audit.revisions:
+            if each.manifest and not each.manifest.outside:
+                return self.audit.plan(self.name, None, self._surviving(self._entries(each)))
+        follows = self._known.manifest.follows if self._known and self._known.manifest else None
+        saved = Backups(self._swift).newest_files(self.name, follows) or Plan(self.name)
+        # Other files may have been removed on purpose since that backup.
+        return replace(saved, blobs={path: saved.blobs[path] for path in META_FILES if path in saved})
 
     @property
     def is_foreign(self) -> bool:

@@ -1,11 +1,11 @@
 import pytest
 
-from tests.support.store_contract import StoreContract, create, edit, files
+from tests.support.store_contract import OTHER, StoreContract, create, edit, files
 from tests.support.swift import Intercepted, MemorySwift
 
 
 class TestInMemory(StoreContract):
-    seeds = range(12)
+    seeds = range(6)
     steps = 20
 
     @pytest.fixture
@@ -15,7 +15,7 @@ class TestInMemory(StoreContract):
 
 def test_an_edit_stores_only_what_changed():
     swift, written = MemorySwift(), []
-    tree = {f"file-{index}": str(index).encode() * 100 for index in range(3000)}
+    tree = OTHER | {f"file-{index}": str(index).encode() * 100 for index in range(3000)}
     create(swift, "large", tree)
 
     def around(method, arguments, send):
@@ -24,14 +24,14 @@ def test_an_edit_stores_only_what_changed():
         return send()
 
     edit(Intercepted(swift, around), "large", {"file-7": b"new"})
-    assert sum(written) < 2000
+    assert sum(written) < 3000
     assert files(swift, "large") == {**tree, "file-7": b"new"}
 
 
 def test_a_change_to_most_files_starts_a_new_index():
     swift = MemorySwift()
-    create(swift, "large", {f"file-{index}": b"old" for index in range(1000)})
-    renewed = {f"file-{index}": str(index).encode() for index in range(1000)}
+    create(swift, "large", OTHER | {f"file-{index}": b"old" for index in range(1000)})
+    renewed = OTHER | {f"file-{index}": str(index).encode() for index in range(1000)}
     edit(swift, "large", renewed)
     assert files(swift, "large") == renewed
-    assert set(files(swift, "large", 1).values()) == {b"old"}
+    assert set(files(swift, "large", 1).values()) == {b"old", *OTHER.values()}

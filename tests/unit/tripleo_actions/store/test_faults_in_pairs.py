@@ -1,0 +1,13 @@
+"""After any two faults and a repair, no surviving edit is lost and no password has changed."""
+
+import pytest
+
+from tests.support import store_faults
+
+PAIRS = store_faults.PAIRS
+
+
+@pytest.mark.parametrize("first_seed", range(len(PAIRS)), ids=["+".join(pair) for pair in PAIRS])
+def test_a_pair_of_faults(first_seed):
+    for seed in range(first_seed, 5 * len(PAIRS), len(PAIRS)):
+        store_faults.run(seed)
