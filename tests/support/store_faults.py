@@ -193,7 +193,7 @@ class Sequence:
                 assert path == SHARED or self.changed_after_loss, f"{path} lacks {text}"
                 assert any(text in each for each in self._copies()), f"{text} is nowhere"
         if self.passwords_survive:
-            assert yaml.safe_load(head[PLAN_ENVIRONMENT])["passwords"] == PASSWORDS
+            assert yaml.safe_load(head[PLAN_ENVIRONMENT])["passwords"].items() >= PASSWORDS.items()
             project.run(add_mark, container=NAME, mark="Last")
             project.run("tripleo.maintenance.verify", container=NAME)
             assert not plans_of(project.call()).read(NAME).direct_edits

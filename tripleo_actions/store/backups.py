@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from functools import cache, cached_property
 
 from overcloud_pack.errors import LimitExceeded, NotFound, Problem, ServiceUnavailable, suggestion
-from overcloud_pack.swift import Swift, Upload
+from overcloud_pack.swift import Swift
 from tripleo_actions.errors import DamagedHistory, InvalidArchive
 from tripleo_actions.plan.archive import path_fault
 from tripleo_actions.plan.files import Plan
@@ -134,12 +134,7 @@ class Backups:
         """Fill the history container of a plan that is about to be made."""
         opened = self.open(backup) if isinstance(backup, str) else backup
         opened.plan(plan)
-        container, objects = names.history_container(plan), opened.history_for(plan)
-        self._swift.put_container(container)
-        # Manifests go last, so that a crash leaves no revision without its contents.
-        for manifests in (False, True):
-            chosen = (name for name in objects if name.endswith(".manifest") == manifests)
-            self._swift.put_many(container, [Upload(name, objects[name], {}) for name in chosen])
+        History(self._swift, plan).put_objects(opened.history_for(plan))
 
     def _packed(self, plan: str) -> tuple[bytes, str]:
         """What goes in follows from the head's manifest, since a listing may lack some of it."""

@@ -1,7 +1,7 @@
 """The log of a plan's revisions. `fencing` says how its writers keep out of each other's way."""
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from threading import Lock
@@ -9,7 +9,7 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from overcloud_pack.errors import Busy, NotFound
-from overcloud_pack.swift import Swift
+from overcloud_pack.swift import Swift, Upload
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import names
@@ -195,6 +195,13 @@ class History:
         headers = {_TAKEN_OVER: "true"} if tip.taken_over else {}
         headers |= {_NEWER: str(tip.newer)} if tip.newer else {}
         self._swift.put(self._container, names.COMPLETE, str(tip.complete or "").encode(), headers)
+
+    def put_objects(self, objects: Mapping[str, bytes]) -> None:
+        """Manifests go last, so that a crash leaves no revision without its contents."""
+        self._swift.put_container(self._container)
+        for manifests in (False, True):
+            chosen = (name for name in objects if name.endswith(".manifest") == manifests)
+            self._swift.put_many(self._container, [Upload(name, objects[name], {}) for name in chosen])
 
     def keep_only(self, head: LogName, kept: Collection[LogName]) -> None:
         needed = {name for revision in kept for name in self.open(revision).objects()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from overcloud_pack.errors import Problem
-from overcloud_pack.swift import Swift, Upload
+from overcloud_pack.swift import Swift
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import audit, names, notices, worktree
 from tripleo_actions.store.container import within_quota
@@ -28,7 +28,11 @@ class Repair:
 
     @cached_property
     def lost_revisions(self) -> list[LogName]:
-        return [each.name for each in self.found.audit.revisions if not each.is_whole]
+        """With the other tries at their numbers, which would pass for them once they are gone."""
+        lost = {each.name for each in self.found.audit.revisions if not each.is_whole}
+        numbers = {name.number for name in lost}
+        tries = {name for name in self.found.listed if name.is_manifest and name.number in numbers}
+        return sorted(lost | tries, key=str)
 
     @cached_property
     def mended(self) -> dict[str, bytes]:
@@ -66,12 +70,9 @@ class Repair:
         """Returns the plan's revision."""
         found, history = self.found, History(self.swift, self.plan.name)
         container = names.history_container(self.plan.name)
-        self.swift.put_container(container)
-        manifests = {name: each for name, each in self.mended.items() if name.endswith(".manifest")}
-        others = {name: each for name, each in self.mended.items() if name not in manifests}
-        for objects in (self.set_aside, others, manifests):
-            self.swift.put_many(container, [Upload(name, each, {}) for name, each in objects.items()])
+        history.put_objects(self.set_aside)
         self.swift.delete_many(container, [str(name) for name in found.strays])
+        history.put_objects(self.mended)
         head, lineage = self._head(history, origin)
         # Claims go first, or a crash would leave these looking lost again.
         self.swift.delete_many(container, [names.claim_object(name.epoch) for name in self.lost_revisions])

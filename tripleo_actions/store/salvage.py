@@ -40,10 +40,10 @@ class Salvage:
         """The backup that stands in for a history of which nothing is left."""
         self.backups_used: list[str] = []
         history = History(swift, self.name)
-        self.tip, listed = self._newest(history), history.log()
+        self.tip, self.listed = self._newest(history), history.log()
         if self.tip.head is None and use_backups:
             self.backup = self._backup_of_this_plan()
-        self.audit = self.backup.audit if self.backup else Audit(self._read, self.tip.head, listed)
+        self.audit = self.backup.audit if self.backup else Audit(self._read, self.tip.head, self.listed)
         self.objects = self._plain_objects()
         self.audit.draw_on(lambda: ((each.blob.digest, each.blob.read()) for each in self.objects.values()))
         if use_backups:
@@ -87,7 +87,8 @@ class Salvage:
     def _newest(self, history: History) -> Tip:
         tip = history.tip()
         while (head := tip.head) and self._is_stray(head, tip):
-            self.strays.append(head)
+            # A lagging listing also names objects that are gone.
+            self.strays += [head] * history.exists(head)
             tip = replace(tip, recent=[name for name in tip.recent if name != head])
         newer = history.newer_than(tip)
         if newer is None and tip.complete is None and self.container.is_plan:
