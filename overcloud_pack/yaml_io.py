@@ -83,7 +83,7 @@ def parse(content: bytes | str, file: str, *, unique_keys: bool = True) -> Docum
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise InvalidFile(
-            "Invalid YAML", [Problem(_cause(error), file, line), *_no_break_spaces(content, file)]
+            "Invalid YAML", [Problem(_cause(error), file, line), *no_break_spaces(content, file)]
         ) from None
     except ReaderError as error:
         cause = f"not UTF-8 text ({error.reason} at byte {error.position})"
@@ -134,7 +134,7 @@ def _cause(error: yaml.MarkedYAMLError) -> str:
     return ", ".join(filter(None, (error.context, problem)))
 
 
-def _no_break_spaces(content: bytes | str, file: str) -> list[Problem]:
+def no_break_spaces(content: bytes | str, file: str) -> list[Problem]:
     """They come with text copied from a web page, and the parser's message does not name them."""
     text = content if isinstance(content, str) else content.decode(errors="replace")
     if not (found := _STRUCTURAL_NO_BREAK_SPACE.search(text)):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError, Problem, suggestion
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import environment, links, strategies, templates
@@ -54,6 +55,8 @@ def environments(plan: Plan) -> list[Layer]:
         if entry.data
     ]
     if problems := [problem for layer in given for problem in _faults(plan, layer)]:
+        files = dict.fromkeys(problem.file for problem in problems if problem.file)
+        problems += [problem for file in files for problem in yaml_io.no_break_spaces(plan[file], file)]
         raise InvalidPlan("An environment is not valid", problems)
     return given
 

@@ -49,6 +49,11 @@ def test_a_repeated_section_or_value_is_named():
     ]
 
 
+def test_a_no_break_space_is_named():
+    with pytest.raises(InvalidPlan, match=r"0\.yaml:2: has a no-break space"):
+        warnings(with_environments("parameters:\n  Size:\u00a01\n".encode()))
+
+
 def test_the_plans_own_value_is_not_appended_to_a_merged_list():
     merging = [{STRATEGIES: {"Names": "merge"}, "parameter_defaults": {"Names": [name]}} for name in "ab"]
     assert layers.values(with_environments(*merging))["Names"] == ["a", "b"]
