@@ -67,7 +67,7 @@ def update_parameters(
     brief: Annotated[bool, Field(description="Leave out Heat's tree, which is large.")] = False,
 ) -> dict[str, Any]:
     """Set parameters. Also returns the flattened tree or, without `validate`, the plan environment."""
-    outcome = values.update(call, edit, parameters, key, validate)
+    outcome = values.update(call, edit, parameters, key, validate, whole_tree=not brief)
     shown = values.shown_environment(outcome.plan)
     base = None if brief else shown
     if outcome.tree and not brief:

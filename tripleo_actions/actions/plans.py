@@ -11,9 +11,8 @@ from overcloud_pack.action import Call, action
 from overcloud_pack.errors import InvalidInput
 from overcloud_pack.oversize import fitted
 from tripleo_actions import sources
-from tripleo_actions.heat import request
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Layout, PlanName
-from tripleo_actions.operations import intake, legacy, reading, removal
+from tripleo_actions.operations import asking_heat, intake, legacy, reading, removal
 from tripleo_actions.operations.changes import Change, edit_plan, plans_of
 from tripleo_actions.operations.intake import Intake
 from tripleo_actions.plan.files import Files
@@ -180,7 +179,7 @@ def migrate_plan(
 def process_templates(call: Call, edit: Edit) -> dict[str, Any]:
     """Generate the templates, and return Heat's request with its secrets masked."""
     outcome = edit_plan(call, edit, Change("Generate the templates", lambda plan: plan, whole_files=True))
-    built = request.build(outcome.plan, call.cloud.swift.url)
+    built = asking_heat.request_of(call, outcome.plan)
     shown = {**built.to_dict(), "environment": Secrets(outcome.plan).masked(built.environment)}
     result = {"stack_name": edit.container, "revision": outcome.revision, **shown}
     return fitted(call, result, ["files", "template", "environment"])

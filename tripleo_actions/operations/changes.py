@@ -13,10 +13,9 @@ from tripleo_actions import compose
 from tripleo_actions.configure import checking
 from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.errors import StaleRevision, TemplateError
-from tripleo_actions.heat import request
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations import required_values
+from tripleo_actions.operations import asking_heat, required_values
 from tripleo_actions.operations.passwords import with_declared_secrets
 from tripleo_actions.plan import (
     declared_secrets,
@@ -46,6 +45,8 @@ class Change:
     whole_files: bool = False
     """Whether files arrive as they are, so that a role's unknown network is only a warning."""
     ask_heat: bool = False
+    whole_tree: bool = False
+    """Whether the caller shows Heat's tree, for which its declarations alone will not do."""
     follow_references: bool = False
     restores: bool = False
     """Whether the files are an earlier revision's, which must then deploy the passwords that it did."""
@@ -62,7 +63,7 @@ class Outcome:
     dry_run: bool
     warnings: list[Problem]
     tree: dict[str, Any] | None
-    """Heat's tree of parameters, unmasked, if Heat was asked."""
+    """Heat's tree of parameters, if Heat was asked. It holds the plan's secrets."""
     revision_id: str | None = None
     origin: Origin | None = None
 
@@ -120,11 +121,14 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
         applied, None if change.whole_files else before, None if change.restores or done else earlier
     )
     warnings = [*own_passwords.changes(plan, earlier), *layer_checks.emptied(before, earlier), *warnings]
+    tree = None
+    if change.follow_references or change.ask_heat:
+        built = asking_heat.request_of(call, plan)
+        warnings += built.warnings
     if change.ask_heat:
         layer_checks.refuse_new_faults(plan, earlier)
-    if change.follow_references or change.ask_heat:
-        warnings += request.build(plan, call.cloud.swift.url).warnings
-    tree = _accepted_by_heat(call, before, plan) if change.ask_heat else None
+        tree = (asking_heat.whole_tree if change.whole_tree else asking_heat.declarations)(call, plan, built)
+        _check_new_values(call, before, plan, tree)
     warnings += required_values.missing(plan, tree, call.cloud.swift.url)
     if done:
         checkout.settle(origin)
@@ -183,12 +187,12 @@ def checked(
 
 
 def ask_heat(call: Call, plan: Plan) -> dict[str, Any]:
-    return Stacks(call.cloud).validate(request.build(plan, call.cloud.swift.url), Secrets(plan))
+    return asking_heat.whole_tree(call, plan)
 
 
-def _accepted_by_heat(call: Call, before: Plan, plan: Plan) -> dict[str, Any]:
+def _check_new_values(call: Call, before: Plan, plan: Plan, tree: dict[str, Any]) -> None:
     """Only new values are checked, so that an old fault does not block the edit that would mend another."""
-    tree, old = ask_heat(call, plan), {}
+    old = {}
     with suppress(PackError):
         old = layers.values(before)
     new = {
@@ -197,7 +201,6 @@ def _accepted_by_heat(call: Call, before: Plan, plan: Plan) -> dict[str, Any]:
         if value is not None and not same(value, old.get(name))
     }
     Stacks(call.cloud).check_values(tree, new, Secrets(plan))
-    return tree
 
 
 def keeping_passwords(checkout: Checkout, change: Change) -> Change:

@@ -12,7 +12,8 @@ from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, Outcome, ask_heat, edit_plan
+from tripleo_actions.operations import asking_heat
+from tripleo_actions.operations.changes import Change, Outcome, edit_plan
 from tripleo_actions.plan import counts, declared_secrets, environment, layers, passwords
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.secrets import Secrets
@@ -26,7 +27,13 @@ _GENERATED = f"{PLAN_ENVIRONMENT}: passwords"
 def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dict[str, Any]:
     """Each value with its source, and Heat's tree. With `names`, only the parameters that they match."""
     secrets = Secrets(plan)
-    tree = trees.masked(ask_heat(call, plan), secrets)
+    tree = (
+        asking_heat.declarations(
+            call, plan, exact=lambda name: any(fnmatchcase(name.lower(), each.lower()) for each in names)
+        )
+        if names
+        else asking_heat.whole_tree(call, plan)
+    )
     declared, settings = trees.declared(tree), layers.settings(plan)
     # Every plan gets all of TripleO's passwords, though most templates use few of them.
     unused = {
@@ -42,13 +49,17 @@ def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dic
     own = secrets.masked(environment.load(plan).parameter_defaults)
     if names:
         names = _matching(names, {*declared, *parameters})
+        tree = trees.masked(
+            {"Parameters": {name: declared[name] for name in names if name in declared}}, secrets
+        )
         defaults = {
-            name: {"value": declared[name].get("Default"), "source": TEMPLATE_DEFAULT}
+            name: {"value": tree["Parameters"][name].get("Default"), "source": TEMPLATE_DEFAULT}
             for name in {*names} - {*parameters}
         }
         parameters = {name: (parameters | defaults)[name] for name in names}
-        tree = {"Parameters": {name: declared[name] for name in names if name in declared}}
         own = {name: own[name] for name in names if name in own}
+    else:
+        tree = trees.masked(tree, secrets)
     return {
         "parameters": parameters,
         "heat_resource_tree": trees.flattened(tree) if flatten else tree,
@@ -65,7 +76,9 @@ def answer(description: dict[str, Any], query: str) -> Any:
     return found.value
 
 
-def update(call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate: bool) -> Outcome:
+def update(
+    call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate: bool, whole_tree: bool = True
+) -> Outcome:
     def apply(plan: Plan) -> Plan:
         if compose.is_composed(plan):
             return compose.set_parameters(plan, values)
@@ -75,7 +88,9 @@ def update(call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate
             raise InvalidInput("Invalid parameters", faults)
         return environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
 
-    outcome = edit_plan(call, edit, Change(f"Set {some(list(values))}", apply, ask_heat=validate))
+    outcome = edit_plan(
+        call, edit, Change(f"Set {some(list(values))}", apply, ask_heat=validate, whole_tree=whole_tree)
+    )
     warnings = [*outcome.warnings, *exposed(outcome.plan, values)]
     if outcome.tree and not compose.is_composed(outcome.plan):
         warnings += trees.undeclared(outcome.tree, list(values))

@@ -1,13 +1,10 @@
 """The required parameters that have no value. Heat itself would name the first, and only when deploying."""
 
-import json
-from collections.abc import Iterator
-from typing import Any
-
 from overcloud_pack.errors import Problem
 from tripleo_actions import compose
 from tripleo_actions.configure.servers import USER_DATA
 from tripleo_actions.heat import request
+from tripleo_actions.heat.declarations import Question
 from tripleo_actions.heat.tree import Tree, nodes
 from tripleo_actions.plan import environment, layers
 from tripleo_actions.plan.files import Plan
@@ -16,7 +13,6 @@ from tripleo_actions.plan.template_parameters import required_parameters
 
 _MOST_NAMED = 10
 _SET_BY_DEPLOYMENT = {"DeployIdentifier", "RootStackName", "StackAction", "UpdateIdentifier", USER_DATA}
-_PROPERTY_SECTIONS = ("properties", "resource_properties", "Properties")
 _CURES = {
     True: "; give it with set_secrets, or declare it under generated_secrets",
     False: "; the plan cannot be deployed until it has one",
@@ -58,23 +54,5 @@ def _of_nested(plan: Plan, tree: Tree, storage_url: str) -> list[str]:
     if not unset:
         return []
     built = request.build(plan, storage_url)
-    given = {*built.environment.get("parameter_defaults", {}), *_properties(built.template)}
-    for text in built.files.values():
-        if text.startswith("{") and "roperties" in text:
-            try:
-                given.update(_properties(json.loads(text)))
-            except (ValueError, RecursionError):
-                continue
-    return [name for name in unset if name not in given]
-
-
-def _properties(template: Any) -> Iterator[str]:
-    resources = template.get("resources") or template.get("Resources")
-    ahead = list(resources.values()) if isinstance(resources, dict) else []
-    while ahead:
-        if isinstance(resource := ahead.pop(), dict):
-            for section in _PROPERTY_SECTIONS:
-                if isinstance(given := resource.get(section), dict):
-                    yield from given
-                    # A group or a chain holds the properties of its members.
-                    ahead += [given, *given.values()]
+    given, steering = built.environment.get("parameter_defaults", {}), Question(built).steering
+    return [name for name in unset if name not in given and not steering.may_be_passed(name)]

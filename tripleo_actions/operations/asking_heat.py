@@ -1,0 +1,80 @@
+"""Heat's request for a plan and Heat's validation of it, without doing again what some executor has done."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import Any
+
+from cachetools import TTLCache
+
+from overcloud_pack.action import Call
+from tripleo_actions.heat import request
+from tripleo_actions.heat import tree as trees
+from tripleo_actions.heat.declarations import Question
+from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.plan import templates
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.template_parameters import hidden_parameters
+from tripleo_actions.store.cache import Cache
+
+# Fewer templates are parsed faster than they are fetched.
+_WORTH_SHARING = 30
+
+_recent: TTLCache[tuple[str, str], Any] = TTLCache(maxsize=8, ttl=600)
+_recent_lock = Lock()
+
+
+def request_of(call: Call, plan: Plan) -> request.Request:
+    """A new executor takes the parsed templates from the cache."""
+    cache, key = Cache(call.cloud.swift), f"templates {templates.FORMAT} {plan.name}"
+    if len(plan) >= _WORTH_SHARING > len(templates.already_parsed(plan)):
+        templates.take_in(cache.get(key) or [])
+    had = len(templates.already_parsed(plan))
+    built = request.build(plan, call.cloud.swift.url)
+    if len(parsed := templates.already_parsed(plan)) - had >= _WORTH_SHARING:
+        without_secrets = {
+            each: parsed[each] for each in parsed if not any(hidden_parameters(plan, each[0]).values())
+        }
+        cache.put(key, templates.as_data(plan, without_secrets))
+    return built
+
+
+def whole_tree(call: Call, plan: Plan, built: request.Request | None = None) -> dict[str, Any]:
+    """Heat's own answer, unmasked."""
+    built, secrets = built or request_of(call, plan), Secrets(plan)
+    tree = Stacks(call.cloud).validate(built, secrets)
+    question = Question(built)
+    if _kept_answer(call, question) is None:
+        entry = question.entry(tree, secrets)
+        _remember(call, question.key, entry)
+        Cache(call.cloud.swift).put(question.key, entry)
+    return tree
+
+
+def declarations(
+    call: Call, plan: Plan, built: request.Request | None = None, exact: Callable[[str], bool] | None = None
+) -> dict[str, Any]:
+    """The same, but that secret defaults, and values that a parent template passes on, may be masked.
+
+    For the names that `exact` chooses, the first declaration shows the value that is passed to it.
+    """
+    question = Question(built := built or request_of(call, plan))
+    if (tree := _kept_answer(call, question)) is not None:
+        nested = trees.declared(tree).keys() - tree.get("Parameters", {}).keys() if exact else ()
+        if not any(map(question.steering.may_be_passed, filter(exact, nested))):
+            return tree
+    return whole_tree(call, plan, built)
+
+
+def _kept_answer(call: Call, question: Question) -> dict[str, Any] | None:
+    key = question.key
+    with _recent_lock:
+        entry = _recent.get((call.cloud.swift.identity, key))
+    if entry is None and (entry := Cache(call.cloud.swift).get(key)):
+        _remember(call, key, entry)
+    return question.answer(entry) if entry else None
+
+
+def _remember(call: Call, key: str, entry: Any) -> None:
+    with _recent_lock:
+        _recent[call.cloud.swift.identity, key] = entry
