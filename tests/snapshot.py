@@ -53,19 +53,36 @@ def stored():
     return json.loads(PATH.read_text())
 
 
+def released():
+    return [
+        json.loads(path.read_text()) for path in sorted(PATH.with_name("released").glob("interface-*.json"))
+    ]
+
+
 def breaks(old, new):
     """What would stop a caller of ``old`` from working with ``new``."""
     removed = [f"{name} is gone" for name in old if name not in new]
-    return removed + [
-        f"{name} is now required"
-        for name, default in new.items()
-        if default == REQUIRED and old.get(name) != REQUIRED and name.partition(" > ")[0] in old
+    changed = [
+        f"{name} had the default {default!r}, and has {new[name]!r}"
+        for name, default in old.items()
+        if default != REQUIRED
+        and new.get(name, default) != REQUIRED
+        and repr(new.get(name, default)) != repr(default)
     ]
+    return (
+        removed
+        + changed
+        + [
+            f"{name} is now required"
+            for name, default in new.items()
+            if default == REQUIRED and old.get(name) != REQUIRED and name.partition(" > ")[0] in old
+        ]
+    )
 
 
 def update():
     new = current()
-    if PATH.exists() and (broken := breaks(stored(), new)):
+    if broken := [each for old in released() for each in breaks(old, new)]:
         sys.exit("\n  ".join(["The snapshot is not updated, since callers would break:", *broken]))
     lines = (f"{json.dumps(name)}: {json.dumps(new[name])}" for name in sorted(new))
     PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -45,9 +45,9 @@ class Change:
     whole_files: bool = False
     """Whether files arrive as they are, so that a role's unknown network is only a warning."""
     ask_heat: bool = False
+    follow_references: bool = False
     whole_tree: bool = False
     """Whether the caller shows Heat's tree, for which its declarations alone will not do."""
-    follow_references: bool = False
     restores: bool = False
     """Whether the files are an earlier revision's, which must then deploy the passwords that it did."""
     commit: str | None = None

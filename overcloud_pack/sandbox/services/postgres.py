@@ -1,7 +1,7 @@
 """PostgreSQL: the databases of Keystone, Heat and Mistral, and the locks of several executors."""
 
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from overcloud_pack.sandbox.rows import Process, Row, Step, launcher, logs, program
 from overcloud_pack.sandbox.state import HOST, State
@@ -17,6 +17,7 @@ SETTINGS = {
     "synchronous_commit": "off",
     "jit": "off",
 }
+DATABASES = ("keystone", "heat", "mistral", "locks")
 
 
 def url(state: State, name: str, for_locks: bool = False) -> str:
@@ -24,7 +25,7 @@ def url(state: State, name: str, for_locks: bool = False) -> str:
     return f"{scheme}://{name}:{state.secret(f'postgres-{name}')}@{HOST}:{state.port('postgres')}/{name}"
 
 
-def rows(state: State, databases: list[str]) -> Iterator[Row]:
+def rows(state: State, databases: Sequence[str] = DATABASES) -> Iterator[Row]:
     folder = state.folder / "postgres"
     programs = program("initdb", "postgresql", "usr/lib/postgresql/*/bin").resolve().parent
     port = str(state.port("postgres"))
