@@ -14,7 +14,7 @@ from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.plan import templates
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.plan.template_parameters import hidden_parameters
+from tripleo_actions.plan.template_parameters import hidden_parameters, take_in_hidden
 from tripleo_actions.store.cache import Cache
 
 # Fewer templates are parsed faster than they are fetched.
@@ -25,18 +25,26 @@ _recent_lock = Lock()
 
 
 def request_of(call: Call, plan: Plan) -> request.Request:
-    """A new executor takes the parsed templates from the cache."""
-    cache, key = Cache(call.cloud.swift), f"templates {templates.FORMAT} {plan.name}"
-    if len(plan) >= _WORTH_SHARING > len(templates.already_parsed(plan)):
-        templates.take_in(cache.get(key) or [])
+    """A new executor takes the parsed templates, and the names that they hide, from the cache."""
+    cache, key = Cache(call.cloud.swift), f"parsed {templates.FORMAT} {plan.name}"
+    if len(plan) >= _WORTH_SHARING > len(templates.already_parsed(plan)) and (entry := cache.get(key)):
+        templates.take_in(entry["templates"])
+        take_in_hidden(entry["hidden"])
     had = len(templates.already_parsed(plan))
     built = request.build(plan, call.cloud.swift.url)
-    if len(parsed := templates.already_parsed(plan)) - had >= _WORTH_SHARING:
-        without_secrets = {
-            each: parsed[each] for each in parsed if not any(hidden_parameters(plan, each[0]).values())
-        }
-        cache.put(key, templates.as_data(plan, without_secrets))
+    if len(templates.already_parsed(plan)) - had >= _WORTH_SHARING:
+        cache.put(key, _parsed_entry(plan))
     return built
+
+
+def _parsed_entry(plan: Plan) -> dict[str, Any]:
+    """A file in which a hidden parameter has a default is left out, since that default is a secret."""
+    hidden = {path: found for path in plan if not any((found := hidden_parameters(plan, path)).values())}
+    parsed = {key: template for key, template in templates.already_parsed(plan).items() if key[0] in hidden}
+    return {
+        "templates": templates.as_data(plan, parsed),
+        "hidden": {plan.digest(path): found for path, found in hidden.items()},
+    }
 
 
 def whole_tree(call: Call, plan: Plan, built: request.Request | None = None) -> dict[str, Any]:

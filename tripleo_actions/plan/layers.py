@@ -108,6 +108,12 @@ def value_sections(plan: Plan) -> dict[str, Any]:
     return {section: result[section] for section in VALUE_SECTIONS if section in result}
 
 
+def root_stack_name(plan: Plan) -> Any:
+    """The plan's name, unless an environment gives another, as those of edge stacks do."""
+    given = (layer.section(DEFAULTS).get("RootStackName") for layer in reversed(environments(plan)))
+    return next(filter(None, given), plan.name)
+
+
 def by_strategy(plan: Plan, given: list[Layer]) -> strategies.Merged:
     def mapped() -> Iterator[templates.Reference]:
         resolver = templates.Resolver(plan)

@@ -17,7 +17,7 @@ from tripleo_actions.plan.links import LINKS_FILE, Link, Links
 from tripleo_actions.plan.parsed import as_template, template_data
 
 MAX_DEPTH = 50
-# Raise this when the same file comes to give another `Template`.
+# Raise this when the same file comes to give another `Template`, or other hidden parameters.
 FORMAT = 1
 
 _CACHED_BYTES = 24 * 2**20

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +12,8 @@ from cryptography.fernet import Fernet
 from tests.support.files import single_template
 from tripleo_actions.heat import steering
 from tripleo_actions.operations import asking_heat, reading
-from tripleo_actions.plan import templates
+from tripleo_actions.plan import template_parameters, templates
+from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store import cache
 
 X = {"get_param": "X"}
@@ -122,6 +124,13 @@ def read(project, name):
     ][name]["Default"]
 
 
+def entries(project):
+    return [
+        zlib.decompress(Fernet(project.key).decrypt(each))
+        for each in project.objects(cache.CONTAINER).values()
+    ]
+
+
 def test_only_a_steering_value_or_another_template_asks_heat_again(project):
     assert [edit(project, Plain="a"), edit(project, Mode="on"), edit(project, Plain="b")] == [0, 1, 0]
     template = yaml.safe_load(project.export("web")["overcloud.yaml"]) | {"description": "new"}
@@ -143,12 +152,8 @@ def test_reading_gives_the_present_default(project):
 
 def test_no_value_is_kept(project):
     edit(project, Plain="a-given-value", Mode="a-steering-value", Pin="a-secret-value")
-    entries = [
-        zlib.decompress(Fernet(project.key).decrypt(each))
-        for each in project.objects(cache.CONTAINER).values()
-    ]
-    assert all(b'"Plain"' in entry for entry in entries) and entries
-    assert not [entry for entry in entries if b"-value" in entry or b"default-of-Pin" in entry]
+    assert {b'"Plain"' in entry for entry in entries(project)} == {True}
+    assert not [entry for entry in entries(project) if b"-value" in entry or b"default-of-Pin" in entry]
 
 
 def test_a_damaged_or_old_entry_only_costs_time(project, clock):
@@ -159,17 +164,27 @@ def test_a_damaged_or_old_entry_only_costs_time(project, clock):
     assert edit(project, Plain="c") == 1
 
 
-def test_a_new_executor_builds_the_same_request_from_shared_templates(project, monkeypatch):
+def test_a_new_executor_builds_the_same_request_from_shared_templates(project):
     children = {f"{n}.yaml": b"outputs: {o: {get_file: note%d}}" % n for n in range(40)}
     files = (
         single_template({path: {"type": path} for path in children})
         | children
         | {f"note{n}": b"" for n in range(40)}
     )
+    files["0.yaml"] = b"parameters: {Pin: {hidden: true}}"
+    files["1.yaml"] = b"parameters: {Code: {hidden: true, default: a-secret-default}}"
     project.create("large", files)
     plan = reading.rendered(project.call(), "large")[0]
     templates._parsed.clear()
     first = asking_heat.request_of(project.call(), plan)
     templates._parsed.clear()
-    monkeypatch.setattr(templates, "template_data", lambda *_: pytest.fail("parsed again"))
-    assert asking_heat.request_of(project.call(), plan) == first
+    template_parameters._hidden.clear()
+    read = set()
+    watched = {
+        path: replace(blob, read=lambda path=path: read.add(path) or plan[path])
+        for path, blob in plan.blobs.items()
+    }
+    assert asking_heat.request_of(project.call(), replace(plan, blobs=watched)) == first
+    assert all(map(Secrets(replace(plan, blobs=watched)).is_secret, ("Pin", "Code")))
+    assert read & children.keys() == {"1.yaml"}
+    assert not [entry for entry in entries(project) if b"a-secret-default" in entry]

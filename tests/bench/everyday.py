@@ -1,0 +1,68 @@
+"""What checking with Heat adds to an edit and to reading a value: 11.6.0, warm, through Mistral."""
+
+import itertools
+import statistics
+import uuid
+
+import click
+
+from overcloud_pack.sandbox import Sandbox
+from tests import trees
+from tests.bench.agent_calls import run, seconds
+from tests.system.cloud import Cloud
+from tests.system.plans import PARAMETERS, PLANS, REVISIONS, PlanUnderTest
+
+# Each step, the step that it is compared with, and the most times as long that it may take.
+TARGETS = {
+    "edit a name": ("edit without validation", 2),
+    "edit a count": ("edit without validation", 2),
+    "edit a value that Heat evaluates": ("edit without validation", None),
+    "read one parameter": ("history", 2),
+}
+
+
+def steps(cloud, name):
+    numbers = itertools.count(2)
+
+    def edit(parameter, value, **inputs):
+        return lambda: run(
+            cloud, f"{PARAMETERS}.update", container=name, parameters={parameter: value()}, **inputs
+        )
+
+    def host():
+        return f"{uuid.uuid4().hex}.example.org"
+
+    return {
+        "edit without validation": edit("CloudName", host, validate=False),
+        "edit a value that Heat evaluates": edit("DnsServers", lambda: [f"192.0.2.{next(numbers)}"]),
+        "edit a name": edit("CloudName", host),
+        "edit a count": edit("ComputeCount", lambda: next(numbers)),
+        "history": lambda: run(cloud, f"{REVISIONS}.history", container=name),
+        "read one parameter": lambda: run(cloud, f"{PARAMETERS}.get", container=name, names=["NtpServer"]),
+    }
+
+
+@click.command()
+@click.option("--rounds", default=5, show_default=True, help="Samples of each step.")
+def main(rounds):
+    """Print medians. Exits with 1 if a target is missed."""
+    sandbox = Sandbox()
+    sandbox.up()
+    cloud = Cloud(sandbox.client("demo"))
+    plan = PlanUnderTest(cloud).create(trees.archive("11.6.0").read_bytes(), layout="compact")
+    known = steps(cloud, plan.name)
+    # The steps take turns, so that a change in the machine's load touches all of them.
+    samples = [{step: seconds(work) for step, work in known.items()} for _ in range(rounds + 1)][1:]
+    plan.run(f"{PLANS}.delete_deployment_plan")
+    taken = {step: statistics.median(sample[step] for sample in samples) for step in known}
+    missed = []
+    for step, (other, most) in TARGETS.items():
+        ratio = taken[step] / taken[other]
+        print(f"{step}: {taken[step]:.2f} s, {ratio:.2f} times {other} ({taken[other]:.2f} s)")
+        missed += [step] * bool(most and ratio > most)
+    if missed:
+        raise click.ClickException(f"Missed: {', '.join(missed)}")
+
+
+if __name__ == "__main__":
+    main()
