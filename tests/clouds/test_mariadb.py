@@ -33,11 +33,8 @@ def long_catalog(admin_cloud):
     session, keystone = admin_cloud.session, admin_cloud.client.endpoint("identity")
     service = session.post(f"{keystone}/services", json={"service": {"type": "filler"}}).json()["service"]
     for interface in ("public", "internal", "admin"):
-        endpoint = {
-            "service_id": service["id"],
-            "interface": interface,
-            "url": f"http://localhost/{'x' * 22_000}",
-        }
+        endpoint = {"service_id": service["id"], "interface": interface, "url": "http://localhost/"}
+        endpoint["description"] = "x" * 22_000
         session.post(f"{keystone}/endpoints", json={"endpoint": endpoint})
     yield
     session.delete(f"{keystone}/services/{service['id']}")
