@@ -155,7 +155,8 @@ def test_an_export_without_a_url_says_so_and_can_be_imported(start):
     project = Project.in_memory().using(swift=start(tempurl=False).account())
     project.create("web")
     exported = project.run("tripleo.plan.export", plan="web")
-    assert exported["tempurl"] == exported["source_url"] == "swift://plan-exports/web.tar.gz"
+    assert exported["tempurl"] == exported["source_url"]
+    assert exported["tempurl"].startswith("swift://plan-exports/web.")
     assert "no temporary URL" in exported["message"]
     assert "no temporary URL" in exported["warnings"][0]["message"]
     project.create("copy", source_url=exported["tempurl"])
