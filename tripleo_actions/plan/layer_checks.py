@@ -8,13 +8,12 @@ from cachetools import LRUCache, cached
 
 from overcloud_pack.errors import Problem
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import environment, layers, own_passwords
+from tripleo_actions.plan import environment, keeping, layers, own_passwords
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.layers import DEFAULTS, PARAMETERS
 from tripleo_actions.plan.parsed import parsed, repeated_keys
 
 _TRIPLEO_ROOT = "overcloud.j2.yaml"
-_SETTINGS = ("template", "environments", "parameter_defaults", "derived_parameters", "resource_registry")
 
 
 def warnings(plan: Plan) -> list[Problem]:
@@ -39,14 +38,9 @@ def warnings(plan: Plan) -> list[Problem]:
 
 
 def emptied(plan: Plan, earlier: Plan | None) -> list[Problem]:
-    """A warning if an empty plan-environment.yaml has replaced one that had settings."""
-    if not (earlier and environment.load_if_valid(plan) and environment.load_if_valid(earlier)):
-        return []
-    had = environment.document(earlier)
-    lost = ", ".join(key for key in _SETTINGS if had.get(key))
-    if not lost or parsed(plan, PLAN_ENVIRONMENT):
-        return []
-    return [Problem(f"is empty, so the plan loses its {lost}. A rollback brings them back", PLAN_ENVIRONMENT)]
+    """A warning if a direct edit has emptied plan-environment.yaml."""
+    is_empty = environment.load_if_valid(plan) and not parsed(plan, PLAN_ENVIRONMENT)
+    return list(keeping.what_an_empty_file_loses(plan, earlier)) if earlier and is_empty else []
 
 
 def refuse_new_faults(plan: Plan, earlier: Plan | None) -> None:

@@ -114,7 +114,7 @@ def test_emptying_the_plan_environment_in_swift_says_what_is_lost(memory, empty)
     memory.set("web", Size=1)
     memory.swift.put("web", "plan-environment.yaml", empty)
     told = [each["message"] for each in memory.set("web", Other=1)["warnings"]]
-    assert any("is empty" in each and "environments, parameter_defaults" in each for each in told)
+    assert any("is empty" in each and "Size" in each for each in told)
 
 
 def test_a_pool_without_an_end_is_blamed_before_the_template_that_needs_it(memory):
