@@ -20,26 +20,29 @@ from overcloud_pack.errors import Busy
 
 
 @contextmanager
-def locked(owner: str, subject: str) -> Iterator[None]:
+def locked(owner: str, subject: str, wait: bool = True) -> Iterator[None]:
     """Hold the lock on `subject` ("plan web") of `owner` (a project), or raise Busy."""
     name = hashlib.sha256(f"{owner}\n{subject}".encode()).hexdigest()
     if (url := urlsplit(settings.lock_url)).scheme == "file":
         # Each time, since a cleaner may remove a folder in /tmp, and someone else make it again.
         lock_folder.require_own(Path(url.path).absolute())
     lock = _coordinator(settings.lock_url).get_lock(name.encode())
-    if not _acquire(lock):
-        raise Busy(f"Another execution has held the lock on {subject} for {settings.lock_timeout} s.")
+    seconds = settings.lock_timeout if wait else 0
+    if not _acquire(lock, seconds):
+        raise Busy(f"Another execution has held the lock on {subject} for {seconds} s.")
     try:
         yield
     finally:
         # A lock whose connection was cut is free already.
         with suppress(tooz.ToozError):
             lock.release()
+        # After a release that failed, tooz would go on renewing the lease in etcd for ever.
+        lock.heartbeat = lambda: False
 
 
-def _acquire(lock: Any) -> bool:
+def _acquire(lock: Any, seconds: int) -> bool:
     try:
-        return bool(lock.acquire(blocking=settings.lock_timeout))
+        return bool(lock.acquire(blocking=seconds or False))
     except tenacity.RetryError:  # How tooz's SQL drivers say that the time is up.
         return False
 
@@ -47,5 +50,11 @@ def _acquire(lock: Any) -> bool:
 @cached({}, lock=Lock())
 def _coordinator(url: str) -> Any:
     coordinator = coordination.get_coordinator(url, uuid.uuid4().hex.encode())
-    coordinator.start(start_heart=True)
+    try:
+        coordinator.start(start_heart=True)
+    except Exception as error:
+        # Only here does tooz let its etcd client's own errors through.
+        if type(error).__module__.startswith("etcd3gw"):
+            raise coordination.ToozConnectionError(type(error).__name__) from None
+        raise
     return coordinator
