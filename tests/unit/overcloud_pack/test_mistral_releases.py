@@ -1,0 +1,39 @@
+"""Each call into Mistral's internals, bound to its signature in each tested release."""
+
+import subprocess
+
+import pytest
+
+from overcloud_pack.engine import releases
+from overcloud_pack.sandbox import Shape
+from overcloud_pack.sandbox.choices import RELEASES
+from overcloud_pack.sandbox.services import mistral_release
+from overcloud_pack.sandbox.supervisor import Supervisor
+from tests.support import mistral_signatures
+
+
+def test_the_sandbox_has_each_tested_release():
+    assert {releases.Release(version).major: name for name, version in RELEASES.items()} == releases.TESTED
+
+
+def test_the_installed_release_fits():
+    fitting, misfits = mistral_signatures.examine()
+    assert releases.installed().tested and fitting > 40 and misfits == []
+
+
+def test_a_call_that_does_not_fit_is_found(tmp_path):
+    calls = "api.get_task_execution()", "api.gone(1)", "client().start_task(task_ex_id=1)"
+    (tmp_path / "use.py").write_text("\n".join(["from mistral.db.v2 import api", *calls]))
+    assert {each.split(":")[1] for each in mistral_signatures.examine(tmp_path)[1]} == {"2", "3", "4"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", RELEASES)
+def test_each_release_fits(release, tmp_path):
+    shape = Shape(mistral=release)
+    Supervisor(tmp_path, print).start(
+        [row for row in mistral_release.rows(shape) if row.name != "mistral-pack"]
+    )
+    python = mistral_release.environment(shape) / "bin/python"
+    done = subprocess.run([python, "-I", mistral_signatures.__file__], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
