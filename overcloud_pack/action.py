@@ -7,13 +7,13 @@ import logging
 import traceback
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Concatenate
 
 from mistral_lib import actions
 
-from overcloud_pack import credentials
+from overcloud_pack import credentials, trusts
 from overcloud_pack.cloud import Cloud
 from overcloud_pack.errors import InternalError, LimitExceeded, PackError
 from overcloud_pack.inputs import Inputs
@@ -35,6 +35,8 @@ class Call:
     _sealed: str | None
     task_key: str
     """The same on every try of one task, and different for every other task."""
+    warnings: list[str] = field(default_factory=list)
+    """These are added to the result's `message`."""
 
     @cached_property
     def credentials(self) -> credentials.Credentials:
@@ -44,6 +46,7 @@ class Call:
 
     @cached_property
     def cloud(self) -> Cloud:
+        self.warnings += trusts.ensure(self.credentials)
         return Cloud.for_caller(self.credentials)
 
     @property
@@ -70,6 +73,7 @@ class PackAction(actions.Action):  # type: ignore[misc]
             arguments = self._inputs.parse(self.given)
             with translated():
                 result = type(self)._function(call, **arguments)
+            result = _with_warnings(result, call.warnings)
             if deeper_than(result, MAX_RESULT_DEPTH):
                 raise LimitExceeded(f"The result is nested more than {MAX_RESULT_DEPTH} levels deep.")
             result = as_json(result)
@@ -90,6 +94,14 @@ class PackAction(actions.Action):  # type: ignore[misc]
         # The items of a with-items task share its id, and differ in their inputs.
         identity = json.dumps([task, type(self).__name__, self.given], sort_keys=True)
         return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+def _with_warnings(result: Any, warnings: list[str]) -> Any:
+    if not (warnings and isinstance(result, dict)):
+        return result
+    message = str(result.get("message") or "")
+    added = (f"Warning: {each}" for each in dict.fromkeys(warnings) if each not in message)
+    return {**result, "message": " ".join([message, *added]).strip()}
 
 
 def result_size(result: Any) -> int:

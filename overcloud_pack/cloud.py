@@ -1,14 +1,15 @@
 """The caller's view of the cloud: identity, endpoints and clients."""
 
+from datetime import datetime
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from heatclient.v1.client import Client as HeatClient
-from keystoneauth1 import access, exceptions
+from keystoneauth1 import access
 from keystoneauth1.identity.access import AccessInfoPlugin
 from keystoneauth1.session import Session
 
-from overcloud_pack import keystone
+from overcloud_pack import keystone, trusts
 from overcloud_pack.config import settings
 from overcloud_pack.credentials import Credentials
 from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured
@@ -26,14 +27,23 @@ class Cloud:
         self._granted = granted
         self.project_id: str = granted.project_id
         self.user_name: str = granted.username or ""
-        self.by_application_credential = bool(getattr(granted, "application_credential_id", None))
+        self.by_application_credential = keystone.is_application_credential(granted)
+        self.by_trust = bool(granted.trust_scoped)
+
+    @property
+    def token_issued_at(self) -> datetime:
+        return cast(datetime, self._granted.issued)
+
+    @property
+    def token_expires_at(self) -> datetime:
+        return keystone.end_of(self._granted)
 
     @classmethod
     def for_caller(cls, credentials: Credentials) -> Self:
         """Use the caller's own token while it lasts, and the trust after that."""
-        granted = keystone.validate(credentials.token)
-        if credentials.trust_id and (not granted or granted.will_expire_soon(_RENEW_WITHIN_SECONDS)):
-            granted = keystone.redeem(credentials.trust_id) or granted
+        granted = trusts.own_token(credentials)
+        if not granted or granted.will_expire_soon(_RENEW_WITHIN_SECONDS):
+            granted = trusts.redeem(credentials) or granted
         if not granted:
             raise CredentialsExpired(
                 "The caller's token has expired or was revoked, and the workflow holds no trust. "
@@ -42,15 +52,19 @@ class Cloud:
         return cls(granted)
 
     def endpoint(self, service_type: str, interface: str | None = None) -> str:
-        try:
-            url = self._granted.service_catalog.url_for(
-                service_type=service_type,
-                interface=interface or settings.interface,
-                region_name=settings.region_name,
-            )
-        except exceptions.EndpointNotFound:
-            raise Misconfigured(f"The service catalog has no {service_type} endpoint.") from None
-        return str(url).rstrip("/")
+        return self.endpoints(service_type, interface)[0]
+
+    def endpoints(self, service_type: str, interface: str | None = None) -> list[str]:
+        """One for each region, in the catalog's order, unless the operator has named a region."""
+        urls = self._granted.service_catalog.get_urls(
+            service_type=service_type,
+            interface=interface or settings.interface,
+            region_name=settings.region_name,
+        )
+        if not urls:
+            where = f" in region {settings.region_name}" if settings.region_name else ""
+            raise Misconfigured(f"The service catalog has no {service_type} endpoint{where}.")
+        return list(dict.fromkeys(str(url).rstrip("/") for url in urls))
 
     @cached_property
     def session(self) -> Session:
@@ -67,4 +81,5 @@ class Cloud:
 
     @cached_property
     def mistral(self) -> MistralApi:
-        return MistralApi(self.session, self.endpoint("workflowv2"))
+        # Unless the operator names a region, nothing says which region's Mistral this is.
+        return MistralApi(self.session, *self.endpoints("workflowv2"))

@@ -22,8 +22,13 @@ class Credentials(BaseModel):
     caller: Caller = (None, None, None)
     """The user, the project and the cron trust that Mistral's context named."""
     trust_id: str | None = Field(default=None, repr=False)
+    """A cron trigger's trust, or one that release 0.1 made."""
     execution_id: str | None = None
     """The execution that the user started."""
+    lasting: bool = False
+    """Whether the execution is to have a trust of its own, which `trusts` makes and finds."""
+    later_token: str | None = Field(default=None, repr=False, exclude=True)
+    """The token with which the same caller has resumed the execution or rerun a task."""
 
     @property
     def scheduled(self) -> bool:
@@ -64,8 +69,11 @@ def unseal(sealed: str) -> Credentials:
     if credentials.expires_at < datetime.now(UTC):
         raise CredentialsExpired("The workflow has outlived trust_lifetime. Start it again.")
     # Every member of the project can read an action's inputs, and so could replay them.
-    if not _belong_to(credentials, executions.request_context()):
+    request = executions.request_context()
+    if not _belong_to(credentials, request):
         raise Forbidden("The credentials belong to another user.")
+    if request.auth_token and request.auth_token != credentials.token:
+        return credentials.model_copy(update={"later_token": request.auth_token})
     return credentials
 
 

@@ -4,23 +4,41 @@ import random
 from datetime import datetime, timedelta
 from functools import cache
 from threading import Lock
-from typing import Any
+from typing import Any, cast
 
 import tenacity
 from cachetools import TTLCache, cached
 from keystoneauth1 import access, exceptions, loading, session
+from keystoneauth1.identity.access import AccessInfoPlugin
 from oslo_config import cfg
+from pydantic import BaseModel
 
 from overcloud_pack.config import settings
-from overcloud_pack.errors import Misconfigured
+from overcloud_pack.errors import Forbidden, Misconfigured
 
 loading.register_auth_conf_options(cfg.CONF, "keystone_authtoken")
 
-_TRUST_SPREAD = timedelta(minutes=10)
+# Keystone refuses a second trust that ends at the same moment, as those of parallel workflows would.
+TRUST_SPREAD = timedelta(minutes=10)
+# Without this header Keystone says that a token with access rules does not exist.
+_KNOWS_ACCESS_RULES = {"OpenStack-Identity-Access-Rules": "1.0"}
 
 # Keyed by the token or the trust itself, so no entry can reach another caller.
 _validated: TTLCache[Any, Any] = TTLCache(maxsize=256, ttl=60)
 _validated_lock = Lock()
+
+
+class Trust(BaseModel):
+    id: str
+    trustor_user_id: str
+    project_id: str | None = None
+    expires_at: datetime | None = None
+    redelegated_trust_id: str | None = None
+    description: Any = None
+    """Whatever its maker wrote."""
+
+    def lasts_until(self, moment: datetime) -> bool:
+        return self.expires_at is None or self.expires_at >= moment
 
 
 def new_session(auth: Any = None) -> session.Session:
@@ -32,21 +50,35 @@ def new_session(auth: Any = None) -> session.Session:
 @cached(_validated, lock=_validated_lock)
 def validate(token: str) -> access.AccessInfo | None:
     """The token's user, project and catalog, or None if it has expired or was revoked."""
-    url, subject = f"{_auth_url()}/auth/tokens", {"X-Subject-Token": token}
+    url, subject = f"{_auth_url()}/auth/tokens", {"X-Subject-Token": token, **_KNOWS_ACCESS_RULES}
     try:
         try:
             reply = new_session().get(url, headers={**subject, "X-Auth-Token": token})
-        except exceptions.Forbidden:
-            # A token from a trust, such as a cron trigger's, may not look at itself.
-            reply = new_session(_service_login()).get(url, headers=subject)
+        except (exceptions.Unauthorized, exceptions.Forbidden, exceptions.NotFound):
+            # A token from a trust, such as a cron trigger's, or with access rules may not look at itself.
+            reply = _service_session().get(url, headers=subject)
     except (exceptions.Unauthorized, exceptions.NotFound):
         return None
+    if reply.json()["token"].get("application_credential", {}).get("access_rules"):
+        raise Forbidden(
+            "The application credential has access rules, which the pack does not support: they could stop "
+            "a workflow half-way. Use a credential without access rules."
+        )
     return access.create(body=reply.json(), auth_token=token)
+
+
+def end_of(granted: access.AccessInfo) -> datetime:
+    return cast(datetime, granted.expires)
+
+
+def is_application_credential(granted: access.AccessInfo) -> bool:
+    return bool(getattr(granted, "application_credential_id", None))
 
 
 def forget_validations() -> None:
     with _validated_lock:
         _validated.clear()
+    _trust_login.cache_clear()
 
 
 @tenacity.retry(
@@ -55,21 +87,47 @@ def forget_validations() -> None:
     reraise=True,
 )
 def create_trust(token: str, user_id: str, project_id: str, roles: list[str], until: datetime) -> str:
+    """A trust with those of the token's roles that are named, which belongs to no execution."""
+    own = validate(token)
+    if own is None or (own.user_id, own.project_id) != (user_id, project_id):
+        raise Forbidden("The token has ended, or is not this user's in this project.")
+    held = zip(own.role_ids or [], own.role_names or [], strict=True)
+    role_ids = [role_id for role_id, name in held if name in roles]
+    return delegate(own, role_ids, until + random.random() * TRUST_SPREAD, "overcloud-pack")
+
+
+def delegate(own: access.AccessInfo, role_ids: list[str], until: datetime, description: str) -> str:
     """Let Mistral's service user act as the caller. The id is of no use without that user's password."""
     trust = {
-        "trustor_user_id": user_id,
+        "trustor_user_id": own.user_id,
         "trustee_user_id": _service_user_id(),
-        "project_id": project_id,
-        "roles": [{"name": role} for role in roles],
+        "project_id": own.project_id,
+        # By id, since a domain may have a role of the same name.
+        "roles": [{"id": role_id} for role_id in role_ids],
         "impersonation": True,
         # Heat makes a trust of its own when it creates a stack.
         "allow_redelegation": True,
-        # Keystone refuses a second trust that ends at the same moment, as those of parallel workflows would.
-        "expires_at": (until + random.random() * _TRUST_SPREAD).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+        "expires_at": until.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+        "description": description,
     }
     url = f"{_auth_url()}/OS-TRUST/trusts"
-    reply = new_session().post(url, headers={"X-Auth-Token": token}, json={"trust": trust})
+    reply = new_session().post(url, headers={"X-Auth-Token": own.auth_token}, json={"trust": trust})
     return str(reply.json()["trust"]["id"])
+
+
+def trusts_of_service() -> list[Trust]:
+    """Those that were made for Mistral's service user."""
+    return _trusts(_service_session(), trustee_user_id=_service_user_id())
+
+
+def trusts_of_user(granted: access.AccessInfo) -> list[Trust]:
+    """Those that the user made, or that were made in their name."""
+    return _trusts(new_session(AccessInfoPlugin(granted)), trustor_user_id=granted.user_id)
+
+
+def _trusts(asker: session.Session, **query: str | None) -> list[Trust]:
+    reply = asker.get(f"{_auth_url()}/OS-TRUST/trusts", params=query)
+    return [Trust.model_validate(each) for each in reply.json()["trusts"]]
 
 
 def delete_trust(token: str, trust_id: str) -> None:
@@ -93,7 +151,17 @@ def _trust_login(trust_id: str) -> Any:
 
 @cache
 def _service_user_id() -> str:
-    return str(_service_login().get_user_id(new_session()))
+    return str(_service_session().get_user_id())
+
+
+def _service_session() -> session.Session:
+    return new_session(_shared_service_login())
+
+
+@cache
+def _shared_service_login() -> Any:
+    """It keeps its token, and renews it."""
+    return _service_login()
 
 
 def _service_login(**overrides: Any) -> Any:

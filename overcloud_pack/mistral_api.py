@@ -9,9 +9,9 @@ from keystoneauth1.session import Session
 
 
 class MistralApi:
-    def __init__(self, session: Session, url: str) -> None:
+    def __init__(self, session: Session, url: str, *other_regions: str) -> None:
         self._session = session
-        self._url = url
+        self._urls = [url, *other_regions]
 
     def environment(self, name: str) -> Any:
         """The variables of a Mistral environment, or None."""
@@ -40,10 +40,20 @@ class MistralApi:
         self._put(execution_id, {"state": "CANCELLED", "state_info": reason})
 
     def _put(self, execution_id: str, change: dict[str, str]) -> None:
-        self._session.put(f"{self._url}/executions/{quote(execution_id, safe='')}", json=change)
+        self._request("PUT", f"executions/{quote(execution_id, safe='')}", json=change)
 
     def _get(self, path: str) -> Any:
         try:
-            return self._session.get(f"{self._url}/{path}").json()
+            return self._request("GET", path).json()
         except exceptions.NotFound:
             return None
+
+    def _request(self, method: str, path: str, **options: Any) -> Any:
+        """Ask each region in turn. A thing is missing only if every region says so."""
+        failures: list[Exception] = []
+        for url in self._urls:
+            try:
+                return self._session.request(f"{url}/{path}", method, **options)
+            except (exceptions.NotFound, exceptions.ConnectionError, exceptions.HttpServerError) as error:
+                failures.append(error)
+        raise min(failures, key=lambda error: isinstance(error, exceptions.NotFound))

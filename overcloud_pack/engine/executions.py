@@ -1,7 +1,29 @@
 """The request, the executions and the tasks, as an engine sees them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
+
+ENDED = ("SUCCESS", "ERROR", "CANCELLED", "SKIPPED")
+# On each try Mistral loads all the earlier ones, and `task().result` makes a query for each.
+_TRIES_KEPT = {"SUCCESS": 3, "ERROR": 10}
+
+
+class _Results(Sequence[Any]):
+    """Each result costs a query, so it is read only when it is asked for."""
+
+    def __init__(self, runs: list[Any], runs_workflow: bool) -> None:
+        self._runs, self._runs_workflow = runs, runs_workflow
+
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return _Results(self._runs[index], self._runs_workflow)
+        output = self._runs[index].output or {}
+        return output if self._runs_workflow else output.get("result")
 
 
 @dataclass(frozen=True)
@@ -9,12 +31,14 @@ class TaskTries:
     """What each try of a task returned, oldest first."""
 
     state: str
-    results: list[Any]
+    results: Sequence[Any]
     failed: list[bool]
     state_info: str | None
     runs_workflow: bool
     abandoned: bool
     """Whether its execution has ended. Mistral would go on retrying the task all the same."""
+    retries: int = 0
+    """How often Mistral has repeated it. A polling task keeps only its latest results."""
 
 
 def request_context() -> Any:
@@ -34,10 +58,44 @@ def root_execution(execution_id: str) -> tuple[str, dict[str, Any]]:
     return execution.id, dict(execution.context or {})
 
 
-def task_tries(task_id: str) -> TaskTries:
+def project_of(execution_id: str) -> str:
     from mistral.db.v2 import api
 
-    return _tries(api.get_task_execution(task_id))
+    return str(api.get_workflow_execution(execution_id).project_id)
+
+
+def changed_at(row: Any) -> datetime:
+    changed: datetime = row.updated_at or row.created_at
+    return changed.replace(tzinfo=UTC)
+
+
+def task_tries(task_id: str) -> TaskTries:
+    return _tries(_task(task_id))
+
+
+def running_root(task_id: str) -> str | None:
+    """The execution that the user started, unless the task's own is paused or has ended."""
+    execution = _task(task_id).workflow_execution
+    return str(execution.root_execution_id or execution.id) if execution.state == "RUNNING" else None
+
+
+def forget_old_polls(task_id: str) -> None:
+    """Delete all but the latest tries of a polling task, so that each poll costs the same."""
+    from sqlalchemy.orm import object_session
+
+    task = _task(task_id)
+    if task.spec.get("with-items"):
+        return
+    session: Any = object_session(task)
+    earlier = sorted(
+        (run for run in task.action_executions if not run.accepted), key=lambda run: run.created_at
+    )
+    for state, kept in _TRIES_KEPT.items():
+        for run in [run for run in earlier if run.state == state][:-kept]:
+            session.delete(run)
+    if session.deleted:
+        session.flush()
+        session.expire(task, ["action_executions"])
 
 
 def stay_in_project(task_id: str) -> None:
@@ -50,7 +108,20 @@ def stay_in_project(task_id: str) -> None:
 
     request = request_context()
     if request.project_id is None:
-        request.project_id = api.get_task_execution(task_id).project_id
+        # Mistral 21 and 22 leave a context that may read nothing.
+        was_admin, request.is_admin = request.is_admin, True
+        try:
+            request.project_id = api.get_task_execution(task_id).project_id
+        finally:
+            request.is_admin = was_admin
+
+
+def _task(task_id: str) -> Any:
+    from mistral.db.v2 import api
+
+    # Every retry is decided with this, just before Mistral stores its context.
+    stay_in_project(task_id)
+    return api.get_task_execution(task_id)
 
 
 def failed_task(execution_id: str) -> TaskTries | None:
@@ -70,12 +141,12 @@ def _tries(task: Any) -> TaskTries:
     runs_workflow = task.type == "WORKFLOW"
     # Times are in whole seconds; only the last try is accepted.
     runs = sorted(task.executions, key=lambda run: (bool(run.accepted), run.created_at))
-    outputs = [run.output or {} for run in runs]
     return TaskTries(
         state=task.state,
-        results=[output if runs_workflow else output.get("result") for output in outputs],
+        results=_Results(runs, runs_workflow),
         failed=[run.state == "ERROR" for run in runs],
         state_info=task.state_info,
         runs_workflow=runs_workflow,
-        abandoned=task.workflow_execution.state in ("CANCELLED", "ERROR", "SUCCESS"),
+        retries=(task.runtime_context or {}).get("retry_task_policy", {}).get("retry_no", 0),
+        abandoned=task.workflow_execution.state in ENDED,
     )

@@ -1,113 +1,77 @@
-"""Makes up for the messages that Mistral loses with an engine or the broker.
+"""Looks after each execution of the pack, through a job in Mistral's own scheduler.
 
-An engine commits a step, and only then sends the message that causes the next. Mistral recovers a lost
-action by its heartbeat, but not a task that was never started nor a workflow that was never closed. So each
-execution has a job in Mistral's own scheduler, which is stored with it and passes to any living engine.
+While the execution runs, the job repeats the steps that Mistral has lost. While it is paused the job comes
+ever more rarely, and in the end not at all. Once it has ended, the job has its trusts deleted.
 """
 
-import logging
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-LOG = logging.getLogger(__name__)
+from overcloud_pack.config import settings
+from overcloud_pack.engine import executions, jobs, revival, trust_jobs
+from overcloud_pack.trust_release import LISTING_SECONDS
 
-# Stored jobs hold this name, and engines of an earlier release must find it too.
-_JOB = "overcloud_pack.watchdog.look"
+# Stored jobs hold these names, and engines of an earlier release must find the first too.
+_LOOK = "overcloud_pack.watchdog.look"
+_LOOK_AGAIN = f"{__name__}.look_again"
 _LOOK_EVERY_SECONDS = 15
-_STALLED_AFTER = timedelta(seconds=15)
-_ENDED = ("SUCCESS", "ERROR", "CANCELLED", "SKIPPED")
+_LONGEST_REST_SECONDS = 900
+# Times in the database are cut to whole seconds.
+_SETTLED_AFTER = timedelta(seconds=LISTING_SECONDS + 1)
 
 
 def watch(root_id: str) -> None:
     """Look after the execution and its sub-workflows until it ends. Call it in an engine's transaction."""
-    if not _scheduler().has_scheduled_jobs(key=_key(root_id)):
-        _look_later(root_id)
+    with jobs.optional("the watchdog", root_id):
+        if not jobs.exists(_key(root_id)):
+            _look_soon(root_id, executions.project_of(root_id))
 
 
 def look(root_id: str) -> None:
     """The scheduled job. Stored jobs hold its name and argument, so neither may change."""
     from mistral.db.v2 import api
-    from mistral.engine import post_tx_queue
 
     with api.transaction():
         root = api.load_workflow_execution(root_id)
-        if root is None or root.state in _ENDED:
+        state = root.state if root else None
+        project_id = root.project_id if root else executions.request_context().project_id
+        ran = (root.created_at.replace(tzinfo=UTC), executions.changed_at(root)) if root else None
+        idle = datetime.now(UTC) - ran[1] if ran else timedelta(seconds=_LONGEST_REST_SECONDS)
+        if state == "RUNNING":
+            _look_soon(root_id, project_id)
+        elif _is_waiting(root, idle):
+            if idle.total_seconds() < settings.trust_lifetime:
+                _rest(root_id, project_id, idle)
             return
-        _act_without_token(root)
-        _look_later(root_id)
-    post_tx_queue.run(_revive_all)(root_id)
+    if state == "RUNNING":
+        with jobs.optional("the watchdog", root_id), jobs.without_token(project_id, root_id):
+            revival.revive(root_id)
+    else:
+        trust_jobs.release(root_id, ran, try_again=lambda: _rest(root_id, project_id, idle))
 
 
-def _act_without_token(root: Any) -> None:
-    """As Mistral's heartbeat checker does. The sealed credentials carry on from here."""
-    from mistral import context
-
-    context.set_ctx(
-        context.MistralContext(project_id=root.project_id, is_admin=True, root_execution_id=root.id)
-    )
-
-
-def _revive_all(root_id: str) -> None:
+def look_again(root_id: str) -> None:
+    """The scheduled job after a rest. An execution that was resumed meanwhile has a new `look` already."""
     from mistral.db.v2 import api
 
-    with api.transaction():
-        nested = api.get_workflow_executions(root_execution_id=root_id, state="RUNNING")
-        for execution in [api.get_workflow_execution(root_id), *nested]:
-            if execution.state == "RUNNING" and _is_old(execution):
-                _revive(execution)
+    with api.transaction(read_only=True):
+        watched = jobs.exists(_key(root_id))
+    if not watched:
+        look(root_id)
 
 
-def _revive(execution: Any) -> None:
-    from mistral.engine import post_tx_queue, task_handler, workflow_handler
-
-    tasks = execution.task_executions
-    if _ended_long_ago(tasks):
-        LOG.warning("Reviving execution %s: it was never closed.", execution.id)
-        workflow_handler.check_and_complete(execution.id)
-    for task in filter(_is_old, tasks):
-        if task.state == "IDLE":
-            LOG.warning("Reviving execution %s: task %s was never started.", execution.id, task.name)
-            post_tx_queue.register_operation(_start, args=[task.id])
-        elif task.state == "RUNNING" and _ended_long_ago(task.executions):
-            LOG.warning("Reviving execution %s: task %s never got its result.", execution.id, task.name)
-            last = max(task.executions, key=lambda run: (bool(run.accepted), run.created_at))
-            task_handler.schedule_on_action_complete(last)
+def _is_waiting(root: Any, idle: timedelta) -> bool:
+    """Whether it is paused, or has only just ended."""
+    return root is not None and (root.state not in executions.ENDED or idle < _SETTLED_AFTER)
 
 
-def _start(task_id: str) -> None:
-    """Through the queue, so that a first message that is only late comes first, and this one does nothing."""
-    from mistral.rpc import clients
-
-    clients.get_engine_client().start_task(
-        task_ex_id=task_id, first_run=True, waiting=False, triggered_by=None, rerun=False, reset=False
-    )
+def _look_soon(root_id: str, project_id: str) -> None:
+    jobs.schedule(_LOOK, _LOOK_EVERY_SECONDS, _key(root_id), project_id, root_id)
 
 
-def _ended_long_ago(rows: list[Any]) -> bool:
-    return bool(rows) and all(row.state in _ENDED and _is_old(row) for row in rows)
-
-
-def _is_old(row: Any) -> bool:
-    changed: datetime = row.updated_at or row.created_at
-    return datetime.now(UTC) - changed.replace(tzinfo=UTC) > _STALLED_AFTER
-
-
-def _look_later(root_id: str) -> None:
-    from mistral.scheduler.base import SchedulerJob
-
-    job = SchedulerJob(
-        run_after=_LOOK_EVERY_SECONDS,
-        func_name=_JOB,
-        func_args={"root_id": root_id},
-        key=_key(root_id),
-    )
-    _scheduler().schedule(job)
-
-
-def _scheduler() -> Any:
-    from mistral.scheduler.base import get_system_scheduler
-
-    return get_system_scheduler()
+def _rest(root_id: str, project_id: str, idle: timedelta) -> None:
+    seconds = min(max(idle, _SETTLED_AFTER).total_seconds(), _LONGEST_REST_SECONDS)
+    jobs.schedule(_LOOK_AGAIN, seconds, f"pack-resting-{root_id}", project_id, root_id)
 
 
 def _key(root_id: str) -> str:

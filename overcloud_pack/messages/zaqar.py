@@ -1,16 +1,14 @@
 """Posting to Zaqar, away from the threads that do Mistral's work."""
 
 import logging
-import queue
 import re
-import threading
 import uuid
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import tenacity
 
+from overcloud_pack import background
 from overcloud_pack.cloud import Cloud
 from overcloud_pack.credentials import Credentials
 from overcloud_pack.errors import InvalidInput, Misconfigured, PackError
@@ -44,28 +42,16 @@ class Message:
 
 def send(message: Message) -> None:
     """Return at once. One execution's messages are posted in order."""
-    try:
-        _lane(hash(message.execution_id) % _LANES).put_nowait(message)
-    except queue.Full:
+    lane = f"zaqar-{hash(message.execution_id) % _LANES}"
+    if not background.submit(lane, lambda: _post_or_log(message), _BACKLOG_PER_LANE):
         LOG.warning("A message of execution %s is dropped: Zaqar is too far behind.", message.execution_id)
 
 
-@cache
-def _lane(number: int) -> queue.Queue[Message]:
-    waiting: queue.Queue[Message] = queue.Queue(_BACKLOG_PER_LANE)
-    # A daemon, so that a Zaqar that is down cannot hold up Mistral's exit.
-    threading.Thread(target=_post_all, args=[waiting], name=f"zaqar-{number}", daemon=True).start()
-    return waiting
-
-
-def _post_all(waiting: queue.Queue[Message]) -> None:
-    while message := waiting.get():
-        try:
-            _post(message)
-        except Exception as error:
-            # Only a PackError's text is sure to hold no secret.
-            cause = error if isinstance(error, PackError) else type(error).__name__
-            LOG.warning("A message of execution %s was not posted: %s", message.execution_id, cause)
+def _post_or_log(message: Message) -> None:
+    try:
+        _post(message)
+    except PackError as error:
+        LOG.warning("A message of execution %s was not posted: %s", message.execution_id, error)
 
 
 @tenacity.retry(

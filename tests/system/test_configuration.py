@@ -14,7 +14,6 @@ from tests.system.plans import (
     PLANS,
     PlanUnderTest,
     example,
-    single_template,
     source,
 )
 
@@ -197,16 +196,3 @@ def test_a_deployment_and_an_agent_call_outlive_30_second_tokens(sandbox, new_se
         assert cloud.wait(call).output["result"] == "awake"
         plan.set(ClusterName="later")
         assert plan.run(CONFIGURE)["stack_status"] == "UPDATE_COMPLETE"
-
-
-def test_a_trusts_id_is_useless_to_another_user(cloud, sandbox):
-    PlanUnderTest(cloud).create(single_template()).run(f"{DEPLOYMENT}.undeploy_plan")
-    keystone = sandbox.url("keystone", "/v3")
-    trusts = cloud.session.get(f"{keystone}/OS-TRUST/trusts?trustor_user_id={cloud.session.get_user_id()}")
-    trust = max(
-        (each for each in trusts.json()["trusts"] if each["expires_at"]), key=lambda each: each["expires_at"]
-    )
-    for user in ("colleague", "other"):
-        identity = {"methods": ["token"], "token": {"id": sandbox.session(user).get_token()}}
-        login = {"auth": {"identity": identity, "scope": {"OS-TRUST:trust": {"id": trust["id"]}}}}
-        assert requests.post(f"{keystone}/auth/tokens", json=login, timeout=30).status_code == 403

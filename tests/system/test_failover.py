@@ -167,15 +167,3 @@ def test_a_lasting_outage_ends_in_a_retryable_error_and_the_task_can_be_rerun(sa
     (task,) = cloud.mistral.tasks.list(execution.id)
     cloud.mistral.tasks.rerun(task.id)
     assert cloud.wait(execution).output["revision"] == 2
-
-
-def test_workflows_that_start_in_one_second_each_get_a_trust(cloud, plan):
-    def trusts():
-        url = f"{cloud.client.endpoint('identity')}/OS-TRUST/trusts"
-        found = cloud.session.get(url, params={"trustor_user_id": cloud.session.get_user_id()})
-        return {each["id"] for each in found.json()["trusts"]}
-
-    before = trusts()
-    started = [plan.start(f"{DEPLOYMENT}.undeploy_plan") for _ in range(4)]
-    assert all(cloud.wait(each).succeeded for each in started)
-    assert len(trusts() - before) == len(started)

@@ -1,0 +1,68 @@
+"""Makes and deletes trusts from the engine, in a background thread, so that only that thread waits."""
+
+import logging
+from collections.abc import Callable
+
+from overcloud_pack import background, credentials, trust_release, trusts
+from overcloud_pack.engine import executions, jobs
+from overcloud_pack.errors import PackError
+
+LOG = logging.getLogger(__name__)
+
+# Usually the first action has made the trust by then.
+_FIRST_TRY_SECONDS = 2
+_NEXT_TRY_SECONDS = 15
+_BACKLOG = 1000
+
+
+def make_soon(root_id: str, sealed: str) -> None:
+    """For a workflow that waits or pauses before its first action of the pack. Call it in a transaction."""
+    with jobs.optional("the job that makes its trust", root_id):
+        _schedule(_FIRST_TRY_SECONDS, root_id, executions.project_of(root_id), sealed)
+
+
+def make(root_id: str, sealed: str) -> None:
+    """The scheduled job. Stored jobs hold its name and arguments, so neither may change."""
+    from mistral.db.v2 import api
+
+    with api.transaction(read_only=True):
+        root = api.load_workflow_execution(root_id)
+        if root is None or root.state in executions.ENDED:
+            return
+        project_id = root.project_id
+    with jobs.without_token(project_id, root_id):
+        held = credentials.unseal(sealed)
+
+    def made() -> bool:
+        trusts.make(held)
+        return True
+
+    _in_background("make", root_id, made, lambda: _schedule(_NEXT_TRY_SECONDS, root_id, project_id, sealed))
+
+
+def release(root_id: str, ran: trust_release.Period | None, try_again: Callable[[], None]) -> None:
+    _in_background("delete", root_id, lambda: trust_release.release(root_id, ran), try_again)
+
+
+def _schedule(seconds: int, root_id: str, project_id: str, sealed: str) -> None:
+    jobs.schedule(f"{__name__}.make", seconds, f"pack-trust-{root_id}", project_id, root_id, sealed=sealed)
+
+
+def _in_background(verb: str, root_id: str, done: Callable[[], bool], try_again: Callable[[], None]) -> None:
+    from mistral.db.v2 import api
+
+    def later() -> None:
+        with api.transaction():
+            try_again()
+
+    def attempt() -> None:
+        try:
+            finished = done()
+        except PackError as error:
+            LOG.warning("Could not %s the trust of execution %s: %s", verb, root_id, error)
+            finished = not error.retryable
+        if not finished:
+            later()
+
+    if not background.submit(f"{verb}-trusts", attempt, _BACKLOG):
+        later()
