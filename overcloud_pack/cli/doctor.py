@@ -1,8 +1,13 @@
 """``overcloud-pack doctor``"""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from overcloud_pack.cli.common import cloud_option, connect, reported
+
+if TYPE_CHECKING:
+    from overcloud_pack.doctor.installation import Installation
 
 
 @click.command()
@@ -11,20 +16,37 @@ from overcloud_pack.cli.common import cloud_option, connect, reported
 def doctor() -> None:
     """Check an installation, and say how to mend each fault.
 
-    It asks Mistral's engines and executors what they have, and tries Keystone, Swift, Heat, the
-    locks, a cron trigger and the agents' broker. It removes the trust and the trigger that it
-    makes. The exit status is 1 if there is a fault, and 0 if there are only warnings.
+    It asks Mistral's engines and executors what they have. It runs two of the pack's workflows,
+    and tries Keystone, the object store, Heat, the locks, a cron trigger and the agents' broker.
+    It removes what it makes. The exit status is 1 if there is a fault, and 0 if there are only warnings.
 
     \b
     Example:
       overcloud-pack doctor --os-cloud undercloud-admin
     """
-    from overcloud_pack.doctor.checks import CHECKS
     from overcloud_pack.doctor.installation import Installation
 
     installation = Installation(connect(sandbox_user="admin"))
-    faulty = []
+    with installation.sparing_the_engine():
+        faulty = _report(installation)
+    click.echo(
+        f"Answered: {', '.join(sorted(node.name for node in installation.census.nodes)) or 'no node'}."
+    )
+    versions = {f"Mistral {node.mistral} with tooz {node.tooz}" for node in installation.census.nodes}
+    click.echo(f"Versions: {'; '.join(sorted(versions)) or 'unknown'}.")
+    if faulty:
+        raise click.ClickException(f"There are faults in: {', '.join(faulty)}.")
+
+
+def _report(installation: "Installation") -> list[str]:
+    """Print each check as it ends, and return the names of those that found a fault."""
+    from overcloud_pack.doctor.checks import CHECKS
+
+    faulty: list[str] = []
     for check in CHECKS:
+        if blockers := [name for name in check.needs if name in faulty]:
+            click.echo(f"{'skipped':8}{check.name}, until this is fixed: {', '.join(blockers)}")
+            continue
         findings = check.run(installation)
         if any(finding.is_fault for finding in findings):
             faulty.append(check.name)
@@ -39,8 +61,4 @@ def doctor() -> None:
         for cure in dict.fromkeys(finding.cure for finding in findings):
             problems = [finding.problem for finding in findings if finding.cure == cure]
             click.echo("\n".join(f"{'':10}{line}" for line in [*problems, f"Cure: {cure}"]))
-    click.echo(
-        f"Answered: {', '.join(sorted(node.name for node in installation.census.nodes)) or 'no node'}."
-    )
-    if faulty:
-        raise click.ClickException(f"There are faults in: {', '.join(faulty)}.")
+    return faulty

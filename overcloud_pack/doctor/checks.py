@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from overcloud_pack.client import ClientError
-from overcloud_pack.doctor import node_checks, service_checks
+from overcloud_pack.doctor import node_checks, service_checks, trials
 from overcloud_pack.doctor.findings import Finding
 from overcloud_pack.doctor.installation import Installation
 
@@ -14,6 +14,8 @@ class Check:
     name: str
     find: Callable[[Installation], Iterator[Finding]]
     asks_nodes: bool = True
+    needs: tuple[str, ...] = ()
+    """After a fault in one of these checks, this one would only fail for the same reason."""
 
     def run(self, installation: Installation) -> list[Finding]:
         if self.asks_nodes and not installation.census.nodes:
@@ -29,12 +31,16 @@ class Check:
 CHECKS = (
     Check("workbooks", service_checks.workbooks, asks_nodes=False),
     Check("actions", node_checks.actions, asks_nodes=False),
+    Check("release", node_checks.release),
     Check("sealing key", node_checks.sealing_key),
     Check("endpoints", service_checks.endpoints),
-    Check("swift middleware", service_checks.swift_middleware, asks_nodes=False),
+    Check("region", service_checks.region, needs=("actions", "endpoints")),
+    Check("object store", trials.object_store, needs=("actions", "endpoints")),
+    Check("workflows", trials.workflows, needs=("workbooks", "actions", "sealing key", "endpoints")),
     Check("trusts", service_checks.trusts),
     Check("lock service", service_checks.lock_service),
     Check("shared locks", node_checks.shared_locks),
+    Check("lock contention", trials.lock_contention, needs=("actions", "lock service", "shared locks")),
     Check("heartbeats", node_checks.heartbeats),
     Check("result size", node_checks.result_size),
     Check("logging", node_checks.secrets_in_logs),

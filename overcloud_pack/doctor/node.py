@@ -12,6 +12,7 @@ from oslo_config import cfg
 from pydantic import BaseModel
 
 from overcloud_pack.config import settings
+from overcloud_pack.engine import releases
 from overcloud_pack.engine.wording import VALUE_LOGGERS
 
 DISTRIBUTION = "overcloud-pack"
@@ -19,6 +20,7 @@ _PACKAGES = ("murano_actions", "overcloud_pack", "tripleo_actions")
 
 # Read on import, as the code is: an upgrade shows only once the process has restarted.
 VERSION = metadata.version(DISTRIBUTION)
+_TOOZ = metadata.version("tooz")
 _ENTRY_POINTS = metadata.entry_points(group="mistral.actions")
 ACTIONS = frozenset(each.name for each in _ENTRY_POINTS if each.module.startswith(_PACKAGES))
 
@@ -38,6 +40,18 @@ class Node(BaseModel):
     field_limit_kb: int
     logs_values: bool
     publishers: list[str]
+    mistral: str = "unknown"
+    tooz: str = "unknown"
+    """A node with release 0.1 of the pack tells neither version."""
+
+    @property
+    def release(self) -> releases.Release:
+        return releases.Release(self.mistral)
+
+
+def name(server: str) -> str:
+    conf: Any = cfg.CONF
+    return f"{server} {conf[server].host} on {socket.gethostname()}"
 
 
 def describe(server: str) -> Node:
@@ -46,7 +60,7 @@ def describe(server: str) -> Node:
     lock_url = urlsplit(settings.lock_url)
     foreign = {each.name for each in _ENTRY_POINTS if not each.module.startswith(_PACKAGES)}
     return Node(
-        name=f"{server} {conf[server].host} on {socket.gethostname()}",
+        name=name(server),
         version=VERSION,
         actions=sorted(ACTIONS),
         contested_actions=sorted(ACTIONS & foreign),
@@ -55,8 +69,10 @@ def describe(server: str) -> Node:
         recovery_seconds=_recovery_seconds(conf.action_heartbeat),
         scheduler=conf.scheduler_type,
         field_limit_kb=conf.engine.execution_field_size_limit_kb,
-        logs_values=any(logging.getLogger(name).isEnabledFor(logging.INFO) for name in VALUE_LOGGERS),
+        logs_values=any(logging.getLogger(each).isEnabledFor(logging.INFO) for each in VALUE_LOGGERS),
         publishers=[str(publisher.get("type")) for publisher in conf.notifier.notify or []],
+        mistral=releases.installed().version,
+        tooz=_TOOZ,
     )
 
 

@@ -5,28 +5,47 @@ from collections.abc import Iterator
 from overcloud_pack.doctor.findings import Finding
 from overcloud_pack.doctor.installation import Installation
 from overcloud_pack.doctor.node import ACTIONS, DISTRIBUTION, VERSION
+from overcloud_pack.engine.releases import TESTED
 
 _RECOVERY_SECONDS = 55
 _FIELD_LIMIT_KB = 1024
-_INSTALL = (
-    f"pip install {DISTRIBUTION}=={VERSION} in Mistral's environment on every node, and restart Mistral."
+SHARED_LOCK_CURE = (
+    "Set lock_url in [overcloud_pack] to one URL on every node: etcd3+https:// at best, "
+    "or redis:// or postgresql://."
 )
 _NEW_KEY = "python -c 'from cryptography.fernet import Fernet; print(Fernet.generate_key().decode())'"
 
 
 def actions(installation: Installation) -> Iterator[Finding]:
     census = installation.census
+    openstack = installation.release.openstack
+    pinned = f", under the upper constraints of OpenStack {openstack}" if openstack else ""
+    install = (
+        f"pip install {DISTRIBUTION}=={VERSION} in Mistral's environment on every node{pinned}, "
+        "and restart Mistral."
+    )
     for failure in sorted(census.failures):
-        yield Finding(f"A node lacks the pack, or does not answer. {failure}", _INSTALL)
+        yield Finding(f"A node lacks the pack, or does not answer. {failure}", install)
     for node in census.nodes:
         if node.version != VERSION:
-            yield Finding(f"The {node.name} runs {node.version}, and this command is {VERSION}.", _INSTALL)
+            yield Finding(f"The {node.name} runs {node.version}, and this command is {VERSION}.", install)
         if missing := sorted(ACTIONS.difference(node.actions)):
-            yield Finding(f"The {node.name} lacks {', '.join(missing)}.", _INSTALL)
+            yield Finding(f"The {node.name} lacks {', '.join(missing)}.", install)
         if node.contested_actions:
             yield Finding(
                 f"Another package gives the {node.name} its own {', '.join(node.contested_actions)}.",
                 "Uninstall it (tripleo-common has these names), and restart Mistral.",
+            )
+
+
+def release(installation: Installation) -> Iterator[Finding]:
+    for node in installation.census.nodes:
+        if node.version == VERSION and not node.release.tested:
+            yield Finding(
+                f"The {node.name} runs Mistral {node.mistral}, on which the pack is not tested.",
+                f"Use Mistral {min(TESTED)} to {max(TESTED)}, or a later pack. Until then, look for "
+                "'goes on without the watchdog' in the engines' logs: failover may not work.",
+                is_fault=False,
             )
 
 
@@ -49,13 +68,16 @@ def sealing_key(installation: Installation) -> Iterator[Finding]:
 def shared_locks(installation: Installation) -> Iterator[Finding]:
     executors = installation.census.executors.values()
     services = sorted({executor.lock_service for executor in executors})
-    cure = (
-        "Set lock_url in [overcloud_pack] to one postgresql://, redis:// or etcd3+https:// URL on every node."
-    )
-    if len(executors) > 1 and any(service.startswith("file:") for service in services):
-        yield Finding(f"There are {len(executors)} executors, and a file lock serves only one host.", cure)
+    local = [service.partition(":")[0] for service in services if service.startswith(("file:", "ipc:"))]
+    if len(executors) > 1 and local:
+        problem = f"There are {len(executors)} executors, and {local[0]}:// locks serve only one host."
+        yield Finding(problem, SHARED_LOCK_CURE)
     elif len(services) > 1:
-        yield Finding(f"The executors take their locks in different places: {', '.join(services)}.", cure)
+        problem = f"The executors take their locks in different places: {', '.join(services)}."
+        yield Finding(problem, SHARED_LOCK_CURE)
+    elif "ipc" in local:
+        problem = "ipc:// locks serve only one host or container, so a second executor would not share them."
+        yield Finding(problem, SHARED_LOCK_CURE, is_fault=False)
 
 
 def heartbeats(installation: Installation) -> Iterator[Finding]:

@@ -11,8 +11,10 @@ from mistralclient.api.base import APIException
 from overcloud_pack.client import ClientError
 from overcloud_pack.client.executions import explained
 from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.doctor import trials
 from overcloud_pack.doctor.findings import Finding
 from overcloud_pack.doctor.installation import Installation
+from overcloud_pack.doctor.node_checks import SHARED_LOCK_CURE
 
 _CRON_SECONDS = 15
 # More than Heat's defaults allow, and about what TripleO's own templates need.
@@ -44,8 +46,15 @@ def endpoints(installation: Installation) -> Iterator[Finding]:
 
 
 def lock_service(installation: Installation) -> Iterator[Finding]:
-    cure = "Check lock_url in [overcloud_pack], and that its tooz driver is installed, as psycopg2 or redis."
-    return _trial(installation, "locks", cure)
+    cure = "Check lock_url in [overcloud_pack], and that its tooz driver is installed, as etcd3gw or redis."
+    try:
+        answers = installation.on_each_executor("pack.doctor.try_service", service="locks")
+    except ClientError as error:
+        yield Finding(f"An executor cannot use locks. {error}", cure)
+        return
+    if any(answer.get("galera") for answer in answers):
+        problem = "The locks seem to be in Galera, where a lock holds only on the server that gave it."
+        yield Finding(problem, SHARED_LOCK_CURE, is_fault=False)
 
 
 def trusts(installation: Installation) -> Iterator[Finding]:
@@ -64,19 +73,22 @@ def _trial(installation: Installation, service: str, cure: str) -> Iterator[Find
         yield Finding(f"An executor cannot use {service}. {error}", cure)
 
 
+def region(installation: Installation) -> Iterator[Finding]:
+    for service in ("swift", "heat"):
+        answers = installation.on_each_executor("pack.doctor.try_service", service=service)
+        urls = list(dict.fromkeys(url for answer in answers for url in answer.get("endpoints", [])))
+        if len(urls) > 1:
+            yield Finding(
+                f"The executors may use any of {len(urls)} endpoints of {service}: {', '.join(urls)}.",
+                "Set region_name in [overcloud_pack] on every node, to the region that has your plans and "
+                "stacks. Without it each takes the first in the catalog, whose order can change.",
+                is_fault=False,
+            )
+
+
 def swift_middleware(installation: Installation) -> Iterator[Finding]:
-    client = installation.client
-    root = client.endpoint("object-store").rpartition("/v1/")[0]
-    with explained("read Swift's /info"):
-        reply = client.session.get(f"{root}/info", authenticated=False, raise_exc=False)
-    if not reply.ok:
-        problem = f"Swift does not list its middleware: /info answered {reply.status_code}."
-        yield Finding(problem, "See for yourself that its pipeline has bulk and tempurl.", is_fault=False)
-        return
-    for middleware, sections in (("bulk", {"bulk_upload", "bulk_delete"}), ("tempurl", {"tempurl"})):
-        if sections - reply.json().keys():
-            cure = f"Add {middleware} to the pipeline in proxy-server.conf, before authtoken."
-            yield Finding(f"Swift lacks the {middleware} middleware.", cure)
+    """The earlier name of `trials.object_store`."""
+    return trials.object_store(installation)
 
 
 def heat_request_size(installation: Installation) -> Iterator[Finding]:
@@ -97,12 +109,15 @@ def heat_request_size(installation: Installation) -> Iterator[Finding]:
 def cron(installation: Installation) -> Iterator[Finding]:
     with explained("try a cron trigger"):
         fired = _fires(installation.client.mistral, f"overcloud-pack-doctor-{uuid.uuid4().hex[:8]}")
-    if not fired:
-        yield Finding(
-            f"A cron trigger that was due did not fire within {_CRON_SECONDS} s.",
-            "Run `mistral-server --server periodic`. In [cron_trigger], set enabled = true, "
-            "run_in_api = false and execution_interval = 1.",
-        )
+    if fired:
+        return
+    cure = "In [cron_trigger], set enabled = true and execution_interval = 1"
+    release = installation.release
+    if release.tested and not release.has_periodic_server:
+        cure += f" on the APIs, which fire the triggers in Mistral {release.major}."
+    else:
+        cure += ". Run `mistral-server --server periodic`, with run_in_api = false."
+    yield Finding(f"A cron trigger that was due did not fire within {_CRON_SECONDS} s.", cure)
 
 
 def _fires(mistral: Any, name: str) -> bool:

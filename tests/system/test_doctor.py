@@ -30,7 +30,9 @@ def test_the_sandbox_is_healthy_and_is_left_as_it_was(sandbox, cloud):
         trusts = f"{cloud.client.endpoint('identity')}/OS-TRUST/trusts"
         own = cloud.session.get(trusts, params={"trustor_user_id": cloud.session.get_user_id()})
         workflows = cloud.mistral.workflows.list(fields=["name"])
-        return {each["id"] for each in own.json()["trusts"]} | {each.name for each in workflows}
+        names = {each.get("description") for each in own.json()["trusts"]} | {each.name for each in workflows}
+        names |= {each["name"] for each in cloud.swift.get_account()[1]}
+        return {name for name in names if name == "overcloud-pack" or "doctor" in str(name)}
 
     before = made()
     assert examine(sandbox, "demo") == (0, {})
@@ -101,9 +103,9 @@ def test_a_bare_swift_a_strict_heat_and_a_private_workbook(sandbox, admin_cloud,
         monkeypatch.undo()
         sandbox.restart("swift-proxy", "heat-api")
         sandbox.up()
-    assert (status, found.keys()) == (1, {"workbooks", "swift middleware", "heat request size"})
+    assert (status, found.keys()) == (1, {"workbooks", "object store", "heat request size"})
     assert workbook.name in found["workbooks"] and "overcloud-pack install" in found["workbooks"]
-    assert "Add bulk" in found["swift middleware"] and "Add tempurl" in found["swift middleware"]
+    assert "Add bulk" in found["object store"] and "Add tempurl" in found["object store"]
     assert "max_json_body_size" in found["heat request size"]
 
 
