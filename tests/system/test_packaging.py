@@ -23,9 +23,11 @@ INSTALLED_AS = {
     "workbooks": "overcloud_pack/workbooks",
 }
 LOAD_EVERYTHING = """
-import importlib.metadata, pkgutil, overcloud_pack.cli
-for module in pkgutil.walk_packages(overcloud_pack.cli.__path__, "overcloud_pack.cli."):
-    importlib.import_module(module.name)
+import importlib.metadata, pkgutil
+if "{mistral}" == "False":
+    import overcloud_pack.cli
+    for module in pkgutil.walk_packages(overcloud_pack.cli.__path__, "overcloud_pack.cli."):
+        importlib.import_module(module.name)
 for entry in importlib.metadata.distribution("overcloud-pack").entry_points:
     if "{mistral}" == "True" or entry.group == "mistral.actions":
         entry.load()
@@ -86,7 +88,7 @@ def package(request, packages):
 @pytest.fixture(scope="module")
 def installed(package, tmp_path_factory):
     environment = Environment(tmp_path_factory.mktemp("venv"))
-    environment.install_quickly(f"overcloud-pack @ {package}")
+    environment.install_quickly(f"overcloud-pack[cli] @ {package}")
     return environment
 
 
@@ -123,4 +125,7 @@ def test_the_wheel_changes_none_of_mistrals_own_dependencies(packages, tmp_path)
     environment.pip("install", "--no-compile", packages["wheel"])
     assert before.items() < environment.versions().items()
     environment.pip("check")
+    assert not {"grandalf", "python-mistralclient", "rich"} & environment.versions().keys()
+    bare = subprocess.run([tmp_path / "bin/overcloud-pack", "doctor"], capture_output=True, text=True)
+    assert bare.returncode == 1 and "[cli]" in bare.stderr
     run(environment.python, "-c", LOAD_EVERYTHING.format(mistral=True), cwd=tmp_path)
