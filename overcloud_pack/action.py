@@ -109,7 +109,7 @@ def result_size(result: Any) -> int:
     return stored_size(result)
 
 
-def action(function: Callable[Concatenate[Call, ...], Any]) -> type[PackAction]:
+def action(function: "Callable[Concatenate[Call, ...], Any]") -> type[PackAction]:
     """Make the action class for `function(call, ...)`.
 
     The function's docstring, annotations and defaults are the action's published interface.

@@ -2,12 +2,13 @@
 
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, cast
 
 from heatclient.v1.client import Client as HeatClient
 from keystoneauth1 import access
 from keystoneauth1.identity.access import AccessInfoPlugin
 from keystoneauth1.session import Session
+from typing_extensions import Self
 
 from overcloud_pack import keystone, trusts
 from overcloud_pack.config import settings

@@ -1,6 +1,6 @@
 """Sealed credentials: what lets a workflow go on once Mistral has dropped its caller's token."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import Any, Literal
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
@@ -66,7 +66,7 @@ def unseal(sealed: str) -> Credentials:
         credentials = Credentials.model_validate_json(_cipher().decrypt(str(sealed).encode()))
     except (InvalidToken, ValidationError):
         raise Forbidden("The credentials were not sealed with any of this node's sealing_keys.") from None
-    if credentials.expires_at < datetime.now(UTC):
+    if credentials.expires_at < datetime.now(timezone.utc):
         raise CredentialsExpired("The workflow has outlived trust_lifetime. Start it again.")
     # Every member of the project can read an action's inputs, and so could replay them.
     request = executions.request_context()
@@ -100,7 +100,7 @@ def _own_token(security: Any) -> str:
 
 
 def _expiry() -> datetime:
-    return datetime.now(UTC) + timedelta(seconds=settings.trust_lifetime)
+    return datetime.now(timezone.utc) + timedelta(seconds=settings.trust_lifetime)
 
 
 def _cipher() -> MultiFernet:

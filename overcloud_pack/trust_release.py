@@ -1,6 +1,6 @@
 """Deletes the trusts of an execution that has ended, once Heat no longer depends on them."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from threading import Lock
 
 from cachetools import TTLCache, cached
@@ -23,7 +23,7 @@ def release(execution_id: str, ran: Period | None) -> bool:
     """Whether none of its trusts is left. `ran` is None for an execution that was deleted."""
     with translated():
         ours = [each for each in _listing() if each.description == trusts.description(execution_id)]
-        released = [_release(each, ran) for each in ours if each.lasts_until(datetime.now(UTC))]
+        released = [_release(each, ran) for each in ours if each.lasts_until(datetime.now(timezone.utc))]
     return all(released)
 
 

@@ -5,7 +5,7 @@ id: the trust is made afterwards, and is found again by its description, which n
 """
 
 import random
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from threading import Lock
 
 import tenacity
@@ -72,7 +72,7 @@ def make(credentials: Credentials) -> None:
 
 
 def minute(moment: datetime) -> str:
-    return moment.astimezone(UTC).strftime("%Y-%m-%d %H:%M UTC")
+    return moment.astimezone(timezone.utc).strftime("%Y-%m-%d %H:%M UTC")
 
 
 _make_soon = tenacity.retry(

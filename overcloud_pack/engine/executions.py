@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 ENDED = ("SUCCESS", "ERROR", "CANCELLED", "SKIPPED")
@@ -66,7 +66,7 @@ def project_of(execution_id: str) -> str:
 
 def changed_at(row: Any) -> datetime:
     changed: datetime = row.updated_at or row.created_at
-    return changed.replace(tzinfo=UTC)
+    return changed.replace(tzinfo=timezone.utc)
 
 
 def task_tries(task_id: str) -> TaskTries:

@@ -6,7 +6,7 @@ action whose executor died.
 """
 
 import logging
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from mistral_lib import actions
@@ -90,7 +90,7 @@ def _lost_its_executor(run: Any) -> bool:
     )
     if not (silence and run.state == "RUNNING" and run.is_sync):
         return False
-    return bool(datetime.now(UTC) - run.last_heartbeat.replace(tzinfo=UTC) > silence)
+    return bool(datetime.now(timezone.utc) - run.last_heartbeat.replace(tzinfo=timezone.utc) > silence)
 
 
 def _ended_long_ago(rows: list[Any]) -> bool:
@@ -98,4 +98,4 @@ def _ended_long_ago(rows: list[Any]) -> bool:
 
 
 def _is_old(row: Any) -> bool:
-    return datetime.now(UTC) - changed_at(row) > _STALLED_AFTER
+    return datetime.now(timezone.utc) - changed_at(row) > _STALLED_AFTER

@@ -4,7 +4,7 @@ While the execution runs, the job repeats the steps that Mistral has lost. While
 ever more rarely, and in the end not at all. Once it has ended, the job has its trusts deleted.
 """
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from overcloud_pack.config import settings
@@ -35,8 +35,8 @@ def look(root_id: str) -> None:
         root = api.load_workflow_execution(root_id)
         state = root.state if root else None
         project_id = root.project_id if root else executions.request_context().project_id
-        ran = (root.created_at.replace(tzinfo=UTC), executions.changed_at(root)) if root else None
-        idle = datetime.now(UTC) - ran[1] if ran else timedelta(seconds=_LONGEST_REST_SECONDS)
+        ran = (root.created_at.replace(tzinfo=timezone.utc), executions.changed_at(root)) if root else None
+        idle = datetime.now(timezone.utc) - ran[1] if ran else timedelta(seconds=_LONGEST_REST_SECONDS)
         if state == "RUNNING":
             _look_soon(root_id, project_id)
         elif _is_waiting(root, idle):

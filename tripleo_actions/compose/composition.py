@@ -6,9 +6,10 @@ Tuskar seed put there stays.
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import Any
 
 from pydantic import ValidationError
+from typing_extensions import Self
 
 from overcloud_pack.errors import InvalidFile, NotFound, suggestion
 from tripleo_actions.compose import layout, provider

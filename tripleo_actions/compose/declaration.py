@@ -2,9 +2,10 @@
 
 import re
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from typing_extensions import Self
 
 from tripleo_actions.compose import patterns
 from tripleo_actions.compose.kinds import Kind, convert

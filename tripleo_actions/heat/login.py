@@ -8,7 +8,7 @@ from a trust's token ends when that trust does.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 from heatclient import exc
 
@@ -30,7 +30,7 @@ class Login:
 
 def for_operation(call: Call, minutes: int, *, heat_has_trust: bool) -> Login:
     """`heat_has_trust` says that the stack exists, and that this same user made its last operation."""
-    cloud, now = call.cloud, datetime.now(UTC)
+    cloud, now = call.cloud, datetime.now(timezone.utc)
     timeout = timedelta(minutes=minutes)
     ages = cloud.token_expires_at - now < _SHORT or now - cloud.token_issued_at > _WORTH_RENEWING
     # Heat cannot make a trust from any token of a cron trigger, so a fresh one loses nothing.

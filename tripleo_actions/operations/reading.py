@@ -1,7 +1,7 @@
 """Reading a plan as it would be deployed, without storing anything."""
 
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from overcloud_pack.action import Call
@@ -46,7 +46,7 @@ def export(
         plan = checked(plan)[0]
     files = plan if with_passwords else without_secrets(plan)
     content = archive.pack(files)
-    expires_at = datetime.now(UTC) + timedelta(seconds=seconds)
+    expires_at = datetime.now(timezone.utc) + timedelta(seconds=seconds)
     # A link must go on serving what it was made for. Older clients look for the fixed name.
     name = names.export_object(container, revision, with_passwords, call.task_key)
     url = call.cloud.swift.publish(exports, name, content, seconds)

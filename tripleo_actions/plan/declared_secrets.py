@@ -1,7 +1,7 @@
 """`generated_secrets` in plan-environment.yaml: the secrets that a plan wants made for it."""
 
 import re
-from typing import Any, Self
+from typing import Any
 
 from pydantic import (
     BaseModel,
@@ -12,6 +12,7 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from typing_extensions import Self
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import suggestion

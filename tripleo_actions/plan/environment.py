@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from threading import Lock
-from typing import Any, Self
+from typing import Any
 
 from cachetools import LRUCache, cached
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
+from typing_extensions import Self
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError, Problem, suggestion

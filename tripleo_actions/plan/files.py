@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+
+from typing_extensions import Self
 
 PLAN_ENVIRONMENT = "plan-environment.yaml"
 ROLES_DATA = "roles_data.yaml"

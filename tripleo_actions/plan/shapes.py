@@ -41,9 +41,8 @@ class Findings:
 
     def tolerate(self, at: Location, message: str, *, of_file: bool = False) -> None:
         """A fault `of_file` stays the same fault wherever it is shown."""
-        self.tolerated[(*(() if of_file else at), _LINE.sub("", message))] = self.document.problem(
-            at, message
-        )
+        key = (*(() if of_file else at), _LINE.sub("", message))
+        self.tolerated[key] = self.document.problem(at, message)
 
     def place(self, at: Location) -> str:
         """Say where the other half of a conflict is."""

@@ -1,9 +1,10 @@
 """A site's choices: the root template, roles, networks and environments that go on top of a base tree."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from typing_extensions import Self
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidInput, Problem, UnsupportedFormat, suggestion

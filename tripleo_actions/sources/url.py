@@ -4,8 +4,9 @@ import base64
 import ipaddress
 import re
 from dataclasses import dataclass, field
-from typing import Self
 from urllib.parse import quote, unquote_to_bytes, urlsplit
+
+from typing_extensions import Self
 
 from overcloud_pack.errors import InvalidInput
 from tripleo_actions.errors import SourceForbidden

@@ -8,7 +8,7 @@ import tarfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from functools import cache, cached_property
 
 from overcloud_pack.errors import LimitExceeded, NotFound, Problem, ServiceUnavailable, suggestion
@@ -97,7 +97,7 @@ class Backups:
         for newest in self.of_plan(plan)[-1:]:
             if newest.endswith(ending) and self._read(newest) == content:
                 return newest, False
-        name = f"{plan}/{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}{ending}"
+        name = f"{plan}/{datetime.now(timezone.utc):%Y%m%dT%H%M%S.%fZ}{ending}"
         self._swift.put_container(names.BACKUPS)
         self._swift.put(names.BACKUPS, name, content)
         if self._read(name) != content:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 from overcloud_pack.errors import Busy, NotFound, Problem
 from overcloud_pack.swift import Swift
@@ -167,7 +167,7 @@ class Checkout:
         """Revisions whose writers may still be at work, because another had to finish for them."""
         if self.head is None:
             return {}
-        now = datetime.now(UTC).replace(microsecond=0)
+        now = datetime.now(timezone.utc).replace(microsecond=0)
         found = {number: until for number, until in self.head.manifest.interrupted.items() if until > now}
         if self._seen.taken_over or self._seen.complete != self.head.name:
             found[self.head.number] = now + _LATE_WRITES_END

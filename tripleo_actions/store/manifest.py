@@ -6,9 +6,10 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
+from typing_extensions import Self
 
 from overcloud_pack.errors import UnsupportedFormat
 from tripleo_actions.errors import DamagedHistory

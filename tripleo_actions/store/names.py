@@ -3,7 +3,8 @@
 import re
 import secrets
 from dataclasses import dataclass, replace
-from typing import Self
+
+from typing_extensions import Self
 
 PLAN_MARKER = "x-container-meta-usage-tripleo"
 DELETING_MARKER = "x-container-meta-overcloud-pack-deleting"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from functools import cached_property
 from typing import Any
 
@@ -99,7 +99,7 @@ def successor(
         index_entry, changes = stored(Blob.of(INDEX.dump_json(entries))), {}
     manifest = Manifest(
         **asdict(ancestry or Ancestry.after(parent)),
-        created_at=datetime.now(UTC).replace(microsecond=0),
+        created_at=datetime.now(timezone.utc).replace(microsecond=0),
         user=origin.user,
         execution=origin.execution,
         reason=origin.reason,
