@@ -344,24 +344,62 @@ workflows:
         publish: {result: <% task().result %>}
 
   list_plans:
-    description: List the project's plans.
+    description: >-
+      List the project's plans. `details` has each one's revision, last change and state, and whether it
+      has undeployed changes or a waiting approval.
     tags: [tripleo-common-managed]
     input:
+      - search: null
+      - marker: null
+      - limit: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
     output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
-      message: "Plans: <% $.result.join(', ') or 'none' %>."
-      plan_list: <% $.result %>
-      plans: <% $.result %>
+      message: "Plans: <% $.result.plans.join(', ') or 'none' %>."
+      plan_list: <% $.result.plans %>
+      plans: <% $.result.plans %>
+      details: <% $.result.details %>
+      next_marker: <% $.result.next_marker %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
     tasks:
       list:
-        action: tripleo.plan.list
+        action: tripleo.plan.list_details
         input:
+          search: <% $.search %>
+          marker: <% $.marker %>
+          limit: <% $.limit %>
           credentials: <% $.credentials %>
         publish: {result: <% task().result %>}
+
+  read:
+    description: >-
+      Run an action that only reads, once. The command line and the dashboard read this way, and then
+      delete the execution.
+    tags: [tripleo-common-managed]
+    input:
+      - action
+      - inputs: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials() %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: "See result."
+      result: <% task(read).result %>
+    tasks:
+      read:
+        action: tripleo.plan.read
+        input:
+          action: <% $.action %>
+          inputs: <% $.inputs %>
+          credentials: <% $.credentials %>
+        # Someone is waiting for the answer, and would rather hear of an outage.
+        retry: {count: 0, delay: 0}
 
   delete_deployment_plan:
     description: Delete a plan with its history and exports. A plan whose stack lives is refused.

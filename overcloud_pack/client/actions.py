@@ -2,11 +2,16 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
+from http import HTTPStatus
 from typing import Any
 
 from overcloud_pack.client.executions import Client, ClientError, Execution, explained
 from overcloud_pack.client.transfer import download
 from overcloud_pack.errors import Problem
+
+READ = "tripleo.plan_management.v1.read"
+_READ_SECONDS = 55
 
 
 class Refused(ClientError):
@@ -21,13 +26,23 @@ class Refused(ClientError):
 
 
 def read(client: Client, action: str, inputs: Mapping[str, Any] | None = None) -> Any:
-    """Run an action that changes nothing, and return its whole result."""
-    with explained(f"run {action}"):
-        done = client.mistral.action_executions.create(action, inputs, run_sync=True, save_result=False)
-    result = json.loads(done.output)["result"]
-    if done.state != "SUCCESS":
-        raise _failure(result, f"{action} failed: {result}")
-    return _whole(client, result)
+    """Run an action that changes nothing, and return its whole result.
+
+    A direct call would leave no execution either, but Mistral's engine would do nothing else meanwhile.
+    """
+    started = client.start(READ, {"action": action, "inputs": inputs})
+    try:
+        done = client.wait(started, _READ_SECONDS)
+    except ClientError as error:
+        if error.status or error.__cause__:
+            raise
+        raise ClientError(
+            f"{action} gave no answer in {_READ_SECONDS} s.", HTTPStatus.GATEWAY_TIMEOUT
+        ) from None
+    finally:
+        with suppress(ClientError), explained("delete the execution"):
+            client.mistral.executions.delete(started.id, force=True)
+    return _whole(client, result_of(client, done)["result"])
 
 
 def result_of(client: Client, execution: Execution) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from overcloud_pack.errors import Forbidden
 from overcloud_pack.messages import payloads, zaqar
 
 DEFAULT_QUEUE = "tripleo"
+# Its execution is deleted at once, and only its caller wants the answer.
+_READ = "tripleo.plan_management.v1.read"
 _ENDINGS = {"WORKFLOW_SUCCEEDED", "WORKFLOW_FAILED", "WORKFLOW_CANCELLED"}
 # A polling task succeeds on each try. python-tripleoclient gives up after 20 silent minutes.
 _REPEAT_SECONDS = 60
@@ -30,7 +32,12 @@ class Publisher:
         workflow, ending = data["workflow_name"], event in _ENDINGS
         step = data["name"] if event == "TASK_SUCCEEDED" else event
         worth_telling = _is_ours(workflow) if ending else step in payloads.PROGRESS.get(workflow, ())
-        if not worth_telling or _lacks_zaqar(ctx) or (not ending and self._just_told(ex_id, step)):
+        if (
+            workflow == _READ
+            or not worth_telling
+            or _lacks_zaqar(ctx)
+            or (not ending and self._just_told(ex_id, step))
+        ):
             return
         record = records.read(data.get("workflow_execution_id", ex_id))
         # The pack's own sub-workflows leave the telling to their parent.

@@ -1,0 +1,62 @@
+"""Lets one workflow run any action that only reads.
+
+Mistral's engine does no other work while it waits for an action that was called directly, so clients
+that read often must go through a workflow.
+"""
+
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from overcloud_pack.action import Call, PackAction, action
+from overcloud_pack.errors import InvalidInput, suggestion
+
+READERS = frozenset(
+    f"tripleo.{name}"
+    for name in (
+        "composition.describe",
+        "composition.list_roles",
+        "deployment.detect_drift",
+        "deployment.get_deployment_failures",
+        "deployment.get_deployment_log",
+        "deployment.get_deployment_status",
+        "deployment.get_outputs",
+        "heat_capabilities.get",
+        "maintenance.list_backups",
+        "network.list",
+        "network.list_available",
+        "parameters.get",
+        "parameters.get_passwords",
+        "parameters.search",
+        "plan.describe",
+        "plan.list",
+        "plan.list_details",
+        "revisions.diff",
+        "revisions.history",
+        "role.list",
+        "role.list_available",
+    )
+)
+
+
+@action
+def read(
+    call: Call,
+    action: Annotated[str, Field(description="An action that only reads, such as tripleo.plan.describe.")],
+    inputs: Annotated[dict[str, Any] | None, Field(description="That action's inputs.")] = None,
+) -> Any:
+    """Return the result of an action that changes nothing."""
+    if action not in READERS:
+        raise InvalidInput(f"{action[:80]} is no action that only reads{suggestion(action, READERS)}.")
+    reader, given = _registered(action), inputs or {}
+    if unknown := given.keys() - {each.name for each in reader._inputs.all}:
+        raise InvalidInput(f"{action} has no input {min(unknown)[:80]}.")
+    return reader._function(call, **reader._inputs.parse(given))
+
+
+@cache
+def _registered(name: str) -> type[PackAction]:
+    reader: type[PackAction] = entry_points(group="mistral.actions")[name].load()
+    return reader
