@@ -58,7 +58,11 @@ def create_plan(
     wanted = Intake(
         "Create the plan", fetch, generate_passwords, validate_stack, layout, request=choices.request
     )
-    return intake.create(call, edit, wanted).result("Plan created.")
+    outcome = intake.create(call, edit, wanted)
+    if outcome.earlier is None:
+        return outcome.result("Plan created.")
+    result = outcome.result("Plan updated.")
+    return {**result, "message": f"Plan {edit.container} existed already. {result['message']}"}
 
 
 @action

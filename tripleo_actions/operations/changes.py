@@ -18,6 +18,7 @@ from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat, required_values
 from tripleo_actions.operations.passwords import with_declared_secrets
 from tripleo_actions.plan import (
+    counts,
     declared_secrets,
     environment,
     layer_checks,
@@ -25,6 +26,7 @@ from tripleo_actions.plan import (
     own_passwords,
     render,
     roles,
+    summary,
     surviving_passwords,
     validation,
 )
@@ -66,6 +68,8 @@ class Outcome:
     """Heat's tree of parameters, if Heat was asked. It holds the plan's secrets."""
     revision_id: str | None = None
     origin: Origin | None = None
+    earlier: Plan | None = None
+    """The newest revision that a workflow had made. None if the plan is new."""
 
     @property
     def changed(self) -> bool:
@@ -73,22 +77,34 @@ class Outcome:
 
     def result(self, message: str, base: Mapping[str, Any] | None = None, **more: Any) -> dict[str, Any]:
         """`base` is what tripleo-common's action returns, with our keys to go beside its own."""
-        if self.dry_run:
-            message = "Dry run: nothing was stored. " + (
-                "See diff." if self.changed else "Nothing would change."
-            )
+        changes = diff(self.before, self.plan) if self.changed else {}
         result = {
             **(base or {}),
             **more,
-            "message": message,
+            "message": self._message(message, changes),
             "revision": self.revision,
             "revision_id": self.revision_id,
             "changed": self.changed,
-            "diff": diff(self.before, self.plan) if self.changed else {},
+            "diff": changes,
             "warnings": [warning.to_dict() for warning in self.warnings[:MOST_LISTED]],
         }
         # The change is stored by now, so a large diff must not fail it.
         return fitted(self.call, result)
+
+    def _message(self, done: str, changes: Mapping[str, Any]) -> str:
+        """Many clients show only this, so it says what changed, and that there are warnings."""
+        earlier = self.earlier
+        if earlier is None:
+            changes = {}
+        elif not earlier.same_as(self.before):
+            # Direct edits are taken in with this change.
+            changes = diff(earlier, self.plan)
+        unchanged = earlier is not None and not self.changed and not changes
+        if self.dry_run:
+            done = "Dry run: nothing was stored. " + ("Nothing would change." if unchanged else "See diff.")
+        elif unchanged:
+            done = f"Nothing changed: plan {self.plan.name} is at revision {self.revision}."
+        return " ".join(filter(None, (done, summary.of_diff(changes), summary.of_warnings(self.warnings))))
 
 
 def plans_of(call: Call) -> Plans:
@@ -112,7 +128,9 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     if done := checkout.history.made_by(checkout.tip, call.task_key):
         parent = checkout.history.parent(done)
         before, applied = parent.plan if parent else Plan(edit.container), done.plan
-        earlier = before or None
+        while parent and parent.manifest.outside:
+            parent = checkout.history.parent(parent)
+        earlier = parent.plan if parent else None
     else:
         require_expected(checkout, edit)
         before, applied = checkout.plan, change.apply(checkout.plan)
@@ -137,7 +155,16 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     number = done.number if done else checkout.number
     warnings = [*checkout.warnings, *warnings]
     return Outcome(
-        call, before, plan, number, edit.dry_run, warnings, tree, checkout.revision_id(number), origin
+        call,
+        before,
+        plan,
+        number,
+        edit.dry_run,
+        warnings,
+        tree,
+        checkout.revision_id(number),
+        origin,
+        earlier,
     )
 
 
@@ -176,6 +203,7 @@ def checked(
         raise validation.explained(error, plan) from None
     plan = own_passwords.after_change(plan, earlier)
     warnings = [*layer_checks.warnings(plan), *warnings, *environment.check(plan)]
+    warnings += counts.faults(plan, layers.values(plan))
     if compose.is_composed(plan):
         compose.check(plan)
     if STEPS_FILE in plan:

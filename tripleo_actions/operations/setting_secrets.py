@@ -22,11 +22,11 @@ _OVER_PASSWORDS = ("derived_parameters", "parameter_defaults")
 def set_secrets(
     call: Call, edit: Edit, source_url: str | None, unset: Sequence[str], validate: bool
 ) -> dict[str, Any]:
-    if not (source_url or unset):
-        raise InvalidInput("Give source_url, an upload with the values, or the names to unset.")
     upload = uploads.at(call.cloud.swift, source_url, call.task_key) if source_url else None
 
     def apply(plan: Plan) -> Plan:
+        if not (source_url or unset):
+            raise InvalidInput("Give source_url, an upload with the values, or the names to unset.")
         content = upload.read() if upload else None
         values = secret_file.read(content, upload.name) if upload and content is not None else {}
         if both := sorted(values.keys() & {*unset}):

@@ -29,7 +29,7 @@ def of_warnings(warnings: Sequence[Problem]) -> str:
     if not warnings:
         return ""
     first = shortened(str(warnings[0]), _LONGEST_WARNING).rstrip(".")
-    return f"Warning: {first}." if len(warnings) == 1 else f"{len(warnings)} warnings; the first is: {first}."
+    return f"Warning: {first}." if len(warnings) == 1 else f"Warning 1 of {len(warnings)}: {first}."
 
 
 def some(names: Sequence[Any]) -> str:
