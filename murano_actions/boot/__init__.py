@@ -13,6 +13,9 @@ from overcloud_pack import yaml_io
 
 OperatingSystem = Literal["linux", "windows"]
 
+TESTED_AGENT = "murano-agent==12.0.0"
+
+_CONSTRAINTS_PATH = "/etc/murano/constraints.txt"
 _CA_PATH = "/etc/murano/ca.pem"
 _INSTALLER_PATH = "/etc/murano/install-agent"
 
@@ -51,11 +54,14 @@ def boot_files(agent: AgentSettings, system: OperatingSystem) -> BootFiles:
 
 
 def _cloud_config(agent: AgentSettings, config: str) -> str:
+    # Another agent may need newer dependencies.
+    constraints = _CONSTRAINTS_PATH if agent.source == TESTED_AGENT else None
     files = [
         ("/etc/murano/agent.conf", "0600", config),
         (_CA_PATH, "0644", agent.ca_certs),
         ("/etc/systemd/system/murano-agent.service", "0644", _render("murano-agent.service", agent)),
-        (_INSTALLER_PATH, "0700", _render("install-agent.sh", agent)),
+        (_CONSTRAINTS_PATH, "0644", constraints and _render("constraints.txt", agent)),
+        (_INSTALLER_PATH, "0700", _render("install-agent.sh", agent, constraints=constraints)),
     ]
     document = {
         "write_files": [

@@ -102,3 +102,12 @@ def test_user_data_that_nova_would_refuse_is_not_made():
 def test_an_ipv6_address_that_a_linux_agent_cannot_use_is_refused():
     with pytest.raises(Misconfigured, match="guest_host"):
         boot_files(replace(AGENT, host="2001:db8::1"), "linux")
+
+
+def test_the_tested_agents_dependencies_are_bounded():
+    files = written_files(replace(AGENT, source="murano-agent==12.0.0"))
+    assert "--constraint /etc/murano/constraints.txt -- murano-agent" in files["/etc/murano/install-agent"]
+    bounds = files["/etc/murano/constraints.txt"].splitlines()
+    assert all(re.fullmatch(r"[\w-]+<=[\w.]+", line) for line in bounds)
+    assert {"eventlet", "kombu", "oslo-service"} <= {line.partition("<")[0] for line in bounds}
+    assert "/etc/murano/constraints.txt" not in written_files(replace(AGENT, source="murano-agent==13"))
