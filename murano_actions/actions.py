@@ -98,26 +98,22 @@ def collect(
 
 
 @action
-def check_batch(
-    call: Call,
-    agents: Annotated[
-        list[AgentName], Field(max_length=batches.MAX_AGENTS, description="The agents' names.")
-    ],
-    template: inputs.Template,
-    resources: inputs.ResourceFiles = None,
-    parameters: inputs.Parameters = None,
-    agent_parameters: Annotated[
-        dict[str, dict[str, Any]] | None,
-        Field(description="Parameters by agent name, which win over the shared ones."),
-    ] = None,
-    concurrency: Annotated[int, Field(ge=1, description="How many agents run the plan at a time.")] = 10,
-    agent_timeout: inputs.Timeout = None,
-    on_restart: inputs.Restart = "fail",
-) -> dict[str, Any]:
+def check_batch(call: Call, many: batches.Batch) -> dict[str, Any]:
     """Check that a template can be prepared for each of many agents. Nothing is sent."""
-    document, read = sources.package(call.cloud.swift, template, resources)
-    batch = batches.check(agents, document, read, parameters or {}, agent_parameters or {})
-    return {**batch, "concurrency": concurrency, "agent_timeout": agent_timeout, "on_restart": on_restart}
+    document, read = sources.package(call.cloud.swift, many.template, many.resources)
+    batch = batches.check(many.agents, document, read, many.parameters or {}, many.agent_parameters or {})
+    settings = {
+        "concurrency": many.concurrency,
+        "agent_timeout": many.agent_timeout,
+        "on_restart": many.on_restart,
+    }
+    return {**batch, **settings}
+
+
+@action
+def advance_batch(call: Call, many: batches.Batch) -> dict[str, Any]:
+    """Run a template on many agents, for a few seconds. Repeat the task until it is `done`."""
+    return batches.advance(call, many)
 
 
 @action

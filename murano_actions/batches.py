@@ -1,19 +1,111 @@
-"""Checks one template for many agents, before any of them is sent a plan."""
+"""One template for many agents: checked for all of them, then run on a few at a time."""
 
+import hashlib
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
+from pydantic import Field
+
+from murano_actions import inputs, sources
 from murano_actions.errors import InvalidExecutionPlan
 from murano_actions.plan import building
+from murano_actions.plan.checks import Plan
+from murano_actions.storage import BatchRecord, Storage
+from murano_actions.window import Window, call_of
+from overcloud_pack.action import Call
+from overcloud_pack.agent_work import Attempt, Job
 from overcloud_pack.errors import InvalidInput, Problem, suggestion
+from overcloud_pack.fleet import GOING_ON, SLICE_SECONDS, Slice, is_cancelled
+from overcloud_pack.inputs import InputGroup
+from overcloud_pack.storable import stored_size
 from overcloud_pack.yaml_io import Document
 
-MAX_AGENTS = 500
+MAX_AGENTS = 1000
 
 # All outcomes go into one Mistral output.
 _RESULTS_BYTES = 500_000
+_OUTCOMES_BYTES = 750_000
+_BRIEF_CHARACTERS = 80
+
+
+@dataclass(frozen=True)
+class Batch(InputGroup):
+    agents: Annotated[list[inputs.AgentName], Field(max_length=MAX_AGENTS, description="The agents' names.")]
+    template: inputs.Template
+    resources: inputs.ResourceFiles = None
+    parameters: inputs.Parameters = None
+    agent_parameters: Annotated[
+        dict[str, dict[str, Any]] | None,
+        Field(description="Parameters by agent name, which win over the shared ones."),
+    ] = None
+    concurrency: Annotated[int, Field(ge=1, description="How many agents run the plan at a time.")] = 10
+    agent_timeout: inputs.Timeout = None
+    on_restart: inputs.Restart = "fail"
+
+
+def advance(call: Call, many: Batch) -> dict[str, Any]:
+    """One slice. A repeated task has the same key, and so goes on with the same calls."""
+    storage = Storage(call.cloud.swift)
+    ids = {
+        agent: hashlib.sha256(f"{call.task_key} {agent}".encode()).hexdigest()[:32] for agent in many.agents
+    }
+    record = storage.batch(call.task_key) or BatchRecord(
+        attempts={agent: Attempt(call_id=call_id) for agent, call_id in ids.items()}
+    )
+    template, resources = sources.package(call.cloud.swift, many.template, many.resources)
+
+    def plan_for(agent: str) -> Plan:
+        own = (many.agent_parameters or {}).get(agent, {})
+        return building.prepare(template, resources, {**(many.parameters or {}), **own})
+
+    if any(each.is_open for each in record.attempts.values()):
+        job = Job(
+            concurrency=many.concurrency,
+            timeout=many.agent_timeout,
+            on_restart=many.on_restart,
+            max_result_bytes=_RESULTS_BYTES // len(many.agents),
+        )
+        part = Slice(
+            time.monotonic() + SLICE_SECONDS,
+            lambda: storage.save_batch(call.task_key, record),
+            lambda: not is_cancelled(call),
+        )
+        Window(call.cloud, job, plan_for, recorded=True).advance(record.attempts, part)
+    if any(each.is_open for each in record.attempts.values()):
+        return GOING_ON
+    outcomes = {agent: _output(each) for agent, each in record.attempts.items()}
+    if stored_size(outcomes) > _OUTCOMES_BYTES:
+        outcomes = {agent: _brief(storage, agent, each) for agent, each in record.attempts.items()}
+    return {"done": True, "outcomes": outcomes}
+
+
+def _output(attempt: Attempt) -> dict[str, Any]:
+    """As the workflow `call` has it."""
+    shared = {"call_id": attempt.call_id, "result": attempt.result}
+    if attempt.error:
+        return {"status": "FAILED", "message": attempt.error["message"], "error": attempt.error, **shared}
+    return {
+        "status": "SUCCESS",
+        "message": attempt.message,
+        "result_location": attempt.result_location,
+        **shared,
+    }
+
+
+def _brief(storage: Storage, agent: str, attempt: Attempt) -> dict[str, Any]:
+    """Many errors outgrow Mistral's limit, as does one emoji among large results. `collect` has it all."""
+    if attempt.error:
+        message = attempt.error["message"].encode("ascii", "replace").decode()[-_BRIEF_CHARACTERS:]
+        error = {**attempt.error, "message": message, "problems": [], "details": {}}
+        return _output(attempt.model_copy(update={"error": error}))
+    if str(attempt.result).isascii():
+        return _output(attempt)
+    location = storage.save_output(call_of(agent, attempt), attempt.result)
+    result = {"location": location, "bytes": stored_size(attempt.result)}
+    return _output(attempt.model_copy(update={"result": result, "result_location": location}))
 
 
 def check(

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -148,20 +148,31 @@ class Calls:
                 self._storage.save_reply(call, delivery.body)
                 link.acknowledge(delivery)
                 return delivery.body
-            # A reply whose record this release cannot read stays in the queue, and fails no other call.
-            with suppress(InvalidFile, UnsupportedFormat):
-                # In a queue that Murano made, a reply that is not ours is somebody else's.
-                if self._keep_for_its_call(source, delivery, address) or address.user:
-                    link.acknowledge(delivery)
+            if self.keep_for_owner(source, delivery, address):
+                link.acknowledge(delivery)
         return None
 
-    def _keep_for_its_call(self, call_id: str, delivery: Delivery, address: Address) -> bool:
-        owner = self._storage.call(call_id) if re.fullmatch(CALL_ID_PATTERN, call_id) else None
-        if owner is None or address_of(self._project_id, owner.agent).results != address.results:
+    def keep_for_owner(self, call_id: str, delivery: Delivery, address: Address) -> bool:
+        """Store a reply that came to another call. Returns whether it may be taken off its queue."""
+        is_call_id = re.fullmatch(CALL_ID_PATTERN, call_id)
+        try:
+            owner = self._storage.call(call_id) if is_call_id else None
+        except (InvalidFile, UnsupportedFormat):
+            # A reply whose record this release cannot read stays in the queue, and fails no other call.
             return False
-        if self._storage.reply(owner) is None:
-            self._storage.save_reply(owner, delivery.body)
-        return True
+        if owner and address_of(self._project_id, owner.agent).results == address.results:
+            if self._storage.reply(owner) is None:
+                self._storage.save_reply(owner, delivery.body)
+            return True
+        if is_call_id and address.user:
+            self._storage.save_unclaimed_reply(address.agent, call_id, delivery.body)
+        # In a queue that Murano made, a reply that is not ours is somebody else's.
+        return bool(address.user)
+
+    def stored_reply(self, call: CallRecord) -> bytes | None:
+        """What `keep_for_owner` kept for a call, which need have no record of its own."""
+        reply = self._storage.unclaimed_reply(call)
+        return self._storage.reply(call) if reply is None else reply
 
     def _progress(
         self, call: CallRecord, reply: bytes | None, limit: int, broker_answers: bool = True

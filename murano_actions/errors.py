@@ -1,5 +1,6 @@
 """The error codes of agent calls."""
 
+from overcloud_pack.agent_work import AgentTimeout as AgentTimeout
 from overcloud_pack.errors import PackError
 
 
@@ -9,10 +10,6 @@ class InvalidExecutionPlan(PackError):
 
 class ExecutionFailed(PackError):
     """The agent answered with a failure. `details` has the exit code, stdout and stderr."""
-
-
-class AgentTimeout(PackError):
-    """No result came by the deadline. `details.outcome` says what is known of the plan."""
 
 
 class AgentRestarted(PackError):

@@ -1,6 +1,7 @@
 """What a caller is told when a call ends: a result, or an error that says what is known."""
 
 import json
+import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from murano_actions.errors import AgentRestarted, AgentTimeout, CallsFailed, ExecutionFailed
 from murano_actions.plan import on_agent, replies
 from murano_actions.storage import CallRecord, Storage
+from overcloud_pack.agent_work import Attempt
 from overcloud_pack.errors import LimitExceeded, PackError, Problem
 from overcloud_pack.storable import stored_size
 
@@ -31,6 +33,30 @@ def answered(call: CallRecord, reply: bytes, storage: Storage, limit: int) -> di
         "result": {"location": location, "bytes": len(json.dumps(outcome.result))},
         "result_location": location,
     }
+
+
+def close(attempt: Attempt, call: CallRecord, reply: bytes, storage: Storage, limit: int) -> None:
+    """Put a reply's outcome in the attempt."""
+    try:
+        output = answered(call, reply, storage, limit)
+    except PackError as error:
+        if error.retryable:
+            raise
+        fail(attempt, error)
+        return
+    attempt.state, attempt.finished_at, attempt.error = "done", time.time(), None
+    attempt.message, attempt.result_location = output["message"], output["result_location"]
+    attempt.result = _server_id(reply) if call.probe else output["result"]
+
+
+def fail(attempt: Attempt, error: PackError) -> None:
+    attempt.state, attempt.finished_at = "failed", time.time()
+    attempt.message, attempt.error = None, error.to_dict()
+
+
+def _server_id(reply: bytes) -> str | None:
+    body = (replies.decode(reply) or {}).get("Body")
+    return body[:32] if isinstance(body, str) else None
 
 
 def timed_out(call: CallRecord, broker_answers: bool) -> AgentTimeout:

@@ -13,10 +13,26 @@ from murano_actions.config import GROUP, settings
 from murano_actions.storage import Identity, Storage
 from overcloud_pack.cloud import Cloud
 from overcloud_pack.errors import Forbidden, NotFound, suggestion
+from overcloud_pack.fleet import UserData
 from overcloud_pack.locking import locked
 
 
 def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> dict[str, Any]:
+    config_reference, made = _provision(cloud, agent, system)
+    return {
+        "agent": agent,
+        "agent_conf": config_reference,
+        "user_data": made.reference,
+        "message": f"Agent {agent} is provisioned. Boot its server with the user data.",
+    }
+
+
+def user_data(cloud: Cloud, agent: str) -> UserData:
+    """Provision the agent of a Linux server."""
+    return _provision(cloud, agent, "linux")[1]
+
+
+def _provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> tuple[str, UserData]:
     address, user = _own_address(cloud, agent)
     storage = Storage(cloud.swift)
     with agent_lock(cloud.project_id, agent), broker.connect() as link:
@@ -26,12 +42,10 @@ def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> dict[st
         storage.save_identity(agent, identity)
         users.put(user, identity.password, address)
         link.declare(address)
-        return {
-            "agent": agent,
-            "agent_conf": storage.save_agent_file(agent, "agent.conf", files.config),
-            "user_data": storage.save_agent_file(agent, "user-data", files.user_data),
-            "message": f"Agent {agent} is provisioned. Boot its server with the user data.",
-        }
+        reference = storage.save_agent_file(agent, "user-data", files.user_data)
+        return storage.save_agent_file(agent, "agent.conf", files.config), UserData(
+            reference, files.user_data
+        )
 
 
 def deprovision(cloud: Cloud, agent: str) -> dict[str, Any]:
@@ -46,7 +60,7 @@ def deprovision(cloud: Cloud, agent: str) -> dict[str, Any]:
 
 def list_agents(project_id: str) -> list[dict[str, Any]]:
     with broker.connect() as link:
-        queues = {name: link.inspect(address_of(project_id, name).plans) for name in _names(project_id)}
+        queues = {name: link.inspect(address_of(project_id, name).plans) for name in agent_names(project_id)}
     return [{"name": name, "connected": bool(queue and queue.consumers)} for name, queue in queues.items()]
 
 
@@ -57,7 +71,7 @@ def ensure_queues(link: Link, project_id: str, address: Address) -> tuple[QueueS
         link.route_results(address)
         return queue, False
     if address.user and not users.exists(address.user):
-        nearest = suggestion(address.agent, _names(project_id))
+        nearest = suggestion(address.agent, agent_names(project_id))
         raise NotFound(f"This project has no agent {address.agent}{nearest}. Provision it first.")
     link.declare(address)
     return queue or QueueState(messages=0, consumers=0), True
@@ -67,7 +81,7 @@ def agent_lock(project_id: str, agent: str) -> AbstractContextManager[None]:
     return locked(project_id, f"agent {agent}")
 
 
-def _names(project_id: str) -> list[str]:
+def agent_names(project_id: str) -> list[str]:
     prefix = user_prefix(project_id)
     return sorted(
         {*(user.removeprefix(prefix) for user in users.starting_with(prefix)), *existing_agents(project_id)}

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from swiftclient.exceptions import ClientException
 
 from murano_actions.broker.addresses import NAME_PATTERN
+from overcloud_pack.agent_work import Attempt
 from overcloud_pack.errors import InvalidFile, UnsupportedFormat
 from overcloud_pack.swift import Swift
 
@@ -34,6 +35,10 @@ class CallRecord(Versioned):
     """The plan as it is sent, to send again."""
 
 
+class BatchRecord(Versioned):
+    attempts: dict[str, Attempt]
+
+
 class Identity(Versioned):
     password: str = Field(pattern="^[0-9a-f]{48}$", repr=False)
 
@@ -53,16 +58,30 @@ class Storage:
         return self._load(CallRecord, f"calls/{call_id}.json")
 
     def save_call(self, call: CallRecord) -> None:
-        self._put(f"calls/{call.call_id}.json", call.model_dump_json().encode(), call)
+        self._put(f"calls/{call.call_id}.json", call.model_dump_json().encode(), call.deadline)
 
     def reply(self, call: CallRecord) -> bytes | None:
         return self._get(f"replies/{call.call_id}.json")
 
     def save_reply(self, call: CallRecord, reply: bytes) -> None:
-        self._put(f"replies/{call.call_id}.json", reply, call)
+        self._put(f"replies/{call.call_id}.json", reply, call.deadline)
 
     def save_output(self, call: CallRecord, output: Any) -> str:
-        return self._put(f"output/{call.call_id}.json", json.dumps(output).encode(), call)
+        return self._put(f"output/{call.call_id}.json", json.dumps(output).encode(), call.deadline)
+
+    def unclaimed_reply(self, call: CallRecord) -> bytes | None:
+        return self._get(f"unclaimed/{call.agent}/{call.call_id}.json")
+
+    def save_unclaimed_reply(self, agent: str, call_id: str, reply: bytes) -> None:
+        """Kept by agent, so that no server can answer for another."""
+        self._put(f"unclaimed/{agent}/{call_id}.json", reply, time.time())
+
+    def batch(self, batch_id: str) -> BatchRecord | None:
+        return self._load(BatchRecord, f"batches/{batch_id}.json")
+
+    def save_batch(self, batch_id: str, batch: BatchRecord) -> None:
+        last = max((each.deadline or 0 for each in batch.attempts.values()), default=0)
+        self._put(f"batches/{batch_id}.json", batch.model_dump_json().encode(), last)
 
     def identity(self, agent: str) -> Identity | None:
         return self._load(Identity, f"agents/{agent}/identity.json")
@@ -89,11 +108,11 @@ class Storage:
         stored = self._swift.get(CONTAINER, name, MAX_OBJECT_BYTES)
         return stored.content if stored else None
 
-    def _put(self, name: str, content: bytes, part_of: CallRecord | None = None) -> str:
+    def _put(self, name: str, content: bytes, deadline: float | None = None) -> str:
         """Return the object's reference. What belongs to a call expires."""
         headers = {}
-        if part_of:
-            headers["X-Delete-After"] = str(int(max(part_of.deadline - time.time(), 0)) + KEPT_SECONDS)
+        if deadline is not None:
+            headers["X-Delete-After"] = str(int(max(deadline - time.time(), 0)) + KEPT_SECONDS)
         try:
             self._swift.put(CONTAINER, name, content, headers)
         except ClientException as error:
@@ -101,7 +120,7 @@ class Storage:
                 raise
             self._swift.put_container(CONTAINER)
             self._swift.put(CONTAINER, name, content, headers)
-        return f"swift://{CONTAINER}/{name}"
+        return self._swift.reference(CONTAINER, name)
 
     def _load(self, model: type[_Model], name: str) -> _Model | None:
         content = self._get(name)

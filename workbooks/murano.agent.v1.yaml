@@ -416,26 +416,23 @@ workflows:
           concurrency: <% $.concurrency %>
           agent_timeout: <% $.agent_timeout %>
           on_restart: <% $.on_restart %>
-        publish:
-          batch: <% task().result %>
-        on-success: call_each
-      call_each:
-        workflow: call
-        with-items: agent in <% $.batch.agents %>
-        concurrency: <% $.batch.concurrency %>
+        on-success: call_all
+      call_all:
+        action: murano.agent.advance_batch
         input:
-          agent: <% $.agent %>
+          credentials: <% $.credentials %>
+          agents: <% $.agents %>
           template: <% $.template %>
           resources: <% $.resources %>
-          parameters: <% $.batch.parameters + $.batch.agent_parameters.get($.agent, {}) %>
-          agent_timeout: <% $.batch.agent_timeout %>
-          on_restart: <% $.batch.on_restart %>
-          max_result_bytes: <% $.batch.max_result_bytes %>
-        on-complete:
-          publish:
-            global:
-              outcomes: <% dict($.batch.agents.zip(task().result)) %>
-          next: judge
+          parameters: <% $.parameters %>
+          agent_parameters: <% $.agent_parameters %>
+          concurrency: <% $.concurrency %>
+          agent_timeout: <% $.agent_timeout %>
+          on_restart: <% $.on_restart %>
+        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        publish:
+          outcomes: <% task().result.get(outcomes, {}) %>
+        on-success: judge
       judge:
         action: murano.agent.judge_batch
         input:

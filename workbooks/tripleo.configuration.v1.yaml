@@ -1,8 +1,101 @@
 version: '2.0'
 name: tripleo.configuration.v1
-description: The parts of deploy_and_configure that join a plan to its servers' agents.
+description: Running things on a plan's servers, through their agents.
 
 workflows:
+  run_on_servers:
+    description: Run a command or a script on a role or on named servers. No record of steps changes.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - role: null
+      - servers: null
+      - command: null
+      - script: null
+      - parameters: null
+      - concurrency: 10
+      - agent_timeout: 600
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials(lasting => true) %>}
+    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      results: <% $.get(ran)?.results %>
+      tempurl: <% $.get(ran)?.tempurl %>
+      result: null
+    output:
+      status: SUCCESS
+      message: <% $.ran.message %>
+      results: <% $.ran.results %>
+      tempurl: <% $.ran.tempurl %>
+    tasks:
+      run:
+        action: tripleo.configuration.run_on_servers
+        input:
+          container: <% $.container %>
+          role: <% $.role %>
+          servers: <% $.servers %>
+          command: <% $.command %>
+          script: <% $.script %>
+          parameters: <% $.parameters %>
+          concurrency: <% $.concurrency %>
+          agent_timeout: <% $.agent_timeout %>
+          credentials: <% $.credentials %>
+        publish: {ran: <% task().result %>}
+        on-success:
+          - report_failures: <% $.ran.failures != {} %>
+      report_failures:
+        action: tripleo.configuration.report_failures
+        input:
+          message: <% $.ran.message %>
+          failures: <% $.ran.failures or {} %>
+
+  before_stack:
+    description: Provision the agents of a deployment's new servers, and run the steps of those that leave.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - deployment_id
+      - skip_leaving: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials(lasting => true) %>}
+    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: The servers are ready for Heat.
+    tasks:
+      prepare:
+        action: tripleo.configuration.before_stack
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          skip_leaving: <% $.skip_leaving %>
+          credentials: <% $.credentials %>
+
+  after_stack:
+    description: Remove the agents of the servers that a deployment took away.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - deployment_id
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials(lasting => true) %>}
+    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: The agents match the stack.
+    tasks:
+      retire:
+        action: tripleo.configuration.after_stack
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+
   run_steps:
     description: Wait for a deployment's agents, then run its steps in order.
     tags: [tripleo-common-managed]
@@ -11,53 +104,18 @@ workflows:
       - deployment_id
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
     output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: All steps are done.
     tasks:
-      list_agents:
-        action: tripleo.configuration.list_agents
+      advance:
+        action: tripleo.configuration.advance
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-        on-success: wait_for_agents
-      wait_for_agents:
-        workflow: murano.agent.v1.wait_ready
-        with-items: agent in <% $.result.agents %>
-        input:
-          agent: <% $.agent %>
-          agent_timeout: <% $.result.boot_timeout %>
-        on-success: next_step
-      next_step:
-        action: tripleo.configuration.next_step
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          position: <% $.get(step)?.next %>
-          credentials: <% $.credentials %>
-        publish: {step: <% task().result %>}
-        on-success:
-          - run_step: <% not $.step.done %>
-      run_step:
-        workflow: run_step_on_server
-        with-items: run in <% $.step.runs %>
-        concurrency: <% $.step.concurrency %>
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          step: <% $.step.name %>
-          agent: <% $.run.agent %>
-          inputs: <% $.run.inputs %>
-          template: <% $.step.template %>
-          resources: <% $.step.resources %>
-          parameters: <% $.run.parameters %>
-          agent_timeout: <% $.step.agent_timeout %>
-          on_restart: <% $.step.on_restart %>
-        on-success: next_step
 
   run_step_on_server:
     description: Run one staged step on one server, and record what came of it.
@@ -112,22 +170,14 @@ workflows:
       - agents
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
     output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
       message: The agents are removed.
     tasks:
-      deprovision:
-        workflow: murano.agent.v1.deprovision
-        # Horizon's form sends the list as text.
-        with-items: agent in <% switch(isString($.agents) => json_parse($.agents), true => $.agents) %>
-        concurrency: 10
-        input:
-          agent: <% $.agent %>
-        on-success: forget
-      forget:
-        action: tripleo.configuration.forget_agents
+      retire:
+        action: tripleo.configuration.retire
         input:
           container: <% $.container %>
           agents: <% $.agents %>

@@ -23,7 +23,9 @@ SILENCE_SECONDS = 10
 # Murano's engine could not declare its queues again if they differed in this.
 _MURANO_QUEUE = {"x-expires": 86_400_000}
 _UNCOLLECTED_REPLIES = {"x-message-ttl": 14 * 86_400_000}
-_PERSISTENT = 2
+_TRANSIENT, _PERSISTENT = 1, 2
+# Replies that come this close together are handled as one.
+_LINGER_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
@@ -72,19 +74,18 @@ class Link:
 
     def publish(self, address: Address, call_id: str, plan: str, seconds: float) -> None:
         """Return once the broker has the plan on disk. It drops the plan if `seconds` pass in the queue."""
-        message = amqp.Message(
-            plan.encode(),
-            content_type="text/plain",
-            content_encoding="utf-8",
-            delivery_mode=_PERSISTENT,
-            message_id=call_id,
-            reply_to=address.results,
-            expiration=str(int(seconds * 1000)),
-            application_headers={"signature": signing.signature(address.plans, plan)},
-        )
+        message = _message(address, call_id, plan, seconds, _PERSISTENT)
         self._channel.basic_publish_confirm(
             message, routing_key=address.plans, mandatory=True, confirm_timeout=SILENCE_SECONDS
         )
+
+    def offer(self, address: Address, call_id: str, plan: str, seconds: float) -> None:
+        """Send without waiting for the disk. It is for a sender that repeats a plan until it is answered."""
+        message = _message(address, call_id, plan, seconds, _TRANSIENT)
+        self._channel.basic_publish(message, routing_key=address.plans)
+
+    def listener(self) -> "Listener":
+        return Listener(self._connection, self._open_channel())
 
     def replies(self, address: Address, seconds: float, priority: int) -> Iterator[Delivery]:
         """The replies that wait or come within `seconds`. Those not acknowledged go back to the queue."""
@@ -113,6 +114,47 @@ class Link:
         channel = self._connection.channel()
         channel.auto_decode = False
         return channel
+
+
+class Listener:
+    """Hears the replies of many agents. Those not acknowledged go back to their queues."""
+
+    def __init__(self, connection: Any, channel: Any) -> None:
+        self._connection, self._channel = connection, channel
+        self._queues: set[str] = set()
+        self._arrived: list[tuple[Address, Delivery]] = []
+
+    def add(self, address: Address) -> None:
+        if address.results not in self._queues:
+            self._queues.add(address.results)
+            self._channel.basic_consume(
+                address.results, callback=lambda message: self._arrived.append((address, _delivery(message)))
+            )
+
+    def arrivals(self, seconds: float) -> list[tuple[Address, Delivery]]:
+        """What has come, or else the first replies to come within `seconds`."""
+        end = time.monotonic() + seconds
+        with suppress(TimeoutError):
+            while time.monotonic() < end:
+                self._connection.drain_events(timeout=_LINGER_SECONDS if self._arrived else seconds)
+        arrived, self._arrived = self._arrived, []
+        return arrived
+
+    def acknowledge(self, delivery: Delivery) -> None:
+        self._channel.basic_ack(delivery.tag)
+
+
+def _message(address: Address, call_id: str, plan: str, seconds: float, delivery_mode: int) -> Any:
+    return amqp.Message(
+        plan.encode(),
+        content_type="text/plain",
+        content_encoding="utf-8",
+        delivery_mode=delivery_mode,
+        message_id=call_id,
+        reply_to=address.results,
+        expiration=str(int(seconds * 1000)),
+        application_headers={"signature": signing.signature(address.plans, plan)},
+    )
 
 
 def _delivery(message: Any) -> Delivery:

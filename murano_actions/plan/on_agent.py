@@ -27,6 +27,7 @@ MAX_STARTS = 3
 # RabbitMQ 4 drops a message over 16 MiB, and the agent would not notice.
 MAX_REPLY_BYTES = 15 * 2**20
 JOURNAL_SECONDS = 24 * 3600
+REBOOT_SECONDS = 600
 
 Json = Dict[str, Any]
 
@@ -45,16 +46,25 @@ def run(order: Json, scope: Json) -> Any:
 
 def _outcome_once(order: Json, scope: Json, storage: Path) -> Json:
     """A journal entry, made before the plan starts, tells a repeat or a restart from a new plan."""
-    entry = _journal(storage) / f"{int(order['deadline'])}-{order['call_id']}.json"
+    journal, name = _journal(storage), f"{order['call_id']}.json"
+    # Two executors may give one call different deadlines, and it must still run once.
+    entry = next(journal.glob(f"*-{name}"), journal / f"{int(order['deadline'])}-{name}")
     noted: Json = json.loads(entry.read_text()) if entry.exists() else {"starts": 0}
     if "starts" in noted:
+        if noted["starts"] and order["reboots"]:
+            return {"result": noted.get("result")}
         late = time.time() > order["deadline"]
         if noted["starts"] and (late or not order["rerun"] or noted["starts"] >= MAX_STARTS):
             return _error(RESTARTED, "The agent was restarted", {"starts": noted["starts"]})
         if late:
             return _error(TOO_LATE, "The deadline had passed", {"clock": time.time()})
         _note(entry, {"starts": noted["starts"] + 1})
-        noted = _execute(order["body"], scope, storage)
+        noted = _execute(order["body"], dict(scope, __deadline__=order["deadline"]), storage)
+        if order["reboots"] and "error" not in noted:
+            _note(entry, dict(noted, starts=1))
+            # The agent is stopped during this wait, and answers when it is back.
+            time.sleep(max(min(order["deadline"] - time.time() - 1, REBOOT_SECONDS), 0))
+            noted = _error(1, "the step has reboots: true, but its server did not reboot")
         _note(entry, noted)
     if entry.stat().st_size > MAX_REPLY_BYTES:
         return _error(TOO_LARGE, f"its outcome is over {MAX_REPLY_BYTES} bytes, and was left in {entry}")
@@ -91,7 +101,6 @@ def _execute(body: str, scope: Json, storage: Path) -> Json:
     from muranoagent.execution_plan_runner import ExecutionPlanRunner
     from muranoagent.script_runner import ScriptRunner
 
-    scope = dict(scope)
     try:
         for script in scope.values():
             if isinstance(script, ScriptRunner):

@@ -3,7 +3,7 @@
 import json
 from functools import cache
 from importlib import resources
-from typing import Literal
+from typing import Any, Literal
 
 from murano_actions.plan import checks
 from murano_actions.plan.checks import Plan
@@ -13,29 +13,47 @@ OnRestart = Literal["fail", "rerun"]
 # Murano's own probe lacks Files, which wedges the agent.
 PROBE: Plan = {"FormatVersion": "2.0.0", "Body": "return", "Scripts": {}, "Files": {}}
 
+# The guard runs a Body in the agent's storage, which a replaced or rebuilt server does not inherit.
+_IDENTIFY = """
+import os, pathlib, uuid
+path = pathlib.Path('server-id')
+if not (path.exists() and path.read_text()):
+    with path.open('w') as file:
+        file.write(uuid.uuid4().hex)
+        file.flush()
+        os.fsync(file.fileno())
+return path.read_text()
+"""
+IDENTIFY: Plan = {**PROBE, "Body": _IDENTIFY}
+
 # The call's id is the plan's identity, and `_timestamp` is where the agent keeps its own.
 _REPLACED_KEYS = ("ID", "Stamp", "ReplyTo", "_timestamp")
 
 
-def guarded(plan: Plan, call_id: str, deadline: float, on_restart: OnRestart) -> str:
+def guarded(plan: Plan, call_id: str, deadline: float, on_restart: OnRestart, reboots: bool = False) -> str:
     """A format 2 plan, safe to send any number of times.
 
     It has no Stamp, since the agent drops a stamped plan in silence after a restart or a later stamp.
     """
     order = {"call_id": call_id, "deadline": deadline, "rerun": on_restart == "rerun", "body": plan["Body"]}
-    # A script may have the name of a built-in, and the agent re-indents any literal of several lines.
-    body = (
-        "import builtins, json\n"
-        "guard = {}\n"
-        f"builtins.exec({_guard_source()!a}, guard)\n"
-        f"return guard['run'](json.loads({json.dumps(order)!a}), builtins.globals())\n"
-    )
+    body = body_that_runs("on_agent.py", {**order, "reboots": reboots})
     scripts = {
         name: {**script, "Files": script.get("Files") or [], "Options": script.get("Options") or {}}
         for name, script in plan["Scripts"].items()
     }
     filled = {key: plan.get(key) or {} for key in ("Files", "Options")}
     return _message(plan, ID=call_id, Body=body, Scripts=scripts, **filled)
+
+
+def body_that_runs(file: str, order: dict[str, Any]) -> str:
+    """A Body that returns `run(order, its own globals)` of a file in this package."""
+    # A script may have the name of a built-in, and the agent re-indents any literal of several lines.
+    return (
+        "import builtins, json\n"
+        "guard = {}\n"
+        f"builtins.exec({_source(file)!a}, guard)\n"
+        f"return guard['run'](json.loads({json.dumps(order)!a}), builtins.globals())\n"
+    )
 
 
 def stamped(plan: Plan, stamp: int) -> str:
@@ -51,5 +69,5 @@ def _message(plan: Plan, **changes: object) -> str:
 
 
 @cache
-def _guard_source() -> str:
-    return (resources.files(__package__) / "on_agent.py").read_text()
+def _source(file: str) -> str:
+    return (resources.files(__package__) / file).read_text()

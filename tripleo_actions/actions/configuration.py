@@ -1,15 +1,23 @@
 """The plan's side of configuring servers. Workbooks hand what these return to the agents' workflows."""
 
+import time
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from overcloud_pack.action import Call, action
-from overcloud_pack.inputs import InputGroup
+from overcloud_pack.errors import Problem
+from overcloud_pack.fleet import GOING_ON, SLICE_SECONDS
+from overcloud_pack.inputs import InputGroup, Verbatim
 from overcloud_pack.oversize import fitted
-from tripleo_actions.inputs import AgentName, DeploymentId, PlanName
+from tripleo_actions.configure.checking import VARIABLE_NAME
+from tripleo_actions.errors import StepFailed
+from tripleo_actions.inputs import AgentName, DeploymentId, Names, PlanName
+from tripleo_actions.operations import agents as plan_agents
 from tripleo_actions.operations.configuration import Configuration
+from tripleo_actions.operations.steps import ad_hoc, log
+from tripleo_actions.operations.steps.phases import Phases
 from tripleo_actions.store.servers import ServerRecords
 
 
@@ -20,6 +28,101 @@ class Run(InputGroup):
 
     def open(self, call: Call) -> Configuration:
         return Configuration(call, self.container, self.deployment_id)
+
+
+def _polled(done: bool) -> dict[str, Any]:
+    return {"done": True} if done else GOING_ON
+
+
+@action
+def before_stack(
+    call: Call,
+    run: Run,
+    skip_leaving: Annotated[
+        Names | None,
+        Field(
+            description="Servers to remove without their `when: leaving` steps, such as dead ones; or `all`."
+        ),
+    ] = None,
+) -> dict[str, Any]:
+    """Provision new servers' agents, and run leaving servers' steps. Repeat it until it is `done`."""
+    return _polled(Phases(call, run.container, run.deployment_id).before_stack(skip_leaving or []))
+
+
+@action
+def after_stack(call: Call, run: Run) -> dict[str, Any]:
+    """Remove the agents of servers that Heat no longer has. Repeat it until it is `done`."""
+    return _polled(
+        Phases(call, run.container, run.deployment_id).after_stack(time.monotonic() + SLICE_SECONDS)
+    )
+
+
+@action
+def advance(call: Call, run: Run) -> dict[str, Any]:
+    """Wait for the deployment's agents and run its steps, for a few seconds. Repeat it until it is `done`."""
+    return _polled(Phases(call, run.container, run.deployment_id).configure())
+
+
+@action
+def retire(
+    call: Call,
+    container: PlanName,
+    agents: Annotated[list[AgentName], Field(description="Agents of servers that are gone.")],
+) -> dict[str, Any]:
+    """Remove these agents and their records. Repeat it until it is `done`."""
+    return _polled(plan_agents.retire(call, container, agents, time.monotonic() + SLICE_SECONDS))
+
+
+@action
+def run_on_servers(
+    call: Call,
+    container: PlanName,
+    role: Annotated[str | None, Field(description="Run on each server of this role.")] = None,
+    servers: Annotated[Names | None, Field(description="Or on these servers, such as Member-0.")] = None,
+    command: Annotated[str | None, Verbatim, Field(description="A shell command.")] = None,
+    script: Annotated[
+        str | None,
+        Verbatim,
+        Field(description="Or a script: a file under the plan's Resources, or its text."),
+    ] = None,
+    parameters: Annotated[
+        dict[Annotated[str, Field(pattern=f"^{VARIABLE_NAME}$")], Any] | None,
+        Field(description="Environment variables. They show in the execution's input."),
+    ] = None,
+    concurrency: Annotated[int, Field(ge=1, description="How many servers run it at a time.")] = 10,
+    agent_timeout: Annotated[
+        int, Field(ge=1, le=30 * 24 * 3600, description="Seconds for each server.")
+    ] = 600,
+) -> dict[str, Any]:
+    """Run a command or a script on a plan's servers, for a few seconds. Repeat it until it is `done`."""
+    errand = ad_hoc.Errand(
+        container, role, servers or [], command, script, parameters or {}, concurrency, agent_timeout
+    )
+    result = ad_hoc.advance(call, errand)
+    return fitted(call, {"done": True, **result}, ["results"]) if result else GOING_ON
+
+
+@action
+def report_failures(
+    call: Call,
+    message: Annotated[str, Field(description="What to say first.")],
+    failures: Annotated[dict[str, str], Field(description="Why it failed, by server.")],
+) -> None:
+    """Fail, naming each server on which a command failed."""
+    raise StepFailed(message, [Problem(reason, field=server) for server, reason in failures.items()])
+
+
+@action
+def get_log(
+    call: Call,
+    container: PlanName,
+    deployment_id: Annotated[
+        str | None, Field(description="A deployment's id. Defaults to the newest.")
+    ] = None,
+    server: Annotated[str | None, Field(description="Show only this server's steps.")] = None,
+) -> dict[str, Any]:
+    """Each step on each server with its state, time and output, and Heat's events."""
+    return fitted(call, log.log(call, container, deployment_id, server), ["events", "steps"])
 
 
 @action
@@ -54,9 +157,10 @@ def finish(
     call: Call,
     run: Run,
     failure: Annotated[str | None, Field(description="Why the configuration failed, if it did.")] = None,
+    beside: Annotated[Any, Field(description="What the workflow puts into the same output.")] = None,
 ) -> dict[str, Any]:
     """Record the deployment's outcome, and return each step's results by server."""
-    return fitted(call, run.open(call).finish(failure), ["results"])
+    return fitted(call, run.open(call).finish(failure), ["results"], beside)
 
 
 @action

@@ -21,6 +21,11 @@ def found_in(data: Any, location: Location = ()) -> Iterator[tuple[Location, str
         yield from ((location, expression) for expression in _EXPRESSION.findall(data))
 
 
+def mention(data: Any, word: str) -> bool:
+    """Whether any expression has this word. One that lacks it cannot look it up."""
+    return any(re.search(rf"\b{word}\b", expression) for _, expression in found_in(data))
+
+
 def filled(data: Any, answers: Mapping[str, Any]) -> Any:
     """A string that is one expression keeps the answer's type. Answers are never evaluated again."""
     if isinstance(data, dict):

@@ -1,6 +1,6 @@
 """The servers that a plan's steps run on, and the names of their agents."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import count, islice
 from typing import Any
@@ -9,7 +9,7 @@ from overcloud_pack.errors import LimitExceeded
 from tripleo_actions.configure.steps import Step, Steps
 
 USER_DATA = "AgentUserData"
-MAX_SERVERS = 500
+MAX_SERVERS = 2000
 
 
 @dataclass(frozen=True)
@@ -28,16 +28,26 @@ class Server:
         # No plan name has a dot, so two plans cannot share an agent.
         return f"{self.plan}.{self.key}"
 
+    @classmethod
+    def of_agent(cls, agent: str) -> "Server":
+        plan, _, key = agent.partition(".")
+        role, _, index = key.rpartition("-")
+        return cls(plan, role, int(index) if index.isdecimal() else -1)
+
 
 def of_plan(name: str, steps: Steps, counts: Mapping[str, int], values: Mapping[str, Any]) -> list[Server]:
-    """Numbered as Heat's ResourceGroup does: from 0, past the members that removal policies name."""
-    if sum(max(counts[role], 0) for role in steps.roles) > MAX_SERVERS:
+    """The servers of a new stack."""
+    return numbered(name, {role: (counts[role], removed_members(role, values)) for role in steps.roles})
+
+
+def numbered(name: str, groups: Mapping[str, tuple[int, Collection[str]]]) -> list[Server]:
+    """From each role's count and removed members, as Heat's ResourceGroup does: from 0, past those."""
+    if sum(max(size, 0) for size, _ in groups.values()) > MAX_SERVERS:
         raise LimitExceeded(f"A plan's steps may run on {MAX_SERVERS} servers at most.")
     servers = []
-    for role in steps.roles:
-        removed = removed_members(role, values)
+    for role, (size, removed) in groups.items():
         indexes = (index for index in count() if str(index) not in removed)
-        servers += [Server(name, role, index) for index in islice(indexes, max(counts[role], 0))]
+        servers += [Server(name, role, index) for index in islice(indexes, max(size, 0))]
     return servers
 
 
@@ -48,6 +58,10 @@ def of_step(step: Step, servers: list[Server]) -> list[Server]:
 
 def removed_members(role: str, values: Mapping[str, Any]) -> set[str]:
     policies = values.get(f"{role}RemovalPolicies") or values.get(f"{role}::removal_policies")
+    return named_in(policies)
+
+
+def named_in(policies: Any) -> set[str]:
     listed = policies if isinstance(policies, list) else []
     return {
         str(each)

@@ -1,18 +1,24 @@
 """What each of a plan's servers was given and has done, kept beside the plan's revisions."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 from pydantic import BaseModel
 
+from overcloud_pack.locking import locked
 from overcloud_pack.swift import Swift, Upload
+from tripleo_actions.configure.servers import Server
 from tripleo_actions.store import names
 from tripleo_actions.store.manifest import versioned
+from tripleo_actions.store.runs import RunStore, Stage, StepAttempt
 
-FORMAT = 1
+FORMAT = 2
 
+# Every agent's name has a dot, so this is no record of format 1, which had an object for each server.
+_ROSTER = names.SERVERS_PREFIX + "all"
 _READERS = 4
 
 
@@ -26,38 +32,116 @@ class ServerRecord(BaseModel):
     format: int = FORMAT
     agent: str
     user_data: str | None = None
-    """A swift:// reference."""
+    """A swift:// reference. Provisioning the agent again rewrites what it names."""
+    made_with: str | None = None
+    """The text of the user data that the server keeps."""
+    provisioned_in: str | None = None
+    """A deployment's id."""
+    server_ids: list[str] = []
+    """Heat's ids of the server that did the steps."""
+    disk_id: str | None = None
+    """What its agent answered when it was last asked."""
+    left: bool = False
+    """Whether it began the steps for leaving, which may have undone the others."""
     steps: dict[str, Done] = {}
+    unanswered: dict[str, StepAttempt] = {}
+    """Steps that were running when their deployment stopped."""
+
+    def start_over(self) -> None:
+        self.steps, self.unanswered, self.left = {}, {}, False
+
+
+class Roster(BaseModel):
+    format: int = FORMAT
+    servers: dict[str, ServerRecord] = {}
+    open_run: str | None = None
+    """A run whose outcomes are not in the records yet."""
+
+    def in_order(self) -> list[Server]:
+        return sorted(map(Server.of_agent, self.servers), key=lambda each: (each.role, each.index))
+
+    def record(self, agent: str) -> ServerRecord:
+        return self.servers.setdefault(agent, ServerRecord(agent=agent))
+
+    def note(self, stage: Stage) -> None:
+        """A server that began a group has done only those of its steps that it finished this time."""
+        began = {agent for each in stage.steps.values() for agent, attempt in each.items() if attempt.tries}
+        for record in (self.servers[agent] for agent in began & self.servers.keys()):
+            record.left |= stage.leaving
+            for name, attempts in stage.steps.items():
+                attempt = attempts[record.agent]
+                record.steps.pop(name, None)
+                record.unanswered.pop(name, None)
+                if attempt.state == "done":
+                    record.steps[name] = Done(inputs=attempt.inputs, result=attempt.result)
+                elif attempt.state == "running":
+                    record.unanswered[name] = attempt
 
 
 class ServerRecords:
     def __init__(self, swift: Swift, plan_name: str) -> None:
         self._swift = swift
+        self._plan_name = plan_name
         self._container = names.history_container(plan_name)
 
+    def roster(self, expected: Iterable[str] = (), but_for_run: str | None = None) -> Roster:
+        """All records, with what a run that is still open has done.
+
+        Listings lag, so records of format 1 are also looked for under the `expected` agents' names.
+        """
+        stored = self._swift.get(self._container, _ROSTER)
+        if stored is None:
+            return self._from_format_1(expected)
+        roster = Roster.model_validate(versioned(stored.content, FORMAT, _ROSTER))
+        if roster.open_run not in (None, but_for_run):
+            for stage in RunStore(self._swift, self._plan_name, str(roster.open_run)).stages():
+                roster.note(stage)
+            roster.open_run = None
+        return roster
+
+    @contextmanager
+    def editing(self, expected: Iterable[str] = ()) -> Iterator[Roster]:
+        """Takes a lock of its own, so the caller must hold no other."""
+        with locked(self._swift.identity, f"the servers of plan {self._plan_name}"):
+            roster = self.roster(expected)
+            yield roster
+            earlier = [names.SERVERS_PREFIX + agent for agent in self._format_1_agents()]
+            if roster.servers:
+                content = {"format": FORMAT, **roster.model_dump(exclude_defaults=True)}
+                self._swift.put(self._container, _ROSTER, json.dumps(content).encode())
+            self._swift.delete_many(self._container, earlier if roster.servers else [*earlier, _ROSTER])
+
     def agents(self) -> list[str]:
-        listed = self._swift.listing(self._container, names.SERVERS_PREFIX) or []
-        return [entry.name.removeprefix(names.SERVERS_PREFIX) for entry in listed]
+        return sorted(self.roster().servers)
 
     def get(self, agent: str) -> ServerRecord:
-        name = names.SERVERS_PREFIX + agent
-        stored = self._swift.get(self._container, name)
-        return ServerRecord.model_validate(
-            versioned(stored.content, FORMAT, name) if stored else {"agent": agent}
-        )
+        return self.get_many([agent])[agent]
 
     def get_many(self, agents: Iterable[str]) -> dict[str, ServerRecord]:
-        with ThreadPoolExecutor(_READERS) as pool:
-            return {record.agent: record for record in pool.map(self.get, agents)}
+        roster = self.roster(wanted := list(agents))
+        return {agent: roster.record(agent) for agent in wanted}
 
     def put(self, *records: ServerRecord) -> None:
-        uploads = [
-            Upload(names.SERVERS_PREFIX + each.agent, each.model_dump_json().encode(), {}) for each in records
-        ]
-        self._swift.put_many(self._container, uploads)
+        with self.editing() as roster:
+            roster.servers.update({each.agent: each for each in records})
 
     def forget(self, agents: Iterable[str]) -> None:
-        self._swift.delete_many(self._container, [names.SERVERS_PREFIX + agent for agent in agents])
+        with self.editing() as roster:
+            for agent in agents:
+                roster.servers.pop(agent, None)
+
+    def _format_1_agents(self) -> list[str]:
+        listed = self._swift.listing(self._container, names.SERVERS_PREFIX) or []
+        return [entry.name.removeprefix(names.SERVERS_PREFIX) for entry in listed if entry.name != _ROSTER]
+
+    def _from_format_1(self, expected: Iterable[str]) -> Roster:
+        def read(agent: str) -> ServerRecord | None:
+            stored = self._swift.get(self._container, name := names.SERVERS_PREFIX + agent)
+            return ServerRecord.model_validate(versioned(stored.content, FORMAT, name)) if stored else None
+
+        with ThreadPoolExecutor(_READERS) as pool:
+            found = pool.map(read, sorted({*self._format_1_agents(), *expected}))
+            return Roster(servers={record.agent: record for record in found if record})
 
     def stage(self, deployment_id: str, files: Mapping[str, bytes], parameters: Mapping[str, Any]) -> str:
         """Put a step's inputs where agents' workflows read them, so that no secret passes through Mistral."""
@@ -66,7 +150,7 @@ class ServerRecords:
         self._swift.put_many(
             self._container, [Upload(folder + name, each, {}) for name, each in contents.items()]
         )
-        return f"swift://{self._container}/{folder}"
+        return self._swift.reference(self._container, folder)
 
     def clear_stage(self) -> None:
         listed = self._swift.listing(self._container, names.STAGED_PREFIX) or []

@@ -1,0 +1,69 @@
+"""The agents of a project, as plans use them: see overcloud_pack.fleet."""
+
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache, partial
+
+from murano_actions import outcomes, provisioning
+from murano_actions.broker import link as broker
+from murano_actions.broker.addresses import address_of
+from murano_actions.calls import Calls
+from murano_actions.errors import BrokerUnavailable
+from murano_actions.plan import building, programs, replies, sending
+from murano_actions.plan.checks import Plan
+from murano_actions.storage import Storage
+from murano_actions.window import Window, call_of
+from overcloud_pack.agent_work import Attempt, Job, Probe, Program, Work
+from overcloud_pack.cloud import Cloud
+from overcloud_pack.fleet import Slice, UserData
+
+_WORKERS = 4
+_LATE_RESULT_BYTES = 100_000
+
+
+class AgentFleet:
+    def __init__(self, cloud: Cloud) -> None:
+        self._cloud = cloud
+
+    def agents(self) -> Collection[str]:
+        return set(provisioning.agent_names(self._cloud.project_id))
+
+    def provision(self, agents: Collection[str]) -> dict[str, UserData]:
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            made = pool.map(partial(provisioning.user_data, self._cloud), agents)
+            return dict(zip(agents, made, strict=True))
+
+    def deprovision(self, agents: Collection[str]) -> None:
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            list(pool.map(partial(provisioning.deprovision, self._cloud), agents))
+
+    def advance(self, work: Work, job: Job, attempts: Mapping[str, Attempt], part: Slice) -> None:
+        parse = cache(building.parse)
+
+        def plan_for(agent: str) -> Plan:
+            if isinstance(work, Probe):
+                return sending.IDENTIFY
+            if isinstance(work, Program):
+                return programs.plan(work, work.parameters[agent])
+            return building.prepare(
+                parse(work.content, work.path), work.read_resource, work.parameters[agent]
+            )
+
+        Window(self._cloud, job, plan_for, probes=isinstance(work, Probe)).advance(attempts, part)
+
+    def collect_late(self, attempts: Collection[tuple[str, Attempt]]) -> None:
+        if not attempts:
+            return
+        calls, storage = Calls(self._cloud), Storage(self._cloud.swift)
+        # Without the broker, the replies that were stored earlier still count.
+        with suppress(BrokerUnavailable), broker.connect() as link:
+            for address in {address_of(self._cloud.project_id, agent) for agent, _ in attempts}:
+                for delivery in link.replies(address, 0, 0) if link.inspect(address.results) else ():
+                    source = replies.source_of(delivery.body, delivery.message_id)
+                    if calls.keep_for_owner(source, delivery, address):
+                        link.acknowledge(delivery)
+        for agent, attempt in attempts:
+            call = call_of(agent, attempt)
+            if (reply := calls.stored_reply(call)) is not None:
+                outcomes.close(attempt, call, reply, storage, _LATE_RESULT_BYTES)

@@ -1,0 +1,38 @@
+"""What Heat says of a stack's resources as it works."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from heatclient import exc
+
+from overcloud_pack.cloud import Cloud
+
+MAX_EVENTS = 1000
+_NESTED_DEPTH = 100
+
+
+def between(
+    cloud: Cloud, stack_name: str, stack_id: str, since: datetime, until: datetime | None
+) -> list[dict[str, Any]]:
+    """Oldest first, nested stacks included, from among the stack's newest MAX_EVENTS."""
+    listed = []
+    with suppress(exc.HTTPNotFound):
+        listed = cloud.heat.events.list(
+            f"{stack_name}/{stack_id}", nested_depth=_NESTED_DEPTH, sort_dir="desc", limit=MAX_EVENTS
+        )
+    found = []
+    for event in reversed(listed):
+        at = datetime.fromisoformat(event.event_time.removesuffix("Z")).replace(tzinfo=UTC)
+        if since <= at and (until is None or at < until):
+            link = next((link["href"] for link in event.links if link["rel"] == "stack"), "")
+            found.append(
+                {
+                    "time": at.isoformat(),
+                    "stack": link.rpartition("/stacks/")[2].partition("/")[0],
+                    "resource": event.resource_name,
+                    "status": event.resource_status,
+                    "reason": event.resource_status_reason or "",
+                }
+            )
+    return found

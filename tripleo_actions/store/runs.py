@@ -1,0 +1,92 @@
+"""The progress of steps, kept beside the deployment's record. One write stores a change on many servers."""
+
+import json
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from overcloud_pack.agent_work import Attempt
+from overcloud_pack.swift import Swift
+from tripleo_actions.store import names
+from tripleo_actions.store.manifest import versioned
+
+FORMAT = 1
+PREFIX = "runs/"
+KEPT_SECONDS = 90 * 24 * 3600
+
+
+class StepAttempt(Attempt):
+    inputs: str = ""
+    """A digest of all that the step was run with."""
+    reason: str | None = None
+    """Why it was skipped."""
+
+
+class Stage(BaseModel):
+    """A group or a plain step, once the run has reached it."""
+
+    format: int = FORMAT
+    leaving: bool = False
+    batches: list[list[str]] = []
+    steps: dict[str, dict[str, StepAttempt]]
+    """By step and agent."""
+
+
+class Planned(BaseModel):
+    name: str
+    steps: list[str]
+    agents: list[str]
+    revision: int | None
+
+
+class Index(BaseModel):
+    format: int = FORMAT
+    stages: list[Planned]
+    servers: list[str]
+    """The agents of all servers in the stack."""
+    leaving: list[str] = []
+    left_out: dict[str, str] = {}
+    """Why a leaving server does not run its steps."""
+
+
+_Document = TypeVar("_Document", Index, Stage)
+
+
+class RunStore:
+    """One run: a deployment's steps, its steps for leaving servers, or one `run_on_servers`."""
+
+    def __init__(self, swift: Swift, plan_name: str, run_id: str) -> None:
+        self.id = run_id
+        self._swift = swift
+        self._container = names.history_container(plan_name)
+
+    def index(self) -> Index | None:
+        return self._get(Index, "index")
+
+    def put_index(self, index: Index) -> None:
+        self._put("index", index)
+
+    def stage(self, name: str) -> Stage | None:
+        return self._get(Stage, f"stages/{name}")
+
+    def put_stage(self, name: str, stage: Stage) -> None:
+        self._put(f"stages/{name}", stage)
+
+    def stages(self) -> list[Stage]:
+        """Those that the run has reached."""
+        index, found = self.index(), []
+        for planned in index.stages if index else ():
+            if not (stage := self.stage(planned.name)):
+                break
+            found.append(stage)
+        return found
+
+    def _get(self, model: type[_Document], name: str) -> _Document | None:
+        name = f"{PREFIX}{self.id}/{name}"
+        stored = self._swift.get(self._container, name)
+        return model.model_validate(versioned(stored.content, FORMAT, name)) if stored else None
+
+    def _put(self, name: str, document: BaseModel) -> None:
+        content = json.dumps({"format": FORMAT, **document.model_dump(exclude_defaults=True)}).encode()
+        headers = {"X-Delete-After": str(KEPT_SECONDS)}
+        self._swift.put(self._container, f"{PREFIX}{self.id}/{name}", content, headers)
