@@ -10,7 +10,6 @@ steps:
       name: <% $.parameters.ClusterName %>
       token: <% $.parameters.AdminToken %>
       member: <% $.server.name %>
-      # With the server's id among the inputs, one that Heat replaces does the step again.
       node: <% $.outputs.nodes.Seed[str($.server.index)] %>
 
   - name: join
@@ -24,3 +23,19 @@ steps:
       token: <% $.parameters.AdminToken %>
       member: <% $.server.name %>
       node: <% $.outputs.nodes.Member[str($.server.index)] %>
+
+  # One member takes a new version first, then half of them at a time. A failure stops the rest.
+  - name: release
+    role: Member
+    batch: [1, 50%]
+    agent_timeout: 120
+    parameters:
+      url: <% $.steps.start[0].url %>
+      token: <% $.parameters.AdminToken %>
+      member: <% $.server.name %>
+      version: <% $.parameters.AppVersion %>
+    steps:
+      - {name: drain, script: serve.py, parameters: {serve: false}}
+      - {name: install, command: 'echo "Installed $version"'}
+      - {name: check, command: 'echo "$version" | grep -Ex "[0-9.]+"', retries: 1, delay: 0.5}
+      - {name: restore, script: serve.py, parameters: {serve: true}}

@@ -6,6 +6,10 @@ parameters:
   ClusterName:
     type: string
     description: The name that the cluster answers with.
+  AppVersion:
+    type: string
+    description: What the members serve. Only digits and dots pass their health check.
+    default: '1.0'
   AdminToken:
     type: string
     description: What a node shows to join. The plan generates one.

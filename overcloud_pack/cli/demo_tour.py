@@ -42,6 +42,7 @@ class Tour:
         self._create()
         self._deploy("Deploy it through Heat, and configure the servers through their agents", FIRST_NODES)
         self._grow()
+        self._release()
         self._export_and_import()
         if not keep:
             self._remove("Remove it all, so that the commands above can be run again")
@@ -67,9 +68,9 @@ class Tour:
             list(pool.map(lambda agent: agent.start(agent.provision()), agents))
         deployed = self._run(f"{DEPLOYMENT}.deploy_and_configure", container=PLAN)
         (started,) = deployed["results"]["start"].values()
-        with direct_http() as http:
-            answer = http.get(started["url"], timeout=10).json()
-        click.echo(f"  The cluster at {started['url']} answers: {', '.join(answer['members'])}")
+        self._url = started["url"]
+        answer = self._ask_cluster()
+        click.echo(f"  The cluster at {self._url} answers: {', '.join(answer['members'])}")
         if missing := {agent.name for agent in agents} - {*answer["members"]}:
             raise click.ClickException(f"The cluster does not list {', '.join(sorted(missing))}.")
 
@@ -78,6 +79,23 @@ class Tour:
         self._run("tripleo.parameters.v1.update", container=PLAN, parameters={"MemberCount": 3})
         print_diff(self._run("tripleo.revisions.v1.diff", container=PLAN)["diff"])
         self._deploy("Deploy again: only the new server is configured", (LATER_NODE,))
+
+    def _release(self) -> None:
+        _heading("Roll out a new version, a batch at a time: drain, install, check, restore")
+        self._roll_out("1.1", succeeds=True)
+        _heading("Roll out a bad one: it stops at its first server, and the others go on serving")
+        self._roll_out("2.0-broken", succeeds=False)
+
+    def _roll_out(self, version: str, succeeds: bool) -> None:
+        self._run("tripleo.parameters.v1.update", container=PLAN, parameters={"AppVersion": version})
+        self._run(f"{DEPLOYMENT}.deploy_and_configure", succeeds, container=PLAN)
+        serving = sorted(self._ask_cluster()["serving"].items())
+        shown = (f"{name.partition('.')[2]} {served or 'drained'}" for name, served in serving)
+        click.echo(f"  The cluster serves: {', '.join(shown)}")
+
+    def _ask_cluster(self) -> Any:
+        with direct_http() as http:
+            return http.get(self._url, timeout=10).json()
 
     def _export_and_import(self) -> None:
         _heading("Export the plan, and import it under another name")
@@ -94,7 +112,7 @@ class Tour:
         for node in (*FIRST_NODES, LATER_NODE):
             Agent(self._sandbox, f"{PLAN}.{node}").stop()
 
-    def _run(self, workflow: str, **inputs: Any) -> dict[str, Any]:
+    def _run(self, workflow: str, succeeds: bool = True, /, **inputs: Any) -> dict[str, Any]:
         click.echo(f"$ openstack workflow execution create {workflow} {shlex.quote(json.dumps(inputs))}")
         began = time.monotonic()
         execution = self._client.start(workflow, inputs)
@@ -102,8 +120,8 @@ class Tour:
             execution = self._client.wait(
                 execution, on_task=lambda task, state: show(f"{task}: done") if state == "SUCCESS" else None
             )
-        if not execution.succeeded:
-            raise click.ClickException(describe_failure(execution))
+        if execution.succeeded != succeeds:
+            raise click.ClickException(describe_failure(execution) if succeeds else "It should have failed.")
         click.echo(f"  {execution.output['message']} ({time.monotonic() - began:.1f} s)")
         return execution.output
 

@@ -34,6 +34,10 @@ def test_the_demo_forms_a_cluster_grows_it_and_leaves_nothing(printed, cloud):
         line.partition("answers: ")[2].split(", ") for line in printed.splitlines() if "answers: " in line
     ]
     assert [len(members) for members in answers] == [3, 4]
+    assert [line.partition("serves: ")[2] for line in printed.splitlines() if "serves: " in line] == [
+        "Member-0 1.1, Member-1 1.1, Member-2 1.1",
+        "Member-0 drained, Member-1 1.1, Member-2 1.1",
+    ]
     assert "MemberCount" in printed.partition("revisions.v1.diff")[2]
     assert not [name for name in cloud.action("tripleo.plan.list") if name.startswith("demo-cluster")]
 
@@ -49,12 +53,15 @@ def test_the_first_printed_command_works_as_printed(printed, cloud, sandbox):
 def test_every_printed_command_works_as_printed(printed, cloud, sandbox):
     environment = os.environ | sandbox.environment()
     listed = commands(printed[printed.index("Create a plan") :])
+    outputs = []
     for words in listed:
         if words[0] == "openstack":
             started = json.loads(output_of([*words, "-f", "json"], environment))
-            assert cloud.wait(cloud.client.get(started["ID"])).output["status"] == "SUCCESS"
+            outputs.append(cloud.wait(cloud.client.get(started["ID"])).output)
         else:
             output_of(words, environment)
     for words in listed:
         if "agent" in words:
             Agent(sandbox, words[-1]).stop()
+    # Only the bad release fails.
+    assert [each["error"]["details"]["step"] for each in outputs if each["status"] != "SUCCESS"] == ["check"]

@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 
 def start(settings):
-    cluster = {"name": settings["name"], "members": [settings["member"]]}
+    cluster = {"name": settings["name"], "members": [settings["member"]], "serving": {}}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -19,10 +19,16 @@ def start(settings):
             self.wfile.write(json.dumps(cluster).encode())
 
         def do_POST(self):
-            member = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            self.change(lambda member: cluster.update(members=sorted({*cluster["members"], member})))
+
+        def do_PUT(self):
+            self.change(lambda versions: cluster["serving"].update(json.loads(versions)))
+
+        def change(self, apply):
+            body = self.rfile.read(int(self.headers["Content-Length"])).decode()
             if not hmac.compare_digest(self.headers.get("X-Token", ""), settings["token"]):
                 return self.send_error(403)
-            cluster["members"] = sorted({*cluster["members"], member})
+            apply(body)
             return self.do_GET()
 
     address = settings["node"]["address"]
