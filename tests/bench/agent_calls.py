@@ -33,6 +33,7 @@ def run(cloud, name, **inputs):
         time.sleep(POLL_SECONDS)
         execution = cloud.client.get(execution.id)
     assert execution.succeeded, execution.output
+    return execution
 
 
 @contextlib.contextmanager
