@@ -2,7 +2,7 @@
 
 import click
 
-from overcloud_pack.cli.common import reported
+from overcloud_pack.cli.common import own_command, reported, say
 
 
 @click.command()
@@ -18,3 +18,4 @@ def demo(keep: bool) -> None:
     from overcloud_pack.cli.demo_tour import Tour
 
     Tour().take(keep)
+    say(f"For the Plans panel in Horizon, run: {own_command()} sandbox up --with ui")

@@ -42,7 +42,7 @@ def _parse_extras(_context: click.Context, _option: click.Parameter, lists: tupl
     metavar="ui,zaqar",
     multiple=True,
     callback=_parse_extras,
-    help="Add Horizon (ui) or Zaqar. Each is installed on first use.",
+    help="Add Horizon with the Plans panel (ui), or Zaqar. Each is installed on first use.",
 )
 @click.option(
     "--store",
@@ -84,7 +84,9 @@ def up(ha: bool, nodes: int | None, extras: set[str], plain: bool, **parts: str 
     say(f'To use it with the openstack command: eval "$({own_command()} sandbox env)"')
     if "ui" in box.shape.extras:
         login = box.environment()
-        click.echo(f"Horizon: {box.url('horizon')} (user demo, password {login['OS_PASSWORD']})")
+        click.echo(
+            f"Horizon: {box.url('horizon', '/project/plans/')} (user demo, password {login['OS_PASSWORD']})"
+        )
 
 
 @sandbox.command()

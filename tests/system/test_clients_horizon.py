@@ -1,27 +1,18 @@
 """Real Horizon with mistral-dashboard, in Chromium. Screenshots go to build/screenshots."""
 
 import json
-import shutil
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from overcloud_pack.client.install import shipped_workbooks
 from tests.system import forms
 from tests.system.agents import wait_until
+from tests.system.browser import SCREENSHOTS, chromium
 from tests.system.clients import Tenant, full_sandbox  # noqa: F401
 from tests.system.plans import DEPLOYMENT, PARAMETERS, PLANS
 
 pytestmark = pytest.mark.clients
-
-SCREENSHOTS = Path(__file__).parents[2] / "build" / "screenshots"
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
 
 
 class Horizon:
@@ -33,7 +24,7 @@ class Horizon:
         self.page.fill("#id_username", self.tenant.name)
         self.page.fill("#id_password", self.tenant.password)
         self.page.click("#loginBtn")
-        self.page.wait_for_url("**/mistral/workflows/")
+        self.page.wait_for_url("**/project/plans/")
 
     def shoot(self, name):
         self.page.screenshot(path=SCREENSHOTS / f"{name}.png", animations="disabled")
@@ -58,15 +49,11 @@ class Horizon:
 
 @pytest.fixture(scope="module")
 def horizon(full_sandbox):  # noqa: F811
-    chromium = shutil.which("chromium")
-    assert chromium, "Install Chromium, as in: apt-get install chromium"
-    with Tenant(full_sandbox) as tenant, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+    with Tenant(full_sandbox) as tenant, chromium() as browser:
         page = browser.new_page(base_url=full_sandbox.url("horizon"), viewport={"width": 1280, "height": 800})
         horizon = Horizon(page, tenant)
         horizon.log_in()
         yield horizon
-        browser.close()
 
 
 def test_create_edit_and_deploy_a_plan_and_read_a_failure(horizon):

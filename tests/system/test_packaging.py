@@ -18,6 +18,7 @@ CONSTRAINTS = CHECKOUT / "overcloud_pack/sandbox/constraints.txt"
 INSTALLED_AS = {
     "examples": "overcloud_pack/examples",
     "murano_actions": "murano_actions",
+    "overcloud_dashboard": "overcloud_dashboard",
     "overcloud_pack": "overcloud_pack",
     "tripleo_actions": "tripleo_actions",
     "workbooks": "overcloud_pack/workbooks",

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from itertools import islice
 from typing import Any
 
@@ -65,7 +65,7 @@ def backups(call: Call, container: str | None) -> list[dict[str, Any]]:
         plan, _, rest = entry.name.partition("/")
         # Anyone in the project can put other objects there.
         with suppress(ValueError):
-            made = datetime.strptime(rest.partition("-")[0], "%Y%m%dT%H%M%S.%fZ").replace(tzinfo=UTC)
+            made = datetime.strptime(rest.partition("-")[0], "%Y%m%dT%H%M%S.%fZ").replace(tzinfo=timezone.utc)
             found.append(
                 {"backup": entry.name, "plan": plan, "created_at": made.isoformat(), "bytes": entry.size}
             )

@@ -1,0 +1,119 @@
+"""Forms that keep what was typed, and show the pack's problems beside their fields."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from horizon import forms
+
+from overcloud_dashboard.text import exact
+from overcloud_pack.client import ClientError, Refused
+from overcloud_pack.errors import Problem
+
+SECRET = "secret"
+"""The name of the one field that is never sent back to the browser."""
+_PROBLEMS_SHOWN = 30
+
+
+class _Exact:
+    def format_value(self, value: Any) -> Any:
+        return None if value in (None, "") else exact(value)
+
+
+class LineInput(_Exact, forms.TextInput):
+    pass
+
+
+class TextInput(_Exact, forms.Textarea):
+    def __init__(self, rows: int = 3) -> None:
+        super().__init__({"rows": rows, "spellcheck": "false"})
+
+
+class Line(forms.CharField):
+    widget = LineInput
+
+
+class Text(forms.CharField):
+    widget = TextInput
+
+    def to_python(self, value: Any) -> str:
+        # A browser sends every line's end as CRLF.
+        return str(super().to_python(value)).replace("\r\n", "\n")
+
+
+class Lines(Text):
+    """A list, with an entry on each line."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(map(str, value)) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+
+class Several(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+
+class Form(forms.Form):
+    """`places` leads from a name in a problem, or from an error's code, to the field that it is about."""
+
+    required_css_class = "required"
+
+    def __init__(
+        self, fields: Mapping[str, Any] | None = None, places: Mapping[str, str] | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.fields.update(fields or {})
+        self._places = {**{name: name for name in self.fields}, **(places or {})}
+
+    def add_refusal(self, error: ClientError) -> None:
+        if not isinstance(error, Refused):
+            self.add_error(None, str(error))
+        elif not error.problems:
+            self.add_error(self._place([error.code]), str(error))
+        else:
+            self.add_error(None, f"{error.cause.rstrip('.')}.")
+            for problem in error.problems[:_PROBLEMS_SHOWN]:
+                self.add_problem(problem, error.code)
+
+    def add_problem(self, problem: Problem, code: str) -> None:
+        words = reversed(re.findall(r"\w+", problem.field or ""))
+        place = self._place([problem.file, problem.field, *words])
+        self.add_error(place or self._place([code]), problem.message if place else str(problem))
+
+    def _place(self, names: Iterable[str | None]) -> str | None:
+        return next((self._places[name] for name in names if name in self._places), None)
+
+
+def choices(names: Iterable[Any]) -> list[tuple[str, str]]:
+    return [(str(name), str(name)) for name in names]
+
+
+def reason_field() -> Any:
+    return Line(label="Reason", required=False, max_length=1000, help_text="Kept in the plan's history.")
+
+
+def name_confirmation(name: str) -> Any:
+    def check(typed: str) -> None:
+        if typed != name:
+            raise forms.ValidationError(f"Type {name} to go on.")
+
+    return Line(label=f"Type the plan's name, {name}, to confirm", validators=[check])
+
+
+def changed_entry(
+    entry: Mapping[str, Any], initial: Mapping[str, Any], values: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The entry with the edited fields. An emptied field takes its key away, and other keys stay."""
+    edited = {key: value for key, value in values.items() if _or_none(value) != _or_none(initial.get(key))}
+    return {
+        key: value
+        for key, value in {**entry, **edited}.items()
+        if key not in edited or _or_none(value) is not None
+    }
+
+
+def _or_none(value: Any) -> Any:
+    value = value.strip() if isinstance(value, str) else value
+    return None if value in ("", []) else value

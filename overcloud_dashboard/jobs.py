@@ -1,0 +1,178 @@
+"""Forms that run a workflow.
+
+A request waits only a moment for the workflow. After that the browser asks again, and carries the form's
+values and the execution's id, so Horizon keeps nothing and a late problem still finds its field.
+"""
+
+import hashlib
+import json
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from django.shortcuts import redirect
+from horizon import messages
+
+from overcloud_dashboard.failures import Failure, failure_of
+from overcloud_dashboard.forms import SECRET, Form, reason_field
+from overcloud_dashboard.page import Entry, Page, url
+from overcloud_dashboard.text import problem_text
+from overcloud_pack.client import ClientError, Execution, Refused, result_of, upload
+from overcloud_pack.client.executions import FINAL_STATES
+
+_WAIT_SECONDS = 2.5
+_HIDDEN = ("revision_id", "reviewed", "upload")
+_WARNINGS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Job:
+    workflow: str
+    inputs: Entry
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps([self.workflow, self.inputs], sort_keys=True).encode()).hexdigest()
+
+
+class FormPage(Page):
+    template = "form.html"
+    intro = ""
+    button = ""
+    dangerous: ClassVar[bool] = False
+
+    @cached_property
+    def carried(self) -> Any:
+        """What was posted, and what the next request will post again."""
+        return self.request.POST.copy()
+
+    @property
+    def back(self) -> str:
+        return url(self.tab, self.name) if self.name else url("index")
+
+    def form(self, **bound: Any) -> Form:
+        return Form(**bound)
+
+    def posted_form(self) -> Form:
+        return self.form(data=self.carried, files=self.request.FILES)
+
+    def get(self, request: Any, **kwargs: Any) -> Any:
+        self.opened()
+        return self.show_form(self.form())
+
+    def opened(self) -> None:
+        """A plan that does not exist has no forms."""
+        if self.name:
+            self.carried["revision_id"] = self.plan["revision_id"]
+
+    def show_form(self, form: Form, **more: Any) -> Any:
+        context = self.context()
+        hidden = [(key, self.carried[key]) for key in _HIDDEN if self.carried.get(key)]
+        return self.show(self.template, {"view": self, "form": form, "hidden": hidden, **context, **more})
+
+    def failed(self, failure: Failure, **more: Any) -> Any:
+        return super().failed(failure, hidden=self.posted_again())
+
+    def posted_again(self) -> list[tuple[str, str]]:
+        left_out = ("csrfmiddlewaretoken", SECRET)
+        return [(key, each) for key, values in self.carried.lists() if key not in left_out for each in values]
+
+
+class JobPage(FormPage):
+    def job(self, values: Entry) -> Job:
+        raise NotImplementedError
+
+    def post(self, request: Any, **kwargs: Any) -> Any:
+        if execution_id := self.carried.get("execution"):
+            execution = self.client.get(execution_id)
+        else:
+            form = self.posted_form()
+            if not form.is_valid():
+                return self.show_form(form)
+            execution = self.start(self.job(form.cleaned_data))
+            self.carried["execution"] = execution.id
+        execution = self._after_a_moment(execution)
+        if execution.state not in FINAL_STATES:
+            return self.still_running(execution)
+        try:
+            result = result_of(self.client, execution)
+        except ClientError as error:
+            del self.carried["execution"]
+            if failure_of(error).needs_login:
+                raise
+            return self.refused(error)
+        return self.done(execution, result)
+
+    def start(self, job: Job) -> Execution:
+        return self.client.start(job.workflow, job.inputs)
+
+    def uploaded(self, content: bytes | None) -> str:
+        """A source_url for the content, or else for what this form uploaded before."""
+        if content is not None:
+            self.carried["upload"] = upload(self.client, content)
+        return str(self.carried["upload"])
+
+    def still_running(self, execution: Execution) -> Any:
+        return self.show("waiting.html", {"view": self, "hidden": self.posted_again()})
+
+    def refused(self, error: ClientError) -> Any:
+        form = self.posted_form()
+        form.add_refusal(error)
+        return self.show_form(form)
+
+    def done(self, execution: Execution, result: Entry) -> Any:
+        messages.success(self.request, result["message"])
+        for warning in (result.get("warnings") or [])[:_WARNINGS_SHOWN]:
+            messages.warning(self.request, problem_text(warning))
+        return redirect(self.next_page(result))
+
+    def next_page(self, result: Entry) -> str:
+        return self.back
+
+    def _after_a_moment(self, execution: Execution) -> Execution:
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while execution.state not in (*FINAL_STATES, "PAUSED") and time.monotonic() < deadline:
+            time.sleep(0.15)
+            execution = self.client.get(execution.id)
+        return execution
+
+
+class ChangePage(JobPage):
+    """A change is first a dry run, whose diff is shown. Only that very change is then stored."""
+
+    button = "Review Change"
+
+    def start(self, job: Job) -> Execution:
+        # Without one, the pack would take the change whatever the plan's revision.
+        expected = self.carried.get("revision_id") or "0"
+        job = Job(job.workflow, {"container": self.name, **job.inputs, "expected_revision": expected})
+        reviewed = self.carried.pop("reviewed", None) == [job.digest]
+        self.carried["reviewing"] = "" if reviewed else job.digest
+        reason = self.carried.get("reason", "").strip() or None
+        return self.client.start(job.workflow, {**job.inputs, "dry_run": not reviewed, "reason": reason})
+
+    def refused(self, error: ClientError) -> Any:
+        if not (isinstance(error, Refused) and error.code == "StaleRevision"):
+            return super().refused(error)
+        plan, form = self.plan, self.posted_form()
+        by = f" by {plan['changed_by']}" if plan["changed_by"] else ""
+        sentence = (
+            f"The plan has changed since you opened this form, so nothing was stored. It is now at revision "
+            f"{plan['revision']}{by}: {plan['reason']}. Review your change again, against that revision."
+        )
+        form.add_error(None, sentence)
+        self.carried["revision_id"] = plan["revision_id"]
+        return self.show_form(form)
+
+    def done(self, execution: Execution, result: Entry) -> Any:
+        if not (digest := self.carried.get("reviewing")):
+            return super().done(execution, result)
+        if result["changed"]:
+            self.carried["reviewed"] = digest
+        return self.show_form(self.posted_form(), review=result)
+
+    def show_form(self, form: Form, **more: Any) -> Any:
+        _ = self.plan
+        form.fields["reason"] = reason_field()
+        return super().show_form(form, **more)

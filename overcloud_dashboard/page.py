@@ -1,0 +1,142 @@
+"""What every page shares: the client, the plan that it is about, and the one error boundary."""
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from http import HTTPStatus
+from typing import Any, ClassVar
+from urllib.parse import quote, urlencode
+
+from django.shortcuts import render
+from django.urls import reverse
+from django.views import View
+
+from overcloud_dashboard.failures import Failure, failure_of
+from overcloud_dashboard.login import client_for
+from overcloud_pack.client import Client, ClientError, Execution, read
+
+Entry = dict[str, Any]
+
+_TABS = (
+    "overview",
+    "roles",
+    "networks",
+    "instances",
+    "environments",
+    "parameters",
+    "history",
+    "deploy",
+    "schedules",
+)
+_LEFT_OUT = {True: ("roles", "networks", "environments"), False: ("instances",)}
+
+
+def url(view: str, plan: str | None = None, /, **query: Any) -> str:
+    path = reverse(f"horizon:project:plans:{view}", args=[plan] if plan else [])
+    given = {key: value for key, value in query.items() if value not in (None, "", [])}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else str(path)
+
+
+class Page(View):
+    template: ClassVar[str]
+    title = ""
+    tab: ClassVar[str] = "overview"
+
+    @property
+    def name(self) -> str:
+        """The plan's name. It is empty on the project's own pages."""
+        return str(self.kwargs.get("name", ""))
+
+    @property
+    def item(self) -> str:
+        """The role, parameter or other row that the page is about."""
+        return str(self.request.GET.get("item", ""))
+
+    @cached_property
+    def client(self) -> Client:
+        return client_for(self.request)
+
+    @cached_property
+    def plan(self) -> Entry:
+        return self.read("tripleo.plan.describe", container=self.name)
+
+    def read(self, action: str, **inputs: Any) -> Entry:
+        found: Entry = read(self.client, action, inputs)
+        return found
+
+    def read_beside_plan(self, action: str, **inputs: Any) -> Entry:
+        """Read this and the plan at the same time. A form must not: its revision has to be read first."""
+        client = self.client
+        with ThreadPoolExecutor(1) as pool:
+            other = pool.submit(read, client, action, inputs)
+            _ = self.plan
+            found: Entry = other.result()
+        return found
+
+    def chosen(self, entries: Iterable[Entry], what: str, key: str = "name") -> Entry:
+        for entry in entries:
+            if str(entry[key]) == self.item:
+                return entry
+        raise ClientError(f"There is no {what} {self.item}.", HTTPStatus.NOT_FOUND)
+
+    def execution(self, workflow: str) -> Execution:
+        """The execution that the page is about."""
+        execution = self.client.get(quote(self.item or "none", safe=""))
+        if execution.workflow != workflow:
+            raise ClientError(
+                f"Execution {self.item} is not the one that this page shows.", HTTPStatus.NOT_FOUND
+            )
+        return execution
+
+    def number(self, key: str) -> int | None:
+        """A whole number in the address."""
+        text = self.request.GET.get(key, "")
+        return int(text) if text.isdecimal() and len(text) < 10 else None
+
+    def context(self) -> Mapping[str, Any]:
+        return {}
+
+    def get(self, request: Any, **kwargs: Any) -> Any:
+        return self.show(self.template, self.context())
+
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().dispatch(request, *args, **kwargs)
+        except ClientError as error:
+            return self.failed(failure_of(error))
+
+    def failed(self, failure: Failure, **more: Any) -> Any:
+        return self.show("failure.html", {"failure": failure, **more}, failure.status)
+
+    def show(self, template: str, context: Mapping[str, Any], status: int = HTTPStatus.OK) -> Any:
+        return render(self.request, f"plans/{template}", {**self.frame(), **context}, status=status)
+
+    def frame(self) -> Entry:
+        """The title, the breadcrumb and the tabs. They ask nothing more of a service that may be down."""
+        plan = vars(self).get("plan")
+        return {
+            "name": self.name,
+            "plan": plan,
+            "page_title": self.title.format(item=self.item) or self.name,
+            "custom_breadcrumb": [(self.name, url("overview", self.name))]
+            if self.name and self.title
+            else [],
+            "tabs": [
+                {"label": tab.capitalize(), "url": url(tab, self.name), "active": tab == self.tab}
+                for tab in (_TABS if plan else ())
+                if plan and tab not in _LEFT_OUT[plan["composed"]]
+            ],
+        }
+
+
+class Fragment(Page):
+    """A part of a page, which the browser fetches by itself so that the rest need not wait."""
+
+    def failed(self, failure: Failure, **more: Any) -> Any:
+        return self.show("_failure.html", {"failure": failure}, failure.status)
+
+    def show(self, template: str, context: Mapping[str, Any], status: int = HTTPStatus.OK) -> Any:
+        response = super().show(template, context, status)
+        # This tells it from a proxy's error page.
+        response["X-Plans-Part"] = "true"
+        return response

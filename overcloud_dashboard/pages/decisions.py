@@ -1,0 +1,174 @@
+"""Previewing, deploying, approving, rejecting, cancelling and undeploying."""
+
+from functools import cached_property
+from typing import Any
+
+from django.shortcuts import redirect
+from horizon import forms
+
+from overcloud_dashboard.forms import Form, Line, name_confirmation
+from overcloud_dashboard.jobs import Job, JobPage
+from overcloud_dashboard.page import Entry, url
+from overcloud_pack.client import Execution, result_of
+
+_DEPLOYMENT = "tripleo.deployment.v1"
+_MOST_RESOURCES = 200
+
+
+class Preview(JobPage):
+    title, tab, button = "Preview", "deploy", "Preview"
+    intro = "A preview asks Heat what a deployment would change. It changes nothing itself."
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{_DEPLOYMENT}.preview_plan", {"container": self.name})
+
+    def done(self, execution: Execution, result: Entry) -> Any:
+        return redirect(url("confirm", self.name, item=execution.id))
+
+
+class _Watched(JobPage):
+    """Work that may take hours. The Deploy tab follows it."""
+
+    tab = "deploy"
+
+    def still_running(self, execution: Execution) -> Any:
+        return redirect(url("deploy", self.name, execution=execution.id))
+
+
+class _WithPreview(_Watched):
+    """Shows a preview, and has each of its losses confirmed."""
+
+    template = "preview.html"
+    preview: Any
+
+    def confirmations(self) -> Entry:
+        # A group's members and their own resources are confirmed together.
+        names = dict.fromkeys(
+            (each.get("field") or each["message"]).partition("/")[0] for each in self.preview["destroys"]
+        )
+        fields = {
+            f"loss_{index}": forms.BooleanField(
+                label=f"I accept the losses of {name}",
+                error_messages={"required": "Confirm this loss, or change the plan."},
+            )
+            for index, name in enumerate(names)
+        }
+        return {**fields, "confirmation": name_confirmation(self.name)} if fields else {}
+
+    def context(self) -> Entry:
+        changes = self.preview["resource_changes"]
+        kinds = [kind for kind in ("deleted", "replaced", "updated", "added") if changes.get(kind)]
+        return {
+            "preview": self.preview,
+            "blocked": bool(self.preview["protected"]),
+            "changes": [(kind, len(changes[kind]), changes[kind][:_MOST_RESOURCES]) for kind in kinds],
+        }
+
+
+class Confirm(_WithPreview):
+    title, button = "Preview", "Deploy"
+    intro = (
+        "Deploying does exactly this. It is refused if the plan or the stack has changed since the preview."
+    )
+
+    @cached_property
+    def preview(self) -> Entry:
+        return result_of(self.client, self.execution(f"{_DEPLOYMENT}.preview_plan"))
+
+    def form(self, **bound: Any) -> Form:
+        required = self.preview["approval"] != "none"
+        fields = {
+            "approval": forms.BooleanField(
+                label="Wait for approval",
+                required=False,
+                initial=required,
+                disabled=required,
+                help_text="The plan's policy requires it."
+                if required
+                else "Nothing changes until someone approves.",
+            ),
+            "timeout": forms.IntegerField(label="Minutes that Heat may take", min_value=1, initial=240),
+        }
+        return Form({**self.confirmations(), **fields}, **bound)
+
+    def job(self, values: Entry) -> Job:
+        inputs = {
+            "container": self.name,
+            "preview_id": self.preview["preview_id"],
+            "allow_destroy": bool(self.preview["destroys"]),
+            "approval": values["approval"],
+            "timeout": values["timeout"],
+        }
+        return Job(f"{_DEPLOYMENT}.deploy_and_configure", inputs)
+
+
+class Approve(_WithPreview):
+    title, button = "Approve Deployment", "Approve"
+    intro = "The deployment goes on under your login, and does exactly this."
+
+    @cached_property
+    def preview(self) -> Entry:
+        status = self.read_beside_plan("tripleo.deployment.get_deployment_status", plan=self.name)
+        waiting = [each for each in status["awaiting_approval"] if each["preview"]]
+        proposal = self.chosen(waiting, "waiting deployment", "deployment_id")
+        return {**proposal["preview"], "proposed_by": proposal["proposed_by"]}
+
+    def form(self, **bound: Any) -> Form:
+        return Form(self.confirmations(), **bound)
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{_DEPLOYMENT}.approve_deployment", {"container": self.name, "deployment_id": self.item})
+
+
+class Reject(_Watched):
+    title = button = "Reject Deployment"
+    intro = "The stack stays as it is, and the plan keeps its changes."
+    workflow, dangerous = "reject_deployment", True
+
+    def fields(self) -> Entry:
+        return {
+            "reason": Line(
+                label="Reason", required=False, max_length=1000, help_text="Kept in the deployment's record."
+            )
+        }
+
+    def form(self, **bound: Any) -> Form:
+        return Form(self.fields(), **bound)
+
+    def job(self, values: Entry) -> Job:
+        inputs = {
+            "container": self.name,
+            "deployment_id": self.item or None,
+            **values,
+            "reason": values["reason"] or None,
+        }
+        return Job(f"{_DEPLOYMENT}.{self.workflow}", inputs)
+
+
+class Cancel(Reject):
+    title = button = "Cancel Deployment"
+    intro = (
+        "No further work starts, and Heat is told to stop. What is done stays done, unless Heat "
+        "rolls it back."
+    )
+    workflow = "cancel_deployment"
+
+    def fields(self) -> Entry:
+        rollback = forms.BooleanField(
+            label="Have Heat roll the stack back", required=False, help_text="Only while Heat is updating it."
+        )
+        return {"rollback": rollback, **super().fields()}
+
+
+class Undeploy(_Watched):
+    title = button = "Undeploy"
+    intro = (
+        "This deletes the plan's stack, with every server and volume in it. The plan and its history stay."
+    )
+    dangerous = True
+
+    def form(self, **bound: Any) -> Form:
+        return Form({"confirmation": name_confirmation(self.name)}, **bound)
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{_DEPLOYMENT}.undeploy_plan", {"container": self.name})

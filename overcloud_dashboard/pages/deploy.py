@@ -1,0 +1,84 @@
+"""A plan's deployments: what is under way, by resource, step and server, and what went before."""
+
+from collections import Counter
+
+from overcloud_dashboard.page import Entry, Fragment, Page, url
+from overcloud_pack.client import ClientError, Refused, result_of
+from overcloud_pack.client.executions import FINAL_STATES
+
+_MOST_ROWS = 100
+_FIRST = ("FAILED", "failed", "PROGRESS", "running")
+
+
+def _most_urgent(rows: list[Entry], key: str) -> list[Entry]:
+    """Where not all fit, what failed or is running must."""
+    if len(rows) <= _MOST_ROWS:
+        return rows
+    return sorted(rows, key=lambda row: not row[key].endswith(_FIRST))[:_MOST_ROWS]
+
+
+class Deploy(Page):
+    template, tab = "deploy.html", "deploy"
+
+    def context(self) -> Entry:
+        status = self.read_beside_plan("tripleo.deployment.get_deployment_status", plan=self.name)
+        records = [each for each in status["deployments"] if each["operation"] != "delete"]
+        started = self.request.GET.get("execution")
+        unrecorded = started and all(each["execution"] != started for each in records)
+        starting, refusal = self._outcome(started) if unrecorded else (False, "")
+        unfinished = [each for each in records if each["outcome"] is None]
+        running = next((each for each in unfinished if each["state"] != "awaiting_approval"), None)
+        shown = (
+            self.chosen(records, "recent deployment", "id")
+            if self.item
+            else running or next(iter(records), None)
+        )
+        in_heat = (status["stack_status"] or "").endswith("IN_PROGRESS")
+        return {
+            "status": status,
+            "records": records,
+            "running": running,
+            "busy": bool(starting or running or in_heat),
+            "live": bool(starting or unfinished or in_heat),
+            "refusal": refusal,
+            "shown": shown,
+            "progress_url": url("progress", self.name, **self.request.GET.dict()),
+            **(self._log(shown) if shown else {}),
+        }
+
+    def _outcome(self, execution_id: str) -> tuple[bool, str]:
+        """A deployment that is refused at once has no record, so only its execution knows why."""
+        execution = self.client.get(execution_id)
+        if execution.state not in FINAL_STATES:
+            return True, ""
+        try:
+            result_of(self.client, execution)
+        except ClientError as error:
+            return False, str(error)
+        return False, ""
+
+    def _log(self, record: Entry) -> Entry:
+        server = self.request.GET.get("server") or None
+        try:
+            log = self.read(
+                "tripleo.deployment.get_deployment_log",
+                container=self.name,
+                deployment_id=record["id"],
+                server=server,
+            )
+        except Refused as error:
+            return {"no_log": str(error)}
+        resources = list({(each["stack"], each["resource"]): each for each in log["events"]}.values())
+        return {
+            "resources": _most_urgent(resources, "status"),
+            "resource_counts": sorted(Counter(each["status"] for each in resources).items()),
+            "events": log["events"][-_MOST_ROWS:],
+            "steps": _most_urgent(log["steps"], "state"),
+            "step_counts": sorted(Counter(each["state"] for each in log["steps"]).items()),
+            "server": server,
+            "is_cut": max(len(resources), len(log["steps"])) > _MOST_ROWS,
+        }
+
+
+class Progress(Fragment, Deploy):
+    template = "_progress.html"

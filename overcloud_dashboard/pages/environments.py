@@ -1,0 +1,100 @@
+"""Choosing a plan's environments from its capabilities map, and putting them in order."""
+
+from functools import cached_property
+from typing import Any
+
+from horizon import forms
+
+from overcloud_dashboard.forms import Form, Several, choices
+from overcloud_dashboard.jobs import ChangePage, Job
+from overcloud_dashboard.page import Entry
+from overcloud_pack.errors import Problem
+
+_UPDATE = "tripleo.heat_environments.v1.update"
+
+
+class _ChoiceForm(Form):
+    """All choices are one field, so a problem is kept by the file that it is about."""
+
+    def __init__(self, files: list[str], **kwargs: Any) -> None:
+        super().__init__({"environments": Several(required=False, choices=choices(files))}, **kwargs)
+        self.fields["environments"].drawn_by_page = True
+        self.problems: dict[str, list[str]] = {file: [] for file in files}
+
+    def add_problem(self, problem: Problem, code: str) -> None:
+        self.add_error(None, str(problem))
+        if problem.file in self.problems:
+            self.problems[problem.file].append(problem.message)
+
+
+class Choose(ChangePage):
+    template, tab = "environments.html", "environments"
+    intro = (
+        "An environment is a set of choices for the plan's templates. A later one overrides an earlier one."
+    )
+
+    @cached_property
+    def topics(self) -> list[Entry]:
+        return list(self.read("tripleo.heat_capabilities.get", container=self.name).values())
+
+    @cached_property
+    def enabled(self) -> dict[str, bool]:
+        return {each["file"]: each["enabled"] for topic in self.topics for each in _environments(topic)}
+
+    def form(self, **bound: Any) -> Form:
+        on = [file for file, enabled in self.enabled.items() if enabled]
+        return _ChoiceForm(list(self.enabled), initial={"environments": on}, **bound)
+
+    def job(self, values: Entry) -> Job:
+        wanted = {*values["environments"]}
+        changes = {file: file in wanted for file, was in self.enabled.items() if was != (file in wanted)}
+        return Job(_UPDATE, {"environments": changes})
+
+    def show_form(self, form: Form, **more: Any) -> Any:
+        chosen = {*form["environments"].value()}
+        for topic in self.topics:
+            listed = _environments(topic)
+            for each in listed:
+                each.update(chosen=each["file"] in chosen, problems=form.problems[each["file"]])
+            topic.update(size=len(listed), chosen=sum(each["chosen"] for each in listed))
+            topic["open"] = len(self.enabled) <= 20 or any(
+                each["problems"] or each["chosen"] != each["enabled"] for each in listed
+            )
+        return super().show_form(
+            form,
+            topics=[topic for topic in self.topics if topic["size"]],
+            order=self.plan["environments"],
+            **more,
+        )
+
+
+def _environments(topic: Entry) -> list[Entry]:
+    return [
+        each for group in topic.get("environment_groups") or () for each in group.get("environments") or ()
+    ]
+
+
+class Order(ChangePage):
+    title, tab = "Change Order", "environments"
+    intro = "Give each environment its place. A later one overrides an earlier one."
+
+    def form(self, **bound: Any) -> Form:
+        paths = self.plan["environments"]
+        return Form(
+            {
+                f"place {path}": forms.FloatField(label=path, initial=place)
+                for place, path in enumerate(paths, 1)
+            },
+            **bound,
+        )
+
+    def job(self, values: Entry) -> Job:
+        def place(numbered: tuple[int, str]) -> tuple[float, float]:
+            # A file that is moved to another's place takes that place.
+            old, path = numbered
+            return values[f"place {path}"], values[f"place {path}"] - old
+
+        return Job(
+            _UPDATE,
+            {"order": [path for _, path in sorted(enumerate(self.plan["environments"], 1), key=place)]},
+        )

@@ -1,0 +1,212 @@
+"""A composed plan's instances, and the catalogue's roles that they are made from."""
+
+from functools import cached_property
+from typing import Any
+
+from horizon import forms
+
+from overcloud_dashboard.forms import Form, Line
+from overcloud_dashboard.jobs import ChangePage, Job, JobPage
+from overcloud_dashboard.page import Entry, Page, url
+from overcloud_dashboard.tables import Table, anchor, column, link
+from overcloud_dashboard.values import as_text
+
+COMPOSITION = "tripleo.composition.v1"
+_LARGEST_TEMPLATE = 2**19
+
+
+class InstancesTable(Table):
+    instance = column("Instance", "name")
+    role = column("Role", "role")
+    version = column("Version", "version")
+    count = column("Count", "count")
+    values = column("Parameters", "values")
+
+    class Meta:
+        name, verbose_name, hidden_title = "instances", "Instances", False
+        table_actions = (
+            link("add_instance", "Add Instance", "plus"),
+            link("register_role", "Add Role to Catalogue"),
+        )
+        row_actions = (
+            link("count_instance", "Set Count"),
+            link("upgrade_instance", "Set Version"),
+            link("remove_instance", "Remove", danger=True),
+        )
+        multi_select = False
+
+    def get_empty_message(self) -> str:
+        return "The plan has no instances. Add a role to the catalogue, and then choose Add Instance."
+
+
+class SharedTable(Table):
+    shared = column("Name", "name")
+    value = column("Value", lambda each: as_text(each["value"]), "plans-value")
+    members = column("Used By", "members")
+
+    class Meta:
+        name, verbose_name, hidden_title = "shared", "Shared Values", False
+        table_actions = (link("share", "Share a Value", "plus"),)
+        row_actions = (link("set_parameter", "Set Value"), link("unshare", "Stop Sharing"))
+        multi_select = False
+
+    def get_empty_message(self) -> str:
+        return "Nothing is shared. Choose Share a Value to set a parameter of several instances at once."
+
+
+class BindingsTable(Table):
+    key = "parameter"
+    parameter = column("Parameter", "parameter")
+    output = column("Takes Output", "output")
+    take = column("Of Members", "take")
+
+    class Meta:
+        name, verbose_name, hidden_title = "bindings", "Bindings", False
+        table_actions = (link("bind", "Bind a Parameter", "plus"),)
+        row_actions = (link("unbind", "Unbind"),)
+        multi_select = False
+
+    def get_empty_message(self) -> str:
+        return "Nothing is bound. Choose Bind a Parameter to feed it from another instance's output."
+
+
+class Instances(Page):
+    template, tab = "tables.html", "instances"
+
+    def context(self) -> Entry:
+        found = self.read_beside_plan("tripleo.composition.describe", container=self.name)
+        instances = [{**each, "values": self._values_link(each)} for each in found["instances"]]
+        return {
+            "tables": [
+                InstancesTable.paged(self, instances),
+                SharedTable.paged(self, found["shared"]),
+                BindingsTable.paged(self, found["bindings"]),
+            ]
+        }
+
+    def _values_link(self, instance: Entry) -> Any:
+        missing = sum(slot["source"] == "missing" for slot in instance["parameters"].values())
+        address = url("parameters", self.name, search=f"{instance['name']}::")
+        return anchor(address, f"{missing} without a value" if missing else "Show")
+
+
+class CompositionPage(ChangePage):
+    tab = "instances"
+
+    @cached_property
+    def composition(self) -> Entry:
+        return self.read("tripleo.composition.describe", container=self.name)
+
+    @property
+    def instance(self) -> Entry:
+        return self.chosen(self.composition["instances"], "instance")
+
+
+class RegisterRole(JobPage):
+    title, tab, button = "Add Role to Catalogue", "instances", "Add Role"
+    intro = (
+        "A role is a Heat template for one server. All of the project's plans can use it. A known"
+        " name gets a new version."
+    )
+
+    def form(self, **bound: Any) -> Form:
+        fields = {
+            "name": Line(label="Name"),
+            "template": forms.FileField(
+                label="Template", required=False, help_text="One file that refers to no other."
+            ),
+            "source_url": Line(
+                label="Or a git repository", required=False, help_text="It has the template as <name>.yaml."
+            ),
+        }
+        return Form(fields, **bound)
+
+    def job(self, values: Entry) -> Job:
+        template = values["template"] and values["template"].read(_LARGEST_TEMPLATE + 1).decode(
+            "utf-8-sig", "replace"
+        )
+        inputs = {"name": values["name"], "template": template, "source_url": values["source_url"] or None}
+        return Job(f"{COMPOSITION}.register_role", inputs)
+
+
+class Add(CompositionPage):
+    title = "Add Instance"
+    intro = (
+        "An instance is a group of servers of one role. If no role is offered, first add one to "
+        "the catalogue."
+    )
+
+    def form(self, **bound: Any) -> Form:
+        roles = sorted(
+            self.read("tripleo.composition.list_roles")["roles"],
+            key=lambda each: (each["name"], -each["version"]),
+        )
+        offered = [
+            (f"{each['name']} {each['version']}", f"{each['name']}, version {each['version']}")
+            for each in roles
+        ]
+        fields = {
+            "role": forms.ChoiceField(label="Role", choices=offered),
+            "name": Line(label="Name", required=False, help_text="Defaults to the role's."),
+            "count": forms.IntegerField(label="Count", min_value=0, initial=1),
+        }
+        return Form(fields, **bound)
+
+    def job(self, values: Entry) -> Job:
+        role, version = values["role"].split()
+        inputs = {
+            "role": role,
+            "version": int(version),
+            "name": values["name"] or None,
+            "count": values["count"],
+        }
+        return Job(f"{COMPOSITION}.add_role", inputs)
+
+
+class SetCount(CompositionPage):
+    title = "Set Count of {item}"
+    intro = "Servers are added or removed only when the plan is deployed."
+
+    def form(self, **bound: Any) -> Form:
+        fields = {
+            "counts": forms.IntegerField(label="Count", min_value=0, initial=self.instance["count"]),
+            "remove_members": Line(
+                label="Members to remove",
+                required=False,
+                help_text="Their indexes, such as 0, 3. Otherwise the last ones go.",
+            ),
+        }
+        return Form(fields, **bound)
+
+    def job(self, values: Entry) -> Job:
+        members = values["remove_members"].replace(",", " ").split()
+        inputs = {
+            "counts": {self.item: values["counts"]},
+            "remove_members": {self.item: members} if members else None,
+        }
+        return Job(f"{COMPOSITION}.set_parameters", inputs)
+
+
+class SetVersion(CompositionPage):
+    title = "Set Version of {item}"
+    intro = "The instance keeps its values and its name in the stack."
+
+    def form(self, **bound: Any) -> Form:
+        known = self.read("tripleo.composition.list_roles", name=self.instance["role"])["roles"]
+        versions = [
+            (each["version"], f"{each['name']}, version {each['version']}") for each in reversed(known)
+        ]
+        return Form(
+            {"version": forms.TypedChoiceField(label="Version", choices=versions, coerce=int)}, **bound
+        )
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{COMPOSITION}.upgrade_role", {"name": self.item, **values})
+
+
+class Remove(CompositionPage):
+    title = "Remove Instance {item}"
+    intro = "Its servers are deleted only when the plan is deployed, and after you confirm it there."
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{COMPOSITION}.remove_role", {"name": self.item})

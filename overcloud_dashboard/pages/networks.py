@@ -1,0 +1,130 @@
+"""A plan's networks."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from horizon import forms
+
+from overcloud_dashboard import topology
+from overcloud_dashboard.forms import Form, Line, Lines, changed_entry
+from overcloud_dashboard.jobs import ChangePage, Job
+from overcloud_dashboard.page import Entry, Page, url
+from overcloud_dashboard.pages.plans import PLANS
+from overcloud_dashboard.tables import Table, column, link
+from overcloud_pack.client import read
+
+_DEFAULTS = {"enabled": True, "vip": False}
+
+
+class NetworksTable(Table):
+    network = column("Network", lambda each: each["name"] + " (disabled)" * (each.get("enabled") is False))
+    subnets = column("Subnets", topology.subnets)
+    vlan = column("VLAN", "vlan")
+    mtu = column("MTU", "mtu")
+    roles = column("Roles", "roles")
+
+    class Meta:
+        name = "networks"
+        table_actions = (link("add_network", "Add Network", "plus"),)
+        row_actions = (link("edit_network", "Edit"), link("remove_network", "Remove", danger=True))
+        multi_select = False
+
+    def get_empty_message(self) -> str:
+        return "The plan has no networks. Choose Add Network, and then put roles on it."
+
+
+class Networks(Page):
+    template, tab = "tables.html", "networks"
+
+    def context(self) -> Entry:
+        rows = [
+            {**each, "roles": topology.roles_on(each, self.plan["roles"])} for each in self.plan["networks"]
+        ]
+        return {"tables": [NetworksTable.paged(self, rows)]}
+
+
+class _Pools(Lines):
+    def __init__(self, text: str) -> None:
+        super().__init__(label=text, required=False, help_text="A range on each line, as first - last.")
+        self.widget.attrs["rows"] = 2
+
+    def prepare_value(self, value: Any) -> Any:
+        if isinstance(value, list):
+            value = [f"{pool.get('start')} - {pool.get('end')}" for pool in value]
+        return super().prepare_value(value)
+
+    def clean(self, value: Any) -> list[Any]:
+        ranges = [re.split(r"[\s,-]+", line) for line in super().clean(value)]
+        if any(len(each) != 2 for each in ranges):
+            raise forms.ValidationError(
+                "Write each range as its first and last address, such as 10.0.0.10 - 10.0.0.99."
+            )
+        return [{"start": start, "end": end} for start, end in ranges]
+
+
+class _NetworkPage(ChangePage):
+    tab = "networks"
+    network: Entry
+
+    def settings(self) -> Entry:
+        return {
+            "ip_subnet": Line(label="IPv4 subnet", required=False, help_text="Such as 172.16.3.0/24."),
+            "allocation_pools": _Pools("IPv4 addresses for servers"),
+            "gateway_ip": Line(label="IPv4 gateway", required=False),
+            "ipv6_subnet": Line(label="IPv6 subnet", required=False),
+            "ipv6_allocation_pools": _Pools("IPv6 addresses for servers"),
+            "gateway_ipv6": Line(label="IPv6 gateway", required=False),
+            "vlan": forms.IntegerField(label="VLAN", required=False),
+            "mtu": forms.IntegerField(label="MTU", required=False),
+            "vip": forms.BooleanField(label="Has a virtual IP", required=False),
+            "enabled": forms.BooleanField(label="Enabled", required=False),
+        }
+
+    def job(self, values: Entry) -> Job:
+        network = changed_entry(self.network, _DEFAULTS | self.network, values)
+        return Job(f"{PLANS}.update_networks", {"networks": [network]})
+
+
+class Add(_NetworkPage):
+    title = "Add Network"
+    intro = "Put roles on the network once it is added."
+
+    @cached_property
+    def available(self) -> list[Entry]:
+        own = {each["name"] for each in self.plan["networks"]}
+        found = read(self.client, "tripleo.network.list_available", {"container": self.name})
+        return list({each["name"]: each for each in found if each["name"] not in own}.values())
+
+    def form(self, **bound: Any) -> Form:
+        self.network = self.chosen(self.available, "available network") if self.item else {}
+        name = Line(label="Name", validators=[self._require_new])
+        return Form({"name": name, **self.settings()}, initial=_DEFAULTS | self.network, **bound)
+
+    def context(self) -> Entry:
+        return {
+            "starts": [
+                (each["name"], url("add_network", self.name, item=each["name"])) for each in self.available
+            ]
+        }
+
+    def _require_new(self, name: str) -> None:
+        if any(each["name"] == name for each in self.plan["networks"]):
+            raise forms.ValidationError("The plan has a network of this name already.")
+
+
+class Edit(_NetworkPage):
+    title = "Edit Network {item}"
+    intro = "The network's other settings, such as routes and further subnets, stay as they are."
+
+    def form(self, **bound: Any) -> Form:
+        self.network = self.chosen(self.plan["networks"], "network")
+        return Form(self.settings(), initial=_DEFAULTS | self.network, **bound)
+
+
+class Remove(ChangePage):
+    title, tab = "Remove Network {item}", "networks"
+    intro = "A network can be removed once no role is on it."
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{PLANS}.delete_networks", {"network_names": [self.item]})

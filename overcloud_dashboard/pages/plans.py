@@ -1,0 +1,251 @@
+"""The project's plans: the list, and creating, updating, copying, exporting and deleting one."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from horizon import forms
+
+from overcloud_dashboard.forms import Form, Line, name_confirmation
+from overcloud_dashboard.jobs import ChangePage, Job, JobPage
+from overcloud_dashboard.page import Entry, Page, url
+from overcloud_dashboard.tables import Table, anchor, column, link
+from overcloud_dashboard.text import label, markup, state_label, when
+from overcloud_pack.client import ClientError, Execution, Refused, download, result_of
+
+PLANS = "tripleo.plan_management.v1"
+_PLANS_ON_A_PAGE = 20
+_MOST_MEGABYTES = 128
+_SOURCES = {
+    "default": "The default templates",
+    "url": "A git repository, or the address of an archive",
+    "archive": "An archive on this computer",
+    "composed": "Nothing: compose it from roles of the catalogue",
+}
+
+
+def _attention(plan: Entry) -> Any:
+    if plan["problem"]:
+        return markup('<span class="text-danger">{}</span>', plan["problem"])
+    deploy = url("deploy", plan["name"])
+    if plan["awaiting_approval"]:
+        waiting = anchor(deploy, label("Awaiting approval", "warning"))
+        return markup("{} {}", waiting, _attention({**plan, "awaiting_approval": False}))
+    return anchor(deploy, label("Undeployed changes", "info")) if plan["undeployed_changes"] else None
+
+
+def _last_change(plan: Entry) -> Any:
+    by = f"{when(plan['changed_at'])} by {plan['changed_by']}" if plan["changed_by"] else ""
+    return markup('<div class="plans-line">{}</div><span class="text-muted">{}</span>', plan["reason"], by)
+
+
+class PlansTable(Table):
+    plan = column("Name", lambda plan: anchor(url("overview", plan["name"]), plan["name"]))
+    state = column("State", lambda plan: state_label(plan["state"]))
+    attention = column("Waiting", _attention)
+    revision = column("Revision", "revision")
+    last_change = column("Last Change", _last_change)
+
+    class Meta:
+        name = "plans"
+        table_actions = (
+            link("create", "Create Plan", "plus"),
+            link("all_schedules", "Schedules and Backups"),
+        )
+        row_actions = (
+            link("deploy", "Deploy"),
+            link("copy", "Copy"),
+            link("export", "Export"),
+            link("delete", "Delete", danger=True),
+        )
+        multi_select = False
+
+    def get_empty_message(self) -> str:
+        if self.request.GET:
+            return "No plan has such a name."
+        return "This project has no plans yet. Choose Create Plan to make one."
+
+
+class Plans(Page):
+    template, title = "plans.html", "Plans"
+
+    def context(self) -> Entry:
+        # The address holds the marker of every page so far, so that there is a way back.
+        markers, search = self.request.GET.getlist("marker"), self.request.GET.get("search", "").strip()
+        marker = markers[-1] if markers else None
+        found = self.read("tripleo.plan.list_details", search=search, marker=marker, limit=_PLANS_ON_A_PAGE)
+        rows = [{**plan, "plan_name": plan["name"]} for plan in found["details"]]
+        previous = {"marker": markers[:-1]} if markers else None
+        following = {"marker": [*markers, found["next_marker"]]} if found["next_marker"] else None
+        return {
+            "table": PlansTable(self, rows, previous, following),
+            "search": search,
+            "warnings": found["warnings"],
+        }
+
+
+def plan_name_field(text: str, initial: str = "") -> Any:
+    rule = "Use letters, digits and hyphens."
+    return forms.RegexField(
+        r"^[A-Za-z0-9-]+$",
+        label=text,
+        initial=initial,
+        max_length=200,
+        strip=True,
+        help_text=rule,
+        error_messages={"invalid": rule},
+    )
+
+
+class _SourceForm(Form):
+    """Where a plan's files come from."""
+
+    def __init__(self, first: Entry, sources: list[str], last: Entry, **bound: Any) -> None:
+        fields = {
+            "source": forms.ChoiceField(
+                label="Files",
+                choices=[(each, _SOURCES[each]) for each in sources],
+                initial=sources[0],
+                widget=forms.RadioSelect,
+            ),
+            "source_url": Line(
+                label="Address",
+                required=False,
+                help_text="A git URL may end in @ and a branch, tag or commit.",
+            ),
+            "archive": forms.FileField(
+                label="Archive",
+                required=False,
+                help_text=f"A tar archive of templates, or an exported plan, of up to {_MOST_MEGABYTES} MB.",
+            ),
+        }
+        fields["source_url"].shown_for, fields["archive"].shown_for = "url", "archive"
+        source = "archive" if bound.get("data", {}).get("source") == "archive" else "source_url"
+        codes = dict.fromkeys(("SourceForbidden", "SourceUnreachable", "InvalidArchive"), source)
+        places = {"container": "name", "PlanExists": "name", **codes} if first else codes
+        super().__init__({**first, **fields, **last}, places, **bound)
+
+    def clean(self) -> None:
+        source, archive = self.cleaned_data.get("source"), self.cleaned_data.get("archive")
+        if source == "url" and not self.cleaned_data.get("source_url"):
+            self.add_error("source_url", "Give the address.")
+        elif source == "archive" and not (archive or self.data.get("upload") or "archive" in self.errors):
+            self.add_error("archive", "Choose a file.")
+        elif source == "archive" and archive and archive.size > _MOST_MEGABYTES * 2**20:
+            self.add_error("archive", f"The archive is over {_MOST_MEGABYTES} MB.")
+
+
+def _source_url(page: JobPage, values: Entry) -> str:
+    if values["source"] == "archive":
+        return page.uploaded(values["archive"].read() if values["archive"] else None)
+    return str(values["source_url"])
+
+
+class Create(JobPage):
+    title = button = "Create Plan"
+    intro = "A plan holds the templates and settings of one deployment. Creating it deploys nothing."
+
+    def form(self, **bound: Any) -> Form:
+        return _SourceForm({"name": plan_name_field("Name")}, list(_SOURCES), {}, **bound)
+
+    def job(self, values: Entry) -> Job:
+        plan = {"container": values["name"]}
+        if values["source"] == "composed":
+            return Job("tripleo.composition.v1.create_plan", plan)
+        if values["source"] == "default":
+            return Job(f"{PLANS}.create_deployment_plan", {**plan, "use_default_templates": True})
+        return Job(f"{PLANS}.create_deployment_plan", {**plan, "source_url": _source_url(self, values)})
+
+    def next_page(self, result: Entry) -> str:
+        return url("overview", self.carried["name"].strip())
+
+
+class UpdateFiles(ChangePage):
+    title = "Update Files"
+    intro = "The new files are laid over the plan's own. Its values and passwords stay."
+
+    def form(self, **bound: Any) -> Form:
+        remove = forms.BooleanField(label="Remove the files that the source does not have", required=False)
+        return _SourceForm({}, ["url", "archive"], {"remove_missing": remove}, **bound)
+
+    def job(self, values: Entry) -> Job:
+        inputs = {"source_url": _source_url(self, values), "remove_missing": values["remove_missing"]}
+        return Job(f"{PLANS}.update_deployment_plan", inputs)
+
+
+class Copy(JobPage):
+    title = button = "Copy Plan"
+    intro = "The copy has the plan's files and values. The history and the stack stay with the original."
+
+    def form(self, **bound: Any) -> Form:
+        fields = {
+            "destination": plan_name_field("Name of the copy", f"{self.name}-copy"),
+            "include_passwords": forms.BooleanField(
+                label="Keep the same passwords", required=False, help_text="Otherwise the copy gets its own."
+            ),
+        }
+        return Form(fields, {"PlanExists": "destination"}, **bound)
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{PLANS}.copy_deployment_plan", {"container": self.name, **values})
+
+    def next_page(self, result: Entry) -> str:
+        return url("overview", self.carried["destination"].strip())
+
+
+class Export(JobPage):
+    title = button = "Export Plan"
+    intro = "An export is a tar archive of the plan's files. Create Plan takes it, here or on another cloud."
+
+    def form(self, **bound: Any) -> Form:
+        return Form(
+            {"include_passwords": forms.BooleanField(label="Include the passwords", required=False)}, **bound
+        )
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{PLANS}.export_deployment_plan", {"plan": self.name, **values})
+
+    def done(self, execution: Execution, result: Entry) -> Any:
+        return self.show(
+            "exported.html", {"result": result, "address": url("download", self.name, item=execution.id)}
+        )
+
+
+class Download(Page):
+    """The browser may have no way to Swift, so the archive comes through Horizon."""
+
+    def get(self, request: Any, **kwargs: Any) -> Any:
+        exported = result_of(self.client, self.execution(f"{PLANS}.export_deployment_plan"))
+        try:
+            content = download(self.client, exported["source_url"])
+        except ClientError as error:
+            if error.status != 404:
+                raise
+            raise ClientError("This export has expired. Export the plan again.", error.status) from error
+        attachment = {"Content-Disposition": f'attachment; filename="{self.name}.tar.gz"'}
+        return HttpResponse(content, content_type="application/gzip", headers=attachment)
+
+
+class Delete(JobPage):
+    title = button = "Delete Plan"
+    intro = (
+        "This deletes the plan with its history and exports. Its backups stay. A deployed plan "
+        "must be undeployed first."
+    )
+    dangerous = True
+
+    def opened(self) -> None:
+        try:
+            super().opened()
+        except Refused as error:
+            # A damaged plan cannot be described, but it can be deleted.
+            if error.code == "PlanNotFound":
+                raise
+
+    def form(self, **bound: Any) -> Form:
+        return Form({"confirmation": name_confirmation(self.name)}, **bound)
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{PLANS}.delete_deployment_plan", {"container": self.name})
+
+    def next_page(self, result: Entry) -> str:
+        return url("index")

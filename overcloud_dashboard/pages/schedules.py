@@ -1,0 +1,278 @@
+"""Backups and checks that Mistral's cron triggers run, and restoring a backup."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+
+from django.shortcuts import redirect
+from django.template.defaultfilters import filesizeformat
+from horizon import forms, messages
+
+from overcloud_dashboard.forms import Form, Line
+from overcloud_dashboard.jobs import FormPage, Job, JobPage
+from overcloud_dashboard.page import Entry, Page, url
+from overcloud_dashboard.pages.plans import plan_name_field
+from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link
+from overcloud_dashboard.text import markup, state_label, when
+from overcloud_pack.client import ClientError, explained
+
+_MAINTENANCE = "tripleo.maintenance.v1"
+
+
+@dataclass(frozen=True)
+class Work:
+    text: str
+    of_one_plan: bool = False
+    kept: int | None = None
+
+
+_WORK = {
+    f"{_MAINTENANCE}.backup_plan": Work("Back up the plan", True, 14),
+    "tripleo.deployment.v1.detect_drift": Work("Check the stack for drift", True),
+    f"{_MAINTENANCE}.verify_plan": Work("Check that the plan is whole", True),
+    f"{_MAINTENANCE}.backup_plans": Work("Back up every plan", kept=14),
+    f"{_MAINTENANCE}.check_drift": Work("Check every stack for drift"),
+    f"{_MAINTENANCE}.check_agents": Work("Check that every server's agent answers"),
+    f"{_MAINTENANCE}.prune_plans": Work("Delete every plan's old revisions", kept=50),
+}
+_PATTERNS = {
+    "0 2 * * *": "Every day at 02:00 UTC",
+    "0 * * * *": "Every hour",
+    "0 2 * * 0": "Every Sunday at 02:00 UTC",
+}
+
+
+def _outcome(schedule: Entry) -> Any:
+    if not (last := schedule["last"]):
+        return "Has not run yet"
+    return markup(
+        '{} {}<div class="text-muted">{}</div>', state_label(last["state"]), when(last["at"]), last["message"]
+    )
+
+
+class SchedulesTable(Table):
+    key = "id"
+    schedule = column("Name", "name")
+    work = column("Work", "work")
+    pattern = column("When", lambda each: _PATTERNS.get(each["pattern"], each["pattern"] or "Once"))
+    following = column("Next Run", lambda each: when(each["next"]), "plans-time")
+    last = column("Last Outcome", _outcome)
+
+    class Meta:
+        name, verbose_name, hidden_title = "schedules", "Schedules", False
+        table_actions = (link("add_schedule", "Add Schedule", "plus"),)
+        row_actions = (link("delete_schedule", "Delete", danger=True),)
+        multi_select = False
+
+    def get_empty_message(self) -> str:
+        return "Nothing is scheduled. Choose Add Schedule to have backups made or checks run."
+
+
+class BackupsTable(Table):
+    key = "backup"
+    plan = column("Plan", "plan")
+    created_at = column("Made", lambda each: when(each["created_at"]))
+    size = column("Size", lambda each: filesizeformat(each["bytes"]))
+
+    class Meta:
+        name, verbose_name, hidden_title = "backups", "Backups", False
+        table_actions = (link("back_up", "Back Up Now"),)
+        row_actions = (link("restore", "Restore"),)
+        multi_select = False
+
+    def get_empty_message(self) -> str:
+        return "There are no backups. Choose Back Up Now, or add a schedule."
+
+
+class _SchedulePage(Page):
+    tab = "schedules"
+
+    @property
+    def back(self) -> str:
+        return url("schedules", self.name) if self.name else url("all_schedules")
+
+    def schedules(self) -> list[Entry]:
+        """The project's triggers for the pack's maintenance, or those that concern the plan."""
+        with explained("list the schedules"):
+            triggers = self.client.mistral.cron_triggers.list()
+        found = []
+        for each in sorted(triggers, key=lambda trigger: trigger.name):
+            work, plan = (
+                _WORK.get(each.workflow_name),
+                json.loads(each.workflow_input or "{}").get("container"),
+            )
+            ours = each.project_id == self.request.user.project_id
+            if work and ours and (not self.name or plan in (None, self.name)):
+                text = f"{work.text}: {plan}" if plan and not self.name else work.text
+                found.append(
+                    {
+                        "id": each.id,
+                        "name": each.name,
+                        "work": text,
+                        "pattern": getattr(each, "pattern", None),
+                        "next": each.next_execution_time,
+                    }
+                )
+        return found
+
+
+class Schedules(_SchedulePage):
+    template = "tables.html"
+
+    def context(self) -> Entry:
+        self.title = "" if self.name else "Schedules and Backups"
+        read = self.read_beside_plan if self.name else self.read
+        backups = read("tripleo.maintenance.list_backups", container=self.name or None)["backups"]
+        schedules, offset = self.schedules(), self.number("offset") or 0
+        with ThreadPoolExecutor(4) as pool:
+            rows = list(pool.map(self._with_last_run, schedules[offset : offset + PAGE_SIZE]))
+        return {
+            "tables": [
+                SchedulesTable.from_offset(self, rows, len(schedules)),
+                BackupsTable.paged(self, backups),
+            ]
+        }
+
+    def _with_last_run(self, schedule: Entry) -> Entry:
+        # Mistral names the trigger in the description of each execution that it starts.
+        with explained("list the schedule's runs"):
+            runs = self.client.mistral.executions.list(
+                description=f"has:{schedule['id']}",
+                sort_keys="created_at",
+                sort_dirs="desc",
+                limit=1,
+                nulls="root_execution_id",
+            )
+        if not runs:
+            return {**schedule, "last": None}
+        run = self.client.get(runs[0].id)
+        message = run.output.get("message") or run.state_info
+        return {**schedule, "last": {"state": run.state, "at": runs[0].created_at, "message": message}}
+
+
+class Add(_SchedulePage, FormPage):
+    title = button = "Add Schedule"
+    intro = "Mistral runs the work under your login, also when you are logged out."
+
+    def form(self, **bound: Any) -> Form:
+        offered = [(name, work.text) for name, work in _WORK.items() if work.of_one_plan == bool(self.name)]
+        fields = {
+            "name": Line(label="Name", max_length=200),
+            "work": forms.ChoiceField(label="Work", choices=offered),
+            "source": forms.ChoiceField(
+                label="When",
+                choices=[*_PATTERNS.items(), ("pattern", "By a cron pattern")],
+                initial=next(iter(_PATTERNS)),
+                widget=forms.RadioSelect,
+            ),
+            "pattern": Line(
+                label="Cron pattern",
+                required=False,
+                max_length=100,
+                help_text="Minute, hour, day, month and weekday, in UTC.",
+            ),
+            "keep": forms.IntegerField(
+                label="How many to keep",
+                required=False,
+                min_value=1,
+                help_text="By default, 14 backups or 50 revisions of each plan.",
+            ),
+        }
+        fields["pattern"].shown_for = "pattern"
+        return Form(fields, **bound)
+
+    def post(self, request: Any, **kwargs: Any) -> Any:
+        form = self.posted_form()
+        if not form.is_valid():
+            return self.show_form(form)
+        values = form.cleaned_data
+        pattern = values["pattern"] if values["source"] == "pattern" else values["source"]
+        try:
+            with explained("add the schedule"):
+                self.client.mistral.cron_triggers.create(
+                    values["name"], values["work"], self._inputs(values), pattern=pattern
+                )
+        except ClientError as error:
+            if error.status == HTTPStatus.CONFLICT:
+                form.add_error(
+                    "name",
+                    "There is a schedule of this name already, or one for the same work at the same times.",
+                )
+            elif error.status == HTTPStatus.BAD_REQUEST and "pattern" in str(error):
+                form.add_error("pattern", "This is no cron pattern. One is 30 4 * * 1, for Mondays at 04:30.")
+            else:
+                raise
+            return self.show_form(form)
+        messages.success(request, f"Schedule {values['name']} is added.")
+        return redirect(self.back)
+
+    def _inputs(self, values: Entry) -> Entry:
+        work = _WORK[values["work"]]
+        inputs = {
+            "container": self.name and self.plan["name"],
+            "keep": work.kept and (values["keep"] or work.kept),
+            # Otherwise a check that finds drift still succeeds.
+            "enforce": values["work"].endswith("detect_drift"),
+        }
+        return {key: value for key, value in inputs.items() if value}
+
+
+class Delete(_SchedulePage, FormPage):
+    title = button = "Delete Schedule"
+    dangerous = True
+
+    def context(self) -> Entry:
+        schedule = self.chosen(self.schedules(), "schedule", "id")
+        self.intro = (
+            f"Schedule {schedule['name']} ({schedule['work'].lower()}) will not run again. Backups"
+            " that it made stay."
+        )
+        return {}
+
+    def post(self, request: Any, **kwargs: Any) -> Any:
+        schedule = self.chosen(self.schedules(), "schedule", "id")
+        with explained("delete the schedule"):
+            self.client.mistral.cron_triggers.delete(schedule["id"])
+        messages.success(request, f"Schedule {schedule['name']} is deleted.")
+        return redirect(self.back)
+
+
+class BackUp(_SchedulePage, JobPage):
+    title, button = "Back Up Now", "Back Up"
+    intro = (
+        "A backup holds a plan with its history. A plan that has not changed since its last "
+        "backup gets no new one."
+    )
+
+    def form(self, **bound: Any) -> Form:
+        keep = forms.IntegerField(
+            label="Backups to keep of each plan", min_value=1, initial=14, help_text="Older ones are deleted."
+        )
+        return Form({"keep": keep}, **bound)
+
+    def job(self, values: Entry) -> Job:
+        if self.name:
+            return Job(f"{_MAINTENANCE}.backup_plan", {"container": self.name, **values})
+        return Job(f"{_MAINTENANCE}.backup_plans", values)
+
+
+class Restore(_SchedulePage, JobPage):
+    title = button = "Restore Backup"
+    intro = "Under a free name, the backup becomes a new plan with its history. No stack changes."
+
+    def form(self, **bound: Any) -> Form:
+        replace = forms.BooleanField(
+            label="If that plan exists, make the backup its next revision",
+            required=False,
+            help_text="What the plan has now stays in its history.",
+        )
+        fields = {"container": plan_name_field("Restore as", self.item.partition("/")[0]), "replace": replace}
+        return Form(fields, {"PlanExists": "container"}, **bound)
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{_MAINTENANCE}.restore_plan", {"backup": self.item, **values})
+
+    def next_page(self, result: Entry) -> str:
+        return url("history", self.carried["container"].strip())

@@ -1,0 +1,89 @@
+"""A composed plan's shared values and bindings."""
+
+from typing import Any
+
+from horizon import forms
+
+from overcloud_dashboard.forms import Form, Line, Several, choices
+from overcloud_dashboard.jobs import Job
+from overcloud_dashboard.page import Entry, url
+from overcloud_dashboard.pages.instances import COMPOSITION, CompositionPage
+
+
+def _free_parameters(composition: Entry) -> list[str]:
+    slots = (slot for each in composition["instances"] for slot in each["parameters"].values())
+    return [slot["name"] for slot in slots if slot["source"] != "bound"]
+
+
+class Share(CompositionPage):
+    title = "Share a Value"
+    intro = "The chosen parameters take one value from now on."
+
+    def form(self, **bound: Any) -> Form:
+        names = choices(_free_parameters(self.composition))
+        fields = {
+            "name": Line(label="Name of the shared value"),
+            "members": Several(label="Parameters", choices=names),
+            "value_from": forms.ChoiceField(
+                label="If their values differ, keep that of",
+                required=False,
+                choices=[("", "None: refuse the change"), *names],
+            ),
+        }
+        suggested = self.chosen(self.composition["suggestions"], "parameter to share") if self.item else {}
+        return Form(fields, {"ParameterClash": "members"}, initial=suggested, **bound)
+
+    def context(self) -> Entry:
+        names = [each["name"] for each in self.composition["suggestions"]]
+        return {"starts": [(name, url("share", self.name, item=name)) for name in names]}
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{COMPOSITION}.share_parameter", {**values, "value_from": values["value_from"] or None})
+
+
+class Unshare(CompositionPage):
+    title = "Stop Sharing {item}"
+    intro = "The chosen parameters keep the value, and can then be set one by one."
+
+    def form(self, **bound: Any) -> Form:
+        members = self.chosen(self.composition["shared"], "shared value")["members"]
+        return Form(
+            {"members": Several(label="Parameters", choices=choices(members), initial=members)}, **bound
+        )
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{COMPOSITION}.unshare_parameter", {"name": self.item, **values})
+
+
+class Bind(CompositionPage):
+    title = "Bind a Parameter"
+    intro = "The parameter takes its value from another instance's output when the plan is deployed."
+
+    def form(self, **bound: Any) -> Form:
+        parameters = [
+            *_free_parameters(self.composition),
+            *(each["name"] for each in self.composition["shared"]),
+        ]
+        outputs = [output for each in self.composition["instances"] for output in each["outputs"]]
+        members = [
+            ("", "As the parameter's type suggests"),
+            ("first", "The first member"),
+            ("all", "All members, as a list"),
+        ]
+        fields = {
+            "parameter": forms.ChoiceField(label="Parameter", choices=choices(parameters)),
+            "output": forms.ChoiceField(label="Output", choices=choices(outputs)),
+            "take": forms.ChoiceField(label="Of", required=False, choices=members),
+        }
+        return Form(fields, **bound)
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{COMPOSITION}.bind_parameter", {**values, "take": values["take"] or None})
+
+
+class Unbind(CompositionPage):
+    title = "Unbind {item}"
+    intro = "The parameter takes a value of its own again."
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{COMPOSITION}.unbind_parameter", {"parameter": self.item})

@@ -1,0 +1,8 @@
+"""The panel, at /project/plans/."""
+
+import horizon
+
+
+class Plans(horizon.Panel):
+    name = "Plans"
+    slug = "plans"

@@ -1,0 +1,54 @@
+// Fetches parts of a page, follows running work, and shows the fields that a choice needs.
+(function () {
+  "use strict";
+  const REFRESH_MS = 2000;
+
+  async function load(part) {
+    let html;
+    try {
+      const reply = await fetch(part.dataset.plansPart, {redirect: "manual"});
+      // Horizon sends an ended session to its login page.
+      if (reply.type === "opaqueredirect") return location.reload();
+      if (reply.headers.get("X-Plans-Part") === null) throw new Error(reply.statusText);
+      html = await reply.text();
+    } catch (error) {
+      html = '<div class="alert alert-danger" role="alert" data-plans-live>Horizon is not answering. Trying again.</div>';
+    }
+    const focused = part.contains(document.activeElement) && document.activeElement.closest("[id]");
+    part.innerHTML = html;
+    for (const details of part.querySelectorAll("details[id]")) {
+      if (details.id in toggled) details.open = toggled[details.id];
+    }
+    const again = focused && document.getElementById(focused.id);
+    if (again) (again.querySelector("summary") || again).focus({preventScroll: true});
+    follow(part);
+  }
+
+  function follow(part) {
+    if (part.querySelector("[data-plans-loading]")) load(part);
+    else if (part.querySelector("[data-plans-live]")) setTimeout(load, REFRESH_MS, part);
+  }
+
+  // What the user opened or closed stays so when a part is refreshed.
+  const toggled = {};
+  document.addEventListener("click", (event) => {
+    const summary = event.target.closest(".plans summary");
+    if (summary) toggled[summary.parentNode.id] = !summary.parentNode.open;
+  });
+  document.querySelectorAll("[data-plans-part]").forEach(follow);
+
+  const waiting = document.querySelector("form[data-plans-waiting]");
+  if (waiting) setTimeout(() => waiting.submit(), 500);
+
+  function showChosenFields() {
+    const chosen = document.querySelector(".plans input[name=source]:checked");
+    for (const field of document.querySelectorAll("[data-plans-shown-for]")) {
+      field.hidden = !field.classList.contains("has-error") && (!chosen || chosen.value !== field.dataset.plansShownFor);
+    }
+  }
+  document.addEventListener("change", showChosenFields);
+  showChosenFields();
+
+  const first = document.querySelector(".plans-form .has-error :is(input, select, textarea)");
+  if (first) first.focus();
+})();

@@ -1,0 +1,1 @@
+"""Django looks for template filters here."""

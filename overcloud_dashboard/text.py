@@ -1,0 +1,73 @@
+"""Turns the pack's values into text for a page."""
+
+import html
+from collections.abc import Mapping
+from datetime import UTC
+from typing import Any
+
+from django.utils import timezone
+from django.utils.dateparse import parse_datetime
+from django.utils.safestring import mark_safe
+
+from overcloud_dashboard.values import as_text
+from overcloud_pack.errors import Problem
+
+_COLOURS = {
+    "success": ("DEPLOY_SUCCESS", "succeeded", "SUCCESS", "COMPLETE"),
+    "danger": ("DEPLOY_FAILED", "UNDEPLOY_FAILED", "failed", "ERROR", "FAILED"),
+    "info": (
+        "DEPLOYING",
+        "UNDEPLOYING",
+        "previewing",
+        "provisioning",
+        "in_heat",
+        "configuring",
+        "running",
+        "RUNNING",
+        "PROGRESS",
+    ),
+    "warning": ("awaiting_approval", "stale", "SUSPENDED"),
+}
+_STATES = {
+    "DEPLOY_SUCCESS": "Deployed",
+    "UNDEPLOYED": "Not deployed",
+    "in_heat": "In Heat",
+    "SUCCESS": "Succeeded",
+    "ERROR": "Failed",
+}
+
+
+def exact(value: Any) -> Any:
+    """Escape text without changing it. Use it only inside an element that is ng-non-bindable.
+
+    Horizon's own escaping rewrites `{$` and `$}` to keep them from AngularJS, which would corrupt a script.
+    """
+    return mark_safe(html.escape(as_text(value)))
+
+
+def markup(pattern: str, *parts: Any) -> Any:
+    """Fill our own HTML with users' text."""
+    return mark_safe(pattern.format(*(part if hasattr(part, "__html__") else exact(part) for part in parts)))
+
+
+def label(text: str, colour: str = "default") -> Any:
+    return markup('<span class="label label-{}">{}</span>', colour, text)
+
+
+def state_label(state: str | None) -> Any:
+    state = state or "unknown"
+    keys = (state, state.rpartition("_")[2])
+    colour = next((colour for key in keys for colour, states in _COLOURS.items() if key in states), "default")
+    return label(_STATES.get(state) or state.replace("_", " ").capitalize(), colour)
+
+
+def when(moment: str | None) -> str:
+    """In the user's time zone. Mistral gives UTC without saying so."""
+    parsed = parse_datetime(moment or "")
+    if parsed is None:
+        return ""
+    return f"{timezone.localtime(parsed.replace(tzinfo=parsed.tzinfo or UTC)):%Y-%m-%d %H:%M:%S}"
+
+
+def problem_text(problem: Mapping[str, Any]) -> str:
+    return str(Problem(problem["message"], problem.get("file"), problem.get("line"), problem.get("field")))

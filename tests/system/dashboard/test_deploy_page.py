@@ -1,0 +1,132 @@
+"""Previewing, deploying, approving and cancelling in the browser."""
+
+import pytest
+import yaml
+from playwright.sync_api import expect
+
+from tests.system.browser import colleague_of
+from tests.system.plans import PlanUnderTest, example, single_template
+
+pytestmark = pytest.mark.clients
+
+
+def preview(user, plan):
+    user.open(f"{plan.name}/deploy/")
+    user.click("Preview Deployment")
+
+
+def deploy(user):
+    user.click("Deploy", user.main.locator(".plans-buttons"))
+
+
+def becomes(user, state):
+    """The page is not reloaded."""
+    expect(user.main.locator(".plans-current .label")).to_have_text(state)
+
+
+def test_deploy_then_scale_down_then_undeploy(user, tenant, plan):
+    plan.set(ComputeCount=2)
+    preview(user, plan)
+    deploy(user)
+    becomes(user, "Succeeded")
+    user.click("Overview")
+    expect(user.main.locator(".plans-outputs")).to_contain_text(f"{plan.name}-compute-1")
+    assert "matches its stack" in user.text()
+    user.shoot("overview")
+
+    plan.set(ComputeCount=1)
+    user.open()
+    assert "Undeployed changes" in user.row(plan.name).inner_text()
+    preview(user, plan)
+    assert "Compute/1" in user.main.locator(".plans-losses").inner_text()
+    deploy(user)
+    assert "Confirm this loss" in user.problem("loss_0")
+    user.shoot("preview")
+    assert plan.status()["revision"] == 2
+    for box in user.main.get_by_label("I accept the losses").all():
+        box.check()
+    user.fill(confirmation=plan.name)
+    deploy(user)
+    becomes(user, "Succeeded")
+    assert plan.status()["revision"] == 3
+
+    user.click("Undeploy")
+    user.fill(confirmation=plan.name)
+    user.click("Undeploy")
+    expect(user.main.locator(".plans-summary")).to_contain_text("Not deployed")
+    assert list(tenant.heat.stacks.list(filters={"name": plan.name})) == []
+
+
+def test_a_stale_preview_deploys_nothing(user, plan):
+    preview(user, plan)
+    plan.set(TimeZone="CET")
+    deploy(user)
+    expect(user.main.locator(".alert-danger")).to_contain_text("changed after the preview")
+    assert plan.status()["stack_status"] is None
+
+
+def test_a_colleague_rejects_and_then_approves(user, visit, tenant):
+    files = example()
+    files["plan-environment.yaml"] += (
+        b"\n" + yaml.safe_dump({"policy": {"approval": "another_user"}}).encode()
+    )
+    plan = PlanUnderTest(tenant).create(files, layout="compact")
+
+    def propose():
+        preview(user, plan)
+        deploy(user)
+        becomes(user, "Awaiting approval")
+
+    propose()
+    user.shoot("approval")
+    user.click("Review and Approve")
+    user.click("Approve")
+    assert "someone other than" in user.main.locator(".alert-danger").inner_text()
+    with colleague_of(tenant) as colleague:
+        other = visit(colleague)
+        other.shoot("list")
+        other.click("Awaiting approval", other.row(plan.name))
+        other.click("Reject")
+        other.fill(reason="Not today")
+        other.click("Reject Deployment")
+        becomes(other, "Rejected")
+        assert "Not today" in other.text()
+        propose()
+        other.open(f"{plan.name}/deploy/")
+        other.click("Review and Approve")
+        other.click("Approve")
+        becomes(user, "Succeeded")
+        assert f"approved by {colleague.name}" in user.text()
+        user.click("Undeploy")
+        user.fill(confirmation=plan.name)
+        user.click("Undeploy")
+        expect(user.main.locator(".plans-summary")).to_contain_text("Not deployed")
+
+
+def test_progress_by_resource_and_cancel(user, tenant):
+    slow = {"type": "OS::Heat::TestResource", "properties": {"action_wait_secs": {"create": 120}}}
+    plan = PlanUnderTest(tenant).create(single_template({"Slow": slow, "Quick": {"type": "OS::Heat::None"}}))
+    preview(user, plan)
+    deploy(user)
+    resources = user.main.locator("#resources tr")
+    expect(resources.filter(has_text="Quick")).to_contain_text("Create complete")
+    expect(resources.filter(has_text="Slow")).to_contain_text("Create in progress")
+    user.shoot("progress")
+    user.click("Cancel Deployment")
+    user.click("Cancel Deployment")
+    becomes(user, "Cancelled")
+    expect(user.main.get_by_role("button", name="Preview Deployment")).to_be_visible()
+
+
+def test_a_failed_resource_is_named(user, tenant):
+    broken = {"type": "OS::Heat::TestResource", "properties": {"fail": True}}
+    plan = PlanUnderTest(tenant).create(single_template({"Broken": broken}))
+    preview(user, plan)
+    deploy(user)
+    becomes(user, "Failed")
+    expect(user.main.locator("#resources tr").filter(has_text="Broken").first).to_contain_text(
+        "Create failed"
+    )
+    user.shoot("failed")
+    user.click("Overview")
+    assert "See Why" in user.text()

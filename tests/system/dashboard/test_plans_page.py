@@ -1,0 +1,157 @@
+"""The list of plans, and the rules that hold on every page."""
+
+import io
+import tarfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.system.browser import colleague_of
+from tests.system.clients import Tenant
+from tests.system.plans import PARAMETERS, PLANS, PlanUnderTest, containers, example, tarball
+
+pytestmark = pytest.mark.clients
+
+TABS = ("", "roles/", "networks/", "environments/", "parameters/", "history/", "deploy/", "schedules/")
+FORMS = ("delete/", "undeploy/", "preview/", "back_up/", "rollback/?item=1", "remove_role/?item=Compute")
+
+
+def test_create_export_copy_and_delete(user, tenant):
+    user.open()
+    assert "Choose Create Plan" in user.text()
+    user.shoot("empty")
+    user.click("Create Plan")
+    user.fill(name="my lab")
+    user.click("Create Plan")
+    assert "letters, digits and hyphens" in user.problem("name")
+    assert user.page.input_value("#id_name") == "my lab"
+    user.shoot("create")
+    user.fill(name="lab")
+    user.click("Create Plan")
+    assert user.page.url.endswith("/project/plans/lab/")
+
+    user.click("Export")
+    user.click("Export Plan")
+    with user.page.expect_download() as download:
+        user.main.get_by_role("link", name="Download lab.tar.gz").click()
+    exported = download.value.path().read_bytes()
+    with tarfile.open(fileobj=io.BytesIO(exported)) as tar:
+        assert b"AdminPassword" not in tar.extractfile("plan-environment.yaml").read()
+
+    user.open("_create/")
+    user.fill(name="lab")
+    user.page.check("[value=archive]")
+    user.upload("archive", exported)
+    user.click("Create Plan")
+    assert "exists" in user.problem("name")
+    user.fill(name="imported")
+    user.click("Create Plan")
+    assert user.page.url.endswith("/imported/"), "The archive need not be chosen again."
+
+    user.open()
+    user.act("lab", "Copy")
+    user.click("Copy Plan")
+    user.open()
+    user.act("lab", "Delete")
+    user.fill(confirmation="yes")
+    user.click("Delete Plan")
+    assert "Type lab" in user.problem("confirmation")
+    user.fill(confirmation="lab")
+    user.click("Delete Plan")
+    assert tenant.run(f"{PLANS}.list_plans")["plans"] == ["imported", "lab-copy"]
+    user.open("?search=COPY")
+    assert (user.row("lab-copy").count(), user.row("imported").count()) == (1, 0)
+
+
+def test_a_bad_source_is_named_beside_its_field(user, tenant, web):
+    user.open("_create/")
+    user.fill(name="fetched")
+    user.page.check("[value=archive]")
+    user.upload("archive", b"no archive")
+    user.click("Create Plan")
+    assert user.problem("archive")
+    user.page.check("[value=url]")
+    user.fill(source_url=f"{web.url}/absent.tar.gz")
+    user.click("Create Plan")
+    assert "404" in user.problem("source_url")
+    assert containers(tenant, "fetched") == []
+
+    (web.root / "absent.tar.gz").write_bytes(tarball(example()))
+    user.click("Create Plan")
+    user.click("Update Files")
+    user.page.check("[value=archive]")
+    user.upload("archive", tarball({**example(), "files/motd.txt": b"Welcome\n"}))
+    user.store("files/motd.txt")
+    assert PlanUnderTest(tenant, "fetched").export()["files/motd.txt"] == b"Welcome\n"
+
+
+def test_reading_changes_nothing_and_leaves_no_rows(user, tenant, plan):
+    def traces():
+        rows = [*tenant.mistral.executions.list(), *tenant.mistral.action_executions.list()]
+        return {row.id for row in rows}, plan.listing(), plan.listing(".revisions")
+
+    before = traces()
+    for path in ("", *(f"{plan.name}/{page}" for page in (*TABS, *FORMS, "stack/", "progress/"))):
+        assert user.open(path).status == 200, path
+    assert traces() == before
+
+
+def test_another_projects_plan_is_not_found(visit, sandbox, plan):
+    with Tenant(sandbox) as other:
+        stranger = visit(other)
+        assert plan.name not in stranger.text()
+        for page in (*TABS, *FORMS):
+            assert stranger.open(f"{plan.name}/{page}").status == 404, page
+            assert "does not exist" in stranger.text()
+        stranger.shoot("not-found")
+
+
+def test_an_ended_login_gets_a_sentence(visit, tenant):
+    with colleague_of(tenant) as colleague:
+        window = visit(colleague)
+        tenant.keystone.patch(f"/users/{colleague.id}", json={"user": {"enabled": False}})
+        window.open()
+        expect(window.main).to_contain_text("Your login has expired.", timeout=1)
+        window.shoot("expired")
+        window.main.get_by_role("link", name="Log in again.").click()
+        expect(window.page.locator("#loginBtn")).to_be_visible()
+
+
+def test_text_stays_text_and_is_stored_as_it_was_typed(user, tenant, plan):
+    text = "<img src=x onerror=\"document.title='ran'\"> {$ 6*7 $} {{ 6*7 }} <% 6*7 %> awk '{$1=\"\"}'"
+    plan.run(f"{PARAMETERS}.update", parameters={"CloudName": text}, reason=text)
+    plan.run(f"{PLANS}.update_roles", roles=[{"name": "Odd", "description": text}], reason=text)
+    for path in ("roles/", "parameters/?search=CloudName", "history/", "revision/?item=2"):
+        user.open(f"{plan.name}/{path}")
+        assert text in user.text(), path
+        assert user.main.locator("img").count() == 0
+    user.open(f"{plan.name}/set_parameter/?item=CloudName")
+    assert user.page.input_value("#id_value") == text
+    assert "Nothing would change" in user.review().inner_text()
+
+
+def test_a_change_by_keyboard_alone(user, plan):
+    def tab_to(text):
+        for _ in range(80):
+            user.page.keyboard.press("Tab")
+            if (
+                user.page.evaluate("document.activeElement.innerText.trim() || document.activeElement.id")
+                == text
+            ):
+                return
+        raise AssertionError(f"The keyboard does not reach {text}.")
+
+    def enter():
+        with user.page.expect_navigation():
+            user.page.keyboard.press("Enter")
+
+    user.open(f"{plan.name}/")
+    for text in ("Roles", "Set Count"):
+        tab_to(text)
+        enter()
+    tab_to("id_count")
+    user.page.keyboard.type("3")
+    enter()
+    expect(user.main.get_by_role("button", name="Store Change").first).to_be_focused()
+    enter()
+    expect(user.row("Controller").locator("td").nth(1)).to_have_text("3")

@@ -1,0 +1,59 @@
+"""Schedules, backups and restoring in the browser."""
+
+import pytest
+
+from tests.system.agents import wait_until
+from tests.system.plans import PLANS
+
+pytestmark = pytest.mark.clients
+
+
+def test_a_scheduled_backup_brings_a_deleted_plan_back(user, tenant, plan):
+    user.open(f"{plan.name}/schedules/")
+    user.click("Add Schedule")
+    user.page.check("[value=pattern]")
+    user.fill(name="often", pattern="whenever")
+    user.click("Add Schedule")
+    assert "no cron pattern" in user.problem("pattern")
+    user.shoot("add-schedule")
+    user.fill(pattern="* * * * *")
+    user.click("Add Schedule")
+    user.click("Add Schedule")
+    user.fill(name="often")
+    user.click("Add Schedule")
+    assert "already" in user.problem("name")
+
+    wait_until(
+        lambda: tenant.mistral.executions.list(
+            workflow_name="tripleo.maintenance.v1.backup_plan", state="SUCCESS"
+        ),
+        130,
+    )
+    user.click("Back")
+    assert "Succeeded" in user.main.locator("#schedules").inner_text()
+    user.shoot("schedules")
+    user.click("Delete", user.main.locator("#schedules"))
+    user.click("Delete Schedule")
+    assert tenant.mistral.cron_triggers.list() == []
+
+    files = plan.export()
+    plan.run(f"{PLANS}.delete_deployment_plan")
+    user.open()
+    user.click("Schedules and Backups")
+    user.click("Restore")
+    user.click("Restore Backup")
+    assert plan.export() == files
+
+
+def test_restoring_over_a_plan_must_be_asked_for(user, plan):
+    user.open(f"{plan.name}/schedules/")
+    user.click("Back Up Now")
+    user.click("Back Up")
+    plan.set(TimeZone="CET")
+    user.click("Restore")
+    user.click("Restore Backup")
+    assert "exists" in user.problem("container")
+    user.page.check("#id_replace")
+    user.click("Restore Backup")
+    assert "Restore backup" in user.row("3").inner_text()
+    assert b"CET" not in plan.export()["plan-environment.yaml"]
