@@ -37,9 +37,11 @@ def _provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> tuple[
     storage = Storage(cloud.swift)
     with agent_lock(cloud.project_id, agent), broker.connect() as link:
         # The password is kept, so that a repeat does not lock out the server that has it.
-        identity = storage.identity(agent) or Identity(password=secrets.token_hex(24))
+        stored = storage.identity(agent)
+        identity = stored or Identity(password=secrets.token_hex(24))
         files = boot.boot_files(_agent_settings(address, user, identity.password), system)
-        storage.save_identity(agent, identity)
+        if not stored:
+            storage.save_identity(agent, identity)
         users.put(user, identity.password, address)
         link.declare(address)
         reference = storage.save_agent_file(agent, "user-data", files.user_data)

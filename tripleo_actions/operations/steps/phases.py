@@ -11,7 +11,8 @@ from overcloud_pack.fleet import fleet_of
 from tripleo_actions.configure import servers
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.configure.steps import Step
-from tripleo_actions.errors import DeploymentFailed
+from tripleo_actions.errors import DeploymentFailed, DeploymentRefused
+from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.operations import agents, reading, records
 from tripleo_actions.operations.agents import Census
 from tripleo_actions.operations.steps import leaving, outcomes
@@ -39,6 +40,7 @@ class Phases:
 
     def before_stack(self, skip_leaving: Collection[str]) -> bool:
         """Provision new servers' agents, then run the steps of those that leave."""
+        self._require_open()
         rollout = self._rollout(LEAVING)
         index = rollout.store.index()
         if index is None:
@@ -54,7 +56,11 @@ class Phases:
 
     def after_stack(self, until: float) -> bool:
         """Remove the agents of servers that Heat no longer has."""
-        gone = agents.gone(self._census) if self._record.operation == "deploy" else self._store.agents()
+        self._require_open()
+        if self._record.operation == "deploy":
+            gone = agents.gone(self._census)
+        else:
+            gone = [] if Stacks(self._call.cloud).find(self._container) else self._store.agents()
         return agents.retire(self._call, self._container, gone, until)
 
     def configure(self) -> bool:
@@ -81,6 +87,11 @@ class Phases:
             index = Index(stages=planned, servers=list(probes))
             self._open(rollout, index, probes, present)
         return self._run(rollout, index, "")
+
+    def _require_open(self) -> None:
+        """An earlier deployment's idea of the servers must not act on today's."""
+        if self._record.outcome:
+            raise DeploymentRefused(f"Deployment {self._record.id} has ended.")
 
     def _opens(self) -> bool:
         """A plan whose history is damaged can still be undeployed, though without its steps."""

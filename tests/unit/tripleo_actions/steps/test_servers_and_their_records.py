@@ -106,6 +106,8 @@ def test_leaving_steps_run_before_a_server_is_removed_replaced_or_undeployed(lab
     assert lab.ran() == ["leave Member-0", "leave Member-2", "join Member-0"]
     lab.begin("undeploy")
     assert (lab.poll("before_stack"), lab.ran()) == (None, ["leave Member-0", "leave Member-1"])
+    assert (lab.poll("after_stack"), len(agents(lab))) == (None, 2)
+    lab.heat.id = None
     assert lab.poll("after_stack") is None
     assert agents(lab) == ServerRecords(lab.project.swift, PLAN).agents() == []
 
