@@ -1,7 +1,7 @@
 """The role catalogue, and plans composed from it."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, partial
 from typing import Annotated, Any
 
@@ -10,6 +10,7 @@ from pydantic import Field
 from overcloud_pack.action import Call, action
 from overcloud_pack.inputs import Verbatim
 from overcloud_pack.oversize import fitted
+from overcloud_pack.values import differing
 from tripleo_actions import sources
 from tripleo_actions.compose import bindings, description, inputs, layout, membership, roles, sharing
 from tripleo_actions.compose.composition import Composition
@@ -18,8 +19,11 @@ from tripleo_actions.compose.parameters import assign_and_scale
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
 from tripleo_actions.operations import intake, reading
 from tripleo_actions.operations.changes import Change, edit_plan
+from tripleo_actions.operations.parameters import exposed
+from tripleo_actions.operations.required_values import REQUIRED
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.summary import some
 from tripleo_actions.store.catalogue import Catalogue
 
 Result = dict[str, Any]
@@ -173,7 +177,7 @@ def share_parameter(
 
     def share(composition: Composition) -> Result:
         shared = sharing.share(composition, name, members or [], value, value_from)
-        return {"message": f"{name} is shared by {_some(shared)}.", "members": shared}
+        return {"message": f"{name} is shared by {some(shared)}.", "members": shared}
 
     return _edit(call, edit, f"Share {name}", share)
 
@@ -184,7 +188,7 @@ def unshare_parameter(call: Call, edit: Edit, name: inputs.SharedName, members: 
 
     def unshare(composition: Composition) -> Result:
         parted = sharing.unshare(composition, name, members or [])
-        return {"message": f"{name} is no longer shared by {_some(parted)}.", "members": parted}
+        return {"message": f"{name} is no longer shared by {some(parted)}.", "members": parted}
 
     return _edit(call, edit, f"Unshare {name}", unshare)
 
@@ -205,7 +209,7 @@ def bind_parameter(
     """Feed a parameter from another instance's output."""
 
     def bind(composition: Composition) -> Result:
-        return {"message": f"Bound {_some(bindings.bind(composition, parameter, output, take))} to {output}."}
+        return {"message": f"Bound {some(bindings.bind(composition, parameter, output, take))} to {output}."}
 
     return _edit(call, edit, f"Bind {parameter} to {output}", bind)
 
@@ -255,12 +259,13 @@ def _edit(call: Call, edit: Edit, reason: str, operation: Callable[[Composition]
     if not result:
         # An earlier try of this task stored the change, and its report is lost.
         apply(outcome.before)
-    return outcome.result(**result)
+    old, new = description.values(outcome.before), description.values(outcome.plan)
+    # A value that only moved to another name did not come as an input.
+    typed = {name: new[name] for name in differing(old, new) if name in new and new[name] not in old.values()}
+    # The message and `missing` name the values that are missing.
+    warnings = [each for each in outcome.warnings if not each.message.startswith(REQUIRED)]
+    return replace(outcome, warnings=[*warnings, *exposed(outcome.plan, typed)]).result(**result)
 
 
 def _lacks(missing: list[str]) -> str:
-    return f" Values are still missing for {_some(missing)}." if missing else ""
-
-
-def _some(names: list[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    return f" Values are still missing for {some(missing)}." if missing else ""

@@ -184,7 +184,9 @@ def process_templates(call: Call, edit: Edit) -> dict[str, Any]:
     """Generate the templates, and return Heat's request with its secrets masked."""
     outcome = edit_plan(call, edit, Change("Generate the templates", lambda plan: plan, whole_files=True))
     built = asking_heat.request_of(call, outcome.plan)
-    shown = {**built.to_dict(), "environment": Secrets(outcome.plan).masked(built.environment)}
+    secrets = Secrets(outcome.plan)
+    # A template may have a secret as a default, and any file may repeat one.
+    shown = {**secrets.scrubbed(built.to_dict()), "environment": secrets.masked(built.environment)}
     result = {"stack_name": edit.container, "revision": outcome.revision, **shown}
     return fitted(call, result, ["files", "template", "environment"])
 

@@ -1,6 +1,6 @@
 """What a composed plan holds, for people and for the code that diffs and deploys plans."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +12,7 @@ from tripleo_actions.compose.errors import ParameterClash
 from tripleo_actions.compose.instance import COUNT, REMOVAL_POLICIES, Instance, Slot
 from tripleo_actions.compose.parameters import removed_members
 from tripleo_actions.compose.provider import shown
+from tripleo_actions.plan import environment
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import MASK
 
@@ -49,7 +50,12 @@ def missing_values(plan: Plan) -> list[str]:
 
 def missing(composition: Composition) -> list[str]:
     """Required parameters with no value, and those that wait for an instance with no members."""
-    unset = [name for name in composition.parameters if composition.effective(name) is None]
+    generated = _generated(composition)
+    unset = [
+        name
+        for name in composition.parameters
+        if composition.effective(name) is None and name not in generated
+    ]
     return unset + [
         slot.name
         for instance in composition.instances.values()
@@ -81,6 +87,11 @@ def describe(plan: Plan, only: Sequence[str] = ()) -> dict[str, Any]:
         "missing": missing(composition),
         "suggestions": _suggestions(composition),
     }
+
+
+def _generated(composition: Composition) -> Collection[str]:
+    settings = environment.load_if_valid(composition.plan)
+    return settings.passwords if settings else ()
 
 
 def _hidden(composition: Composition) -> set[str]:
@@ -132,6 +143,8 @@ def _slot(composition: Composition, slot: Slot, hidden: set[str]) -> dict[str, A
 def _value(composition: Composition, name: str, hidden: set[str]) -> dict[str, Any]:
     declaration, value = composition.declaration(name), composition.effective(name)
     source = "missing" if value is None else "default" if composition.values.get(name) is None else "set"
+    if source != "set" and name in _generated(composition):
+        source, value = "generated", MASK
     if name in hidden:
         declaration, value = declaration.model_copy(update={"hidden": True}), None if value is None else MASK
     else:

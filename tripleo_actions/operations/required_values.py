@@ -11,6 +11,8 @@ from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.plan.template_parameters import required_parameters
 
+REQUIRED = "is required and has no value"
+
 _MOST_NAMED = 10
 _SET_BY_DEPLOYMENT = {"DeployIdentifier", "RootStackName", "StackAction", "UpdateIdentifier", USER_DATA}
 _CURES = {
@@ -28,11 +30,10 @@ def missing(plan: Plan, tree: Tree | None, storage_url: str) -> list[Problem]:
     wanting = [name for name in dict.fromkeys(names) if name.rpartition("::")[2] not in _SET_BY_DEPLOYMENT]
     wanting.sort(key=lambda name: not secrets.is_secret(name))
     problems = [
-        Problem(f"is required and has no value{_CURES[secrets.is_secret(name)]}", field=name)
-        for name in wanting[:_MOST_NAMED]
+        Problem(f"{REQUIRED}{_CURES[secrets.is_secret(name)]}", field=name) for name in wanting[:_MOST_NAMED]
     ]
     if rest := wanting[_MOST_NAMED:]:
-        problems.append(Problem(f"{len(rest)} more required parameters have no value, such as {rest[0]}"))
+        problems.append(Problem(REQUIRED, field=f"{rest[0]} and {len(rest) - 1} more"))
     return problems
 
 

@@ -185,3 +185,29 @@ def test_a_composed_plan_takes_only_hidden_values(memory):
     assert "marker" not in str(result)
     assert MARKER.encode() in memory.export("lab")["environment.yaml"]
     assert "not hidden" in memory.fail(SET, **upload(memory, {"database::count": "2"}))["message"]
+
+
+def test_a_composed_plan_generates_what_it_declares_and_warns_of_typed_secrets(memory):
+    name, given = "database::admin_password", example("composed")
+    given["plan-environment.yaml"] += f"generated_secrets: ['{name}']\n".encode()
+    given["environment.yaml"] = re.sub(rb".*admin_password.*\n", b"", given["environment.yaml"])
+    assert name not in str(memory.create("lab", given)["warnings"])
+    assert list(passwords(memory)) == memory.run(ROTATE, container="lab")["rotated"] == [name]
+    assert name not in memory.run("tripleo.composition.describe", container="lab")["missing"]
+    result = memory.run("tripleo.composition.set_parameters", container="lab", parameters={name: MARKER})
+    assert [(each["field"], "set_secrets" in each["message"]) for each in result["warnings"]] == [
+        (name, True)
+    ]
+
+
+def test_a_secret_in_an_inline_environment_gets_the_warning_too(memory):
+    memory.create("lab", files())
+    inline = [{"parameter_defaults": {"DbPassword": MARKER}}]
+    result = memory.run("tripleo.heat_capabilities.update", container="lab", inline_environments=inline)
+    assert "set_secrets" in result["message"]
+
+
+def test_heats_request_is_shown_without_a_hidden_default(memory):
+    memory.create("lab", single_template(parameters={"Phrase": {**HIDDEN, "default": MARKER}}))
+    shown = memory.run("tripleo.templates.process", container="lab")
+    assert shown["template"]["parameters"]["Phrase"]["default"] == "******"
