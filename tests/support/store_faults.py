@@ -41,12 +41,12 @@ _MOST_REQUESTS = 22
 
 @action
 def add_mark(call: Call, edit: Edit, mark: str) -> dict:
-    """Put `mark` in a file of its own, in the plan's values, and in a file that every edit overwrites."""
+    """Put `mark` in a file of its own, in the plan environment, and in a file that every edit overwrites."""
 
     def apply(plan):
         if PLAN_ENVIRONMENT not in plan:
             return plan
-        values = plan[PLAN_ENVIRONMENT] + f"  {mark}: 1\n".encode()
+        values = plan[PLAN_ENVIRONMENT] + f"\n{mark}: 1\n".encode()
         return plan.changed(
             {mark: f"file {mark}.".encode(), SHARED: uuid.uuid4().bytes, PLAN_ENVIRONMENT: values}
         )
