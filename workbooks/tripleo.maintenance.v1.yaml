@@ -40,8 +40,8 @@ workflows:
             global:
               outcomes: >-
                 <% dict($.names.zip(task().result.select({
-                  status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
-                  message => $.get(message)}))) %>
+                status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
+                message => $.get(message)}))) %>
           next: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
@@ -88,8 +88,8 @@ workflows:
             global:
               outcomes: >-
                 <% dict($.names.zip(task().result.select({
-                  status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
-                  message => $.get(message)}))) %>
+                status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
+                message => $.get(message)}))) %>
           next: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
@@ -137,8 +137,8 @@ workflows:
             global:
               outcomes: >-
                 <% dict($.names.zip(task().result.select({
-                  status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
-                  message => $.get(message)}))) %>
+                status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
+                message => $.get(message)}))) %>
           next: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up

@@ -180,3 +180,9 @@ def test_error_codes_options_and_functions_are_described():
     assert not [code for code, error in interface.error_codes().items() if not error.__doc__]
     assert not [each.name for group in interface.options().values() for each in group if not each.help]
     assert not [name for name, function in interface.functions().items() if not function.__doc__]
+
+
+@every_workflow
+def test_no_expression_spans_lines(workflow):
+    """Mistral would pass it on as text."""
+    assert not [each for each in yaql_expressions(workflow) if "\n" in each]
