@@ -193,7 +193,7 @@ class Sequence:
                 assert path == SHARED or self.changed_after_loss, f"{path} lacks {text}"
                 assert any(text in each for each in self._copies()), f"{text} is nowhere"
         if self.passwords_survive:
-            assert yaml.safe_load(head[PLAN_ENVIRONMENT])["passwords"].items() >= PASSWORDS.items()
+            assert _has_passwords(head[PLAN_ENVIRONMENT])
             project.run(add_mark, container=NAME, mark="Last")
             project.run("tripleo.maintenance.verify", container=NAME)
             assert not plans_of(project.call()).read(NAME).direct_edits
@@ -219,9 +219,7 @@ class Sequence:
     def _forget_what_is_gone(self):
         copies = list(self._copies())
         self.promised = {(path, text) for path, text in self.promised if any(text in each for each in copies)}
-        self.passwords_survive &= any(
-            all(value.encode() in each for value in PASSWORDS.values()) for each in copies
-        )
+        self.passwords_survive &= any(map(_has_passwords, copies))
 
     def _copies(self):
         """Every content that stock tools can still read, found without the store's help."""
@@ -236,6 +234,12 @@ class Sequence:
                 yield from map(pack.read, pack.namelist())
             except zipfile.BadZipFile:
                 yield from [content] * name.startswith("damaged/")
+
+
+def _has_passwords(content):
+    with suppress(yaml.YAMLError, TypeError):
+        return b"passwords:" in content and yaml.load(content, yaml.CSafeLoader)["passwords"] == PASSWORDS
+    return False
 
 
 def run(seed):

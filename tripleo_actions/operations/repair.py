@@ -80,6 +80,8 @@ def repair_locked(call: Call, container: Container, dry_run: bool = False) -> di
     if damage:
         lost = "; ".join(str(each).rstrip(".") for each in _losses(work)[:3])
         message += f" Not everything can be saved; see `lost`: {lost}." if lost else " Nothing is lost."
+    if outside:
+        message += " Its files are not valid; see `warnings`."
     return fitted(call, {"message": message, **result, "warnings": _listed([*warnings, *work.warnings])})
 
 
