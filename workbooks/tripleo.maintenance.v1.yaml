@@ -42,7 +42,9 @@ workflows:
                 <% dict($.names.zip(task().result.select({
                 status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
                 message => $.get(message)}))) %>
-          next: sum_up
+        # Only on-error keeps a skipped plan from failing the workflow.
+        on-success: sum_up
+        on-error: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
         input:
@@ -90,7 +92,9 @@ workflows:
                 <% dict($.names.zip(task().result.select({
                 status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
                 message => $.get(message)}))) %>
-          next: sum_up
+        # Only on-error keeps a skipped plan from failing the workflow.
+        on-success: sum_up
+        on-error: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
         input:
@@ -139,7 +143,9 @@ workflows:
                 <% dict($.names.zip(task().result.select({
                 status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
                 message => $.get(message)}))) %>
-          next: sum_up
+        # Only on-error keeps a skipped plan from failing the workflow.
+        on-success: sum_up
+        on-error: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
         input:
