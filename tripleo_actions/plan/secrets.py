@@ -62,8 +62,9 @@ class Secrets:
 
         If no plan's values can all be read, any text might hold one, and none is shown.
         """
-        if self._plans and all(each.unreadable for each in self._given):
-            file = self._given[0].unreadable[0]
+        known = [each for plan, each in zip(self._plans, self._given, strict=True) if plan]
+        if self._plans and all(each.unreadable for each in known):
+            file = known[0].unreadable[0] if known else "the plan"
             return _replaced(data, f"{MASK} (withheld: {file} cannot be read, so secrets cannot be masked)")
         return self._repeated.data(data)
 

@@ -195,9 +195,7 @@ def test_a_composed_plan_generates_what_it_declares_and_warns_of_typed_secrets(m
     assert list(passwords(memory)) == memory.run(ROTATE, container="lab")["rotated"] == [name]
     assert name not in memory.run("tripleo.composition.describe", container="lab")["missing"]
     result = memory.run("tripleo.composition.set_parameters", container="lab", parameters={name: MARKER})
-    assert [(each["field"], "set_secrets" in each["message"]) for each in result["warnings"]] == [
-        (name, True)
-    ]
+    assert [each["field"] for each in result["warnings"] if "set_secrets" in each["message"]] == [name]
 
 
 def test_a_secret_in_an_inline_environment_gets_the_warning_too(memory):

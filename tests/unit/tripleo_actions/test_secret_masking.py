@@ -88,7 +88,8 @@ def test_text_is_withheld_while_the_secrets_cannot_be_read(files):
     broken = plan_with(files, environments=["site.yaml"])
     reason = f"The login {MARKER} failed"
     assert "withheld" in Secrets(broken).scrubbed({"reason": reason})["reason"]
-    assert MARKER not in Secrets(broken).scrubbed(reason)
+    for plans in ([broken], [Plan("lab")], [Plan("lab"), broken]):
+        assert MARKER not in Secrets(*plans).scrubbed(reason)
     assert Secrets(broken).masked_text("notes.txt", b"text") is None
     assert Secrets(broken, plan_with()).scrubbed(reason) == f"The login {MASK} failed"
 
