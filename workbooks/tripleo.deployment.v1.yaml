@@ -19,6 +19,8 @@ workflows:
       - config_download: false
       - ssh_network: ctlplane
       - deployment_options: {}
+      - preview_id: null
+      - deployment_id: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials(lasting => true) %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -30,6 +32,7 @@ workflows:
       deployment_id: <% $.deployment_id %>
       stack_status: <% $.result.stack_status %>
       outputs: <% $.result.get(outputs) %>
+      warnings: <% $.result.warnings %>
       tempurl: <% $.result.get(tempurl) %>
     tasks:
       begin:
@@ -46,15 +49,30 @@ workflows:
           config_download: <% $.config_download %>
           ssh_network: <% $.ssh_network %>
           deployment_options: <% $.deployment_options %>
+          preview_id: <% $.preview_id %>
+          deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
           order: <% task().result %>
+          deployment_id: <% task().result.deployment_id %>
           revision: <% task().result.revision %>
           retired: <% task().result.retired_agents %>
         on-success:
           - preview: <% $.order.approval %>
-          - provision_agents: <% not $.order.approval and $.order.agents %>
-          - deploy: <% not $.order.approval and not $.order.agents %>
+          - guard: <% not $.order.approval and not $.order.reviewed %>
+          - provision_agents: <% $.order.reviewed %>
+      guard:
+        action: tripleo.deployment.preview
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success: provision_agents
+      # The same under another name, which clients take to mean that an approval is awaited.
       preview:
         action: tripleo.deployment.preview
         input:
@@ -63,7 +81,7 @@ workflows:
           timeout: <% $.timeout %>
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
-          enforce: true
+          deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success: await_approval
       await_approval:
@@ -72,7 +90,16 @@ workflows:
         on-success:
           # Mistral goes on as whoever resumed it, so the rest needs their credentials.
           publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
-          next: provision_agents
+          next: confirm_approval
+      confirm_approval:
+        action: tripleo.deployment.confirm_approval
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success:
+          - provision_agents: <% task().result.approved %>
+          - await_approval: <% not task().result.approved %>
       provision_agents:
         workflow: murano.agent.v1.provision
         with-items: agent in <% $.order.agents %>
@@ -92,10 +119,9 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           user_data: <% $.get(user_data) %>
           leave_open: <% $.leave_open %>
+          deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% task().result %>
-          deployment_id: <% task().result.deployment_id %>
+        publish: {result: <% task().result %>}
         on-success:
           - wait_for_stack: <% $.order.wait %>
       wait_for_stack:
@@ -113,6 +139,13 @@ workflows:
         input:
           container: <% $.container %>
           agents: <% $.retired %>
+        on-success: finish
+      finish:
+        action: tripleo.deployment.finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
 
   deploy_and_configure:
     description: >-
@@ -126,6 +159,7 @@ workflows:
       - approval: false
       - allow_destroy: false
       - skip_deploy_identifier: false
+      - preview_id: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials(lasting => true) %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -134,6 +168,8 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.revision %>
+      deployment_id: <% $.deployment_id %>
+      warnings: <% $.stack.warnings %>
       stack_status: <% $.stack.stack_status %>
       outputs: <% $.stack.outputs %>
       results: <% $.result.results %>
@@ -148,12 +184,27 @@ workflows:
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
           approval: <% $.approval %>
+          preview_id: <% $.preview_id %>
+          configures: true
           credentials: <% $.credentials %>
         publish:
+          deployment_id: <% task().result.deployment_id %>
           revision: <% task().result.revision %>
         on-success:
           - preview: <% task().result.approval %>
-          - deploy: <% not task().result.approval %>
+          - guard: <% not task().result.approval %>
+      guard:
+        action: tripleo.deployment.preview
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success: deploy
+      # The same under another name, which clients take to mean that an approval is awaited.
       preview:
         action: tripleo.deployment.preview
         input:
@@ -162,7 +213,7 @@ workflows:
           timeout: <% $.timeout %>
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
-          enforce: true
+          deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success: await_approval
       await_approval:
@@ -171,7 +222,16 @@ workflows:
         on-success:
           # Mistral goes on as whoever resumed it, so the rest needs their credentials.
           publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
-          next: deploy
+          next: confirm_approval
+      confirm_approval:
+        action: tripleo.deployment.confirm_approval
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success:
+          - deploy: <% task().result.approved %>
+          - await_approval: <% not task().result.approved %>
       deploy:
         workflow: deploy_plan
         input:
@@ -181,9 +241,8 @@ workflows:
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
           leave_open: true
-        publish:
-          stack: <% task().result %>
-          deployment_id: <% task().result.deployment_id %>
+          deployment_id: <% $.deployment_id %>
+        publish: {stack: <% task().result %>}
         on-success: configure
       configure:
         workflow: tripleo.configuration.v1.run_steps
@@ -222,8 +281,8 @@ workflows:
       status: SUCCESS
       message: <% $.result.message %>
     tasks:
-      undeploy:
-        action: tripleo.deployment.undeploy
+      begin:
+        action: tripleo.deployment.begin_undeploy
         input:
           container: <% $.container %>
           timeout: <% $.timeout %>
@@ -231,6 +290,14 @@ workflows:
         publish:
           deployment_id: <% task().result.deployment_id %>
           retired: <% task().result.retired_agents %>
+        on-success: undeploy
+      undeploy:
+        action: tripleo.deployment.undeploy
+        input:
+          container: <% $.container %>
+          timeout: <% $.timeout %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
         on-success: wait_for_stack
       wait_for_stack:
         action: tripleo.deployment.poll
@@ -247,16 +314,29 @@ workflows:
         input:
           container: <% $.container %>
           agents: <% $.retired %>
+        on-success: finish
+      finish:
+        action: tripleo.deployment.finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
 
   preview_plan:
     description: >-
-      Show the plan's diff against the deployed revision, and what Heat would add, update, replace or
-      delete.
+      Show the plan's diff against the deployed revision, what Heat would add, update, replace or delete,
+      and the losses. A deployment that is given the preview_id does exactly that, or nothing.
     tags: [tripleo-common-managed]
     input:
       - container
       - revision: null
       - skip_deploy_identifier: false
+      - source_url: null
+      - remove_missing: false
+      - keep_settings: true
+      - exact: false
+      - expected_revision: null
+      - reason: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -269,6 +349,13 @@ workflows:
       diff: <% $.result.diff %>
       resource_changes: <% $.result.resource_changes %>
       destroys: <% $.result.destroys %>
+      preview_id: <% $.result.preview_id %>
+      changed: <% $.result.changed %>
+      needs_allow_destroy: <% $.result.needs_allow_destroy %>
+      protected: <% $.result.protected %>
+      approval: <% $.result.approval %>
+      has_steps: <% $.result.has_steps %>
+      warnings: <% $.result.warnings %>
       tempurl: <% $.result.tempurl %>
     tasks:
       preview:
@@ -277,6 +364,134 @@ workflows:
           container: <% $.container %>
           revision: <% $.revision %>
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          source_url: <% $.source_url %>
+          remove_missing: <% $.remove_missing %>
+          keep_settings: <% $.keep_settings %>
+          exact: <% $.exact %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+
+  approve_deployment:
+    description: Approve the plan's waiting deployment, which goes on with your credentials.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - deployment_id: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials() %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      deployment_id: <% $.result.deployment_id %>
+      execution_id: <% $.result.execution_id %>
+      revision: <% $.result.revision %>
+    tasks:
+      approve:
+        action: tripleo.deployment.approve
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+
+  reject_deployment:
+    description: Reject the plan's waiting deployment.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - deployment_id: null
+      - reason: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials() %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      deployment_id: <% $.result.deployment_id %>
+      execution_id: <% $.result.execution_id %>
+      revision: <% $.result.revision %>
+    tasks:
+      reject:
+        action: tripleo.deployment.reject
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          reason: <% $.reason %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+
+  cancel_deployment:
+    description: Cancel the plan's deployment, stop Heat with or without rollback, and wait until it has stopped.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - deployment_id: null
+      - rollback: false
+      - reason: null
+      - timeout: 240
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials(lasting => true) %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      deployment_id: <% $.result.deployment_id %>
+      execution_id: <% $.result.execution_id %>
+      revision: <% $.result.revision %>
+      stack_status: <% $.result.stack_status %>
+    tasks:
+      cancel:
+        action: tripleo.deployment.cancel
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          rollback: <% $.rollback %>
+          reason: <% $.reason %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+        on-success: wait_for_stack
+      wait_for_stack:
+        action: tripleo.deployment.poll_cancel
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.result.deployment_id %>
+          timeout: <% $.timeout %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
+
+  adopt_stack:
+    description: Make a plan from the live stack of its name. The stack is not changed.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - dry_run: false
+      - reason: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials() %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      missing_secrets: <% $.result.missing_secrets %>
+      diff: <% $.result.diff %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+    tasks:
+      adopt:
+        action: tripleo.deployment.adopt_stack
+        input:
+          container: <% $.container %>
+          dry_run: <% $.dry_run %>
+          reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish: {result: <% task().result %>}
 
@@ -285,6 +500,7 @@ workflows:
     tags: [tripleo-common-managed]
     input:
       - plan: overcloud
+      - container: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -297,11 +513,15 @@ workflows:
       revision: <% $.result.revision %>
       deployments: <% $.result.deployments %>
       deployment_status: <% $.result.deployment_status %>
+      awaiting_approval: <% $.result.awaiting_approval %>
+      paused_resources: <% $.result.paused_resources %>
+      tempurl: <% $.result.tempurl %>
     tasks:
       get:
         action: tripleo.deployment.get_deployment_status
         input:
           plan: <% $.plan %>
+          container: <% $.container %>
           credentials: <% $.credentials %>
         publish: {result: <% task().result %>}
 
@@ -310,6 +530,7 @@ workflows:
     tags: [tripleo-common-managed]
     input:
       - plan: overcloud
+      - container: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -325,6 +546,7 @@ workflows:
         action: tripleo.deployment.get_deployment_failures
         input:
           plan: <% $.plan %>
+          container: <% $.container %>
           credentials: <% $.credentials %>
         publish: {result: <% task().result %>}
 
@@ -347,6 +569,9 @@ workflows:
       deployed_revision: <% $.result.deployed_revision %>
       stack_status: <% $.result.stack_status %>
       diff: <% $.result.diff %>
+      parameters: <% $.result.parameters %>
+      resources: <% $.result.resources %>
+      tempurl: <% $.result.tempurl %>
     tasks:
       detect:
         action: tripleo.deployment.detect_drift

@@ -36,6 +36,8 @@ outputs:
   address: {value: somewhere}
 """
 
+HAND_MADE = {"heat_template_version": "rocky", "parameters": {"Phrase": {"type": "string", "hidden": True}}}
+
 
 def full_name(short):
     """`parameters.update` is tripleo.parameters.v1.update."""
@@ -104,6 +106,8 @@ class MarkedPlans:
             usual = {"container": self.composed.name, "role": self.composed.name}
         elif workflow.endswith("_raw"):
             usual = usual | {"plan": usual["template"]}
+        elif workflow.endswith(("deploy_plan", "preview_plan")):
+            usual = {"container": self.plan.name}
         return {name: value for name, value in usual.items() if name in WORKFLOWS[workflow]} | changes
 
     def full_inputs_for(self, workflow):
@@ -163,15 +167,26 @@ class MarkedPlans:
         self.run("composition.remove_role", name="web")
 
     def deploy_and_read(self):
-        self.run("deployment.deploy_and_configure")
-        [deployment] = self.run("deployment.get_deployment_status")["deployments"]
-        self.inputs["deployment_id"] = deployment["id"]
+        adopted = PlanUnderTest(self.cloud)
+        adopted.make_stack_by_hand(HAND_MADE, Phrase=self.hidden)
+        self.run("deployment.adopt_stack", container=adopted.name)
+        for decision in ("reject", "cancel"):
+            proposed = adopted.propose()
+            self.run(f"deployment.{decision}_deployment", container=adopted.name)
+            self.cloud.wait(proposed)
+        proposed = self.plan.propose(full_name("deployment.deploy_and_configure"))
+        self.run("deployment.get_deployment_status")
+        self.run("deployment.approve_deployment")
+        self.inputs["deployment_id"] = self._output(proposed)["deployment_id"]
         self.run_all("deployment", "preview_plan get_deployment_failures detect_drift")
         self.run_all(
             "plan_management",
             "list_plans list_roles list_available_roles list_networks list_available_networks validate_roles "
             "validate_networks validate_roles_and_networks get_deprecated_parameters get_passwords "
             "export_deployment_plan migrate_plan",
+        )
+        self.run(
+            "plan_management.read", action="tripleo.parameters.search", inputs={"container": self.plan.name}
         )
         self.run_all("parameters", "get")
         self.run_all("heat_environments", "get")

@@ -8,6 +8,7 @@ import requests
 import yaml
 
 from tests.support.files import EXAMPLES, example, single_template, tarball  # noqa: F401
+from tests.system.agents import wait_until
 
 PLANS = "tripleo.plan_management.v1"
 PARAMETERS = "tripleo.parameters.v1"
@@ -33,6 +34,12 @@ def download(url):
 
 def containers(cloud, prefix):
     return [each["name"] for each in cloud.swift.get_account(prefix=prefix)[1]]
+
+
+def settled(cloud, name):
+    return wait_until(
+        lambda: "IN_PROGRESS" not in (stack := cloud.heat.stacks.get(name)).stack_status and stack
+    )
 
 
 class PlanUnderTest:
@@ -68,6 +75,16 @@ class PlanUnderTest:
 
     def deploy(self, **inputs):
         return self.run(f"{DEPLOYMENT}.deploy_plan", **inputs)
+
+    def propose(self, workflow=f"{DEPLOYMENT}.deploy_plan", **inputs):
+        """Start a deployment, and return once it waits for approval."""
+        execution = self.start(workflow, approval=True, **inputs)
+        wait_until(lambda: self.cloud.client.get(execution.id).state != "RUNNING")
+        return execution
+
+    def make_stack_by_hand(self, template, **parameters):
+        self.cloud.heat.stacks.create(stack_name=self.name, template=template, parameters=parameters)
+        return settled(self.cloud, self.name)
 
     def status(self):
         return self.cloud.run(f"{DEPLOYMENT}.get_deployment_status", plan=self.name)

@@ -1,12 +1,22 @@
 """Deploying, previewing and undeploying on real Heat."""
 
 import json
-import time
 
 import pytest
 import yaml
 
-from tests.system.plans import DEPLOYMENT, PARAMETERS, PLANS, REVISIONS, PlanUnderTest, single_template
+from tests.support.deploying import group_files
+from tests.system.agents import wait_until
+from tests.system.cloud import Cloud
+from tests.system.plans import (
+    DEPLOYMENT,
+    PARAMETERS,
+    PLANS,
+    REVISIONS,
+    PlanUnderTest,
+    settled,
+    single_template,
+)
 
 DEPLOY = f"{DEPLOYMENT}.deploy_plan"
 DRIFT = f"{DEPLOYMENT}.detect_drift"
@@ -25,18 +35,6 @@ def slow(seconds):
     return {"type": "OS::Heat::TestResource", "properties": {"action_wait_secs": {"create": seconds}}}
 
 
-def until(condition):
-    deadline = time.monotonic() + 90
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.3)
-    return found
-
-
-def settled(cloud, name):
-    return until(lambda: "IN_PROGRESS" not in (stack := cloud.heat.stacks.get(name)).stack_status and stack)
-
-
 def kinds(drift):
     return [finding["kind"] for finding in drift["findings"]]
 
@@ -53,6 +51,7 @@ def test_the_example_through_create_preview_update_and_undeploy(cloud):
     assert plan.listing() == files
     assert plan.fail(f"{PLANS}.delete_deployment_plan")["code"] == "StackExists"
     assert plan.run(DRIFT)["drifted"] is False
+    assert plan.run(f"{DEPLOYMENT}.preview_plan")["changed"] is False
 
     plan.set(ComputeCount=2, StorageMtu=1400, ControllerCount=0)
     plan.run(f"{PLANS}.update_networks", networks=[{"name": "Tenant", "ip_subnet": "10.9.0.0/24"}])
@@ -68,12 +67,13 @@ def test_the_example_through_create_preview_update_and_undeploy(cloud):
     assert {"StorageNetwork", "Network"} <= changes["updated"] | changes["replaced"]
     assert preview["destroys"][0]["message"] == "would scale down from 1 to 0"
     assert "allow_destroy" in plan.fail(DEPLOY)["message"]
-    output = plan.deploy(allow_destroy=True)
+    output = plan.deploy(allow_destroy=True, preview_id=preview["preview_id"])
     assert (output["stack_status"], len(output["outputs"]["hostnames"]["Compute"])) == ("UPDATE_COMPLETE", 2)
 
     plan.run(f"{PLANS}.delete_roles", role_names=["Compute"])
     plan.run(f"{PLANS}.delete_networks", network_names=["Tenant"])
-    assert [problem["field"] for problem in plan.fail(DEPLOY)["problems"]] == ["Compute", "Tenant"]
+    lost = [problem["field"] for problem in plan.fail(DEPLOY)["problems"]]
+    assert lost == ["Compute", "Tenant", "Compute/0", "Compute/1"]
     status = plan.status()
     assert (status["state"], status["revision"]) == ("DEPLOY_SUCCESS", 3)
     assert status["deployment_status"]["workflow_status"]["payload"]["plan_name"] == plan.name
@@ -137,40 +137,20 @@ def test_a_rejected_stack_is_reported_without_its_secret(cloud):
     assert plan.fail(DEPLOY, config_download=True)["code"] == "InvalidInput"
 
 
-def test_without_waiting_a_second_deployment_is_refused_until_the_stack_settles(cloud):
-    plan = word_plan(cloud, slow=slow(5))
-    assert plan.deploy(wait=False, timeout=7)["stack_status"] == "CREATE_IN_PROGRESS"
-    assert plan.fail(DEPLOY)["code"] == "DeploymentInProgress"
-    assert plan.status()["state"] == "DEPLOYING"
-    assert settled(cloud, plan.name).timeout_mins == 7
-    assert plan.status()["deployments"][0]["outcome"] == "SUCCESS"
-    assert plan.deploy()["stack_status"] == "UPDATE_COMPLETE"
-
-
 def test_of_two_deployments_at_once_one_is_refused_and_a_cancelled_one_blocks_nothing(cloud):
-    plan = word_plan(cloud, slow=slow(5))
+    plan = word_plan(cloud, slow=slow(3))
     both = [plan.start(DEPLOY), plan.start(DEPLOY)]
-    refused = until(lambda: next((each for each in both if cloud.client.get(each.id).state == "ERROR"), None))
+    refused = wait_until(
+        lambda: next((each for each in both if cloud.client.get(each.id).state == "ERROR"), None)
+    )
     assert cloud.wait(refused).output["error"]["code"] == "DeploymentInProgress"
     both.remove(refused)
     cloud.mistral.executions.update(both[0].id, "CANCELLED")
-    settled(cloud, plan.name)
-    assert plan.deploy()["stack_status"] == "UPDATE_COMPLETE"
-
-
-def test_a_cancelled_deployment_stops_polling(cloud):
-    plan = word_plan(cloud, slow=slow(300))
-    execution = plan.start(DEPLOY)
-
-    def polling():
-        return [
-            task.state for task in cloud.mistral.tasks.list(execution.id) if task.name == "wait_for_stack"
-        ]
-
-    until(polling)
-    cloud.mistral.executions.update(execution.id, "CANCELLED")
-    until(lambda: polling() == ["SUCCESS"])
-    plan.run(f"{DEPLOYMENT}.undeploy_plan")
+    assert plan.status()["deployments"][0]["state"] == "cancelled"
+    wait_until(lambda: "IN_PROGRESS" not in (plan.status()["stack_status"] or ""))
+    assert plan.deploy(wait=False, timeout=7)["stack_status"].endswith("_IN_PROGRESS")
+    assert settled(cloud, plan.name).timeout_mins == 7
+    assert plan.status()["deployments"][0]["outcome"] == "SUCCESS"
 
 
 @pytest.mark.slow
@@ -179,31 +159,76 @@ def test_a_deployment_ends_at_its_timeout(cloud):
     assert (error["code"], "time" in error["message"].lower()) == ("DeploymentFailed", True)
 
 
-def test_approval_pauses_after_the_preview_and_deploys_what_was_previewed(cloud, sandbox):
-    plan = word_plan(cloud)
-    plan.write("plan-environment.yaml", b"parameter_defaults: {Word: reviewed}")
-    execution = plan.start(DEPLOY, approval=True)
-    until(lambda: cloud.client.get(execution.id).state == "PAUSED")
-    assert plan.status()["state"] == "UNDEPLOYED"
-    plan.write("plan-environment.yaml", b"parameter_defaults: {Word: slipped in}")
-    sandbox.client("colleague").mistral.executions.update(execution.id, "RUNNING")
-    assert cloud.wait(execution).output.get("outputs") == {"word": "reviewed"}
-    assert plan.status()["deployments"][0]["user"] == "colleague"
-
-
-def test_drift_sees_a_stack_changed_or_deleted_behind_our_back(cloud):
-    plan = word_plan(cloud)
-    plan.deploy()
-    time.sleep(1)  # Heat's times are in whole seconds.
-    cloud.heat.stacks.update(
-        cloud.heat.stacks.get(plan.name).identifier, existing=True, parameters={"Word": "x"}
+def test_approval_by_another_user_rejection_and_a_stale_approval(cloud, sandbox):
+    plan, colleague = word_plan(cloud), Cloud(sandbox.client("colleague"))
+    plan.write(
+        "plan-environment.yaml", b"parameter_defaults: {Word: reviewed}\npolicy: {approval: another_user}"
     )
-    stack = settled(cloud, plan.name)
-    assert kinds(plan.run(DRIFT)) == ["stack_changed"]
-    assert plan.deploy()["outputs"] == {"word": "default"}
-    assert kinds(plan.run(DRIFT)) == []
+
+    def proposed(workflow=DEPLOY):
+        execution = plan.start(workflow)
+        wait_until(lambda: cloud.client.get(execution.id).state == "PAUSED")
+        return execution
+
+    rejected = proposed(f"{DEPLOYMENT}.deploy_and_configure")
+    colleague.run(f"{DEPLOYMENT}.reject_deployment", container=plan.name, reason="Not today")
+    assert cloud.wait(rejected).output["error"]["code"] == "DeploymentRejected"
+
+    old, execution = proposed(), proposed()
+    status = cloud.run(f"{DEPLOYMENT}.get_deployment_status", container=plan.name)
+    assert (status["state"], status["awaiting_approval"][0]["proposed_by"]) == ("UNDEPLOYED", "demo")
+    cloud.mistral.executions.update(execution.id, "RUNNING")
+    wait_until(
+        lambda: [task.name for task in cloud.mistral.tasks.list(execution.id)].count("await_approval") == 2
+    )
+    plan.set(Word="slipped in")
+    chosen = status["awaiting_approval"][0]["deployment_id"]
+    colleague.run(f"{DEPLOYMENT}.approve_deployment", container=plan.name, deployment_id=chosen)
+    assert cloud.wait(execution).output.get("outputs") == {"word": "reviewed"}
+    record = plan.status()["deployments"][0]
+    assert (record["proposed_by"], record["approved_by"], record["user"]) == (
+        "demo",
+        "colleague",
+        "colleague",
+    )
+    colleague.mistral.executions.update(old.id, "RUNNING")
+    assert cloud.wait(old).output["error"]["code"] == "StalePreview"
+
+
+def test_a_hook_is_shown_and_cancelling_stops_heat_and_the_polling(cloud):
+    files = single_template({"db": {"type": "OS::Heat::RandomString"}})
+    files["plan-environment.yaml"] = b"resource_registry: {resources: {db: {hooks: pre-create}}}"
+    plan = PlanUnderTest(cloud).create(files, generate_passwords=False)
+    execution = plan.start(DEPLOY)
+    assert wait_until(lambda: plan.status()["paused_resources"]) == [
+        {"resource": "db", "stack": plan.name, "hook": "pre-create"}
+    ]
+    assert plan.fail(f"{DEPLOYMENT}.undeploy_plan")["code"] == "DeploymentInProgress"
+    assert plan.run(f"{DEPLOYMENT}.cancel_deployment")["stack_status"] == "CREATE_FAILED"
+    assert cloud.wait(execution).state == "CANCELLED"
+    wait_until(lambda: all(task.state != "RUNNING" for task in cloud.mistral.tasks.list(execution.id)))
+    record = plan.status()["deployments"][0]
+    assert (record["state"], record["stack_status"]) == ("cancelled", "CREATE_FAILED")
+
+
+def test_an_adopted_stack_is_kept_as_it_is_and_drift_names_what_differs(cloud):
+    plan = PlanUnderTest(cloud)
+    template = yaml.safe_load(group_files()["overcloud.yaml"])
+    template["outputs"] = {"broken": {"value": {"str_split": [",", {"get_attr": ["label", "value"]}, 3]}}}
+    values = {"size": "2", "length": "20", "db_password": "hidden-in-heat"}
+    stack = plan.make_stack_by_hand(template, **values)
+    assert plan.run(f"{DEPLOYMENT}.adopt_stack")["missing_secrets"] == []
+    preview = plan.run(f"{DEPLOYMENT}.preview_plan")
+    assert (preview["changed"], preview["deployed_revision"]) == (False, 1)
+    assert "outputs.broken" in plan.deploy(preview_id=preview["preview_id"])["message"]
+    cloud.heat.stacks.update(stack.identifier, existing=True, parameters={"length": "9"})
+    assert settled(cloud, plan.name).stack_status == "UPDATE_COMPLETE"
+    drift = plan.run(DRIFT)
+    assert (kinds(drift), list(drift["parameters"])) == (["stack_changed"], ["length"])
+    assert [each["path"] for each in drift["resources"]] == ["key"]
+    assert [each["field"] for each in plan.fail(DEPLOY)["problems"]] == ["key"]
     cloud.heat.stacks.delete(stack.identifier)
-    until(lambda: kinds(plan.run(DRIFT)) == ["stack_deleted"])
+    wait_until(lambda: kinds(plan.run(DRIFT)) == ["stack_deleted"])
 
 
 def test_a_new_plan_adopts_the_passwords_of_a_live_stack(cloud):

@@ -63,6 +63,7 @@ def test_plan_management(form, tenant):
     assert form("create_deployment_plan", container="new", use_default_templates=True)["revision"] == 1
     assert form("update_deployment_plan", container="new")["changed"] is False
     assert form("migrate_plan", container="new")["changed"] is False
+    assert form("read", action="tripleo.plan.list")["result"]
     form("copy_deployment_plan", destination="copy")
     exported = form("export_deployment_plan", plan="copy")["source_url"]
     form("import_deployment_plan", container="imported", source_url=exported, layout="compact")
@@ -142,9 +143,15 @@ def test_composition(form):
 
 
 def test_deployment(form, tenant):
-    PlanUnderTest(tenant, "small").create(single_template())
-    form("preview_plan", container="small")
-    assert form("deploy_plan", container="small")["stack_status"] == "CREATE_COMPLETE"
+    plan = PlanUnderTest(tenant, "small")
+    plan.make_stack_by_hand(single_template()["overcloud.yaml"].decode())
+    form("adopt_stack", container="small")
+    for decision in ("reject", "cancel", "approve"):
+        proposed = plan.propose()
+        form(f"{decision}_deployment", container="small")
+        assert tenant.wait(proposed).succeeded == (decision == "approve")
+    preview_id = form("preview_plan", container="small")["preview_id"]
+    assert form("deploy_plan", container="small", preview_id=preview_id)["stack_status"] == "UPDATE_COMPLETE"
     assert form("deploy_and_configure", container="small")["stack_status"] == "UPDATE_COMPLETE"
     assert form("detect_drift", container="small")["drifted"] is False
     form("undeploy_plan", container="small")

@@ -1,23 +1,56 @@
 """Deploying a plan through Heat, and looking at the result."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from overcloud_pack.action import Call, action
 from overcloud_pack.errors import InvalidInput
-from overcloud_pack.inputs import InputGroup
+from overcloud_pack.inputs import InputGroup, Verbatim
 from overcloud_pack.oversize import fitted
-from tripleo_actions.heat.stacks import Stacks
-from tripleo_actions.inputs import DEFAULT_PLAN, AgentName, ChosenRevision, DeploymentId, PlanName
-from tripleo_actions.operations import agents, deployment, status
-from tripleo_actions.operations.deployment import Order
+from tripleo_actions import sources
+from tripleo_actions.inputs import (
+    DEFAULT_PLAN,
+    AgentName,
+    ChosenRevision,
+    DeploymentId,
+    Edit,
+    ExpectedRevision,
+    PlanName,
+)
+from tripleo_actions.operations import (
+    adoption,
+    agents,
+    decisions,
+    deployment,
+    drift,
+    previews,
+    status,
+    undeployment,
+    waiting,
+)
+from tripleo_actions.operations.intake import Intake
+from tripleo_actions.operations.orders import Order
 from tripleo_actions.store.servers import ServerRecords
 
 Minutes = Annotated[int, Field(ge=1, le=100_000, description="Minutes that Heat may take.")]
 _UNSUPPORTED = "Accepted for TripleO's clients. It must be false: the pack does not run Ansible."
 _IGNORED = "Accepted for TripleO's clients, and not used."
+
+Begun = Annotated[
+    str | None, Field(description="The id of the record that an earlier task of this deployment began.")
+]
+Chosen = Annotated[
+    str | None, Field(description="The id of a deployment's record. Needed only if several are waiting.")
+]
+Reason = Annotated[
+    str | None, Verbatim, Field(max_length=1000, description="Why, for the deployment's record.")
+]
+AlsoPlan = Annotated[
+    PlanName | None, Field(description="Another name for `plan`, as other workflows have it.")
+]
 
 
 @dataclass(frozen=True)
@@ -29,7 +62,10 @@ class Target(InputGroup):
         bool, Field(description="Send an empty DeployIdentifier, so that unchanged resources are left alone.")
     ] = False
     allow_destroy: Annotated[
-        bool, Field(description="Allow removing a role or a network from the live stack, and scaling down.")
+        bool,
+        Field(
+            description="Allow the losses: removing members, and deleting or replacing what may hold state."
+        ),
     ] = False
 
     def order(self) -> Order:
@@ -38,37 +74,106 @@ class Target(InputGroup):
         )
 
 
+@dataclass(frozen=True)
+class Unstored(InputGroup):
+    """Files to preview as `update_deployment_plan` would take them in."""
+
+    source_url: Annotated[
+        str | None,
+        Field(description="Preview the plan with these files laid over it, and do not store them."),
+    ] = None
+    remove_missing: Annotated[
+        bool, Field(description="Leave out the files that the source does not have.")
+    ] = False
+    keep_settings: Annotated[
+        bool,
+        Field(
+            description="Keep the parameters and environments that the source's plan-environment.yaml lacks."
+        ),
+    ] = True
+    exact: Annotated[
+        bool, Field(description="Preview the plan made equal to the source. Only secrets stay.")
+    ] = False
+    expected_revision: Annotated[
+        ExpectedRevision | None,
+        Field(description="Fail unless the plan is still at this revision or revision_id."),
+    ] = None
+    reason: Annotated[
+        str | None,
+        Verbatim,
+        Field(max_length=1000, description="Why, for the revision that deploying the preview stores."),
+    ] = None
+
+
 @action
 def begin(
     call: Call,
     target: Target,
     wait: Annotated[bool, Field(description="With false, return as soon as Heat accepts.")] = True,
     approval: Annotated[
-        bool, Field(description="Pause after the preview, until someone resumes the execution.")
+        bool, Field(description="Pause after the preview, until someone approves the deployment.")
     ] = False,
     run_validations: Annotated[bool, Field(description=_UNSUPPORTED)] = False,
     config_download: Annotated[bool, Field(description=_UNSUPPORTED)] = False,
     ssh_network: Annotated[str | None, Field(description=_IGNORED)] = None,
     deployment_options: Annotated[dict[str, Any] | None, Field(description=_IGNORED)] = None,
+    preview_id: Annotated[
+        str | None, Field(description="Do what this preview showed, or fail with StalePreview.")
+    ] = None,
+    configures: Annotated[bool, Field(description="Configuration steps will follow the stack.")] = False,
+    deployment_id: Begun = None,
 ) -> dict[str, Any]:
-    """Fix and check the revision to deploy, name its agents, and parse what workflows branch on."""
+    """Claim the plan with the deployment's record, fix the revision, and parse what workflows branch on."""
     if run_validations or config_download:
         raise InvalidInput(
             "run_validations and config_download need TripleO's Ansible, which the pack does not run."
         )
-    return {**deployment.begin(call, target.order()), "wait": wait, "approval": approval}
+    order = replace(
+        target.order(),
+        approval=approval,
+        preview_id=preview_id,
+        configures=configures,
+        deployment_id=deployment_id,
+    )
+    return {**deployment.begin(call, order), "wait": wait}
 
 
 @action
 def preview(
     call: Call,
     target: Target,
+    unstored: Unstored,
     enforce: Annotated[
         bool, Field(description="Fail where the deployment would need allow_destroy.")
     ] = False,
+    deployment_id: Begun = None,
 ) -> dict[str, Any]:
-    """The plan's diff against the deployed revision, and what Heat would add, update, replace or delete."""
-    return fitted(call, status.preview(call, target.order(), enforce), ["resource_changes", "diff"])
+    """Store a preview: the plan's diff, Heat's changes, the losses, and the steps that would run."""
+    order = replace(target.order(), expected_revision=unstored.expected_revision)
+    if deployment_id:
+        found = deployment.review(call, order, deployment_id)
+    elif unstored.source_url:
+        if target.revision:
+            raise InvalidInput("Give either source_url or revision, not both.")
+        wanted = Intake(
+            "Deploy a preview",
+            partial(sources.fetch, unstored.source_url, call.cloud.swift),
+            remove_missing=unstored.remove_missing,
+            keep_settings=unstored.keep_settings,
+            exact=unstored.exact,
+        )
+        found = previews.of_source(
+            call, order, Edit(target.container, True, unstored.expected_revision, unstored.reason), wanted
+        )
+    else:
+        found = previews.of_revision(call, order, enforce)
+    return fitted(call, found, ["resource_changes", "diff"])
+
+
+@action
+def confirm_approval(call: Call, container: PlanName, deployment_id: DeploymentId) -> dict[str, Any]:
+    """After the pause: record who approved, or fail if the deployment was rejected or went stale."""
+    return decisions.confirm(call, container, deployment_id)
 
 
 @action
@@ -82,24 +187,36 @@ def deploy(
         bool,
         Field(description="Leave the deployment's record for the caller's configuration steps to finish."),
     ] = False,
+    deployment_id: Begun = None,
 ) -> dict[str, Any]:
     """Have Heat create or update the stack from one revision. Does not wait."""
-    agents.note_user_data(call, target.container, user_data or {})
-    record = deployment.deploy(call, replace(target.order(), configures=leave_open))
-    message = f"Heat is deploying revision {record.revision} of plan {target.container}."
-    stack = Stacks(call.cloud).find(target.container)
+    if user_data:
+        agents.note_user_data(call, target.container, user_data)
+    record = deployment.deploy(
+        call, replace(target.order(), configures=leave_open, deployment_id=deployment_id)
+    )
     return {
-        "message": message,
+        "message": f"Heat is deploying revision {record.revision} of plan {target.container}.",
         "deployment_id": record.id,
         "revision": record.revision,
-        "stack_status": stack and stack.status,
+        "stack_status": record.stack_status,
+        "warnings": record.warnings,
     }
 
 
 @action
-def undeploy(call: Call, container: PlanName = DEFAULT_PLAN, timeout: Minutes = 240) -> dict[str, Any]:
+def begin_undeploy(call: Call, container: PlanName = DEFAULT_PLAN, timeout: Minutes = 240) -> dict[str, Any]:
+    """Claim the plan with the undeployment's record, unless its policy protects anything in the stack."""
+    record = undeployment.begin(call, container, timeout)
+    return {"deployment_id": record.id, "retired_agents": ServerRecords(call.cloud.swift, container).agents()}
+
+
+@action
+def undeploy(
+    call: Call, container: PlanName = DEFAULT_PLAN, timeout: Minutes = 240, deployment_id: Begun = None
+) -> dict[str, Any]:
     """Have Heat delete the plan's stack. Does not wait."""
-    record = deployment.undeploy(call, container, timeout)
+    record = undeployment.undeploy(call, container, timeout, deployment_id)
     return {"deployment_id": record.id, "retired_agents": ServerRecords(call.cloud.swift, container).agents()}
 
 
@@ -110,19 +227,76 @@ def poll(
     deployment_id: DeploymentId,
 ) -> dict[str, Any]:
     """Look at a deployment once. `done` says whether Heat has finished; a failed stack is an error."""
-    return fitted(call, deployment.poll(call, container, deployment_id), ["outputs"])
+    return fitted(call, waiting.poll(call, container, deployment_id), ["outputs"])
 
 
 @action
-def get_status(call: Call, plan: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
-    """The deployment's state, the revision that the stack runs, and the latest deployment records."""
-    return status.status(call, plan)
+def finish(call: Call, container: PlanName, deployment_id: DeploymentId) -> None:
+    """Record success and release the plan, once the agents of servers that went are removed."""
+    waiting.finish(call, container, deployment_id)
 
 
 @action
-def get_failures(call: Call, plan: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
+def approve(call: Call, container: PlanName, deployment_id: Chosen = None) -> dict[str, Any]:
+    """Approve the plan's waiting deployment, which goes on with your credentials."""
+    return decisions.approve(call, container, deployment_id)
+
+
+@action
+def reject(
+    call: Call, container: PlanName, deployment_id: Chosen = None, reason: Reason = None
+) -> dict[str, Any]:
+    """Reject the plan's waiting deployment."""
+    return decisions.reject(call, container, deployment_id, reason)
+
+
+@action
+def cancel(
+    call: Call,
+    container: PlanName,
+    deployment_id: Chosen = None,
+    rollback: Annotated[
+        bool, Field(description="Have Heat undo the update so far. A stack's creation cannot be undone.")
+    ] = False,
+    reason: Reason = None,
+) -> dict[str, Any]:
+    """Cancel the plan's deployment in Mistral and in Heat. Does not wait for Heat."""
+    return decisions.cancel(call, container, deployment_id, rollback, reason)
+
+
+@action
+def poll_cancel(
+    call: Call, container: PlanName, deployment_id: DeploymentId, timeout: Minutes = 240
+) -> dict[str, Any]:
+    """Look at a cancelled deployment once. `done` says whether Heat has stopped or rolled back."""
+    return decisions.poll_cancel(call, container, deployment_id, timeout)
+
+
+@action
+def adopt_stack(
+    call: Call,
+    container: PlanName,
+    dry_run: Annotated[
+        bool, Field(description="Check the stack and return the plan's diff, but store nothing.")
+    ] = False,
+    reason: Annotated[
+        str | None, Verbatim, Field(max_length=1000, description="Why, for the plan's history.")
+    ] = None,
+) -> dict[str, Any]:
+    """Make a plan from the template, files, environment and values of the live stack of its name."""
+    return adoption.adopt(call, Edit(container, dry_run, reason=reason))
+
+
+@action
+def get_status(call: Call, plan: PlanName = DEFAULT_PLAN, container: AlsoPlan = None) -> dict[str, Any]:
+    """The deployment's state, the revision that the stack runs, waiting approvals and the latest records."""
+    return fitted(call, status.status(call, _named(plan, container)), ["awaiting_approval"])
+
+
+@action
+def get_failures(call: Call, plan: PlanName = DEFAULT_PLAN, container: AlsoPlan = None) -> dict[str, Any]:
     """Each failed resource of the stack, nested ones too, with Heat's reason."""
-    return fitted(call, status.failures(call, plan), ["failures", "resources"])
+    return fitted(call, status.failures(call, _named(plan, container)), ["failures", "resources"])
 
 
 @action
@@ -134,4 +308,10 @@ def detect_drift(
     ] = False,
 ) -> dict[str, Any]:
     """Find undeployed changes, and a stack that changed, failed or vanished outside the pack."""
-    return fitted(call, status.drift(call, container, enforce), ["diff"])
+    return fitted(call, drift.detect(call, container, enforce), ["diff"])
+
+
+def _named(plan: str, container: str | None) -> str:
+    if container and plan not in (DEFAULT_PLAN, container):
+        raise InvalidInput("`plan` and `container` name different plans. Give one of them.")
+    return container or plan

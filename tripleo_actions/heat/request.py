@@ -6,11 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from overcloud_pack.errors import Problem
+from overcloud_pack import yaml_io
+from overcloud_pack.errors import PackError, Problem
 from tripleo_actions.heat.references import Linker, Reference
 from tripleo_actions.plan import environment, layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 
+_VERSION_KEYS = {"heat_template_version", "HeatTemplateFormatVersion", "AWSTemplateFormatVersion"}
 _DOCKER_IMAGE = re.compile(r"Docker(.*Image)")
 
 
@@ -62,7 +64,21 @@ def build(plan: Plan, storage_url: str) -> Request:
         if (match := _DOCKER_IMAGE.fullmatch(str(name))) and f"Container{match[1]}" not in defaults
     }
     request = Request(template, merged, files, tuple(linker.warnings))
-    return request.with_defaults({**renamed, "RootStackName": plan.name})
+    return request.with_defaults({**renamed, "RootStackName": layers.root_stack_name(plan)})
+
+
+def template_in(text: str | None) -> dict[str, Any] | None:
+    """The template that one of a request's files holds, if it holds one."""
+    try:
+        data = json.loads(text or "null")
+    except ValueError:
+        try:
+            data = json.loads(
+                json.dumps(yaml_io.load(text or "", "a template", unique_keys=False), default=str)
+            )
+        except PackError:
+            return None
+    return data if isinstance(data, dict) and data.keys() & _VERSION_KEYS else None
 
 
 def _strings(registry: Mapping[str, Any]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """A plan's stack, through Heat's API."""
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from overcloud_pack.cloud import Cloud
 from overcloud_pack.errors import Problem, ServiceRefused
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat import probe
+from tripleo_actions.heat.rejections import REJECTED, rejections
 from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.tree import Tree
 from tripleo_actions.plan.secrets import MASK, Secrets
@@ -18,9 +19,7 @@ from tripleo_actions.plan.secrets import MASK, Secrets
 PREVIEW_NAME = "overcloud-pack.preview"
 
 _TAG = "overcloud-pack-deployment="
-_REJECTED = "Heat rejected the stack: "
 _NESTED_DEPTH = 100
-_LONGEST_REASON = 4000
 # A resource type whose service the cloud lacks: a plan may be written before the cloud has it.
 _TYPE_UNAVAILABLE = "99001"
 
@@ -44,7 +43,12 @@ class Stack:
 
     @property
     def deployed(self) -> bool:
-        return self.status.endswith("_COMPLETE") and not self.status.startswith(("ROLLBACK", "DELETE"))
+        return self.settled and self.action not in ("ROLLBACK", "DELETE", "SUSPEND")
+
+    @property
+    def settled(self) -> bool:
+        """Whether its last operation went through, so that its resources match its templates."""
+        return self.status.endswith("_COMPLETE")
 
     @property
     def action(self) -> str:
@@ -65,21 +69,25 @@ class Stacks:
     def __init__(self, cloud: Cloud) -> None:
         self._heat = cloud.heat
         self._project_id = cloud.project_id
-        self._by_application_credential = cloud.by_application_credential
 
     def find(self, name: str) -> Stack | None:
+        return next((stack for stack in self.named_like(name) if stack.name == name), None)
+
+    def named_like(self, name: str) -> Iterator[Stack]:
+        """On MariaDB, Heat takes names that differ in letter case for the same."""
+        return self.all(name=name)
+
+    def all(self, **filters: str) -> Iterator[Stack]:
         # An administrator's listing spans all projects.
-        for found in self._heat.stacks.list(filters={"name": name, "tenant": self._project_id}):
+        for found in self._heat.stacks.list(filters={**filters, "tenant": self._project_id}):
             changed_at = found.updated_time or found.creation_time
             tags = tuple(found.tags or ())
-            return Stack(
-                name, found.id, found.stack_status, found.stack_status_reason or "", tags, changed_at
-            )
-        return None
+            reason = found.stack_status_reason or ""
+            yield Stack(found.stack_name, found.id, found.stack_status, reason, tags, changed_at)
 
     def validate(self, request: Request, secrets: Secrets) -> dict[str, Any]:
         """Heat's tree of parameters, nested templates included."""
-        with _rejections(secrets):
+        with rejections(secrets):
             tree = self._heat.stacks.validate(
                 **request.to_dict(), show_nested=True, ignore_errors=_TYPE_UNAVAILABLE
             )
@@ -94,7 +102,7 @@ class Stacks:
                 request = probe.request({name: declared[name] for name in names}, values)
                 self.imagine(request, secrets)
             except StackRejected as error:
-                return error.message.removeprefix(_REJECTED)
+                return error.message.removeprefix(REJECTED)
             return None
 
         if declared and fault(declared):
@@ -113,37 +121,31 @@ class Stacks:
     ) -> None:
         tags = [tag for tag in (stack.tags if stack else ()) if not tag.startswith(_TAG)]
         body = {**request.to_dict(), "timeout_mins": minutes, "tags": ",".join([*tags, _TAG + deployment_id])}
-        with _rejections(secrets):
+        with rejections(secrets):
             if stack:
                 # PUT, not PATCH: a value that the plan no longer sets must not linger.
                 self._heat.stacks.update(stack.path, **body)
             else:
-                self._create(name, body)
-
-    def _create(self, name: str, body: Mapping[str, Any]) -> None:
-        try:
-            self._heat.stacks.create(stack_name=name, **body)
-        except exc.HTTPInternalServerError:
-            if not self._by_application_credential:
-                raise
-            # Heat says only "Internal Error", and would do so on every retry.
-            raise StackRejected(
-                "Heat could not create the stack. It needs a trust, which Keystone by default refuses to "
-                "application credentials. Log in with a password for a plan's first deployment."
-            ) from None
+                self._heat.stacks.create(stack_name=name, **body)
 
     def imagine(
         self, request: Request, secrets: Secrets, name: str = PREVIEW_NAME
     ) -> list[Mapping[str, Any]]:
         """The resources that a new stack would have. A nested stack stands for its own."""
-        with _rejections(secrets):
+        with rejections(secrets):
             return list(_flat(self._heat.stacks.preview(stack_name=name, **request.to_dict()).resources))
 
     def preview_update(
         self, stack: Stack, request: Request, secrets: Secrets, nested: bool
     ) -> dict[str, Any]:
-        with _rejections(secrets):
-            reply = self._heat.stacks.preview_update(stack.path, **request.to_dict(), show_nested=nested)
+        return self.preview_of(stack.path, request, secrets, nested)
+
+    def preview_of(
+        self, path: str, request: Request, secrets: Secrets, nested: bool = False
+    ) -> dict[str, Any]:
+        """Heat's preview of an update to the stack of this name and id, which may be a nested one."""
+        with rejections(secrets):
+            reply = self._heat.stacks.preview_update(path, **request.to_dict(), show_nested=nested)
         return dict(reply["resource_changes"])
 
     def updatable_properties(self, resource_type: str) -> set[str]:
@@ -154,12 +156,41 @@ class Stacks:
         return set()
 
     def delete(self, stack: Stack) -> None:
-        with _rejections(Secrets()), suppress(exc.HTTPNotFound):
+        with rejections(Secrets()), suppress(exc.HTTPNotFound):
             self._heat.stacks.delete(stack.path)
 
     def outputs(self, stack: Stack) -> dict[str, Any]:
+        return self.outputs_and_errors(stack)[0]
+
+    def outputs_and_errors(self, stack: Stack) -> tuple[dict[str, Any], dict[str, str]]:
+        """An output that Heat cannot resolve is null, and has an error."""
         listed = self._heat.stacks.get(stack.path).to_dict().get("outputs") or []
-        return {output["output_key"]: output.get("output_value") for output in listed}
+        errors = {each["output_key"]: each["output_error"] for each in listed if each.get("output_error")}
+        return {each["output_key"]: each.get("output_value") for each in listed}, errors
+
+    def stop(self, stack: Stack, rollback: bool) -> None:
+        """Heat refuses if the operation has ended meanwhile, which is as good."""
+        actions = self._heat.actions
+        with suppress(exc.HTTPBadRequest, exc.HTTPNotFound):
+            (actions.cancel_update if rollback else actions.cancel_without_rollback)(stack.path)
+
+    def request_of(self, stack: Stack) -> Request:
+        """What the stack was last sent. Heat masks the hidden values."""
+        return Request(self._heat.stacks.template(stack.path), self.environment(stack), self.files(stack))
+
+    def environment(self, stack: Stack) -> dict[str, Any]:
+        return dict(self._heat.stacks.environment(stack.path))
+
+    def resources(self, stack: Stack) -> list[dict[str, Any]]:
+        return [each.to_dict() for each in self._heat.resources.list(stack.path, nested_depth=_NESTED_DEPTH)]
+
+    def attributes(self, stack_path: str, name: str) -> dict[str, Any]:
+        return dict(self._heat.resources.get(stack_path, name).attributes or {})
+
+    def events(self, stack: Stack, limit: int) -> list[dict[str, Any]]:
+        """The newest first, those of nested stacks too."""
+        listed = self._heat.events.list(stack.path, nested_depth=_NESTED_DEPTH, sort_dir="desc", limit=limit)
+        return [event.to_dict() for event in listed]
 
     def parameters(self, stack: Stack) -> dict[str, Any]:
         """The root template's parameters, as text."""
@@ -170,15 +201,10 @@ class Stacks:
 
     def failures(self, stack: Stack) -> list[dict[str, Any]]:
         """Each failed resource, in nested stacks too."""
-        listed = self._heat.resources.list(stack.path, nested_depth=_NESTED_DEPTH)
         return [
-            {
-                **brief(resource.to_dict()),
-                "status": resource.resource_status,
-                "reason": (resource.resource_status_reason or "")[:_LONGEST_REASON],
-            }
-            for resource in listed
-            if resource.resource_status.endswith("_FAILED")
+            {**brief(each), "status": each["resource_status"], "reason": each["resource_status_reason"] or ""}
+            for each in self.resources(stack)
+            if each["resource_status"].endswith("_FAILED")
         ]
 
     def given_values(self, stack: Stack, names: Collection[str]) -> dict[str, Any]:
@@ -207,25 +233,6 @@ class Stacks:
                 if link["rel"] == "nested":
                     return bool(self._heat.resources.get(link["href"].partition("/stacks/")[2], name))
         return False
-
-
-@contextmanager
-def _rejections(secrets: Secrets) -> Iterator[None]:
-    try:
-        yield
-    except exc.HTTPException as error:
-        told = error.error["error"] or {}
-        # Heat answers some faults of a template with 500, but names them.
-        named_fault = error.code == 500 and told.get("type") not in (
-            None,
-            "MessagingTimeout",
-            "RemoteError",
-            "DBError",
-        )
-        if error.code not in (400, 413) and not named_fault:
-            raise
-        reason = secrets.scrubbed(str(told.get("message") or error.error.get("explanation")))
-        raise StackRejected(_REJECTED + reason[:_LONGEST_REASON]) from None
 
 
 def _given(environment: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:

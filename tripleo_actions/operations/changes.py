@@ -24,6 +24,7 @@ from tripleo_actions.plan import (
     layer_checks,
     layers,
     own_passwords,
+    policy,
     render,
     roles,
     summary,
@@ -197,6 +198,7 @@ def checked(
     """
     warnings = validation.check(plan, before=before)
     declared_secrets.declared(plan)
+    policy.load(plan)
     try:
         plan = render.generate(plan)
     except TemplateError as error:

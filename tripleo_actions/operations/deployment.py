@@ -1,109 +1,140 @@
-"""Starting a stack operation exactly once, and following it to its end."""
+"""A deployment from its first task until Heat has it: claim the plan, preview, and send exactly once."""
 
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from typing import Any, Literal
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
 
 from overcloud_pack.action import Call
-from overcloud_pack.errors import PackError, Problem
-from tripleo_actions.errors import DeploymentFailed, DeploymentInProgress, DeploymentRefused, StackRejected
+from overcloud_pack.errors import InvalidInput, Problem
+from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, StackRejected, StalePreview
+from tripleo_actions.heat import login, restrictions
 from tripleo_actions.heat.stacks import Stack, Stacks
-from tripleo_actions.operations import agents, reading
-from tripleo_actions.operations.changes import checked, origin_of, plans_of, record_direct_edits
-from tripleo_actions.operations.preparation import prepare
+from tripleo_actions.operations import agents, claims, previews, reading, records
+from tripleo_actions.operations.assessment import deployed_policy
+from tripleo_actions.operations.changes import checked, plans_of
+from tripleo_actions.operations.orders import Order
+from tripleo_actions.operations.preparation import request_for
+from tripleo_actions.operations.records import is_live
+from tripleo_actions.operations.undeployment import undeploy
+from tripleo_actions.operations.waiting import poll
+from tripleo_actions.plan import policy
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.deployments import Deployment, Deployments
+from tripleo_actions.store.deployments import Deployment, Deployments, now
+from tripleo_actions.store.previews import Preview, Previews
 
-# Heat enforces the timeout itself, and its reason says more than ours.
-_GRACE = timedelta(seconds=30)
-_SETTLING = timedelta(seconds=10)
+__all__ = ["Order", "begin", "deploy", "is_live", "pinned_revision", "poll", "review", "undeploy"]
 
-
-@dataclass(frozen=True)
-class Order:
-    container: str
-    minutes: int
-    revision: int | None = None
-    skip_deploy_identifier: bool = False
-    allow_destroy: bool = False
-    configures: bool = False
-
-    def identifier(self, started_at: datetime) -> int | str:
-        return "" if self.skip_deploy_identifier else int(started_at.timestamp())
+_LISTED_IN_RECORD = 100
 
 
 def begin(call: Call, order: Order) -> dict[str, Any]:
-    """Fix the revision to deploy, check it, and name the agents that it needs and leaves behind."""
-    with plans_of(call).editing(order.container) as checkout:
-        stack = Stacks(call.cloud).find(order.container)
-        _refuse_unless_possible(call, order.container, stack)
-        revision = pinned_revision(call, checkout, order.revision)
-        wanted, retired = agents.enrol(call, checked(checkout.at(revision))[0])
-    return {"revision": revision, "agents": wanted, "retired_agents": retired}
+    """Claim the plan with a new record, fix the revision, and name the agents that it needs and leaves."""
+    if order.deployment_id:
+        record = records.require_going(call, order.container, order.deployment_id)
+        if record.execution != call.credentials.execution_id or record.state != "provisioning":
+            raise InvalidInput(
+                "deployment_id continues a deployment that this execution began and previewed."
+            )
+    else:
+        record = _claim(call, order)
+    plan = reading.rendered(call, order.container, record.revision)[0]
+    wanted, retired = agents.enrol(call, plan)
+    return {
+        "deployment_id": record.id,
+        "revision": record.revision,
+        "reviewed": record.state != "previewing",
+        "approval": record.state == "previewing" and record.approval != "none",
+        "agents": wanted,
+        "retired_agents": retired,
+    }
 
 
-def pinned_revision(call: Call, checkout: Checkout, revision: int | None) -> int:
-    """Direct edits are recorded first, so that the number means one thing from now on."""
-    if revision is None:
-        record_direct_edits(call, checkout)
-    elif revision == checkout.number:
-        checked(checkout.plan)
-        checkout.settle(origin_of(call, ""))
-    return revision or checkout.number
+def review(call: Call, order: Order, deployment_id: str) -> dict[str, Any]:
+    """Preview the deployment unless it came with a preview, and refuse it, clear it or have it wait."""
+    container = order.container
+    record = records.require_going(call, container, deployment_id)
+    preview = Previews(call.cloud.swift, container).get(record.preview_id)
+    warnings = [Problem(**each) for each in record.warnings]
+    try:
+        preview = preview or previews.make(
+            call, plans_of(call).read(container), order, record.revision, warnings
+        )
+        previews.refuse_losses(preview, order.allow_destroy)
+    except DeploymentRefused:
+        _withdraw(call, container, deployment_id)
+        raise
+    except StackRejected as error:
+        records.finish(call, container, deployment_id, error.message, "")
+        raise
+    with plans_of(call).lock(container):
+        record = records.require_going(call, container, deployment_id)
+        if record.state == "previewing":
+            if not preview.id:
+                preview = previews.store(call, container, preview.model_copy(update={"used_by": record.id}))
+            record = _reviewed(record, preview)
+            Deployments(call.cloud.swift, container).put(record)
+    if record.approval == "none":
+        call.warnings += records.heat_login(
+            call, container, Stacks(call.cloud).find(container), order.minutes
+        ).warnings
+    return {**previews.shown(preview), "approval": record.approval}
 
 
 def deploy(call: Call, order: Order) -> Deployment:
+    """Without `deployment_id` this begins and reviews the deployment as well."""
     stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, order.container)
+    deployment_id = order.deployment_id or _begun_and_reviewed(call, order)
+    with plans_of(call).editing(order.container) as checkout:
+        if (record := deployments.get(deployment_id)) and record.stack_changed_at:
+            return record
+        stack = stacks.find(order.container)
+        if not (record and stack and stack.deployment_id == deployment_id):
+            record = _send(
+                call, checkout, order, stack, records.require_going(call, order.container, deployment_id)
+            )
+            stack = stacks.find(order.container)
+        record = records.with_stack(record, stack)
+        deployments.put(record)
+        return record
+
+
+def pinned_revision(call: Call, checkout: Checkout, revision: int | None) -> int:
+    return previews.pinned_revision(call, checkout, revision)[0]
+
+
+def _claim(call: Call, order: Order) -> Deployment:
+    deployments = Deployments(call.cloud.swift, order.container)
     with plans_of(call).editing(order.container) as checkout:
         deployment_id = deployments.id_for(call.task_key)
-        record, stack = deployments.get(deployment_id), stacks.find(order.container)
-        if record and record.stack_changed_at:
+        if record := deployments.get(deployment_id):
             return record
-        if not (record and stack and stack.deployment_id == deployment_id):
-            _refuse_unless_possible(call, order.container, stack)
-            record = record or _new_record(call, deployment_id, "deploy", order.minutes)
-            record = _send(call, checkout, order, stack, record)
-            stack = stacks.find(order.container)
-        record = record.model_copy(update={"stack_changed_at": stack.changed_at if stack else None})
+        stack = Stacks(call.cloud).find(order.container)
+        claims.refuse_if_held(call, order.container)
+        _refuse_unless_possible(call, order.container, stack)
+        if order.preview_id:
+            taken = previews.take(call, checkout, order, stack, deployment_id)
+            revision, warnings = taken.revision, list[Problem]()
+        else:
+            revision, warnings = previews.pinned_revision(call, checkout, order.revision)
+            checked(checkout.at(revision))
+        for earlier in records.settle(call, order.container, stack):
+            # A workflow of the caller's own may run `begin`, and then `deploy` without the record's id.
+            if earlier.state == "previewing" and earlier.workflow_execution == call.workflow_execution_id:
+                deployments.remove(earlier.id)
+        running = records.running_on(deployments, stack)
+        rules = policy.load(checkout.at(revision)).with_(deployed_policy(records.plan_of(checkout, running)))
+        record = records.new(call, deployment_id, "deploy", "previewing", order.minutes).changed(
+            revision=revision,
+            preview_id=order.preview_id,
+            approval=policy.strictest(rules.approval, "anyone" if order.approval else "none"),
+            configures=order.configures,
+            stack_before=stack and stack.version,
+            follows=running and running.id,
+            warnings=[each.to_dict() for each in warnings],
+        )
         deployments.put(record)
         return record
-
-
-def undeploy(call: Call, container: str, minutes: int) -> Deployment:
-    stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, container)
-    with plans_of(call).editing(container) as checkout:
-        # A plan that tripleo-common made gets its history, where the record goes, only now.
-        checkout.settle(origin_of(call, ""))
-        deployment_id = deployments.id_for(call.task_key)
-        record = deployments.get(deployment_id) or _new_record(call, deployment_id, "undeploy", minutes)
-        deployments.put(record)
-        stack = stacks.find(container)
-        if stack and stack.status != "DELETE_IN_PROGRESS":
-            stacks.delete(stack)
-        return record
-
-
-def poll(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
-    """One look at the stack. Once Heat is done, record the outcome, and raise if it is a failure."""
-    stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, container)
-    record = deployments.require(deployment_id)
-    stack = stacks.find(container)
-    progress = {"revision": record.revision, "stack_status": stack.status if stack else None, "outputs": None}
-    if stack and _is_working(record, stack) and datetime.now(UTC) < record.deadline + _GRACE:
-        return {**progress, "done": False, "message": f"Stack {container} is {stack.status}."}
-    secrets = Secrets(reading.stored(call, container, record.revision)[0])
-    if failure := _failure(stacks, record, stack, secrets):
-        deployments.put(record.finished("FAILED", failure.message))
-        raise failure
-    if stack:
-        message = f"Revision {record.revision} of plan {container} is deployed: {stack.status}."
-        progress["outputs"] = secrets.scrubbed(secrets.masked(stacks.outputs(stack)))
-    else:
-        message = f"Plan {container} is undeployed."
-    if not record.configures:
-        deployments.put(record.finished("SUCCESS", message))
-    return {**progress, "done": True, "message": message}
 
 
 def _refuse_unless_possible(call: Call, container: str, stack: Stack | None) -> None:
@@ -112,88 +143,88 @@ def _refuse_unless_possible(call: Call, container: str, stack: Stack | None) -> 
             f"A cron trigger cannot create stack {container}: Heat needs a trust of its own, and none "
             "can be made from the trigger's. Deploy the plan once by hand; the trigger can then update it."
         )
+    if stack is None and (other := next(Stacks(call.cloud).named_like(container), None)):
+        raise DeploymentRefused(
+            f"Heat takes {container} for the name of its stack {other.name}. Copy the plan to another name."
+        )
     if stack and stack.in_progress:
-        raise DeploymentInProgress(f"Stack {container} is {stack.status}. Wait for it to end.")
-    for last in Deployments(call.cloud.swift, container).newest(1):
-        if last.execution != call.credentials.execution_id and is_live(call, last):
-            raise DeploymentInProgress(
-                f"{last.user} is deploying plan {container}, in execution {last.execution}. "
-                "Wait for it to end, or cancel it."
-            )
+        raise DeploymentInProgress(
+            f"Stack {container} is {stack.status}. Wait for it to end. If Heat is stuck, "
+            f"{'undeploy again' if stack.action == 'DELETE' else 'run cancel_deployment'}."
+        )
+    if stack and stack.action == "SUSPEND":
+        raise DeploymentRefused(f"Stack {container} is {stack.status}. Run `openstack stack resume` first.")
+    if stack and stack.action == "DELETE":
+        raise DeploymentRefused(f"Stack {container} is {stack.status}. Run undeploy_plan again first.")
 
 
-def is_live(call: Call, record: Deployment) -> bool:
-    """A record without an outcome blocks others only while its execution runs."""
-    return (
-        record.outcome is None
-        and record.execution is not None
-        and call.cloud.mistral.is_running(record.execution)
+def _withdraw(call: Call, container: str, deployment_id: str) -> None:
+    """A refused deployment leaves nothing behind."""
+    with plans_of(call).lock(container):
+        Deployments(call.cloud.swift, container).remove(deployment_id)
+
+
+def _reviewed(record: Deployment, preview: Preview) -> Deployment:
+    shown = preview.shown
+    return record.changed(
+        state="provisioning" if record.approval == "none" else "awaiting_approval",
+        warnings=shown["warnings"][:_LISTED_IN_RECORD],
+        preview_id=preview.id,
+        preview={
+            "message": shown["message"],
+            "resource_changes": {kind: len(listed) for kind, listed in shown["resource_changes"].items()},
+            "destroys": shown["destroys"][:_LISTED_IN_RECORD],
+        },
+        lost_ids=preview.lost_ids,
+        members=preview.members,
+        stack_before=preview.stack,
     )
 
 
-def _new_record(
-    call: Call, deployment_id: str, operation: Literal["deploy", "undeploy"], minutes: int
-) -> Deployment:
-    now = datetime.now(UTC).replace(microsecond=0)
-    return Deployment(
-        id=deployment_id,
-        operation=operation,
-        revision=None,
-        execution=call.credentials.execution_id,
-        user=call.cloud.user_name,
-        started_at=now,
-        deadline=now + timedelta(minutes=minutes),
-    )
+def _begun_and_reviewed(call: Call, order: Order) -> str:
+    record = _claim(call, order)
+    if record.approval != "none":
+        _withdraw(call, order.container, record.id)
+        raise DeploymentRefused("The plan's policy requires approval. Run deploy_plan, which waits for it.")
+    if record.state == "previewing":
+        review(call, order, record.id)
+    return record.id
 
 
 def _send(
     call: Call, checkout: Checkout, order: Order, stack: Stack | None, record: Deployment
 ) -> Deployment:
-    revision = pinned_revision(call, checkout, order.revision or record.revision)
-    prepared = prepare(call, checkout, revision, stack, order.identifier(record.started_at))
-    prepared.refuse_losses(order.allow_destroy)
-    record = record.model_copy(update={"revision": revision, "configures": order.configures})
     deployments = Deployments(call.cloud.swift, order.container)
+    preview = Previews(call.cloud.swift, order.container).get(record.preview_id)
+    if preview is None or record.state not in ("provisioning", "in_heat"):
+        raise DeploymentRefused(f"Deployment {record.id} is {record.state}, so it cannot go to Heat.")
+    if preview.stack != (stack and stack.version):
+        stale = StalePreview("The stack changed after the preview. Preview and deploy it again.")
+        deployments.put(record.finished("STALE", stale.message))
+        raise stale
+    previews.refuse_losses(preview, order.allow_destroy)
+    plan, sent_at = checked(checkout.at(record.revision))[0], record.sent_at or now()
+    identifier = replace(order, skip_deploy_identifier=preview.skip_deploy_identifier).identifier(sent_at)
+    restricted = preview.restricted + ([] if order.allow_destroy else preview.restricted_unless_allowed)
+    request = restrictions.restricted(request_for(call, plan, stack, identifier), restricted)
+    given = records.heat_login(call, order.container, stack, order.minutes)
+    call.warnings += given.warnings
+    told = [Problem(each).to_dict() for each in given.warnings]
+    record = record.changed(
+        state="in_heat",
+        warnings=[*(each for each in told if each not in record.warnings), *record.warnings],
+        sent_at=sent_at,
+        deadline=sent_at + timedelta(minutes=order.minutes),
+        configures=record.configures or order.configures,
+        retires=bool(agents.enrol(call, plan)[1]),
+    )
     deployments.put(record)
     try:
-        Stacks(call.cloud).deploy(
-            order.container, stack, prepared.request, record.id, order.minutes, Secrets(prepared.plan)
-        )
-    except StackRejected as error:
+        with login.trust_failures_explained(call, order.container):
+            Stacks(given.cloud).deploy(
+                order.container, stack, request, record.id, order.minutes, Secrets(plan)
+            )
+    except (StackRejected, DeploymentRefused) as error:
         deployments.put(record.finished("FAILED", error.message))
         raise
     return record
-
-
-def _is_working(record: Deployment, stack: Stack) -> bool:
-    if record.operation == "undeploy":
-        # Heat marks the stack only after it has answered, so a fresh failure may be an earlier try's.
-        return stack.status != "DELETE_FAILED" or datetime.now(UTC) < record.started_at + _SETTLING
-    return stack.in_progress and stack.deployment_id == record.id and not stack.status.startswith("DELETE")
-
-
-def _failure(stacks: Stacks, record: Deployment, stack: Stack | None, secrets: Secrets) -> PackError | None:
-    if stack is None:
-        return (
-            None if record.operation == "undeploy" else DeploymentFailed("The stack was deleted meanwhile.")
-        )
-    details = {"stack_status": stack.status, "revision": record.revision}
-    if _is_working(record, stack):
-        return DeploymentFailed(
-            f"Stack {stack.name} is still {stack.status} after the timeout.", details=details
-        )
-    if record.operation == "deploy":
-        if stack.deployment_id != record.id:
-            return DeploymentFailed(f"Another operation took over stack {stack.name}.", details=details)
-        if stack.deployed:
-            return None
-    problems = [
-        Problem(secrets.scrubbed(each["reason"]), field=f"{each['stack']}/{each['resource']}")
-        for each in stacks.failures(stack)
-    ]
-    error = DeploymentFailed(
-        f"Stack {stack.name} is {stack.status}: {secrets.scrubbed(stack.reason)}", details=details
-    )
-    # Heat's reason already names the first cause, so the message need not repeat these.
-    error.problems = problems
-    return error

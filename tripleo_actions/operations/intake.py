@@ -1,14 +1,17 @@
 """Creating and updating a plan from a tree of files."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from overcloud_pack.action import Call
-from overcloud_pack.errors import InvalidInput, Problem
+from overcloud_pack.errors import InvalidInput, PackError, Problem
+from overcloud_pack.service_errors import translated
 from tripleo_actions import compose
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.heat import tree as trees
+from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, Outcome, carry_out, plans_of, with_earlier_passwords
 from tripleo_actions.operations.passwords import with_all_passwords, with_declared_secrets
@@ -37,6 +40,8 @@ class Intake:
     exact: bool = False
     """Make the plan equal to the files and the request. Only secrets stay."""
     request: site.Request = field(default_factory=site.Request)
+    adopts: bool = False
+    """Whether the files are those of the live stack of the plan's name."""
     whole_plan: bool = False
     """Whether the files are another plan's, which are taken as they are."""
 
@@ -50,7 +55,9 @@ def create(call: Call, edit: Edit, intake: Intake) -> Outcome:
     with plans_of(call).starting(
         edit.container, call.task_key, filled=filled, dry_run=edit.dry_run
     ) as checkout:
-        return _take_in(call, checkout, edit, *received(intake))
+        outcome = _take_in(call, checkout, edit, *received(intake))
+    taken_over = [] if intake.adopts else _live_stack_warnings(call, edit.container)
+    return replace(outcome, warnings=[*taken_over, *outcome.warnings])
 
 
 def update(call: Call, edit: Edit, intake: Intake) -> Outcome:
@@ -182,6 +189,18 @@ def _with_sample(plan: Plan) -> Plan:
     return plan.changed(
         {name: plan[path] for name, path in samples.items() if name.endswith(".yaml") and name not in plan}
     )
+
+
+def _live_stack_warnings(call: Call, name: str) -> list[Problem]:
+    # A plan can be made while Heat is away. Its deployment is guarded all the same.
+    with suppress(PackError), translated():
+        if Stacks(call.cloud).find(name):
+            message = (
+                f"A stack named {name} exists, and deploying this plan would replace its templates and "
+                "values. Preview first, or delete the plan and run adopt_stack, which keeps them."
+            )
+            return [Problem(message)]
+    return []
 
 
 def _warnings(outcome: Outcome, files: Files, intake: Intake) -> Iterator[Problem]:

@@ -9,9 +9,9 @@ from tripleo_actions import compose
 from tripleo_actions.errors import DeploymentRefused
 from tripleo_actions.heat import guards, request
 from tripleo_actions.heat.stacks import Stack, Stacks
-from tripleo_actions.operations import agents
+from tripleo_actions.operations import agents, asking_heat, records
 from tripleo_actions.operations.changes import checked
-from tripleo_actions.plan import layers, networks, render, roles
+from tripleo_actions.plan import adopted, layers, networks, render, roles
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployments
@@ -27,6 +27,8 @@ class Prepared:
     """What the stack runs, if one of our deployments made it so."""
     deployed_revision: int | None
     losses: list[Problem]
+    """Roles and networks that go, and roles that shrink. Heat names the resources."""
+    warnings: tuple[Problem, ...] = ()
 
     def refuse_losses(self, allowed: bool) -> None:
         if self.losses and not allowed:
@@ -36,24 +38,42 @@ class Prepared:
 def prepare(
     call: Call, checkout: Checkout, revision: int | None, stack: Stack | None, identifier: int | str
 ) -> Prepared:
+    return prepare_files(call, checkout, checkout.at(revision), stack, identifier)
+
+
+def prepare_files(
+    call: Call, checkout: Checkout | None, files: Plan, stack: Stack | None, identifier: int | str
+) -> Prepared:
+    """The files need not be stored, and without `checkout` nor need the plan."""
     stacks = Stacks(call.cloud)
-    plan, _ = checked(checkout.at(revision))
-    if compose.is_composed(plan) and (missing := compose.missing_values(plan)):
-        raise DeploymentRefused(
-            "Required values are missing", [Problem("needs a value", field=name) for name in missing]
-        )
+    plan, warnings = checked(files)
+    _require_values(plan)
     built = request_for(call, plan, stack, identifier)
+    told = (*warnings, *built.warnings)
     if stack is None:
-        return Prepared(plan, built, None, None, [])
+        return Prepared(plan, built, None, None, [], told)
     parameters = stacks.parameters(stack)
     if guards.drivers(built.values, built.files):
         live = guards.drivers(parameters | stacks.given_values(stack, [guards.DRIVERS]), stacks.files(stack))
         if switch := guards.driver_switch(live, built):
             raise DeploymentRefused("The deployment would break the live cloud's networking", [switch])
-    record = Deployments(call.cloud.swift, plan.name).get(stack.deployment_id)
-    number = record.revision if record else None
-    deployed = render.generate(checkout.at(number)) if number else None
-    return Prepared(plan, built, deployed, number, guards.losses(parameters, deployed, plan, built))
+    record = records.running_on(Deployments(call.cloud.swift, plan.name), stack)
+    if record is None or (stored := records.plan_of(checkout, record)) is None:
+        return Prepared(plan, built, None, None, [], told)
+    deployed = render.generate(stored)
+    losses = guards.losses(parameters, deployed, plan, built)
+    return Prepared(plan, built, deployed, record.revision, losses, told)
+
+
+def _require_values(plan: Plan) -> None:
+    missing = compose.missing_values(plan) if compose.is_composed(plan) else []
+    problems = [Problem("needs a value", field=name) for name in missing]
+    problems += [
+        Problem("Heat did not give this hidden value when the stack was adopted; use set_secrets", field=name)
+        for name in adopted.missing_secrets(plan)
+    ]
+    if problems:
+        raise DeploymentRefused("Required values are missing", problems)
 
 
 def request_for(call: Call, plan: Plan, stack: Stack | None, identifier: int | str) -> request.Request:
@@ -63,7 +83,7 @@ def request_for(call: Call, plan: Plan, stack: Stack | None, identifier: int | s
         "UpdateIdentifier": "",
         "StackAction": "UPDATE" if stack else "CREATE",
     }
-    built = request.build(_tailored(plan, Stacks(call.cloud), stack), call.cloud.swift.url)
+    built = asking_heat.request_of(call, _tailored(plan, Stacks(call.cloud), stack))
     return built.with_defaults(own | agents.request_values(call, plan))
 
 

@@ -1,17 +1,31 @@
 """A deployment's record through its states. Every write is made under the plan's lock."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import timedelta
 
 from overcloud_pack.action import Call
-from tripleo_actions.errors import DeploymentCancelled, DeploymentFailed, DeploymentRejected, StalePreview
+from overcloud_pack.errors import NotFound
+from tripleo_actions.errors import (
+    DamagedHistory,
+    DeploymentCancelled,
+    DeploymentFailed,
+    DeploymentRejected,
+    PlanNotFound,
+    StalePreview,
+)
+from tripleo_actions.heat import login
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployment, Deployments, Operation, State, now
 
 # Heat enforces the timeout itself, and its reason says more than ours.
 GRACE = timedelta(seconds=30)
 RECENT = 50
+SHOWN = 10
 
 _LIVE = ("RUNNING", "PAUSED", "IDLE")
 _STOPPED = {
@@ -77,7 +91,7 @@ def is_live(call: Call, record: Deployment) -> bool:
 def may_go_on(call: Call, container: str, deployment_id: str) -> bool:
     """Whether the deployment may still start work. It may not after a cancel, by either way."""
     record = Deployments(call.cloud.swift, container).get(deployment_id)
-    return record is not None and record.state not in _STOPPED and not _was_stopped(call, record)
+    return record is not None and record.state not in _STOPPED and not was_stopped(call, record)
 
 
 def require_going(call: Call, container: str, deployment_id: str) -> Deployment:
@@ -89,7 +103,7 @@ def require_going(call: Call, container: str, deployment_id: str) -> Deployment:
         )
     if record.state in _STOPPED:
         raise _STOPPED[record.state](record.message or f"The deployment is {record.state}.")
-    if _was_stopped(call, record):
+    if was_stopped(call, record):
         raise DeploymentCancelled(f"Execution {record.execution} was stopped in Mistral.")
     return record
 
@@ -109,6 +123,30 @@ def running_on(deployments: Deployments, stack: Stack | None) -> Deployment | No
         # Heat keeps the tag of the update that it rolled back.
         return deployments.get(record.follows)
     return record
+
+
+def heat_login(call: Call, container: str, stack: Stack | None, minutes: int) -> login.Login:
+    """Heat keeps a trust of whoever last changed the stack."""
+    last = Deployments(call.cloud.swift, container).get(stack.deployment_id) if stack else None
+    untouched = stack is not None and last is not None and last.stack_changed_at == stack.changed_at
+    own = untouched and last is not None and last.user == call.cloud.user_name
+    return login.for_operation(call, minutes, heat_has_trust=own)
+
+
+def plan_of(checkout: Checkout | None, record: Deployment | None) -> Plan | None:
+    """The revision that the record deployed, unless it was lost with a damaged history."""
+    with suppress(NotFound, DamagedHistory):
+        return checkout.at(record.revision) if checkout and record and record.revision else None
+    return None
+
+
+def secrets_of(call: Call, container: str, record: Deployment | None) -> Secrets:
+    """Those of the record's revision and of the newest. Without either, Heat's reasons are withheld."""
+    try:
+        checkout = plans_of(call).read(container)
+    except (PlanNotFound, DamagedHistory):
+        return Secrets(Plan(container))
+    return Secrets(checkout.plan, *filter(None, [plan_of(checkout, record)]))
 
 
 def current(deployments: Deployments) -> Iterator[Deployment]:
@@ -193,5 +231,6 @@ def _by_stack(record: Deployment, stack: Stack | None, steps_known: bool) -> Dep
     return record.finished("SUCCESS" if succeeded else "FAILED", f"The stack is {status}.")
 
 
-def _was_stopped(call: Call, record: Deployment) -> bool:
+def was_stopped(call: Call, record: Deployment) -> bool:
+    """Whether its execution was cancelled or failed, which the record may not say yet."""
     return execution_state(call, record) in ("CANCELLED", "ERROR")

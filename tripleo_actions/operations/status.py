@@ -1,32 +1,41 @@
-"""What a plan's stack is doing, what a deployment would do to it, and whether the two have parted."""
+"""What a plan's stack is doing, who is deploying it, and why it failed."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 from overcloud_pack.action import Call
-from tripleo_actions.errors import DriftFound
-from tripleo_actions.heat.preview import changes
-from tripleo_actions.heat.request import Request
+from tripleo_actions.heat import hooks
 from tripleo_actions.heat.stacks import Stack, Stacks
-from tripleo_actions.operations import reading
+from tripleo_actions.operations import previews, records, waiting
 from tripleo_actions.operations.changes import plans_of
-from tripleo_actions.operations.deployment import Order, is_live, pinned_revision
-from tripleo_actions.operations.preparation import prepare, request_for
-from tripleo_actions.plan.diff import diff
-from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.operations.drift import detect as drift
+from tripleo_actions.operations.previews import of_revision as preview
 from tripleo_actions.store.deployments import Deployment, Deployments
+from tripleo_actions.store.previews import Previews
 
-_RECORDS_SHOWN = 10
+__all__ = ["drift", "failures", "preview", "status"]
+
+_SHOWN = {
+    *("id", "operation", "state", "revision", "execution", "outcome", "message", "stack_status"),
+    *("user", "proposed_by", "approved_by", "stopped_by", "approval", "preview_id", "preview"),
+    *("started_at", "approved_at", "deadline", "finished_at"),
+}
 
 
 def status(call: Call, container: str) -> dict[str, Any]:
     plans_of(call).require(container)
-    stack, deployments = Stacks(call.cloud).find(container), Deployments(call.cloud.swift, container)
-    records = deployments.newest(_RECORDS_SHOWN)
-    current = deployments.get(stack.deployment_id) if stack else None
-    state = _state(call, stack, current)
-    message = f"Plan {container} is {state}."
+    stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, container)
+    stack = stacks.find(container)
+    newest = records.read(call, container, stack, records.SHOWN)
+    last = deployments.get(stack.deployment_id) if stack else None
+    running = records.running_on(deployments, stack)
+    state = state_of(stack, newest, last)
+    paused = hooks.paused(stacks, stack) if stack and stack.in_progress else []
+    proposals = [_proposal(call, container, each) for each in newest if each.state == "awaiting_approval"]
+    message = f"Plan {container} is {state}." + (hooks.told(stack, paused) if stack else "")
+    if stack and stack.in_progress and last and last.outcome == "FAILED":
+        message += f" Its stack is still {stack.status}. If Heat is stuck, run cancel_deployment."
+    for each in proposals:
+        message += f" Revision {each['revision']}, proposed by {each['proposed_by']}, waits for approval."
     payload = {"plan_name": container, "deployment_status": state, "status": "SUCCESS", "message": message}
     workflow_status = {"type": "tripleo.deployment.v1.deploy_plan", "payload": payload}
     return {
@@ -36,24 +45,26 @@ def status(call: Call, container: str) -> dict[str, Any]:
         if stack
         else {},
         "stack_status": stack.status if stack else None,
-        "revision": current.revision if current else None,
-        "deployments": [_shown(record, stack) for record in records],
+        "revision": running.revision if running else None,
+        "awaiting_approval": proposals,
+        "paused_resources": paused,
+        "deployments": [record.model_dump(mode="json", include=_SHOWN) for record in newest],
     }
 
 
 def failures(call: Call, container: str) -> dict[str, Any]:
-    plan, _ = reading.stored(call, container)
+    plans_of(call).require(container)
     stacks = Stacks(call.cloud)
     stack = stacks.find(container)
     if stack is None:
         message = f"Plan {container} has no stack."
         return {"message": message, "stack_status": None, "resources": [], "failures": {}}
     record = Deployments(call.cloud.swift, container).get(stack.deployment_id)
-    secrets = Secrets(plan, reading.stored(call, container, record.revision if record else None)[0])
-    failed = secrets.scrubbed(stacks.failures(stack))
+    secrets = records.secrets_of(call, container, record)
+    failed = waiting.failed_resources(stacks, stack, secrets)
     message = f"Stack {container} is {stack.status}, with {len(failed)} failed resources."
     if not stack.deployed:
-        message += f" {secrets.scrubbed(stack.reason)}"
+        message += f" {secrets.scrubbed(stack.reason)}{hooks.told(stack, hooks.paused(stacks, stack))}"
     if record and record.outcome == "FAILED" and stack.deployed:
         message += f" Its deployment failed afterwards: {record.message}"
     # python-tripleoclient reads pairs of a task and its details, by host.
@@ -63,102 +74,27 @@ def failures(call: Call, container: str) -> dict[str, Any]:
     return {"message": message, "stack_status": stack.status, "resources": failed, "failures": by_stack}
 
 
-def preview(call: Call, order: Order, enforce: bool) -> dict[str, Any]:
-    with plans_of(call).editing(order.container) as checkout:
-        revision = pinned_revision(call, checkout, order.revision)
-    stacks = Stacks(call.cloud)
-    stack = stacks.find(order.container)
-    prepared = prepare(call, checkout, revision, stack, order.identifier(datetime.now(UTC)))
-    prepared.refuse_losses(order.allow_destroy or not enforce)
-
-    def deployed() -> Request | None:
-        return request_for(call, prepared.deployed, stack, "") if prepared.deployed else None
-
-    resources, nested = changes(
-        stacks, order.container, stack, prepared.request, deployed, Secrets(prepared.plan)
-    )
-    tally = ", ".join(f"{len(listed)} {kind}" for kind, listed in resources.items())
-    warning = " It needs allow_destroy." if prepared.losses else ""
-    warning += "" if nested else " Heat could not preview the nested stacks."
-    return {
-        "message": f"Deploying revision {revision} changes resources: {tally}.{warning}",
-        "revision": revision,
-        "deployed_revision": prepared.deployed_revision,
-        "diff": diff(prepared.deployed or Plan(order.container), prepared.plan),
-        "resource_changes": resources,
-        "destroys": [loss.to_dict() for loss in prepared.losses],
-    }
-
-
-def drift(call: Call, container: str, enforce: bool) -> dict[str, Any]:
-    checkout, deployments = plans_of(call).read(container), Deployments(call.cloud.swift, container)
-    stack = Stacks(call.cloud).find(container)
-    record = deployments.get(stack.deployment_id) if stack else None
-    findings = _stack_findings(stack, record, deployments)
-    if findings and enforce:
-        raise DriftFound(" ".join(findings.values()))
-    undeployed = diff(checkout.at(record.revision), checkout.plan) if record else {}
-    undeployed.pop("layout", None)
-    if record and undeployed:
-        findings["undeployed_changes"] = (
-            f"Revision {record.revision} is deployed, but the plan is at {checkout.number}."
-        )
-    calm = f"Plan {container} " + ("matches its stack." if stack else "is not deployed.")
-    return {
-        "message": " ".join(findings.values()) or calm,
-        "drifted": bool(findings),
-        "findings": [{"kind": kind, "message": message} for kind, message in findings.items()],
-        "revision": checkout.number,
-        "deployed_revision": record.revision if record else None,
-        "stack_status": stack.status if stack else None,
-        "diff": undeployed,
-    }
-
-
-def _stack_findings(
-    stack: Stack | None, record: Deployment | None, deployments: Deployments
-) -> dict[str, str]:
-    if stack is None:
-        reached_heat = (
-            each
-            for each in deployments.newest(_RECORDS_SHOWN)
-            if each.stack_changed_at or each.operation == "undeploy"
-        )
-        last = next(reached_heat, None)
-        return (
-            {"stack_deleted": "The stack was deleted outside the pack."}
-            if last and last.operation == "deploy"
-            else {}
-        )
-    findings = {}
-    if record is None or record.stack_changed_at not in (None, stack.changed_at):
-        findings["stack_changed"] = f"Stack {stack.name} was changed outside the pack, at {stack.changed_at}."
-    if not (stack.deployed or stack.in_progress):
-        findings["stack_failed"] = f"Stack {stack.name} is {stack.status}."
-    return findings
-
-
-def _state(call: Call, stack: Stack | None, record: Deployment | None) -> str:
+def state_of(stack: Stack | None, newest: list[Deployment], last: Deployment | None) -> str:
+    for record in newest:
+        if record.outcome is None and record.state != "awaiting_approval" and record.operation != "delete":
+            return "UNDEPLOYING" if record.operation == "undeploy" else "DEPLOYING"
     if stack is None:
         return "UNDEPLOYED"
-    if stack.status.startswith("DELETE"):
+    if stack.action == "DELETE":
         return "UNDEPLOY_FAILED" if stack.status == "DELETE_FAILED" else "UNDEPLOYING"
+    if stack.status == "SUSPEND_COMPLETE":
+        return "SUSPENDED"
+    if stack.action in ("SUSPEND", "RESUME", "CHECK", "SNAPSHOT") and not stack.settled:
+        return stack.status
     if stack.in_progress:
-        return "DEPLOYING"
-    if stack.deployed and record and record.configures and record.outcome != "SUCCESS":
-        return "DEPLOYING" if is_live(call, record) else "DEPLOY_FAILED"
-    return "DEPLOY_SUCCESS" if stack.deployed else "DEPLOY_FAILED"
+        return "DEPLOY_FAILED" if last and last.outcome == "FAILED" else "DEPLOYING"
+    unconfigured = last is not None and last.configures and last.outcome != "SUCCESS"
+    return "DEPLOY_SUCCESS" if stack.deployed and not unconfigured else "DEPLOY_FAILED"
 
 
-def _shown(record: Deployment, stack: Stack | None) -> dict[str, Any]:
-    shown = record.model_dump(mode="json", exclude={"format", "stack_changed_at", "configures"})
-    ended_unwatched = (
-        stack and stack.deployment_id == record.id and not stack.in_progress and not record.configures
+def _proposal(call: Call, container: str, record: Deployment) -> dict[str, Any]:
+    stored = Previews(call.cloud.swift, container).get(record.preview_id)
+    shown = record.model_dump(
+        mode="json", include={"revision", "execution", "proposed_by", "approval", "started_at"}
     )
-    if stack and ended_unwatched and record.outcome is None:
-        # Nobody waited for it, so only the stack knows.
-        shown |= {
-            "outcome": "SUCCESS" if stack.deployed else "FAILED",
-            "message": f"The stack is {stack.status}.",
-        }
-    return shown
+    return {"deployment_id": record.id, **shown, "preview": stored and previews.shown(stored)}

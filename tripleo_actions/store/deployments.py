@@ -1,5 +1,6 @@
 """The record of each deployment and undeployment, kept beside the plan's revisions."""
 
+import logging
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -9,8 +10,13 @@ from pydantic import BaseModel, model_validator
 
 from overcloud_pack.errors import NotFound
 from overcloud_pack.swift import Swift
+from tripleo_actions.errors import DamagedHistory
+from tripleo_actions.plan.policy import Approval
 from tripleo_actions.store import names
+from tripleo_actions.store.history import note_change
 from tripleo_actions.store.manifest import versioned
+
+LOG = logging.getLogger(__name__)
 
 FORMAT = 2
 
@@ -62,7 +68,7 @@ class Deployment(BaseModel):
     """Who rejected or cancelled it."""
     decided_in: str | None = None
     """The task that approved, rejected or cancelled it, so that a repeat finds its own work."""
-    approval: Literal["none", "anyone", "another_user"] = "none"
+    approval: Approval = "none"
     started_at: datetime
     approved_at: datetime | None = None
     sent_at: datetime | None = None
@@ -71,6 +77,8 @@ class Deployment(BaseModel):
     preview_id: str | None = None
     preview: dict[str, Any] | None = None
     """The preview's summary and losses, which outlast the preview itself."""
+    warnings: list[dict[str, Any]] = []
+    """Those of the first task, and then those of the preview."""
     lost_ids: list[str] = []
     """The physical ids of what Heat will delete or replace."""
     members: dict[str, list[str]] = {}
@@ -82,6 +90,7 @@ class Deployment(BaseModel):
     stack_id: str | None = None
     stack_changed_at: str | None = None
     """Heat's own time for this operation."""
+    rollback_asked_at: datetime | None = None
     stack_status: str | None = None
     """What became of the stack."""
     configures: bool = False
@@ -114,7 +123,7 @@ class Deployment(BaseModel):
 
 class Deployments:
     def __init__(self, swift: Swift, plan_name: str) -> None:
-        self._swift = swift
+        self._swift, self._plan_name = swift, plan_name
         self._container = names.history_container(plan_name)
 
     def newest_ids(self, limit: int | None = None) -> list[str]:
@@ -139,7 +148,12 @@ class Deployments:
             return None
         name = names.DEPLOYMENTS_PREFIX + deployment_id
         stored = self._swift.get(self._container, name)
-        return Deployment.model_validate(versioned(stored.content, FORMAT, name)) if stored else None
+        try:
+            return Deployment.model_validate(versioned(stored.content, FORMAT, name)) if stored else None
+        except (ValueError, DamagedHistory):
+            # A damaged record must not keep the plan from being deployed, undeployed or deleted.
+            LOG.warning("%s/%s is no deployment record, and is ignored.", self._container, name)
+            return None
 
     def require(self, deployment_id: str) -> Deployment:
         if record := self.get(deployment_id):
@@ -149,6 +163,8 @@ class Deployments:
     def put(self, record: Deployment) -> None:
         name = names.DEPLOYMENTS_PREFIX + record.id
         self._swift.put(self._container, name, record.model_dump_json().encode())
+        what = f"{record.operation} record {record.id} is {record.state}"
+        note_change(self._plan_name, record.revision, record.execution, what)
 
     def remove(self, deployment_id: str) -> None:
         self._swift.delete_many(self._container, [names.DEPLOYMENTS_PREFIX + deployment_id])

@@ -13,9 +13,19 @@ from tripleo_actions.store.manifest import versioned
 
 FORMAT = 1
 PREFIX = "previews/"
+FILES_PREFIX = "previewed-files/"
 KEPT = 50
 
 _ID = re.compile(r"\d+-\w+")
+
+
+class Source(BaseModel):
+    """How files that were not stored yet differ from the plan. The contents are stored apart."""
+
+    reason: str
+    removed: list[str]
+    commit: str | None = None
+    dirty: bool | None = None
 
 
 class Preview(BaseModel):
@@ -37,6 +47,8 @@ class Preview(BaseModel):
     skip_deploy_identifier: bool
     needs_allow_destroy: list[dict[str, Any]]
     """The losses that refuse the deployment without the flag, as problems."""
+    protected: list[dict[str, Any]]
+    """The losses that the policy refuses whatever the flag."""
     restricted: list[list[str]]
     """The paths of the resources that Heat is told not to replace."""
     restricted_unless_allowed: list[list[str]]
@@ -44,6 +56,7 @@ class Preview(BaseModel):
     members: dict[str, list[str]]
     shown: dict[str, Any]
     """What the user was told. It holds no secret."""
+    source: Source | None = None
     used_by: str | None = None
     """The deployment that took it."""
 
@@ -72,12 +85,21 @@ class Previews:
     def put(self, preview: Preview) -> None:
         self._swift.put(self._container, PREFIX + preview.id, preview.model_dump_json().encode())
 
+    def put_files(self, preview_id: str, packed: bytes) -> None:
+        self._swift.put(self._container, FILES_PREFIX + preview_id, packed)
+
+    def files(self, preview_id: str) -> bytes | None:
+        stored = self._swift.get(self._container, FILES_PREFIX + preview_id)
+        return stored.content if stored else None
+
     def surplus(self) -> list[str]:
         """The ids of all but the newest."""
         return self._ids()[KEPT:]
 
     def remove(self, preview_ids: Collection[str]) -> None:
-        self._swift.delete_many(self._container, [PREFIX + each for each in preview_ids])
+        self._swift.delete_many(
+            self._container, [prefix + each for each in preview_ids for prefix in (PREFIX, FILES_PREFIX)]
+        )
 
     def _ids(self) -> list[str]:
         return [

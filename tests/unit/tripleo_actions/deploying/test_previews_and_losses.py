@@ -1,0 +1,183 @@
+"""What a preview shows, and what it lets a deployment do."""
+
+import json
+
+import pytest
+
+from tests.support.deploying import Site, deploy_plan, group_files
+from tests.support.files import example
+from tests.support.project import Project
+
+
+def lost(preview):
+    return {each["field"]: each["message"] for each in preview["destroys"]}
+
+
+def test_right_after_a_deployment_nothing_changes(live):
+    live.set(db_password="hidden-from-heat")
+    live.deploy()
+    preview = live.preview()
+    assert (preview["changed"], preview["destroys"]) == (False, [])
+    assert not any(preview["resource_changes"].values())
+
+
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [
+        ({"size": 1}, ["nodes/1", "nodes/2"]),
+        ({"size": "1"}, ["nodes/1", "nodes/2"]),
+        ({"salt": "two"}, ["nodes/0", "nodes/1", "nodes/2"]),
+        ({"length": 9}, ["key"]),
+        ({"removals": [{"resource_list": [0]}]}, ["nodes/0"]),
+    ],
+)
+def test_a_loss_in_a_plain_template_is_named_and_needs_the_flag(live, heat, values, names):
+    live.set(**values)
+    before, stored = heat.ids("lab"), live.stored()
+    refused = live.deploy()
+    assert (refused.code, [each["field"] for each in refused.error["problems"]]) == (
+        "DeploymentRefused",
+        names,
+    )
+    assert (heat.ids("lab"), live.stored()) == (before, stored)
+    assert list(lost(live.preview())) == names
+    assert live.deploy(allow_destroy=True).error is None
+    assert [path for path in before if heat.ids("lab").get(path) != before[path]] == names
+
+
+def test_growing_and_changing_a_value_need_no_flag(live):
+    live.set(size=4, note="new")
+    changes = live.preview()["resource_changes"]
+    assert {kind: [each["path"] for each in listed] for kind, listed in changes.items() if listed} == {
+        "added": ["nodes/3"],
+        "updated": ["label", "nodes"],
+    }
+    assert live.deploy().error is None
+
+
+def test_a_generated_plan_names_its_role_and_the_members(heat):
+    site = Site(Project.in_memory(heat)).create(example())
+    site.deploy()
+    site.set(ComputeCount=0)
+    assert lost(site.preview()) == {
+        "Compute": "would scale down from 1 to 0",
+        "Compute/0": "would be deleted",
+    }
+
+
+def test_a_member_named_for_removal_must_exist_whatever_the_flag(live, heat):
+    live.set(size=2, removals=[{"resource_list": [7]}])
+    refused = live.deploy(allow_destroy=True)
+    assert (refused.code, "nodes: 7 is named for removal" in refused.error["message"]) == (
+        "DeploymentRefused",
+        True,
+    )
+    assert "nodes/2" in heat.ids("lab")
+
+
+def test_a_group_remembers_a_removed_member_after_the_plan_forgets_it(live, heat):
+    live.set(removals=[{"resource_list": [1]}])
+    live.deploy(allow_destroy=True)
+    assert live.preview(revision=1)["destroys"] == []
+    live.set(removals=[], size=2)
+    assert list(lost(live.preview())) == ["nodes/3"]
+
+
+def test_a_stack_that_was_made_by_hand_loses_nothing_to_a_plan_of_its_name(site, heat):
+    template = site.run("tripleo.templates.process")["template"]
+    heat.stacks.create("lab", template=template, environment={"parameters": {"size": 5, "length": 20}})
+    assert [each["field"] for each in site.deploy().error["problems"]] == ["key", "nodes/3", "nodes/4"]
+
+
+@pytest.mark.parametrize("move", ["edit", "direct edit", "deploy", "undeploy", "by hand", "made again"])
+def test_a_preview_goes_stale_when_the_plan_or_the_stack_moves(live, heat, move):
+    live.set(note="reviewed")
+    preview_id = live.preview()["preview_id"]
+    if move == "edit":
+        live.set(size=1)
+    elif move == "direct edit":
+        live.project.swift.put("lab", "plan-environment.yaml", b"parameter_defaults: {size: 1}")
+    elif move == "deploy":
+        live.deploy(revision=1)
+    elif move == "by hand":
+        # Within the same second, so that Heat's time does not tell.
+        heat.stack("lab").request["environment"]["parameters"] = {"note": "by hand"}
+    else:
+        live.undeploy()
+    if move == "made again":
+        live.run("tripleo.plan.delete")
+        live.create()
+    calls, stored = [*heat.calls], live.stored()
+    assert live.deploy(preview_id=preview_id, allow_destroy=True).code == "StalePreview"
+    assert (heat.calls, live.stored()) == (calls, stored)
+
+
+def test_a_preview_is_used_once_even_if_the_deployment_fails_but_not_by_a_refusal(live):
+    live.set(size=2)
+    preview_id = live.preview()["preview_id"]
+    assert live.deploy(preview_id=preview_id).code == "DeploymentRefused"
+    first = live.start(deploy_plan, preview_id=preview_id, allow_destroy=True).run(1)
+    first.mistral.put(first.id, "ERROR")
+    assert live.deploy(preview_id=preview_id, allow_destroy=True).code == "StalePreview"
+
+
+@pytest.mark.parametrize("preview_id", ["1-a", "../complete", "é"])
+def test_an_unknown_preview_is_stale(live, preview_id):
+    assert live.deploy(preview_id=preview_id).code == "StalePreview"
+
+
+def test_other_choices_than_the_previews_are_refused(live):
+    live.set(note="new")
+    preview_id = live.preview()["preview_id"]
+    assert live.deploy(preview_id=preview_id, revision=1).code == "InvalidInput"
+    assert live.deploy(preview_id=preview_id, skip_deploy_identifier=True).code == "InvalidInput"
+
+
+def test_a_stack_that_moves_between_the_guard_and_heat_is_left_alone(live, heat):
+    deployment = live.start(deploy_plan).run(2)
+    heat.begin("lab", "UPDATE")
+    calls = [*heat.calls]
+    assert (deployment.run().code, heat.calls, live.record()["state"]) == ("StalePreview", calls, "stale")
+
+
+@pytest.mark.parametrize("pushed", [False, True])
+def test_files_are_previewed_without_being_stored_and_deployed_as_previewed(live, heat, pushed):
+    files = group_files(parameter_defaults={"size": 2})
+    before = live.project.export("lab")
+    preview = live.preview(source_url=live.project.source(files), reason="Shrink")
+    assert (list(lost(preview)), preview["revision"], live.project.export("lab")) == (
+        ["nodes/2"],
+        None,
+        before,
+    )
+    assert live.deploy(preview_id=preview["preview_id"]).code == "DeploymentRefused"
+    assert live.project.export("lab") == before
+    if pushed:
+        live.push(files, generate_passwords=True)
+        preview = live.preview(source_url=live.project.source(files))
+    assert live.deploy(preview_id=preview["preview_id"], allow_destroy=True).result["revision"] == 2
+    assert "nodes/2" not in heat.ids("lab")
+    assert live.preview(source_url=live.project.source(files))["changed"] is False
+
+
+def test_files_are_previewed_before_their_plan_exists(heat):
+    site = Site(Project.in_memory(heat))
+    preview = site.preview(source_url=site.project.source(group_files()))
+    assert (preview["preview_id"], len(preview["resource_changes"]["added"])) == (None, 7)
+    assert site.project.swift.containers() == ["test.sources"]
+
+
+def test_no_secret_is_in_a_preview_or_a_record(live):
+    live.set(db_password="marker-secret", length=9)
+    live.deploy(allow_destroy=True, approval=True)
+    objects = live.project.objects("lab.revisions")
+    shown = [content for name, content in objects.items() if name.startswith(("previews/", "deployments/"))]
+    assert b"marker-secret" not in b"".join(shown) + json.dumps([live.preview(), live.status()]).encode()
+
+
+def test_old_previews_are_dropped_but_not_one_that_awaits_approval(live):
+    waiting = live.deploy(approval=True)
+    for _ in range(52):
+        live.preview()
+    assert len(live.project.swift.listing("lab.revisions", "previews/")) == 51
+    assert waiting.resume("colleague").run().error is None

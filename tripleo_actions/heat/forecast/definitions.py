@@ -1,0 +1,314 @@
+"""Traces each resource's properties through a request's templates, back to what they are made from."""
+
+import uuid
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
+
+from tripleo_actions.heat.forecast import kinds
+from tripleo_actions.heat.forecast.live import LiveStack, Path
+from tripleo_actions.heat.forecast.symbols import (
+    Unknown,
+    as_type,
+    made_from,
+    passed_on,
+    plain,
+    selected,
+    with_index,
+)
+from tripleo_actions.heat.request import Request, template_in
+from tripleo_actions.plan.secrets import MASK
+
+_FUNCTIONS = {
+    *("list_join", "digest", "repeat", "str_split", "map_merge", "map_replace", "yaql", "filter", "contains"),
+    *("str_replace", "str_replace_strict", "str_replace_vstrict", "make_url", "list_concat", "equals"),
+    "list_concat_unique",
+}
+
+
+def untraceable() -> Unknown:
+    """Equal to nothing else."""
+    return made_from(uuid.uuid4().hex, late=True, runtime=True)
+
+
+@dataclass
+class Definitions:
+    """One request's definitions of the resources of a live stack."""
+
+    request: Request
+    live: LiveStack
+    renewal: Callable[[Path], str | None] = lambda path: None
+    """Whether a resource gets a new id: None, "certainly" or "possibly"."""
+    chain_types: Callable[["Node"], Any] = lambda chain: None
+    """The types of a chain's links, where they differ from the live ones."""
+    _templates: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def root(self) -> "Scope":
+        given = self.request.environment.get("parameters") or {}
+        registry = self.request.environment.get("resource_registry") or {}
+        return Scope(self, (), self.request.template, given, registry, frozenset())
+
+    def at(self, path: Path) -> "Node | None":
+        node = self.root.resource(path[0])
+        for name in path[1:]:
+            node = node and node.child(name)
+        return node
+
+    def template(self, key: str) -> Mapping[str, Any] | None:
+        if key not in self._templates:
+            self._templates[key] = template_in(self.request.files.get(key))
+        found: Mapping[str, Any] | None = self._templates[key]
+        return found
+
+
+@dataclass
+class Scope:
+    """A template, with the values that one stack gives it."""
+
+    world: Definitions
+    path: Path
+    template: Mapping[str, Any]
+    given: Any
+    registry: Mapping[str, Any]
+    used: frozenset[str]
+    _known: dict[tuple[str, str], Any] = field(default_factory=dict)
+
+    def section(self, name: str) -> Mapping[str, Any]:
+        return self.template.get(name) or {}
+
+    def resource(self, name: Any) -> "Node | None":
+        written = self.section("resources").get(name) if isinstance(name, str) else None
+        if not isinstance(written, dict):
+            return None
+        node: Node = self._once(
+            "resource",
+            name,
+            lambda: Node(
+                self.world,
+                (*self.path, name),
+                str(written.get("type")),
+                lambda: self.trace(written.get("properties") or {}),
+                self.registry,
+                self.used,
+                self,
+                written,
+            ),
+        )
+        return node
+
+    def output(self, name: str) -> Any:
+        written = self.section("outputs").get(name) or {}
+
+        def traced() -> Any:
+            value = self.trace(written.get("value"))
+            return made_from(self.condition(written["condition"]), value) if "condition" in written else value
+
+        return self._once("output", name, traced)
+
+    def condition(self, written: Any) -> Any:
+        if isinstance(written, str):
+            return self._once(
+                "condition", written, lambda: self.condition(self.section("conditions").get(written))
+            )
+        if isinstance(written, dict) and written.keys() & {"not", "and", "or"}:
+            ((name, parts),) = written.items()
+            return made_from(name, [self.condition(each) for each in (parts if name != "not" else [parts])])
+        return self.trace(written)
+
+    def trace(self, written: Any) -> Any:
+        if isinstance(written, list):
+            return [self.trace(each) for each in written]
+        if not isinstance(written, dict):
+            return written
+        if len(written) == 1:
+            ((name, arguments),) = written.items()
+            if name == "if" and isinstance(arguments, list) and arguments:
+                return made_from(name, self.condition(arguments[0]), self.trace(arguments[1:]))
+            if name in ("get_param", "get_attr", "get_resource", "get_file", "Ref"):
+                traced = self.trace(arguments)
+                return self._fetched(name, *(traced if isinstance(traced, list) and traced else [traced]))
+            if name in ("resource_facade", "Fn::GetAtt", "Fn::ResourceFacade"):
+                return untraceable()
+            if name in _FUNCTIONS or name.startswith("Fn::"):
+                return made_from(name, self.trace(arguments))
+        return {key: self.trace(each) for key, each in written.items()}
+
+    def _fetched(self, function: str, name: Any, *keys: Any) -> Any:
+        if not isinstance(name, str):
+            return untraceable()
+        if function == "get_file":
+            return self.world.request.files.get(name)
+        node = self.resource(name)
+        if function == "get_param" or (function == "Ref" and node is None):
+            return selected(self._once("parameter", name, lambda: self._parameter(name)), keys)
+        if node is None:
+            return untraceable()
+        value = node.attribute(*keys) if function == "get_attr" else node.reference
+        return passed_on(value) if node.condition is True else made_from(node.condition, value, late=True)
+
+    def _parameter(self, name: str) -> Any:
+        if name.startswith(("OS::", "AWS::")):
+            # These never change, but a preview has others.
+            return made_from(name, late=True)
+        if isinstance(self.given, Unknown):
+            return made_from(self.given, name, self._default(name), runtime=True)
+        value = self.given.get(name)
+        if isinstance(value, Unknown) and value.value is None:
+            # It may turn out to be null, and then the default counts.
+            return made_from(value, self._default(name))
+        return self._default(name) if value is None else self._typed(name, value)
+
+    def _default(self, name: str) -> Any:
+        value = (self.world.request.environment.get("parameter_defaults") or {}).get(name)
+        declared = self.section("parameters").get(name) or {}
+        return self._typed(name, declared.get("default") if value is None else value)
+
+    def _typed(self, name: str, value: Any) -> Any:
+        if value == MASK:
+            return made_from(uuid.uuid4().hex, runtime=True)
+        return as_type(value, (self.section("parameters").get(name) or {}).get("type"))
+
+    def _once(self, section: str, name: str, compute: Callable[[], Any]) -> Any:
+        if (section, name) not in self._known:
+            self._known[section, name] = compute()
+        return self._known[section, name]
+
+
+@dataclass
+class Node:
+    """One resource's definition."""
+
+    world: Definitions
+    path: Path
+    written_type: str
+    _trace_properties: Callable[[], Any]
+    _registry: Mapping[str, Any]
+    _used: frozenset[str]
+    _scope: Scope | None = None
+    written: Mapping[str, Any] = field(default_factory=dict)
+    _members: dict[str, "Node | None"] = field(default_factory=dict)
+
+    @cached_property
+    def type(self) -> str:
+        """The built-in type, or the file."""
+        return kinds.resolved(self._registry, self.written_type, self.path[-1], self._used)[0]
+
+    @property
+    def is_file(self) -> bool:
+        return self.type in self.world.request.files
+
+    @cached_property
+    def properties(self) -> Any:
+        """A map, or one Unknown for all of them."""
+        return self._trace_properties()
+
+    def get(self, name: str) -> Any:
+        return self.properties if isinstance(self.properties, Unknown) else self.properties.get(name)
+
+    @cached_property
+    def condition(self) -> Any:
+        return self._scope.condition(self.written.get("condition", True)) if self._scope else True
+
+    @cached_property
+    def rest(self) -> Any:
+        """What Heat updates in place, apart from properties."""
+        parts = [self.written.get(key) for key in ("metadata", "update_policy", "deletion_policy")]
+        return self._scope.trace(parts) if self._scope else parts
+
+    @cached_property
+    def inside(self) -> Scope | None:
+        template = self.world.template(self.type)
+        if template is None:
+            return None
+        followed = kinds.resolved(self._registry, self.written_type, self.path[-1], self._used)[1]
+        used = self._used | {name for name in followed if self._registry.get(name) == self.type}
+        return Scope(self.world, self.path, template, self.properties, self._inner_registry, used)
+
+    def child(self, name: str) -> "Node | None":
+        if self.inside:
+            return self.inside.resource(name)
+        if name not in self._members:
+            kind, properties = self._member(name)
+            path = (*self.path, name)
+            self._members[name] = (
+                Node(self.world, path, kind, lambda: properties or {}, self._inner_registry, self._used)
+                if isinstance(kind, str)
+                else None
+            )
+        return self._members[name]
+
+    @cached_property
+    def reference(self) -> Any:
+        if self.inside and "OS::stack_id" in self.inside.section("outputs"):
+            return self.inside.output("OS::stack_id")
+        renewal = self.world.renewal(self.path)
+        return made_from(self.path, renewal, late=True, runtime=renewal == "possibly")
+
+    def attribute(self, name: Any = None, *keys: Any) -> Any:
+        if self.type == kinds.NONE:
+            return made_from(kinds.NONE, late=True)
+        if self.type == kinds.VALUE and name == "value":
+            return selected(as_type(self.get("value"), self.get("type")), keys)
+        if isinstance(name, str) and name.startswith("resource."):
+            _, member, *inner = name.split(".", 2)
+            child = self.child(member)
+            return (
+                untraceable()
+                if child is None
+                else child.attribute(*inner, *keys)
+                if inner
+                else child.reference
+            )
+        if self.inside:
+            outputs = self.inside.section("outputs")
+            if isinstance(name, str) and name in outputs:
+                return selected(self.inside.output(name), keys)
+            return made_from(name, keys, [self.inside.output(each) for each in outputs], runtime=True)
+        if self.type in (kinds.GROUP, kinds.CHAIN, *kinds.SCALING_GROUPS):
+            return self._of_members(name, keys)
+        if self.is_file:
+            return untraceable()
+        # An update in place may change any attribute.
+        return made_from(self.reference, self.properties, name, keys, runtime=True)
+
+    def _of_members(self, name: Any, keys: tuple[Any, ...]) -> Any:
+        def of(member: "Node | None") -> Any:
+            if member is None:
+                return untraceable()
+            if name in ("refs", "refs_map"):
+                return member.reference
+            return (
+                member.attribute(*keys)
+                if name in ("attributes", "outputs", "outputs_list")
+                else member.attribute(name, *keys)
+            )
+
+        members = [of(self.child(each.path[-1])) for each in self.world.live.children(self.path)]
+        return made_from([self.get(each) for each in kinds.SETTINGS], name, keys, members, runtime=True)
+
+    def _member(self, name: str) -> tuple[Any, Any]:
+        """The type and the properties that a group or a chain gives a member."""
+        live = self.world.live.resources.get((*self.path, name))
+        if self.type == kinds.CHAIN:
+            types = self.world.chain_types(self)
+            kind = selected(types, [name]) if types is not None else live and live.type
+            return kind, self.get("resource_properties")
+        definition = self.get("resource_def" if self.type == kinds.GROUP else "resource")
+        if not isinstance(definition, dict) or self.type not in (kinds.GROUP, *kinds.SCALING_GROUPS):
+            return None, None
+        with suppress(LookupError):
+            placeholder = plain(self.get("index_var")) or "%index%"
+            return plain(definition.get("type")), with_index(definition.get("properties"), placeholder, name)
+        return None, None
+
+    @cached_property
+    def _inner_registry(self) -> Mapping[str, Any]:
+        """A nested stack sees the entries under `resources` that are under its own name."""
+        entries, name = self._registry.get("resources") or {}, self.path[-1]
+        matching = [entries[key] for key in (*entries, name) if key in entries and fnmatchcase(name, key)]
+        inner = {key: value for each in matching if isinstance(each, dict) for key, value in each.items()}
+        return {**self._registry, "resources": inner} if entries else self._registry

@@ -1,0 +1,88 @@
+"""Which members a group would have after an update."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count, islice
+from typing import Any
+
+from overcloud_pack.errors import LimitExceeded
+from tripleo_actions.heat.forecast import kinds
+from tripleo_actions.heat.forecast.definitions import Node
+from tripleo_actions.heat.forecast.imagined import Imagined
+from tripleo_actions.heat.forecast.live import LiveStack, Resource
+from tripleo_actions.heat.forecast.symbols import Unknown, digest
+
+_MOST_MEMBERS = 100_000
+
+
+@dataclass(frozen=True)
+class Members:
+    names: list[str] | None
+    """None if Heat learns them only during the update."""
+    unknown: list[str] = field(default_factory=list)
+    """What a removal policy newly names, although it is neither a member's name nor its id."""
+
+
+def after(live: LiveStack, imagined: Imagined, old: Node | None, new: Node) -> Members:
+    """Of a group, a chain or a scaling group, which may be new as well."""
+    present = [each.path[-1] for each in live.children(new.path)] if old else []
+    try:
+        if new.type == kinds.GROUP:
+            return _of_group(live, imagined, old, new, present)
+        if new.type == kinds.CHAIN:
+            return Members([str(index) for index in range(len(imagined.setting(new, "resources") or []))])
+        # A scaling group chooses for itself which members go.
+        sizes = [int(size) for name in kinds.SIZES if (size := imagined.setting(new, name)) is not None]
+        return Members(None if sizes and min(sizes) < len(present) else present)
+    except (LookupError, TypeError, ValueError):
+        same = old and all(digest(old.get(name)) == digest(new.get(name)) for name in kinds.SETTINGS)
+        return Members(present if same and live.stack.settled else None)
+
+
+def _of_group(
+    live: LiveStack, imagined: Imagined, old: Node | None, new: Node, present: list[str]
+) -> Members:
+    """As Heat numbers them: from 0, past every member that the group has ever removed."""
+    given = imagined.setting(new, "count")
+    size = 1 if given is None else int(given)
+    if size > _MOST_MEMBERS:
+        raise LimitExceeded(f"Group {'/'.join(new.path)} would have more than {_MOST_MEMBERS} members.")
+    policies = imagined.setting(new, "removal_policies") or []
+    named = [entry for policy in policies for entry in policy.get("resource_list") or []]
+    forgets = imagined.setting(new, "removal_policies_mode") == "update"
+    if old is None:
+        return Members(_numbered(size, {str(entry) for entry in named}))
+    if size == len(present) and not named and not forgets and live.stack.settled:
+        return Members(present)
+    return _with_removals(live, live.resources[new.path], old, size, named, forgets)
+
+
+def _with_removals(
+    live: LiveStack, group: Resource, old: Node, size: int, named: list[Any], forgets: bool
+) -> Members:
+    attributes = live.group_attributes(group)
+    removed = set(attributes.get("removed_rsrc_list") or [])
+    names = {name: name for name in (*removed, *(each.path[-1] for each in live.children(group.path)))}
+    names = {str(reference): name for name, reference in (attributes.get("refs_map") or {}).items()} | names
+    skipped = {names[str(entry)] for entry in named if str(entry) in names} | (set() if forgets else removed)
+    # The id of a member that went long ago may stay in the policy.
+    earlier = set(_texts(old.get("removal_policies")))
+    unknown = (
+        [] if None in earlier else [str(each) for each in named if str(each) not in names.keys() | earlier]
+    )
+    return Members(_numbered(size, skipped), unknown)
+
+
+def _numbered(size: int, skipped: set[str]) -> list[str]:
+    return list(islice((name for name in map(str, count()) if name not in skipped), max(size, 0)))
+
+
+def _texts(value: Any) -> Iterator[str | None]:
+    """None stands for a part that is not known."""
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
+    elif isinstance(value, Unknown):
+        yield from [None] if value.value is None else _texts(value.value)
+    else:
+        yield str(value)

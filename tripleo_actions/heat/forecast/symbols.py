@@ -1,0 +1,120 @@
+"""Values in a template, as far as they can be known without running it.
+
+A traced value is plain data, in which `Unknown` stands for what is not. Equal traces mean equal values.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Unknown:
+    digest: str
+    """Of all that it is made from."""
+    late: bool = False
+    """It comes from another resource, so Heat's previews see nothing in its place."""
+    runtime: bool = False
+    """It may stay the same although its digest changes, as an attribute of an updated resource may."""
+    value: Any = None
+    """The traced value, where the other resource only passes one on."""
+
+
+def made_from(*parts: Any, late: bool = False, runtime: bool = False) -> Unknown:
+    inner = list(_unknowns(parts))
+    return Unknown(
+        digest(parts),
+        late or any(each.late for each in inner),
+        runtime or any(each.runtime for each in inner),
+    )
+
+
+def passed_on(value: Any) -> Unknown:
+    """The value as an attribute gives it."""
+    if isinstance(value, Unknown):
+        return Unknown(value.digest, True, value.runtime, value.value)
+    return Unknown(digest(value), True, is_runtime(value), value)
+
+
+def digest(value: Any) -> str:
+    if isinstance(value, Unknown):
+        return value.digest
+    text = json.dumps(value, sort_keys=True, default=lambda each: {"": getattr(each, "digest", str(each))})
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def is_late(value: Any) -> bool:
+    return any(each.late for each in _unknowns(value))
+
+
+def is_runtime(value: Any) -> bool:
+    return any(each.runtime for each in _unknowns(value))
+
+
+def plain(value: Any) -> Any:
+    """The value itself. Raises LookupError if any part of it is not known."""
+    if isinstance(value, Unknown):
+        if value.value is None:
+            raise LookupError
+        return plain(value.value)
+    if isinstance(value, dict):
+        return {key: plain(each) for key, each in value.items()}
+    return [plain(each) for each in value] if isinstance(value, list) else value
+
+
+def selected(value: Any, keys: Sequence[Any]) -> Any:
+    """The part of a value that `get_param` or `get_attr` names."""
+    if not keys:
+        return value
+    if isinstance(value, Unknown) and value.value is not None:
+        return passed_on(selected(value.value, keys))
+    if isinstance(keys[0], str | int):
+        if isinstance(value, dict):
+            return selected(value[keys[0]], keys[1:]) if keys[0] in value else made_from("absent", keys)
+        with suppress(ValueError, IndexError):
+            if isinstance(value, list):
+                return selected(value[int(keys[0])], keys[1:])
+    return made_from(value, keys, runtime=True)
+
+
+def with_index(value: Any, placeholder: str, name: str) -> Any:
+    """As a group fills its member's name into the member's properties."""
+    if isinstance(value, Unknown):
+        return Unknown(value.digest, value.late, value.runtime, with_index(value.value, placeholder, name))
+    if isinstance(value, dict):
+        return {key: with_index(each, placeholder, name) for key, each in value.items()}
+    if isinstance(value, list):
+        return [with_index(each, placeholder, name) for each in value]
+    return value.replace(placeholder, name) if isinstance(value, str) else value
+
+
+def as_type(value: Any, kind: Any) -> Any:
+    """As Heat reads a parameter's value, which may have been given as text."""
+    if isinstance(value, Unknown):
+        return value if value.value is None else passed_on(as_type(value.value, kind))
+    with suppress(ValueError):
+        if kind == "string" and isinstance(value, int | float):
+            return str(value)
+        if kind == "comma_delimited_list" and isinstance(value, list):
+            return [each if isinstance(each, Unknown | dict) else str(each) for each in value]
+        if kind == "boolean" and isinstance(value, str | int):
+            return str(value).lower() in ("1", "t", "true", "on", "y", "yes")
+        if isinstance(value, str):
+            if kind == "comma_delimited_list":
+                return value.split(",") if value else []
+            if kind == "number":
+                return int(value) if value.strip().lstrip("-").isdecimal() else float(value)
+            if kind == "json":
+                return json.loads(value)
+    return value
+
+
+def _unknowns(value: Any) -> Iterator[Unknown]:
+    if isinstance(value, Unknown):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _unknowns(each)

@@ -1,0 +1,22 @@
+"""What a caller asks of a deployment or a preview."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Order:
+    container: str
+    minutes: int
+    revision: int | None = None
+    skip_deploy_identifier: bool = False
+    allow_destroy: bool = False
+    configures: bool = False
+    approval: bool = False
+    preview_id: str | None = None
+    deployment_id: str | None = None
+    """The record that an earlier task began."""
+    expected_revision: int | str | None = None
+
+    def identifier(self, started_at: datetime) -> int | str:
+        return "" if self.skip_deploy_identifier else int(started_at.timestamp())

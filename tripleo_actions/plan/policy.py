@@ -1,0 +1,86 @@
+"""The `policy` in plan-environment.yaml: who must approve a deployment, and what no flag may destroy."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Any, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
+
+from overcloud_pack import yaml_io
+from overcloud_pack.errors import suggestion
+from tripleo_actions.errors import InvalidPlan
+from tripleo_actions.plan import environment
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+
+KEY = "policy"
+WHOLE_STACK = "stack"
+
+Approval = Literal["none", "anyone", "another_user"]
+
+
+class Policy(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    approval: Approval = "none"
+    protect: list[str] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        """A misspelt key would protect nothing, and say nothing."""
+        if not isinstance(given, dict):
+            raise ValueError("must be a map")
+        for key in given.keys() - cls.model_fields.keys():
+            raise ValueError(f"unknown key {key!r}{suggestion(str(key), cls.model_fields)}")
+        return {key: value for key, value in given.items() if value not in (None, "")}
+
+    @field_validator("approval", mode="before")
+    @classmethod
+    def _any_case(cls, given: Any) -> Any:
+        return given.strip().lower() if isinstance(given, str) else given
+
+    @field_validator("protect", mode="before")
+    @classmethod
+    def _listed(cls, given: Any) -> Any:
+        entries = given.split(",") if isinstance(given, str) else given
+        if not isinstance(entries, list):
+            return entries
+        entries = [each.strip().strip("/") if isinstance(each, str) else each for each in entries]
+        return [each for each in entries if each not in (None, "")]
+
+    @property
+    def protects_stack(self) -> bool:
+        return WHOLE_STACK in map(str.lower, self.protect)
+
+    def protects(self, path: Sequence[str]) -> bool:
+        """Whether an entry names the resource, or one that it is inside."""
+        return any(names(entry, path) for entry in self.protect)
+
+    def with_(self, other: "Policy") -> "Policy":
+        return Policy(approval=strictest(self.approval, other.approval), protect=self.protect + other.protect)
+
+
+class _Section(BaseModel):
+    policy: Policy
+
+
+def load(plan: Plan) -> Policy:
+    given = environment.document(plan).get(KEY)
+    try:
+        return _Section.model_validate({KEY: {} if given in (None, "") else given}).policy
+    except ValidationError as error:
+        source = yaml_io.parse(plan[PLAN_ENVIRONMENT], PLAN_ENVIRONMENT)
+        raise InvalidPlan("The plan is not valid", source.problems(error)) from None
+
+
+def strictest(*approvals: Approval) -> Approval:
+    return max(approvals, key=get_args(Approval).index)
+
+
+def names(entry: str, path: Sequence[str]) -> bool:
+    """An entry is a resource's name at any depth, or several with slashes between. Each may be a pattern."""
+    parts = entry.split("/")
+    return any(
+        all(map(fnmatchcase, path[start : start + len(parts)], parts))
+        for start in range(len(path) - len(parts) + 1)
+    )
