@@ -75,9 +75,7 @@ def backups(call: Call, container: str | None) -> list[dict[str, Any]]:
 def _stacks(call: Call) -> tuple[dict[str, Stack] | None, list[Problem]]:
     try:
         with translated():
-            listed = call.cloud.heat.stacks.list(filters={"tenant": call.cloud.project_id})
-            found = filter(None, (Stacks(call.cloud).find(each.stack_name) for each in listed))
-            return {stack.name: stack for stack in found}, []
+            return {stack.name: stack for stack in Stacks(call.cloud).all()}, []
     except PackError as error:
         return None, [Problem(f"The plans' states are not known. {error.message}")]
 
@@ -121,7 +119,7 @@ def _deployment(call: Call, checkout: Checkout, stack: Stack | None) -> dict[str
     last = next((record for record in current if record.id == last_id), None) or deployments.get(last_id)
     deployed = running.revision if running else None
     return {
-        "state": status.status(call, checkout.plan.name)["state"] if last or stack else "UNDEPLOYED",
+        "state": status.state_of(stack, current, last),
         "stack_status": stack.status if stack else None,
         "deployed_revision": deployed,
         "undeployed_changes": _differs(checkout, deployed) if stack else False,
