@@ -232,6 +232,9 @@ workflows:
       - container
       - backup: null
       - replace: false
+      - dry_run: false
+      - expected_revision: null
+      - reason: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -241,6 +244,7 @@ workflows:
       message: <% $.result.message %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
+      changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       passwords_rolled_back: <% $.result.passwords_rolled_back %>
       warnings: <% $.result.warnings %>
@@ -251,6 +255,9 @@ workflows:
           container: <% $.container %>
           backup: <% $.backup %>
           replace: <% $.replace %>
+          dry_run: <% $.dry_run %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish: {result: <% task().result %>}
 

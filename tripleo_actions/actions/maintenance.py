@@ -5,7 +5,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from overcloud_pack.action import Call, action
-from tripleo_actions.inputs import PlanName
+from overcloud_pack.inputs import Verbatim
+from tripleo_actions.inputs import Edit, ExpectedRevision, PlanName
 from tripleo_actions.operations import maintenance
 from tripleo_actions.operations import repair as repairing
 
@@ -30,9 +31,19 @@ def restore(
     replace: Annotated[
         bool, Field(description="If the plan exists, make the backup's files its next revision.")
     ] = False,
+    dry_run: Annotated[bool, Field(description="With replace: return the diff, but store nothing.")] = False,
+    expected_revision: Annotated[
+        ExpectedRevision | None,
+        Field(description="With replace: refuse unless the plan is still at this revision or revision_id."),
+    ] = None,
+    reason: Annotated[
+        str | None, Verbatim, Field(max_length=1000, description="With replace: why, for the plan's history.")
+    ] = None,
 ) -> dict[str, Any]:
     """Make a plan, with its history, from a backup. Without `replace`, the name must be free."""
-    return maintenance.restore(call, container, backup, replace)
+    return maintenance.restore(
+        call, container, backup, replace, Edit(container, dry_run, expected_revision, reason)
+    )
 
 
 @action

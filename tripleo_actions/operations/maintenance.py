@@ -42,7 +42,10 @@ def backup(call: Call, container: str, keep: int) -> dict[str, Any]:
     }
 
 
-def restore(call: Call, container: str, backup_name: str | None, replace: bool = False) -> dict[str, Any]:
+def restore(
+    call: Call, container: str, backup_name: str | None, replace: bool = False, edit: Edit | None = None
+) -> dict[str, Any]:
+    edit = edit or Edit(container)
     backups, plans = Backups(call.cloud.swift), plans_of(call)
     name = backup_name or next(reversed(backups.of_plan(container)), None)
     if name is None:
@@ -50,6 +53,9 @@ def restore(call: Call, container: str, backup_name: str | None, replace: bool =
     opened = backups.open(name)
     saved = opened.plan(container)
     with plans.lock(container):
+        if edit.dry_run or edit.expected_revision is not None:
+            # Only a plan that exists has something to compare with.
+            plans.require(container)
         found, history = plans.after_deletion(container), History(call.cloud.swift, container)
         tip = history.tip()
         if found.headers is None:
@@ -63,7 +69,7 @@ def restore(call: Call, container: str, backup_name: str | None, replace: bool =
                 "files as a new revision. If the plan is damaged, run repair_plan."
             )
         claims.refuse_if_held(call, container)
-        return _restore_files(call, opened, saved, replace)
+        return _restore_files(call, opened, saved, replace, edit)
 
 
 def _restore_history(call: Call, opened: Backup, container: str) -> dict[str, Any]:
@@ -79,13 +85,14 @@ def _restore_history(call: Call, opened: Backup, container: str) -> dict[str, An
         "message": " ".join([f"Plan {container} is restored from {opened.name}.", *map(str, warnings[:3])]),
         "revision": checkout.number,
         "revision_id": checkout.revision_id(),
+        "changed": True,
         "diff": {},
         "passwords_rolled_back": [],
         "warnings": [warning.to_dict() for warning in warnings],
     }
 
 
-def _restore_files(call: Call, opened: Backup, saved: Plan, asked: bool) -> dict[str, Any]:
+def _restore_files(call: Call, opened: Backup, saved: Plan, asked: bool, edit: Edit) -> dict[str, Any]:
     """The backup's newest files become the next revision, so all that the plan had stays in its history."""
     checkout = Checkout(call.cloud.swift, saved.name)
     last_checked, before = checkout.last_checked() or checkout.plan, checkout.number
@@ -95,7 +102,7 @@ def _restore_files(call: Call, opened: Backup, saved: Plan, asked: bool) -> dict
         return with_earlier_passwords(plan, last_checked if environment.load_if_valid(last_checked) else None)
 
     change = Change(f"Restore backup {opened.name}", apply, whole_files=True, restores=True)
-    outcome = carry_out(call, checkout, Edit(saved.name), change)
+    outcome = carry_out(call, checkout, edit, change)
     message = f"Plan {saved.name} is restored from {opened.name}, and is at revision {outcome.revision}."
     if outcome.changed and outcome.revision > before:
         message += "" if asked else f" Its history had survived in {names.history_container(saved.name)}."
