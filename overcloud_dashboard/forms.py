@@ -12,6 +12,7 @@ from overcloud_pack.errors import Problem
 
 SECRET = "secret"
 """The name of the one field that is never sent back to the browser."""
+LONGEST_TEXT = 500_000
 _PROBLEMS_SHOWN = 30
 
 
@@ -49,6 +50,20 @@ class Lines(Text):
 
     def clean(self, value: Any) -> list[str]:
         return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+
+class TextFile(forms.FileField):
+    """Its value is the file's text."""
+
+    def clean(self, data: Any, initial: Any = None) -> str | None:
+        if not (file := super().clean(data, initial)):
+            return None
+        if file.size > LONGEST_TEXT:
+            raise forms.ValidationError(f"The file is over {LONGEST_TEXT // 1000} KB.")
+        try:
+            return str(file.read().decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise forms.ValidationError("The file is not text in UTF-8.") from None
 
 
 class Several(forms.MultipleChoiceField):

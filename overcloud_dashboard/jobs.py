@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
+from urllib.parse import quote
 
 from django.shortcuts import redirect
 from horizon import messages
@@ -45,6 +46,7 @@ class FormPage(Page):
     @cached_property
     def carried(self) -> Any:
         """What was posted, and what the next request will post again."""
+        self.request.sensitive_post_parameters = [SECRET]
         return self.request.POST.copy()
 
     @property
@@ -85,7 +87,7 @@ class JobPage(FormPage):
 
     def post(self, request: Any, **kwargs: Any) -> Any:
         if execution_id := self.carried.get("execution"):
-            execution = self.client.get(execution_id)
+            execution = self.client.get(quote(execution_id, safe=""))
         else:
             form = self.posted_form()
             if not form.is_valid():

@@ -5,12 +5,22 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard.forms import SECRET, Form, Line, Lines, Several, Text, TextInput, choices
+from overcloud_dashboard.forms import (
+    LONGEST_TEXT,
+    SECRET,
+    Form,
+    Line,
+    Lines,
+    Several,
+    Text,
+    TextFile,
+    TextInput,
+    choices,
+)
 from overcloud_dashboard.values import as_text, from_yaml
 
 Entry = Mapping[str, Any]
 
-_LONGEST_VALUE = 500_000
 _TRUE = ("t", "true", "on", "y", "yes", "1")
 _TYPES = {
     "String": "Text",
@@ -48,7 +58,7 @@ class _SecretForm(Form):
         widget = forms.PasswordInput({"autocomplete": "new-password"})
         fields = {
             SECRET: Line(label="New value", required=False, strip=False, widget=widget, help_text=hint),
-            "secret_file": forms.FileField(
+            "secret_file": TextFile(
                 label="Or a file that holds it",
                 required=False,
                 help_text="For a key or other text of several lines.",
@@ -57,18 +67,14 @@ class _SecretForm(Form):
         super().__init__(fields, places, **bound)
 
     def clean(self) -> Entry:
-        file, text = self.cleaned_data.get("secret_file"), self.cleaned_data.get(SECRET)
+        field = "secret_file" if self.cleaned_data.get("secret_file") else SECRET
+        text = self.cleaned_data.get(field)
+        if not (text or self.errors or self.data.get("upload")):
+            raise forms.ValidationError({SECRET: "Give the new value."})
         try:
-            if file and file.size > _LONGEST_VALUE:
-                raise ValueError("The file is too large.")
-            text = file.read().decode("utf-8-sig") if file else text
-            if not text and not self.data.get("upload"):
-                raise ValueError("Give the new value.")
-            return {"value": (from_yaml(text) if self._structured else text) if text else None}
-        except UnicodeDecodeError:
-            raise forms.ValidationError({"secret_file": "The file is not text in UTF-8."}) from None
+            return {"value": from_yaml(text) if text and self._structured else text or None}
         except ValueError as error:
-            raise forms.ValidationError({"secret_file" if file else SECRET: str(error)}) from None
+            raise forms.ValidationError({field: str(error)}) from None
 
 
 def type_name(parameter: Entry) -> str:
@@ -108,7 +114,7 @@ def _field(kind: str | None, constraints: Entry, value: Any) -> Any:
     if kind == "String":
         lengths = {
             "min_length": constraints.get("min_length"),
-            "max_length": constraints.get("max_length", _LONGEST_VALUE),
+            "max_length": constraints.get("max_length", LONGEST_TEXT),
         }
         # An empty value may be waiting for a certificate or a script.
         kind_of_field = Text if "\n" in text or not (text or constraints) else Line
@@ -116,7 +122,7 @@ def _field(kind: str | None, constraints: Entry, value: Any) -> Any:
     return _Yaml(
         initial=text,
         widget=TextInput(10),
-        max_length=_LONGEST_VALUE,
+        max_length=LONGEST_TEXT,
         help_text="Write it as YAML: key: value, or - entry.",
     )
 

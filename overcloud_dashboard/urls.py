@@ -73,6 +73,7 @@ _OF_PLAN = {
     "delete_schedule": schedules.Delete,
     "back_up": schedules.BackUp,
     "restore": schedules.Restore,
+    "revert": schedules.Revert,
 }
 _PLAN = r"(?P<name>[A-Za-z0-9-]{1,200})"
 

@@ -16,14 +16,14 @@ def from_yaml(text: str) -> Any:
     """Raises ValueError with a sentence that quotes nothing, since the text may be a secret."""
     try:
         # A few aliases can stand for more data than there is memory.
-        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.SafeLoader)):
-            raise ValueError("Write the value out, without YAML aliases.")
-        return json.loads(json.dumps(yaml.load(text, _Loader), allow_nan=False))
+        if not any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.SafeLoader)):
+            return json.loads(json.dumps(yaml.load(text, _Loader), allow_nan=False))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise ValueError(f"This is not valid YAML{f' at line {mark.line + 1}' if mark else ''}.") from None
-    except (TypeError, RecursionError):
+    except (TypeError, ValueError, KeyError, RecursionError):
         raise ValueError("Use only maps, lists, text, numbers and booleans, not nested too deeply.") from None
+    raise ValueError("Write the value out, without YAML aliases.")
 
 
 class _Loader(yaml.SafeLoader):

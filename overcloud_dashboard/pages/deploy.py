@@ -1,6 +1,7 @@
 """A plan's deployments: what is under way, by resource, step and server, and what went before."""
 
 from collections import Counter
+from urllib.parse import quote
 
 from overcloud_dashboard.page import Entry, Fragment, Page, url
 from overcloud_pack.client import ClientError, Refused, result_of
@@ -48,7 +49,7 @@ class Deploy(Page):
 
     def _outcome(self, execution_id: str) -> tuple[bool, str]:
         """A deployment that is refused at once has no record, so only its execution knows why."""
-        execution = self.client.get(execution_id)
+        execution = self.client.get(quote(execution_id, safe=""))
         if execution.state not in FINAL_STATES:
             return True, ""
         try:

@@ -16,10 +16,10 @@ _UPDATE = "tripleo.heat_environments.v1.update"
 class _ChoiceForm(Form):
     """All choices are one field, so a problem is kept by the file that it is about."""
 
-    def __init__(self, files: list[str], **kwargs: Any) -> None:
-        super().__init__({"environments": Several(required=False, choices=choices(files))}, **kwargs)
+    def __init__(self, paths: list[str], **kwargs: Any) -> None:
+        super().__init__({"environments": Several(required=False, choices=choices(paths))}, **kwargs)
         self.fields["environments"].drawn_by_page = True
-        self.problems: dict[str, list[str]] = {file: [] for file in files}
+        self.problems: dict[str, list[str]] = {path: [] for path in paths}
 
     def add_problem(self, problem: Problem, code: str) -> None:
         self.add_error(None, str(problem))

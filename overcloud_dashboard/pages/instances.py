@@ -5,14 +5,13 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard.forms import Form, Line
+from overcloud_dashboard.forms import Form, Line, TextFile
 from overcloud_dashboard.jobs import ChangePage, Job, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.tables import Table, anchor, column, link
 from overcloud_dashboard.values import as_text
 
 COMPOSITION = "tripleo.composition.v1"
-_LARGEST_TEMPLATE = 2**19
 
 
 class InstancesTable(Table):
@@ -112,7 +111,7 @@ class RegisterRole(JobPage):
     def form(self, **bound: Any) -> Form:
         fields = {
             "name": Line(label="Name"),
-            "template": forms.FileField(
+            "template": TextFile(
                 label="Template", required=False, help_text="One file that refers to no other."
             ),
             "source_url": Line(
@@ -122,10 +121,7 @@ class RegisterRole(JobPage):
         return Form(fields, **bound)
 
     def job(self, values: Entry) -> Job:
-        template = values["template"] and values["template"].read(_LARGEST_TEMPLATE + 1).decode(
-            "utf-8-sig", "replace"
-        )
-        inputs = {"name": values["name"], "template": template, "source_url": values["source_url"] or None}
+        inputs = {**values, "source_url": values["source_url"] or None}
         return Job(f"{COMPOSITION}.register_role", inputs)
 
 

@@ -11,7 +11,7 @@ from django.template.defaultfilters import filesizeformat
 from horizon import forms, messages
 
 from overcloud_dashboard.forms import Form, Line
-from overcloud_dashboard.jobs import FormPage, Job, JobPage
+from overcloud_dashboard.jobs import ChangePage, FormPage, Job, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.pages.plans import plan_name_field
 from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link
@@ -79,7 +79,10 @@ class BackupsTable(Table):
     class Meta:
         name, verbose_name, hidden_title = "backups", "Backups", False
         table_actions = (link("back_up", "Back Up Now"),)
-        row_actions = (link("restore", "Restore"),)
+        row_actions = (
+            link("revert", "Go Back to This", when=lambda each: each["on_its_page"]),
+            link("restore", "Restore as New Plan"),
+        )
         multi_select = False
 
     def get_empty_message(self) -> str:
@@ -125,6 +128,7 @@ class Schedules(_SchedulePage):
         self.title = "" if self.name else "Schedules and Backups"
         read = self.read_beside_plan if self.name else self.read
         backups = read("tripleo.maintenance.list_backups", container=self.name or None)["backups"]
+        backups = [{**each, "on_its_page": bool(self.name)} for each in backups]
         schedules, offset = self.schedules(), self.number("offset") or 0
         with ThreadPoolExecutor(4) as pool:
             rows = list(pool.map(self._with_last_run, schedules[offset : offset + PAGE_SIZE]))
@@ -259,20 +263,29 @@ class BackUp(_SchedulePage, JobPage):
 
 
 class Restore(_SchedulePage, JobPage):
-    title = button = "Restore Backup"
-    intro = "Under a free name, the backup becomes a new plan with its history. No stack changes."
+    title = button = "Restore as New Plan"
+    intro = (
+        "The backup becomes a new plan, with its history. "
+        "To take a plan that exists back to a backup, use that plan's own Schedules tab."
+    )
 
     def form(self, **bound: Any) -> Form:
-        replace = forms.BooleanField(
-            label="If that plan exists, make the backup its next revision",
-            required=False,
-            help_text="What the plan has now stays in its history.",
-        )
-        fields = {"container": plan_name_field("Restore as", self.item.partition("/")[0]), "replace": replace}
-        return Form(fields, {"PlanExists": "container"}, **bound)
+        name = f"{self.name}-restored" if self.name else self.item.partition("/")[0]
+        return Form({"container": plan_name_field("Name", name)}, {"PlanExists": "container"}, **bound)
 
     def job(self, values: Entry) -> Job:
         return Job(f"{_MAINTENANCE}.restore_plan", {"backup": self.item, **values})
 
     def next_page(self, result: Entry) -> str:
-        return url("history", self.carried["container"].strip())
+        return url("overview", self.carried["container"].strip())
+
+
+class Revert(ChangePage):
+    title, tab = "Go Back to a Backup", "schedules"
+    intro = "The backup's files become the plan's next revision. What it has now stays in its history."
+
+    def job(self, values: Entry) -> Job:
+        return Job(f"{_MAINTENANCE}.restore_plan", {"backup": self.item, "replace": True})
+
+    def next_page(self, result: Entry) -> str:
+        return url("history", self.name)

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-BENCHMARKS = ("against_peer", "scale", "agent_calls", "steps", "composition")
+BENCHMARKS = ("against_peer", "scale", "agent_calls", "steps", "composition", "dashboard")
 
 ended = [subprocess.run([sys.executable, "-m", f"tests.bench.{name}"]) for name in sys.argv[1:] or BENCHMARKS]
 sys.exit(any(each.returncode for each in ended))

@@ -1,11 +1,14 @@
 """Previewing, deploying, approving and cancelling in the browser."""
 
+from types import SimpleNamespace
+
 import pytest
 import yaml
 from playwright.sync_api import expect
 
+from tests.system.agents import new_server  # noqa: F401
 from tests.system.browser import colleague_of
-from tests.system.plans import PlanUnderTest, example, single_template
+from tests.system.plans import DEPLOYMENT, PlanUnderTest, example, single_template
 
 pytestmark = pytest.mark.clients
 
@@ -130,3 +133,24 @@ def test_a_failed_resource_is_named(user, tenant):
     user.shoot("failed")
     user.click("Overview")
     assert "See Why" in user.text()
+
+
+def test_steps_are_shown_by_server_with_their_output(visit, cloud, sandbox, new_server):  # noqa: F811
+    user = visit(SimpleNamespace(name="demo", password=sandbox.environment()["OS_PASSWORD"]))
+    steps = [
+        {"name": "greet", "role": "Seed", "command": "echo '<b>hello</b> {$ 6*7 $}'"},
+        {"name": "burn", "role": "Seed", "command": "echo disk on fire >&2; exit 3"},
+    ]
+    files = {**example("cluster"), "configuration-steps.yaml": yaml.safe_dump({"steps": steps}).encode()}
+    plan = PlanUnderTest(cloud).create(files, layout="compact")
+    plan.set(MemberCount=0)
+    preview(user, plan)
+    deploy(user)
+    new_server(f"{plan.name}.Seed-0").boot()
+    becomes(user, "Failed")
+    greet, burn = (user.main.locator(".plans-steps tr").filter(has_text=name) for name in ("greet", "burn"))
+    expect(burn).to_contain_text("disk on fire")
+    greet.get_by_text("Output").click()
+    assert "<b>hello</b> {$ 6*7 $}" in greet.inner_text()
+    user.shoot("steps")
+    plan.run(f"{DEPLOYMENT}.undeploy_plan")

@@ -40,20 +40,17 @@ def test_a_scheduled_backup_brings_a_deleted_plan_back(user, tenant, plan):
     plan.run(f"{PLANS}.delete_deployment_plan")
     user.open()
     user.click("Schedules and Backups")
-    user.click("Restore")
-    user.click("Restore Backup")
+    user.click("Restore as New Plan")
+    user.click("Restore as New Plan")
     assert plan.export() == files
 
 
-def test_restoring_over_a_plan_must_be_asked_for(user, plan):
+def test_going_back_to_a_backup_shows_its_diff_first(user, plan):
     user.open(f"{plan.name}/schedules/")
     user.click("Back Up Now")
     user.click("Back Up")
     plan.set(TimeZone="CET")
-    user.click("Restore")
-    user.click("Restore Backup")
-    assert "exists" in user.problem("container")
-    user.page.check("#id_replace")
-    user.click("Restore Backup")
+    user.click("Go Back to This")
+    user.store("TimeZone")
     assert "Restore backup" in user.row("3").inner_text()
     assert b"CET" not in plan.export()["plan-environment.yaml"]
