@@ -5,6 +5,7 @@ from typing import Any
 from overcloud_pack.action import Call
 from overcloud_pack.errors import PackError, Problem
 from tripleo_actions import compose
+from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.operations import listing, records
 from tripleo_actions.operations.changes import plans_of
@@ -34,6 +35,7 @@ def describe(call: Call, container: str) -> dict[str, Any]:
         "message": f"Plan {container} is at revision {checkout.number}.",
         **listing.of_plan(call, checkout),
         "revision_id": checkout.revision_id(),
+        "has_steps": STEPS_FILE in checkout.plan,
         "composed": compose.is_composed(checkout.plan),
         **contents,
         "warnings": [warning.to_dict() for warning in warnings[:20]],

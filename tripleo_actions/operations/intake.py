@@ -14,8 +14,18 @@ from tripleo_actions.heat import tree as trees
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, Outcome, carry_out, plans_of, with_earlier_passwords
+from tripleo_actions.operations.parameters import with_values
 from tripleo_actions.operations.passwords import with_all_passwords, with_declared_secrets
-from tripleo_actions.plan import environment, ignore, keeping, kept_secrets, render, root_template, site
+from tripleo_actions.plan import (
+    environment,
+    ignore,
+    keeping,
+    kept_secrets,
+    layers,
+    render,
+    root_template,
+    site,
+)
 from tripleo_actions.plan.files import CAPABILITIES_MAP, PLAN_ENVIRONMENT, Files, Plan
 from tripleo_actions.plan.parsed import environment_data
 from tripleo_actions.sources.git import Committed
@@ -98,7 +108,9 @@ def _take_in(call: Call, checkout: Checkout, edit: Edit, intake: Intake, files: 
         plan = arranged(current, checkout.last_checked(), files, intake)
         if intake.exact and current:
             arrived = render.generate(plan)
-            plan = kept_secrets.with_secrets_of(arrived, current, in_place=compose.is_composed(plan))
+            # A direct edit may have broken the file that holds a secret.
+            earlier = current if layers.readable(current) else checkout.last_checked() or current
+            plan = kept_secrets.with_secrets_of(arrived, earlier, in_place=compose.is_composed(plan))
             secret_warnings.extend(kept_secrets.warnings(plan, arrived))
         if intake.generate_passwords:
             plan = with_missing_secrets(call, plan)
@@ -137,14 +149,6 @@ def arranged(current: Plan, last_checked: Plan | None, files: Files, intake: Int
 
 def with_missing_secrets(call: Call, plan: Plan) -> Plan:
     return (with_declared_secrets if compose.is_composed(plan) else with_all_passwords)(call, plan)
-
-
-def with_values(plan: Plan, values: Mapping[str, Any]) -> Plan:
-    if compose.is_composed(plan):
-        return compose.set_parameters(plan, values)
-    return environment.updated(
-        plan, parameter_defaults={**environment.load(plan).parameter_defaults, **values}
-    )
 
 
 def _with_files(current: Plan, files: Files, intake: Intake) -> Plan:
@@ -211,6 +215,7 @@ def _warnings(outcome: Outcome, files: Files, intake: Intake) -> Iterator[Proble
         yield from trees.undeclared(outcome.tree, list(request.parameters))
     if not before:
         return
+    yield from keeping.lost_policy(plan, before)
     emptied = PLAN_ENVIRONMENT in files and not environment_data(files[PLAN_ENVIRONMENT], PLAN_ENVIRONMENT)
     if emptied or intake.plan_environment == {}:
         yield from keeping.what_an_empty_file_loses(plan, before)

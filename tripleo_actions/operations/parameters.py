@@ -80,13 +80,7 @@ def update(
     call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate: bool, whole_tree: bool = True
 ) -> Outcome:
     def apply(plan: Plan) -> Plan:
-        if compose.is_composed(plan):
-            return compose.set_parameters(plan, values)
-        if faults := counts.faults(
-            plan, {name: value for name, value in values.items() if value is not None}
-        ):
-            raise InvalidInput("Invalid parameters", faults)
-        return environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
+        return with_values(plan, values, key)
 
     outcome = edit_plan(
         call, edit, Change(f"Set {some(list(values))}", apply, ask_heat=validate, whole_tree=whole_tree)
@@ -95,6 +89,14 @@ def update(
     if outcome.tree and not compose.is_composed(outcome.plan):
         warnings += trees.undeclared(outcome.tree, list(values))
     return replace(outcome, warnings=warnings)
+
+
+def with_values(plan: Plan, values: Mapping[str, Any], key: str = "parameter_defaults") -> Plan:
+    if compose.is_composed(plan):
+        return compose.set_parameters(plan, values)
+    if faults := counts.faults(plan, {name: value for name, value in values.items() if value is not None}):
+        raise InvalidInput("Invalid parameters", faults)
+    return environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
 
 
 def exposed(plan: Plan, values: Mapping[str, Any]) -> list[Problem]:

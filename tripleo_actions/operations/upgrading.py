@@ -13,6 +13,7 @@ from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import intake
 from tripleo_actions.operations.changes import ask_heat, edit_plan, plans_of
+from tripleo_actions.operations.parameters import with_values
 from tripleo_actions.plan import environment, keeping, layers, releases, render, site
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import Files, Plan
@@ -39,8 +40,8 @@ def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> dict[str, Any]:
     report = releases.report(outcome.plan, earlier, release)
     missing, deprecated, notes = report.missing, report.deprecated, []
     if outcome.tree:
-        missing = [*missing, *_lost_parameters(call, outcome.plan, earlier, outcome.tree)]
-        deprecated = [*deprecated, *_deprecated_parameters(outcome.plan, outcome.tree)]
+        missing = [*missing, *_lost_parameters(call, outcome.plan, earlier, release, outcome.tree)]
+        deprecated = [*deprecated, *_deprecated_parameters(outcome.plan, release, outcome.tree)]
     else:
         notes = [Problem("Heat was not asked, so parameters were not compared with the release")]
     message = (
@@ -69,7 +70,7 @@ def _upgraded(earlier: Plan, release: Files, request: site.Request) -> Plan:
     plan = releases.with_base(earlier, release).overlaid(
         {**gathered, **chosen, **dict.fromkeys(request.absent)}
     )
-    plan = intake.with_values(site.with_choices(plan, request), request.parameters)
+    plan = with_values(site.with_choices(plan, request), request.parameters)
     return releases.with_what_is_used(plan, earlier.changed(dict.fromkeys(request.absent)))
 
 
@@ -80,24 +81,29 @@ def _rendered(plan: Plan) -> Plan:
     return plan
 
 
-def _sites_values(plan: Plan) -> Iterator[tuple[layers.Layer, str, str]]:
+def _sites_values(plan: Plan, release: Files) -> Iterator[tuple[layers.Layer, str, str]]:
     """The values that people set. Those of the release's own environments, and generated ones, are not."""
     for layer in layers.layers(plan):
-        if releases.is_sites(layer.file) and layer.part != "passwords":
+        is_own = releases.is_sites(layer.file) or not (
+            layer.file in release or layer.file in plan.rendering.outputs
+        )
+        if is_own and layer.part != "passwords":
             yield from ((layer, part, name) for part in layers.VALUE_SECTIONS for name in layer.section(part))
 
 
-def _lost_parameters(call: Call, plan: Plan, earlier: Plan, tree: dict[str, Any]) -> Iterator[Problem]:
+def _lost_parameters(
+    call: Call, plan: Plan, earlier: Plan, release: Files, tree: dict[str, Any]
+) -> Iterator[Problem]:
     declared, were_declared = trees.declared(tree), None
     with suppress(PackError):
         were_declared = trees.declared(ask_heat(call, earlier))
-    for layer, section, name in _sites_values(plan):
+    for layer, section, name in _sites_values(plan, release):
         if name not in declared and (were_declared is None or name in were_declared):
             yield layer.problem(plan, (section, name), "the release no longer has this parameter")
 
 
-def _deprecated_parameters(plan: Plan, tree: dict[str, Any]) -> Iterator[Problem]:
+def _deprecated_parameters(plan: Plan, release: Files, tree: dict[str, Any]) -> Iterator[Problem]:
     deprecated = {each["parameter"] for each in trees.deprecations(tree, {}, [])["deprecated"]}
-    for layer, section, name in _sites_values(plan):
+    for layer, section, name in _sites_values(plan, release):
         if name in deprecated:
             yield layer.problem(plan, (section, name), "the release has deprecated this parameter")

@@ -151,6 +151,15 @@ def what_an_empty_file_loses(plan: Plan, earlier: Plan) -> Iterator[Problem]:
         yield Problem(f"is empty, so the plan loses {named(lost)}", PLAN_ENVIRONMENT)
 
 
+def lost_policy(plan: Plan, earlier: Plan) -> Iterator[Problem]:
+    if (
+        environment.load_if_valid(earlier)
+        and environment.document(earlier).get("policy")
+        and not environment.document(plan).get("policy")
+    ):
+        yield Problem("leaves the plan, since the files lack it", PLAN_ENVIRONMENT, field="policy")
+
+
 def what_a_release_replaces(
     plan: Plan, earlier: Plan, files: Files, request: site.Request
 ) -> Iterator[Problem]:

@@ -211,6 +211,22 @@ def test_exact_with_an_export_without_passwords_changes_nothing(lab, memory, fil
     assert not lab.push(memory.export("lab", include_passwords=False), exact=True)["changed"]
 
 
+def test_exact_keeps_secrets_through_a_broken_direct_edit(lab, memory):
+    lab.create(tree())
+    memory.set("lab", DbPass="set-by-hand")
+    before = lab.values
+    memory.swift.put("lab", "plan-environment.yaml", b"[")
+    lab.push(tree(), exact=True)
+    assert lab.values == before
+
+
+def test_a_policy_never_stays_or_leaves_in_silence(lab):
+    lab.create(tree(policy={"approval": "anyone"}))
+    assert "policy stays" in warned(lab.push(tree()))
+    assert "policy leaves" in warned(lab.push(tree(), exact=True))
+    assert "policy" not in lab.settings
+
+
 def test_exact_needs_a_source(lab, memory):
     lab.create(tree())
     assert "needs source_url" in memory.fail(UPDATE, container="lab", exact=True)["message"]
