@@ -6,6 +6,7 @@ It runs inside Horizon too, so it imports only what Horizon and mistral-dashboar
 from overcloud_pack.client.actions import Refused, read, result_of
 from overcloud_pack.client.executions import Client, ClientError, Execution, explained
 from overcloud_pack.client.install import install_workbooks
+from overcloud_pack.client.plans import Plan, Plans
 from overcloud_pack.client.secrets import set_secrets
 from overcloud_pack.client.transfer import download, upload, uploaded
 
@@ -13,6 +14,8 @@ __all__ = [
     "Client",
     "ClientError",
     "Execution",
+    "Plan",
+    "Plans",
     "Refused",
     "download",
     "explained",

@@ -120,9 +120,16 @@ class Client:
             pause = min(2 * pause, 4)
 
     def wait(
-        self, execution: Execution, timeout: float = math.inf, on_task: TaskListener | None = None
+        self,
+        execution: Execution,
+        timeout: float = math.inf,
+        on_task: TaskListener | None = None,
+        until: Callable[[Execution], bool] | None = None,
     ) -> Execution:
-        """Return the execution once it has ended, well or badly. A short outage of the API is sat out."""
+        """Return the execution once it has ended, well or badly, or once `until` holds for it.
+
+        A short outage of the API is sat out.
+        """
         began = time.monotonic()
         seen: dict[str, str] = {}
         while True:
@@ -131,7 +138,7 @@ class Client:
                 if on_task and seen.get(task.id) != task.state:
                     seen[task.id] = task.state
                     on_task(task.name, task.state)
-            if execution.state in FINAL_STATES:
+            if execution.state in FINAL_STATES or (until and until(execution)):
                 return execution
             waited = time.monotonic() - began
             if waited > timeout:
