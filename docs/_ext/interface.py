@@ -13,21 +13,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 import yaml
-from pydantic.fields import FieldInfo
 
 from overcloud_pack.cli import main
+from overcloud_pack.cli.workflow_help import QUEUE_NAME, description_of
 from overcloud_pack.client.install import shipped_workbooks
 from overcloud_pack.errors import PackError
 
 CHECKOUT = Path(__file__).parents[2]
 REQUIRED = inspect.Parameter.empty
-
-# The one input that feeds no action.
-_QUEUE_NAME = "The Zaqar queue that is told of progress and of the outcome, where the cloud has Zaqar."
 
 
 @dataclass(frozen=True)
@@ -92,7 +89,7 @@ class Workflow:
 
     def _input(self, name: str, default: Any) -> Input:
         if name == "queue_name":
-            return Input(name, default, str, _QUEUE_NAME)
+            return Input(name, default, str, QUEUE_NAME)
         fed = min(self.fed_by(name), key=lambda each: each.name != name, default=Input(name, default))
         return Input(name, default, fed.annotation, fed.description)
 
@@ -106,12 +103,6 @@ def entry_points(group: str) -> dict[str, Any]:
         return {name: pkgutil.resolve_name(target) for name, target in sorted(pairs)}
 
 
-def _description(annotation: Any) -> str | None:
-    own = FieldInfo.from_annotation(annotation).description
-    inner = (FieldInfo.from_annotation(each).description for each in get_args(annotation))
-    return own or next(filter(None, inner), None)
-
-
 @cache
 def actions() -> dict[str, Action]:
     return {
@@ -119,7 +110,7 @@ def actions() -> dict[str, Action]:
             name,
             inspect.cleandoc(cls.__doc__ or ""),
             {
-                each.name: Input(each.name, each.default, each.annotation, _description(each.annotation))
+                each.name: Input(each.name, each.default, each.annotation, description_of(each.annotation))
                 for each in cls._inputs.all
             },
             cls._function,

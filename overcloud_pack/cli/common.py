@@ -1,15 +1,22 @@
 """What the commands share: logging in, progress and errors."""
 
 import contextlib
-import os
-import shlex
-from collections.abc import Callable, Iterator, Mapping
-from typing import IO, TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from overcloud_pack.cli.text import Failure as Failure
+from overcloud_pack.cli.text import own_command as own_command
+from overcloud_pack.cli.text import say as say
+from overcloud_pack.cli.text import visible as visible
+
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from overcloud_pack.client import Client, Execution
+
 
 REQUEST_SECONDS = 180
 
@@ -33,58 +40,68 @@ cloud_option = click.option(
 )
 
 
-def own_command() -> str:
-    """How the user starts this program: ``./run`` in a checkout, otherwise ``overcloud-pack``."""
-    return shlex.quote(os.environ.get("OVERCLOUD_PACK_COMMAND", "overcloud-pack"))
-
-
-def visible(text: str) -> str:
-    """Spell out control characters, so that no plan can send commands to a terminal."""
-    return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
-
-
-def say(message: str) -> None:
-    """Tell the user something, leaving stdout to the command's result."""
-    click.echo(visible(message), err=True)
-
-
-class Failure(click.ClickException):
-    """Ends the command with status 1."""
-
-    def show(self, file: IO[Any] | None = None) -> None:
-        click.echo(f"{click.style('Error:', fg='red', bold=True)} {visible(self.message)}", file, err=True)
-
-
 @contextlib.contextmanager
 def reported() -> Iterator[None]:
     """Print an expected failure as one message, and exit with 1. Also works as a decorator."""
     from overcloud_pack.cli.printing import describe_error
-    from overcloud_pack.client import ClientError
+    from overcloud_pack.client import ClientError, Refused
     from overcloud_pack.errors import PackError
     from overcloud_pack.sandbox import SandboxError
 
     try:
         yield
+    except Refused as error:
+        problems = [problem.to_dict() for problem in error.problems]
+        raise Failure(
+            describe_error({"code": error.code, "message": error.cause, "problems": problems})
+        ) from error
     except (ClientError, SandboxError) as error:
         raise Failure(str(error)) from error
     except PackError as error:
         raise Failure(describe_error(error.to_dict())) from error
 
 
+@dataclass(frozen=True)
+class Activity:
+    """Call it to print a line above the spinner."""
+
+    _progress: "Progress"
+
+    def __call__(self, message: str) -> None:
+        self._progress.console.print(f"  {visible(message)}")
+
+    def describe(self, text: str) -> None:
+        self._progress.update(self._progress.task_ids[0], description=visible(text))
+
+    @property
+    def is_live(self) -> bool:
+        return self._progress.console.is_terminal
+
+
 @contextlib.contextmanager
-def working(title: str) -> Iterator[Callable[[str], None]]:
-    """Show a spinner and the time taken on stderr. Yields a function that prints a line above them."""
+def working(title: str | None) -> Iterator[Activity]:
+    """Print the title on stderr and, on a terminal, show a spinner and the time taken below it."""
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+    from rich.table import Column
 
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
-    console.print(visible(title))
+    text = TextColumn(
+        "{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=console.width - 12)
+    )
+    if title:
+        console.print(visible(title))
     with Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+        SpinnerColumn(),
+        TimeElapsedColumn(),
+        text,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
     ) as progress:
         progress.add_task("working")
-        yield lambda message: console.print(f"  {visible(message)}")
+        yield Activity(progress)
 
 
 def connect(sandbox_user: str = "demo") -> "Client":
@@ -136,10 +153,14 @@ def _sandbox_client(user: str) -> "Client":
 
 def follow(client: "Client", workflow: str, inputs: Mapping[str, Any]) -> "Execution":
     """Run a workflow to its end, showing its tasks on stderr."""
-    execution = client.start(workflow, inputs)
+    return waited(client, client.start(workflow, inputs), show_tasks=True)
+
+
+def waited(client: "Client", execution: "Execution", show_tasks: bool = False) -> "Execution":
     try:
-        with working(f"{workflow} (execution {execution.id})") as show:
-            return client.wait(execution, on_task=lambda task, state: show(f"{task}: {state.lower()}"))
+        with working(f"{execution.workflow} (execution {execution.id})" if show_tasks else None) as show:
+            listener = (lambda task, state: show(f"{task}: {state.lower()}")) if show_tasks else None
+            return client.wait(execution, on_task=listener)
     except KeyboardInterrupt:
         say(f"The workflow goes on. To see it: openstack workflow execution show {execution.id}")
         raise

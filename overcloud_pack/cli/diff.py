@@ -1,18 +1,22 @@
 """``overcloud-pack diff``"""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from overcloud_pack.cli.common import REVISIONS, ask, cloud_option, connect, reported
+from overcloud_pack.cli.answers import answer, reads_plan
+
+if TYPE_CHECKING:
+    from overcloud_pack.client import Plan
+    from overcloud_pack.client.results import Comparison
 
 
 @click.command()
-@click.argument("name")
+@reads_plan
 @click.argument("old", metavar="[FROM]", type=click.IntRange(0), required=False)
 @click.argument("new", metavar="[TO]", type=click.IntRange(1), required=False)
 @click.option("-p", "--text", is_flag=True, help="Also show the lines that changed in each file.")
-@cloud_option
-@reported()
-def diff(name: str, old: int | None, new: int | None, text: bool) -> None:
+def diff(plan: "Plan", old: int | None, new: int | None, text: bool) -> None:
     """Compare two revisions of plan NAME.
 
     Roles, networks, environments and parameters are compared by meaning, then files by name.
@@ -24,10 +28,12 @@ def diff(name: str, old: int | None, new: int | None, text: bool) -> None:
       overcloud-pack diff lab 2                 # everything since revision 2
       overcloud-pack push lab ./lab --dry-run   # the plan against a folder
     """
+    answer(plan.diff(old, new, text), _print)
+
+
+def _print(found: "Comparison") -> None:
     from overcloud_pack.cli.printing import print_diff, print_line, print_patches
 
-    inputs = {"container": name, "from_revision": old, "to_revision": new, "text": text}
-    output = ask(connect(), f"Comparing revisions of plan {name}", f"{REVISIONS}.diff", **inputs)
-    print_line(output["message"])
-    print_diff(output["diff"], most_files=None)
-    print_patches(output["patches"] or ())
+    print_line(found["message"])
+    print_diff(found["diff"], most_files=None)
+    print_patches(found["patches"] or ())

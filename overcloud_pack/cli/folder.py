@@ -109,12 +109,12 @@ class Folder:
     def mark(self, marker: Marker) -> None:
         self.write({MARKER: marker.model_dump_json(indent=1).encode() + b"\n"})
 
-    def write(self, files: Files, removed: Iterable[str] = ()) -> None:
+    def write(self, files: Files, removed: Iterable[str] = (), private: bool = False) -> None:
         try:
             for path in removed:
                 self._remove(PurePosixPath(path))
             for path, content in files.items():
-                self._replace(path, content)
+                self._replace(path, content, private or path in _PRIVATE_FILES)
         except OSError as error:
             raise Failure(f"Cannot write {error.filename or self.path}: {error.strerror}.") from error
 
@@ -124,12 +124,11 @@ class Folder:
             for parent in path.parents[:-1]:
                 (self.path / parent).rmdir()
 
-    def _replace(self, path: str, content: bytes) -> None:
+    def _replace(self, path: str, content: bytes, private: bool) -> None:
         """Through a draft, so that no file is ever half written, or readable by others for a moment."""
         target = self.path / path
         target.parent.mkdir(parents=True, exist_ok=True)
         mode = target.stat().st_mode & 0o777 if target.is_file() else 0o666
-        private = path in _PRIVATE_FILES
         draft = target.with_name(f"._{os.getpid()}")  # A name that push leaves out.
         draft.touch(0o600 if private else mode | 0o200, exist_ok=False)
         draft.write_bytes(content)

@@ -57,6 +57,14 @@ def gather(folder: Path | None, flags: Flags) -> Gathered:
         raise Failure(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
+def template_with_files(template: str) -> tuple[str, dict[str, bytes]]:
+    """A template's path, and it with all that it refers to, laid out as they are on this machine."""
+    gathered = gather(None, Flags(template=template))
+    top = os.path.commonpath([path.parent for path in gathered.origins.values()])
+    names = {name: path.relative_to(top).as_posix() for name, path in gathered.origins.items()}
+    return names[gathered.request.template or ""], {names[name]: gathered.added[name] for name in names}
+
+
 class _Gatherer:
     """Without a folder, the root template's folder is the tree, and only what is referred to is taken."""
 

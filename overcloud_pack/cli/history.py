@@ -1,12 +1,20 @@
-"""``overcloud-pack history``"""
+"""``overcloud-pack history``, ``rollback`` and ``prune``"""
+
+from typing import TYPE_CHECKING
 
 import click
 
-from overcloud_pack.cli.common import REVISIONS, ask, cloud_option, connect, reported, say
+from overcloud_pack.cli.answers import answer, changes_plan, reads_plan
+from overcloud_pack.cli.options import dry_run_option
+from overcloud_pack.cli.text import say
+
+if TYPE_CHECKING:
+    from overcloud_pack.client import Plan
+    from overcloud_pack.client.results import Change, History
 
 
 @click.command()
-@click.argument("name")
+@reads_plan
 @click.option(
     "--limit",
     metavar="N",
@@ -16,23 +24,47 @@ from overcloud_pack.cli.common import REVISIONS, ask, cloud_option, connect, rep
     help="How many to list.",
 )
 @click.option("--before", metavar="N", type=click.IntRange(1), help="List only revisions older than this.")
-@cloud_option
-@reported()
-def history(name: str, limit: int, before: int | None) -> None:
+def history(plan: "Plan", limit: int, before: int | None) -> None:
     """List the revisions of plan NAME, newest first: when, who and why.
 
     \b
     To see what revision 4 changed, and to go back to the one before:
       overcloud-pack diff lab 3 4
-      overcloud-pack run tripleo.revisions.v1.rollback '{container: lab, revision: 3}'
+      overcloud-pack rollback lab 3
     """
+    answer(plan.history(limit, before), _print_history)
+
+
+def _print_history(found: "History") -> None:
     from overcloud_pack.cli.printing import print_history, print_line
 
-    inputs = {"container": name, "limit": limit, "before": before}
-    output = ask(connect(), f"Reading the history of plan {name}", f"{REVISIONS}.history", **inputs)
-    print_line(output["message"])
-    for path in output["direct_edits"]:
+    print_line(found["message"])
+    for path in found["direct_edits"]:
         print_line(f"  ~ {path}", "yellow")
-    print_history(output["revisions"])
-    if output["more"]:
-        say(f"There are older ones: add --before {output['revisions'][-1]['revision']}")
+    print_history(found["revisions"])
+    if found["more"]:
+        say(f"There are older ones: add --before {found['revisions'][-1]['revision']}")
+
+
+@click.command()
+@changes_plan
+@click.argument("revision", type=click.IntRange(1))
+def rollback(plan: "Plan", revision: int) -> "Change":
+    """Make a new revision of plan NAME that equals REVISION.
+
+    The stack changes only when you deploy.
+    """
+    return plan.rollback(revision)
+
+
+@click.command()
+@reads_plan
+@click.option(
+    "--keep", metavar="N", type=click.IntRange(1), required=True, help="How many of the newest stay."
+)
+@dry_run_option
+def prune(plan: "Plan", keep: int, dry_run: bool) -> None:
+    """Delete old revisions of plan NAME, but never one that is deployed."""
+    from overcloud_pack.cli.printing import print_change
+
+    answer(plan.editing(dry_run=dry_run).prune(keep), print_change)

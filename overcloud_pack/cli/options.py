@@ -1,11 +1,15 @@
 """Options that several commands share."""
 
+import contextlib
 import functools
+import io
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
+
+from overcloud_pack.cli.common import connect
 
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -33,6 +37,7 @@ def site_options(command: Command) -> Command:
     )
     @functools.wraps(command)
     def with_flags(
+        *arguments: Any,
         template: str | None,
         roles_file: str | None,
         networks_file: str | None,
@@ -44,13 +49,15 @@ def site_options(command: Command) -> Command:
         from overcloud_pack.cli.values import parse_values
 
         command(
-            flags=Flags(template, roles_file, networks_file, environments, parse_values(values)), **options
+            *arguments,
+            flags=Flags(template, roles_file, networks_file, environments, parse_values(values)),
+            **options,
         )
 
     return with_flags
 
 
-def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
@@ -60,12 +67,46 @@ validate_option = click.option(
 )
 dry_run_option = click.option("--dry-run", is_flag=True, help="Check and show the diff, but store nothing.")
 change_options = together(dry_run_option, reason_option)
-push_options = together(
+revision_option = click.option(
+    "--revision", metavar="N", type=click.IntRange(1), help="An older revision, not the newest."
+)
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+source_options = together(
     site_options,
     click.option(
         "--exact", is_flag=True, help="Make the plan equal to the files and flags. Only secrets stay."
     ),
     reason_option,
-    click.option("--force", is_flag=True, help="Push even if the plan has changed since DIR was pulled."),
-    validate_option,
+    click.option("--force", is_flag=True, help="Go on even if the plan has changed since DIR was pulled."),
 )
+push_options = together(source_options, validate_option)
+
+
+def _remember_format(context: click.Context, _option: click.Parameter, name: str) -> None:
+    context.meta["format"] = name
+
+
+format_option = click.option(
+    "--format",
+    type=click.Choice(["table", "json", "yaml"], case_sensitive=False),
+    default="table",
+    expose_value=False,
+    callback=_remember_format,
+    help="table is for people; json and yaml have the whole answer.",
+)
+
+
+def _plan_names(context: click.Context, _argument: click.Parameter, typed: str) -> list[str]:
+    from overcloud_pack.client import ClientError, Plans
+
+    # A shell that asks for completions wants neither a message nor an error.
+    with (
+        contextlib.suppress(ClientError, click.ClickException),
+        contextlib.redirect_stderr(io.StringIO()),
+        context.scope(),
+    ):
+        return [name for name in Plans(connect()).names() if name.startswith(typed)]
+    return []
+
+
+plan_argument = click.argument("name", shell_complete=_plan_names)

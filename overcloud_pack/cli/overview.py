@@ -1,21 +1,19 @@
 """What ``show`` says of each kind of plan, as tables and as a graph."""
 
 import itertools
-import json
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from overcloud_pack.cli.common import DEPLOYMENT, PLANS, describe_failure, error_code, output_of, working
 from overcloud_pack.cli.drawing import GREY, PALETTE, SLATE, Box, Link
-from overcloud_pack.cli.printing import as_json, print_line, print_table, print_warnings
-from overcloud_pack.client import Client
-from overcloud_pack.client.transfer import download
+from overcloud_pack.cli.forecast import print_preview
+from overcloud_pack.cli.printing import as_json, print_line, print_table, print_warnings, when
+from overcloud_pack.client import Client, Plans
 
 Entry = Mapping[str, Any]
 Graph = tuple[list[Box], list[Link]]
 
-_COUNTS = "$.parameters.items().where($[0].endsWith('Count')).toDict($[0], $[1].value)"
 _STATE_STYLES = {"DEPLOY_SUCCESS": "green", "DEPLOY_FAILED": "red", "UNDEPLOY_FAILED": "red"}
 
 
@@ -39,12 +37,22 @@ class RolesAndNetworks:
     networks: list[Entry]
     counts: Mapping[str, Any]
 
+    @classmethod
+    def of(cls, found: Entry) -> "RolesAndNetworks":
+        counts = {f"{role}Count": count for role, count in found.get("counts", {}).items()}
+        return cls(found.get("revision"), found.get("roles", []), found.get("networks", []), counts)
+
     def print(self) -> None:
+        self.print_roles()
+        self.print_networks()
+
+    def print_roles(self) -> None:
         roles = (
-            (role["name"], self._count(role), self._networks_of(role), role.get("tags"))
-            for role in self.roles
+            (role["name"], self.count(role), self._networks_of(role), role.get("tags")) for role in self.roles
         )
         print_table("Roles", ("Role", "Count", "Networks", "Tags"), roles)
+
+    def print_networks(self) -> None:
         networks = (
             (
                 each["name"] if _is_on(each) else f"{each['name']} (disabled)",
@@ -63,13 +71,13 @@ class RolesAndNetworks:
         }
         boxes, links = [], []
         for role in self.roles:
-            boxes.append(Box(role["name"], [_servers(self._count(role))], SLATE))
+            boxes.append(Box(role["name"], [_servers(self.count(role))], SLATE))
             for name in self._networks_of(role):
                 network = networks.setdefault(name, Box(name, ["not in the plan"], GREY, pill=True))
                 links.append(Link(boxes[-1], network, network.colour))
         return [*boxes, *networks.values()], links
 
-    def _count(self, role: Entry) -> Any:
+    def count(self, role: Entry) -> Any:
         return self.counts.get(f"{role['name']}Count", role.get("CountDefault") or 0)
 
     @staticmethod
@@ -131,33 +139,28 @@ class Composed:
         )
 
 
+def read_plan(client: Client, name: str) -> dict[str, Any]:
+    """The plan's description, with its deployment's status and, if it is composed, its composition."""
+    plan = Plans(client)[name]
+    with ThreadPoolExecutor(1) as pool:
+        status = pool.submit(plan.deployments.status)
+        found = plan.describe()
+        composition = plan.composition.describe() if found["composed"] else None
+        return {**found, "composition": composition, "deployment": status.result()}
+
+
+def view_of(found: Entry) -> RolesAndNetworks | Composed:
+    if composition := found["composition"]:
+        return Composed(
+            *(composition[key] for key in ("revision", "instances", "shared", "bindings", "missing"))
+        )
+    return RolesAndNetworks.of(found)
+
+
 def look_at(client: Client, name: str) -> tuple[RolesAndNetworks | Composed, Entry]:
     """The plan, and its deployment's status."""
-    plan = {"container": name}
-    with working(f"Reading plan {name}"):
-        started = [
-            client.start(f"{PLANS}.list_roles", plan),
-            client.start(f"{PLANS}.list_networks", plan),
-            client.start(f"{DEPLOYMENT}.get_deployment_status", {"plan": name}),
-        ]
-        roles, networks, status = (output_of(client.wait(each)) for each in started)
-        if not roles["roles_data"] and (composed := _composed(client, name)):
-            return composed, status
-        values = client.run("tripleo.parameters.v1.get", {**plan, "query": _COUNTS})
-    if not values.succeeded:
-        print_warnings([{"message": f"The counts are the roles' defaults. {describe_failure(values)}"}])
-    revision, counts = values.output.get("revision"), values.output.get("result") or {}
-    return RolesAndNetworks(revision, roles["roles_data"], networks["network_data"], counts), status
-
-
-def _composed(client: Client, name: str) -> Composed | None:
-    execution = client.run("tripleo.composition.v1.describe", {"container": name})
-    if error_code(execution) == "NotComposed":
-        return None
-    found = output_of(execution)
-    if found["tempurl"]:
-        found = json.loads(download(client, found["tempurl"]))
-    return Composed(*(found[key] for key in ("revision", "instances", "shared", "bindings", "missing")))
+    found = read_plan(client, name)
+    return view_of(found), found["deployment"]
 
 
 def print_state(name: str, revision: int | None, status: Entry) -> None:
@@ -165,6 +168,19 @@ def print_state(name: str, revision: int | None, status: Entry) -> None:
     stack = f" (revision {status['revision'] or 'unknown'}, stack {status['stack_status']})"
     state = f"State: {status['state']}{stack if status['stack_status'] else ''}"
     print_line(state, _STATE_STYLES.get(status["state"], ""))
-    keys = ("started_at", "operation", "revision", "user", "outcome")
-    records = ([each[key] for key in keys] for each in status["deployments"])
-    print_table("Deployments", ("Started", "Operation", "Revision", "Who", "Outcome"), records)
+    for proposal in status.get("awaiting_approval") or ():
+        waits = f"Revision {proposal['revision']}, proposed by {proposal['proposed_by']}, waits for approval"
+        print_line(f"\n{waits} as {proposal['deployment_id']}:", "yellow")
+        if proposal["preview"]:
+            print_preview(name, proposal["preview"], how_to_deploy=False)
+    records = (
+        (
+            when(each["started_at"]),
+            each["operation"],
+            each["revision"],
+            each["user"],
+            each["outcome"] or each.get("state"),
+        )
+        for each in status["deployments"]
+    )
+    print_table("Deployments", ("Started (UTC)", "Operation", "Revision", "Who", "Outcome"), records)

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from overcloud_pack.cli.common import visible
+from overcloud_pack.cli.text import in_own_words, visible
 from overcloud_pack.errors import Problem
 
 # Past this, a list of files says more as a count.
@@ -30,16 +30,34 @@ def print_line(text: str, style: str = "", stderr: bool = False) -> None:
     console(stderr).print(Text(visible(text), style), soft_wrap=True)
 
 
-def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Prints nothing without rows. A cell is a value, a list of values, or None."""
+def print_table(
+    title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], if_empty: str = ""
+) -> None:
+    """Prints only `if_empty` without rows. A cell is a value, a list of values, or None."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for column in columns:
         table.add_column(column, overflow="fold")
     for row in rows:
         table.add_row(*(Text(visible(_cell(value))) for value in row))
     if table.row_count:
-        print_line(f"\n{title}", "bold cyan")
+        if title:
+            print_line(f"\n{title}", "bold cyan")
         console().print(table)
+    elif if_empty:
+        print_line(if_empty)
+
+
+def print_section(title: str, lines: Sequence[tuple[str, str]]) -> None:
+    """Each line comes with its style. Prints nothing without lines."""
+    if lines:
+        print_line(title, "bold cyan")
+    for text, style in lines:
+        print_line(f"  {text}", style)
+
+
+def when(timestamp: str | None) -> str:
+    """To the minute, and in UTC, as it is stored."""
+    return (timestamp or "")[:16].replace("T", " ")
 
 
 def _cell(value: Any) -> str:
@@ -49,9 +67,22 @@ def _cell(value: Any) -> str:
 
 
 def print_history(revisions: Iterable[Mapping[str, Any]]) -> None:
-    keys = ("revision", "created_at", "user", "reason", "execution")
-    rows = ([*(each[key] for key in keys), _commit(each)] for each in revisions)
-    print_table("History", ("Revision", "When", "Who", "Why", "Execution", "Commit"), rows)
+    """An execution's id fits only a wide table."""
+    columns = ("Revision", "When (UTC)", "Who", "Why", "Commit", "Execution")[
+        : 6 if console().width > 120 else 5
+    ]
+    rows = (
+        (
+            each["revision"],
+            when(each["created_at"]),
+            each["user"],
+            each["reason"],
+            _commit(each),
+            each["execution"],
+        )
+        for each in revisions
+    )
+    print_table("History", columns, (row[: len(columns)] for row in rows))
 
 
 def _commit(revision: Mapping[str, Any]) -> str:
@@ -77,7 +108,7 @@ def print_diff(diff: Mapping[str, Any], most_files: int | None = MOST_FILES_SHOW
 def print_change(output: Mapping[str, Any]) -> None:
     """The output of a workflow that changes a plan."""
     print_diff(output.get("diff") or {})
-    print_line(output["message"], "green" if output.get("changed") else "")
+    print_line(in_own_words(output["message"]), "green" if output.get("changed") else "")
 
 
 def print_patches(patches: Iterable[Mapping[str, Any]]) -> None:
@@ -128,10 +159,10 @@ def as_json(value: Any) -> str:
 
 def print_warnings(warnings: Iterable[Mapping[str, Any]] | None) -> None:
     for warning in warnings or ():
-        print_line(f"Warning: {_problem(warning)}", "yellow", stderr=True)
+        print_line(f"Warning: {in_own_words(described(warning))}", "yellow", stderr=True)
 
 
-def _problem(problem: Mapping[str, Any]) -> str:
+def described(problem: Mapping[str, Any]) -> str:
     return str(Problem(problem["message"], problem.get("file"), problem.get("line"), problem.get("field")))
 
 
@@ -151,10 +182,10 @@ def cause_of(error: Mapping[str, Any]) -> str:
     """An error's message without the first few problems, which it repeats."""
     cause = str(error.get("message"))
     problems = error.get("problems")
-    return cause.partition(f": {_problem(problems[0]).rstrip('.')}")[0] if problems else cause
+    return cause.partition(f": {described(problems[0]).rstrip('.')}")[0] if problems else cause
 
 
 def describe_error(error: Mapping[str, Any]) -> str:
     """The cause, then each problem once."""
-    problems = [_problem(problem) for problem in error.get("problems") or []]
-    return "\n  ".join([f"{cause_of(error)} [{error.get('code')}]", *problems])
+    problems = [described(problem) for problem in error.get("problems") or []]
+    return in_own_words("\n  ".join([f"{cause_of(error)} [{error.get('code')}]", *problems]))

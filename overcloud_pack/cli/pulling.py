@@ -1,9 +1,10 @@
 """Brings a plan's files into a folder, beside the edits that it has."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from overcloud_pack.cli.common import PLANS, Failure, ask, say
 from overcloud_pack.cli.folder import Files, Folder, Marker, Merge, belongs_in_folder, clashes, digests_of
@@ -20,6 +21,8 @@ class Snapshot:
     files: Files
     revision: int
     revision_id: str | None = None
+    output: Mapping[str, Any] = field(default_factory=dict)
+    """Of the workflow, if the files were pushed."""
 
 
 def fetch(client: Client, name: str, revision: int | None = None, passwords: bool = True) -> Snapshot:

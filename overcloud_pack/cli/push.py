@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
-from overcloud_pack.cli.common import cloud_option, connect, reported
-from overcloud_pack.cli.options import EXISTING_FOLDER, dry_run_option, push_options
+from overcloud_pack.cli.answers import answer, answering, for_people
+from overcloud_pack.cli.common import connect
+from overcloud_pack.cli.options import EXISTING_FOLDER, dry_run_option, plan_argument, push_options
 
 
 @click.command()
-@click.argument("name")
+@plan_argument
 @click.argument("folder", metavar="[DIR]", type=EXISTING_FOLDER, required=False)
 @dry_run_option
 @push_options
-@cloud_option
-@reported()
+@answering
 def push(name: str, folder: Path | None, **options: Any) -> None:
     """Create or update plan NAME from the files in DIR, and those that the flags name.
 
@@ -38,4 +38,6 @@ def push(name: str, folder: Path | None, **options: Any) -> None:
 
     if not (folder or options["flags"]):
         raise click.UsageError("Give DIR, or name files with -t, -r, -n or -e.")
-    Push(connect(), name, folder, **options).run()
+    pushed = Push(connect(), name, folder, quiet=not for_people(), **options).run()
+    if not for_people():
+        answer(pushed.output, print, warned=True)

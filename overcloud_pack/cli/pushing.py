@@ -8,12 +8,11 @@ from typing import Any
 from overcloud_pack.cli.common import (
     PLANS,
     Failure,
-    ask,
     error_code,
-    follow,
     output_of,
     own_command,
     say,
+    waited,
 )
 from overcloud_pack.cli.folder import PLAN_ENVIRONMENT, Files, Folder, Marker, differing, digests_of
 from overcloud_pack.cli.gathering import Flags, Gathered, gather
@@ -27,7 +26,7 @@ from overcloud_pack.cli.printing import (
     warn_of_files,
 )
 from overcloud_pack.cli.pulling import Snapshot, fetch, project_of
-from overcloud_pack.client import Client, Execution, uploaded
+from overcloud_pack.client import Client, Execution, Plans, result_of, uploaded
 from tripleo_actions.plan import archive, site
 
 
@@ -53,6 +52,8 @@ class Push:
     dry_run: bool = False
     flags: Flags = field(default_factory=Flags)
     exact: bool = False
+    quiet: bool = False
+    """Whether standard output is left to the caller."""
 
     def run(self) -> Snapshot:
         parcel = self.parcel()
@@ -62,10 +63,11 @@ class Push:
         else:
             # Workbooks that lack this input would store the request as a file, and ignore the flags.
             output = self.send(f"{PLANS}.create_deployment_plan", parcel, template=None, **inputs)
-        self._report(output, parcel.exists)
+        if not self.quiet:
+            self._report(output, parcel.exists)
         if parcel.marker and self.path and not self.dry_run:
             self._move_on(Folder(self.path), parcel.marker, parcel, output)
-        return Snapshot(parcel.gathered.files, output["revision"], output.get("revision_id"))
+        return Snapshot(parcel.gathered.files, output["revision"], output.get("revision_id"), output)
 
     def parcel(self) -> Parcel:
         if self.exact and not (self.path or self.flags.template):
@@ -74,7 +76,7 @@ class Push:
         if marker and not marker.is_of(project_of(self.client), self.name):
             say(f"{self.path} was pulled from another plan or project, so its revision is not checked.")
             marker = None
-        exists = self.name in ask(self.client, "Listing the plans", f"{PLANS}.list_plans")["plans"]
+        exists = self.name in Plans(self.client).names()
         if not (exists or self.path or self.flags.template):
             raise Failure(f"There is no plan {self.name}. To create it, give DIR or -t.")
         # A pulled folder has all the settings, so one that it lacks was removed on purpose.
@@ -172,11 +174,13 @@ def send(
     )
     with uploaded(client, content) as url:
         execution = _with_local_names(
-            follow(client, workflow, {**inputs, "source_url": url}), gathered.origins
+            waited(client, client.start(workflow, {**inputs, "source_url": url})), gathered.origins
         )
     if if_stale and error_code(execution) == "StaleRevision":
         raise Failure(f"{describe_error(execution.output['error'])}\n{if_stale}")
-    return output_of(execution)
+    output = output_of(execution)
+    # What was too large for Mistral is fetched whole.
+    return {**result_of(client, execution), "warnings": output["warnings"]}
 
 
 def _shown(path: Path) -> str:

@@ -7,12 +7,15 @@ import click
 from overcloud_pack.cli.common import cloud_option, connect, follow, output_of, reported
 
 
-@click.command()
-@click.argument("workflow")
+@click.command(add_help_option=False)
+@click.argument("workflow", required=False)
 @click.argument("source", metavar="[INPUT]", default="")
 @cloud_option
+@click.option(
+    "-h", "--help", "wants_help", is_flag=True, help="Show this message, or the inputs of WORKFLOW."
+)
 @reported()
-def run(workflow: str, source: str) -> None:
+def run(workflow: str | None, source: str, wants_help: bool) -> None:
     """Run a workflow, and print its output as JSON.
 
     INPUT is a mapping in JSON or YAML, the name of a file that holds one, or - for standard input.
@@ -24,11 +27,25 @@ def run(workflow: str, source: str) -> None:
       overcloud-pack run tripleo.deployment.v1.deploy_plan 'container: overcloud'
       overcloud-pack run tripleo.parameters.v1.update input.yaml | jq .revision
 
-    `openstack workflow list` shows every workflow with its inputs.
+    `run WORKFLOW --help` describes its inputs, and `openstack workflow list` names every workflow.
     """
+    from overcloud_pack.cli import workflow_help
     from overcloud_pack.cli.workflow_input import read_input
+    from overcloud_pack.client import ClientError
 
-    inputs = read_input(source)
-    execution = follow(connect(), workflow, inputs)
+    context = click.get_current_context()
+    if wants_help:
+        formatter = context.make_formatter()
+        if workflow:
+            workflow_help.describe(workflow, formatter)
+        click.echo(formatter.getvalue().rstrip() or context.get_help())
+        return
+    if not workflow:
+        raise click.UsageError("Missing argument 'WORKFLOW'.")
+    inputs, client = read_input(source), connect()
+    try:
+        execution = follow(client, workflow, inputs)
+    except ClientError as error:
+        raise ClientError(f"{error}{workflow_help.hint_for(workflow, inputs)}") from error
     click.echo(json.dumps(execution.output, indent=2, ensure_ascii=False))
     output_of(execution)

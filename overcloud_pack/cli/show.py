@@ -1,24 +1,27 @@
 """``overcloud-pack show``"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from overcloud_pack.cli.common import Failure, cloud_option, connect, reported, say
+from overcloud_pack.cli.answers import answer, reads_plan
+from overcloud_pack.cli.text import Failure, say
+
+if TYPE_CHECKING:
+    from overcloud_pack.client import Plan
 
 
 @click.command()
-@click.argument("name", metavar="PLAN")
+@reads_plan
 @click.option(
     "--svg",
     metavar="FILE",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     help="Also draw the plan into this file.",
 )
-@cloud_option
-@reported()
-def show(name: str, svg: Path | None) -> None:
-    """Print a plan's roles, counts, networks and deployed state.
+def show(plan: "Plan", svg: Path | None) -> None:
+    """Show the roles, counts, networks and deployed state of plan NAME.
 
     The picture shows which roles sit on which networks. For a composed plan, the tables and the
     picture show its instances, shared values and bindings. Hidden values are masked.
@@ -27,13 +30,19 @@ def show(name: str, svg: Path | None) -> None:
     Example:
       overcloud-pack show lab --svg lab.svg
     """
-    from overcloud_pack.cli.drawing import draw
-    from overcloud_pack.cli.overview import look_at, print_state
+    from overcloud_pack.cli.overview import print_state, read_plan, view_of
 
-    view, status = look_at(connect(), name)
-    print_state(name, view.revision, status)
-    view.print()
+    name, found = plan.name, read_plan(plan.client, plan.name)
+    view = view_of(found)
+
+    def print_plan(_: object) -> None:
+        print_state(name, view.revision, found["deployment"])
+        view.print()
+
+    answer(found, print_plan)
     if svg:
+        from overcloud_pack.cli.drawing import draw
+
         try:
             svg.write_text(draw(f"Plan {name}", *view.graph()), "utf-8")
         except OSError as error:

@@ -5,21 +5,27 @@ from typing import TYPE_CHECKING
 
 import click
 
-from overcloud_pack.cli.common import PLANS, cloud_option, connect, reported
-from overcloud_pack.cli.options import EXISTING_FOLDER, change_options, site_options, validate_option
+from overcloud_pack.cli.answers import answer, answering
+from overcloud_pack.cli.common import PLANS, connect
+from overcloud_pack.cli.options import (
+    EXISTING_FOLDER,
+    change_options,
+    plan_argument,
+    site_options,
+    validate_option,
+)
 
 if TYPE_CHECKING:
     from overcloud_pack.cli.gathering import Flags
 
 
 @click.command()
-@click.argument("name")
+@plan_argument
 @click.argument("folder", metavar="DIR", type=EXISTING_FOLDER)
 @site_options
 @change_options
 @validate_option
-@cloud_option
-@reported()
+@answering
 def upgrade(
     name: str, folder: Path, flags: "Flags", dry_run: bool, reason: str | None, validate: bool
 ) -> None:
@@ -40,4 +46,5 @@ def upgrade(
 
     gathered = gather(folder, flags)
     inputs = {"container": name, "dry_run": dry_run, "reason": reason, "validate_stack": validate}
-    print_change(send(connect(), f"{PLANS}.upgrade_templates", gathered, gathered.files, inputs))
+    output = send(connect(), f"{PLANS}.upgrade_templates", gathered, gathered.files, inputs)
+    answer(output, print_change, warned=True)

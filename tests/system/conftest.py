@@ -9,7 +9,9 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from click.testing import CliRunner
 
+from overcloud_pack.cli import main
 from overcloud_pack.sandbox import Sandbox
 from tests.system.cloud import Cloud
 
@@ -54,6 +56,19 @@ def other_cloud(sandbox):
 @pytest.fixture(scope="session")
 def admin_cloud(sandbox):
     return Cloud(sandbox.client("admin"))
+
+
+@pytest.fixture
+def cli(sandbox):
+    """Runs a command in this process, and checks its exit status."""
+
+    def cli(*arguments, status=0, user="demo"):
+        environment = {**sandbox.environment(user), "OS_CLOUD": None}
+        result = CliRunner().invoke(main, list(map(str, arguments)), env=environment, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return cli
 
 
 @pytest.fixture

@@ -7,23 +7,10 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from click.testing import CliRunner
 
-from overcloud_pack.cli import main
 from overcloud_pack.cli.folder import MARKER
 from overcloud_pack.client.transfer import UPLOADS
 from tests.system.plans import DEPLOYMENT, EXAMPLES, PlanUnderTest, single_template
-
-
-@pytest.fixture
-def cli(sandbox):
-    def cli(*arguments, status=0):
-        environment = {**sandbox.environment(), "OS_CLOUD": None}
-        result = CliRunner().invoke(main, list(map(str, arguments)), env=environment, catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result
-
-    return cli
 
 
 @pytest.fixture

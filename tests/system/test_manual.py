@@ -1,14 +1,9 @@
 """The manual's commands, run as printed."""
 
-import os
-import re
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
-CHECKOUT = Path(__file__).parents[2]
+from tests.system.manual import examples, shell
+from tests.system.plans import PlanUnderTest
 
 
 @pytest.mark.parametrize(
@@ -19,13 +14,16 @@ CHECKOUT = Path(__file__).parents[2]
     ],
 )
 def test_the_commands_work(page, sandbox):
-    blocks = re.findall(r"^```sh\n(.*?)^```", (CHECKOUT / page).read_text(), re.MULTILINE | re.DOTALL)
-    commands = "".join(blocks).replace("\\\n", "").splitlines()
+    commands = "".join(examples(page)).replace("\\\n", "").splitlines()
     assert commands
-    path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    environment = {**os.environ, **sandbox.environment(), "PATH": path}
     for command in commands:
-        done = subprocess.run(
-            ["bash", "-c", command], cwd=CHECKOUT, env=environment, capture_output=True, text=True
-        )
+        done = shell(command, sandbox)
         assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+
+
+@pytest.mark.slow
+def test_the_python_example_works(sandbox, cloud):
+    plan, [code] = PlanUnderTest(cloud).create(), examples("docs/python-client.md", "python")
+    done = shell('python -c "$CODE"', sandbox, variables={"CODE": code.replace('"lab"', repr(plan.name))})
+    assert done.stdout.splitlines()[-1].startswith("InvalidPlan"), done.stderr
+    assert plan.status()["revision"] == 2
