@@ -80,6 +80,9 @@ class _Generator:
             text = json.dumps(data, indent=self.rng.choice([None, "\t"]), ensure_ascii="outputs" in data)
         else:
             text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
+            if "outputs" in data:
+                # This becomes the last entry of the template's output.
+                text += f"      last: {self.rng.choice(['|', '|+', '>'])}\n        a script\n\n"
         self.project.files[path] = text.replace("\n", self.rng.choice(["\n", "\r\n"])).encode()
 
     def template(self, path, depth, may_map=False):

@@ -14,6 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 import yaml
+from heatclient.exc import HTTPNotFound
 from swiftclient.exceptions import ClientException
 from tripleo_common.actions import base, templates
 from tripleo_common.utils import plan as plans
@@ -67,7 +68,9 @@ def update_parameters(client, container, parameters):
 swift = Swift()
 base.TripleOAction.get_object_client = lambda *_: swift
 base.TripleOAction.cache_delete = mock.Mock()
-base.TripleOAction.get_orchestration_client = lambda *_: mock.MagicMock()
+base.TripleOAction.get_orchestration_client = lambda *_: mock.Mock(
+    resources=mock.Mock(get=mock.Mock(side_effect=HTTPNotFound))
+)
 plans.object_request = lambda method, url, token: swift.get_object(
     name, url.removeprefix(f"{swift.url}/{name}/")
 )[1]

@@ -170,6 +170,8 @@ class Links(BaseModel):
 
 
 def _as_path(written: str) -> str | None:
+    # A folded value ends with a line break, which is no part of a URL.
+    written = written.rstrip("\r\n")
     if found := _FILE_URL.match(written):
         return written[found.end() :]
     return None if _URL.match(written) else written

@@ -1,5 +1,6 @@
 """A plan's templates as Heat is sent them, and the files that they lead to."""
 
+import codecs
 import json
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,7 +19,7 @@ from tripleo_actions.plan.parsed import as_template, template_data
 
 MAX_DEPTH = 50
 # Raise this when the same file comes to give another `Template`, or other hidden parameters.
-FORMAT = 1
+FORMAT = 2
 
 _CACHED_BYTES = 24 * 2**20
 # Stands for a reference while a template is turned into JSON.
@@ -157,7 +158,9 @@ def take_in(data: list[Any]) -> None:
 @cached(_parsed, key=lambda plan, path, is_template: (plan.digest(path), is_template), lock=_parsed_lock)
 def _template(plan: Plan, path: str, is_template: bool) -> Template | None:
     """None for a file that `get_file` reads, and that is no template."""
-    data = (template_data if is_template else as_template)(plan[path], path)
+    # python-heatclient trims the file, so a block of text at its end loses the last line break.
+    content = plan[path] if plan[path].startswith(codecs.BOM_UTF16_BE) else plan[path].rstrip()
+    data = (template_data if is_template else as_template)(content, path)
     if data is None and not is_template:
         return None
     if not isinstance(data, dict):

@@ -10,12 +10,18 @@ parameters:
   DnsServers: {type: comma_delimited_list, default: []}
   ExternalIpSubnet: {type: string, default: ''}
   ExternalInterfaceRoutes: {type: json, default: []}
+  ExternalNetworkVlanID: {type: number, default: 100}
+  ExternalInterfaceDefaultRoute: {type: string, default: ''}
   ExternalMtu: {type: number, default: 1500}
   InternalApiIpSubnet: {type: string, default: ''}
   InternalApiInterfaceRoutes: {type: json, default: []}
+  InternalApiNetworkVlanID: {type: number, default: 110}
+  InternalApiInterfaceDefaultRoute: {type: string, default: ''}
   InternalApiMtu: {type: number, default: 1500}
   ReplicaIpSubnet: {type: string, default: ''}
   ReplicaInterfaceRoutes: {type: json, default: []}
+  ReplicaNetworkVlanID: {type: number, default: 120}
+  ReplicaInterfaceDefaultRoute: {type: string, default: ''}
   ReplicaMtu: {type: number, default: 1500}
 
 resources:
