@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal
 from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from typing_extensions import Self
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError, UnsupportedFormat
