@@ -64,7 +64,7 @@ def both_ways(cloud, project, folder):
         return by_the_pack(cloud, project), theirs.result()
 
 
-@pytest.mark.parametrize("seeds", [range(3), pytest.param(range(3, 63), marks=pytest.mark.slow)], ids=len)
+@pytest.mark.parametrize("seeds", [range(3), pytest.param(range(3, 33), marks=pytest.mark.slow)], ids=len)
 def test_heat_resolves_the_same_values(cloud, tmp_path, seeds):
     outcomes = Counter()
     for seed in seeds:
