@@ -7,7 +7,7 @@ from overcloud_pack.errors import Problem
 from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.errors import DeploymentRefused
-from tripleo_actions.heat import guards, request
+from tripleo_actions.heat import continuity, guards, request
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations import agents, asking_heat, records
 from tripleo_actions.operations.changes import checked
@@ -83,7 +83,13 @@ def request_for(call: Call, plan: Plan, stack: Stack | None, identifier: int | s
         "UpdateIdentifier": "",
         "StackAction": "UPDATE" if stack else "CREATE",
     }
-    built = asking_heat.request_of(call, _tailored(plan, Stacks(call.cloud), stack))
+    stacks = Stacks(call.cloud)
+    tailored = _tailored(plan, stacks, stack)
+    built = asking_heat.request_of(call, tailored)
+    if stack:
+        built = continuity.as_the_stack_has_it(
+            built, stacks.request_of(stack), tailored, call.cloud.swift.url
+        )
     return built.with_defaults(own | agents.request_values(call, plan))
 
 

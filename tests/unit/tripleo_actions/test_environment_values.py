@@ -7,6 +7,7 @@ import pytest
 from tests.support.files import example, single_template
 from tests.unit.tripleo_actions.plans import plan_of
 from tripleo_actions.errors import InvalidPlan
+from tripleo_actions.heat.request import build
 from tripleo_actions.plan import layer_checks, layers
 from tripleo_actions.plan.links import INSTALL_PATH
 
@@ -47,6 +48,11 @@ def test_a_repeated_section_or_value_is_named():
         "0.yaml:2: parameter_defaults: d",
         "0.yaml:4: B: duplicate key, on ",
     ]
+
+
+def test_an_edge_stack_can_name_another_root_stack():
+    plan = with_environments({"parameter_defaults": {"RootStackName": "central"}})
+    assert build(plan, "https://swift.example.org").values["RootStackName"] == "central"
 
 
 def test_a_no_break_space_is_named():
