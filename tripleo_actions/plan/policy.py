@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from overcloud_pack import yaml_io
-from overcloud_pack.errors import suggestion
+from overcloud_pack.errors import Problem, suggestion
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -65,7 +65,12 @@ class _Section(BaseModel):
 
 
 def load(plan: Plan) -> Policy:
-    given = environment.document(plan).get(KEY)
+    document = environment.document(plan)
+    for key in (key for key in document if key != KEY and str(key).strip().lower() in (KEY, "policies")):
+        raise InvalidPlan(
+            "The plan is not valid", [Problem(f"write the key as {KEY!r}", PLAN_ENVIRONMENT, field=key)]
+        )
+    given = document.get(KEY)
     try:
         return _Section.model_validate({KEY: {} if given in (None, "") else given}).policy
     except ValidationError as error:

@@ -268,7 +268,7 @@ class Node:
             if isinstance(name, str) and name in outputs:
                 return selected(self.inside.output(name), keys)
             return made_from(name, keys, [self.inside.output(each) for each in outputs], runtime=True)
-        if self.type in (kinds.GROUP, kinds.CHAIN, *kinds.SCALING_GROUPS):
+        if self.type in kinds.NESTING:
             return self._of_members(name, keys)
         if self.is_file:
             return untraceable()

@@ -13,6 +13,7 @@ SCALING_GROUPS = (
     "OS::Heat::InstanceGroup",
     "AWS::AutoScaling::AutoScalingGroup",
 )
+NESTING = (GROUP, CHAIN, *SCALING_GROUPS)
 
 # Any other type may hold state, except for a nested stack's own wrapper.
 STATELESS = frozenset(

@@ -23,12 +23,12 @@ class Members:
     """What a removal policy newly names, although it is neither a member's name nor its id."""
 
 
-def after(live: LiveStack, imagined: Imagined, old: Node | None, new: Node) -> Members:
-    """Of a group, a chain or a scaling group, which may be new as well."""
-    present = [each.path[-1] for each in live.children(new.path)] if old else []
+def after(live: LiveStack, imagined: Imagined, old: Node | None, new: Node, is_new: bool) -> Members:
+    """Of a group, a chain or a scaling group. After a failed update, a live one may have no `old`."""
+    present = [] if is_new else [each.path[-1] for each in live.children(new.path)]
     try:
         if new.type == kinds.GROUP:
-            return _of_group(live, imagined, old, new, present)
+            return _of_group(live, imagined, old, new, None if is_new else present)
         if new.type == kinds.CHAIN:
             return Members([str(index) for index in range(len(imagined.setting(new, "resources") or []))])
         # A scaling group chooses for itself which members go.
@@ -40,7 +40,7 @@ def after(live: LiveStack, imagined: Imagined, old: Node | None, new: Node) -> M
 
 
 def _of_group(
-    live: LiveStack, imagined: Imagined, old: Node | None, new: Node, present: list[str]
+    live: LiveStack, imagined: Imagined, old: Node | None, new: Node, present: list[str] | None
 ) -> Members:
     """As Heat numbers them: from 0, past every member that the group has ever removed."""
     given = imagined.setting(new, "count")
@@ -50,7 +50,7 @@ def _of_group(
     policies = imagined.setting(new, "removal_policies") or []
     named = [entry for policy in policies for entry in policy.get("resource_list") or []]
     forgets = imagined.setting(new, "removal_policies_mode") == "update"
-    if old is None:
+    if present is None:
         return Members(_numbered(size, {str(entry) for entry in named}))
     if size == len(present) and not named and not forgets and live.stack.settled:
         return Members(present)
@@ -58,7 +58,7 @@ def _of_group(
 
 
 def _with_removals(
-    live: LiveStack, group: Resource, old: Node, size: int, named: list[Any], forgets: bool
+    live: LiveStack, group: Resource, old: Node | None, size: int, named: list[Any], forgets: bool
 ) -> Members:
     attributes = live.group_attributes(group)
     removed = set(attributes.get("removed_rsrc_list") or [])
@@ -66,7 +66,7 @@ def _with_removals(
     names = {str(reference): name for name, reference in (attributes.get("refs_map") or {}).items()} | names
     skipped = {names[str(entry)] for entry in named if str(entry) in names} | (set() if forgets else removed)
     # The id of a member that went long ago may stay in the policy.
-    earlier = set(_texts(old.get("removal_policies")))
+    earlier = set(_texts(old.get("removal_policies") if old else []))
     unknown = (
         [] if None in earlier else [str(each) for each in named if str(each) not in names.keys() | earlier]
     )

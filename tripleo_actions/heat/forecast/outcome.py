@@ -108,8 +108,8 @@ class _Walk:
         if scope and "heat_template_version" in scope.template:
             nodes = filter(None, map(scope.resource, scope.section("resources")))
             return {node.path[-1]: self._exists(node) for node in nodes}
-        if parent and parent.type in (kinds.GROUP, kinds.CHAIN, *kinds.SCALING_GROUPS):
-            after = members.after(self._live, self._imagined, None if is_new else self._old.at(path), parent)
+        if parent and parent.type in kinds.NESTING:
+            after = members.after(self._live, self._imagined, self._old.at(path), parent, is_new)
             told = "is named for removal, but is neither a member's name nor its id in the group's refs"
             self.found.unknown_members += [
                 Problem(f"{each} {told}", field="/".join(path)) for each in after.unknown

@@ -22,8 +22,12 @@ _NOT_KNOWN_YET = {"get_attr": [_OTHER, "value"]}
 class Answer:
     kind: str | None = None
     """unchanged, updated or replaced. None if Heat gave no answer."""
-    exact: bool = False
-    """Whether Heat had every property. It takes any other for changed."""
+    withheld: frozenset[str] = frozenset()
+    """The properties whose values are not known yet. Heat takes them for null."""
+
+    @property
+    def exact(self) -> bool:
+        return self.kind is not None and not self.withheld
 
 
 class Questions:
@@ -45,8 +49,7 @@ class Questions:
         resources: dict[str, Any] = {}
         for resource in self._live.children(parent):
             node = None if resource.nested else self._wanted.at(resource.path)
-            if node and self._can_ask(node):
-                values = {name: self._value(node, name) for name in node.properties}
+            if node and self._can_ask(node) and (values := self._values(node)) is not None:
                 resources[resource.path[-1]] = {"type": node.type, "properties": values}
         template = {
             "heat_template_version": "2016-10-14",
@@ -56,23 +59,27 @@ class Questions:
             changes = self._live.stacks.preview_of(stack, Request(template, {}, {}), Secrets())
         except StackRejected:
             return {}
+        withheld = {
+            name: frozenset(key for key, value in each["properties"].items() if value is _NOT_KNOWN_YET)
+            for name, each in resources.items()
+        }
         return {
-            name: Answer(
-                kind, not any(value is _NOT_KNOWN_YET for value in resources[name]["properties"].values())
-            )
+            name: Answer(kind, withheld[name])
             for kind, listed in changes.items()
             for name in resources.keys() & {each["resource_name"] for each in listed}
         }
 
     def _can_ask(self, node: Node) -> bool:
-        nests = node.is_file or node.type in (kinds.GROUP, kinds.CHAIN, *kinds.SCALING_GROUPS)
+        nests = node.is_file or node.type in kinds.NESTING
         matters = node.type not in kinds.STATELESS or node.type == kinds.VALUE
-        return (
-            matters
-            and not nests
-            and isinstance(node.properties, dict)
-            and self._imagined.exists(node) is not False
-        )
+        return matters and not nests and self._imagined.exists(node) is not False
+
+    def _values(self, node: Node) -> dict[str, Any] | None:
+        if isinstance(node.properties, dict):
+            return {name: self._value(node, name) for name in node.properties}
+        # One function gives all the properties.
+        imagined = None if is_late(node.properties) else self._imagined.properties(node.path)
+        return {name: value for name, value in imagined.items() if value is not None} if imagined else None
 
     def _value(self, node: Node, name: str) -> Any:
         with suppress(LookupError):

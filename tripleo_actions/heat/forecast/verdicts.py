@@ -11,7 +11,8 @@ from tripleo_actions.heat.forecast.questions import Answer, Questions
 from tripleo_actions.heat.forecast.symbols import digest, is_late, is_runtime
 from tripleo_actions.heat.request import Request
 
-_NESTING = (kinds.GROUP, kinds.CHAIN, *kinds.SCALING_GROUPS)
+# Stands for the properties of a resource that gets them all from one function.
+_ALL = "properties"
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Verdicts:
     def holds_state(self, resource: Resource) -> bool:
         old = self._old.at(resource.path)
         return not resource.nested and (old.type if old else resource.type) not in kinds.STATELESS | {
-            *_NESTING
+            *kinds.NESTING
         }
 
     def _renewal(self, path: Path) -> str | None:
@@ -69,7 +70,7 @@ class Verdicts:
             return self._judge_nested(resource, old, new)
         if not resource.was_created:
             return Verdict("replaced", cause="it was never created")
-        if new.is_file or new.type in _NESTING or (old and old.type != new.type):
+        if new.is_file or new.type in kinds.NESTING or (old and old.type != new.type):
             return Verdict("replaced", cause="its type changes")
         return UNCHANGED if new.type == kinds.NONE and old else self._judge_plain(resource, old, new)
 
@@ -93,23 +94,22 @@ class Verdicts:
             return Verdict("unchanged" if _same(old.rest, new.rest) else "updated", not blind)
         hidden = old is not None and is_runtime(old.properties) and not is_late(old.properties)
         answer = self._questions.answer(resource.path) if stateful or hidden else Answer()
-        if answer.kind in ("unchanged", "updated"):
+        fixed = changed - self._updatable(new.type)
+        suspects = fixed | changed & kinds.REPLACED_BY_POLICY.get(new.type, set())
+        if answer.kind in ("unchanged", "updated") and not suspects & answer.withheld:
             return Verdict(answer.kind, not blind)
         if resource.failed:
             return Verdict("replaced", answer.exact or not stateful, f"it is {resource.status}")
-        fixed = changed - self._updatable(new.type)
-        suspects = fixed | changed & kinds.REPLACED_BY_POLICY.get(new.type, set())
-        if not suspects and not answer.exact:
+        if trusted and not suspects and not answer.exact:
             return Verdict("updated", False)
-        surely = [
-            name for name in fixed if old and trusted and not is_runtime([old.get(name), new.get(name)])
-        ]
+        known = fixed - {_ALL} if trusted else ()
+        surely = [name for name in known if old and not is_runtime([old.get(name), new.get(name)])]
         cause = f"{', '.join(sorted(surely or suspects or changed))} changes" if trusted else ""
         return Verdict("replaced", bool(surely or (answer.exact and suspects)), cause)
 
 
 def _names(node: Node) -> list[str]:
-    return list(node.properties) if isinstance(node.properties, dict) else ["properties"]
+    return list(node.properties) if isinstance(node.properties, dict) else [_ALL]
 
 
 def _same(old: Any, new: Any) -> bool:

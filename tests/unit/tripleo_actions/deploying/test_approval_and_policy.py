@@ -169,3 +169,8 @@ def test_a_waiting_approval_blocks_nobody_but_a_running_deployment_blocks_it(liv
     other = live.start(deploy_plan).run(1)
     assert (live.decide("approve").code, waiting.state) == ("DeploymentInProgress", "PAUSED")
     assert other.run().error is None
+
+
+def test_a_policy_under_another_spelling_is_refused_rather_than_ignored(live):
+    source = live.project.source(group_files(Policy={"protect": "stack"}))
+    assert "'policy'" in live.fail("tripleo.plan.update", source_url=source, validate_stack=False)["message"]

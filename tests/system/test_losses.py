@@ -1,0 +1,149 @@
+"""Losses that only the real Heat can tell, with the actions in the test's own process."""
+
+import pytest
+import yaml
+
+from tests.support.deploying import Site
+from tests.support.files import single_template
+from tests.support.project import Project
+from tests.system.agents import wait_until
+
+SECRET = "OS::Heat::RandomString"
+WORDS = {name: {"type": "string", "default": "a"} for name in ("first", "second")}
+
+
+@pytest.fixture
+def site(cloud, plan_name):
+    site = Site(Project.on_services(cloud.session), plan_name, pause=0.2)
+    yield site
+    if stack := next(cloud.heat.stacks.list(filters={"name": plan_name}), None):
+        cloud.heat.stacks.delete(stack.identifier)
+
+
+def deployed(site, files):
+    assert (deployment := site.create(files).deploy()).error is None, deployment.error
+
+
+def lost(site):
+    return {each["field"]: each["message"].partition(" (")[0] for each in site.preview()["destroys"]}
+
+
+def id_of(cloud, site, name):
+    return cloud.heat.resources.get(cloud.heat.stacks.get(site.name).identifier, name).physical_resource_id
+
+
+def followed(**properties):
+    """A secret whose properties may come from a resource that Heat updates in place."""
+    pet = {"type": "OS::Heat::TestResource", "properties": {"value": {"get_param": "first"}}}
+    return single_template({"pet": pet, "key": {"type": SECRET, "properties": properties}}, parameters=WORDS)
+
+
+def test_heat_itself_refuses_a_replacement_that_no_preview_can_know(cloud, site):
+    deployed(site, followed())
+    before = id_of(cloud, site, "key")
+    site.push(followed(salt={"get_attr": ["pet", "output"]}))
+    assert lost(site) == {"key": "may be replaced"}
+    assert "allow_destroy" in site.deploy().error["message"]
+    assert (id_of(cloud, site, "key"), lost(site)) == (before, {"key": "may be replaced"})
+    assert site.deploy(allow_destroy=True).error is None
+    assert (id_of(cloud, site, "key") != before, lost(site)) == (True, {})
+
+
+def test_a_group_is_judged_by_the_members_that_heat_has_removed(site):
+    group = {
+        "count": {"yaql": {"expression": "$.data.len()", "data": {"get_param": "first"}}},
+        "removal_policies": [{"resource_list": {"get_param": "gone"}}],
+        "resource_def": {"type": "OS::Heat::None"},
+    }
+    parameters = {"first": {"type": "string", "default": "ab"}, "gone": {"type": "json", "default": [0]}}
+    deployed(
+        site,
+        single_template(
+            {"nodes": {"type": "OS::Heat::ResourceGroup", "properties": group}}, parameters=parameters
+        ),
+    )
+    site.set(gone=[1])
+    assert lost(site) == {"nodes/1": "would be deleted"}
+    assert site.deploy(allow_destroy=True).error is None
+    site.set(gone=[], first="a")
+    assert lost(site) == {"nodes/3": "would be deleted"}
+    site.set(gone=[7])
+    assert site.deploy(allow_destroy=True).code == "DeploymentRefused"
+
+
+@pytest.mark.slow
+def test_a_resource_that_is_marked_unhealthy_is_a_loss(cloud, site):
+    deployed(site, single_template({"key": {"type": SECRET}}))
+    cloud.heat.resources.mark_unhealthy(cloud.heat.stacks.get(site.name).identifier, "key", True, "by hand")
+    assert lost(site) == {"key": "would be replaced"}
+
+
+@pytest.mark.slow
+def test_properties_from_one_function_and_from_the_identifier(site):
+    properties = {"map_merge": [{"value": {"get_param": "first"}}, {"constraint_prop_secs": 0}]}
+    resources = {
+        "pet": {"type": "OS::Heat::TestResource", "properties": properties},
+        "key": {"type": SECRET, "properties": {"salt": {"get_param": "DeployIdentifier"}}},
+    }
+    parameters = {**WORDS, "DeployIdentifier": {"type": "string"}}
+    deployed(site, single_template(resources, parameters=parameters))
+    site.set(first="b")
+    assert lost(site) == {"key": "would be replaced"}
+
+
+@pytest.mark.slow
+def test_a_scaling_group_that_shrinks_needs_the_flag(site):
+    group = {
+        "min_size": 0,
+        "max_size": 9,
+        "desired_capacity": {"get_param": "size"},
+        "resource": {"type": SECRET},
+    }
+    resources = {"pool": {"type": "OS::Heat::AutoScalingGroup", "properties": group}}
+    deployed(site, single_template(resources, parameters={"size": {"type": "number", "default": 2}}))
+    site.set(size=3)
+    assert lost(site) == {}
+    site.set(size=1)
+    assert (list(lost(site).values()), site.deploy().code) == (["may be deleted"] * 2, "DeploymentRefused")
+
+
+@pytest.mark.slow
+def test_a_rollback_restores_the_stack_and_the_status_names_its_revision(cloud, site):
+    def files(**resources):
+        hooks = {"resource_registry": {"resources": {"late": {"hooks": "pre-create"}}}}
+        return single_template({"key": {"type": SECRET}, **resources}) | {
+            "plan-environment.yaml": yaml.safe_dump(hooks).encode()
+        }
+
+    deployed(site, files())
+    before = id_of(cloud, site, "key")
+    site.push(files(late={"type": SECRET, "depends_on": "key"}))
+    site.deploy(wait=False)
+    wait_until(lambda: site.status()["paused_resources"])
+    assert site.cancel(rollback=True).result["stack_status"] == "ROLLBACK_COMPLETE"
+    assert (site.status()["revision"], id_of(cloud, site, "key")) == (1, before)
+    assert [each["kind"] for each in site.run("detect_drift")["findings"]] == ["undeployed_changes"]
+
+
+@pytest.mark.slow
+def test_a_check_and_a_suspension_are_no_change(cloud, site):
+    deployed(site, single_template({"key": {"type": SECRET}}))
+    stack = cloud.heat.stacks.get(site.name).identifier
+    for action, state in (
+        ("check", "DEPLOY_SUCCESS"),
+        ("suspend", "SUSPENDED"),
+        ("resume", "DEPLOY_SUCCESS"),
+    ):
+        getattr(cloud.heat.actions, action)(stack)
+        done = f"{action.upper()}_COMPLETE"
+        wait_until(lambda done=done: site.status()["stack_status"] == done)
+        assert (site.status()["state"], site.run("detect_drift")["drifted"]) == (state, state == "SUSPENDED")
+
+
+@pytest.mark.slow
+def test_a_timeout_names_the_resource_that_waited_at_a_hook(site):
+    files = single_template({"db": {"type": SECRET}})
+    site.create(
+        files | {"plan-environment.yaml": b"resource_registry: {resources: {db: {hooks: pre-create}}}"}
+    )
+    assert "db waited at hook pre-create" in site.deploy(timeout=1).error["message"]
