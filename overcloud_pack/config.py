@@ -37,7 +37,7 @@ OPTIONS: list[cfg.Opt] = [
         default=Path(tempfile.gettempdir(), "overcloud-pack-locks").as_uri(),
         sample_default="file:///tmp/overcloud-pack-locks",
         secret=True,
-        help="A tooz URL. A folder serves one host; several need postgresql://, redis:// or etcd3+https://.",
+        help="A tooz URL. A folder serves one host; several need etcd3+https://, redis:// or postgresql://.",
     ),
     cfg.IntOpt("lock_timeout", default=15, min=1, help="Seconds that one try of a task waits for a lock."),
     cfg.BoolOpt(

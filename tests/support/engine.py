@@ -2,7 +2,7 @@
 
 import contextlib
 import uuid
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 
 import pytest
 import sqlalchemy
@@ -57,7 +57,9 @@ class Engine:
     def run_next_job(self, clock):
         """Skip to the time of the next job and run it as the scheduler would. Return the seconds skipped."""
         job = min(self.jobs(), key=lambda job: job.execute_at)
-        wait = max((job.execute_at.replace(tzinfo=UTC) - datetime.now(UTC)).total_seconds(), 0)
+        wait = max(
+            (job.execute_at.replace(tzinfo=timezone.utc) - datetime.now(timezone.utc)).total_seconds(), 0
+        )
         clock.advance(seconds=wait)
         self._context.set_ctx(self._context.MistralContext.from_dict(job.auth_ctx))
         importutils.import_class(job.func_name)(**job.func_args)
@@ -91,7 +93,7 @@ def engine(monkeypatch, tmp_path_factory):
     for (name, group), value in overrides.items():
         cfg.CONF.set_override(name, value, group)
     scheduler = default_scheduler.DefaultScheduler(cfg.CONF.scheduler)
-    monkeypatch.setattr(scheduler, "_schedule_in_memory", lambda job: None)
+    monkeypatch.setattr(scheduler, "_schedule_in_memory", lambda *given: None)
     monkeypatch.setattr(base, "get_system_scheduler", lambda: scheduler)
     api.setup_db()
     yield Engine()

@@ -10,8 +10,8 @@ from overcloud_pack.client import Client
 from tests.system.agents import wait_until
 from tests.system.cloud import Cloud
 from tests.system.faults import Records, paused
-from tests.system.plans import DEPLOYMENT
-from tests.system.trusting import Tenant, revoke, trusts_of
+from tests.system.plans import DEPLOYMENT, PlanUnderTest, single_template
+from tests.system.trusting import Tenant, application_credential, revoke, trusts_of
 
 LASTING = "<% pack_credentials(lasting => true) %>"
 LIST_PLANS = {"action": "tripleo.plan.list", "input": {"credentials": "<% $.credentials %>"}}
@@ -88,3 +88,28 @@ def test_a_wait_keeps_only_its_latest_polls(sandbox, cloud, own_workflow):
     execution = cloud.wait(cloud.start(own_workflow(cloud, task, "<% pack_credentials() %>")))
     assert execution.succeeded
     assert len(Records(sandbox).tries(execution)) == 4
+
+
+@pytest.mark.slow
+def test_callers_without_a_trust_are_told_what_that_means(sandbox):
+    tenant = Tenant(sandbox)
+    owner, colleague = (Cloud(Client(tenant.session(user))) for user in ("demo", "colleague"))
+    plan, deploy = PlanUnderTest(colleague).create(single_template()), f"{DEPLOYMENT}.deploy_plan"
+    plan.run(deploy)
+
+    def triggered():
+        name = uuid.uuid4().hex
+        owner.mistral.cron_triggers.create(
+            name, deploy, {"container": plan.name}, None, "* * * * * *", count=1
+        )
+        started = wait_until(lambda: [e for e in owner.mistral.executions.list() if name in e.description])
+        return owner.wait(owner.client.get(started[0].id)).output
+
+    refused = triggered()["error"]
+    assert refused["code"] == "DeploymentRefused" and "by hand as demo" in refused["message"]
+    owner.run(deploy, container=plan.name)
+    assert triggered()["status"] == "SUCCESS"
+
+    output = Cloud(Client(application_credential(tenant))).run(deploy, container=plan.name)
+    assert "no trust, so it can work only until your token ends at" in output["message"]
+    owner.run(f"{DEPLOYMENT}.undeploy_plan", container=plan.name)

@@ -15,9 +15,12 @@ from overcloud_pack import keystone, trust_release, trusts
 from overcloud_pack.action import Call, action
 from overcloud_pack.client import Client
 from overcloud_pack.credentials import Credentials
+from tests.support.files import single_template
+from tests.support.project import Project
 from tests.system.agents import wait_until
 from tests.system.cloud import Cloud
-from tests.system.trusting import as_a_node, revoke, tenant, trusts_of
+from tests.system.trusting import application_credential, as_a_node, revoke, tenant, trusts_of
+from tripleo_actions.actions import deployment
 from tripleo_actions.errors import DeploymentRefused, StackRejected
 from tripleo_actions.heat import login
 
@@ -103,14 +106,6 @@ def ends_in_ten_minutes(monkeypatch):
     real, soon = keystone.end_of, datetime.now(UTC) + timedelta(minutes=10)
     monkeypatch.setattr(keystone, "end_of", lambda granted: real(granted) if granted.trust_scoped else soon)
     return trusts.minute(soon)
-
-
-def application_credential(tenant, **more):
-    owner, url = tenant.session("demo"), tenant.keystone
-    body = {"application_credential": {"name": uuid.uuid4().hex, **more}}
-    reply = owner.post(f"{url}/users/{owner.get_user_id()}/application_credentials", json=body)
-    made = reply.json()["application_credential"]
-    return Session(v3.ApplicationCredential(url, made["secret"], application_credential_id=made["id"]))
 
 
 def test_actions_that_race_make_one_trust_which_serves_until_the_end(tenant):
@@ -222,6 +217,24 @@ def test_heat_gets_a_fresh_token_where_it_can_take_one(tenant, stack, ends_in_te
     heat.resources.signal(stack.path, "value", {"unset_hook": "pre-update"})
     wait_until(lambda: stack.find().stack_status == "UPDATE_COMPLETE")
     assert wait_until(workflow.end) and not workflow.trusts()
+
+
+@pytest.mark.slow
+def test_a_deployment_warns_of_a_short_token_or_replaces_it(tenant, ends_in_ten_minutes, plan_name):
+    def deploy():
+        workflow, project = Workflow(tenant), Project.on_services(tenant.session())
+        call = workflow.call()
+        call.cloud.mistral = project.cloud.mistral
+        result = deployment.deploy(container=plan_name).perform(call)
+        assert result.error is None
+        ended = {"container": plan_name, "deployment_id": result.data["deployment_id"]}
+        wait_until(lambda: project.run("tripleo.deployment.poll", **ended)["done"])
+        assert workflow.end()
+        return result.data["message"]
+
+    Project.on_services(tenant.session()).create(plan_name, single_template())
+    assert f"Warning: Heat gets a token that ends at {ends_in_ten_minutes}" in deploy()
+    assert "Warning" not in deploy()
 
 
 def test_a_cron_trigger_is_told_why_it_cannot_update_a_colleagues_stack(tenant, stack):

@@ -42,6 +42,14 @@ class Tenant:
         return Session(v3.Password(self.keystone, **self._logins[user]))
 
 
+def application_credential(tenant, **more):
+    owner, url = tenant.session(), tenant.keystone
+    body = {"application_credential": {"name": uuid.uuid4().hex, **more}}
+    reply = owner.post(f"{url}/users/{owner.get_user_id()}/application_credentials", json=body)
+    made = reply.json()["application_credential"]
+    return Session(v3.ApplicationCredential(url, made["secret"], application_credential_id=made["id"]))
+
+
 @pytest.fixture(scope="module")
 def tenant(sandbox):
     return Tenant(sandbox)

@@ -3,7 +3,7 @@
 # ruff: noqa: F401, F811
 
 import socket
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from types import SimpleNamespace
 
 import pytest
@@ -182,7 +182,9 @@ def test_the_watchdog_fails_a_lost_action_where_mistral_does_not(
     lost = engine.add_try(task_id, "RUNNING", is_sync=True)
     engine.add_try(task_id, "RUNNING", is_sync=False)
     clock.advance(hours=2)
-    engine.add_try(task_id, "RUNNING", is_sync=True, last_heartbeat=datetime.now(UTC).replace(tzinfo=None))
+    engine.add_try(
+        task_id, "RUNNING", is_sync=True, last_heartbeat=datetime.now(timezone.utc).replace(tzinfo=None)
+    )
     with jobs.without_token("shop", root_id):
         revival.revive(root_id)
     assert failed == [(lost, wording.LOST_HEARTBEAT)] * fails_it
