@@ -1,8 +1,8 @@
 """Turns the pack's values into text for a page."""
 
+import datetime
 import html
 from collections.abc import Mapping
-from datetime import UTC
 from typing import Any
 
 from django.utils import timezone
@@ -66,7 +66,8 @@ def when(moment: str | None) -> str:
     parsed = parse_datetime(moment or "")
     if parsed is None:
         return ""
-    return f"{timezone.localtime(parsed.replace(tzinfo=parsed.tzinfo or UTC)):%Y-%m-%d %H:%M:%S}"
+    aware = parsed.replace(tzinfo=parsed.tzinfo or datetime.timezone.utc)
+    return f"{timezone.localtime(aware):%Y-%m-%d %H:%M:%S}"
 
 
 def problem_text(problem: Mapping[str, Any]) -> str:
