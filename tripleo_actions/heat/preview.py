@@ -1,4 +1,4 @@
-"""What Heat would add, update, replace or delete."""
+"""Heat's own preview of an update, for callers in Python. Deployments use `forecast`, which says why."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
