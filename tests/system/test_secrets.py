@@ -11,9 +11,11 @@ import yaml
 
 from overcloud_pack.client import set_secrets
 from tests.support.project import Project
+from tests.system.agents import new_server, python_plan, wait_until  # noqa: F401
 from tests.system.faults import Records
-from tests.system.plans import PARAMETERS, PLANS, PlanUnderTest, single_template
+from tests.system.plans import DEPLOYMENT, PARAMETERS, PLANS, PlanUnderTest, single_template
 from tests.system.sandbox_checks import mistral_settings
+from tests.system.stepping import CONFIGURE, plan_with_steps
 
 HIDDEN = {"type": "string", "hidden": True, "constraints": [{"length": {"min": 8, "max": 40}}]}
 SERVICE = {
@@ -120,3 +122,46 @@ def test_a_stack_with_a_large_wide_output_succeeds(cloud):
     assert (output["stack_status"], output["outputs"]) == ("CREATE_COMPLETE", None)
     url = re.search(r"http\S+", output["message"])[0]
     assert len(requests.get(url, timeout=60).json()["outputs"]["big"]) == 560_001
+
+
+def test_failures_are_withheld_while_an_enabled_environment_is_missing(cloud, plan_name):
+    project, marker = Project.on_services(cloud.session), f"marker{uuid.uuid4().hex[:8]}"
+    resources = {
+        "text": {"type": "OS::Heat::Value", "properties": {"value": {"get_param": "Phrase"}}},
+        "number": {
+            "type": "OS::Heat::Value",
+            "properties": {"type": "number", "value": {"get_attr": ["text", "value"]}},
+        },
+    }
+    files = single_template(resources, parameters={"Phrase": HIDDEN})
+    files["site.yaml"] = f"parameter_defaults: {{Phrase: {marker}}}".encode()
+    files["plan-environment.yaml"] = b"environments: [site.yaml]"
+    project.create(plan_name, files, generate_passwords=False)
+    template = files["overcloud.yaml"].decode()
+    cloud.heat.stacks.create(stack_name=plan_name, template=template, parameters={"Phrase": marker})
+    wait_until(lambda: cloud.heat.stacks.get(plan_name).stack_status == "CREATE_FAILED")
+    assert marker in cloud.heat.stacks.get(plan_name).stack_status_reason
+
+    masked = project.run("tripleo.deployment.get_deployment_failures", plan=plan_name)
+    cloud.swift.delete_object(plan_name, "site.yaml")
+    withheld = project.run("tripleo.deployment.get_deployment_failures", plan=plan_name)
+    cloud.heat.stacks.delete(plan_name)
+    assert marker not in str([masked, withheld])
+    assert "could not convert" in masked["resources"][0]["reason"]
+    assert "site.yaml cannot be read" in withheld["resources"][0]["reason"]
+
+
+@pytest.mark.slow
+def test_a_step_may_print_any_bytes(cloud, new_server):  # noqa: F811
+    steps = [
+        {"name": "list", "role": "App", "template": "List.template"},
+        {"name": "shout", "role": "App", "command": r"printf 'a\0b \360\237\230\200 \377' >&2; exit 3"},
+    ]
+    listing = python_plan("import os\nreturn [os.fsdecode(b'caf\\xe9')]")
+    plan = plan_with_steps(cloud, steps, {"Resources/List.template": yaml.safe_dump(listing).encode()})
+    plan.set(AppCount=1)
+    new_server(f"{plan.name}.App-0").boot()
+    error = plan.fail(CONFIGURE)
+    plan.run(f"{DEPLOYMENT}.undeploy_plan")
+    assert (error["code"], "Step shout" in error["message"]) == ("StepFailed", True)
+    assert r"a\x00b \U0001f600" in error["message"]
