@@ -6,7 +6,8 @@ from typing import Any
 
 from overcloud_pack.action import Call
 from overcloud_pack.object_store.temporary_urls import NO_URL, is_reference
-from overcloud_pack.storable import shortened, stored_size
+from overcloud_pack.storable import MAX_RESULT_DEPTH, shortened, stored_size
+from overcloud_pack.values import deeper_than
 
 CONTAINER = "overcloud-pack.results"
 LIFETIME_SECONDS = 3600
@@ -26,7 +27,7 @@ def fitted(
     """
 
     def fits(data: Any) -> bool:
-        return stored_size([data, beside]) <= _MOST_INLINE_BYTES
+        return not deeper_than(data, MAX_RESULT_DEPTH) and stored_size([data, beside]) <= _MOST_INLINE_BYTES
 
     if fits(result):
         return {**result, "tempurl": None}

@@ -149,6 +149,11 @@ def test_a_result_holds_only_what_json_can(memory):
     assert memory.run(odd) == {r"a\udcff": ["NaN", "-Infinity"]}
 
 
+def test_an_output_that_is_too_deep_for_mistral_goes_behind_a_url(memory):
+    result = memory.run(action(lambda call: fitted(call, {"outputs": nested(300)})))
+    assert json.loads(memory.download(result["tempurl"])) == {"outputs": nested(300)}
+
+
 def test_an_agents_odd_reply_is_usable_or_refused_by_name():
     def outcome(body):
         return replies.outcome_of(json.dumps({"FormatVersion": "2.0.0", "Body": body}).encode())
