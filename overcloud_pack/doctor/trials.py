@@ -44,7 +44,7 @@ def lock_contention(installation: Installation) -> Iterator[Finding]:
         answers = _contend(installation, 2 * executors, seconds)
         holders = [answer["executor"] for answer in answers if answer["held"]]
         # Holding it in turn would have taken longer. Only this machine's clock is used.
-        if time.monotonic() - began < len(holders) * seconds:
+        if len(holders) > 1 and time.monotonic() - began < len(holders) * seconds:
             who = " and the ".join(sorted(set(holders)))
             yield Finding(
                 f"One lock had {len(holders)} holders at once, on the {who}.",

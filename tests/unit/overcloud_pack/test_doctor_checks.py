@@ -1,0 +1,95 @@
+"""What doctor says of clouds that the sandbox is not."""
+
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+from overcloud_pack.client import Execution
+from overcloud_pack.doctor import node_checks, service_checks, trials
+from overcloud_pack.doctor.installation import Census, Installation
+from overcloud_pack.doctor.node import ACTIONS, VERSION, Node
+
+HEALTHY = {
+    "version": VERSION,
+    "actions": sorted(ACTIONS),
+    "contested_actions": [],
+    "keys": ["key"],
+    "lock_service": "etcd3+https://etcd",
+    "recovery_seconds": 39,
+    "scheduler": "default",
+    "field_limit_kb": 1024,
+    "logs_values": False,
+    "publishers": [],
+    "mistral": "23.0.0",
+}
+
+
+def installation(executors=1, call=None, **differences):
+    made = Installation(SimpleNamespace(mistral=None))
+    nodes = (Node(name=f"executor {number}", **{**HEALTHY, **differences}) for number in range(executors))
+    made.census, made.call = Census(executors={node.name: node for node in nodes}), call
+    return made
+
+
+def said(check, examined):
+    return " ".join(f"{'FAULT' if f.is_fault else 'warning'} {f.problem} {f.cure}" for f in check(examined))
+
+
+@pytest.mark.parametrize(("version", "warns"), [("17.0.0", True), ("18.1.0", False), ("24.0.0.dev3", True)])
+def test_an_untested_release_is_a_warning(version, warns):
+    found = said(node_checks.release, installation(mistral=version))
+    assert found.startswith(f"warning The executor 0 runs Mistral {version}") if warns else not found
+
+
+def test_cures_fit_the_release(monkeypatch):
+    monkeypatch.setattr(service_checks, "_fires", lambda mistral, name: False)
+    old, new = installation(mistral="20.2.0", version="0.0.1"), installation()
+    assert "on the APIs" in said(service_checks.cron, old) and "periodic" not in said(
+        service_checks.cron, old
+    )
+    assert "--server periodic" in said(service_checks.cron, new)
+    assert "constraints of OpenStack 2025.1" in said(node_checks.actions, old)
+
+
+@pytest.mark.parametrize(("executors", "verdict"), [(1, "warning"), (2, "FAULT")])
+def test_ipc_locks_serve_one_host(executors, verdict):
+    found = said(node_checks.shared_locks, installation(executors, lock_service="ipc://"))
+    assert found.startswith(verdict) and "ipc:// locks serve only one host" in found
+
+
+def test_galera_and_an_ambiguous_region_are_warnings():
+    plain = installation(call=lambda action, service: {"galera": False, "endpoints": ["east"]})
+    assert said(service_checks.lock_service, plain) == said(service_checks.region, plain) == ""
+    risky = installation(call=lambda action, service: {"galera": True, "endpoints": ["east", "west"]})
+    assert said(service_checks.lock_service, risky).startswith("warning The locks seem to be in Galera")
+    assert "endpoints of swift: east, west. Set region_name" in said(service_checks.region, risky)
+
+
+@pytest.mark.parametrize(
+    ("shared", "expected"), [(True, ""), (False, "FAULT One lock had 2 holders at once")]
+)
+def test_executors_that_do_not_exclude_each_other_are_a_fault(monkeypatch, shared, expected):
+    turns, taken, guard = iter([0, 1, 0, 1]), set(), threading.Lock()
+
+    def contend(action, lock, seconds):
+        with guard:
+            executor = next(turns)
+            place = 0 if shared else executor
+            held = place not in taken
+            taken.add(place)
+        return {"held": held, "executor": f"executor {executor}"}
+
+    monkeypatch.setattr(trials, "time", SimpleNamespace(monotonic=lambda: 0))
+    assert said(trials.lock_contention, installation(2, contend)).partition(",")[0] == expected
+
+
+def test_a_workflow_that_hangs_or_fails_without_the_packs_error_is_a_fault():
+    examined = installation()
+    ends = iter(
+        [Execution("1", "", "RUNNING", None, {}), Execution("2", "", "ERROR", "No function.\nAt…", {})]
+    )
+    examined.run = lambda workflow, **inputs: next(ends)
+    found = said(trials.workflows, examined)
+    assert "FAULT list_plans should succeed, but it was still RUNNING" in found
+    assert "should be refused, but it ended as ERROR. No function. Read" in found
