@@ -129,5 +129,11 @@ class Interrupted(PackError):
     retryable = True
 
 
+class Stopped(PackError):
+    """Someone ended the execution in Mistral."""
+
+    MESSAGE = "The execution was stopped."
+
+
 class InternalError(PackError):
     """A fault in the pack or in Mistral. The executor's or the engine's log says where."""

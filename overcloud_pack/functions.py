@@ -5,7 +5,7 @@ from typing import Any
 
 from overcloud_pack import credentials
 from overcloud_pack.engine import executions, job_storage, trust_jobs, watchdog, wording
-from overcloud_pack.errors import CredentialsExpired, Forbidden, InternalError, Interrupted
+from overcloud_pack.errors import CredentialsExpired, Forbidden, InternalError, Interrupted, Stopped
 
 MAX_RETRIES = 8
 _LONGEST_DELAY = 20
@@ -62,7 +62,7 @@ def pack_pending(context: Any) -> bool:
 def pack_failure(context: Any) -> dict[str, Any]:
     """The error that ended the workflow, for `output-on-error`."""
     tries = executions.failed_task(context["__execution"]["id"])
-    return _error_of(tries) if tries else InternalError("The execution was stopped.").to_dict()
+    return _error_of(tries) if tries else Stopped(Stopped.MESSAGE).to_dict()
 
 
 def _still_serve(sealed: str, lasting: bool) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from overcloud_pack.action import Call
-from overcloud_pack.errors import NotFound
+from overcloud_pack.errors import NotFound, Stopped
 from tripleo_actions.errors import (
     DamagedHistory,
     DeploymentCancelled,
@@ -20,7 +20,7 @@ from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.deployments import Deployment, Deployments, Operation, State, now
+from tripleo_actions.store.deployments import Deployment, Deployments, Operation, Outcome, State, now
 
 # Heat enforces the timeout itself, and its reason says more than ours.
 GRACE = timedelta(seconds=30)
@@ -195,7 +195,8 @@ def settled(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
         return record.finished("CANCELLED", "The execution was cancelled in Mistral.")
     if state == "ERROR":
         message = call.cloud.mistral.failure(str(record.workflow_execution or record.execution))
-        return record.finished("FAILED", message or "The execution failed.")
+        outcome: Outcome = "CANCELLED" if message == Stopped.MESSAGE else "FAILED"
+        return record.finished(outcome, message or "The execution failed.")
     return _by_stack(record, stack, steps_known=state == "SUCCESS")
 
 

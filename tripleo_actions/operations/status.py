@@ -76,7 +76,9 @@ def failures(call: Call, container: str) -> dict[str, Any]:
 
 def state_of(stack: Stack | None, newest: list[Deployment], last: Deployment | None) -> str:
     for record in newest:
-        if record.outcome is None and record.state != "awaiting_approval" and record.operation != "delete":
+        # Outside a workflow, nothing says that a record which has not reached Heat ever will.
+        under_way = record.outcome is None and (record.execution or record.sent_at)
+        if under_way and record.state != "awaiting_approval" and record.operation != "delete":
             return "UNDEPLOYING" if record.operation == "undeploy" else "DEPLOYING"
     if stack is None:
         return "UNDEPLOYED"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from overcloud_pack.errors import Stopped
 from tests.support.deploying import deploy_plan
 from tests.support.heat import http_error
 
@@ -29,11 +30,14 @@ def test_a_record_that_is_left_open_does_not_make_a_success_a_failure(site):
     assert (site.status()["state"], site.record()["outcome"]) == ("DEPLOY_SUCCESS", "SUCCESS")
 
 
-def test_a_record_takes_the_failure_of_any_task(site):
+@pytest.mark.parametrize(
+    ("message", "state"), [("The broker is down.", "failed"), (Stopped.MESSAGE, "cancelled")]
+)
+def test_a_record_takes_the_failure_of_any_task(site, message, state):
     deployment = site.start(deploy_plan).run(2)
-    deployment.mistral.failures[deployment.id] = "The broker is down."
+    deployment.mistral.failures[deployment.id] = message
     deployment.mistral.put(deployment.id, "ERROR")
-    assert (site.record()["state"], site.record()["message"]) == ("failed", "The broker is down.")
+    assert (site.record()["state"], site.record()["message"]) == (state, message)
 
 
 def test_after_a_cancel_in_mistral_the_record_follows_the_stack(live, heat):
