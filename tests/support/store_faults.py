@@ -172,6 +172,9 @@ class Sequence:
         self.full.clear()
         if self.random.random() < 0.5:
             self.frozen.clear()
+        foreseen, _ = self.project.attempt("tripleo.maintenance.repair", container=NAME, dry_run=True)
+        lost = foreseen["lost"] if foreseen else []
+        reported = [each["file"] for each in lost if "may have removed" in each["message"]]
         if self.random.random() < 0.25:
             position = self.random.randrange(_MOST_REQUESTS)
             self.story.append(("the repair crashes", position))
@@ -182,15 +185,16 @@ class Sequence:
         if error:
             assert (error["code"], self.promised) == ("PlanNotFound", set())
             return
-        self._check(self.calm.using(swift=cold(self.swift)))
+        self._check(self.calm.using(swift=cold(self.swift)), reported)
 
-    def _check(self, project):
+    def _check(self, project, reported):
         checkout = plans_of(project.call()).read(NAME)
         head = dict(checkout.plan)
         for path, text in self.promised:
             if text not in head.get(path, b""):
                 # An overwritten file, or a loss that a later change took for a direct edit, is in the past.
-                assert path == SHARED or self.changed_after_loss, f"{path} lacks {text}"
+                # So is a file that went together with the revisions that could have removed it.
+                assert path in (SHARED, *reported) or self.changed_after_loss, f"{path} lacks {text}"
                 assert any(text in each for each in self._copies()), f"{text} is nowhere"
         if self.passwords_survive:
             assert _has_passwords(head[PLAN_ENVIRONMENT])

@@ -131,6 +131,10 @@ def _losses(work: Repair) -> list[Problem]:
             0, Problem("Values and passwords may be missing or out of date. Preview before you deploy.")
         )
     newest = found.head.name.number if found.head else 0
+    losses += [
+        Problem("is not in the container, so a lost revision may have removed it. Older ones have it", path)
+        for path in found.removed
+    ]
     if not (found.head and found.head.has_index and newest >= found.number) and work.plan.compact:
         losses.append(Problem("Files that only the lost revisions held are gone or out of date."))
     numbers = sorted({name.number for name in work.lost_revisions})

@@ -52,6 +52,8 @@ class Salvage:
         self._known = next((each for each in self.audit.revisions if each.manifest), None)
         self.put_back: list[str] = []
         """Files whose objects were deleted or cut short, and that the history still has."""
+        self.removed: list[str] = []
+        """Files that the container lacks, and that a lost revision is taken to have removed."""
         self.lost: dict[str, int | None] = {}
         """Files whose newest content is gone, with the revision whose content takes its place."""
         self.recorded = self._recorded()
@@ -187,6 +189,7 @@ class Salvage:
             and not self._is_stamped(path, edits)
             and _is_cut(plan.blobs.get(path), blob)
         }
+        self.removed = sorted(removed)
         self.put_back = sorted(
             {
                 *restored,
@@ -210,7 +213,7 @@ class Salvage:
         if not self.container.is_plan or self.container.layout == "compact" or self._known is None:
             return False
         if self.backup:
-            return any((each.stamp or 0) >= self._known.name.number for each in self.objects.values())
+            return any((each.stamp or 0) > self._known.name.number for each in self.objects.values())
         return self._known is not self.head and self._is_laid_out()
 
     def _is_stale(self, path: str, found: PlainObject, recorded: Plan) -> bool:
