@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 SYSTEM = "tests/system"
-STORE = (f"{SYSTEM}/test_store_on_swift.py", "tests/clouds/test_any_store.py")
-DEMO = f"{SYSTEM}/test_demo.py::test_the_demo_forms_a_cluster_grows_it_and_leaves_nothing"
+STORE = (f"{SYSTEM}/store/test_store_on_swift.py", "tests/clouds/test_any_store.py")
+DEMO = f"{SYSTEM}/commands/test_demo.py::test_the_demo_forms_a_cluster_grows_it_and_leaves_nothing"
 EXECUTORS_DEATH = "tests/clouds/test_any_mistral.py::test_an_edit_outlives_its_executor"
 DOCTOR = "tests/clouds/test_any_mistral.py::test_doctor_finds_no_fault"
 EVERYWHERE = (DOCTOR, EXECUTORS_DEATH, DEMO, *STORE)
@@ -33,5 +33,7 @@ CLOUDS = {
 }
 # Run only when named.
 ON_REQUEST = {
-    "faults": Cloud("--store ceph --database mariadb --mistral 2025.1 --ha", (f"{SYSTEM}/test_faults.py",)),
+    "faults": Cloud(
+        "--store ceph --database mariadb --mistral 2025.1 --ha", (f"{SYSTEM}/outages/test_faults.py",)
+    ),
 }

@@ -13,7 +13,7 @@ from overcloud_pack.sandbox.state import State
 from tests.system.doctoring import examine, release
 from tests.system.faults import configured, stopped
 
-ETC = Path(__file__).parents[2] / "etc"
+ETC = Path(__file__).parents[3] / "etc"
 RIVAL = "[mistral.actions]\ntripleo.plan.list = mistral.actions.std_actions:NoOpAction\n"
 
 

@@ -23,7 +23,7 @@ from tests.system.agents import (
 
 CALL, CALL_RAW, SEND_RAW = workflow("call"), workflow("call_raw"), workflow("send_raw")
 COLLECT, CALL_MANY = workflow("collect"), workflow("call_many")
-EXAMPLE = Path(__file__).parents[2] / "examples/join-cluster"
+EXAMPLE = Path(__file__).parents[3] / "examples/join-cluster"
 
 
 def test_replies_go_to_their_own_calls_and_collect_can_be_repeated(cloud, server, broker):

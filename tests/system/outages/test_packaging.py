@@ -13,7 +13,7 @@ from overcloud_pack.sandbox.state import FOLDER_VARIABLE
 
 pytestmark = pytest.mark.slow
 
-CHECKOUT = Path(__file__).parents[2]
+CHECKOUT = Path(__file__).parents[3]
 CONSTRAINTS = CHECKOUT / "overcloud_pack/sandbox/constraints.txt"
 INSTALLED_AS = {
     "examples": "overcloud_pack/examples",

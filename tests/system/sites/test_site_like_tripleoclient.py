@@ -17,7 +17,7 @@ from tripleo_actions.plan.links import INSTALL_PATH
 
 pytestmark = pytest.mark.slow
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).parents[1]
 
 
 @pytest.fixture
