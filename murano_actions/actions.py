@@ -9,7 +9,7 @@ from murano_actions.calls import Calls
 from murano_actions.inputs import AgentName, Package, Raw, ResultLimit, Target
 from murano_actions.outcomes import MAX_INLINE_BYTES
 from murano_actions.plan import sending
-from overcloud_pack.action import Call, action
+from overcloud_pack.framework.action import Call, action
 
 PROBE_SECONDS = 100
 

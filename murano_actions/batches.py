@@ -15,12 +15,12 @@ from murano_actions.plan import building
 from murano_actions.plan.checks import Plan
 from murano_actions.storage import BatchRecord, Storage
 from murano_actions.window import Window, call_of
-from overcloud_pack.action import Call
-from overcloud_pack.agent_work import Attempt, Job
+from overcloud_pack.agent_interface.agent_work import Attempt, Job
+from overcloud_pack.agent_interface.fleet import GOING_ON, SLICE_SECONDS, Slice, is_cancelled
 from overcloud_pack.errors import InvalidInput, Problem, suggestion
-from overcloud_pack.fleet import GOING_ON, SLICE_SECONDS, Slice, is_cancelled
-from overcloud_pack.inputs import InputGroup
-from overcloud_pack.storable import stored_size
+from overcloud_pack.framework.action import Call
+from overcloud_pack.framework.inputs import InputGroup
+from overcloud_pack.framework.storable import stored_size
 from overcloud_pack.yaml_io import Document
 
 MAX_AGENTS = 1000

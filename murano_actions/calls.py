@@ -15,8 +15,8 @@ from murano_actions.errors import BrokerUnavailable
 from murano_actions.plan import building, checks, replies, sending
 from murano_actions.plan.checks import Plan
 from murano_actions.storage import CallRecord, Storage
-from overcloud_pack.cloud import Cloud
 from overcloud_pack.errors import InvalidFile, NotFound, UnsupportedFormat
+from overcloud_pack.services.cloud import Cloud
 
 CALL_ID_PATTERN = r"[0-9a-f]{32}"
 

@@ -1,6 +1,6 @@
 """The error codes of agent calls."""
 
-from overcloud_pack.agent_work import AgentTimeout as AgentTimeout
+from overcloud_pack.agent_interface.agent_work import AgentTimeout as AgentTimeout
 from overcloud_pack.errors import PackError
 
 

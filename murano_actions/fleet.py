@@ -1,4 +1,4 @@
-"""The agents of a project, as plans use them: see overcloud_pack.fleet."""
+"""The agents of a project, as plans use them: see overcloud_pack.agent_interface.fleet."""
 
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +14,9 @@ from murano_actions.plan import building, programs, replies, sending
 from murano_actions.plan.checks import Plan
 from murano_actions.storage import Storage
 from murano_actions.window import Window, call_of
-from overcloud_pack.agent_work import Attempt, Job, Probe, Program, Work
-from overcloud_pack.cloud import Cloud
-from overcloud_pack.fleet import Slice, UserData
+from overcloud_pack.agent_interface.agent_work import Attempt, Job, Probe, Program, Work
+from overcloud_pack.agent_interface.fleet import Slice, UserData
+from overcloud_pack.services.cloud import Cloud
 
 _WORKERS = 4
 _LATE_RESULT_BYTES = 100_000

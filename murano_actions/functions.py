@@ -7,7 +7,7 @@ from yaql.language import specs
 
 from murano_actions.plan import binding, building
 from overcloud_pack.engine import executions
-from overcloud_pack.functions import pack_backoff
+from overcloud_pack.engine.functions import pack_backoff
 from overcloud_pack.yaml_io import Document
 
 

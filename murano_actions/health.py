@@ -4,7 +4,7 @@ from typing import Any
 
 from murano_actions import config
 from murano_actions.broker import link, users
-from overcloud_pack.action import Call, action
+from overcloud_pack.framework.action import Call, action
 
 
 @action

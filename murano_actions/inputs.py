@@ -14,8 +14,8 @@ from murano_actions.config import settings
 from murano_actions.plan import building, checks
 from murano_actions.plan.checks import Plan
 from murano_actions.plan.sending import OnRestart
-from overcloud_pack.action import Call
-from overcloud_pack.inputs import InputGroup
+from overcloud_pack.framework.action import Call
+from overcloud_pack.framework.inputs import InputGroup
 
 MAX_TIMEOUT_SECONDS = 30 * 24 * 3600
 

@@ -9,9 +9,9 @@ from typing import Any
 from murano_actions.errors import AgentRestarted, AgentTimeout, CallsFailed, ExecutionFailed
 from murano_actions.plan import on_agent, replies
 from murano_actions.storage import CallRecord, Storage
-from overcloud_pack.agent_work import Attempt
+from overcloud_pack.agent_interface.agent_work import Attempt
 from overcloud_pack.errors import LimitExceeded, PackError, Problem
-from overcloud_pack.storable import stored_size
+from overcloud_pack.framework.storable import stored_size
 
 # Under Mistral's 1024 KB, with room for what a workflow puts around a result.
 MAX_INLINE_BYTES = 800_000

@@ -11,10 +11,10 @@ from murano_actions.broker.addresses import Address, address_of, existing_agents
 from murano_actions.broker.link import Link, QueueState
 from murano_actions.config import GROUP, settings
 from murano_actions.storage import Identity, Storage
-from overcloud_pack.cloud import Cloud
+from overcloud_pack.agent_interface.fleet import UserData
 from overcloud_pack.errors import Forbidden, NotFound, suggestion
-from overcloud_pack.fleet import UserData
-from overcloud_pack.locking import locked
+from overcloud_pack.services.cloud import Cloud
+from overcloud_pack.services.locking import locked
 
 
 def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from murano_actions.plan import building
 from murano_actions.plan.building import Resources
 from murano_actions.plan.checks import MAX_PLAN_BYTES
 from overcloud_pack.errors import InvalidInput, NotFound, Problem
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from overcloud_pack.yaml_io import Document
 
 SWIFT = "swift://"

@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field, ValidationError
 from swiftclient.exceptions import ClientException
 
 from murano_actions.broker.addresses import NAME_PATTERN
-from overcloud_pack.agent_work import Attempt
+from overcloud_pack.agent_interface.agent_work import Attempt
 from overcloud_pack.errors import InvalidFile, UnsupportedFormat
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 
 # No plan's name has a dot.
 CONTAINER = "murano.agents"

@@ -16,10 +16,10 @@ from murano_actions.errors import BrokerUnavailable
 from murano_actions.plan import building, checks, replies, sending
 from murano_actions.plan.checks import Plan
 from murano_actions.storage import CallRecord, Storage
-from overcloud_pack.agent_work import Attempt, Job
-from overcloud_pack.cloud import Cloud
+from overcloud_pack.agent_interface.agent_work import Attempt, Job
+from overcloud_pack.agent_interface.fleet import Slice
 from overcloud_pack.errors import PackError
-from overcloud_pack.fleet import Slice
+from overcloud_pack.services.cloud import Cloud
 
 # A step waits this long in the queue of an absent agent, and is then sent again. So once its run is
 # cancelled, a server that comes back does not start it.

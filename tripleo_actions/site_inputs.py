@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.inputs import InputGroup
+from overcloud_pack.framework.inputs import InputGroup
 from tripleo_actions.inputs import Names
 from tripleo_actions.plan.links import plan_path
 from tripleo_actions.plan.site import Request

@@ -16,7 +16,7 @@ from murano_actions.broker.addresses import Address
 from murano_actions.config import GROUP, required, settings
 from murano_actions.errors import BrokerUnavailable
 from overcloud_pack.errors import Misconfigured
-from overcloud_pack.service_errors import translated
+from overcloud_pack.services.service_errors import translated
 
 SILENCE_SECONDS = 10
 

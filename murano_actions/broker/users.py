@@ -13,7 +13,7 @@ from murano_actions.broker.link import SILENCE_SECONDS
 from murano_actions.config import GROUP, required, settings
 from murano_actions.errors import BrokerUnavailable
 from overcloud_pack.errors import Misconfigured
-from overcloud_pack.service_errors import for_status
+from overcloud_pack.services.service_errors import for_status
 
 _SERVICE = "The management API of the agents' broker"
 

@@ -8,7 +8,7 @@ from typing import Any
 from murano_actions.errors import InvalidExecutionPlan
 from murano_actions.plan import sending
 from murano_actions.plan.checks import Plan
-from overcloud_pack.agent_work import Program
+from overcloud_pack.agent_interface.agent_work import Program
 
 # Linux refuses to start a process with a longer variable.
 _MOST_VARIABLE_BYTES = 130_000

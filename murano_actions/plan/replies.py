@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from overcloud_pack.storable import as_json
+from overcloud_pack.framework.storable import as_json
 from overcloud_pack.values import deeper_than
 
 MAX_DEPTH = 90

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import requests
 
 from overcloud_pack.client.executions import Client, ClientError, explained
-from overcloud_pack.object_store.ownership import ContainerUnavailable, OwnContainers
+from overcloud_pack.services.object_store.ownership import ContainerUnavailable, OwnContainers
 
 # No plan's name has a dot.
 UPLOADS = "overcloud-pack.uploads"

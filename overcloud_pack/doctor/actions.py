@@ -9,14 +9,14 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import Field
 
-from overcloud_pack import keystone
-from overcloud_pack.action import Call, action
 from overcloud_pack.config import settings
 from overcloud_pack.doctor import node
 from overcloud_pack.engine import executions
 from overcloud_pack.errors import Busy, Misconfigured
-from overcloud_pack.locking import locked
-from overcloud_pack.object_store import trial
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.services import keystone
+from overcloud_pack.services.locking import locked
+from overcloud_pack.services.object_store import trial
 
 Service = Annotated[
     Literal["keystone", "swift", "heat", "mistral", "locks", "trusts"], Field(description="What to try.")

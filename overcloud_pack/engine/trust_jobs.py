@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Callable
 
-from overcloud_pack import background, credentials, trust_release, trusts
-from overcloud_pack.engine import executions, jobs
+from overcloud_pack.auth import credentials, trust_release, trusts
+from overcloud_pack.engine import background, executions, jobs
 from overcloud_pack.errors import PackError
 
 LOG = logging.getLogger(__name__)

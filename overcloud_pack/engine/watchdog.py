@@ -7,9 +7,9 @@ ever more rarely, and in the end not at all. Once it has ended, the job has its 
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
+from overcloud_pack.auth.trust_release import LISTING_SECONDS
 from overcloud_pack.config import settings
 from overcloud_pack.engine import executions, jobs, revival, trust_jobs
-from overcloud_pack.trust_release import LISTING_SECONDS
 
 # Stored jobs hold these names, and engines of an earlier release must find the first too.
 _LOOK = "overcloud_pack.watchdog.look"

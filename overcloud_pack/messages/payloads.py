@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from overcloud_pack.errors import InvalidInput
-from overcloud_pack.inputs import Input
+from overcloud_pack.framework.inputs import Input
 
 _CREATE = "tripleo.plan_management.v1.create_deployment_plan"
 _EXPORT = "tripleo.plan_management.v1.export_deployment_plan"

@@ -8,7 +8,7 @@ from typing import Any
 
 from cachetools import TTLCache
 
-from overcloud_pack import credentials
+from overcloud_pack.auth import credentials
 from overcloud_pack.engine import records
 from overcloud_pack.errors import Forbidden
 from overcloud_pack.messages import payloads, zaqar

@@ -8,12 +8,12 @@ from typing import Any
 
 import tenacity
 
-from overcloud_pack import background
-from overcloud_pack.cloud import Cloud
-from overcloud_pack.credentials import Credentials
+from overcloud_pack.auth.credentials import Credentials
+from overcloud_pack.engine import background
 from overcloud_pack.errors import InvalidInput, Misconfigured, PackError
 from overcloud_pack.messages import payloads
-from overcloud_pack.service_errors import translated
+from overcloud_pack.services.cloud import Cloud
+from overcloud_pack.services.service_errors import translated
 
 LOG = logging.getLogger(__name__)
 

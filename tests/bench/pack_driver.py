@@ -6,8 +6,8 @@ import uuid
 from mistral_lib.actions.context import ActionContext, ExecutionContext, SecurityContext
 from oslo_config import cfg
 
-from overcloud_pack.cloud import Cloud
 from overcloud_pack.sandbox import Sandbox
+from overcloud_pack.services.cloud import Cloud
 from tests.bench import wire
 from tripleo_actions.actions import deployment, parameters, plans, roles
 

@@ -10,7 +10,7 @@ from keystoneauth1.identity import v3
 from keystoneauth1.session import Session
 
 from overcloud_pack.client import Client
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tests.system.cloud import Cloud
 
 FOLDER = Path(__file__).parent

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from overcloud_pack.object_store.features import features_of
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.object_store.features import features_of
+from overcloud_pack.services.swift import Swift
 
 XATTR = "SCHILY.xattr.user.meta."
 

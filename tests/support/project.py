@@ -12,9 +12,9 @@ from types import SimpleNamespace
 import requests
 
 from docs._ext import interface
-from overcloud_pack.action import Call
-from overcloud_pack.cloud import Cloud
-from overcloud_pack.credentials import Credentials
+from overcloud_pack.auth.credentials import Credentials
+from overcloud_pack.framework.action import Call
+from overcloud_pack.services.cloud import Cloud
 from tests.support.files import example, tarball
 from tests.support.mistral import Executions
 from tests.support.swift import MemorySwift

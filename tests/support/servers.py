@@ -14,9 +14,10 @@ from tests.support.broker import MemoryBroker
 from tests.support.files import example
 from tests.support.project import Project
 from tripleo_actions.actions import configuration
-from tripleo_actions.operations import agents, reading, records
-from tripleo_actions.operations.steps import rollout
-from tripleo_actions.operations.steps.forecast import forecast
+from tripleo_actions.operations import reading
+from tripleo_actions.operations.deploying import agents, records
+from tripleo_actions.operations.deploying.steps import rollout
+from tripleo_actions.operations.deploying.steps.forecast import forecast
 from tripleo_actions.store.deployments import Deployments, now
 
 PLAN = "lab"

@@ -16,7 +16,7 @@ from contextlib import suppress
 import yaml
 from swiftclient.exceptions import ClientException
 
-from overcloud_pack.action import Call, action
+from overcloud_pack.framework.action import Call, action
 from tests.support.files import single_template
 from tests.support.project import Project
 from tests.support.swift import Intercepted, cold, failing_at, lagging

@@ -7,7 +7,7 @@ from threading import Lock
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack.errors import LimitExceeded, ServiceUnavailable
-from overcloud_pack.swift import Listed, Stored
+from overcloud_pack.services.swift import Listed, Stored
 
 
 class MemorySwift:

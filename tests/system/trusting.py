@@ -8,7 +8,7 @@ from keystoneauth1.identity import v3
 from keystoneauth1.session import Session
 from oslo_config import cfg
 
-from overcloud_pack import trusts
+from overcloud_pack.auth import trusts
 from tests.system.sandbox_checks import mistral_settings
 
 _LOGIN = ("auth_url", "username", "password", "project_name", "user_domain_name", "project_domain_name")

@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
-from overcloud_pack.inputs import Verbatim
-from overcloud_pack.oversize import fitted
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.inputs import Verbatim
+from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.inputs import PlanName
-from tripleo_actions.operations import describing, listing, parameter_search
+from tripleo_actions.operations.deploying import describing, listing
+from tripleo_actions.operations.editing import parameter_search
 
 
 @action

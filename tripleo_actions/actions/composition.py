@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
-from overcloud_pack.inputs import Verbatim
-from overcloud_pack.oversize import fitted
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.inputs import Verbatim
+from overcloud_pack.framework.oversize import fitted
 from overcloud_pack.values import differing
 from tripleo_actions import sources
 from tripleo_actions.compose import bindings, description, inputs, layout, membership, roles, sharing
@@ -17,9 +17,10 @@ from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.expressions import Members
 from tripleo_actions.compose.parameters import assign_and_scale
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
-from tripleo_actions.operations import intake, reading
+from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
-from tripleo_actions.operations.parameters import exposed
+from tripleo_actions.operations.editing import intake
+from tripleo_actions.operations.editing.parameters import exposed
 from tripleo_actions.operations.required_values import REQUIRED
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import Plan

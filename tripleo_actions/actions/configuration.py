@@ -6,18 +6,18 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
+from overcloud_pack.agent_interface.fleet import GOING_ON, SLICE_SECONDS
 from overcloud_pack.errors import Problem
-from overcloud_pack.fleet import GOING_ON, SLICE_SECONDS
-from overcloud_pack.inputs import InputGroup, Verbatim
-from overcloud_pack.oversize import fitted
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.inputs import InputGroup, Verbatim
+from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.configure.checking import VARIABLE_NAME
 from tripleo_actions.errors import StepFailed
 from tripleo_actions.inputs import AgentName, DeploymentId, Names, PlanName
-from tripleo_actions.operations import agents as plan_agents
-from tripleo_actions.operations.configuration import Configuration
-from tripleo_actions.operations.steps import ad_hoc, log
-from tripleo_actions.operations.steps.phases import Phases
+from tripleo_actions.operations.deploying import agents as plan_agents
+from tripleo_actions.operations.deploying.configuration import Configuration
+from tripleo_actions.operations.deploying.steps import ad_hoc, log
+from tripleo_actions.operations.deploying.steps.phases import Phases
 from tripleo_actions.store.servers import ServerRecords
 
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
 from overcloud_pack.errors import InvalidInput
-from overcloud_pack.inputs import InputGroup, Verbatim
-from overcloud_pack.oversize import fitted
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.inputs import InputGroup, Verbatim
+from overcloud_pack.framework.oversize import fitted
 from tripleo_actions import sources
 from tripleo_actions.inputs import (
     DEFAULT_PLAN,
@@ -20,7 +20,7 @@ from tripleo_actions.inputs import (
     ExpectedRevision,
     PlanName,
 )
-from tripleo_actions.operations import (
+from tripleo_actions.operations.deploying import (
     adoption,
     agents,
     decisions,
@@ -31,8 +31,8 @@ from tripleo_actions.operations import (
     undeployment,
     waiting,
 )
-from tripleo_actions.operations.intake import Intake
-from tripleo_actions.operations.orders import Order
+from tripleo_actions.operations.deploying.orders import Order
+from tripleo_actions.operations.editing.intake import Intake
 from tripleo_actions.store.servers import ServerRecords
 
 Minutes = Annotated[int, Field(ge=1, le=100_000, description="Minutes that Heat may take.")]

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
+from overcloud_pack.framework.action import Call, action
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
-from tripleo_actions.operations.parameters import exposed, shown_environment
+from tripleo_actions.operations.editing.parameters import exposed, shown_environment
 from tripleo_actions.plan import capabilities, environment, layers
 from tripleo_actions.plan.files import Plan
 

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
-from overcloud_pack.inputs import Verbatim
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.inputs import Verbatim
 from tripleo_actions.inputs import Edit, ExpectedRevision, PlanName
-from tripleo_actions.operations import maintenance
-from tripleo_actions.operations import repair as repairing
+from tripleo_actions.operations.keeping import maintenance
+from tripleo_actions.operations.keeping import repair as repairing
 
 
 @action

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
-from overcloud_pack.inputs import InputGroup, Verbatim
-from overcloud_pack.oversize import fitted
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.inputs import InputGroup, Verbatim
+from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
-from tripleo_actions.operations import parameters as values
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import ask_heat
+from tripleo_actions.operations.editing import parameters as values
 from tripleo_actions.plan import environment, roles
 from tripleo_actions.plan.secrets import Secrets
 

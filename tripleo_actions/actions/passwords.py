@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
+from overcloud_pack.framework.action import Call, action
 from overcloud_pack.values import differing
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
-from tripleo_actions.operations import passwords, reading, setting_secrets
+from tripleo_actions.operations import passwords, reading
 from tripleo_actions.operations.changes import Change, edit_plan
+from tripleo_actions.operations.editing import setting_secrets
 from tripleo_actions.plan import environment, own_passwords
 from tripleo_actions.plan.files import Plan
 

@@ -7,14 +7,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
 from overcloud_pack.errors import InvalidInput
-from overcloud_pack.oversize import fitted
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.oversize import fitted
 from tripleo_actions import sources
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Layout, PlanName
-from tripleo_actions.operations import asking_heat, intake, legacy, reading, removal
+from tripleo_actions.operations import asking_heat, reading
 from tripleo_actions.operations.changes import Change, edit_plan, plans_of
-from tripleo_actions.operations.intake import Intake
+from tripleo_actions.operations.editing import intake, legacy
+from tripleo_actions.operations.editing.intake import Intake
+from tripleo_actions.operations.keeping import removal
 from tripleo_actions.plan.files import Files
 from tripleo_actions.plan.secrets import Secrets, without_secrets
 from tripleo_actions.site_inputs import Choices, Exact

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, PackAction, action
 from overcloud_pack.errors import InvalidInput, suggestion
+from overcloud_pack.framework.action import Call, PackAction, action
 
 READERS = frozenset(
     f"tripleo.{name}"

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
+from overcloud_pack.framework.action import Call, action
 from tripleo_actions import sources
 from tripleo_actions.inputs import Edit, PlanName, RevisionNumber
-from tripleo_actions.operations import promotion, upgrading
-from tripleo_actions.operations.intake import Intake
+from tripleo_actions.operations.editing import promotion, upgrading
+from tripleo_actions.operations.editing.intake import Intake
 from tripleo_actions.site_inputs import Choices
 
 ValidateStack = Annotated[bool, Field(description="Have Heat check the result before anything is stored.")]

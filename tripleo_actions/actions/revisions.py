@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
-from overcloud_pack.oversize import fitted
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.inputs import Edit, PlanName, RevisionNumber
-from tripleo_actions.operations import revisions
+from tripleo_actions.operations.editing import revisions
 
 
 @action

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.action import Call, action
+from overcloud_pack.framework.action import Call, action
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Entries, Names, PlanName, ReplaceAll, RolesFile
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan

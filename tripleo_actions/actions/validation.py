@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from overcloud_pack.action import Call, action
 from overcloud_pack.errors import Problem
+from overcloud_pack.framework.action import Call, action
 from tripleo_actions.inputs import DEFAULT_PLAN, NetworksFile, PlanName, RolesFile
 from tripleo_actions.operations import reading
 from tripleo_actions.plan import networks, roles, validation

@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
-from overcloud_pack import child
+from overcloud_pack.isolation import child
 
 MAX_SECONDS = 3
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from overcloud_pack import queries, template_checks
+from overcloud_pack.agent_interface import template_checks
 from overcloud_pack.errors import Problem, suggestion
+from overcloud_pack.isolation import queries
 from tripleo_actions.configure import expressions, steps
 from tripleo_actions.configure.expressions import Location
 from tripleo_actions.configure.steps import RESOURCES, Step

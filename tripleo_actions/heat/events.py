@@ -6,7 +6,7 @@ from typing import Any
 
 from heatclient import exc
 
-from overcloud_pack.cloud import Cloud
+from overcloud_pack.services.cloud import Cloud
 
 MAX_EVENTS = 1000
 _NESTED_DEPTH = 100

@@ -10,7 +10,7 @@ from typing import Any
 
 from heatclient import exc
 
-from overcloud_pack.cloud import Cloud
+from overcloud_pack.services.cloud import Cloud
 from tripleo_actions.configure import servers
 from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.stacks import Stack

@@ -12,9 +12,10 @@ from datetime import datetime, timedelta, timezone
 
 from heatclient import exc
 
-from overcloud_pack import keystone, trusts
-from overcloud_pack.action import Call
-from overcloud_pack.cloud import Cloud
+from overcloud_pack.auth import trusts
+from overcloud_pack.framework.action import Call
+from overcloud_pack.services import keystone
+from overcloud_pack.services.cloud import Cloud
 from tripleo_actions.errors import DeploymentRefused, StackRejected
 
 # The default timeout is longer than any token, so only a token with less left than this is worth a warning.

@@ -7,8 +7,8 @@ from typing import Any
 
 from heatclient import exc
 
-from overcloud_pack.cloud import Cloud
 from overcloud_pack.errors import Problem, ServiceRefused
+from overcloud_pack.services.cloud import Cloud
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat import probe
 from tripleo_actions.heat.rejections import REJECTED, rejections

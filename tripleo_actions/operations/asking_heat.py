@@ -6,7 +6,7 @@ from typing import Any
 
 from cachetools import TTLCache
 
-from overcloud_pack.action import Call
+from overcloud_pack.framework.action import Call
 from tripleo_actions.heat import request
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.heat.declarations import Question

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from overcloud_pack.action import Call
 from overcloud_pack.errors import PackError, Problem
-from overcloud_pack.oversize import fitted
+from overcloud_pack.framework.action import Call
+from overcloud_pack.framework.oversize import fitted
 from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.configure import checking

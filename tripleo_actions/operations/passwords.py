@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from overcloud_pack.action import Call
 from overcloud_pack.errors import InvalidInput, PackError
+from overcloud_pack.framework.action import Call
 from tripleo_actions import compose
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.plan import environment, layers, own_passwords, passwords, render, validation

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from overcloud_pack import child
 from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
+from overcloud_pack.isolation import child
 from tripleo_actions.plan import ignore_rules
 from tripleo_actions.plan.files import Files
 from tripleo_actions.plan.ignore_rules import Ignored

@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
-from overcloud_pack.yaml_values import MAX_DEPTH, MAX_VALUES
+from overcloud_pack.yaml_io.values import MAX_DEPTH, MAX_VALUES
 from tripleo_actions.plan.files import Plan
 
 _CACHED_SOURCE_BYTES = 8 * 2**20

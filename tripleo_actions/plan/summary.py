@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from overcloud_pack.errors import Problem
-from overcloud_pack.storable import shortened
+from overcloud_pack.framework.storable import shortened
 
 _MOST_NAMED = 5
 _LONGEST_NAME = 200

@@ -17,7 +17,7 @@ from yaml import MappingNode, Node, SequenceNode
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile
 from overcloud_pack.values import same
-from overcloud_pack.yaml_values import MERGE_KEY
+from overcloud_pack.yaml_io.values import MERGE_KEY
 from tripleo_actions.plan import yaml_round_trip
 from tripleo_actions.plan.yaml_round_trip import Indents, origins
 

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, unquote
 
 from overcloud_pack.config import settings
 from overcloud_pack.errors import InvalidInput
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import InvalidArchive, SourceUnreachable
 from tripleo_actions.plan import archive
 from tripleo_actions.sources import git, guard, web

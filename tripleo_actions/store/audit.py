@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.files import Blob, Plan
 from tripleo_actions.store import names, packs

@@ -12,7 +12,7 @@ from datetime import datetime, timezone
 from functools import cache, cached_property
 
 from overcloud_pack.errors import LimitExceeded, NotFound, Problem, ServiceUnavailable, suggestion
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedHistory, InvalidArchive
 from tripleo_actions.plan.archive import path_fault
 from tripleo_actions.plan.files import Plan

@@ -12,7 +12,7 @@ from typing import Any
 from cryptography.fernet import Fernet, MultiFernet
 
 from overcloud_pack.config import settings
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 
 CONTAINER = "overcloud-pack.cache"
 LIFETIME_SECONDS = 24 * 3600

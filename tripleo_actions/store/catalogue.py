@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from overcloud_pack.errors import NotFound, suggestion
-from overcloud_pack.locking import locked
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.locking import locked
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.errors import DamagedCatalogue
 from tripleo_actions.compose.membership import held_role

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 from overcloud_pack.errors import Busy, NotFound, Problem
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
 from tripleo_actions.store import names, notices, worktree

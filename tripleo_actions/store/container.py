@@ -7,7 +7,7 @@ from http import HTTPStatus
 
 from swiftclient.exceptions import ClientException
 
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.store import names
 
 _QUOTAS = {"x-container-meta-quota-bytes": "bytes", "x-container-meta-quota-count": "objects"}

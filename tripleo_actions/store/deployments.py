@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, model_validator
 
 from overcloud_pack.errors import NotFound
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.policy import Approval
 from tripleo_actions.store import names

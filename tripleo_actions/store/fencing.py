@@ -14,7 +14,7 @@ The manifest of the highest epoch is the head, so a late one never displaces one
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.store import names
 from tripleo_actions.store.names import LogName
 

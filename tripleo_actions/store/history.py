@@ -9,7 +9,7 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from overcloud_pack.errors import Busy, NotFound
-from overcloud_pack.swift import Swift, Upload
+from overcloud_pack.services.swift import Swift, Upload
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import names

@@ -13,7 +13,7 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.plan.archive import MAX_UNPACKED_BYTES
 from tripleo_actions.plan.files import Blob
 from tripleo_actions.store.manifest import INDEX, Entry, damaged

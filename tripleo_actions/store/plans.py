@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from overcloud_pack.errors import Busy, suggestion
-from overcloud_pack.locking import locked
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.locking import locked
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import PlanExists, PlanNotFound
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout

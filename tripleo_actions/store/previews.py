@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.store import names
 from tripleo_actions.store.manifest import versioned
 

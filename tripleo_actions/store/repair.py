@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from overcloud_pack.errors import Problem
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import audit, names, notices, worktree
 from tripleo_actions.store.container import within_quota

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from overcloud_pack.agent_work import Attempt
-from overcloud_pack.swift import Swift
+from overcloud_pack.agent_interface.agent_work import Attempt
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.store import names
 from tripleo_actions.store.manifest import versioned
 

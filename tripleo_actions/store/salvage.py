@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from overcloud_pack.errors import NotFound
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.plan.archive import MAX_UNPACKED_BYTES
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
 from tripleo_actions.store import audit, names, packs, worktree

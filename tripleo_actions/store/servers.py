@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from overcloud_pack.locking import locked
-from overcloud_pack.swift import Swift, Upload
+from overcloud_pack.services.locking import locked
+from overcloud_pack.services.swift import Swift, Upload
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.store import names
 from tripleo_actions.store.manifest import versioned

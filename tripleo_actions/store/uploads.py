@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from overcloud_pack.errors import InvalidInput, NotFound, Problem
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.store.names import PLAN_MARKER
 
 CONTAINER = "overcloud-pack.uploads"

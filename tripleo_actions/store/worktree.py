@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from overcloud_pack.errors import LimitExceeded
-from overcloud_pack.swift import Listed, Stored, Swift, Upload
+from overcloud_pack.services.swift import Listed, Stored, Swift, Upload
 from tripleo_actions.plan.archive import MAX_FILES, MAX_UNPACKED_BYTES, path_fault
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
 

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from overcloud_pack.swift import Swift
+from overcloud_pack.services.swift import Swift
 from tests.unit.tripleo_actions.compose.building import NUMBER, STRING, template
 from tripleo_actions.compose import roles
 from tripleo_actions.plan import archive

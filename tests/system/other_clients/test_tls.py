@@ -13,12 +13,12 @@ import pytest
 from keystoneauth1 import access
 from oslo_config import cfg
 
-from overcloud_pack import keystone
-from overcloud_pack.cloud import Cloud
 from overcloud_pack.config import GROUP
 from overcloud_pack.errors import Misconfigured
-from overcloud_pack.service_errors import translated
-from overcloud_pack.swift import Upload
+from overcloud_pack.services import keystone
+from overcloud_pack.services.cloud import Cloud
+from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.swift import Upload
 
 SERVICES = {"identity": "keystone", "object-store": "swift", "orchestration": "heat", "workflowv2": "mistral"}
 USES = {

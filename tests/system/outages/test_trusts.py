@@ -11,10 +11,11 @@ from keystoneauth1 import exceptions
 from keystoneauth1.identity import v3
 from keystoneauth1.session import Session
 
-from overcloud_pack import keystone, trust_release, trusts
-from overcloud_pack.action import Call, action
+from overcloud_pack.auth import trust_release, trusts
+from overcloud_pack.auth.credentials import Credentials
 from overcloud_pack.client import Client
-from overcloud_pack.credentials import Credentials
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.services import keystone
 from tests.support.files import single_template
 from tests.support.project import Project
 from tests.system.agents import wait_until

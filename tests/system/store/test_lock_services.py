@@ -8,11 +8,11 @@ import sys
 import pytest
 from oslo_config import cfg
 
-from overcloud_pack import locking
 from overcloud_pack.config import GROUP
 from overcloud_pack.errors import Busy, ServiceUnavailable
 from overcloud_pack.sandbox.rows import program
-from overcloud_pack.service_errors import translated
+from overcloud_pack.services import locking
+from overcloud_pack.services.service_errors import translated
 from tests.system.agents import wait_until
 
 pytestmark = pytest.mark.slow
@@ -21,7 +21,7 @@ LEASE_SECONDS = 3
 HOLDER = """
 import sys
 from oslo_config import cfg
-from overcloud_pack.locking import locked
+from overcloud_pack.services.locking import locked
 cfg.CONF.set_override("lock_url", sys.argv[1], "overcloud_pack")
 with locked("shop", "plan web"):
     print("held", flush=True)

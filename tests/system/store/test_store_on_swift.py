@@ -4,7 +4,7 @@ import pytest
 import requests
 from swiftclient.exceptions import ClientException
 
-from overcloud_pack.swift import Swift, Upload
+from overcloud_pack.services.swift import Swift, Upload
 from tests.support.store_contract import StoreContract
 
 

@@ -6,8 +6,8 @@ from mistral_lib import actions, serialization
 from mistral_lib.actions.context import ActionContext, ExecutionContext, SecurityContext
 from swiftclient.exceptions import ClientException
 
-from overcloud_pack.action import Call, action
-from overcloud_pack.inputs import InputGroup
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.inputs import InputGroup
 
 RAISED = {"secret": ValueError("marker"), "outage": ClientException("GET failed", http_status=503)}
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from overcloud_pack import child
 from overcloud_pack.errors import InternalError, Interrupted, LimitExceeded
+from overcloud_pack.isolation import child
 
 
 @pytest.fixture

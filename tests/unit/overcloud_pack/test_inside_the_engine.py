@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from overcloud_pack import background, credentials, functions, trust_release, trusts
-from overcloud_pack.engine import jobs, releases, revival, watchdog, wording
+from overcloud_pack.auth import credentials, trust_release, trusts
+from overcloud_pack.engine import background, functions, jobs, releases, revival, watchdog, wording
 from overcloud_pack.errors import Forbidden, ServiceUnavailable
 from tests.support.engine import engine
 

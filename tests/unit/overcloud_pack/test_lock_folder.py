@@ -5,7 +5,7 @@ import pytest
 
 from overcloud_pack.config import GROUP, cfg
 from overcloud_pack.errors import Misconfigured
-from overcloud_pack.locking import locked
+from overcloud_pack.services.locking import locked
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from overcloud_pack import queries
 from overcloud_pack.errors import LimitExceeded
+from overcloud_pack.isolation import queries
 
 
 def test_each_question_gets_an_answer_or_a_fault():

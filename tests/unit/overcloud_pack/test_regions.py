@@ -6,9 +6,9 @@ import pytest
 from keystoneauth1 import access, exceptions
 from oslo_config import cfg
 
-from overcloud_pack.cloud import Cloud
 from overcloud_pack.config import GROUP
 from overcloud_pack.errors import Misconfigured
+from overcloud_pack.services.cloud import Cloud
 
 RUNNING = SimpleNamespace(json=lambda: {"state": "RUNNING"})
 MISSING, DOWN = exceptions.NotFound(), exceptions.ConnectFailure()

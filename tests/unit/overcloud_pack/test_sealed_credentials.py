@@ -5,7 +5,7 @@ import pytest
 from cryptography.fernet import Fernet
 from oslo_config import cfg
 
-from overcloud_pack import credentials
+from overcloud_pack.auth import credentials
 from overcloud_pack.config import GROUP
 from overcloud_pack.engine import executions
 from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured

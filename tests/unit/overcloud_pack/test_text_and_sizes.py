@@ -8,10 +8,10 @@ import pytest
 
 from murano_actions.plan import replies
 from overcloud_pack import yaml_io
-from overcloud_pack.action import Call, action
 from overcloud_pack.errors import InvalidFile, InvalidInput, Problem
-from overcloud_pack.inputs import Verbatim
-from overcloud_pack.oversize import fitted
+from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.inputs import Verbatim
+from overcloud_pack.framework.oversize import fitted
 
 MISTRALS_LIMIT = 1024 * 1024
 WIDE = {"a dash": "x" * 560_000 + "\u2014", "an emoji": "x" * 300_000 + "\U0001f600"}

@@ -7,9 +7,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from keystoneauth1 import access
 
-from overcloud_pack.cloud import Cloud
-from overcloud_pack.service_errors import translated
-from overcloud_pack.swift import Upload
+from overcloud_pack.services.cloud import Cloud
+from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.swift import Upload
 
 USES = {
     "swift": lambda cloud: cloud.swift.get("plan", "file"),

@@ -11,8 +11,8 @@ from typing import IO, Any, cast
 
 from cachetools import LRUCache
 
-from overcloud_pack import child
 from overcloud_pack.errors import InternalError, Problem
+from overcloud_pack.isolation import child
 from tripleo_actions.errors import TemplateError
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.render.targets import Target

@@ -1,0 +1,1 @@
+"""What tripleo_actions may ask of murano_actions, which it cannot import."""

@@ -1,0 +1,138 @@
+"""Turns a typed function into a Mistral action, behind the input boundary and the error boundary."""
+
+import hashlib
+import inspect
+import json
+import logging
+import traceback
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, Concatenate
+
+from mistral_lib import actions
+
+from overcloud_pack.auth import credentials, trusts
+from overcloud_pack.errors import InternalError, LimitExceeded, PackError
+from overcloud_pack.framework.inputs import Inputs
+from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, as_json, storable_error, stored_size
+from overcloud_pack.services.cloud import Cloud
+from overcloud_pack.services.service_errors import translated
+from overcloud_pack.values import deeper_than
+
+LOG = logging.getLogger(__name__)
+
+# Mistral fails a task whose result is over 1024 KB, and a workflow's output wraps the result.
+MAX_RESULT_BYTES = 900_000
+
+
+@dataclass
+class Call:
+    """One run of an action: who called, and from where."""
+
+    _context: Any
+    _sealed: str | None
+    task_key: str
+    """The same on every try of one task, and different for every other task."""
+    warnings: list[str] = field(default_factory=list)
+    """These are added to the result's `message`."""
+
+    @cached_property
+    def credentials(self) -> credentials.Credentials:
+        if self._sealed:
+            return credentials.unseal(self._sealed)
+        return credentials.of_direct_call(self._context)
+
+    @cached_property
+    def cloud(self) -> Cloud:
+        self.warnings += trusts.ensure(self.credentials)
+        return Cloud.for_caller(self.credentials)
+
+    @property
+    def workflow_execution_id(self) -> str | None:
+        """The execution that this task belongs to, which may be a sub-workflow of the user's."""
+        own = self._context and self._context.execution.workflow_execution_id
+        return str(own) if own else self.credentials.execution_id
+
+
+class PackAction(actions.Action):  # type: ignore[misc]
+    """Holds only its raw inputs: Mistral builds it in the engine and rebuilds it in an executor."""
+
+    _function: ClassVar[Callable[..., Any]]
+    _inputs: ClassVar[Inputs]
+    given: dict[str, Any]
+    sealed: str | None
+
+    def run(self, context: Any) -> Any:
+        return self.perform(Call(context, self.sealed, self._task_key(context)))
+
+    def perform(self, call: Call) -> Any:
+        """Run the function behind both boundaries."""
+        try:
+            arguments = self._inputs.parse(self.given)
+            with translated():
+                result = type(self)._function(call, **arguments)
+            result = _with_warnings(result, call.warnings)
+            if deeper_than(result, MAX_RESULT_DEPTH):
+                raise LimitExceeded(f"The result is nested more than {MAX_RESULT_DEPTH} levels deep.")
+            result = as_json(result)
+            if stored_size(result) > MAX_RESULT_BYTES:
+                raise LimitExceeded(f"The result is over Mistral's limit of {MAX_RESULT_BYTES} bytes.")
+        except PackError as error:
+            return actions.Result(error=storable_error(error.to_dict()))
+        except Exception as error:
+            # An exception's own text may quote a secret, so only its type and place are told.
+            kind, name = type(error).__name__, type(self).__name__
+            LOG.error("%s in %s\n%s", kind, name, "".join(traceback.format_tb(error.__traceback__)))
+            failure = InternalError(f"Unexpected {kind} in {name}. The executor's log says where.")
+            return actions.Result(error=failure.to_dict())
+        return actions.Result(data=result)
+
+    def _task_key(self, context: Any) -> str:
+        task = context.execution.task_execution_id or uuid.uuid4().hex
+        # The items of a with-items task share its id, and differ in their inputs.
+        identity = json.dumps([task, type(self).__name__, self.given], sort_keys=True)
+        return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+def _with_warnings(result: Any, warnings: list[str]) -> Any:
+    if not (warnings and isinstance(result, dict)):
+        return result
+    message = str(result.get("message") or "")
+    added = (f"Warning: {each}" for each in dict.fromkeys(warnings) if each not in message)
+    return {**result, "message": " ".join([message, *added]).strip()}
+
+
+def result_size(result: Any) -> int:
+    """The earlier name of `storable.stored_size`."""
+    return stored_size(result)
+
+
+def action(function: "Callable[Concatenate[Call, ...], Any]") -> type[PackAction]:
+    """Make the action class for `function(call, ...)`.
+
+    The function's docstring, annotations and defaults are the action's published interface.
+    Every action also takes `credentials`, the sealed value that a workflow hands to it.
+    """
+    inputs = Inputs(function)
+
+    def __init__(self: PackAction, credentials: str | None = None, **given: Any) -> None:
+        self.given, self.sealed = given, credentials
+
+    # Mistral reads the inputs from this signature, and cannot see keyword-only parameters.
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    published = [
+        inspect.Parameter("self", kind),
+        *(inspect.Parameter(each.name, kind, default=each.default) for each in inputs.all),
+        inspect.Parameter("credentials", kind, default=None),
+    ]
+    __init__.__signature__ = inspect.Signature(published)  # type: ignore[attr-defined]
+    members = {
+        "__init__": __init__,
+        "__doc__": function.__doc__,
+        "__module__": function.__module__,
+        "_function": function,
+        "_inputs": inputs,
+    }
+    return type(function.__name__, (PackAction,), members)

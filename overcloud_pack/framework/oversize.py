@@ -1,0 +1,51 @@
+"""Results that are too large for Mistral go to Swift."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from overcloud_pack.framework.action import Call
+from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, shortened, stored_size
+from overcloud_pack.services.object_store.temporary_urls import NO_URL, is_reference
+from overcloud_pack.values import deeper_than
+
+CONTAINER = "overcloud-pack.results"
+LIFETIME_SECONDS = 3600
+
+# Mistral stores a result several times over, and converts it for every expression.
+_MOST_INLINE_BYTES = 700_000
+_LONGEST_MESSAGE = 20_000
+
+
+def fitted(
+    call: Call, result: dict[str, Any], bulky: Sequence[str] = (), beside: Any = None
+) -> dict[str, Any]:
+    """Add `tempurl`: null, or where the whole result is, with as many keys nulled as it takes.
+
+    The `bulky` keys go first, then the largest of the others. `beside` is what the workflow
+    puts into the same output, and so shares the room.
+    """
+
+    def fits(data: Any) -> bool:
+        return not deeper_than(data, MAX_RESULT_DEPTH) and stored_size([data, beside]) <= _MOST_INLINE_BYTES
+
+    if fits(result):
+        return {**result, "tempurl": None}
+    whole = json.dumps(result).encode()
+    url = call.cloud.swift.publish(CONTAINER, f"{call.task_key}.json", whole, LIFETIME_SECONDS)
+    note = f"The answer is too large for Mistral. All of it is here for an hour: {url}"
+    if is_reference(url):
+        note = f"{note} {NO_URL}"
+    message = f"{shortened(result.get('message', ''), _LONGEST_MESSAGE)} {note}".strip()
+    kept = {**result, "tempurl": url, "message": message}
+    others = [key for key, value in result.items() if key != "message" and _is_bulky(value)]
+    for key in [*bulky, *sorted(others, key=lambda key: -stored_size(result[key]))]:
+        kept[key] = None
+        if fits(kept):
+            break
+    return kept
+
+
+def _is_bulky(value: Any) -> bool:
+    """Workflows branch on short values, so those always stay."""
+    return len(text := str(value)) > 200 or not text.isascii()

@@ -1,0 +1,1 @@
+"""Runs users' templates, patterns and expressions in child processes, with caps on time and memory."""

@@ -1,0 +1,1 @@
+"""Clients of Keystone, the object store, Mistral's API and the lock service."""

@@ -1,0 +1,87 @@
+"""The caller's view of the cloud: identity, endpoints and clients."""
+
+from datetime import datetime
+from functools import cached_property
+from typing import Any, cast
+
+from heatclient.v1.client import Client as HeatClient
+from keystoneauth1 import access
+from keystoneauth1.identity.access import AccessInfoPlugin
+from keystoneauth1.session import Session
+from typing_extensions import Self
+
+from overcloud_pack.auth import trusts
+from overcloud_pack.auth.credentials import Credentials
+from overcloud_pack.config import settings
+from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured
+from overcloud_pack.services import keystone
+from overcloud_pack.services.mistral_api import MistralApi
+from overcloud_pack.services.swift import Swift
+
+# A token with less left than this might end in the middle of an action.
+_RENEW_WITHIN_SECONDS = 120
+
+
+class Cloud:
+    def __init__(self, granted: access.AccessInfo) -> None:
+        if not granted.project_id:
+            raise Forbidden("The pack needs a token that is scoped to a project.")
+        self._granted = granted
+        self.project_id: str = granted.project_id
+        self.user_name: str = granted.username or ""
+        self.by_application_credential = keystone.is_application_credential(granted)
+        self.by_trust = bool(granted.trust_scoped)
+
+    @property
+    def token_issued_at(self) -> datetime:
+        return cast(datetime, self._granted.issued)
+
+    @property
+    def token_expires_at(self) -> datetime:
+        return keystone.end_of(self._granted)
+
+    @classmethod
+    def for_caller(cls, credentials: Credentials) -> Self:
+        """Use the caller's own token while it lasts, and the trust after that."""
+        granted = trusts.own_token(credentials)
+        if not granted or granted.will_expire_soon(_RENEW_WITHIN_SECONDS):
+            granted = trusts.redeem(credentials) or granted
+        if not granted:
+            raise CredentialsExpired(
+                "The caller's token has expired or was revoked, and the workflow holds no trust. "
+                "Log in and start it again."
+            )
+        return cls(granted)
+
+    def endpoint(self, service_type: str, interface: str | None = None) -> str:
+        return self.endpoints(service_type, interface)[0]
+
+    def endpoints(self, service_type: str, interface: str | None = None) -> list[str]:
+        """One for each region, in the catalog's order, unless the operator has named a region."""
+        urls = self._granted.service_catalog.get_urls(
+            service_type=service_type,
+            interface=interface or settings.interface,
+            region_name=settings.region_name,
+        )
+        if not urls:
+            where = f" in region {settings.region_name}" if settings.region_name else ""
+            raise Misconfigured(f"The service catalog has no {service_type} endpoint{where}.")
+        return list(dict.fromkeys(str(url).rstrip("/") for url in urls))
+
+    @cached_property
+    def session(self) -> Session:
+        return keystone.new_session(AccessInfoPlugin(self._granted))
+
+    @cached_property
+    def swift(self) -> Swift:
+        url, public_url = self.endpoint("object-store"), self.endpoint("object-store", "public")
+        return Swift(url, public_url, str(self._granted.auth_token), self.project_id)
+
+    @cached_property
+    def heat(self) -> Any:
+        return HeatClient(session=self.session, endpoint_override=self.endpoint("orchestration"))
+
+    @cached_property
+    def mistral(self) -> MistralApi:
+        # Unless the operator names a region, nothing says which region's Mistral this is.
+        return MistralApi(self.session, *self.endpoints("workflowv2"))

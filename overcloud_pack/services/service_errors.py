@@ -1,0 +1,58 @@
+"""Translates the clients' exceptions into the pack's errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+import requests
+import tooz
+import urllib3
+from heatclient import exc as heat
+from keystoneauth1 import exceptions as keystoneauth
+from swiftclient.exceptions import ClientException as SwiftError
+
+from overcloud_pack.errors import Forbidden, Misconfigured, PackError, ServiceRefused, ServiceUnavailable
+from overcloud_pack.services import keystone
+
+_PASSING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS, 498}
+
+
+@contextmanager
+def translated() -> Iterator[None]:
+    try:
+        yield
+    except SwiftError as error:
+        raise for_status("Swift", error.http_status or 503, error.msg) from None
+    except heat.HTTPException as error:
+        status = error.code if isinstance(error.code, int) else 503
+        raise for_status("Heat", status, "a stack request failed") from None
+    except keystoneauth.HttpError as error:
+        raise for_status(f"The service at {error.url}", error.http_status, "a request failed") from None
+    except (keystoneauth.SSLError, requests.exceptions.SSLError) as error:
+        raise Misconfigured(f"TLS failed; check cafile in [overcloud_pack]. {error}") from None
+    except (
+        keystoneauth.ConnectionError,
+        keystoneauth.DiscoveryFailure,
+        requests.RequestException,
+        urllib3.exceptions.HTTPError,
+    ) as error:
+        raise ServiceUnavailable(f"A service cannot be reached: {error}") from None
+    except tooz.ToozError:
+        raise ServiceUnavailable("The lock service at lock_url cannot be reached.") from None
+
+
+def for_status(service: str, status: int, what: str) -> PackError:
+    message = f"{service} answered {status}: {what}."
+    if status == HTTPStatus.UNAUTHORIZED:
+        # The next try asks Keystone again, and then renews the token or says that it cannot.
+        keystone.forget_validations()
+        return ServiceUnavailable(message)
+    if status == HTTPStatus.FORBIDDEN:
+        return Forbidden(message)
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE and service == "Swift":
+        return ServiceRefused(
+            f"{message} The container or the account is at its quota. Raise it, or make room."
+        )
+    if status in _PASSING or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        return ServiceUnavailable(message)
+    return ServiceRefused(message)

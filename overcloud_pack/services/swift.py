@@ -1,0 +1,237 @@
+"""One project's account on Swift or on Ceph's gateway. What is absent is None, and reads ask all replicas."""
+
+import hashlib
+import io
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http import HTTPStatus
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from swiftclient.exceptions import ClientException
+
+from overcloud_pack.errors import LimitExceeded
+from overcloud_pack.services.object_store import bulk
+from overcloud_pack.services.object_store.connection import (
+    NEWEST,
+    REQUESTS_AT_ONCE,
+    Connections,
+    unless_absent,
+)
+from overcloud_pack.services.object_store.features import Features, features_of
+from overcloud_pack.services.object_store.objects import Listed, Stored, Upload
+from overcloud_pack.services.object_store.ownership import OwnContainers
+from overcloud_pack.services.object_store.temporary_urls import TemporaryUrls
+
+__all__ = ["Listed", "Stored", "Swift", "Upload"]
+
+_BULK_STREAMS = 4
+_BULK_STREAM_MINIMUM = 8
+# An archive and the listing that checks it are two requests already.
+_FEWEST_IN_BULK = 3
+_EMPTYING_SECONDS = 30
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+class Swift:
+    def __init__(self, url: str, public_url: str, token: str, project_id: str = "") -> None:
+        self.url = url
+        self.public_url = public_url
+        self._owner = project_id or hashlib.sha256(token.encode()).hexdigest()
+        self._connections = Connections(url, token)
+        self._own = OwnContainers(self._connections.send, _refusal, project_id)
+
+    @property
+    def identity(self) -> str:
+        """Tells accounts apart, as in a cache's key. On Ceph, all projects may have the same URL."""
+        return f"{self.url} {self._owner}"
+
+    @property
+    def features(self) -> Features:
+        return features_of(self._connections)
+
+    def containers(self) -> list[str]:
+        _, found = self._connection.get_account(headers=dict(NEWEST), full_listing=True)
+        names = [container["name"] for container in found]
+        return sorted(set(map(self._own.plain_name, names))) if self.features.is_ceph else names
+
+    def container_headers(self, container: str) -> Mapping[str, str] | None:
+        with unless_absent():
+            return dict(self._connection.head_container(self._real(container), headers=dict(NEWEST)))
+        return None
+
+    def put_container(self, container: str, headers: Mapping[str, str] | None = None) -> None:
+        """Create the container, or add to its metadata."""
+        if self.features.is_ceph:
+            self._own.ensure(container, headers or {})
+        else:
+            self._connection.put_container(container, headers=dict(headers or {}))
+
+    def remove_container(self, container: str) -> None:
+        """Delete it with all that it holds. Listings lag, so Swift may refuse for a while."""
+        deadline = None
+        while (listed := self.listing(container)) is not None:
+            self.delete_many(container, [entry.name for entry in listed])
+            deadline = deadline or time.monotonic() + _EMPTYING_SECONDS
+            try:
+                with unless_absent():
+                    real_name = self._real(container)
+                    self._own.forget(real_name)
+                    self._connection.delete_container(real_name)
+                return
+            except ClientException as error:
+                if error.http_status != HTTPStatus.CONFLICT or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.5)
+
+    def listing(self, container: str, prefix: str = "", limit: int | None = None) -> list[Listed] | None:
+        """The first `limit` objects, or all of them, page by page."""
+        found: list[Listed] = []
+        with unless_absent():
+            while True:
+                headers, page = self._connection.get_container(
+                    self._real(container),
+                    prefix=prefix,
+                    limit=limit,
+                    marker=found[-1].name if found else None,
+                    headers=dict(NEWEST),
+                )
+                found += [Listed(entry["name"], entry["hash"], entry["bytes"]) for entry in page]
+                if limit or not page or len(found) == int(headers["x-container-object-count"]):
+                    return found
+        return None
+
+    def get(self, container: str, name: str, max_bytes: int | None = None) -> Stored | None:
+        with unless_absent():
+            headers, body = self._connection.get_object(
+                self._real(container), name, headers=dict(NEWEST), resp_chunk_size=2**20
+            )
+            content = io.BytesIO()
+            for chunk in body:
+                content.write(chunk)
+                if max_bytes is not None and content.tell() > max_bytes:
+                    body.close()
+                    raise LimitExceeded(f"{container}/{name} is over the limit of {max_bytes} bytes.")
+            return Stored(content.getvalue(), headers)
+        return None
+
+    def put(
+        self, container: str, name: str, content: bytes, headers: Mapping[str, str] | None = None
+    ) -> None:
+        self._connection.put_object(self._real(container), name, content, headers=dict(headers or {}))
+
+    def put_many(self, container: str, uploads: Sequence[Upload]) -> None:
+        """Store objects side by side, and make the container if it is missing."""
+        if len(uploads) >= _FEWEST_IN_BULK and self.features.bulk_upload:
+            uploads = self._left_after_bulk_upload(container, uploads)
+        try:
+            _side_by_side(partial(self._put_upload, container), uploads)
+        except ClientException as error:
+            if error.http_status != HTTPStatus.NOT_FOUND:
+                raise
+            self.put_container(container)
+            _side_by_side(partial(self._put_upload, container), uploads)
+
+    def delete_many(self, container: str, names: Sequence[str]) -> None:
+        if not names:
+            return
+        with unless_absent():
+            real_name, size = self._real(container), self.features.deletes_per_request
+            if size:
+                batches = [names[start : start + size] for start in range(0, len(names), size)]
+                delete = partial(bulk.delete, self._connections, real_name)
+                if all(_side_by_side(delete, batches, _BULK_STREAMS)):
+                    return
+                self.features.deletes_per_request = 0
+            _side_by_side(partial(self._delete, real_name), names)
+
+    def publish(self, container: str, name: str, content: bytes, seconds: int) -> str:
+        """Store an object for a while. Returns a URL that needs no login or, if none works, a reference."""
+        urls = TemporaryUrls(self._connections, self.public_url, self.identity)
+        try:
+            key = urls.key(self._real(container))
+        except ClientException as error:
+            if error.http_status != HTTPStatus.NOT_FOUND:
+                raise
+            self.put_container(container)
+            key = urls.key(self._real(container))
+        self.put(container, name, content, {"X-Delete-After": str(seconds)})
+        url = key and urls.working(key, f"{self._real(container)}/{name}", seconds)
+        return url or self.reference(container, name)
+
+    def reference(self, container: str, name: str) -> str:
+        """Names an object as other clients see it, for whom the container may have a longer name."""
+        with unless_absent():
+            container = self._real(container)
+        return f"swift://{container}/{name}"
+
+    def _real(self, container: str) -> str:
+        """The name to send. Another project's container is as good as absent."""
+        if not self.features.is_ceph:
+            return container
+        if found := self._own.find(container):
+            return found
+        raise _refusal(f"The project has no container {container}", HTTPStatus.NOT_FOUND)
+
+    def _left_after_bulk_upload(self, container: str, uploads: Sequence[Upload]) -> list[Upload]:
+        """Send a few archives, and return what the store does not hold afterwards."""
+        streams = min(_BULK_STREAMS, -(-len(uploads) // _BULK_STREAM_MINIMUM))
+        shares = [uploads[first::streams] for first in range(streams)]
+        _side_by_side(partial(bulk.extract, self._connections, container), shares)
+        prefix = os.path.commonprefix([upload.name for upload in uploads]).rpartition("/")[0]  # noqa: RUF071
+        listed = {entry.name: entry.etag for entry in self.listing(container, prefix) or []}
+        # A listing can lag, so each object that it lacks is read.
+        unlisted = [upload for upload in uploads if listed.get(upload.name) != upload.etag]
+        found = _side_by_side(lambda upload: self.get(container, upload.name), unlisted)
+        lost = [
+            upload
+            for upload, stored in zip(unlisted, found, strict=True)
+            if not stored or stored.content != upload.content
+        ]
+        if lost:
+            self.features.bulk_upload = False
+            self._delete_garbled(container, lost, {upload.name for upload in uploads})
+        return lost
+
+    def _delete_garbled(self, container: str, lost: Sequence[Upload], wanted: set[str]) -> None:
+        """Remove only what has both the content of a lost upload and the name that it would have got."""
+        for upload in lost:
+            name = bulk.garbled_name(upload.name)
+            stored = None if name in wanted else self.get(container, name)
+            if stored and stored.content == upload.content:
+                self._delete(container, name)
+
+    def _put_upload(self, container: str, upload: Upload) -> None:
+        metadata = {f"X-Object-Meta-{key}": value for key, value in upload.metadata.items()}
+        target = quote(f"/{self._real(container)}/{upload.name}")
+        status = self._connections.send("PUT", target, metadata, upload.content).status_code
+        if status >= HTTPStatus.MULTIPLE_CHOICES:
+            raise _refusal(f"Object PUT failed for {upload.name}", status)
+
+    def _delete(self, real_name: str, name: str) -> None:
+        with unless_absent():
+            self._connection.delete_object(real_name, name)
+
+    @property
+    def _connection(self) -> Any:
+        return self._connections.client
+
+
+def _refusal(message: str, status: int) -> Exception:
+    error: Exception = ClientException(message, http_status=status)
+    return error
+
+
+def _side_by_side(
+    work: Callable[[_Item], _Result], items: Sequence[_Item], most: int = REQUESTS_AT_ONCE
+) -> list[_Result]:
+    """After a failure, what has not begun is dropped."""
+    if len(items) <= 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(most) as pool:
+        return list(pool.map(work, items))

@@ -1,0 +1,1 @@
+"""Previewing a plan, deploying it through Heat, configuring its servers, and telling how that went."""

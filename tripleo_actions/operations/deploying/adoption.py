@@ -1,0 +1,73 @@
+"""Making a plan from a live stack."""
+
+from contextlib import suppress
+from typing import Any
+
+from overcloud_pack.errors import NotFound, ServiceRefused
+from overcloud_pack.framework.action import Call
+from tripleo_actions.errors import DeploymentInProgress
+from tripleo_actions.heat.request import Request, template_in
+from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.editing import intake
+from tripleo_actions.plan import adopted, links
+from tripleo_actions.store.deployments import Deployments
+
+
+def adopt(call: Call, edit: Edit) -> dict[str, Any]:
+    """The stack is only read."""
+    stacks, name = Stacks(call.cloud), edit.container
+    stack = stacks.find(name)
+    if stack is None:
+        raise NotFound(f"The project has no stack {name}.")
+    if stack.in_progress:
+        raise DeploymentInProgress(f"Stack {name} is {stack.status}. Adopt it when that has ended.")
+    sent, hidden = stacks.request_of(stack), {}
+    masked = adopted.masked_names(sent.environment)
+    with suppress(ServiceRefused):
+        hidden = stacks.given_values(stack, masked)
+    files = adopted.files(sent.template, sent.environment, sent.files, _templates(sent), hidden)
+    wanted = intake.Intake(
+        f"Adopt stack {name}", lambda: files, generate_passwords=False, adopts=True, whole_plan=True
+    )
+    outcome = intake.create(call, edit, wanted)
+    missing = adopted.missing_secrets(outcome.plan)
+    message = f"Plan {name} now describes stack {name}."
+    if missing:
+        message += (
+            f" Heat does not give these hidden values, so give them with set_secrets: {', '.join(missing)}."
+        )
+    if not edit.dry_run:
+        _record(call, stack, outcome.revision, message)
+    return outcome.result(message, missing_secrets=missing)
+
+
+def _templates(sent: Request) -> dict[str, dict[str, Any]]:
+    """The files that are used as templates. What `get_file` reads must stay as it is."""
+    found: dict[str, dict[str, Any]] = {}
+
+    def note(link: links.Link) -> str:
+        if (
+            link.kind == "template"
+            and link.written not in found
+            and (data := template_in(sent.files.get(link.written)))
+        ):
+            found[link.written] = data
+            links.in_template(data, note)
+        return link.written
+
+    links.in_template(sent.template, note)
+    links.in_registry(sent.environment.get("resource_registry") or {}, note)
+    return found
+
+
+def _record(call: Call, stack: Stack, revision: int, message: str) -> None:
+    """The stack has no tag of ours, so the record names it by its id."""
+    deployments = Deployments(call.cloud.swift, stack.name)
+    with plans_of(call).lock(stack.name):
+        record = records.new(call, deployments.id_for(call.task_key), "adopt", "in_heat", 0).changed(
+            revision=revision, stack_id=stack.id, stack_changed_at=stack.changed_at, stack_status=stack.status
+        )
+        deployments.put(record.finished("SUCCESS", message))

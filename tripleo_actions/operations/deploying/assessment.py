@@ -1,0 +1,167 @@
+"""What deploying some files would change and destroy, by Heat's answers and the plan's policy."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from overcloud_pack.errors import PackError, Problem, suggestion
+from overcloud_pack.framework.action import Call
+from tripleo_actions.configure.steps import STEPS_FILE
+from tripleo_actions.errors import DeploymentRefused
+from tripleo_actions.heat.forecast import outcome
+from tripleo_actions.heat.forecast.live import LiveStack
+from tripleo_actions.heat.forecast.outcome import Change, Forecast
+from tripleo_actions.heat.request import Request
+from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.deploying.preparation import Prepared, request_for
+from tripleo_actions.plan import layers, policy
+from tripleo_actions.plan.diff import MOST_LISTED, diff
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.secrets import MASK, Secrets
+from tripleo_actions.store.deployments import Deployments
+
+
+@dataclass(frozen=True)
+class Assessment:
+    prepared: Prepared
+    live: LiveStack | None
+    forecast: Forecast
+    policy: policy.Policy
+
+    @property
+    def losses(self) -> list[Change]:
+        return [each for each in self.forecast.changes if each.is_loss]
+
+    @property
+    def needs_allow_destroy(self) -> list[Problem]:
+        """A doubtful replacement needs no flag, since Heat is told to refuse it."""
+        return [*self.prepared.losses, *(each.problem() for each in self.losses if not each.refusable)]
+
+    @property
+    def protected(self) -> list[Problem]:
+        of_plan = self.prepared.losses if self.policy.protects_stack else []
+        changes = (each for each in self.forecast.changes if self._is_protected(each) and not each.refusable)
+        return [*of_plan, *(each.problem() for each in changes)]
+
+    def restricted(self) -> dict[str, list[list[str]]]:
+        doubtful = [each for each in self.forecast.changes if each.refusable]
+        always = [*self.forecast.blind, *(each.path for each in doubtful if self._is_protected(each))]
+        return {
+            "restricted": [list(path) for path in always],
+            "restricted_unless_allowed": [list(each.path) for each in doubtful if each.is_loss],
+        }
+
+    def lost_ids(self) -> list[str]:
+        gone = (
+            each for each in self.forecast.changes if each.kind in ("deleted", "replaced") and each.certain
+        )
+        # The id of a wait condition's handle is a URL that lets anyone signal it.
+        return [each.physical_id for each in gone if each.physical_id and "://" not in each.physical_id]
+
+    def shown(self, revision: int | None, warnings: list[Problem]) -> dict[str, Any]:
+        prepared, resources = self.prepared, outcome.by_kind(self.forecast.changes)
+        found = diff(prepared.deployed or Plan(prepared.plan.name), prepared.plan)
+        destroys = [each.to_dict() for each in prepared.losses] + [
+            {
+                **each.problem().to_dict(),
+                **each.brief(),
+                "physical_id": each.physical_id,
+                "certain": each.certain,
+            }
+            for each in self.losses
+        ]
+        told = dict.fromkeys([*self._idle_protections(), *warnings, *prepared.warnings])
+        return {
+            "message": self._message(revision, resources),
+            "revision": revision,
+            "deployed_revision": prepared.deployed_revision,
+            "changed": bool(self.forecast.changes or found.keys() - {"layout"}),
+            "diff": found,
+            "resource_changes": resources,
+            "destroys": destroys,
+            "needs_allow_destroy": bool(self.needs_allow_destroy),
+            "protected": [each.to_dict() for each in self.protected],
+            "approval": self.policy.approval,
+            "has_steps": STEPS_FILE in prepared.plan,
+            "warnings": [each.to_dict() for each in told][:MOST_LISTED],
+        }
+
+    def _message(self, revision: int | None, resources: Mapping[str, list[Any]]) -> str:
+        what = f"Deploying revision {revision}" if revision else "Deploying these files"
+        tally = ", ".join(f"{len(listed)} {kind}" for kind, listed in resources.items())
+        message = (
+            f"{what} changes resources: {tally}." if self.forecast.changes else f"{what} changes no resource."
+        )
+        if self.protected:
+            return f"{message} The plan's policy forbids it: see `protected`."
+        if self.needs_allow_destroy:
+            return f"{message} It needs allow_destroy."
+        if self.losses:
+            return f"{message} Some may have to be replaced, which Heat will refuse without allow_destroy."
+        return message
+
+    def _is_protected(self, change: Change) -> bool:
+        if change.is_loss and self.policy.protects_stack:
+            return True
+        goes = change.is_loss or (change.kind in ("deleted", "replaced") and bool(change.physical_id))
+        named = self.policy.protects(change.path)
+        # Inside a protected resource, values and software configs come and go as usual.
+        return goes and named and (change.is_loss or not self.policy.protects(change.path[:-1]))
+
+    def _idle_protections(self) -> Iterator[Problem]:
+        paths = [*(self.live.resources if self.live else ()), *(each.path for each in self.forecast.changes)]
+        for entry in dict.fromkeys(self.policy.protect):
+            if entry.lower() != policy.WHOLE_STACK and not any(policy.names(entry, path) for path in paths):
+                hint = suggestion(entry, {path[-1] for path in paths})
+                yield Problem(f"{entry} names no resource{hint}", PLAN_ENVIRONMENT, field="policy.protect")
+
+
+def assess(call: Call, prepared: Prepared, stack: Stack | None) -> Assessment:
+    stacks, secrets = Stacks(call.cloud), Secrets(prepared.plan, *filter(None, [prepared.deployed]))
+    rules = policy.load(prepared.plan).with_(deployed_policy(prepared.deployed))
+    if stack is None:
+        return Assessment(
+            prepared, None, outcome.of_creation(stacks, prepared.plan.name, prepared.request, secrets), rules
+        )
+    live = LiveStack(stacks, stack)
+    forecast = outcome.of_update(live, _as_sent(call, live, prepared), prepared.request, secrets)
+    if forecast.unknown_members:
+        raise DeploymentRefused(
+            "Heat would ignore a removal policy's entry, and remove other members. Correct the policy",
+            [replace(each, message=secrets.scrubbed(each.message)) for each in forecast.unknown_members],
+        )
+    return Assessment(prepared, live, forecast, rules)
+
+
+def deployed_policy(deployed: Plan | None) -> policy.Policy:
+    """A revision from before policies may use the key for something else."""
+    with suppress(PackError):
+        return policy.load(deployed) if deployed else policy.Policy()
+    return policy.Policy()
+
+
+def unmasked(masked: Request, known: Request) -> Request:
+    """Fill in the values that Heat hides. A template's default says nothing of a value that was given."""
+    values = {
+        name: value
+        for each in layers.VALUE_SECTIONS
+        for name, value in known.environment.get(each, {}).items()
+    }
+    sections = {
+        section: {
+            name: values.get(name, MASK) if value == MASK else value
+            for name, value in (masked.environment.get(section) or {}).items()
+        }
+        for section in layers.VALUE_SECTIONS
+    }
+    return replace(masked, environment={**masked.environment, **sections})
+
+
+def _as_sent(call: Call, live: LiveStack, prepared: Prepared) -> Request:
+    """The deployed revision has the values that Heat hides, unless someone has touched the stack since."""
+    record = records.running_on(Deployments(call.cloud.swift, prepared.plan.name), live.stack)
+    if prepared.deployed is None or record is None or record.stack_changed_at != live.stack.changed_at:
+        return live.request
+    return unmasked(live.request, request_for(call, prepared.deployed, live.stack, ""))

@@ -1,0 +1,231 @@
+"""A deployment from its first task until Heat has it: claim the plan, preview, and send exactly once."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from overcloud_pack.errors import InvalidInput, Problem
+from overcloud_pack.framework.action import Call
+from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, StackRejected, StalePreview
+from tripleo_actions.heat import login, restrictions
+from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.operations import reading
+from tripleo_actions.operations.changes import checked, plans_of
+from tripleo_actions.operations.deploying import agents, claims, previews, records
+from tripleo_actions.operations.deploying.assessment import deployed_policy
+from tripleo_actions.operations.deploying.orders import Order
+from tripleo_actions.operations.deploying.preparation import request_for
+from tripleo_actions.operations.deploying.records import is_live
+from tripleo_actions.operations.deploying.undeployment import undeploy
+from tripleo_actions.operations.deploying.waiting import poll
+from tripleo_actions.plan import policy
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.deployments import Deployment, Deployments, now
+from tripleo_actions.store.previews import Preview, Previews
+
+__all__ = ["Order", "begin", "deploy", "is_live", "pinned_revision", "poll", "review", "undeploy"]
+
+_LISTED_IN_RECORD = 100
+
+
+def begin(call: Call, order: Order) -> dict[str, Any]:
+    """Claim the plan with a new record, fix the revision, and name the agents that it needs and leaves."""
+    if order.deployment_id:
+        record = records.require_going(call, order.container, order.deployment_id)
+        if record.execution != call.credentials.execution_id or record.state != "provisioning":
+            raise InvalidInput(
+                "deployment_id continues a deployment that this execution began and previewed."
+            )
+    else:
+        record = _claim(call, order)
+    plan = reading.rendered(call, order.container, record.revision)[0]
+    wanted, retired = agents.enrol(call, plan)
+    return {
+        "deployment_id": record.id,
+        "revision": record.revision,
+        "reviewed": record.state != "previewing",
+        "approval": record.state == "previewing" and record.approval != "none",
+        "agents": wanted,
+        "retired_agents": retired,
+    }
+
+
+def review(call: Call, order: Order, deployment_id: str) -> dict[str, Any]:
+    """Preview the deployment unless it came with a preview, and refuse it, clear it or have it wait."""
+    container = order.container
+    record = records.require_going(call, container, deployment_id)
+    preview = Previews(call.cloud.swift, container).get(record.preview_id)
+    warnings = [Problem(**each) for each in record.warnings]
+    try:
+        preview = preview or previews.make(
+            call, plans_of(call).read(container), order, record.revision, warnings
+        )
+        previews.refuse_losses(preview, order.allow_destroy)
+    except DeploymentRefused:
+        _withdraw(call, container, deployment_id)
+        raise
+    except StackRejected as error:
+        records.finish(call, container, deployment_id, error.message, "")
+        raise
+    with plans_of(call).lock(container):
+        record = records.require_going(call, container, deployment_id)
+        if record.state == "previewing":
+            if not preview.id:
+                preview = previews.store(call, container, preview.model_copy(update={"used_by": record.id}))
+            record = _reviewed(record, preview)
+            Deployments(call.cloud.swift, container).put(record)
+    if record.approval == "none":
+        call.warnings += records.heat_login(
+            call, container, Stacks(call.cloud).find(container), order.minutes
+        ).warnings
+    return {**previews.shown(preview), "approval": record.approval}
+
+
+def deploy(call: Call, order: Order) -> Deployment:
+    """Without `deployment_id` this begins and reviews the deployment as well."""
+    stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, order.container)
+    deployment_id = order.deployment_id or _begun_and_reviewed(call, order)
+    with plans_of(call).editing(order.container) as checkout:
+        if (record := deployments.get(deployment_id)) and record.stack_changed_at:
+            return record
+        stack = stacks.find(order.container)
+        if not (record and stack and stack.deployment_id == deployment_id):
+            record = _send(
+                call, checkout, order, stack, records.require_going(call, order.container, deployment_id)
+            )
+            stack = stacks.find(order.container)
+        record = records.with_stack(record, stack)
+        deployments.put(record)
+        return record
+
+
+def pinned_revision(call: Call, checkout: Checkout, revision: int | None) -> int:
+    return previews.pinned_revision(call, checkout, revision)[0]
+
+
+def _claim(call: Call, order: Order) -> Deployment:
+    deployments = Deployments(call.cloud.swift, order.container)
+    with plans_of(call).editing(order.container) as checkout:
+        deployment_id = deployments.id_for(call.task_key)
+        if record := deployments.get(deployment_id):
+            return record
+        stack = Stacks(call.cloud).find(order.container)
+        claims.refuse_if_held(call, order.container)
+        _refuse_unless_possible(call, order.container, stack)
+        if order.preview_id:
+            taken = previews.take(call, checkout, order, stack, deployment_id)
+            revision, warnings = taken.revision, list[Problem]()
+        else:
+            revision, warnings = previews.pinned_revision(call, checkout, order.revision)
+            checked(checkout.at(revision))
+        for earlier in records.settle(call, order.container, stack):
+            # A workflow of the caller's own may run `begin`, and then `deploy` without the record's id.
+            if earlier.state == "previewing" and earlier.workflow_execution == call.workflow_execution_id:
+                deployments.remove(earlier.id)
+        running = records.running_on(deployments, stack)
+        rules = policy.load(checkout.at(revision)).with_(deployed_policy(records.plan_of(checkout, running)))
+        record = records.new(call, deployment_id, "deploy", "previewing", order.minutes).changed(
+            revision=revision,
+            preview_id=order.preview_id,
+            approval=policy.strictest(rules.approval, "anyone" if order.approval else "none"),
+            configures=order.configures,
+            stack_before=stack and stack.version,
+            follows=running and running.id,
+            warnings=[each.to_dict() for each in warnings],
+        )
+        deployments.put(record)
+        return record
+
+
+def _refuse_unless_possible(call: Call, container: str, stack: Stack | None) -> None:
+    if stack is None and call.credentials.scheduled:
+        raise DeploymentRefused(
+            f"A cron trigger cannot create stack {container}: Heat needs a trust of its own, and none "
+            "can be made from the trigger's. Deploy the plan once by hand; the trigger can then update it."
+        )
+    if stack is None and (other := next(Stacks(call.cloud).named_like(container), None)):
+        raise DeploymentRefused(
+            f"Heat takes {container} for the name of its stack {other.name}. Copy the plan to another name."
+        )
+    if stack and stack.in_progress:
+        raise DeploymentInProgress(
+            f"Stack {container} is {stack.status}. Wait for it to end. If Heat is stuck, "
+            f"{'undeploy again' if stack.action == 'DELETE' else 'run cancel_deployment'}."
+        )
+    if stack and stack.action == "SUSPEND":
+        raise DeploymentRefused(f"Stack {container} is {stack.status}. Run `openstack stack resume` first.")
+    if stack and stack.action == "DELETE":
+        raise DeploymentRefused(f"Stack {container} is {stack.status}. Run undeploy_plan again first.")
+
+
+def _withdraw(call: Call, container: str, deployment_id: str) -> None:
+    """A refused deployment leaves nothing behind."""
+    with plans_of(call).lock(container):
+        Deployments(call.cloud.swift, container).remove(deployment_id)
+
+
+def _reviewed(record: Deployment, preview: Preview) -> Deployment:
+    shown = preview.shown
+    return record.changed(
+        state="provisioning" if record.approval == "none" else "awaiting_approval",
+        warnings=shown["warnings"][:_LISTED_IN_RECORD],
+        preview_id=preview.id,
+        preview={
+            "message": shown["message"],
+            "resource_changes": {kind: len(listed) for kind, listed in shown["resource_changes"].items()},
+            "destroys": shown["destroys"][:_LISTED_IN_RECORD],
+        },
+        lost_ids=preview.lost_ids,
+        members=preview.members,
+        stack_before=preview.stack,
+    )
+
+
+def _begun_and_reviewed(call: Call, order: Order) -> str:
+    record = _claim(call, order)
+    if record.approval != "none":
+        _withdraw(call, order.container, record.id)
+        raise DeploymentRefused("The plan's policy requires approval. Run deploy_plan, which waits for it.")
+    if record.state == "previewing":
+        review(call, order, record.id)
+    return record.id
+
+
+def _send(
+    call: Call, checkout: Checkout, order: Order, stack: Stack | None, record: Deployment
+) -> Deployment:
+    deployments = Deployments(call.cloud.swift, order.container)
+    preview = Previews(call.cloud.swift, order.container).get(record.preview_id)
+    if preview is None or record.state not in ("provisioning", "in_heat"):
+        raise DeploymentRefused(f"Deployment {record.id} is {record.state}, so it cannot go to Heat.")
+    if preview.stack != (stack and stack.version):
+        stale = StalePreview("The stack changed after the preview. Preview and deploy it again.")
+        deployments.put(record.finished("STALE", stale.message))
+        raise stale
+    previews.refuse_losses(preview, order.allow_destroy)
+    plan, sent_at = checked(checkout.at(record.revision))[0], record.sent_at or now()
+    identifier = replace(order, skip_deploy_identifier=preview.skip_deploy_identifier).identifier(sent_at)
+    restricted = preview.restricted + ([] if order.allow_destroy else preview.restricted_unless_allowed)
+    request = restrictions.restricted(request_for(call, plan, stack, identifier), restricted)
+    given = records.heat_login(call, order.container, stack, order.minutes)
+    call.warnings += given.warnings
+    told = [Problem(each).to_dict() for each in given.warnings]
+    record = record.changed(
+        state="in_heat",
+        warnings=[*(each for each in told if each not in record.warnings), *record.warnings],
+        sent_at=sent_at,
+        deadline=sent_at + timedelta(minutes=order.minutes),
+        configures=record.configures or order.configures,
+        retires=bool(agents.enrol(call, plan)[1]),
+    )
+    deployments.put(record)
+    try:
+        with login.trust_failures_explained(call, order.container):
+            Stacks(given.cloud).deploy(
+                order.container, stack, request, record.id, order.minutes, Secrets(plan)
+            )
+    except (StackRejected, DeploymentRefused) as error:
+        deployments.put(record.finished("FAILED", error.message))
+        raise
+    return record

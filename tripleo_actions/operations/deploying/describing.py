@@ -1,0 +1,75 @@
+"""One plan at a glance, and its stack's outputs."""
+
+from typing import Any
+
+from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.framework.action import Call
+from tripleo_actions import compose
+from tripleo_actions.configure.steps import STEPS_FILE
+from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.deploying import listing, records
+from tripleo_actions.plan import environment, layers, networks, roles
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.store.deployments import Deployments
+
+_UNREADABLE: dict[str, Any] = {
+    "description": "",
+    "roles": [],
+    "counts": {},
+    "networks": [],
+    "environments": [],
+}
+
+
+def describe(call: Call, container: str) -> dict[str, Any]:
+    """A plan with a broken file is still described, so that its history can be reached."""
+    checkout = plans_of(call).read(container)
+    contents, warnings = _UNREADABLE, checkout.warnings
+    try:
+        contents = _contents(checkout.plan)
+    except PackError as error:
+        warnings = [*warnings, *(error.problems or [Problem(error.message)])]
+    return {
+        "message": f"Plan {container} is at revision {checkout.number}.",
+        **listing.of_plan(call, checkout),
+        "revision_id": checkout.revision_id(),
+        "has_steps": STEPS_FILE in checkout.plan,
+        "composed": compose.is_composed(checkout.plan),
+        **contents,
+        "warnings": [warning.to_dict() for warning in warnings[:20]],
+    }
+
+
+def _contents(plan: Plan) -> dict[str, Any]:
+    settings, listed, values = environment.load(plan), roles.load(plan), layers.values(plan)
+    given = {role["name"]: values.get(f"{role['name']}Count") for role in listed}
+    counts = {
+        role["name"]: role.get("CountDefault") or 0 if given[role["name"]] is None else given[role["name"]]
+        for role in listed
+    }
+    return {
+        "description": str(environment.document(plan).get("description") or ""),
+        "roles": listed,
+        "counts": compose.counts(plan) if compose.is_composed(plan) else counts,
+        "networks": networks.load(plan),
+        "environments": settings.paths,
+    }
+
+
+def outputs(call: Call, container: str) -> dict[str, Any]:
+    checkout, stacks = plans_of(call).read(container), Stacks(call.cloud)
+    stack = stacks.find(container)
+    if stack is None:
+        return {"message": f"Plan {container} has no stack.", "outputs": {}, "warnings": []}
+    running = records.running_on(Deployments(call.cloud.swift, container), stack)
+    secrets = Secrets(checkout.plan, checkout.at(running.revision if running else None))
+    found, errors = stacks.outputs(stack), dict[str, str]()
+    return {
+        "message": f"Stack {container} has {len(found)} outputs.",
+        "outputs": secrets.scrubbed(secrets.masked(found)),
+        "warnings": [
+            Problem(secrets.scrubbed(error), field=name).to_dict() for name, error in errors.items()
+        ],
+    }

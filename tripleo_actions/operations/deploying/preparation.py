@@ -1,0 +1,113 @@
+"""From one revision and the live stack to Heat's request, and what that request would destroy."""
+
+from dataclasses import dataclass
+
+from overcloud_pack.errors import Problem
+from overcloud_pack.framework.action import Call
+from overcloud_pack.values import same
+from tripleo_actions import compose
+from tripleo_actions.errors import DeploymentRefused
+from tripleo_actions.heat import continuity, guards, request
+from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.operations import asking_heat
+from tripleo_actions.operations.changes import checked
+from tripleo_actions.operations.deploying import agents, records
+from tripleo_actions.plan import adopted, layers, networks, render, roles
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.deployments import Deployments
+
+_NO_OP = "OS::Heat::None"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    plan: Plan
+    request: request.Request
+    deployed: Plan | None
+    """What the stack runs, if one of our deployments made it so."""
+    deployed_revision: int | None
+    losses: list[Problem]
+    """Roles and networks that go, and roles that shrink. Heat names the resources."""
+    warnings: tuple[Problem, ...] = ()
+
+    def refuse_losses(self, allowed: bool) -> None:
+        if self.losses and not allowed:
+            raise DeploymentRefused("Set allow_destroy to remove servers or networks", self.losses)
+
+
+def prepare(
+    call: Call, checkout: Checkout, revision: int | None, stack: Stack | None, identifier: int | str
+) -> Prepared:
+    return prepare_files(call, checkout, checkout.at(revision), stack, identifier)
+
+
+def prepare_files(
+    call: Call, checkout: Checkout | None, files: Plan, stack: Stack | None, identifier: int | str
+) -> Prepared:
+    """The files need not be stored, and without `checkout` nor need the plan."""
+    stacks = Stacks(call.cloud)
+    plan, warnings = checked(files)
+    _require_values(plan)
+    built = request_for(call, plan, stack, identifier)
+    told = (*warnings, *built.warnings)
+    if stack is None:
+        return Prepared(plan, built, None, None, [], told)
+    parameters = stacks.parameters(stack)
+    if guards.drivers(built.values, built.files):
+        live = guards.drivers(parameters | stacks.given_values(stack, [guards.DRIVERS]), stacks.files(stack))
+        if switch := guards.driver_switch(live, built):
+            raise DeploymentRefused("The deployment would break the live cloud's networking", [switch])
+    record = records.running_on(Deployments(call.cloud.swift, plan.name), stack)
+    if record is None or (stored := records.plan_of(checkout, record)) is None:
+        return Prepared(plan, built, None, None, [], told)
+    deployed = render.generate(stored)
+    losses = guards.losses(parameters, deployed, plan, built)
+    return Prepared(plan, built, deployed, record.revision, losses, told)
+
+
+def _require_values(plan: Plan) -> None:
+    missing = compose.missing_values(plan) if compose.is_composed(plan) else []
+    problems = [Problem("needs a value", field=name) for name in missing]
+    problems += [
+        Problem("Heat did not give this hidden value when the stack was adopted; use set_secrets", field=name)
+        for name in adopted.missing_secrets(plan)
+    ]
+    if problems:
+        raise DeploymentRefused("Required values are missing", problems)
+
+
+def request_for(call: Call, plan: Plan, stack: Stack | None, identifier: int | str) -> request.Request:
+    """What describes this one deployment goes into the request alone, never into the plan."""
+    own = {
+        "DeployIdentifier": identifier,
+        "UpdateIdentifier": "",
+        "StackAction": "UPDATE" if stack else "CREATE",
+    }
+    stacks = Stacks(call.cloud)
+    tailored = _tailored(plan, stacks, stack)
+    built = asking_heat.request_of(call, tailored)
+    if stack:
+        built = continuity.as_the_stack_has_it(
+            built, stacks.request_of(stack), tailored, call.cloud.swift.url
+        )
+    return built.with_defaults(own | agents.request_values(call, plan))
+
+
+def _tailored(plan: Plan, stacks: Stacks, stack: Stack | None) -> Plan:
+    """Render without the services that do nothing, and under the resource names that the stack has."""
+    registry = layers.merged(layer.data for layer in layers.layers(plan)).get("resource_registry", {})
+    role_list, network_list = roles.load(plan), networks.load(plan)
+    for role in role_list:
+        if role.get("ServicesDefault"):
+            role["ServicesDefault"] = [
+                name for name in role["ServicesDefault"] if registry.get(name) != _NO_OP
+            ]
+    for network in network_list:
+        # Stacks from before composable networks call it InternalNetwork; a new name would replace it.
+        unnamed = network["name"] == "InternalApi" and "compat_name" not in network
+        if unnamed and stack and stacks.has_nested_resource(stack, "Networks", "InternalNetwork"):
+            network["compat_name"] = "Internal"
+    if same([role_list, network_list], [roles.load(plan), networks.load(plan)]):
+        return plan
+    return render.generate_with(plan, role_list, network_list)

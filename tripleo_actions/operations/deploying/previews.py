@@ -1,0 +1,219 @@
+"""Making and storing previews, and holding a deployment to the one that it was given."""
+
+import hashlib
+import json
+from dataclasses import replace
+from typing import Any
+
+from overcloud_pack.errors import Busy, InvalidInput, Problem
+from overcloud_pack.framework.action import Call
+from tripleo_actions.errors import DeploymentRefused, PlanNotFound, StalePreview
+from tripleo_actions.heat.forecast.live import LiveStack
+from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations.changes import (
+    Change,
+    carry_out,
+    checked,
+    origin_of,
+    plans_of,
+    record_direct_edits,
+    require_expected,
+)
+from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.deploying.assessment import Assessment, assess
+from tripleo_actions.operations.deploying.orders import Order
+from tripleo_actions.operations.deploying.preparation import prepare_files
+from tripleo_actions.operations.editing import intake
+from tripleo_actions.plan import archive
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.deployments import Deployments, now
+from tripleo_actions.store.previews import Preview, Previews, Source
+
+_AGAIN = "Preview it again."
+
+
+def pinned_revision(call: Call, checkout: Checkout, revision: int | None) -> tuple[int, list[Problem]]:
+    """Direct edits are recorded first, so that the number keeps its meaning. Returns warnings too."""
+    warnings = record_direct_edits(call, checkout) if revision is None else []
+    if revision in (None, checkout.number) and (checkout.direct_edits or checkout.head is None):
+        checked(checkout.plan)
+        checkout.settle(origin_of(call, ""))
+    return revision or checkout.number, warnings
+
+
+def of_revision(call: Call, order: Order, enforce: bool) -> dict[str, Any]:
+    with plans_of(call).editing(order.container) as checkout:
+        require_expected(checkout, Edit(order.container, expected_revision=order.expected_revision))
+        revision, warnings = pinned_revision(call, checkout, order.revision)
+    preview = make(call, checkout, order, revision, warnings)
+    if enforce:
+        refuse_losses(preview, order.allow_destroy)
+    with plans_of(call).lock(order.container):
+        return shown(store(call, order.container, preview))
+
+
+def of_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> dict[str, Any]:
+    """Preview what the plan would be after a push, and leave the plan as it is."""
+    plans, dry_run = plans_of(call), replace(edit, dry_run=True)
+    files = wanted.fetch() if wanted.fetch else {}
+    wanted = replace(wanted, fetch=lambda: files)
+    try:
+        checkout = plans.read(order.container)
+    except PlanNotFound:
+        taken = intake.create(call, dry_run, wanted)
+        return {**_assessed(call, None, taken.plan, order).shown(None, taken.warnings), "preview_id": None}
+    taken = intake.update(call, dry_run, wanted)
+    if not taken.before.same_as(checkout.plan):
+        raise Busy(f"Plan {order.container} changed while it was previewed.")
+    preview = make(call, checkout, order, None, taken.warnings, taken.plan)
+    if checkout.head is None:
+        # A plan that tripleo-common made has no history yet, where a preview would go.
+        return {**preview.shown, "preview_id": None}
+    sources = {
+        path: blob for path, blob in taken.plan.blobs.items() if path not in taken.plan.rendering.outputs
+    }
+    changed = {path: blob for path, blob in sources.items() if blob.digest != checkout.plan.digest(path)}
+    removed = sorted(checkout.plan.keys() - taken.plan.keys() - checkout.plan.rendering.outputs)
+    asked = intake.received(wanted)[0].request
+    source = Source(
+        reason=edit.reason or wanted.reason, removed=removed, commit=asked.commit, dirty=asked.dirty
+    )
+    with plans.lock(order.container):
+        preview = store(call, order.container, preview.model_copy(update={"source": source}))
+        if changed:
+            Previews(call.cloud.swift, order.container).put_files(
+                preview.id, archive.pack(Plan(order.container, changed))
+            )
+    return shown(preview)
+
+
+def make(
+    call: Call,
+    checkout: Checkout,
+    order: Order,
+    revision: int | None,
+    warnings: list[Problem],
+    files: Plan | None = None,
+) -> Preview:
+    """Ask Heat, without the plan's lock. The preview has no id until it is stored."""
+    found = _assessed(call, checkout, checkout.at(revision) if files is None else files, order)
+    return Preview(
+        id="",
+        user=call.cloud.user_name,
+        created_at=now(),
+        lineage=checkout.lineage,
+        head=checkout.revision_id(),
+        revision=revision,
+        content=_content(checkout.at(revision) if files is None else files),
+        stack=found.live.stack.version if found.live else None,
+        stack_content=found.live.digest if found.live else None,
+        skip_deploy_identifier=order.skip_deploy_identifier,
+        needs_allow_destroy=[each.to_dict() for each in found.needs_allow_destroy],
+        protected=[each.to_dict() for each in found.protected],
+        lost_ids=found.lost_ids(),
+        members=found.forecast.members,
+        shown=found.shown(revision, warnings),
+        **found.restricted(),
+    )
+
+
+def store(call: Call, container: str, preview: Preview) -> Preview:
+    """Needs the plan's lock. The oldest previews go, unless a deployment still waits on them."""
+    previews = Previews(call.cloud.swift, container)
+    plans_of(call).require(container)
+    preview = preview.model_copy(update={"id": previews.id_for(call.task_key)})
+    previews.put(preview)
+    if surplus := previews.surplus():
+        current = records.current(Deployments(call.cloud.swift, container))
+        previews.remove({*surplus} - {record.preview_id for record in current if record.outcome is None})
+    return preview
+
+
+def shown(preview: Preview) -> dict[str, Any]:
+    return {**preview.shown, "preview_id": preview.id}
+
+
+def refuse_losses(preview: Preview, allowed: bool) -> None:
+    if preview.protected:
+        raise DeploymentRefused(
+            "The plan's policy protects what this would destroy, and no flag overrides it. "
+            "First deploy a revision that only changes the policy",
+            [Problem(**each) for each in preview.protected],
+        )
+    if preview.needs_allow_destroy and not allowed:
+        raise DeploymentRefused(
+            "Set allow_destroy to remove or replace these",
+            [Problem(**each) for each in preview.needs_allow_destroy],
+        )
+
+
+def take(call: Call, checkout: Checkout, order: Order, stack: Stack | None, deployment_id: str) -> Preview:
+    """Use up the order's preview, and store its files if they were not yet. Needs the plan's lock."""
+    previews = Previews(call.cloud.swift, order.container)
+    preview = previews.get(order.preview_id)
+    if preview is None or preview.lineage != checkout.lineage:
+        raise StalePreview(f"Plan {order.container} has no preview {order.preview_id}. {_AGAIN}")
+    if preview.used_by and not preview.used_by.endswith(call.task_key):
+        raise StalePreview(f"Deployment {preview.used_by} has used this preview. {_AGAIN}")
+    pushed = preview.source is not None and _content(checkout.plan) == preview.content
+    if preview.head != checkout.revision_id() and not pushed:
+        raise StalePreview(
+            f"The plan changed after the preview, and is at revision {checkout.number}. {_AGAIN}"
+        )
+    require_same_stack(call, preview, stack)
+    _refuse_other_choices(order, preview)
+    refuse_losses(preview, order.allow_destroy)
+    if preview.source and not pushed:
+        _store_files(call, checkout, preview, preview.source)
+    revision = pinned_revision(call, checkout, preview.revision)[0]
+    preview = preview.model_copy(update={"used_by": deployment_id, "revision": revision})
+    previews.put(preview)
+    return preview
+
+
+def require_same_stack(call: Call, preview: Preview, stack: Stack | None) -> None:
+    if preview.stack != (stack and stack.version) or (
+        stack and preview.stack_content != LiveStack(Stacks(call.cloud), stack).digest
+    ):
+        became = f"is now {stack.status}" if stack else "is now gone"
+        raise StalePreview(f"The stack changed after the preview, and {became}. {_AGAIN}")
+
+
+def _refuse_other_choices(order: Order, preview: Preview) -> None:
+    if order.revision not in (None, preview.revision):
+        raise InvalidInput(f"The preview is not of revision {order.revision}. Leave `revision` out.")
+    if order.skip_deploy_identifier and not preview.skip_deploy_identifier:
+        raise InvalidInput(
+            "The preview was made without skip_deploy_identifier. Preview with it, or leave it out."
+        )
+
+
+def _store_files(call: Call, checkout: Checkout, preview: Preview, source: Source) -> None:
+    name = checkout.plan.name
+    packed = Previews(call.cloud.swift, name).files(preview.id)
+    changes = {**dict.fromkeys(source.removed), **(archive.unpack(packed) if packed else {})}
+
+    def apply(current: Plan) -> Plan:
+        plan = checked(current.overlaid(changes))[0]
+        if _content(plan) != preview.content:
+            raise StalePreview(f"The previewed files no longer give the same plan. {_AGAIN}")
+        return plan
+
+    carry_out(
+        call,
+        checkout,
+        Edit(name),
+        Change(source.reason, apply, whole_files=True, commit=source.commit, dirty=source.dirty),
+    )
+
+
+def _assessed(call: Call, checkout: Checkout | None, files: Plan, order: Order) -> Assessment:
+    stack = Stacks(call.cloud).find(order.container)
+    return assess(call, prepare_files(call, checkout, files, stack, order.identifier(now())), stack)
+
+
+def _content(plan: Plan) -> str:
+    digests = {path: plan.digest(path) for path in plan}
+    return hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest()

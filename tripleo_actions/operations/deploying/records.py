@@ -1,0 +1,237 @@
+"""A deployment's record through its states. Every write is made under the plan's lock."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import timedelta
+
+from overcloud_pack.errors import NotFound, Stopped
+from overcloud_pack.framework.action import Call
+from tripleo_actions.errors import (
+    DamagedHistory,
+    DeploymentCancelled,
+    DeploymentFailed,
+    DeploymentRejected,
+    PlanNotFound,
+    StalePreview,
+)
+from tripleo_actions.heat import login
+from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.deployments import Deployment, Deployments, Operation, Outcome, State, now
+
+# Heat enforces the timeout itself, and its reason says more than ours.
+GRACE = timedelta(seconds=30)
+RECENT = 50
+SHOWN = 10
+
+_LIVE = ("RUNNING", "PAUSED", "IDLE")
+_STOPPED = {
+    "cancelled": DeploymentCancelled,
+    "rejected": DeploymentRejected,
+    "stale": StalePreview,
+    "failed": DeploymentFailed,
+}
+
+
+def new(call: Call, deployment_id: str, operation: Operation, state: State, minutes: int) -> Deployment:
+    return Deployment(
+        id=deployment_id,
+        operation=operation,
+        state=state,
+        revision=None,
+        execution=call.credentials.execution_id,
+        workflow_execution=call.workflow_execution_id,
+        user=call.cloud.user_name,
+        proposed_by=call.cloud.user_name,
+        started_at=now(),
+        deadline=now() + timedelta(minutes=minutes),
+    )
+
+
+def update(
+    call: Call, container: str, deployment_id: str, change: Callable[[Deployment], Deployment]
+) -> Deployment:
+    """Takes the plan's lock."""
+    deployments = Deployments(call.cloud.swift, container)
+    with plans_of(call).lock(container):
+        record = deployments.require(deployment_id)
+        if (changed := change(record)) != record:
+            deployments.put(changed)
+        return changed
+
+
+def finish(call: Call, container: str, deployment_id: str, failure: str | None, message: str) -> Deployment:
+    """Record the outcome, unless the deployment was cancelled first. Takes the plan's lock."""
+
+    def finished(record: Deployment) -> Deployment:
+        if record.state == "cancelled":
+            return record
+        return record.finished("FAILED", failure) if failure else record.finished("SUCCESS", message)
+
+    return update(call, container, deployment_id, finished)
+
+
+def execution_state(call: Call, record: Deployment) -> str | None:
+    """The state in Mistral. A sub-workflow may have ended while the user's own workflow goes on."""
+    mistral = call.cloud.mistral
+    root = mistral.state(record.execution) if record.execution else None
+    if record.workflow_execution in (None, record.execution):
+        return root
+    own = mistral.state(str(record.workflow_execution))
+    return own if own and (root in _LIVE or own not in _LIVE) else root
+
+
+def is_live(call: Call, record: Deployment) -> bool:
+    return record.outcome is None and execution_state(call, record) in _LIVE
+
+
+def may_go_on(call: Call, container: str, deployment_id: str) -> bool:
+    """Whether the deployment may still start work. It may not after a cancel, by either way."""
+    record = Deployments(call.cloud.swift, container).get(deployment_id)
+    return record is not None and record.state not in _STOPPED and not was_stopped(call, record)
+
+
+def require_going(call: Call, container: str, deployment_id: str) -> Deployment:
+    record = Deployments(call.cloud.swift, container).get(deployment_id)
+    if record is None:
+        raise StalePreview(
+            f"Plan {container} has no deployment {deployment_id}: the plan was deleted or replaced "
+            "after the deployment began. Preview and deploy it again."
+        )
+    if record.state in _STOPPED:
+        raise _STOPPED[record.state](record.message or f"The deployment is {record.state}.")
+    if was_stopped(call, record):
+        raise DeploymentCancelled(f"Execution {record.execution} was stopped in Mistral.")
+    return record
+
+
+def running_on(deployments: Deployments, stack: Stack | None) -> Deployment | None:
+    """The deployment whose revision the stack was last given, if the pack knows of one."""
+    if stack is None:
+        return None
+    # An adopted stack has no tag, and an update by hand may drop it.
+    by_id = (
+        each
+        for each in deployments.newest_first(RECENT)
+        if each.stack_id == stack.id and each.operation in ("deploy", "adopt")
+    )
+    record = deployments.get(stack.deployment_id) or next(by_id, None)
+    if record and "ROLLBACK_COMPLETE" in (stack.status, record.stack_status):
+        # Heat keeps the tag of the update that it rolled back.
+        return deployments.get(record.follows)
+    return record
+
+
+def heat_login(call: Call, container: str, stack: Stack | None, minutes: int) -> login.Login:
+    """Heat keeps a trust of whoever last changed the stack."""
+    last = Deployments(call.cloud.swift, container).get(stack.deployment_id) if stack else None
+    untouched = stack is not None and last is not None and last.stack_changed_at == stack.changed_at
+    own = untouched and last is not None and last.user == call.cloud.user_name
+    return login.for_operation(call, minutes, heat_has_trust=own)
+
+
+def plan_of(checkout: Checkout | None, record: Deployment | None) -> Plan | None:
+    """The revision that the record deployed, unless it was lost with a damaged history."""
+    with suppress(NotFound, DamagedHistory):
+        return checkout.at(record.revision) if checkout and record and record.revision else None
+    return None
+
+
+def secrets_of(call: Call, container: str, record: Deployment | None) -> Secrets:
+    """Those of the record's revision and of the newest. Without either, Heat's reasons are withheld."""
+    try:
+        checkout = plans_of(call).read(container)
+    except (PlanNotFound, DamagedHistory):
+        return Secrets(Plan(container))
+    return Secrets(checkout.plan, *filter(None, [plan_of(checkout, record)]))
+
+
+def current(deployments: Deployments) -> Iterator[Deployment]:
+    """The records back to the last one that changed the stack. That change made any older proposal stale."""
+    for record in deployments.newest_first():
+        yield record
+        if record.reached_heat:
+            return
+
+
+def settle(call: Call, container: str, stack: Stack | None, limit: int | None = None) -> list[Deployment]:
+    """The current records, or the newest `limit`, brought up to date and stored. Needs the plan's lock."""
+    deployments = Deployments(call.cloud.swift, container)
+    found = []
+    for record in deployments.newest_first(limit) if limit else current(deployments):
+        found.append(settled(call, record, stack))
+        if found[-1] != record:
+            deployments.put(found[-1])
+    return found
+
+
+def read(call: Call, container: str, stack: Stack | None, limit: int) -> list[Deployment]:
+    """The same for a reader, who takes the lock only when there is something to store."""
+    stored = Deployments(call.cloud.swift, container).newest(limit)
+    if all(settled(call, record, stack) == record for record in stored):
+        return stored
+    with plans_of(call).lock(container):
+        return settle(call, container, Stacks(call.cloud).find(container), limit)
+
+
+def settled(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
+    """The record with what has happened since its last task wrote it."""
+    if record.outcome:
+        unfinished = (record.stack_status or "").endswith("_IN_PROGRESS")
+        return with_stack(record, stack) if unfinished else record
+    state = execution_state(call, record)
+    if state in _LIVE:
+        if record.state == "awaiting_approval" and record.stack_before != (stack and stack.version):
+            return record.finished("STALE", "The stack changed after the preview. Preview and deploy again.")
+        return record
+    if record.execution is None and not record.sent_at and now() < record.deadline:
+        # The caller runs the actions one by one, outside any workflow.
+        return record
+    record = with_stack(record, stack)
+    if state == "CANCELLED":
+        return record.finished("CANCELLED", "The execution was cancelled in Mistral.")
+    if state == "ERROR":
+        message = call.cloud.mistral.failure(str(record.workflow_execution or record.execution))
+        outcome: Outcome = "CANCELLED" if message == Stopped.MESSAGE else "FAILED"
+        return record.finished(outcome, message or "The execution failed.")
+    return _by_stack(record, stack, steps_known=state == "SUCCESS")
+
+
+def with_stack(record: Deployment, stack: Stack | None) -> Deployment:
+    """Note what became of the stack, as long as the stack's last operation is this record's."""
+    if record.operation == "undeploy" and record.sent_at:
+        same = stack is not None and record.stack_id in (None, stack.id)
+        return record.changed(stack_status=stack.status if stack and same else "DELETE_COMPLETE")
+    if stack and stack.deployment_id == record.id and stack.action in ("CREATE", "UPDATE", "ROLLBACK"):
+        changed_at = record.stack_changed_at or stack.changed_at
+        return record.changed(stack_id=stack.id, stack_status=stack.status, stack_changed_at=changed_at)
+    return record.changed(stack_status=None) if (record.stack_status or "").endswith("PROGRESS") else record
+
+
+def _by_stack(record: Deployment, stack: Stack | None, steps_known: bool) -> Deployment:
+    """Nobody waited for Heat, so only the stack knows the outcome."""
+    status = record.stack_status
+    if status is None and stack and stack.deployment_id == record.id and stack.action != "DELETE":
+        # It was checked or suspended since.
+        status = stack.status
+    if status is None:
+        told = "The stack was changed or deleted before the outcome was seen."
+        return record.finished("FAILED", told if record.reached_heat else "It ended before Heat was called.")
+    if status.endswith("_IN_PROGRESS"):
+        late = now() > record.deadline + GRACE
+        return (
+            record.finished("FAILED", f"The stack is still {status} after the timeout.") if late else record
+        )
+    if record.configures and not steps_known:
+        return record.finished("FAILED", f"The stack is {status}, but the steps did not finish.")
+    complete = status.endswith("_COMPLETE") and status != "ROLLBACK_COMPLETE"
+    succeeded = complete and (status == "DELETE_COMPLETE") == (record.operation == "undeploy")
+    return record.finished("SUCCESS" if succeeded else "FAILED", f"The stack is {status}.")
+
+
+def was_stopped(call: Call, record: Deployment) -> bool:
+    """Whether its execution was cancelled or failed, which the record may not say yet."""
+    return execution_state(call, record) in ("CANCELLED", "ERROR")

@@ -1,0 +1,122 @@
+"""Following a stack operation to its end, and recording what came of it."""
+
+from datetime import timedelta
+from typing import Any
+
+from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.framework.action import Call
+from tripleo_actions.errors import DeploymentCancelled, DeploymentFailed
+from tripleo_actions.heat import hooks, restrictions
+from tripleo_actions.heat.rejections import LONGEST_REASON
+from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.operations.deploying import records
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.store.deployments import Deployment, Deployments, now
+
+_SETTLING = timedelta(seconds=10)
+
+
+def poll(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
+    """One look at the stack. Once Heat is done, record the outcome, and raise if it is a failure."""
+    stacks = Stacks(call.cloud)
+    record, stack = Deployments(call.cloud.swift, container).require(deployment_id), stacks.find(container)
+    progress = {
+        "revision": record.revision,
+        "stack_status": stack and stack.status,
+        "outputs": None,
+        "warnings": record.warnings,
+    }
+    if stack and _is_working(record, stack) and now() < record.deadline + records.GRACE:
+        message = f"Stack {container} is {stack.status}.{hooks.told(stack, hooks.paused(stacks, stack))}"
+        return {**progress, "done": False, "message": message}
+    secrets = records.secrets_of(call, container, record)
+    failure = _failure(stacks, record, stack, secrets)
+    message = failure.message if failure else f"Plan {container} is undeployed."
+    if stack and not failure:
+        outputs, errors = stacks.outputs_and_errors(stack)
+        unresolved = [
+            Problem(secrets.scrubbed(error), field=f"outputs.{name}") for name, error in errors.items()
+        ]
+        progress["outputs"] = secrets.scrubbed(secrets.masked(outputs))
+        progress["warnings"] = [*(each.to_dict() for each in unresolved), *record.warnings]
+        message = f"Revision {record.revision} of plan {container} is deployed: {stack.status}."
+        message += "".join(f" Heat cannot resolve {each}" for each in unresolved[:5])
+    record = records.update(
+        call, container, deployment_id, lambda each: _ended(call, each, stack, failure, message)
+    )
+    if record.state == "cancelled":
+        raise DeploymentCancelled(str(record.message))
+    if failure:
+        raise failure
+    return {**progress, "done": True, "message": message}
+
+
+def finish(call: Call, container: str, deployment_id: str) -> None:
+    """Release the plan after its agents are retired, unless configuration steps follow."""
+    record = Deployments(call.cloud.swift, container).require(deployment_id)
+    if record.outcome is None and not record.configures:
+        records.finish(call, container, deployment_id, None, record.message or "")
+
+
+def failed_resources(stacks: Stacks, stack: Stack, secrets: Secrets) -> list[dict[str, Any]]:
+    return [
+        {**each, "reason": secrets.scrubbed(each["reason"])[:LONGEST_REASON]}
+        for each in stacks.failures(stack)
+    ]
+
+
+def _ended(
+    call: Call, record: Deployment, stack: Stack | None, failure: PackError | None, message: str
+) -> Deployment:
+    if record.outcome or records.was_stopped(call, record):
+        return records.settled(call, record, stack)
+    record = records.with_stack(record, stack)
+    if failure:
+        return record.finished("FAILED", message)
+    if record.configures or record.retires:
+        return record.changed(state="configuring", message=message)
+    return record.finished("SUCCESS", message)
+
+
+def _is_working(record: Deployment, stack: Stack) -> bool:
+    if record.operation == "undeploy":
+        # Heat marks the stack only after it has answered, so a fresh failure may be an earlier try's.
+        fresh = now() < (record.sent_at or record.started_at) + _SETTLING
+        return record.stack_id in (None, stack.id) and (stack.status != "DELETE_FAILED" or fresh)
+    return stack.in_progress and stack.deployment_id == record.id and stack.action != "DELETE"
+
+
+def _failure(stacks: Stacks, record: Deployment, stack: Stack | None, secrets: Secrets) -> PackError | None:
+    if stack is None:
+        return (
+            None if record.operation == "undeploy" else DeploymentFailed("The stack was deleted meanwhile.")
+        )
+    details = {"stack_status": stack.status, "revision": record.revision}
+    waiting = hooks.told(stack, hooks.paused(stacks, stack))
+    if _is_working(record, stack):
+        way_out = (
+            "undeploy again" if record.operation == "undeploy" else "run cancel_deployment, and deploy again"
+        )
+        return DeploymentFailed(
+            f"Stack {stack.name} is still {stack.status} after the timeout.{waiting} "
+            f"Heat may have lost the operation with one of its engines: {way_out}.",
+            details=details,
+        )
+    if record.operation == "deploy":
+        if stack.deployment_id != record.id:
+            return DeploymentFailed(f"Another operation took over stack {stack.name}.", details=details)
+        if stack.deployed:
+            return None
+    message = f"Stack {stack.name} is {stack.status}: {secrets.scrubbed(stack.reason)}{waiting}"
+    if restrictions.REFUSAL in stack.reason:
+        message += (
+            " Heat found only now that it would have to replace the resource, and kept it. "
+            "Undo the change, or preview again and deploy with allow_destroy."
+        )
+    error = DeploymentFailed(message, details=details)
+    # Heat's reason already names the first cause, so the message need not repeat these.
+    error.problems = [
+        Problem(each["reason"], field=f"{each['stack']}/{each['resource']}")
+        for each in failed_resources(stacks, stack, secrets)
+    ]
+    return error

@@ -1,0 +1,1 @@
+"""Creating a plan, and reading and changing its files, values and history."""

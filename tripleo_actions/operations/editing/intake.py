@@ -1,0 +1,225 @@
+"""Creating and updating a plan from a tree of files."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from overcloud_pack.errors import InvalidInput, PackError, Problem
+from overcloud_pack.framework.action import Call
+from overcloud_pack.services.service_errors import translated
+from tripleo_actions import compose
+from tripleo_actions.errors import InvalidPlan
+from tripleo_actions.heat import tree as trees
+from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations.changes import Change, Outcome, carry_out, plans_of, with_earlier_passwords
+from tripleo_actions.operations.editing.parameters import with_values
+from tripleo_actions.operations.passwords import with_all_passwords, with_declared_secrets
+from tripleo_actions.plan import (
+    environment,
+    ignore,
+    keeping,
+    kept_secrets,
+    layers,
+    render,
+    root_template,
+    site,
+)
+from tripleo_actions.plan.files import CAPABILITIES_MAP, PLAN_ENVIRONMENT, Files, Plan
+from tripleo_actions.plan.parsed import environment_data
+from tripleo_actions.sources.git import Committed
+from tripleo_actions.store.checkout import Checkout
+
+_SAMPLE_FOLDER = "plan-samples/openstack/"
+
+
+@dataclass(frozen=True)
+class Intake:
+    reason: str
+    fetch: Callable[[], Files] | None
+    """None when the container holds the files already."""
+    generate_passwords: bool = True
+    validate_stack: bool = False
+    layout: str | None = None
+    rename: bool = True
+    """Whether to write the plan's name into its plan environment. An import leaves every byte alone."""
+    remove_missing: bool = False
+    keep_settings: bool = True
+    plan_environment: Mapping[str, Any] | None = None
+    exact: bool = False
+    """Make the plan equal to the files and the request. Only secrets stay."""
+    request: site.Request = field(default_factory=site.Request)
+    adopts: bool = False
+    """Whether the files are those of the live stack of the plan's name."""
+    whole_plan: bool = False
+    """Whether the files are another plan's, which are taken as they are."""
+
+    def as_change(self, apply: Callable[[Plan], Plan]) -> Change:
+        commit, dirty = self.request.commit, self.request.dirty
+        return Change(self.reason, apply, True, self.validate_stack, commit=commit, dirty=dirty)
+
+
+def create(call: Call, edit: Edit, intake: Intake) -> Outcome:
+    filled = intake.fetch is None
+    with plans_of(call).starting(
+        edit.container, call.task_key, filled=filled, dry_run=edit.dry_run
+    ) as checkout:
+        outcome = _take_in(call, checkout, edit, *received(intake))
+    taken_over = [] if intake.adopts else _live_stack_warnings(call, edit.container)
+    return replace(outcome, warnings=[*taken_over, *outcome.warnings])
+
+
+def update(call: Call, edit: Edit, intake: Intake) -> Outcome:
+    plans = plans_of(call)
+    plans.require(edit.container)
+    # Others need not wait for the download.
+    intake, files = received(intake)
+    with plans.editing(edit.container) as checkout:
+        return _take_in(call, checkout, edit, intake, files)
+
+
+def received(intake: Intake) -> tuple[Intake, Files]:
+    """Fetch the files, and take out of them the request that they carry."""
+    files = intake.fetch() if intake.fetch else {}
+    if intake.whole_plan:
+        return intake, files
+    request = site.Request.within(files).under(intake.request)
+    if isinstance(files, Committed):
+        request = request.under(site.Request(commit=files.commit, dirty=False))
+    if intake.plan_environment is not None and request.chooses:
+        raise InvalidInput("plan_environment replaces all settings, so it cannot go with other choices.")
+    if site.REQUEST_FILE in files:
+        # The sender has applied .planignore.
+        files = {path: content for path, content in files.items() if path != site.REQUEST_FILE}
+    else:
+        files = ignore.without_ignored(files, request.paths)
+    if not intake.exact:
+        return replace(intake, request=request), files
+    if not files:
+        raise InvalidInput("exact makes the plan equal to a source, so it needs source_url.")
+    return replace(intake, request=request, remove_missing=True, keep_settings=False), files
+
+
+def _take_in(call: Call, checkout: Checkout, edit: Edit, intake: Intake, files: Files) -> Outcome:
+    secret_warnings: list[Problem] = []
+
+    def apply(current: Plan) -> Plan:
+        plan = arranged(current, checkout.last_checked(), files, intake)
+        if intake.exact and current:
+            arrived = render.generate(plan)
+            # A direct edit may have broken the file that holds a secret.
+            earlier = current if layers.readable(current) else checkout.last_checked() or current
+            plan = kept_secrets.with_secrets_of(arrived, earlier, in_place=compose.is_composed(plan))
+            secret_warnings.extend(kept_secrets.warnings(plan, arrived))
+        if intake.generate_passwords:
+            plan = with_missing_secrets(call, plan)
+        if plan[PLAN_ENVIRONMENT] != files.get(PLAN_ENVIRONMENT):
+            plan = keeping.unless_only_moved(plan, current)
+        return replace(plan, compact=intake.layout == "compact") if intake.layout else plan
+
+    outcome = carry_out(call, checkout, edit, intake.as_change(apply))
+    # First, since a real tree's many warnings must not push these off the list.
+    return replace(
+        outcome, warnings=[*_warnings(outcome, files, intake), *secret_warnings, *outcome.warnings]
+    )
+
+
+def arranged(current: Plan, last_checked: Plan | None, files: Files, intake: Intake) -> Plan:
+    """The plan with the new files, the request's choices, and what stays of its own settings."""
+    plan = _with_files(current, files, intake)
+    if not plan:
+        raise InvalidInput(f"Container {plan.name} is empty. Fill it first, or give source_url.")
+    plan = _with_plan_environment(plan, None if intake.exact else last_checked, intake)
+    plan = site.with_choices(plan, intake.request)
+    if files and environment.load_if_valid(current):
+        plan = keeping.without_lost_environments(plan, current, {*intake.request.environments}, files)
+        if intake.keep_settings and PLAN_ENVIRONMENT in files and intake.plan_environment is None:
+            plan = keeping.with_settings(plan, current)
+        plan = keeping.with_passwords(plan, current)
+    plan = with_earlier_passwords(plan, last_checked)
+    if not intake.whole_plan:
+        plan = root_template.detected(plan)
+        if intake.validate_stack and (problems := root_template.undecided(plan)):
+            raise InvalidPlan("The plan has no root template", problems)
+    if intake.request.parameters:
+        plan = with_values(plan, intake.request.parameters)
+    return environment.updated(plan, name=plan.name) if intake.rename else plan
+
+
+def with_missing_secrets(call: Call, plan: Plan) -> Plan:
+    return (with_declared_secrets if compose.is_composed(plan) else with_all_passwords)(call, plan)
+
+
+def _with_files(current: Plan, files: Files, intake: Intake) -> Plan:
+    own = current.keys() - current.rendering.outputs - (set() if intake.exact else {PLAN_ENVIRONMENT})
+    changes: dict[str, bytes | None] = {
+        **dict.fromkeys(own if intake.remove_missing and files else ()),
+        **files,
+    }
+    if intake.keep_settings and files:
+        changes |= keeping.sites_files(current, files)
+        if _is_tree(current, files, intake):
+            changes |= keeping.sites_roles_and_networks(current, files, intake.request)
+    return current.overlaid(changes | dict.fromkeys(intake.request.absent))
+
+
+def _is_tree(plan: Plan, files: Files, intake: Intake) -> bool:
+    """Whether the files stand for a whole plan, and are not just a few to lay over it."""
+    settings = environment.load_if_valid(plan)
+    root = intake.request.template or (settings.template if settings else "")
+    return bool(files) and (
+        intake.remove_missing or PLAN_ENVIRONMENT in files or environment.provides(files, root)
+    )
+
+
+def _with_plan_environment(plan: Plan, earlier: Plan | None, intake: Intake) -> Plan:
+    if intake.plan_environment is not None:
+        kept = environment.load_if_valid(plan)
+        plan = environment.replaced(plan, intake.plan_environment)
+        plan = environment.updated(
+            plan, passwords=environment.load(plan).passwords | (kept.passwords if kept else {})
+        )
+    elif earlier and PLAN_ENVIRONMENT not in plan:
+        plan = plan.changed({PLAN_ENVIRONMENT: earlier[PLAN_ENVIRONMENT]})
+    return environment.provided(compose.adopt(_with_sample(plan)))
+
+
+def _with_sample(plan: Plan) -> Plan:
+    """Some trees keep their meta files only in a folder of samples."""
+    if PLAN_ENVIRONMENT in plan and CAPABILITIES_MAP in plan:
+        return plan
+    samples = {path.removeprefix(_SAMPLE_FOLDER): path for path in plan if path.startswith(_SAMPLE_FOLDER)}
+    return plan.changed(
+        {name: plan[path] for name, path in samples.items() if name.endswith(".yaml") and name not in plan}
+    )
+
+
+def _live_stack_warnings(call: Call, name: str) -> list[Problem]:
+    # A plan can be made while Heat is away. Its deployment is guarded all the same.
+    with suppress(PackError), translated():
+        if Stacks(call.cloud).find(name):
+            message = (
+                f"A stack named {name} exists, and deploying this plan would replace its templates and "
+                "values. Preview first, or delete the plan and run adopt_stack, which keeps them."
+            )
+            return [Problem(message)]
+    return []
+
+
+def _warnings(outcome: Outcome, files: Files, intake: Intake) -> Iterator[Problem]:
+    before, plan, request = outcome.before, outcome.plan, intake.request
+    if not intake.whole_plan:
+        yield from root_template.undecided(plan)
+    if outcome.tree and not compose.is_composed(plan):
+        yield from trees.undeclared(outcome.tree, list(request.parameters))
+    if not before:
+        return
+    yield from keeping.lost_policy(plan, before)
+    emptied = PLAN_ENVIRONMENT in files and not environment_data(files[PLAN_ENVIRONMENT], PLAN_ENVIRONMENT)
+    if emptied or intake.plan_environment == {}:
+        yield from keeping.what_an_empty_file_loses(plan, before)
+    if intake.keep_settings and intake.plan_environment is None and _is_tree(plan, files, intake):
+        if not compose.is_composed(plan):
+            yield from keeping.what_stays(plan, files, request)
+        yield from keeping.what_a_release_replaces(plan, before, files, request)

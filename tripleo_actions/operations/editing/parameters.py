@@ -1,0 +1,164 @@
+"""Reading and setting a plan's parameters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
+from overcloud_pack.framework.action import Call
+from overcloud_pack.isolation import queries
+from overcloud_pack.values import same
+from tripleo_actions import compose
+from tripleo_actions.heat import tree as trees
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations import asking_heat
+from tripleo_actions.operations.changes import Change, Outcome, edit_plan
+from tripleo_actions.plan import counts, declared_secrets, environment, layers, passwords
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.summary import some
+
+TEMPLATE_DEFAULT = "template default"
+
+_GENERATED = f"{PLAN_ENVIRONMENT}: passwords"
+
+
+def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dict[str, Any]:
+    """Each value with its source, and Heat's tree. With `names`, only the parameters that they match."""
+    secrets = Secrets(plan)
+    tree = (
+        asking_heat.declarations(
+            call, plan, exact=lambda name: any(fnmatchcase(name.lower(), each.lower()) for each in names)
+        )
+        if names
+        else asking_heat.whole_tree(call, plan)
+    )
+    declared, settings = trees.declared(tree), layers.settings(plan)
+    # Every plan gets all of TripleO's passwords, though most templates use few of them.
+    unused = {
+        name
+        for name in settings.keys() & passwords.NAMES
+        if settings[name].source == _GENERATED and name not in declared and name not in names
+    }
+    parameters = {
+        secrets.shown_name(name): {"value": secrets.shown(name, setting.value), "source": setting.source}
+        for name, setting in settings.items()
+        if name not in unused
+    }
+    own = secrets.masked(environment.load(plan).parameter_defaults)
+    if names:
+        names = _matching(names, {*declared, *parameters})
+        tree = trees.masked(
+            {"Parameters": {name: declared[name] for name in names if name in declared}}, secrets
+        )
+        defaults = {
+            name: {"value": tree["Parameters"][name].get("Default"), "source": TEMPLATE_DEFAULT}
+            for name in {*names} - {*parameters}
+        }
+        parameters = {name: (parameters | defaults)[name] for name in names}
+        own = {name: own[name] for name in names if name in own}
+    else:
+        tree = trees.masked(tree, secrets)
+    return {
+        "parameters": parameters,
+        "heat_resource_tree": trees.flattened(tree) if flatten else tree,
+        "environment_parameters": own or None,
+    }
+
+
+def answer(description: dict[str, Any], query: str) -> Any:
+    """`$` is the description, with its secrets masked already."""
+    fault = queries.syntax_fault(query)
+    found = queries.Answer(fault=fault) if fault else queries.evaluate([(query, {})], description)[0]
+    if found.fault:
+        raise InvalidInput("Invalid input", [Problem(found.fault, field="query")])
+    return found.value
+
+
+def update(
+    call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate: bool, whole_tree: bool = True
+) -> Outcome:
+    def apply(plan: Plan) -> Plan:
+        return with_values(plan, values, key)
+
+    outcome = edit_plan(
+        call, edit, Change(f"Set {some(list(values))}", apply, ask_heat=validate, whole_tree=whole_tree)
+    )
+    warnings = [*outcome.warnings, *exposed(outcome.plan, values)]
+    if outcome.tree and not compose.is_composed(outcome.plan):
+        warnings += trees.undeclared(outcome.tree, list(values))
+    return replace(outcome, warnings=warnings)
+
+
+def with_values(plan: Plan, values: Mapping[str, Any], key: str = "parameter_defaults") -> Plan:
+    if compose.is_composed(plan):
+        return compose.set_parameters(plan, values)
+    if faults := counts.faults(plan, {name: value for name, value in values.items() if value is not None}):
+        raise InvalidInput("Invalid parameters", faults)
+    return environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
+
+
+def exposed(plan: Plan, values: Mapping[str, Any]) -> list[Problem]:
+    """A warning for each secret that came as an input, and so is in Mistral's database."""
+    secrets = Secrets(plan)
+    warning = (
+        "is secret, but every member of the project can read it in this execution's input. "
+        "Use set_secrets, and delete this execution"
+    )
+    return [
+        Problem(warning, field=name)
+        for name, value in values.items()
+        if not same(secrets.shown(name, value), value)
+    ]
+
+
+def reset(call: Call, edit: Edit, names: Sequence[str], key: str) -> Outcome:
+    def apply(plan: Plan) -> Plan:
+        if compose.is_composed(plan):
+            return compose.reset_parameters(plan, names or None)
+        kept = {
+            name: value for name, value in getattr(environment.load(plan), key).items() if name not in names
+        }
+        return environment.updated(plan, **{key: kept if names else None})
+
+    outcome = edit_plan(call, edit, Change(f"Reset {some(names) if names else key}", apply))
+    if compose.is_composed(outcome.plan):
+        return outcome
+    was_set = getattr(environment.load(outcome.before), key)
+    unset = [
+        Problem(f"was not set{suggestion(name, was_set)}", field=name)
+        for name in names
+        if name not in was_set
+    ]
+    return replace(outcome, warnings=[*outcome.warnings, *unset])
+
+
+def shown_environment(plan: Plan) -> dict[str, Any]:
+    """plan-environment.yaml as data, with secrets masked."""
+    secrets, document = Secrets(plan), environment.document(plan)
+    shown: dict[str, Any] = secrets.masked(document)
+    # These two sections have names that sound secret.
+    if "passwords" in document:
+        shown["passwords"] = secrets.masked(document["passwords"])
+    if declared_secrets.SECTION in document:
+        shown[declared_secrets.SECTION] = list(declared_secrets.declared(plan))
+    return shown
+
+
+def _matching(names: Sequence[str], known: set[str]) -> list[str]:
+    """A name with `*` or `?` is a pattern, in which letter case does not count."""
+
+    def matches(name: str) -> list[str]:
+        if name in known or not {*name} & {*"*?"}:
+            return [name] * (name in known)
+        return sorted(each for each in known if fnmatchcase(each.lower(), name.lower()))
+
+    found = {name: matches(name) for name in names}
+    if unknown := [
+        Problem(f"no such parameter{suggestion(name, known)}", field=name)
+        for name in found
+        if not found[name]
+    ]:
+        raise NotFound("The plan neither sets nor declares some names", unknown)
+    return [each for matched in found.values() for each in matched]

@@ -1,0 +1,114 @@
+"""Moving a tested revision's files from one plan to another."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from overcloud_pack.errors import InvalidInput, Problem
+from overcloud_pack.framework.action import Call
+from tripleo_actions import compose
+from tripleo_actions.compose import layout
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations.changes import Change, checked, edit_plan, plans_of
+from tripleo_actions.operations.passwords import with_declared_secrets
+from tripleo_actions.plan import environment, keeping, layers, releases, render, site
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.kept_secrets import restored
+from tripleo_actions.plan.parsed import parsed
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.yaml_edit import rewrite
+
+# These parts of plan-environment.yaml describe the files, and go with them.
+_WITH_THE_FILES = ("template", "generated_secrets")
+
+
+def promote(call: Call, edit: Edit, source: str, revision: int | None, validate: bool) -> dict[str, Any]:
+    if source == edit.container:
+        raise InvalidInput("A plan cannot be promoted to itself. To go back to a revision, use rollback.")
+    plans_of(call).require(edit.container)
+    checkout = plans_of(call).read(source)
+    tested, number = checked(checkout.at(revision))[0], revision or checkout.number
+
+    def apply(current: Plan) -> Plan:
+        return with_declared_secrets(call, promoted(render.generate(current), tested))
+
+    # A direct edit has no manifest yet, and no commit.
+    recorded = (
+        checkout.head and number <= checkout.head.number and checkout.history.find(checkout.head.name, number)
+    )
+    commit, dirty = (recorded.manifest.commit, recorded.manifest.dirty) if recorded else (None, None)
+    reason = f"Promote revision {number} of plan {source}"
+    outcome = edit_plan(
+        call, edit, Change(reason, apply, whole_files=True, ask_heat=validate, commit=commit, dirty=dirty)
+    )
+    message = (
+        f"Plan {edit.container} has the files of revision {number} of plan {source}. "
+        "Its stack changes only when you deploy."
+    )
+    warnings = [*_differences(outcome.plan, tested), *outcome.warnings]
+    return replace(outcome, warnings=warnings).result(message, source_revision=number)
+
+
+def promoted(own: Plan, tested: Plan) -> Plan:
+    """The tested plan's files, with this one's choice of environments, its values and its secrets."""
+    if compose.is_composed(own) != compose.is_composed(tested):
+        raise InvalidInput(f"Only one of the plans {own.name} and {tested.name} is composed.")
+    kept = {
+        path: own[path] for path in (PLAN_ENVIRONMENT, *_own_roles_and_networks(own, tested)) if path in own
+    }
+    files = {**keeping.sites_files(own, tested), **kept, **_environments(own, tested)}
+    plan = replace(tested, name=own.name, compact=own.compact).overlaid(files)
+    described = environment.document(tested)
+    plan = environment.updated(plan, **{key: described.get(key) for key in _WITH_THE_FILES})
+    return releases.with_what_is_used(plan, own)
+
+
+def _own_roles_and_networks(own: Plan, tested: Plan) -> list[str]:
+    """Those that this plan took from another file than the tested one did."""
+    return [meta for meta, path in site.taken_from(own).items() if path != site.taken_from(tested).get(meta)]
+
+
+def _environments(own: Plan, tested: Plan) -> dict[str, bytes]:
+    """No secret of the tested plan comes along, and none of this one is replaced."""
+    secrets, mine, theirs = Secrets(own, tested), environment.load(own).paths, environment.load(tested).paths
+    files = {}
+    for path in {*mine, *theirs} & tested.keys() - tested.rendering.outputs:
+        if own.digest(path) == tested.digest(path) or not isinstance(data := parsed(tested, path), dict):
+            continue
+        old = (parsed(own, path) if path in mine else None) or {}
+        new = dict(data)
+        for section in layers.VALUE_SECTIONS:
+            given = data.get(section) or {}
+            values = secrets.stripped(given) if path in theirs else given
+            values = restored(values, old.get(section) or {}, secrets, replacing=True)
+            if compose.is_composed(own) and path == layout.ENVIRONMENT:
+                values = _composed_values(tested, values, old.get(section) or {})
+            if values or given:
+                new[section] = values
+        files[path] = rewrite(tested[path], new, path)
+    return files
+
+
+def _composed_values(tested: Plan, theirs: dict[str, Any], mine: dict[str, Any]) -> dict[str, Any]:
+    """A composed plan keeps its values in its environment. Only a new parameter takes the tested value."""
+    declared = layout.read(tested, layout.MASTER)["parameters"]
+    return {name: value for name, value in (theirs | mine).items() if name in declared}
+
+
+def _differences(plan: Plan, tested: Plan) -> Iterator[Problem]:
+    """What was in force in the test, and is not here."""
+    mine = environment.load(plan).paths
+    if unused := [path for path in environment.load(tested).paths if path not in mine]:
+        message = f"plan {tested.name} also uses {keeping.named(unused)}, and this plan does not"
+        yield Problem(message, PLAN_ENVIRONMENT, field="environments")
+    values, secrets = layers.values(plan), Secrets(tested)
+    for name, setting in layers.settings(tested).items():
+        from_shared_file = setting.source in mine
+        if from_shared_file and name not in values and secrets.is_secret(name):
+            yield Problem("a secret is not promoted: set one for this plan", setting.source, field=name)
+    for meta in _own_roles_and_networks(plan, tested):
+        if plan.digest(meta) != tested.digest(meta):
+            yield Problem(f"stays this plan's own, from {site.taken_from(plan)[meta]}", meta)
+    for path in mine:
+        if path not in tested and not path.startswith(site.FOLDER):
+            yield Problem(f"plan {tested.name} has no such file, so this plan's is kept", path)

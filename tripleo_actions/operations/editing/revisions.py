@@ -1,0 +1,116 @@
+"""A plan's history: listing, comparing, going back and pruning."""
+
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from overcloud_pack.framework.action import Call
+from overcloud_pack.values import differing
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations.changes import (
+    Change,
+    Outcome,
+    carry_out,
+    origin_of,
+    plans_of,
+    require_expected,
+)
+from tripleo_actions.operations.deploying import claims
+from tripleo_actions.operations.passwords import in_effect
+from tripleo_actions.plan import environment
+from tripleo_actions.plan.diff import MOST_LISTED, diff
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.patches import patches
+from tripleo_actions.store.history import note_change
+
+
+def history(call: Call, container: str, limit: int, before: int | None) -> dict[str, Any]:
+    checkout = plans_of(call).read(container)
+    lineage = checkout.history.lineage(checkout.tip.head) if checkout.tip.head else ()
+    names = list(islice((name for name in lineage if before is None or name.number < before), limit + 1))
+    message = f"Plan {container} is at revision {checkout.number}."
+    if checkout.direct_edits:
+        message += " That is a direct edit in Swift, which the next change records."
+    return {
+        "message": message,
+        "revision": checkout.number,
+        "revision_id": checkout.revision_id(),
+        "revisions": [checkout.history.open(name).summary() for name in names[:limit]],
+        "more": len(names) > limit,
+        "direct_edits": checkout.direct_edits[:MOST_LISTED],
+        "warnings": [warning.to_dict() for warning in checkout.warnings[:MOST_LISTED]],
+    }
+
+
+def compare(
+    call: Call, container: str, old: int | None, new: int | None, text: bool = False
+) -> dict[str, Any]:
+    checkout = plans_of(call).read(container)
+    new = new or checkout.number
+    old = new - 1 if old is None else old
+    sides = checkout.at(old) if old > 0 else Plan(container), checkout.at(new)
+    found = diff(*sides)
+    what = f"differ in: {', '.join(found).replace('_', ' ')}" if found else "are equal"
+    return {
+        "message": f"Revisions {old} and {new} {what}.",
+        "from_revision": old,
+        "to_revision": new,
+        "diff": found,
+        "patches": patches(*sides) if text else None,
+    }
+
+
+def rollback(call: Call, edit: Edit, revision: int) -> dict[str, Any]:
+    with plans_of(call).editing(edit.container) as checkout:
+        last_checked = checkout.last_checked() or checkout.plan
+
+        def apply(current: Plan) -> Plan:
+            return replace(checkout.at(revision), compact=current.compact)
+
+        outcome = carry_out(
+            call,
+            checkout,
+            edit,
+            Change(f"Roll back to revision {revision}", apply, whole_files=True, restores=True),
+        )
+    message = (
+        f"Plan {edit.container} has the files of revision {revision} again, "
+        f"as revision {outcome.revision}. Its stack changes only when you deploy."
+    )
+    return with_rolled_back_passwords(outcome, last_checked, message)
+
+
+def with_rolled_back_passwords(outcome: Outcome, last_checked: Plan, message: str) -> dict[str, Any]:
+    """The result of going back to older files."""
+    in_use = outcome.before if environment.load_if_valid(outcome.before) else last_checked
+    old = in_effect(in_use) if environment.load_if_valid(in_use) else {}
+    passwords = sorted(differing(old, in_effect(outcome.plan)))
+    result = outcome.result(message, passwords_rolled_back=passwords)
+    if passwords:
+        result["message"] += f" Passwords go back too: {len(passwords)}, named in passwords_rolled_back."
+    return result
+
+
+def prune(call: Call, edit: Edit, keep: int) -> dict[str, Any]:
+    """Keep the newest revisions, and any that the stack may be running."""
+    with plans_of(call).editing(edit.container) as checkout:
+        require_expected(checkout, edit)
+        if not edit.dry_run:
+            claims.refuse_if_held(call, edit.container)
+            checkout.settle(origin_of(call, ""))
+        lineage = list(checkout.history.lineage(checkout.head.name)) if checkout.head else []
+        needed = claims.needed_revisions(call, edit.container) | {name.number for name in lineage[:keep]}
+        # Passwords that a direct edit dropped come back from the last revision that a workflow made.
+        needed |= {revision.number for revision in checkout.back_to_checked()}
+        # The plain objects may still be those of any revision since the last that was laid out.
+        needed |= {name.number for name in lineage if name.number >= checkout.laid_out}
+        pruned = sorted(name.number for name in lineage if name.number not in needed)
+        if lineage and not edit.dry_run:
+            checkout.history.keep_only(lineage[0], [name for name in lineage if name.number in needed])
+            note_change(edit.container, checkout.number, call.credentials.execution_id, f"pruned {pruned}")
+    verb = "Would prune" if edit.dry_run else "Pruned"
+    return {
+        "message": f"{verb} {len(pruned)} of {len(lineage)} revisions of plan {edit.container}.",
+        "revision": checkout.number,
+        "pruned": pruned,
+    }

@@ -1,0 +1,109 @@
+"""Replacing a plan's base tree with another release of the templates."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from overcloud_pack.errors import InvalidInput, PackError, Problem
+from overcloud_pack.framework.action import Call
+from tripleo_actions import compose
+from tripleo_actions.errors import StackRejected
+from tripleo_actions.heat import tree as trees
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations.changes import ask_heat, edit_plan, plans_of
+from tripleo_actions.operations.editing import intake
+from tripleo_actions.operations.editing.parameters import with_values
+from tripleo_actions.plan import environment, keeping, layers, releases, render, site
+from tripleo_actions.plan.diff import MOST_LISTED
+from tripleo_actions.plan.files import Files, Plan
+
+
+def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> dict[str, Any]:
+    plans_of(call).require(edit.container)
+    wanted, release = intake.received(wanted)
+    request, tried = wanted.request, []
+
+    def apply(current: Plan) -> Plan:
+        earlier = _rendered(current)
+        plan = _upgraded(earlier, release, request)
+        tried.append((plan, earlier))
+        return intake.with_missing_secrets(call, plan) if wanted.generate_passwords else plan
+
+    try:
+        outcome = edit_plan(call, edit, wanted.as_change(apply))
+    except StackRejected as error:
+        # Heat names one fault. What the release lacks is the likely cause, and all of it is needed to go on.
+        missing = releases.report(*tried[0], release).missing if tried else []
+        raise StackRejected(error.message, [*error.problems, *missing], error.details) from None
+    earlier = _rendered(outcome.before)
+    report = releases.report(outcome.plan, earlier, release)
+    missing, deprecated, notes = report.missing, report.deprecated, []
+    if outcome.tree:
+        missing = [*missing, *_lost_parameters(call, outcome.plan, earlier, release, outcome.tree)]
+        deprecated = [*deprecated, *_deprecated_parameters(outcome.plan, release, outcome.tree)]
+    else:
+        notes = [Problem("Heat was not asked, so parameters were not compared with the release")]
+    message = (
+        f"Plan {edit.container} has the new templates. Of what it uses, the release lacks {len(missing)} "
+        f"and has deprecated {len(deprecated)}. Its stack changes only when you deploy."
+    )
+    return replace(outcome, warnings=[*missing, *deprecated, *notes, *outcome.warnings]).result(
+        message,
+        missing=[each.to_dict() for each in missing[:MOST_LISTED]],
+        deprecated=[each.to_dict() for each in deprecated[:MOST_LISTED]],
+    )
+
+
+def _upgraded(earlier: Plan, release: Files, request: site.Request) -> Plan:
+    if compose.is_composed(earlier):
+        raise InvalidInput(
+            f"Plan {earlier.name} is composed, and has no base tree. Upgrade its roles instead."
+        )
+    root = request.template or environment.load(earlier).template
+    if not releases.is_sites(root) and not environment.provides(release, root):
+        raise InvalidInput(f"The source has no {root}, so it is no release of this plan's templates.")
+    gathered = {path: release[path] for path in site.files_of(release)} | keeping.sites_files(
+        earlier, release
+    )
+    chosen = {path: release[path] for path in request.meta_files.values() if path in release}
+    plan = releases.with_base(earlier, release).overlaid(
+        {**gathered, **chosen, **dict.fromkeys(request.absent)}
+    )
+    plan = with_values(site.with_choices(plan, request), request.parameters)
+    return releases.with_what_is_used(plan, earlier.changed(dict.fromkeys(request.absent)))
+
+
+def _rendered(plan: Plan) -> Plan:
+    """A tree that cannot be generated can still be replaced."""
+    with suppress(PackError):
+        return render.generate(plan)
+    return plan
+
+
+def _sites_values(plan: Plan, release: Files) -> Iterator[tuple[layers.Layer, str, str]]:
+    """The values that people set. Those of the release's own environments, and generated ones, are not."""
+    for layer in layers.layers(plan):
+        is_own = releases.is_sites(layer.file) or not (
+            layer.file in release or layer.file in plan.rendering.outputs
+        )
+        if is_own and layer.part != "passwords":
+            yield from ((layer, part, name) for part in layers.VALUE_SECTIONS for name in layer.section(part))
+
+
+def _lost_parameters(
+    call: Call, plan: Plan, earlier: Plan, release: Files, tree: dict[str, Any]
+) -> Iterator[Problem]:
+    declared, were_declared = trees.declared(tree), None
+    with suppress(PackError):
+        were_declared = trees.declared(ask_heat(call, earlier))
+    for layer, section, name in _sites_values(plan, release):
+        if name not in declared and (were_declared is None or name in were_declared):
+            yield layer.problem(plan, (section, name), "the release no longer has this parameter")
+
+
+def _deprecated_parameters(plan: Plan, release: Files, tree: dict[str, Any]) -> Iterator[Problem]:
+    deprecated = {each["parameter"] for each in trees.deprecations(tree, {}, [])["deprecated"]}
+    for layer, section, name in _sites_values(plan, release):
+        if name in deprecated:
+            yield layer.problem(plan, (section, name), "the release has deprecated this parameter")

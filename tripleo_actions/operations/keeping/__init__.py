@@ -1,0 +1,1 @@
+"""Backing plans up, repairing them and deleting them."""

@@ -1,0 +1,159 @@
+"""Finding what is damaged in a plan's containers, and getting the plan back."""
+
+from typing import Any
+
+from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.framework.action import Call
+from overcloud_pack.framework.oversize import fitted
+from tripleo_actions.errors import DamagedHistory
+from tripleo_actions.operations.changes import checked, origin_of, plans_of
+from tripleo_actions.operations.deploying import claims
+from tripleo_actions.plan import environment, surviving_passwords
+from tripleo_actions.plan.diff import MOST_LISTED
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.store import names
+from tripleo_actions.store.container import Container
+from tripleo_actions.store.repair import Repair
+from tripleo_actions.store.salvage import Salvage
+
+
+def verify(call: Call, name: str) -> dict[str, Any]:
+    plans = plans_of(call)
+    with plans.lock(name):
+        found = _salvage(call, plans.container(name), use_backups=False)
+        if damage := _damage(found):
+            raise DamagedHistory(f"Plan {name} is damaged, and repair_plan rebuilds it", damage)
+        with_edits = plans.read(name)
+    warnings = [*with_edits.warnings, *_cut_files(found)]
+    if with_edits.head and (with_edits.direct_edits or with_edits.head.manifest.outside):
+        try:
+            checked(with_edits.plan)
+        except PackError as error:
+            cure = "Run repair_plan" if found.put_back else "Mend them, or roll back"
+            causes = [*_cut_files(found), *(error.problems or [Problem(error.message)])]
+            raise DamagedHistory(f"Direct edits in Swift have broken plan {name}. {cure}", causes) from None
+    revisions = len(found.audit.revisions)
+    message = f"Plan {name} is whole: {revisions} revisions and {len(found.objects)} objects were read."
+    return {
+        "message": f"{message} See `warnings`." if warnings else message,
+        "revision": with_edits.number,
+        "revisions": revisions,
+        "direct_edits": with_edits.direct_edits[:MOST_LISTED],
+        "warnings": _listed(warnings),
+    }
+
+
+def repair(call: Call, name: str, dry_run: bool) -> dict[str, Any]:
+    plans = plans_of(call)
+    with plans.lock(name):
+        return repair_locked(call, plans.container(name), dry_run)
+
+
+def repair_locked(call: Call, container: Container, dry_run: bool = False) -> dict[str, Any]:
+    found, name = _salvage(call, container, use_backups=True), container.name
+    damage = [*_damage(found), *_cut_files(found)]
+    plan, outside, warnings = _with_passwords(found), False, []
+    if plan is not found.plan and PLAN_ENVIRONMENT not in found.put_back:
+        damage.append(Problem("was unreadable, or had lost passwords", PLAN_ENVIRONMENT))
+    try:
+        plan = checked(plan)[0]
+    except PackError as error:
+        outside = True
+        warnings.append(Problem(f"The plan opens, but needs an update or a rollback. {error.message}"))
+    work = Repair(call.cloud.swift, found, plan, outside)
+    result = {
+        "changed": bool(damage),
+        "revision": found.number,
+        "damaged": _listed(damage),
+        "lost": _listed(_losses(work) if damage else []),
+        "set_aside": [*work.set_aside][:MOST_LISTED] if damage else [],
+        "backups": found.backups_used,
+    }
+    if not damage:
+        message = f"Plan {name} needs no repair."
+    elif dry_run:
+        message = f"Dry run: nothing was stored. A repair would mend {len(damage)} faults of plan {name}."
+    else:
+        claims.refuse_if_held(call, name)
+        result["revision"] = work.carry_out(origin_of(call, "Repair the plan"))
+        message = f"Plan {name} is repaired, and is at revision {result['revision']}."
+    if damage:
+        lost = "; ".join(str(each).rstrip(".") for each in _losses(work)[:3])
+        message += f" Not everything can be saved; see `lost`: {lost}." if lost else " Nothing is lost."
+    if outside:
+        message += " Its files are not valid; see `warnings`."
+    return fitted(call, {"message": message, **result, "warnings": _listed([*warnings, *work.warnings])})
+
+
+def _salvage(call: Call, container: Container, use_backups: bool) -> Salvage:
+    if not container.is_being_deleted:
+        found = Salvage(call.cloud.swift, container, use_backups)
+        # A container that merely has the name of a backup is somebody else's.
+        if container.is_plan or found.tip.head or (found.backup and not found.is_foreign):
+            return found
+    raise plans_of(call).not_found(container)
+
+
+def _damage(found: Salvage) -> list[Problem]:
+    history = names.history_container(found.name)
+    problems = []
+    if not found.container.is_plan:
+        cause = "is missing" if found.container.headers is None else "is not marked as a plan"
+        problems.append(Problem(f"the plan's container {cause}", found.name))
+    if found.tip.head is None and (found.backup or found.number or found.container.lineage):
+        problems.append(Problem("the plan's history is missing", history))
+    elif found.tip.head and not (found.tip.complete or found.tip.newer):
+        problems.append(Problem("is missing or damaged", f"{history}/{names.COMPLETE}"))
+    elif found.tip.head and found.tip.complete != found.tip.head:
+        problems.append(Problem("a crash or a quota left the plain objects out of date", found.name))
+    faults = {} if found.backup else found.audit.damaged
+    faults |= {str(name): "is no manifest" for name in found.strays}
+    return [*problems, *(Problem(cause, f"{history}/{name}") for name, cause in faults.items())]
+
+
+def _cut_files(found: Salvage) -> list[Problem]:
+    return [
+        Problem("was deleted or cut short in Swift; a repair puts it back", path) for path in found.put_back
+    ]
+
+
+def _losses(work: Repair) -> list[Problem]:
+    found = work.found
+    losses = [
+        Problem(
+            f"its newest content is gone; it is as in revision {older}" if older else "no copy is left", path
+        )
+        for path, older in found.lost.items()
+        if path not in work.plan or (older and work.plan.digest(path) == found.recorded.digest(path))
+    ]
+    if PLAN_ENVIRONMENT in {each.file for each in losses} or PLAN_ENVIRONMENT not in work.plan:
+        losses.insert(
+            0, Problem("Values and passwords may be missing or out of date. Preview before you deploy.")
+        )
+    newest = found.head.name.number if found.head else 0
+    losses += [
+        Problem("is not in the container, so a lost revision may have removed it. Older ones have it", path)
+        for path in found.removed
+    ]
+    if not (found.head and found.head.has_index and newest >= found.number) and work.plan.compact:
+        losses.append(Problem("Files that only the lost revisions held are gone or out of date."))
+    numbers = sorted({name.number for name in work.lost_revisions})
+    if numbers:
+        losses.append(Problem(f"These revisions can no longer be opened: {', '.join(map(str, numbers))}."))
+    if found.tip.head is None:
+        since = f"after revision {newest}, the backup's newest," if found.backup else "that the plan had"
+        losses += [Problem(f"The revisions and deployment records {since} are gone.")] * work.needs_revision
+    return losses
+
+
+def _with_passwords(found: Salvage) -> Plan:
+    plan, earlier = found.plan, found.last_checked
+    if environment.load_if_valid(earlier) is None or found.is_intact(PLAN_ENVIRONMENT):
+        return plan
+    if environment.load_if_valid(plan) is None:
+        return plan.changed({PLAN_ENVIRONMENT: earlier[PLAN_ENVIRONMENT]})
+    return surviving_passwords.restored(plan, earlier, maybe_cut=True)
+
+
+def _listed(problems: list[Problem]) -> list[dict[str, Any]]:
+    return [problem.to_dict() for problem in problems[:MOST_LISTED]]
