@@ -8,7 +8,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 project = "overcloud-pack"
 release = metadata.version(project)
-extensions = ["myst_parser", "docs._ext.reference", "docs._ext.checkout_links"]
+extensions = ["myst_parser", "docs._ext.checkout_links"]
 myst_heading_anchors = 4
 
 html_title = f"{project} {release}"

@@ -1,13 +1,17 @@
----
+# Generated from source/murano.agent.v1.yaml by `python -m tools`.
 version: '2.0'
 name: murano.agent.v1
 description: Run Murano execution plans on servers, through murano-agent.
-
 workflows:
   provision:
-    description: >-
-      Make an agent's queues and its own broker user. Outputs swift:// references to its config and to user
-      data that installs and starts it. A repeat changes nothing.
+    description: |
+      Make an agent's queues and its own broker user. Outputs swift:// references to its config and to
+      user data that installs and starts it. A repeat changes nothing.
+
+      - agent: The agent's name in this project.
+      - os: The server's system: linux or windows.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - agent
       - os: linux
@@ -15,8 +19,15 @@ workflows:
     vars:
       credentials: <% pack_credentials() %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -27,22 +38,33 @@ workflows:
       provision:
         action: murano.agent.provision
         input:
-          credentials: <% $.credentials %>
           agent: <% $.agent %>
           os: <% $.os %>
+          credentials: <% $.credentials %>
         publish:
           result: <% task().result %>
-
   deprovision:
-    description: Remove an agent's broker user, queues, config and user data.
+    description: |
+      Remove an agent's broker user, queues, config and user data.
+
+      - agent: The agent's name in this project.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - agent
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -50,20 +72,30 @@ workflows:
       deprovision:
         action: murano.agent.deprovision
         input:
-          credentials: <% $.credentials %>
           agent: <% $.agent %>
+          credentials: <% $.credentials %>
         publish:
           result: <% task().result %>
-
   list_agents:
-    description: List the project's agents, and whether each is connected to the broker.
+    description: |
+      List the project's agents, and whether each is connected to the broker.
+
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -75,9 +107,18 @@ workflows:
           credentials: <% $.credentials %>
         publish:
           result: <% task().result %>
-
   prepare:
-    description: Bind a template and build its execution plan as Murano would. It needs no agent.
+    description: |
+      Bind a template and build its execution plan as Murano would. It needs no agent.
+
+      - template: An execution plan template: a mapping, YAML or JSON text, swift://CONTAINER/OBJECT, or
+        the name of a file in `resources`.
+      - resources: The package's Resources folder: swift://CONTAINER/PREFIX/, or a mapping of paths
+        (scripts/run.sh) to text, to swift:// references or to {base64: ...}.
+      - parameters: The values of the template's $names, or swift://CONTAINER/OBJECT to hide them.
+      - bound: The template is bound already, so leave its $ alone.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - template
       - resources: null
@@ -87,8 +128,15 @@ workflows:
     vars:
       credentials: <% pack_credentials() %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -97,16 +145,29 @@ workflows:
       prepare:
         action: murano.agent.prepare
         input:
-          credentials: <% $.credentials %>
           template: <% $.template %>
           resources: <% $.resources %>
           parameters: <% $.parameters %>
           bound: <% $.bound %>
+          credentials: <% $.credentials %>
         publish:
           result: <% task().result %>
-
   send:
-    description: Prepare a template and send it to an agent, without waiting. See collect.
+    description: |
+      Prepare a template and send it to an agent, without waiting. See collect.
+
+      - agent: The agent's name in this project.
+      - template: An execution plan template: a mapping, YAML or JSON text, swift://CONTAINER/OBJECT, or
+        the name of a file in `resources`.
+      - resources: The package's Resources folder: swift://CONTAINER/PREFIX/, or a mapping of paths
+        (scripts/run.sh) to text, to swift:// references or to {base64: ...}.
+      - parameters: The values of the template's $names, or swift://CONTAINER/OBJECT to hide them.
+      - bound: The template is bound already, so leave its $ alone.
+      - agent_timeout: Seconds from the workflow's start to the call's deadline. A plan's default is
+        agent_timeout in the config, or 3600.
+      - on_restart: If the agent restarts in mid-plan: `fail` with AgentRestarted, or `rerun` the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - agent
       - template
@@ -120,8 +181,15 @@ workflows:
       credentials: <% pack_credentials() %>
       started_at: <% now().timestamp %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -141,9 +209,17 @@ workflows:
           started_at: <% $.started_at %>
         publish:
           result: <% task().result %>
-
   send_raw:
-    description: Check a prepared plan and send it to an agent, without waiting. See collect.
+    description: |
+      Check a prepared plan and send it to an agent, without waiting. See collect.
+
+      - agent: The agent's name in this project.
+      - plan: A prepared execution plan: a mapping, YAML or JSON text, or swift://CONTAINER/OBJECT.
+      - agent_timeout: Seconds from the workflow's start to the call's deadline. A plan's default is
+        agent_timeout in the config, or 3600.
+      - on_restart: If the agent restarts in mid-plan: `fail` with AgentRestarted, or `rerun` the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - agent
       - plan
@@ -154,8 +230,15 @@ workflows:
       credentials: <% pack_credentials() %>
       started_at: <% now().timestamp %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -172,9 +255,15 @@ workflows:
           started_at: <% $.started_at %>
         publish:
           result: <% task().result %>
-
   collect:
-    description: Wait for a call's result, until the call's own deadline. It can be repeated.
+    description: |
+      Wait for a call's result, until the call's own deadline. It can be repeated.
+
+      - call_id: What `send` returned.
+      - agent: If given, the call must be this agent's.
+      - max_result_bytes: A larger result goes to Swift.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - call_id
       - agent: null
@@ -183,12 +272,15 @@ workflows:
     vars:
       credentials: <% pack_credentials(lasting => true) %>
     task-defaults:
-      retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+      retry:
+        count: 1000000
+        delay: <% agent_pause() %>
+        continue-on: <% pack_pending() %>
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
-      result: null  # Mistral would put its own account of the failure here.
+      result: null
     output:
       status: SUCCESS
       message: <% $.call.message %>
@@ -205,9 +297,23 @@ workflows:
           max_result_bytes: <% $.max_result_bytes %>
         publish:
           call: <% task().result %>
-
   call:
-    description: Prepare a template, run it on an agent and wait for its result.
+    description: |
+      Prepare a template, run it on an agent and wait for its result.
+
+      - agent: The agent's name in this project.
+      - template: An execution plan template: a mapping, YAML or JSON text, swift://CONTAINER/OBJECT, or
+        the name of a file in `resources`.
+      - resources: The package's Resources folder: swift://CONTAINER/PREFIX/, or a mapping of paths
+        (scripts/run.sh) to text, to swift:// references or to {base64: ...}.
+      - parameters: The values of the template's $names, or swift://CONTAINER/OBJECT to hide them.
+      - bound: The template is bound already, so leave its $ alone.
+      - agent_timeout: Seconds from the workflow's start to the call's deadline. A plan's default is
+        agent_timeout in the config, or 3600.
+      - on_restart: If the agent restarts in mid-plan: `fail` with AgentRestarted, or `rerun` the plan.
+      - max_result_bytes: A larger result goes to Swift.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - agent
       - template
@@ -222,7 +328,10 @@ workflows:
       credentials: <% pack_credentials(lasting => true) %>
       started_at: <% now().timestamp %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
@@ -261,9 +370,18 @@ workflows:
           max_result_bytes: <% $.max_result_bytes %>
         publish:
           call: <% task().result %>
-
   call_raw:
-    description: Check a prepared plan, run it on an agent and wait for its result.
+    description: |
+      Check a prepared plan, run it on an agent and wait for its result.
+
+      - agent: The agent's name in this project.
+      - plan: A prepared execution plan: a mapping, YAML or JSON text, or swift://CONTAINER/OBJECT.
+      - agent_timeout: Seconds from the workflow's start to the call's deadline. A plan's default is
+        agent_timeout in the config, or 3600.
+      - on_restart: If the agent restarts in mid-plan: `fail` with AgentRestarted, or `rerun` the plan.
+      - max_result_bytes: A larger result goes to Swift.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - agent
       - plan
@@ -275,7 +393,10 @@ workflows:
       credentials: <% pack_credentials(lasting => true) %>
       started_at: <% now().timestamp %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
@@ -311,9 +432,15 @@ workflows:
           max_result_bytes: <% $.max_result_bytes %>
         publish:
           call: <% task().result %>
-
   wait_ready:
-    description: Wait until an agent answers a plan that does nothing, or fail with AgentTimeout.
+    description: |
+      Wait until an agent answers a plan that does nothing, or fail with AgentTimeout.
+
+      - agent: The agent's name in this project.
+      - agent_timeout: Seconds from the workflow's start to the call's deadline. A plan's default is
+        agent_timeout in the config, or 3600.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - agent
       - agent_timeout: 100
@@ -322,8 +449,15 @@ workflows:
       credentials: <% pack_credentials(lasting => true) %>
       started_at: <% now().timestamp %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.call.message %>
@@ -346,9 +480,15 @@ workflows:
           call_id: <% $.call.call_id %>
         publish:
           call: <% task().result %>
-
   is_ready:
-    description: Like wait_ready, but an agent that does not answer in time is no failure.
+    description: |
+      Like wait_ready, but an agent that does not answer in time is no failure.
+
+      - agent: The agent's name in this project.
+      - agent_timeout: Seconds from the workflow's start to the call's deadline. A plan's default is
+        agent_timeout in the config, or 3600.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - agent
       - agent_timeout: 100
@@ -356,8 +496,15 @@ workflows:
     vars:
       credentials: <% pack_credentials(lasting => true) %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.probe.message %>
@@ -374,11 +521,24 @@ workflows:
           probe: <% task().result %>
         on-error:
           - noop: <% pack_failure().code = 'AgentTimeout' %>
-
   call_many:
-    description: >-
+    description: |
       Run one template on many agents, a few at a time. Outputs each agent's outcome, and fails if any of
       them failed. Each agent's timeout starts with its turn.
+
+      - agents: The agents' names.
+      - template: An execution plan template: a mapping, YAML or JSON text, swift://CONTAINER/OBJECT, or
+        the name of a file in `resources`.
+      - resources: The package's Resources folder: swift://CONTAINER/PREFIX/, or a mapping of paths
+        (scripts/run.sh) to text, to swift:// references or to {base64: ...}.
+      - parameters: The values of the template's $names.
+      - agent_parameters: Parameters by agent name, which win over the shared ones.
+      - concurrency: How many agents run the plan at a time.
+      - agent_timeout: Seconds from the workflow's start to the call's deadline. A plan's default is
+        agent_timeout in the config, or 3600.
+      - on_restart: If the agent restarts in mid-plan: `fail` with AgentRestarted, or `rerun` the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
     input:
       - agents
       - template
@@ -392,7 +552,10 @@ workflows:
     vars:
       credentials: <% pack_credentials(lasting => true) %>
     task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
@@ -429,7 +592,10 @@ workflows:
           concurrency: <% $.concurrency %>
           agent_timeout: <% $.agent_timeout %>
           on_restart: <% $.on_restart %>
-        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         publish:
           outcomes: <% task().result.get(outcomes, {}) %>
         on-success: judge

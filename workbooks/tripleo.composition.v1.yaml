@@ -1,23 +1,39 @@
----
+# Generated from source/tripleo.composition.v1.yaml by `python -m tools`.
 version: '2.0'
 name: tripleo.composition.v1
 description: Compose a plan from plain Heat provider templates.
-
 workflows:
   register_role:
-    description: >-
-      Add a provider template, and the files that it refers to, to the project's catalogue. Changed content
-      makes a new version; equal content makes none.
-    tags: [tripleo-common-managed]
+    description: |
+      Add a provider template, and the files that it refers to, to the project's catalogue. Changed
+      content makes a new version; equal content makes none.
+
+      - name: The role's name in the catalogue.
+      - template: The template's text, or its path in files or the source. Defaults to <name>.yaml.
+      - files: The text of each file that it refers to, by path.
+      - source_url: A git URL, a tarball's URL or swift://<container>/<object> to read from.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - name
       - template: null
       - files: null
       - source_url: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -33,17 +49,32 @@ workflows:
           files: <% $.files %>
           source_url: <% $.source_url %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   list_roles:
-    description: List every version of the catalogue's roles, with its description, parameters and outputs.
-    tags: [tripleo-common-managed]
+    description: |
+      List every version of the catalogue's roles, with its description, parameters and outputs.
+
+      - name: List only this role.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - name: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -55,21 +86,41 @@ workflows:
         input:
           name: <% $.name %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   create_plan:
-    description: Create an empty plan, to which roles from the catalogue can be added.
-    tags: [tripleo-common-managed]
+    description: |
+      Create an empty plan, to which roles from the catalogue can be added.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - description: What the plan is for.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
-      - description: null
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - description: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -83,29 +134,52 @@ workflows:
         action: tripleo.composition.create_plan
         input:
           container: <% $.container %>
-          description: <% $.description %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          description: <% $.description %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   add_role:
-    description: Add one instance of a role to a plan, as a group that can be scaled.
-    tags: [tripleo-common-managed]
+    description: |
+      Add one instance of a role to a plan, as a group that can be scaled.
+
+      - role: The role's name in the catalogue.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - version: The role's version. Defaults to the latest.
+      - name: The instance's name. Defaults to the role's.
+      - count: How many members the instance has.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - role
-      - version: null
-      - name: null
-      - count: 1
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - version: null
+      - name: null
+      - count: 1
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -121,30 +195,50 @@ workflows:
       add_role:
         action: tripleo.composition.add_role
         input:
-          container: <% $.container %>
           role: <% $.role %>
-          version: <% $.version %>
-          name: <% $.name %>
-          count: <% $.count %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          version: <% $.version %>
+          name: <% $.name %>
+          count: <% $.count %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   add_roles:
-    description: Add many instances in one revision.
-    tags: [tripleo-common-managed]
+    description: |
+      Add many instances in one revision.
+
+      - instances: Maps of role, and optionally version, name and count, as add_role takes them.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - instances
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -158,27 +252,47 @@ workflows:
       add_roles:
         action: tripleo.composition.add_roles
         input:
-          container: <% $.container %>
           instances: <% $.instances %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   remove_role:
-    description: Take an instance out of a plan, unless another uses its outputs.
-    tags: [tripleo-common-managed]
+    description: |
+      Take an instance out of a plan, unless another uses its outputs.
+
+      - name: The instance's name.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - name
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -192,30 +306,50 @@ workflows:
       remove_role:
         action: tripleo.composition.remove_role
         input:
-          container: <% $.container %>
           name: <% $.name %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   upgrade_role:
-    description: >-
-      Move an instance to another version of its role. It keeps its values and its Heat resource name. Reports
-      the parameters that came, went or changed type.
-    tags: [tripleo-common-managed]
+    description: |
+      Move an instance to another version of its role. It keeps its values and its Heat resource name.
+      Reports the parameters that came, went or changed type.
+
+      - name: The instance's name.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - version: The role's version. Defaults to the latest.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - name
-      - version: null
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - version: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -236,30 +370,52 @@ workflows:
       upgrade_role:
         action: tripleo.composition.upgrade_role
         input:
-          container: <% $.container %>
           name: <% $.name %>
-          version: <% $.version %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          version: <% $.version %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   set_parameters:
-    description: Set values and counts, and name the members to remove on scaling down.
-    tags: [tripleo-common-managed]
+    description: |
+      Set values and counts, and name the members to remove on scaling down.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - parameters: Values by <instance>::<parameter> or shared name. Null takes a value back.
+      - counts: The new count of each instance.
+      - remove_members: For each instance, the indexes of members to remove. Lower its count too.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
-      - parameters: null
-      - counts: null
-      - remove_members: null
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - parameters: null
+      - counts: null
+      - remove_members: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -274,33 +430,55 @@ workflows:
         action: tripleo.composition.set_parameters
         input:
           container: <% $.container %>
-          parameters: <% $.parameters %>
-          counts: <% $.counts %>
-          remove_members: <% $.remove_members %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          parameters: <% $.parameters %>
+          counts: <% $.counts %>
+          remove_members: <% $.remove_members %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   share_parameter:
-    description: >-
-      Give parameters of several instances one value. Without members, it covers every instance that declares
-      the name.
-    tags: [tripleo-common-managed]
+    description: |
+      Give parameters of several instances one value. Without members, it covers every instance that
+      declares the name.
+
+      - name: The shared parameter's name.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - members: Each is <instance>::<parameter>, or an instance that declares the name. Defaults to all.
+      - value: The shared value.
+      - value_from: The member whose value all get.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - name
-      - members: null
-      - value: null
-      - value_from: null
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - members: null
+      - value: null
+      - value_from: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -315,31 +493,52 @@ workflows:
       share_parameter:
         action: tripleo.composition.share_parameter
         input:
-          container: <% $.container %>
           name: <% $.name %>
-          members: <% $.members %>
-          value: <% $.value %>
-          value_from: <% $.value_from %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          members: <% $.members %>
+          value: <% $.value %>
+          value_from: <% $.value_from %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   unshare_parameter:
-    description: Make a shared parameter separate again, for some members or all. Each keeps the value.
-    tags: [tripleo-common-managed]
+    description: |
+      Make a shared parameter separate again, for some members or all. Each keeps the value.
+
+      - name: The shared parameter's name.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - members: Each is <instance>::<parameter>, or an instance that declares the name. Defaults to all.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - name
-      - members: null
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - members: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -354,30 +553,52 @@ workflows:
       unshare_parameter:
         action: tripleo.composition.unshare_parameter
         input:
-          container: <% $.container %>
           name: <% $.name %>
-          members: <% $.members %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          members: <% $.members %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   bind_parameter:
-    description: Feed a parameter from another instance's output.
-    tags: [tripleo-common-managed]
+    description: |
+      Feed a parameter from another instance's output.
+
+      - parameter: <instance>::<parameter>, or a shared name.
+      - output: <instance>::<output>.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - take: The first member's output, or a list of all. Defaults to all for a list parameter.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - parameter
       - output
-      - take: null
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - take: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -391,29 +612,49 @@ workflows:
       bind_parameter:
         action: tripleo.composition.bind_parameter
         input:
-          container: <% $.container %>
           parameter: <% $.parameter %>
           output: <% $.output %>
-          take: <% $.take %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          take: <% $.take %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   unbind_parameter:
-    description: Let a bound parameter take a value again.
-    tags: [tripleo-common-managed]
+    description: |
+      Let a bound parameter take a value again.
+
+      - parameter: <instance>::<parameter>.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - parameter
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -427,27 +668,43 @@ workflows:
       unbind_parameter:
         action: tripleo.composition.unbind_parameter
         input:
-          container: <% $.container %>
           parameter: <% $.parameter %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   describe:
-    description: >-
-      List a plan's instances, parameters, values, sharing and bindings, the required values that are missing,
-      and what could be shared. Hidden values are masked.
-    tags: [tripleo-common-managed]
+    description: |
+      List a plan's instances, parameters, values, sharing and bindings, the required values that are
+      missing, and what could be shared. Hidden values are masked.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - revision: A revision of the plan. Defaults to the newest.
+      - names: Describe only these instances.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - revision: null
       - names: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -467,4 +724,5 @@ workflows:
           revision: <% $.revision %>
           names: <% $.names %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish:
+          result: <% task().result %>

@@ -1,11 +1,24 @@
+# Generated from source/tripleo.configuration.v1.yaml by `python -m tools`.
 version: '2.0'
 name: tripleo.configuration.v1
 description: Running things on a plan's servers, through their agents.
-
 workflows:
   run_on_servers:
-    description: Run a command or a script on a role or on named servers. No record of steps changes.
-    tags: [tripleo-common-managed]
+    description: |
+      Run a command or a script on a role or on named servers. No record of steps changes.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - role: Run on each server of this role.
+      - servers: Or on these servers, such as Member-0.
+      - command: A shell command.
+      - script: Or a script: a file under the plan's Resources, or its text.
+      - parameters: Environment variables. They show in the execution's input.
+      - concurrency: How many servers run it at a time.
+      - agent_timeout: Seconds for each server.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - role: null
@@ -16,8 +29,13 @@ workflows:
       - concurrency: 10
       - agent_timeout: 600
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 1000000
+        delay: <% agent_pause() %>
+        continue-on: <% pack_pending() %>
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
@@ -43,7 +61,8 @@ workflows:
           concurrency: <% $.concurrency %>
           agent_timeout: <% $.agent_timeout %>
           credentials: <% $.credentials %>
-        publish: {ran: <% task().result %>}
+        publish:
+          ran: <% task().result %>
         on-success:
           - report_failures: <% $.ran.failures != {} %>
       report_failures:
@@ -51,18 +70,34 @@ workflows:
         input:
           message: <% $.ran.message %>
           failures: <% $.ran.failures or {} %>
-
   before_stack:
-    description: Provision the agents of a deployment's new servers, and run the steps of those that leave.
-    tags: [tripleo-common-managed]
+    description: |
+      Provision the agents of a deployment's new servers, and run the steps of those that leave.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - deployment_id: The id of a deployment's record.
+      - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - deployment_id
       - skip_leaving: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 1000000
+        delay: <% agent_pause() %>
+        continue-on: <% pack_pending() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: The servers are ready for Heat.
@@ -74,17 +109,32 @@ workflows:
           deployment_id: <% $.deployment_id %>
           skip_leaving: <% $.skip_leaving %>
           credentials: <% $.credentials %>
-
   after_stack:
-    description: Remove the agents of the servers that a deployment took away.
-    tags: [tripleo-common-managed]
+    description: |
+      Remove the agents of the servers that a deployment took away.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - deployment_id: The id of a deployment's record.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - deployment_id
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 1000000
+        delay: <% agent_pause() %>
+        continue-on: <% pack_pending() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: The agents match the stack.
@@ -95,17 +145,32 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-
   run_steps:
-    description: Wait for a deployment's agents, then run its steps in order.
-    tags: [tripleo-common-managed]
+    description: |
+      Wait for a deployment's agents, then run its steps in order.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - deployment_id: The id of a deployment's record.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - deployment_id
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 1000000
+        delay: <% agent_pause() %>
+        continue-on: <% pack_pending() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: All steps are done.
@@ -116,10 +181,27 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-
   run_step_on_server:
-    description: Run one staged step on one server, and record what came of it.
-    tags: [tripleo-common-managed]
+    description: |
+      Run one staged step on one server, and record what came of it.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - deployment_id: The id of a deployment's record.
+      - step: The step's name.
+      - agent: The agent's name in this project.
+      - inputs: The digest of the step's inputs, from next_step.
+      - template: An execution plan template: a mapping, YAML or JSON text, swift://CONTAINER/OBJECT, or
+        the name of a file in `resources`.
+      - resources: The package's Resources folder: swift://CONTAINER/PREFIX/, or a mapping of paths
+        (scripts/run.sh) to text, to swift:// references or to {base64: ...}.
+      - parameters: The values of the template's $names, or swift://CONTAINER/OBJECT to hide them.
+      - agent_timeout: Seconds from the workflow's start to the call's deadline. A plan's default is
+        agent_timeout in the config, or 3600.
+      - on_restart: If the agent restarts in mid-plan: `fail` with AgentRestarted, or `rerun` the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - deployment_id
@@ -132,9 +214,18 @@ workflows:
       - agent_timeout: null
       - on_restart: fail
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: Step <% $.step %> is done on <% $.agent %>.
@@ -161,17 +252,32 @@ workflows:
           inputs: <% $.inputs %>
           outcome: <% task(call).result %>
           credentials: <% $.credentials %>
-
   retire_agents:
-    description: Deprovision the agents of servers that are gone.
-    tags: [tripleo-common-managed]
+    description: |
+      Deprovision the agents of servers that are gone.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - agents: Agents of servers that are gone.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - agents
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 1000000
+        delay: <% agent_pause() %>
+        continue-on: <% pack_pending() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: The agents are removed.

@@ -1,11 +1,31 @@
+# Generated from source/tripleo.deployment.v1.yaml by `python -m tools`.
 version: '2.0'
 name: tripleo.deployment.v1
 description: Deploying a plan through Heat.
-
 workflows:
   deploy_plan:
-    description: Create or update the plan's stack from one revision, and wait for Heat.
-    tags: [tripleo-common-managed]
+    description: |
+      Create or update the plan's stack from one revision, and wait for Heat.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - revision: A revision of the plan. Defaults to the newest.
+      - timeout: Minutes that Heat may take.
+      - approval: Pause after the preview, until someone approves the deployment.
+      - allow_destroy: Allow the losses: removing members, and deleting or replacing what may hold state.
+      - skip_deploy_identifier: Send an empty DeployIdentifier, so that unchanged resources are left
+        alone.
+      - wait: With false, return as soon as Heat accepts.
+      - leave_open: Leave the deployment's record for the caller's configuration steps to finish.
+      - run_validations: Accepted for TripleO's clients. It must be false: the pack does not run Ansible.
+      - config_download: Accepted for TripleO's clients. It must be false: the pack does not run Ansible.
+      - ssh_network: Accepted for TripleO's clients, and not used.
+      - deployment_options: Accepted for TripleO's clients, and not used.
+      - preview_id: Do what this preview showed, or fail with StalePreview.
+      - deployment_id: The id of the record that an earlier task of this deployment began.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - revision: null
@@ -22,9 +42,18 @@ workflows:
       - preview_id: null
       - deployment_id: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -72,7 +101,6 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success: provision_agents
-      # The same under another name, which clients take to mean that an approval is awaited.
       preview:
         action: tripleo.deployment.preview
         input:
@@ -88,8 +116,9 @@ workflows:
         action: std.noop
         pause-before: true
         on-success:
-          # Mistral goes on as whoever resumed it, so the rest needs their credentials.
-          publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
+          publish:
+            global:
+              credentials: <% pack_credentials(lasting => true) %>
           next: confirm_approval
       confirm_approval:
         action: tripleo.deployment.confirm_approval
@@ -121,7 +150,8 @@ workflows:
           leave_open: <% $.leave_open %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish:
+          result: <% task().result %>
         on-success:
           - wait_for_stack: <% $.order.wait %>
       wait_for_stack:
@@ -130,8 +160,12 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
+        publish:
+          result: <% task().result %>
+        retry:
+          count: 1000000
+          delay: <% pack_backoff() %>
+          continue-on: <% pack_pending() %>
         on-success:
           - retire_agents: <% $.retired %>
       retire_agents:
@@ -146,12 +180,23 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-
   deploy_and_configure:
-    description: >-
+    description: |
       Deploy the plan with an agent on each server, wait for the agents, and run the plan's configuration
       steps. Steps that a server has done with the same inputs are skipped.
-    tags: [tripleo-common-managed]
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - revision: A revision of the plan. Defaults to the newest.
+      - timeout: Minutes that Heat may take.
+      - approval: Pause after the preview, until someone approves the deployment.
+      - allow_destroy: Allow the losses: removing members, and deleting or replacing what may hold state.
+      - skip_deploy_identifier: Send an empty DeployIdentifier, so that unchanged resources are left
+        alone.
+      - preview_id: Do what this preview showed, or fail with StalePreview.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - revision: null
@@ -161,9 +206,18 @@ workflows:
       - skip_deploy_identifier: false
       - preview_id: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -204,7 +258,6 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success: deploy
-      # The same under another name, which clients take to mean that an approval is awaited.
       preview:
         action: tripleo.deployment.preview
         input:
@@ -220,8 +273,9 @@ workflows:
         action: std.noop
         pause-before: true
         on-success:
-          # Mistral goes on as whoever resumed it, so the rest needs their credentials.
-          publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
+          publish:
+            global:
+              credentials: <% pack_credentials(lasting => true) %>
           next: confirm_approval
       confirm_approval:
         action: tripleo.deployment.confirm_approval
@@ -242,7 +296,8 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           leave_open: true
           deployment_id: <% $.deployment_id %>
-        publish: {stack: <% task().result %>}
+        publish:
+          stack: <% task().result %>
         on-success: configure
       configure:
         workflow: tripleo.configuration.v1.run_steps
@@ -257,7 +312,8 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish:
+          result: <% task().result %>
       record_failure:
         action: tripleo.configuration.finish
         input:
@@ -266,17 +322,32 @@ workflows:
           failure: <% pack_failure().message %>
           credentials: <% $.credentials %>
         on-complete: fail(msg=<% pack_failure().message %>)
-
   undeploy_plan:
-    description: Delete the plan's stack and its servers' agents. The plan stays.
-    tags: [tripleo-common-managed]
+    description: |
+      Delete the plan's stack and its servers' agents. The plan stays.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - timeout: Minutes that Heat may take.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - timeout: 240
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -305,8 +376,12 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
+        publish:
+          result: <% task().result %>
+        retry:
+          count: 1000000
+          delay: <% pack_backoff() %>
+          continue-on: <% pack_pending() %>
         on-success:
           - retire_agents: <% $.retired %>
       retire_agents:
@@ -321,12 +396,25 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-
   preview_plan:
-    description: >-
+    description: |
       Show the plan's diff against the deployed revision, what Heat would add, update, replace or delete,
       and the losses. A deployment that is given the preview_id does exactly that, or nothing.
-    tags: [tripleo-common-managed]
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - revision: A revision of the plan. Defaults to the newest.
+      - skip_deploy_identifier: Send an empty DeployIdentifier, so that unchanged resources are left
+        alone.
+      - source_url: Preview the plan with these files laid over it, and do not store them.
+      - remove_missing: Leave out the files that the source does not have.
+      - keep_settings: Keep the parameters and environments that the source's plan-environment.yaml lacks.
+      - exact: Preview the plan made equal to the source. Only secrets stay.
+      - expected_revision: Fail unless the plan is still at this revision or revision_id.
+      - reason: Why, for the revision that deploying the preview stores.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - revision: null
@@ -338,9 +426,18 @@ workflows:
       - expected_revision: null
       - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -371,18 +468,34 @@ workflows:
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   approve_deployment:
-    description: Approve the plan's waiting deployment, which goes on with your credentials.
-    tags: [tripleo-common-managed]
+    description: |
+      Approve the plan's waiting deployment, which goes on with your credentials.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - deployment_id: The id of a deployment's record. Needed only if several are waiting.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - deployment_id: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -396,19 +509,36 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   reject_deployment:
-    description: Reject the plan's waiting deployment.
-    tags: [tripleo-common-managed]
+    description: |
+      Reject the plan's waiting deployment.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - deployment_id: The id of a deployment's record. Needed only if several are waiting.
+      - reason: Why, for the deployment's record.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - deployment_id: null
       - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -423,11 +553,21 @@ workflows:
           deployment_id: <% $.deployment_id %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   cancel_deployment:
-    description: Cancel the plan's deployment, stop Heat with or without rollback, and wait until it has stopped.
-    tags: [tripleo-common-managed]
+    description: |
+      Cancel the plan's deployment, stop Heat with or without rollback, and wait until it has stopped.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - deployment_id: The id of a deployment's record. Needed only if several are waiting.
+      - rollback: Have Heat undo the update so far. A stack's creation cannot be undone.
+      - reason: Why, for the deployment's record.
+      - timeout: Minutes that Heat may take.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - deployment_id: null
@@ -435,9 +575,18 @@ workflows:
       - reason: null
       - timeout: 240
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -454,7 +603,8 @@ workflows:
           rollback: <% $.rollback %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish:
+          result: <% task().result %>
         on-success: wait_for_stack
       wait_for_stack:
         action: tripleo.deployment.poll_cancel
@@ -463,20 +613,40 @@ workflows:
           deployment_id: <% $.result.deployment_id %>
           timeout: <% $.timeout %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
-
+        publish:
+          result: <% task().result %>
+        retry:
+          count: 1000000
+          delay: <% pack_backoff() %>
+          continue-on: <% pack_pending() %>
   adopt_stack:
-    description: Make a plan from the live stack of its name. The stack is not changed.
-    tags: [tripleo-common-managed]
+    description: |
+      Make a plan from the live stack of its name. The stack is not changed.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the stack and return the plan's diff, but store nothing.
+      - reason: Why, for the plan's history.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - dry_run: false
       - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -493,18 +663,34 @@ workflows:
           dry_run: <% $.dry_run %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   get_deployment_status:
-    description: Show the deployment's state, the deployed revision and the latest deployment records.
-    tags: [tripleo-common-managed]
+    description: |
+      Show the deployment's state, the deployed revision and the latest deployment records.
+
+      - plan: The plan's name, which is also its container's and its stack's.
+      - container: Another name for `plan`, as other workflows have it.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - plan: overcloud
       - container: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -523,18 +709,34 @@ workflows:
           plan: <% $.plan %>
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   get_deployment_failures:
-    description: List each failed resource, nested ones too, with Heat's reason.
-    tags: [tripleo-common-managed]
+    description: |
+      List each failed resource, nested ones too, with Heat's reason.
+
+      - plan: The plan's name, which is also its container's and its stack's.
+      - container: Another name for `plan`, as other workflows have it.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - plan: overcloud
       - container: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -548,18 +750,34 @@ workflows:
           plan: <% $.plan %>
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   detect_drift:
-    description: Find undeployed changes, and a stack that changed, failed or vanished outside the pack.
-    tags: [tripleo-common-managed]
+    description: |
+      Find undeployed changes, and a stack that changed, failed or vanished outside the pack.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - enforce: Fail if the stack has drifted. Undeployed changes never fail.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - enforce: false
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -579,4 +797,5 @@ workflows:
           container: <% $.container %>
           enforce: <% $.enforce %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish:
+          result: <% task().result %>

@@ -1,16 +1,27 @@
+# Generated from source/tripleo.maintenance.v1.yaml by `python -m tools`.
 version: '2.0'
 name: tripleo.maintenance.v1
 description: Work for cron triggers, which goes on past a plan that fails.
-
 workflows:
   backup_plans:
-    description: Back up every plan that has changed, with its history.
-    tags: [tripleo-common-managed]
+    description: |
+      Back up every plan that has changed, with its history.
+
+      - keep: Backups to keep of a plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - keep: 14
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
@@ -26,7 +37,8 @@ workflows:
         action: tripleo.plan.list
         input:
           credentials: <% $.credentials %>
-        publish: {names: <% task().result %>}
+        publish:
+          names: <% task().result %>
         on-success: back_up
       back_up:
         workflow: backup_plan
@@ -38,11 +50,7 @@ workflows:
         on-complete:
           publish:
             global:
-              outcomes: >-
-                <% dict($.names.zip(task().result.select({
-                status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
-                message => $.get(message)}))) %>
-        # Only on-error keeps a skipped plan from failing the workflow.
+              outcomes: <% dict($.names.zip(task().result.select({ status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)), message => $.get(message)}))) %>
         on-success: sum_up
         on-error: sum_up
       sum_up:
@@ -51,16 +59,27 @@ workflows:
           what: Backups
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   prune_plans:
-    description: Delete the old revisions of every plan, but never a deployed one.
-    tags: [tripleo-common-managed]
+    description: |
+      Delete the old revisions of every plan, but never a deployed one.
+
+      - keep: How many of the newest to keep.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - keep: 50
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
@@ -76,7 +95,8 @@ workflows:
         action: tripleo.plan.list
         input:
           credentials: <% $.credentials %>
-        publish: {names: <% task().result %>}
+        publish:
+          names: <% task().result %>
         on-success: prune
       prune:
         workflow: tripleo.revisions.v1.prune
@@ -88,11 +108,7 @@ workflows:
         on-complete:
           publish:
             global:
-              outcomes: >-
-                <% dict($.names.zip(task().result.select({
-                status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
-                message => $.get(message)}))) %>
-        # Only on-error keeps a skipped plan from failing the workflow.
+              outcomes: <% dict($.names.zip(task().result.select({ status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)), message => $.get(message)}))) %>
         on-success: sum_up
         on-error: sum_up
       sum_up:
@@ -101,17 +117,26 @@ workflows:
           what: Pruning
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   check_drift:
-    description: >-
+    description: |
       Fail if any stack changed, failed or vanished outside the pack. Undeployed changes are only
       reported.
-    tags: [tripleo-common-managed]
+
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
@@ -127,7 +152,8 @@ workflows:
         action: tripleo.plan.list
         input:
           credentials: <% $.credentials %>
-        publish: {names: <% task().result %>}
+        publish:
+          names: <% task().result %>
         on-success: detect
       detect:
         workflow: tripleo.deployment.v1.detect_drift
@@ -139,11 +165,7 @@ workflows:
         on-complete:
           publish:
             global:
-              outcomes: >-
-                <% dict($.names.zip(task().result.select({
-                status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
-                message => $.get(message)}))) %>
-        # Only on-error keeps a skipped plan from failing the workflow.
+              outcomes: <% dict($.names.zip(task().result.select({ status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)), message => $.get(message)}))) %>
         on-success: sum_up
         on-error: sum_up
       sum_up:
@@ -152,16 +174,28 @@ workflows:
           what: Drift checks
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   check_agents:
-    description: Fail if any of the project's agents does not answer.
-    tags: [tripleo-common-managed]
+    description: |
+      Fail if any of the project's agents does not answer.
+
+      - agent_timeout: Seconds from the workflow's start to the call's deadline. A plan's default is
+        agent_timeout in the config, or 3600.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - agent_timeout: 60
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
@@ -177,7 +211,8 @@ workflows:
         action: murano.agent.list_agents
         input:
           credentials: <% $.credentials %>
-        publish: {names: <% task().result.agents.select($.name) %>}
+        publish:
+          names: <% task().result.agents.select($.name) %>
         on-success: probe
       probe:
         workflow: murano.agent.v1.wait_ready
@@ -197,18 +232,34 @@ workflows:
           what: Agent checks
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   backup_plan:
-    description: Back up one plan with its history, if it has changed.
-    tags: [tripleo-common-managed]
+    description: |
+      Back up one plan with its history, if it has changed.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - keep: Backups to keep of a plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - keep: 14
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -223,11 +274,22 @@ workflows:
           container: <% $.container %>
           keep: <% $.keep %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   restore_plan:
-    description: Make a plan, with its history, from a backup. Without replace, the name must be free.
-    tags: [tripleo-common-managed]
+    description: |
+      Make a plan, with its history, from a backup. Without replace, the name must be free.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - backup: An object in overcloud-pack.backups. Defaults to this plan's newest.
+      - replace: If the plan exists, make the backup's files its next revision.
+      - dry_run: With replace: return the diff, but store nothing.
+      - expected_revision: With replace: refuse unless the plan is still at this revision or revision_id.
+      - reason: With replace: why, for the plan's history.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - backup: null
@@ -236,9 +298,18 @@ workflows:
       - expected_revision: null
       - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -259,17 +330,32 @@ workflows:
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   verify_plan:
-    description: Read all that a plan needs, past every cache, and fail with a list of what is damaged.
-    tags: [tripleo-common-managed]
+    description: |
+      Read all that a plan needs, past every cache, and fail with a list of what is damaged.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -283,18 +369,34 @@ workflows:
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   repair_plan:
-    description: Rebuild a damaged plan from its plain objects, its older revisions and its backups.
-    tags: [tripleo-common-managed]
+    description: |
+      Rebuild a damaged plan from its plain objects, its older revisions and its backups.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Say what a repair would do, but store nothing.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - dry_run: false
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -312,4 +414,5 @@ workflows:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish:
+          result: <% task().result %>

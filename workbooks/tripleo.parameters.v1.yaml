@@ -1,22 +1,39 @@
+# Generated from source/tripleo.parameters.v1.yaml by `python -m tools`.
 version: '2.0'
 name: tripleo.parameters.v1
 description: A plan's parameter values.
-
 workflows:
   get:
-    description: >-
+    description: |
       Return each value with the file or layer that set it, and Heat's tree of parameters. Narrow a large
       answer with names or query.
-    tags: [tripleo-common-managed]
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - revision: A revision of the plan. Defaults to the newest.
+      - names: Return only these parameters, from any template. Patterns such as Ntp* work too.
+      - query: A YAQL expression over the usual answer, whose value is returned instead, as result.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
+      - revision: null
       - names: null
       - query: null
-      - revision: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -31,26 +48,47 @@ workflows:
         action: tripleo.parameters.get
         input:
           container: <% $.container %>
+          revision: <% $.revision %>
           names: <% $.names %>
           query: <% $.query %>
-          revision: <% $.revision %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   update:
-    description: Set parameters, once Heat has checked them.
-    tags: [tripleo-common-managed]
+    description: |
+      Set parameters, once Heat has checked them.
+
+      - parameters: New values by name. Each replaces the old one whole.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - validate: Have Heat check the values before anything is stored.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - parameters
-      - validate: true
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - validate: true
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -64,29 +102,49 @@ workflows:
       update:
         action: tripleo.parameters.update
         input:
-          container: <% $.container %>
           parameters: <% $.parameters %>
-          validate: <% $.validate %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
-          brief: true
+          validate: <% $.validate %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+          brief: true
+        publish:
+          result: <% task().result %>
   reset:
-    description: Remove the plan's own values, all or by name. Passwords stay.
-    tags: [tripleo-common-managed]
+    description: |
+      Remove the plan's own values, all or by name. Passwords stay.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - names: Reset only these parameters.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
-      - names: null
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - names: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -101,9 +159,10 @@ workflows:
         action: tripleo.parameters.reset
         input:
           container: <% $.container %>
-          names: <% $.names %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          names: <% $.names %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish:
+          result: <% task().result %>

@@ -1,31 +1,58 @@
+# Generated from source/tripleo.plan_management.v1.yaml by `python -m tools`.
 version: '2.0'
 name: tripleo.plan_management.v1
 description: Plans, their roles, networks and passwords.
-
 workflows:
   create_deployment_plan:
-    description: >-
+    description: |
       Create a plan from source_url, from the default templates, or from a container that is filled
       already.
-    tags: [tripleo-common-managed]
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - reason: Why, for the plan's history.
+      - template: The root template.
+      - roles_file: The file to take as roles_data.yaml.
+      - networks_file: The file to take as network_data.yaml.
+      - environments: Environment files to use, in order, after the source's own.
+      - parameters: Values to set, by name.
+      - source_url: A git URL with an optional @ref, the URL of a tarball, or
+        swift://<container>/<object>. Without it, the container's own files are used.
+      - generate_passwords: Make the passwords that the plan and its live stack lack.
+      - use_default_templates: Take the operator's default templates.
+      - validate_stack: Have Heat check the templates before anything is stored.
+      - layout: plain keeps each file as a Swift object, for old clients; compact only the meta files.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
-      - source_url: null
-      - generate_passwords: true
-      - use_default_templates: false
-      - validate_stack: true
-      - layout: null
+      - dry_run: false
+      - reason: null
       - template: null
       - roles_file: null
       - networks_file: null
       - environments: null
       - parameters: null
-      - dry_run: false
-      - reason: null
+      - source_url: null
+      - generate_passwords: true
+      - use_default_templates: false
+      - validate_stack: true
+      - layout: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -39,27 +66,58 @@ workflows:
         action: tripleo.plan.create
         input:
           container: <% $.container %>
-          source_url: <% $.source_url %>
-          generate_passwords: <% $.generate_passwords %>
-          use_default_templates: <% $.use_default_templates %>
-          validate_stack: <% $.validate_stack %>
-          layout: <% $.layout %>
+          dry_run: <% $.dry_run %>
+          reason: <% $.reason %>
           template: <% $.template %>
           roles_file: <% $.roles_file %>
           networks_file: <% $.networks_file %>
           environments: <% $.environments %>
           parameters: <% $.parameters %>
-          dry_run: <% $.dry_run %>
-          reason: <% $.reason %>
+          source_url: <% $.source_url %>
+          generate_passwords: <% $.generate_passwords %>
+          use_default_templates: <% $.use_default_templates %>
+          validate_stack: <% $.validate_stack %>
+          layout: <% $.layout %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   update_deployment_plan:
-    description: >-
+    description: |
       Lay new files over a plan, or take in those edited in Swift, and generate its templates again.
-    tags: [tripleo-common-managed]
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - template: The root template.
+      - roles_file: The file to take as roles_data.yaml.
+      - networks_file: The file to take as network_data.yaml.
+      - environments: Environment files to use, in order, after the source's own.
+      - parameters: Values to set, by name.
+      - source_url: A git URL with an optional @ref, the URL of a tarball, or
+        swift://<container>/<object>. Without it, the container's own files are used.
+      - generate_passwords: Make the passwords that the plan and its live stack lack.
+      - plan_environment: Replaces plan-environment.yaml, but for its passwords.
+      - validate_stack: Have Heat check the templates before anything is stored.
+      - layout: plain keeps each file as a Swift object, for old clients; compact only the meta files.
+      - remove_missing: Remove the files that the source does not have.
+      - keep_settings: Keep the parameters and environments that the source's plan-environment.yaml lacks.
+      - exact: Make the plan equal to the source and the choices. Of the rest, only secrets stay.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
+      - dry_run: false
+      - expected_revision: null
+      - reason: null
+      - template: null
+      - roles_file: null
+      - networks_file: null
+      - environments: null
+      - parameters: null
       - source_url: null
       - generate_passwords: true
       - plan_environment: null
@@ -68,18 +126,19 @@ workflows:
       - remove_missing: false
       - keep_settings: true
       - exact: false
-      - template: null
-      - roles_file: null
-      - networks_file: null
-      - environments: null
-      - parameters: null
-      - dry_run: false
-      - expected_revision: null
-      - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -93,6 +152,14 @@ workflows:
         action: tripleo.plan.update
         input:
           container: <% $.container %>
+          dry_run: <% $.dry_run %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
+          template: <% $.template %>
+          roles_file: <% $.roles_file %>
+          networks_file: <% $.networks_file %>
+          environments: <% $.environments %>
+          parameters: <% $.parameters %>
           source_url: <% $.source_url %>
           generate_passwords: <% $.generate_passwords %>
           plan_environment: <% $.plan_environment %>
@@ -101,25 +168,37 @@ workflows:
           remove_missing: <% $.remove_missing %>
           keep_settings: <% $.keep_settings %>
           exact: <% $.exact %>
-          template: <% $.template %>
-          roles_file: <% $.roles_file %>
-          networks_file: <% $.networks_file %>
-          environments: <% $.environments %>
-          parameters: <% $.parameters %>
-          dry_run: <% $.dry_run %>
-          expected_revision: <% $.expected_revision %>
-          reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   upgrade_templates:
-    description: >-
+    description: |
       Replace the base tree with another release. Keep the site's files, roles, networks, values and
       passwords, and report what the release no longer has, or has deprecated.
-    tags: [tripleo-common-managed]
+
+      - source_url: The release: a git URL, a tarball's URL, or swift://<container>/<object>.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - template: The root template.
+      - roles_file: The file to take as roles_data.yaml.
+      - networks_file: The file to take as network_data.yaml.
+      - environments: Environment files to use, in order, after the source's own.
+      - parameters: Values to set, by name.
+      - generate_passwords: Make the passwords that the plan lacks.
+      - validate_stack: Have Heat check the result before anything is stored.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - source_url
+      - container
+      - dry_run: false
+      - expected_revision: null
+      - reason: null
       - template: null
       - roles_file: null
       - networks_file: null
@@ -127,13 +206,19 @@ workflows:
       - parameters: null
       - generate_passwords: true
       - validate_stack: true
-      - dry_run: false
-      - expected_revision: null
-      - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -148,8 +233,11 @@ workflows:
       upgrade:
         action: tripleo.plan.upgrade_templates
         input:
-          container: <% $.container %>
           source_url: <% $.source_url %>
+          container: <% $.container %>
+          dry_run: <% $.dry_run %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
           template: <% $.template %>
           roles_file: <% $.roles_file %>
           networks_file: <% $.networks_file %>
@@ -157,29 +245,47 @@ workflows:
           parameters: <% $.parameters %>
           generate_passwords: <% $.generate_passwords %>
           validate_stack: <% $.validate_stack %>
-          dry_run: <% $.dry_run %>
-          expected_revision: <% $.expected_revision %>
-          reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   promote_plan:
-    description: >-
+    description: |
       Take the files of a revision of the plan named by source. This plan keeps its choice of
       environments, its values and its secrets.
-    tags: [tripleo-common-managed]
+
+      - source: The plan that was tested.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - revision: The revision of the source. Defaults to its newest.
+      - validate_stack: Have Heat check the result before anything is stored.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - source
-      - revision: null
-      - validate_stack: true
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - revision: null
+      - validate_stack: true
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -193,31 +299,53 @@ workflows:
       promote:
         action: tripleo.plan.promote
         input:
-          container: <% $.container %>
           source: <% $.source %>
-          revision: <% $.revision %>
-          validate_stack: <% $.validate_stack %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          revision: <% $.revision %>
+          validate_stack: <% $.validate_stack %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   import_deployment_plan:
-    description: Make a new plan from an export, byte for byte.
-    tags: [tripleo-common-managed]
+    description: |
+      Make a new plan from an export, byte for byte.
+
+      - source_url: The exported plan. A git URL with an optional @ref, the URL of a tarball, or
+        swift://<container>/<object>.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - reason: Why, for the plan's history.
+      - generate_passwords: Make the passwords that the plan and its live stack lack.
+      - validate_stack: Have Heat check the templates before anything is stored.
+      - layout: plain keeps each file as a Swift object, for old clients; compact only the meta files.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - source_url
+      - container
+      - dry_run: false
+      - reason: null
       - generate_passwords: true
       - validate_stack: false
       - layout: null
-      - dry_run: false
-      - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -230,31 +358,52 @@ workflows:
       import:
         action: tripleo.plan.import
         input:
-          container: <% $.container %>
           source_url: <% $.source_url %>
+          container: <% $.container %>
+          dry_run: <% $.dry_run %>
+          reason: <% $.reason %>
           generate_passwords: <% $.generate_passwords %>
           validate_stack: <% $.validate_stack %>
           layout: <% $.layout %>
-          dry_run: <% $.dry_run %>
-          reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   copy_deployment_plan:
-    description: Make a new plan, named by destination, from a revision of this one.
-    tags: [tripleo-common-managed]
+    description: |
+      Make a new plan, named by destination, from a revision of this one.
+
+      - destination: The name of the copy.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - reason: Why, for the plan's history.
+      - revision: A revision of the plan. Defaults to the newest.
+      - include_passwords: With false, the copy gets passwords of its own.
+      - layout: plain keeps each file as a Swift object, for old clients; compact only the meta files.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - destination
+      - container
+      - dry_run: false
+      - reason: null
       - revision: null
       - include_passwords: true
       - layout: null
-      - dry_run: false
-      - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -267,27 +416,44 @@ workflows:
       copy:
         action: tripleo.plan.copy
         input:
-          container: <% $.container %>
           destination: <% $.destination %>
+          container: <% $.container %>
+          dry_run: <% $.dry_run %>
+          reason: <% $.reason %>
           revision: <% $.revision %>
           include_passwords: <% $.include_passwords %>
           layout: <% $.layout %>
-          dry_run: <% $.dry_run %>
-          reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   export_deployment_plan:
-    description: Pack every file of a plan as a tarball, behind a URL that lasts an hour.
-    tags: [tripleo-common-managed]
+    description: |
+      Pack every file of a plan as a tarball, behind a URL that lasts an hour.
+
+      - plan: The plan's name, which is also its container's and its stack's.
+      - include_passwords: With false, passwords and hidden values are left out.
+      - revision: A revision of the plan. Defaults to the newest.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - plan
       - include_passwords: true
       - revision: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -306,23 +472,42 @@ workflows:
           include_passwords: <% $.include_passwords %>
           revision: <% $.revision %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   migrate_plan:
-    description: >-
+    description: |
       Move a plan's configuration from a Mistral environment, or from plan-environment.json, into plan-
       environment.yaml.
-    tags: [tripleo-common-managed]
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - environment: The Mistral environment to read. Defaults to the one named as the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
-      - environment: null
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - environment: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -336,29 +521,45 @@ workflows:
         action: tripleo.plan.migrate
         input:
           container: <% $.container %>
-          environment: <% $.environment %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          environment: <% $.environment %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   list_plans:
-    description: >-
+    description: |
       List the project's plans. `details` has each one's revision, last change and state, and whether it
       has undeployed changes or a waiting approval.
-    tags: [tripleo-common-managed]
+
+      - search: Only the plans whose names hold this text.
+      - marker: The next_marker of the page before.
+      - limit: How many plans to list. Defaults to all.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - search: null
       - marker: null
       - limit: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
-      message: "Plans: <% $.result.plans.join(', ') or 'none' %>."
+      message: 'Plans: <% $.result.plans.join('', '') or ''none'' %>.'
       plan_list: <% $.result.plans %>
       plans: <% $.result.plans %>
       details: <% $.result.details %>
@@ -373,23 +574,38 @@ workflows:
           marker: <% $.marker %>
           limit: <% $.limit %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   read:
-    description: >-
+    description: |
       Run an action that only reads, once. The command line and the dashboard read this way, and then
       delete the execution.
-    tags: [tripleo-common-managed]
+
+      - action: An action that only reads, such as tripleo.plan.describe.
+      - inputs: That action's inputs.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - action
       - inputs: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
-      message: "See result."
+      message: See result.
       result: <% task(read).result %>
     tasks:
       read:
@@ -398,29 +614,44 @@ workflows:
           action: <% $.action %>
           inputs: <% $.inputs %>
           credentials: <% $.credentials %>
-        # Someone is waiting for the answer, and would rather hear of an outage.
-        retry: {count: 0, delay: 0}
-
+        retry:
+          count: 0
+          delay: 0
   delete_deployment_plan:
-    description: Delete a plan with its history and exports. A plan whose stack lives is refused.
-    tags: [tripleo-common-managed]
+    description: |
+      Delete a plan with its history and exports. A plan whose stack lives is refused.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container: overcloud
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: Plan deleted.
     tasks:
-      # Apart from the deletion, whose retry must not take its own work for a missing plan.
       check:
         action: tripleo.plan.check_deletable
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish: {retired: <% task().result.retired_agents %>}
+        publish:
+          retired: <% task().result.retired_agents %>
         on-success:
           - retire_agents: <% $.retired %>
           - delete: <% not $.retired %>
@@ -435,20 +666,35 @@ workflows:
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-
   list_roles:
-    description: List the plan's roles, in order.
-    tags: [tripleo-common-managed]
+    description: |
+      List the plan's roles, in order.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - roles_data_file: The roles file in the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container: overcloud
       - roles_data_file: roles_data.yaml
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
-      message: "Roles: <% $.result.select($.name).join(', ') or 'none' %>."
+      message: 'Roles: <% $.result.select($.name).join('', '') or ''none'' %>.'
       roles_data: <% $.result %>
     tasks:
       list:
@@ -456,22 +702,37 @@ workflows:
         input:
           container: <% $.container %>
           role_file_name: <% $.roles_data_file %>
-          detail: true
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+          detail: true
+        publish:
+          result: <% task().result %>
   list_available_roles:
-    description: List the roles that select_roles can choose from.
-    tags: [tripleo-common-managed]
+    description: |
+      List the roles that select_roles can choose from.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container: overcloud
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
-      message: "Available roles: <% $.result.select($.name).join(', ') or 'none' %>."
+      message: 'Available roles: <% $.result.select($.name).join('', '') or ''none'' %>.'
       available_roles: <% $.result %>
     tasks:
       list:
@@ -479,23 +740,45 @@ workflows:
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   update_roles:
-    description: Add roles or replace them by name, and generate their templates.
-    tags: [tripleo-common-managed]
+    description: |
+      Add roles or replace them by name, and generate their templates.
+
+      - roles: Role entries, as in roles_data.yaml.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - roles_data_file: The roles file in the plan.
+      - replace_all: Replace the whole list, rather than merge into it by name.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - roles
-      - roles_data_file: roles_data.yaml
-      - replace_all: false
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - roles_data_file: roles_data.yaml
+      - replace_all: false
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -509,31 +792,53 @@ workflows:
       update:
         action: tripleo.role.update
         input:
-          container: <% $.container %>
           roles: <% $.roles %>
-          roles_data_file: <% $.roles_data_file %>
-          replace_all: <% $.replace_all %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          roles_data_file: <% $.roles_data_file %>
+          replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   select_roles:
-    description: Choose the plan's roles by name, and generate their templates.
-    tags: [tripleo-common-managed]
+    description: |
+      Choose the plan's roles by name, and generate their templates.
+
+      - role_names: Available or current roles. Base:New copies Base as New.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - roles_data_file: The roles file in the plan.
+      - replace_all: Replace the whole list, rather than merge into it by name.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - role_names
-      - roles_data_file: roles_data.yaml
-      - replace_all: true
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - roles_data_file: roles_data.yaml
+      - replace_all: true
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -547,30 +852,51 @@ workflows:
       select:
         action: tripleo.role.select
         input:
-          container: <% $.container %>
           role_names: <% $.role_names %>
-          roles_data_file: <% $.roles_data_file %>
-          replace_all: <% $.replace_all %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          roles_data_file: <% $.roles_data_file %>
+          replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   delete_roles:
-    description: Remove roles, and the templates generated for them.
-    tags: [tripleo-common-managed]
+    description: |
+      Remove roles, and the templates generated for them.
+
+      - role_names: Names of roles.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - roles_data_file: The roles file in the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - role_names
-      - roles_data_file: roles_data.yaml
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - roles_data_file: roles_data.yaml
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -584,31 +910,54 @@ workflows:
       delete:
         action: tripleo.role.delete
         input:
-          container: <% $.container %>
           role_names: <% $.role_names %>
-          roles_data_file: <% $.roles_data_file %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          roles_data_file: <% $.roles_data_file %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   assign_networks:
-    description: Put a role on networks.
-    tags: [tripleo-common-managed]
+    description: |
+      Put a role on networks.
+
+      - role: The role's name.
+      - networks: Names of networks, or a map of each name to its subnet.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - roles_data_file: The roles file in the plan.
+      - replace_all: Take the role off its other networks.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - role
       - networks
-      - roles_data_file: roles_data.yaml
-      - replace_all: false
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - roles_data_file: roles_data.yaml
+      - replace_all: false
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -622,30 +971,46 @@ workflows:
       assign:
         action: tripleo.role.assign_networks
         input:
-          container: <% $.container %>
           role: <% $.role %>
           networks: <% $.networks %>
-          roles_data_file: <% $.roles_data_file %>
-          replace_all: <% $.replace_all %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          roles_data_file: <% $.roles_data_file %>
+          replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   list_networks:
-    description: List the plan's networks, in order.
-    tags: [tripleo-common-managed]
+    description: |
+      List the plan's networks, in order.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - network_data_file: The network file in the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container: overcloud
       - network_data_file: network_data.yaml
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
-      message: "Networks: <% $.result.select($.name).join(', ') or 'none' %>."
+      message: 'Networks: <% $.result.select($.name).join('', '') or ''none'' %>.'
       network_data: <% $.result %>
     tasks:
       list:
@@ -654,20 +1019,35 @@ workflows:
           container: <% $.container %>
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   list_available_networks:
-    description: List the networks in the plan's networks folder.
-    tags: [tripleo-common-managed]
+    description: |
+      List the networks in the plan's networks folder.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
-      message: "Available networks: <% $.result.select($.name).join(', ') or 'none' %>."
+      message: 'Available networks: <% $.result.select($.name).join('', '') or ''none'' %>.'
       available_networks: <% $.result %>
     tasks:
       list:
@@ -675,23 +1055,45 @@ workflows:
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   update_networks:
-    description: Add networks or replace them by name, and generate their templates.
-    tags: [tripleo-common-managed]
+    description: |
+      Add networks or replace them by name, and generate their templates.
+
+      - networks: Network entries, as in network_data.yaml, or names of available networks.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - network_data_file: The network file in the plan.
+      - replace_all: Replace the whole list, rather than merge into it by name.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container: overcloud
       - networks
-      - network_data_file: network_data.yaml
-      - replace_all: false
+      - container: overcloud
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - network_data_file: network_data.yaml
+      - replace_all: false
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -705,30 +1107,51 @@ workflows:
       update:
         action: tripleo.network.update
         input:
-          container: <% $.container %>
           networks: <% $.networks %>
-          network_data_file: <% $.network_data_file %>
-          replace_all: <% $.replace_all %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          network_data_file: <% $.network_data_file %>
+          replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   delete_networks:
-    description: Remove networks that no role is on, and the templates generated for them.
-    tags: [tripleo-common-managed]
+    description: |
+      Remove networks that no role is on, and the templates generated for them.
+
+      - network_names: Names of networks.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - network_data_file: The network file in the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - network_names
-      - network_data_file: network_data.yaml
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - network_data_file: network_data.yaml
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -742,25 +1165,41 @@ workflows:
       delete:
         action: tripleo.network.delete
         input:
-          container: <% $.container %>
           network_names: <% $.network_names %>
-          network_data_file: <% $.network_data_file %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   validate_roles:
-    description: Check the roles file.
-    tags: [tripleo-common-managed]
+    description: |
+      Check the roles file.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - roles_data_file: The roles file in the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container: overcloud
       - roles_data_file: roles_data.yaml
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -773,18 +1212,34 @@ workflows:
           container: <% $.container %>
           roles_data_file: <% $.roles_data_file %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   validate_networks:
-    description: Check the network file.
-    tags: [tripleo-common-managed]
+    description: |
+      Check the network file.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - network_data_file: The network file in the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container: overcloud
       - network_data_file: network_data.yaml
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -797,19 +1252,36 @@ workflows:
           container: <% $.container %>
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   validate_roles_and_networks:
-    description: Check both files, and that every network that a role names exists.
-    tags: [tripleo-common-managed]
+    description: |
+      Check both files, and that every network that a role names exists.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - roles_data_file: The roles file in the plan.
+      - network_data_file: The network file in the plan.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container: overcloud
       - roles_data_file: roles_data.yaml
       - network_data_file: network_data.yaml
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -824,21 +1296,35 @@ workflows:
           roles_data_file: <% $.roles_data_file %>
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   get_passwords:
-    description: >-
+    description: |
       Return the plan's passwords in clear. They stay in this execution's output until you delete it.
-    tags: [tripleo-common-managed]
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
-      message: "Passwords: <% $.result.len() %>."
+      message: 'Passwords: <% $.result.len() %>.'
       passwords: <% $.result %>
     tasks:
       get:
@@ -846,21 +1332,41 @@ workflows:
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   rotate_passwords:
-    description: Replace the listed passwords, or all that a live cloud can take anew.
-    tags: [tripleo-common-managed]
+    description: |
+      Replace the listed passwords, or all that a live cloud can take anew.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - password_list: The passwords to rotate. Defaults to all that a live cloud can take anew.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
-      - password_list: []
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - password_list: []
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -875,26 +1381,46 @@ workflows:
         action: tripleo.parameters.rotate_passwords
         input:
           container: <% $.container %>
-          password_list: <% $.password_list %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          password_list: <% $.password_list %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   use_environment_passwords:
-    description: Deploy the passwords that the plan's environments set, in place of the stored ones that hide them.
-    tags: [tripleo-common-managed]
+    description: |
+      Deploy the passwords that the plan's environments set, in place of the stored ones that hide them.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - password_list: The passwords to switch. Defaults to all that an environment sets.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
-      - password_list: null
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - password_list: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -909,22 +1435,37 @@ workflows:
         action: tripleo.parameters.use_environment_passwords
         input:
           container: <% $.container %>
-          password_list: <% $.password_list %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          password_list: <% $.password_list %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   get_deprecated_parameters:
-    description: Find parameters that are deprecated, set but unused, or wrongly set for one role.
-    tags: [tripleo-common-managed]
+    description: |
+      Find parameters that are deprecated, set but unused, or wrongly set for one role.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container: overcloud
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -937,24 +1478,47 @@ workflows:
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   set_secrets:
-    description: >-
-      Set secrets from an object in Swift, which is then removed. The values never enter Mistral's database.
-    tags: [tripleo-common-managed]
+    description: |
+      Set secrets from an object in Swift, which is then removed. The values never enter Mistral's
+      database.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - source_url: swift://<container>/<object>: a YAML or JSON map of names to values. The object is
+        removed once it is used.
+      - unset: Secrets to remove from the plan.
+      - validate: Have Heat check the values before anything is stored.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
-      - source_url: null
-      - unset: null
-      - validate: true
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - source_url: null
+      - unset: null
+      - validate: true
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -969,11 +1533,12 @@ workflows:
         action: tripleo.parameters.set_secrets
         input:
           container: <% $.container %>
-          source_url: <% $.source_url %>
-          unset: <% $.unset %>
-          validate: <% $.validate %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          source_url: <% $.source_url %>
+          unset: <% $.unset %>
+          validate: <% $.validate %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish:
+          result: <% task().result %>

@@ -1,19 +1,36 @@
+# Generated from source/tripleo.revisions.v1.yaml by `python -m tools`.
 version: '2.0'
 name: tripleo.revisions.v1
 description: A plan's history.
-
 workflows:
   history:
-    description: List revisions, newest first, with who made each, when and why.
-    tags: [tripleo-common-managed]
+    description: |
+      List revisions, newest first, with who made each, when and why.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - limit: How many revisions to list.
+      - before: List only revisions older than this.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - limit: 100
       - before: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -31,20 +48,38 @@ workflows:
           limit: <% $.limit %>
           before: <% $.before %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   diff:
-    description: Compare two revisions, by default the last two. Secrets are masked.
-    tags: [tripleo-common-managed]
+    description: |
+      Compare two revisions, by default the last two. Secrets are masked.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - from_revision: The older side; 0 is nothing. Defaults to the one before to_revision.
+      - to_revision: The newer side. Defaults to the newest.
+      - text: Also give the changed lines of each file, as patches.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
       - from_revision: null
       - to_revision: null
       - text: false
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -62,21 +97,41 @@ workflows:
           to_revision: <% $.to_revision %>
           text: <% $.text %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   rollback:
-    description: Make a new revision that equals an old one. The stack changes only when you deploy it.
-    tags: [tripleo-common-managed]
+    description: |
+      Make a new revision that equals an old one. The stack changes only when you deploy it.
+
+      - revision: The revision to go back to.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
-      - container
       - revision
+      - container
       - dry_run: false
       - expected_revision: null
       - reason: null
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -90,26 +145,45 @@ workflows:
       roll_back:
         action: tripleo.revisions.rollback
         input:
-          container: <% $.container %>
           revision: <% $.revision %>
+          container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
-
+        publish:
+          result: <% task().result %>
   prune:
-    description: Delete old revisions, but never the deployed one.
-    tags: [tripleo-common-managed]
+    description: |
+      Delete old revisions, but never the deployed one.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - keep: How many of the newest to keep.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
     input:
       - container
-      - keep: 50
       - dry_run: false
       - expected_revision: null
+      - keep: 50
       - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -120,8 +194,9 @@ workflows:
         action: tripleo.revisions.prune
         input:
           container: <% $.container %>
-          keep: <% $.keep %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
+          keep: <% $.keep %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish:
+          result: <% task().result %>

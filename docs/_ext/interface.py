@@ -9,7 +9,7 @@ import inspect
 import pkgutil
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -52,6 +52,8 @@ class Workflow:
     workbook: str
     short_name: str
     spec: dict[str, Any]
+    others: "Mapping[str, Workflow] | None" = None
+    """The workflows that it may run. Defaults to those that are shipped."""
 
     @property
     def name(self) -> str:
@@ -59,7 +61,8 @@ class Workflow:
 
     @property
     def description(self) -> str:
-        return self.spec.get("description", "")
+        """Without the list of inputs that follows it."""
+        return self.spec.get("description", "").partition("\n\n")[0]
 
     @property
     def outputs(self) -> list[str]:
@@ -78,7 +81,8 @@ class Workflow:
         """What a task runs, if that is part of the pack."""
         if "workflow" not in task:
             return actions().get(task.get("action", ""))
-        return workflows().get(f"{self.workbook}.{task['workflow']}") or workflows().get(task["workflow"])
+        others = self.others or workflows()
+        return others.get(f"{self.workbook}.{task['workflow']}") or others.get(task["workflow"])
 
     def fed_by(self, name: str) -> Iterator[Input]:
         """The inputs of actions and sub-workflows that are given this input as it is."""

@@ -1,17 +1,17 @@
-"""The ``reference`` directive, which writes a part of the reference as Markdown while the manual builds."""
+"""Writes the pages of the reference, from the workbooks and the code."""
 
 import inspect
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
-from docutils import nodes
 from pydantic import TypeAdapter
-from sphinx.application import Sphinx
-from sphinx.util.docutils import SphinxDirective
 
 from docs._ext import interface
+
+_MARK = "<!-- The rest of this page is written by `python -m tools`. -->"
 
 
 def _text(text: str | None) -> str:
@@ -53,7 +53,7 @@ def workflows() -> Iterator[str]:
     for name, workbook in interface.workbooks().items():
         yield from (f"## {name}", _text(workbook["description"]))
         for workflow in (each for each in interface.workflows().values() if each.workbook == name):
-            yield from (f"({workflow.name})=\n### {workflow.short_name}", _text(workflow.description))
+            yield from (f"### {workflow.short_name}", _text(workflow.description))
             yield _inputs(workflow.inputs.values())
             yield f"Outputs: {', '.join(f'`{output}`' for output in workflow.outputs)}."
 
@@ -98,17 +98,11 @@ def commands() -> Iterator[str]:
         yield from (f"## {context.command_path}", f"```text\n{context.get_help()}\n```")
 
 
-PARTS = {part.__name__: part for part in (workflows, actions, functions, errors, options, commands)}
-
-
-class Reference(SphinxDirective):
-    required_arguments = 1
-
-    def run(self) -> list[nodes.Node]:
-        self.env.note_reread()  # Sphinx does not watch the code.
-        return self.parse_text_to_nodes("\n\n".join(PARTS[self.arguments[0]]()), allow_section_headings=True)
-
-
-def setup(app: Sphinx) -> dict[str, Any]:
-    app.add_directive("reference", Reference)
-    return {"parallel_read_safe": True}
+def generated() -> dict[Path, str]:
+    """Each page keeps its hand-written opening, above the mark."""
+    pages = {}
+    for part in (workflows, actions, functions, errors, options, commands):
+        path = interface.CHECKOUT / "docs" / "reference" / f"{part.__name__}.md"
+        opening = path.read_text().partition(_MARK)[0].rstrip()
+        pages[path] = "\n\n".join(filter(None, [opening, _MARK, *part()])) + "\n"
+    return pages

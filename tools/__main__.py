@@ -1,0 +1,8 @@
+from tests import snapshot
+from tools import reference, workbooks
+
+# Each reads what the one before it has written.
+for generated in (workbooks.generated, reference.generated):
+    for path, text in generated().items():
+        path.write_text(text)
+snapshot.update()

@@ -1,0 +1,119 @@
+"""Makes the workbooks that Mistral reads from those in workbooks/source.
+
+A source spells out only real orchestration. A workflow of one task names its action, and takes its inputs
+from that action's signature. Every workflow's description gains a line for each input, for Horizon to show.
+"""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict
+
+from docs._ext import interface
+from docs._ext.interface import REQUIRED, Workflow
+
+FOLDER = interface.CHECKOUT / "workbooks"
+
+_RETRY = {"count": 8, "delay": "<% pack_backoff() %>", "break-on": "<% not pack_retryable() %>"}
+# `result: null` keeps Mistral's own long account of a failure out of the output.
+_ON_ERROR = {
+    "status": "FAILED",
+    "message": "<% pack_failure().message %>",
+    "error": "<% pack_failure() %>",
+    "result": None,
+}
+_DESCRIPTION_WIDTH = 100
+
+
+class OneTask(BaseModel):
+    """The short form of a workflow that runs one action."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    action: str
+    task: str | None = None
+    """Defaults to the last part of the action's name."""
+    description: str | None = None
+    """Defaults to the action's."""
+    required: list[str] = []
+    """Inputs that the workflow requires, although the action has a default."""
+    defaults: dict[str, Any] = {}
+    renamed: dict[str, str] = {}
+    """The workflow's name for an input, by the action's."""
+    fixed: dict[str, Any] = {}
+    without: list[str] = []
+    outputs: list[str | dict[str, str]] = []
+    """Keys of the action's result, or names with their expressions. `message` is always there."""
+
+    def spec(self, workbook: str) -> dict[str, Any]:
+        action = interface.actions()[self.action]
+        names = {
+            name: self.renamed.get(name, name)
+            for name in action.inputs
+            if name not in {*self.fixed, *self.without, "credentials"}
+        }
+        given = {names[name]: action.inputs[name].default for name in names}
+        defaults = given | self.defaults | dict.fromkeys(self.required, REQUIRED) | {"queue_name": "tripleo"}
+        outputs = {"status": "SUCCESS"}
+        for each in ("message", *self.outputs):
+            outputs |= {each: f"<% $.result.{each} %>"} if isinstance(each, str) else each
+        passed = {name: f"<% $.{own} %>" for name, own in (names | {"credentials": "credentials"}).items()}
+        task = {
+            "action": self.action,
+            "input": passed | self.fixed,
+            "publish": {"result": "<% task().result %>"},
+        }
+        return {
+            "description": self.description or action.description,
+            **({"tags": ["tripleo-common-managed"]} if workbook.startswith("tripleo.") else {}),
+            "input": [
+                *(name for name, default in defaults.items() if default is REQUIRED),
+                *({name: default} for name, default in defaults.items() if default is not REQUIRED),
+            ],
+            "vars": {"credentials": "<% pack_credentials() %>"},
+            "task-defaults": {"retry": _RETRY},
+            "output-on-error": _ON_ERROR,
+            "output": outputs,
+            "tasks": {self.task or self.action.rpartition(".")[2]: task},
+        }
+
+
+def generated() -> dict[Path, str]:
+    books = {path: yaml.safe_load(path.read_text()) for path in sorted((FOLDER / "source").glob("*.yaml"))}
+    known: dict[str, Workflow] = {}
+    for book in books.values():
+        for name, spec in book["workflows"].items():
+            if "action" in spec:
+                book["workflows"][name] = OneTask(**spec).spec(book["name"])
+            workflow = Workflow(book["name"], name, book["workflows"][name], known)
+            known[workflow.name] = workflow
+    for workflow in known.values():
+        workflow.spec["description"] = _with_inputs(workflow)
+    return {
+        FOLDER / path.name: f"# Generated from source/{path.name} by `python -m tools`.\n"
+        + yaml.dump(book, Dumper=_Dumper, sort_keys=False, width=1000)
+        for path, book in books.items()
+    }
+
+
+def _with_inputs(workflow: Workflow) -> str:
+    lines = (
+        textwrap.fill(f"- {name}: {each.description}", _DESCRIPTION_WIDTH, subsequent_indent="  ")
+        for name, each in workflow.inputs.items()
+    )
+    return "\n".join([textwrap.fill(workflow.description, _DESCRIPTION_WIDTH), "", *lines, ""])
+
+
+class _Dumper(yaml.SafeDumper):
+    """Mistral's YAML has no aliases, and it finds a workflow's own text by its indentation."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)

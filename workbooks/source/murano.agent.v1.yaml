@@ -1,0 +1,359 @@
+---
+version: '2.0'
+name: murano.agent.v1
+description: Run Murano execution plans on servers, through murano-agent.
+
+workflows:
+  provision:
+    action: murano.agent.provision
+    description: >-
+      Make an agent's queues and its own broker user. Outputs swift:// references to its config and to user data
+      that installs and starts it. A repeat changes nothing.
+    outputs: [agent, agent_conf, user_data]
+
+  deprovision:
+    action: murano.agent.deprovision
+
+  list_agents:
+    action: murano.agent.list_agents
+    outputs: [agents]
+
+  prepare:
+    action: murano.agent.prepare
+    description: Bind a template and build its execution plan as Murano would. It needs no agent.
+    outputs: [plan]
+
+  send:
+    description: Prepare a template and send it to an agent, without waiting. See collect.
+    input:
+      - agent
+      - template
+      - resources: null
+      - parameters: null
+      - bound: false
+      - agent_timeout: null
+      - on_restart: fail
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials() %>
+      started_at: <% now().timestamp %>
+    task-defaults:
+      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      call_id: <% $.result.call_id %>
+    tasks:
+      send:
+        action: murano.agent.send
+        input:
+          credentials: <% $.credentials %>
+          agent: <% $.agent %>
+          template: <% $.template %>
+          resources: <% $.resources %>
+          parameters: <% $.parameters %>
+          bound: <% $.bound %>
+          agent_timeout: <% $.agent_timeout %>
+          on_restart: <% $.on_restart %>
+          started_at: <% $.started_at %>
+        publish:
+          result: <% task().result %>
+
+  send_raw:
+    description: Check a prepared plan and send it to an agent, without waiting. See collect.
+    input:
+      - agent
+      - plan
+      - agent_timeout: null
+      - on_restart: fail
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials() %>
+      started_at: <% now().timestamp %>
+    task-defaults:
+      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      call_id: <% $.result.call_id %>
+    tasks:
+      send_raw:
+        action: murano.agent.send_raw
+        input:
+          credentials: <% $.credentials %>
+          agent: <% $.agent %>
+          plan: <% $.plan %>
+          agent_timeout: <% $.agent_timeout %>
+          on_restart: <% $.on_restart %>
+          started_at: <% $.started_at %>
+        publish:
+          result: <% task().result %>
+
+  collect:
+    description: Wait for a call's result, until the call's own deadline. It can be repeated.
+    input:
+      - call_id
+      - agent: null
+      - max_result_bytes: null
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null  # Mistral would put its own account of the failure here.
+    output:
+      status: SUCCESS
+      message: <% $.call.message %>
+      call_id: <% $.call.call_id %>
+      result: <% $.call.result %>
+      result_location: <% $.call.result_location %>
+    tasks:
+      collect:
+        action: murano.agent.collect
+        input:
+          credentials: <% $.credentials %>
+          call_id: <% $.call_id %>
+          agent: <% $.agent %>
+          max_result_bytes: <% $.max_result_bytes %>
+        publish:
+          call: <% task().result %>
+
+  call:
+    description: Prepare a template, run it on an agent and wait for its result.
+    input:
+      - agent
+      - template
+      - resources: null
+      - parameters: null
+      - bound: false
+      - agent_timeout: null
+      - on_restart: fail
+      - max_result_bytes: null
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+      started_at: <% now().timestamp %>
+    task-defaults:
+      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      call_id: <% $.get(call)?.call_id or pack_failure().get(details)?.get(call_id) %>
+      result: null
+    output:
+      status: SUCCESS
+      message: <% $.call.message %>
+      call_id: <% $.call.call_id %>
+      result: <% $.call.result %>
+      result_location: <% $.call.result_location %>
+    tasks:
+      send:
+        action: murano.agent.begin_call
+        input:
+          credentials: <% $.credentials %>
+          agent: <% $.agent %>
+          template: <% $.template %>
+          resources: <% $.resources %>
+          parameters: <% $.parameters %>
+          bound: <% $.bound %>
+          agent_timeout: <% $.agent_timeout %>
+          on_restart: <% $.on_restart %>
+          max_result_bytes: <% $.max_result_bytes %>
+          started_at: <% $.started_at %>
+        publish:
+          call: <% task().result %>
+        on-success:
+          - wait: <% not $.call.done %>
+      wait:
+        workflow: collect
+        wait-before: <% $.call.get(pause, 0) %>
+        input:
+          call_id: <% $.call.call_id %>
+          max_result_bytes: <% $.max_result_bytes %>
+        publish:
+          call: <% task().result %>
+
+  call_raw:
+    description: Check a prepared plan, run it on an agent and wait for its result.
+    input:
+      - agent
+      - plan
+      - agent_timeout: null
+      - on_restart: fail
+      - max_result_bytes: null
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+      started_at: <% now().timestamp %>
+    task-defaults:
+      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      call_id: <% $.get(call)?.call_id or pack_failure().get(details)?.get(call_id) %>
+      result: null
+    output:
+      status: SUCCESS
+      message: <% $.call.message %>
+      call_id: <% $.call.call_id %>
+      result: <% $.call.result %>
+      result_location: <% $.call.result_location %>
+    tasks:
+      send:
+        action: murano.agent.begin_raw_call
+        input:
+          credentials: <% $.credentials %>
+          agent: <% $.agent %>
+          plan: <% $.plan %>
+          agent_timeout: <% $.agent_timeout %>
+          on_restart: <% $.on_restart %>
+          max_result_bytes: <% $.max_result_bytes %>
+          started_at: <% $.started_at %>
+        publish:
+          call: <% task().result %>
+        on-success:
+          - wait: <% not $.call.done %>
+      wait:
+        workflow: collect
+        wait-before: <% $.call.get(pause, 0) %>
+        input:
+          call_id: <% $.call.call_id %>
+          max_result_bytes: <% $.max_result_bytes %>
+        publish:
+          call: <% task().result %>
+
+  wait_ready:
+    description: Wait until an agent answers a plan that does nothing, or fail with AgentTimeout.
+    input:
+      - agent
+      - agent_timeout: 100
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+      started_at: <% now().timestamp %>
+    task-defaults:
+      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.call.message %>
+    tasks:
+      send:
+        action: murano.agent.begin_probe
+        input:
+          credentials: <% $.credentials %>
+          agent: <% $.agent %>
+          agent_timeout: <% $.agent_timeout %>
+          started_at: <% $.started_at %>
+        publish:
+          call: <% task().result %>
+        on-success:
+          - wait: <% not $.call.done %>
+      wait:
+        workflow: collect
+        wait-before: <% $.call.get(pause, 0) %>
+        input:
+          call_id: <% $.call.call_id %>
+        publish:
+          call: <% task().result %>
+
+  is_ready:
+    description: Like wait_ready, but an agent that does not answer in time is no failure.
+    input:
+      - agent
+      - agent_timeout: 100
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.probe.message %>
+      ready: <% $.probe.status = 'SUCCESS' %>
+    tasks:
+      probe:
+        workflow: wait_ready
+        input:
+          agent: <% $.agent %>
+          agent_timeout: <% $.agent_timeout %>
+        publish:
+          probe: <% task().result %>
+        publish-on-error:
+          probe: <% task().result %>
+        on-error:
+          - noop: <% pack_failure().code = 'AgentTimeout' %>
+
+  call_many:
+    description: >-
+      Run one template on many agents, a few at a time. Outputs each agent's outcome, and fails if any of
+      them failed. Each agent's timeout starts with its turn.
+    input:
+      - agents
+      - template
+      - resources: null
+      - parameters: null
+      - agent_parameters: null
+      - concurrency: 10
+      - agent_timeout: null
+      - on_restart: fail
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials(lasting => true) %>
+    task-defaults:
+      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      outcomes: <% $.get(outcomes, {}) %>
+      result: null
+    output:
+      status: SUCCESS
+      message: <% $.verdict.message %>
+      outcomes: <% $.outcomes %>
+    tasks:
+      check:
+        action: murano.agent.check_batch
+        input:
+          credentials: <% $.credentials %>
+          agents: <% $.agents %>
+          template: <% $.template %>
+          resources: <% $.resources %>
+          parameters: <% $.parameters %>
+          agent_parameters: <% $.agent_parameters %>
+          concurrency: <% $.concurrency %>
+          agent_timeout: <% $.agent_timeout %>
+          on_restart: <% $.on_restart %>
+        on-success: call_all
+      call_all:
+        action: murano.agent.advance_batch
+        input:
+          credentials: <% $.credentials %>
+          agents: <% $.agents %>
+          template: <% $.template %>
+          resources: <% $.resources %>
+          parameters: <% $.parameters %>
+          agent_parameters: <% $.agent_parameters %>
+          concurrency: <% $.concurrency %>
+          agent_timeout: <% $.agent_timeout %>
+          on_restart: <% $.on_restart %>
+        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        publish:
+          outcomes: <% task().result.get(outcomes, {}) %>
+        on-success: judge
+      judge:
+        action: murano.agent.judge_batch
+        input:
+          outputs: <% $.outcomes %>
+        publish:
+          verdict: <% task().result %>

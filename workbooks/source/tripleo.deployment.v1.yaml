@@ -1,0 +1,437 @@
+version: '2.0'
+name: tripleo.deployment.v1
+description: Deploying a plan through Heat.
+
+workflows:
+  deploy_plan:
+    description: Create or update the plan's stack from one revision, and wait for Heat.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - revision: null
+      - timeout: 240
+      - approval: false
+      - allow_destroy: false
+      - skip_deploy_identifier: false
+      - wait: true
+      - leave_open: false
+      - run_validations: false
+      - config_download: false
+      - ssh_network: ctlplane
+      - deployment_options: {}
+      - preview_id: null
+      - deployment_id: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials(lasting => true) %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.revision %>
+      deployment_id: <% $.deployment_id %>
+      stack_status: <% $.result.stack_status %>
+      outputs: <% $.result.get(outputs) %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.get(tempurl) %>
+    tasks:
+      begin:
+        action: tripleo.deployment.begin
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          wait: <% $.wait %>
+          approval: <% $.approval %>
+          run_validations: <% $.run_validations %>
+          config_download: <% $.config_download %>
+          ssh_network: <% $.ssh_network %>
+          deployment_options: <% $.deployment_options %>
+          preview_id: <% $.preview_id %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        publish:
+          order: <% task().result %>
+          deployment_id: <% task().result.deployment_id %>
+          revision: <% task().result.revision %>
+          retired: <% task().result.retired_agents %>
+        on-success:
+          - preview: <% $.order.approval %>
+          - guard: <% not $.order.approval and not $.order.reviewed %>
+          - provision_agents: <% $.order.reviewed %>
+      guard:
+        action: tripleo.deployment.preview
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success: provision_agents
+      # The same under another name, which clients take to mean that an approval is awaited.
+      preview:
+        action: tripleo.deployment.preview
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success: await_approval
+      await_approval:
+        action: std.noop
+        pause-before: true
+        on-success:
+          # Mistral goes on as whoever resumed it, so the rest needs their credentials.
+          publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
+          next: confirm_approval
+      confirm_approval:
+        action: tripleo.deployment.confirm_approval
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success:
+          - provision_agents: <% task().result.approved %>
+          - await_approval: <% not task().result.approved %>
+      provision_agents:
+        workflow: murano.agent.v1.provision
+        with-items: agent in <% $.order.agents %>
+        concurrency: 10
+        input:
+          agent: <% $.agent %>
+        publish:
+          user_data: <% task().result.toDict($.agent, $.user_data) %>
+        on-success: deploy
+      deploy:
+        action: tripleo.deployment.deploy
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          user_data: <% $.get(user_data) %>
+          leave_open: <% $.leave_open %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+        on-success:
+          - wait_for_stack: <% $.order.wait %>
+      wait_for_stack:
+        action: tripleo.deployment.poll
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
+        on-success:
+          - retire_agents: <% $.retired %>
+      retire_agents:
+        workflow: tripleo.configuration.v1.retire_agents
+        input:
+          container: <% $.container %>
+          agents: <% $.retired %>
+        on-success: finish
+      finish:
+        action: tripleo.deployment.finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+
+  deploy_and_configure:
+    description: >-
+      Deploy the plan with an agent on each server, wait for the agents, and run the plan's configuration
+      steps. Steps that a server has done with the same inputs are skipped.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - revision: null
+      - timeout: 240
+      - approval: false
+      - allow_destroy: false
+      - skip_deploy_identifier: false
+      - preview_id: null
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials(lasting => true) %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.revision %>
+      deployment_id: <% $.deployment_id %>
+      warnings: <% $.stack.warnings %>
+      stack_status: <% $.stack.stack_status %>
+      outputs: <% $.stack.outputs %>
+      results: <% $.result.results %>
+      tempurl: <% $.result.tempurl or $.stack.tempurl %>
+    tasks:
+      begin:
+        action: tripleo.deployment.begin
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          approval: <% $.approval %>
+          preview_id: <% $.preview_id %>
+          configures: true
+          credentials: <% $.credentials %>
+        publish:
+          deployment_id: <% task().result.deployment_id %>
+          revision: <% task().result.revision %>
+        on-success:
+          - preview: <% task().result.approval %>
+          - guard: <% not task().result.approval %>
+      guard:
+        action: tripleo.deployment.preview
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success: deploy
+      # The same under another name, which clients take to mean that an approval is awaited.
+      preview:
+        action: tripleo.deployment.preview
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success: await_approval
+      await_approval:
+        action: std.noop
+        pause-before: true
+        on-success:
+          # Mistral goes on as whoever resumed it, so the rest needs their credentials.
+          publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
+          next: confirm_approval
+      confirm_approval:
+        action: tripleo.deployment.confirm_approval
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success:
+          - deploy: <% task().result.approved %>
+          - await_approval: <% not task().result.approved %>
+      deploy:
+        workflow: deploy_plan
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          leave_open: true
+          deployment_id: <% $.deployment_id %>
+        publish: {stack: <% task().result %>}
+        on-success: configure
+      configure:
+        workflow: tripleo.configuration.v1.run_steps
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+        on-success: record_success
+        on-error: record_failure
+      record_success:
+        action: tripleo.configuration.finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+      record_failure:
+        action: tripleo.configuration.finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          failure: <% pack_failure().message %>
+          credentials: <% $.credentials %>
+        on-complete: fail(msg=<% pack_failure().message %>)
+
+  undeploy_plan:
+    description: Delete the plan's stack and its servers' agents. The plan stays.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - timeout: 240
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials(lasting => true) %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+    tasks:
+      begin:
+        action: tripleo.deployment.begin_undeploy
+        input:
+          container: <% $.container %>
+          timeout: <% $.timeout %>
+          credentials: <% $.credentials %>
+        publish:
+          deployment_id: <% task().result.deployment_id %>
+          retired: <% task().result.retired_agents %>
+        on-success: undeploy
+      undeploy:
+        action: tripleo.deployment.undeploy
+        input:
+          container: <% $.container %>
+          timeout: <% $.timeout %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success: wait_for_stack
+      wait_for_stack:
+        action: tripleo.deployment.poll
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
+        on-success:
+          - retire_agents: <% $.retired %>
+      retire_agents:
+        workflow: tripleo.configuration.v1.retire_agents
+        input:
+          container: <% $.container %>
+          agents: <% $.retired %>
+        on-success: finish
+      finish:
+        action: tripleo.deployment.finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+
+  preview_plan:
+    action: tripleo.deployment.preview
+    description: >-
+      Show the plan's diff against the deployed revision, what Heat would add, update, replace or delete, and
+      the losses. A deployment that is given the preview_id does exactly that, or nothing.
+    required: [container]
+    without: [timeout, allow_destroy, enforce, deployment_id]
+    outputs:
+      - revision
+      - deployed_revision
+      - diff
+      - resource_changes
+      - destroys
+      - preview_id
+      - changed
+      - needs_allow_destroy
+      - protected
+      - approval
+      - has_steps
+      - warnings
+      - tempurl
+
+  approve_deployment:
+    action: tripleo.deployment.approve
+    outputs: [deployment_id, execution_id, revision]
+
+  reject_deployment:
+    action: tripleo.deployment.reject
+    outputs: [deployment_id, execution_id, revision]
+
+  cancel_deployment:
+    description: Cancel the plan's deployment, stop Heat with or without rollback, and wait until it has stopped.
+    tags: [tripleo-common-managed]
+    input:
+      - container
+      - deployment_id: null
+      - rollback: false
+      - reason: null
+      - timeout: 240
+      - queue_name: tripleo
+    vars: {credentials: <% pack_credentials(lasting => true) %>}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      deployment_id: <% $.result.deployment_id %>
+      execution_id: <% $.result.execution_id %>
+      revision: <% $.result.revision %>
+      stack_status: <% $.result.stack_status %>
+    tasks:
+      cancel:
+        action: tripleo.deployment.cancel
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          rollback: <% $.rollback %>
+          reason: <% $.reason %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+        on-success: wait_for_stack
+      wait_for_stack:
+        action: tripleo.deployment.poll_cancel
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.result.deployment_id %>
+          timeout: <% $.timeout %>
+          credentials: <% $.credentials %>
+        publish: {result: <% task().result %>}
+        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
+
+  adopt_stack:
+    action: tripleo.deployment.adopt_stack
+    task: adopt
+    description: Make a plan from the live stack of its name. The stack is not changed.
+    outputs: [revision, missing_secrets, diff, warnings, tempurl]
+
+  get_deployment_status:
+    action: tripleo.deployment.get_deployment_status
+    task: get
+    description: Show the deployment's state, the deployed revision and the latest deployment records.
+    outputs:
+      - state
+      - stack_status
+      - revision
+      - deployments
+      - deployment_status
+      - awaiting_approval
+      - paused_resources
+      - tempurl
+
+  get_deployment_failures:
+    action: tripleo.deployment.get_deployment_failures
+    task: get
+    description: List each failed resource, nested ones too, with Heat's reason.
+    outputs:
+      - stack_status
+      - deployment_failures: <% $.result.resources %>
+      - tempurl
+
+  detect_drift:
+    action: tripleo.deployment.detect_drift
+    task: detect
+    outputs:
+      - drifted
+      - findings
+      - revision
+      - deployed_revision
+      - stack_status
+      - diff
+      - parameters
+      - resources
+      - tempurl
