@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from murano_actions.errors import AgentRestarted, AgentTimeout, CallsFailed, ExecutionFailed
@@ -93,7 +93,7 @@ def of_many(outputs: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
 
 def _error(call: CallRecord, failure: replies.Failure, storage: Storage, limit: int) -> PackError:
     if failure.error_code == on_agent.TOO_LATE:
-        deadline = datetime.fromtimestamp(call.deadline, UTC).strftime("%F %T UTC")
+        deadline = datetime.fromtimestamp(call.deadline, timezone.utc).strftime("%F %T UTC")
         return AgentTimeout(
             f"Agent {call.agent} did not start the plan: by its clock, the deadline ({deadline}) had passed.",
             details=_details(call, outcome="not_started"),

@@ -22,6 +22,7 @@ workflows:
       - deployment_options: Accepted for TripleO's clients, and not used.
       - preview_id: Do what this preview showed, or fail with StalePreview.
       - deployment_id: The id of the record that an earlier task of this deployment began.
+      - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -41,6 +42,7 @@ workflows:
       - deployment_options: {}
       - preview_id: null
       - deployment_id: null
+      - skip_leaving: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials(lasting => true) %>
@@ -82,14 +84,15 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
-          order: <% task().result %>
+          order: <% task().result.delete(agents, retired_agents) %>
+          has_agents: <% bool(task().result.agents or task().result.retired_agents) %>
           deployment_id: <% task().result.deployment_id %>
           revision: <% task().result.revision %>
-          retired: <% task().result.retired_agents %>
         on-success:
           - preview: <% $.order.approval %>
           - guard: <% not $.order.approval and not $.order.reviewed %>
-          - provision_agents: <% $.order.reviewed %>
+          - provision_agents: <% $.order.reviewed and $.has_agents %>
+          - deploy: <% $.order.reviewed and not $.has_agents %>
       guard:
         action: tripleo.deployment.preview
         input:
@@ -100,7 +103,9 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        on-success: provision_agents
+        on-success:
+          - provision_agents: <% $.has_agents %>
+          - deploy: <% not $.has_agents %>
       preview:
         action: tripleo.deployment.preview
         input:
@@ -127,16 +132,20 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success:
-          - provision_agents: <% task().result.approved %>
+          - provision_agents: <% task().result.approved and $.has_agents %>
+          - deploy: <% task().result.approved and not $.has_agents %>
           - await_approval: <% not task().result.approved %>
       provision_agents:
-        workflow: murano.agent.v1.provision
-        with-items: agent in <% $.order.agents %>
-        concurrency: 10
+        action: tripleo.configuration.before_stack
         input:
-          agent: <% $.agent %>
-        publish:
-          user_data: <% task().result.toDict($.agent, $.user_data) %>
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          skip_leaving: <% $.skip_leaving %>
+          credentials: <% $.credentials %>
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         on-success: deploy
       deploy:
         action: tripleo.deployment.deploy
@@ -146,7 +155,6 @@ workflows:
           timeout: <% $.timeout %>
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
-          user_data: <% $.get(user_data) %>
           leave_open: <% $.leave_open %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
@@ -167,12 +175,17 @@ workflows:
           delay: <% pack_backoff() %>
           continue-on: <% pack_pending() %>
         on-success:
-          - retire_agents: <% $.retired %>
+          - retire_agents: <% $.result.get(retires) %>
       retire_agents:
-        workflow: tripleo.configuration.v1.retire_agents
+        action: tripleo.configuration.after_stack
         input:
           container: <% $.container %>
-          agents: <% $.retired %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         on-success: finish
       finish:
         action: tripleo.deployment.finish
@@ -193,6 +206,7 @@ workflows:
       - skip_deploy_identifier: Send an empty DeployIdentifier, so that unchanged resources are left
         alone.
       - preview_id: Do what this preview showed, or fail with StalePreview.
+      - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -205,6 +219,7 @@ workflows:
       - allow_destroy: false
       - skip_deploy_identifier: false
       - preview_id: null
+      - skip_leaving: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials(lasting => true) %>
@@ -295,6 +310,7 @@ workflows:
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
           leave_open: true
+          skip_leaving: <% $.skip_leaving %>
           deployment_id: <% $.deployment_id %>
         publish:
           stack: <% task().result %>
@@ -328,6 +344,7 @@ workflows:
 
       - container: The plan's name, which is also its container's and its stack's.
       - timeout: Minutes that Heat may take.
+      - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -335,6 +352,7 @@ workflows:
     input:
       - container
       - timeout: 240
+      - skip_leaving: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials(lasting => true) %>
@@ -360,7 +378,20 @@ workflows:
           credentials: <% $.credentials %>
         publish:
           deployment_id: <% task().result.deployment_id %>
-          retired: <% task().result.retired_agents %>
+        on-success:
+          - leave: <% bool(task().result.retired_agents) %>
+          - undeploy: <% not task().result.retired_agents %>
+      leave:
+        action: tripleo.configuration.before_stack
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          skip_leaving: <% $.skip_leaving %>
+          credentials: <% $.credentials %>
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         on-success: undeploy
       undeploy:
         action: tripleo.deployment.undeploy
@@ -383,12 +414,17 @@ workflows:
           delay: <% pack_backoff() %>
           continue-on: <% pack_pending() %>
         on-success:
-          - retire_agents: <% $.retired %>
+          - retire_agents: <% $.result.get(retires) %>
       retire_agents:
-        workflow: tripleo.configuration.v1.retire_agents
+        action: tripleo.configuration.after_stack
         input:
           container: <% $.container %>
-          agents: <% $.retired %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         on-success: finish
       finish:
         action: tripleo.deployment.finish
@@ -452,6 +488,7 @@ workflows:
       protected: <% $.result.protected %>
       approval: <% $.result.approval %>
       has_steps: <% $.result.has_steps %>
+      steps: <% $.result.steps %>
       warnings: <% $.result.warnings %>
       tempurl: <% $.result.tempurl %>
     tasks:
@@ -708,6 +745,51 @@ workflows:
         input:
           plan: <% $.plan %>
           container: <% $.container %>
+          credentials: <% $.credentials %>
+        publish:
+          result: <% task().result %>
+  get_deployment_log:
+    description: |
+      Each step on each server with its state, time and output, and Heat's events.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - deployment_id: A deployment's id. Defaults to the newest.
+      - server: Show only this server's steps.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
+    input:
+      - container
+      - deployment_id: null
+      - server: null
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      deployment: <% $.result.deployment %>
+      steps: <% $.result.steps %>
+      events: <% $.result.events %>
+      tempurl: <% $.result.tempurl %>
+    tasks:
+      get:
+        action: tripleo.deployment.get_deployment_log
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          server: <% $.server %>
           credentials: <% $.credentials %>
         publish:
           result: <% task().result %>

@@ -98,6 +98,7 @@ class Preview(Outcome):
     destroys: list[Note]
     needs_allow_destroy: bool
     protected: list[Note]
+    steps: list[dict[str, Any]]
     approval: str
     warnings: list[Note]
 

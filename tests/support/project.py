@@ -5,7 +5,7 @@ import io
 import json
 import tarfile
 import uuid
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from functools import cache
 from types import SimpleNamespace
 
@@ -48,8 +48,8 @@ class Project:
                 user_name="demo",
                 by_application_credential=False,
                 by_trust=False,
-                token_issued_at=datetime.now(UTC),
-                token_expires_at=datetime.now(UTC) + timedelta(days=365),
+                token_issued_at=datetime.now(timezone.utc),
+                token_expires_at=datetime.now(timezone.utc) + timedelta(days=365),
                 swift=MemorySwift(),
                 heat=heat or NoStacks(),
                 mistral=Executions(),
@@ -80,7 +80,7 @@ class Project:
 
     def call(self):
         call = Call(None, None, self.task or uuid.uuid4().hex)
-        expiry = datetime.now(UTC) + timedelta(days=3)
+        expiry = datetime.now(timezone.utc) + timedelta(days=3)
         call.credentials = Credentials(token="token", expires_at=expiry, execution_id=self.execution)
         call.cloud = self.cloud
         return call

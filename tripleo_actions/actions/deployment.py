@@ -167,7 +167,7 @@ def preview(
         )
     else:
         found = previews.of_revision(call, order, enforce)
-    return fitted(call, found, ["resource_changes", "diff"])
+    return fitted(call, found, ["steps", "resource_changes", "diff"])
 
 
 @action

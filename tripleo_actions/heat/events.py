@@ -1,7 +1,7 @@
 """What Heat says of a stack's resources as it works."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from heatclient import exc
@@ -23,7 +23,7 @@ def between(
         )
     found = []
     for event in reversed(listed):
-        at = datetime.fromisoformat(event.event_time.removesuffix("Z")).replace(tzinfo=UTC)
+        at = datetime.fromisoformat(event.event_time.removesuffix("Z")).replace(tzinfo=timezone.utc)
         if since <= at and (until is None or at < until):
             link = next((link["href"] for link in event.links if link["rel"] == "stack"), "")
             found.append(

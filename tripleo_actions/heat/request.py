@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
+
+from typing_extensions import Self
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError, Problem

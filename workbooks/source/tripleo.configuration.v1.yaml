@@ -52,50 +52,6 @@ workflows:
           message: <% $.ran.message %>
           failures: <% $.ran.failures or {} %>
 
-  before_stack:
-    description: Provision the agents of a deployment's new servers, and run the steps of those that leave.
-    tags: [tripleo-common-managed]
-    input:
-      - container
-      - deployment_id
-      - skip_leaving: null
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
-    output:
-      status: SUCCESS
-      message: The servers are ready for Heat.
-    tasks:
-      prepare:
-        action: tripleo.configuration.before_stack
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          skip_leaving: <% $.skip_leaving %>
-          credentials: <% $.credentials %>
-
-  after_stack:
-    description: Remove the agents of the servers that a deployment took away.
-    tags: [tripleo-common-managed]
-    input:
-      - container
-      - deployment_id
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
-    output:
-      status: SUCCESS
-      message: The agents match the stack.
-    tasks:
-      retire:
-        action: tripleo.configuration.after_stack
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
-
   run_steps:
     description: Wait for a deployment's agents, then run its steps in order.
     tags: [tripleo-common-managed]

@@ -21,6 +21,7 @@ workflows:
       - deployment_options: {}
       - preview_id: null
       - deployment_id: null
+      - skip_leaving: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials(lasting => true) %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -53,14 +54,15 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
-          order: <% task().result %>
+          order: <% task().result.delete(agents, retired_agents) %>
+          has_agents: <% bool(task().result.agents or task().result.retired_agents) %>
           deployment_id: <% task().result.deployment_id %>
           revision: <% task().result.revision %>
-          retired: <% task().result.retired_agents %>
         on-success:
           - preview: <% $.order.approval %>
           - guard: <% not $.order.approval and not $.order.reviewed %>
-          - provision_agents: <% $.order.reviewed %>
+          - provision_agents: <% $.order.reviewed and $.has_agents %>
+          - deploy: <% $.order.reviewed and not $.has_agents %>
       guard:
         action: tripleo.deployment.preview
         input:
@@ -71,7 +73,9 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        on-success: provision_agents
+        on-success:
+          - provision_agents: <% $.has_agents %>
+          - deploy: <% not $.has_agents %>
       # The same under another name, which clients take to mean that an approval is awaited.
       preview:
         action: tripleo.deployment.preview
@@ -98,16 +102,18 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success:
-          - provision_agents: <% task().result.approved %>
+          - provision_agents: <% task().result.approved and $.has_agents %>
+          - deploy: <% task().result.approved and not $.has_agents %>
           - await_approval: <% not task().result.approved %>
+      # It also runs the steps of the servers that leave.
       provision_agents:
-        workflow: murano.agent.v1.provision
-        with-items: agent in <% $.order.agents %>
-        concurrency: 10
+        action: tripleo.configuration.before_stack
         input:
-          agent: <% $.agent %>
-        publish:
-          user_data: <% task().result.toDict($.agent, $.user_data) %>
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          skip_leaving: <% $.skip_leaving %>
+          credentials: <% $.credentials %>
+        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
         on-success: deploy
       deploy:
         action: tripleo.deployment.deploy
@@ -117,7 +123,6 @@ workflows:
           timeout: <% $.timeout %>
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
-          user_data: <% $.get(user_data) %>
           leave_open: <% $.leave_open %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
@@ -133,12 +138,14 @@ workflows:
         publish: {result: <% task().result %>}
         retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
         on-success:
-          - retire_agents: <% $.retired %>
+          - retire_agents: <% $.result.get(retires) %>
       retire_agents:
-        workflow: tripleo.configuration.v1.retire_agents
+        action: tripleo.configuration.after_stack
         input:
           container: <% $.container %>
-          agents: <% $.retired %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
         on-success: finish
       finish:
         action: tripleo.deployment.finish
@@ -160,6 +167,7 @@ workflows:
       - allow_destroy: false
       - skip_deploy_identifier: false
       - preview_id: null
+      - skip_leaving: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials(lasting => true) %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -241,6 +249,7 @@ workflows:
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
           leave_open: true
+          skip_leaving: <% $.skip_leaving %>
           deployment_id: <% $.deployment_id %>
         publish: {stack: <% task().result %>}
         on-success: configure
@@ -273,6 +282,7 @@ workflows:
     input:
       - container
       - timeout: 240
+      - skip_leaving: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials(lasting => true) %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
@@ -289,7 +299,17 @@ workflows:
           credentials: <% $.credentials %>
         publish:
           deployment_id: <% task().result.deployment_id %>
-          retired: <% task().result.retired_agents %>
+        on-success:
+          - leave: <% bool(task().result.retired_agents) %>
+          - undeploy: <% not task().result.retired_agents %>
+      leave:
+        action: tripleo.configuration.before_stack
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          skip_leaving: <% $.skip_leaving %>
+          credentials: <% $.credentials %>
+        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
         on-success: undeploy
       undeploy:
         action: tripleo.deployment.undeploy
@@ -308,12 +328,14 @@ workflows:
         publish: {result: <% task().result %>}
         retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
         on-success:
-          - retire_agents: <% $.retired %>
+          - retire_agents: <% $.result.get(retires) %>
       retire_agents:
-        workflow: tripleo.configuration.v1.retire_agents
+        action: tripleo.configuration.after_stack
         input:
           container: <% $.container %>
-          agents: <% $.retired %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
         on-success: finish
       finish:
         action: tripleo.deployment.finish
@@ -341,6 +363,7 @@ workflows:
       - protected
       - approval
       - has_steps
+      - steps
       - warnings
       - tempurl
 
@@ -412,6 +435,11 @@ workflows:
       - awaiting_approval
       - paused_resources
       - tempurl
+
+  get_deployment_log:
+    action: tripleo.deployment.get_deployment_log
+    task: get
+    outputs: [deployment, steps, events, tempurl]
 
   get_deployment_failures:
     action: tripleo.deployment.get_deployment_failures

@@ -4,7 +4,7 @@
 
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from keystoneauth1 import exceptions
@@ -43,7 +43,7 @@ class Workflow:
 
     def __init__(self, tenant, session=None, **differences):
         self.session, self.url = session or tenant.session("demo"), tenant.keystone
-        self.began, self.id = datetime.now(UTC), str(uuid.uuid4())
+        self.began, self.id = datetime.now(timezone.utc), str(uuid.uuid4())
         own = {
             "token": self.session.get_token(),
             "expires_at": self.began + timedelta(days=3),
@@ -70,7 +70,7 @@ class Workflow:
 
     def end(self):
         trust_release._listing.cache_clear()
-        return trust_release.release(self.id, (self.began, datetime.now(UTC)))
+        return trust_release.release(self.id, (self.began, datetime.now(timezone.utc)))
 
 
 class Stack:
@@ -104,7 +104,7 @@ def stack(tenant):
 @pytest.fixture
 def ends_in_ten_minutes(monkeypatch):
     """Make the caller's own tokens seem that near their end."""
-    real, soon = keystone.end_of, datetime.now(UTC) + timedelta(minutes=10)
+    real, soon = keystone.end_of, datetime.now(timezone.utc) + timedelta(minutes=10)
     monkeypatch.setattr(keystone, "end_of", lambda granted: real(granted) if granted.trust_scoped else soon)
     return trusts.minute(soon)
 

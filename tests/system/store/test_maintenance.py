@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from keystoneauth1.identity.v3 import Password
@@ -96,7 +96,7 @@ def test_under_real_cron_triggers(project):
     runs["check_drift"] = (f"{MAINTENANCE}.check_drift", {})
     runs |= {each.name: (f"{DEPLOYMENT}.deploy_plan", {"container": each.name}) for each in (live, new)}
     # Mistral takes no first time that is less than a minute away, but a pattern may have seconds.
-    soon = datetime.now(UTC) + timedelta(seconds=8)
+    soon = datetime.now(timezone.utc) + timedelta(seconds=8)
     pattern = f"{soon.minute} {soon.hour} * * * {soon.second}"
     names = {
         project.mistral.cron_triggers.create(name, workflow, inputs, pattern=pattern, count=1).id: name

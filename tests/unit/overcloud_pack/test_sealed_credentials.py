@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from types import SimpleNamespace
 
 import pytest
@@ -59,7 +59,7 @@ def test_they_are_refused_to_anyone_else(sealed, request_is, differences):
 
 
 def test_they_expire(sealed):
-    ended = {"expires_at": datetime.now(UTC) - timedelta(seconds=1)}
+    ended = {"expires_at": datetime.now(timezone.utc) - timedelta(seconds=1)}
     with pytest.raises(CredentialsExpired):
         credentials.unseal(credentials.seal(credentials.unseal(sealed).model_copy(update=ended)))
 

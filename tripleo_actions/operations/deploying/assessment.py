@@ -60,7 +60,9 @@ class Assessment:
         # The id of a wait condition's handle is a URL that lets anyone signal it.
         return [each.physical_id for each in gone if each.physical_id and "://" not in each.physical_id]
 
-    def shown(self, revision: int | None, warnings: list[Problem]) -> dict[str, Any]:
+    def shown(
+        self, revision: int | None, warnings: list[Problem], steps: list[dict[str, Any]]
+    ) -> dict[str, Any]:
         prepared, resources = self.prepared, outcome.by_kind(self.forecast.changes)
         found = diff(prepared.deployed or Plan(prepared.plan.name), prepared.plan)
         destroys = [each.to_dict() for each in prepared.losses] + [
@@ -72,12 +74,13 @@ class Assessment:
             }
             for each in self.losses
         ]
+        unfinished = any(each["servers"] and each["when"] != "always" for each in steps)
         told = dict.fromkeys([*self._idle_protections(), *warnings, *prepared.warnings])
         return {
             "message": self._message(revision, resources),
             "revision": revision,
             "deployed_revision": prepared.deployed_revision,
-            "changed": bool(self.forecast.changes or found.keys() - {"layout"}),
+            "changed": bool(self.forecast.changes or found.keys() - {"layout"} or unfinished),
             "diff": found,
             "resource_changes": resources,
             "destroys": destroys,
@@ -85,6 +88,7 @@ class Assessment:
             "protected": [each.to_dict() for each in self.protected],
             "approval": self.policy.approval,
             "has_steps": STEPS_FILE in prepared.plan,
+            "steps": steps,
             "warnings": [each.to_dict() for each in told][:MOST_LISTED],
         }
 

@@ -58,8 +58,14 @@ def review(call: Call, order: Order, deployment_id: str) -> dict[str, Any]:
     preview = Previews(call.cloud.swift, container).get(record.preview_id)
     warnings = [Problem(**each) for each in record.warnings]
     try:
+        # Only an approver reads this preview's steps.
         preview = preview or previews.make(
-            call, plans_of(call).read(container), order, record.revision, warnings
+            call,
+            plans_of(call).read(container),
+            order,
+            record.revision,
+            warnings,
+            with_steps=record.approval != "none" and record.configures,
         )
         previews.refuse_losses(preview, order.allow_destroy)
     except DeploymentRefused:

@@ -24,6 +24,7 @@ from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.deploying.assessment import Assessment, assess
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import prepare_files
+from tripleo_actions.operations.deploying.steps.forecast import forecast
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.plan import archive
 from tripleo_actions.plan.files import Plan
@@ -63,7 +64,8 @@ def of_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> di
         checkout = plans.read(order.container)
     except PlanNotFound:
         taken = intake.create(call, dry_run, wanted)
-        return {**_assessed(call, None, taken.plan, order).shown(None, taken.warnings), "preview_id": None}
+        found = _assessed(call, None, taken.plan, order)
+        return {**found.shown(None, taken.warnings, _steps(call, found)), "preview_id": None}
     taken = intake.update(call, dry_run, wanted)
     if not taken.before.same_as(checkout.plan):
         raise Busy(f"Plan {order.container} changed while it was previewed.")
@@ -96,6 +98,7 @@ def make(
     revision: int | None,
     warnings: list[Problem],
     files: Plan | None = None,
+    with_steps: bool = True,
 ) -> Preview:
     """Ask Heat, without the plan's lock. The preview has no id until it is stored."""
     found = _assessed(call, checkout, checkout.at(revision) if files is None else files, order)
@@ -114,7 +117,7 @@ def make(
         protected=[each.to_dict() for each in found.protected],
         lost_ids=found.lost_ids(),
         members=found.forecast.members,
-        shown=found.shown(revision, warnings),
+        shown=found.shown(revision, warnings, _steps(call, found) if with_steps else []),
         **found.restricted(),
     )
 
@@ -212,6 +215,11 @@ def _store_files(call: Call, checkout: Checkout, preview: Preview, source: Sourc
 def _assessed(call: Call, checkout: Checkout | None, files: Plan, order: Order) -> Assessment:
     stack = Stacks(call.cloud).find(order.container)
     return assess(call, prepare_files(call, checkout, files, stack, order.identifier(now())), stack)
+
+
+def _steps(call: Call, found: Assessment) -> list[dict[str, Any]]:
+    prepared = found.prepared
+    return forecast(call, prepared.plan, prepared.deployed, found.lost_ids(), bool(found.forecast.changes))
 
 
 def _content(plan: Plan) -> str:

@@ -48,7 +48,7 @@ def poll(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
         raise DeploymentCancelled(str(record.message))
     if failure:
         raise failure
-    return {**progress, "done": True, "message": message}
+    return {**progress, "done": True, "message": message, "retires": record.retires and not record.outcome}
 
 
 def finish(call: Call, container: str, deployment_id: str) -> None:

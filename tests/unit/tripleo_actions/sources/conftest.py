@@ -70,7 +70,7 @@ def certificate(tmp_path):
     """A file with a key and its self-signed certificate for templates.invalid."""
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=templates.invalid")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
+    now, day = datetime.datetime.now(datetime.timezone.utc), datetime.timedelta(days=1)
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
     names = x509.SubjectAlternativeName([x509.DNSName("templates.invalid")])
     signed = builder.add_extension(names, critical=False).sign(key, hashes.SHA256())

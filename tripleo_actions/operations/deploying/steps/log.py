@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from overcloud_pack.agent_interface.fleet import fleet_of
@@ -21,14 +21,6 @@ from tripleo_actions.store.runs import RunStore, Stage, StepAttempt
 
 _SHOWN = {"id", "operation", "state", "revision", "user", "started_at", "finished_at", "outcome", "message"}
 _NOT_REACHED = "the deployment stopped before its turn"
-
-
-def progress(call: Call, container: str, record: Deployment) -> dict[str, dict[str, dict[str, Any]]]:
-    """Each step's state and time on each server."""
-    found: dict[str, dict[str, dict[str, Any]]] = {}
-    for step, agent, attempt in _attempts(call, container, record):
-        found.setdefault(step, {})[agent] = {"state": attempt.state, "seconds": _seconds(attempt)}
-    return found
 
 
 def log(call: Call, container: str, deployment_id: str | None, server: str | None) -> dict[str, Any]:
@@ -110,7 +102,7 @@ def _take_late_replies(call: Call, store: RunStore, name: str, stage: Stage) -> 
 
 
 def _entry(step: str, agent: str, attempt: StepAttempt, secrets: Secrets) -> dict[str, Any]:
-    started = attempt.started_at and datetime.fromtimestamp(attempt.started_at, UTC)
+    started = attempt.started_at and datetime.fromtimestamp(attempt.started_at, timezone.utc)
     return {
         "step": step,
         "server": agent,
