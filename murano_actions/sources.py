@@ -11,11 +11,12 @@ from typing import Any
 from murano_actions.plan import building
 from murano_actions.plan.building import Resources
 from murano_actions.plan.checks import MAX_PLAN_BYTES
+from overcloud_pack import swift_references
 from overcloud_pack.errors import InvalidInput, NotFound, Problem
 from overcloud_pack.services.swift import Swift
 from overcloud_pack.yaml_io import Document
 
-SWIFT = "swift://"
+SWIFT = swift_references.SCHEME
 
 Inline = Mapping[str, str | Mapping[str, str]]
 
@@ -89,9 +90,7 @@ def _decoded(content: Mapping[str, str], path: str) -> bytes:
 
 
 def _get(swift: Swift, reference: str) -> bytes | None:
-    container, _, name = reference.removeprefix(SWIFT).partition("/")
-    # The HTTP client would resolve these, and reach another container or account.
-    if not container or not name or {".", ".."} & {container, *name.split("/")}:
+    if not (place := swift_references.parse(reference)):
         raise InvalidInput(f"{reference} is not of the form {SWIFT}CONTAINER/OBJECT.")
-    stored = swift.get(container, name, MAX_PLAN_BYTES)
+    stored = swift.get(*place, MAX_PLAN_BYTES)
     return stored.content if stored else None

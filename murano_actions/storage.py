@@ -127,8 +127,8 @@ class Storage:
         try:
             return None if content is None else model.model_validate_json(content)
         except ValidationError as error:
-            if any(fault["loc"] == ("format",) for fault in error.errors()):
-                raise UnsupportedFormat(
-                    f"{CONTAINER}/{name} was written by a newer overcloud-pack."
-                ) from None
+            for fault in error.errors():
+                if fault["loc"] == ("format",):
+                    known = model.model_fields["format"].default
+                    raise UnsupportedFormat.of(f"{CONTAINER}/{name}", fault["input"], known) from None
             raise InvalidFile(f"{CONTAINER}/{name} is damaged. Delete it.") from None

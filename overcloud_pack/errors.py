@@ -94,6 +94,13 @@ class NotFound(PackError):
 class UnsupportedFormat(PackError):
     """Stored data was written by a newer release of the pack."""
 
+    @classmethod
+    def of(cls, what: str, found: object, known: object) -> "UnsupportedFormat":
+        return cls(
+            f"{what} has format {found!s:.20}, and this release reads up to {known}. "
+            "Upgrade overcloud-pack on every node."
+        )
+
 
 class Misconfigured(PackError):
     """Mistral's config file or the service catalog lacks something; `overcloud-pack doctor` says what."""

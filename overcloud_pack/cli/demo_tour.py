@@ -11,6 +11,7 @@ from typing import Any
 import click
 from swiftclient.client import Connection
 
+from overcloud_pack import swift_references
 from overcloud_pack.cli.common import describe_failure, own_command, say, working
 from overcloud_pack.cli.printing import print_diff
 from overcloud_pack.client.transfer import own_container
@@ -55,7 +56,7 @@ class Tour:
         swift = Connection(session=self._client.session)
         sources = own_container(self._client, SOURCES)
         swift.put_object(sources, "cluster.tar.gz", archive.pack(archive.read_folder(folder)))
-        url = f"swift://{sources}/cluster.tar.gz"
+        url = swift_references.to(sources, "cluster.tar.gz")
         created = self._run(f"{PLANS}.create_deployment_plan", container=PLAN, source_url=url)
         click.echo(f"  Generated: {', '.join(created['diff']['generated_files']['added'])}")
 

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import requests
 
+from overcloud_pack import swift_references
 from overcloud_pack.client.executions import Client, ClientError, explained
 from overcloud_pack.services.object_store.ownership import ContainerUnavailable, OwnContainers
 
@@ -34,11 +35,11 @@ def own_container(client: Client, name: str) -> str:
 
 def upload(client: Client, content: bytes) -> str:
     """Return a ``source_url`` for the content, which lasts an hour."""
-    account = client.endpoint("object-store")
     with explained("upload the plan to Swift"):
-        path = f"{own_container(client, UPLOADS)}/{uuid.uuid4().hex}.tar.gz"
-        client.session.put(f"{account}/{path}", data=content, headers={"X-Delete-After": str(UPLOAD_SECONDS)})
-    return f"swift://{path}"
+        reference = swift_references.to(own_container(client, UPLOADS), f"{uuid.uuid4().hex}.tar.gz")
+        headers = {"X-Delete-After": str(UPLOAD_SECONDS)}
+        client.session.put(_url(client, reference), data=content, headers=headers)
+    return reference
 
 
 @contextlib.contextmanager
@@ -50,14 +51,20 @@ def uploaded(client: Client, content: bytes) -> Iterator[str]:
     source_url = upload(client, content)
     yield source_url
     with contextlib.suppress(ClientError), explained("remove the upload"):
-        client.session.delete(f"{client.endpoint('object-store')}/{source_url.removeprefix('swift://')}")
+        client.session.delete(_url(client, source_url))
 
 
 def download(client: Client, source_url: str) -> bytes:
     """The object that ``swift://<container>/<object>`` or a temporary URL names."""
-    if not source_url.startswith("swift://"):
+    if not swift_references.is_reference(source_url):
         with explained("download the whole result"):
             return bytes(client.session.get(source_url, authenticated=False, log=False).content)
-    url = f"{client.endpoint('object-store')}/{quote(source_url.removeprefix('swift://'))}"
+    url = _url(client, source_url)
     with explained(f"download {source_url}"):
         return bytes(client.session.get(url, headers={"X-Newest": "true"}, log=False).content)
+
+
+def _url(client: Client, reference: str) -> str:
+    if not (place := swift_references.parse(reference)):
+        raise ClientError(f"{reference} is not of the form swift://CONTAINER/OBJECT.")
+    return f"{client.endpoint('object-store')}/{quote('/'.join(place))}"

@@ -6,7 +6,8 @@ from typing import Any
 
 from overcloud_pack.framework.action import Call
 from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, shortened, stored_size
-from overcloud_pack.services.object_store.temporary_urls import NO_URL, is_reference
+from overcloud_pack.services.object_store.temporary_urls import NO_URL
+from overcloud_pack.swift_references import is_reference
 from overcloud_pack.values import deeper_than
 
 CONTAINER = "overcloud-pack.results"

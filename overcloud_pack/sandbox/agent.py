@@ -8,9 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import amqp
-from swiftclient.client import Connection
 
-from overcloud_pack.client import Client
+from overcloud_pack.client.transfer import download
 from overcloud_pack.sandbox.control import Sandbox
 from overcloud_pack.sandbox.rows import AGENT_PREFIX, Process, script
 from overcloud_pack.sandbox.state import SandboxError
@@ -40,7 +39,7 @@ class Agent:
         execution = client.run("murano.agent.v1.provision", {"agent": self.name})
         if not execution.succeeded:
             raise SandboxError(execution.output.get("message") or execution.state_info)
-        return _download(client, execution.output["agent_conf"])
+        return download(client, execution.output["agent_conf"]).decode()
 
     def start(self, config: str, ca_certs: Path | None = None) -> None:
         """Return when the agent listens. One that already runs with this config is left alone."""
@@ -80,12 +79,6 @@ class Agent:
         for tool in (resources.files(__package__) / "agent_tools").iterdir():
             (folder / tool.name).write_bytes(tool.read_bytes())
             (folder / tool.name).chmod(0o700)
-
-
-def _download(client: Client, reference: str) -> str:
-    container, _, name = reference.removeprefix("swift://").partition("/")
-    content: bytes = Connection(session=client.session).get_object(container, name)[1]
-    return content.decode()
 
 
 def _has_consumer(config: str, ca_certs: Path | None) -> bool:

@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from swiftclient.exceptions import ClientException
 
+from overcloud_pack import swift_references
 from overcloud_pack.errors import LimitExceeded
 from overcloud_pack.services.object_store import bulk
 from overcloud_pack.services.object_store.connection import (
@@ -168,7 +169,7 @@ class Swift:
         """Names an object as other clients see it, for whom the container may have a longer name."""
         with unless_absent():
             container = self._real(container)
-        return f"swift://{container}/{name}"
+        return swift_references.to(container, name)
 
     def _real(self, container: str) -> str:
         """The name to send. Another project's container is as good as absent."""

@@ -52,9 +52,7 @@ def is_composed(plan: Plan) -> bool:
 def require_known_format(plan: Plan) -> None:
     written_in = yaml_io.load(plan[PLAN_ENVIRONMENT], PLAN_ENVIRONMENT)[_MARK]
     if str(written_in) != str(FORMAT):
-        raise UnsupportedFormat(
-            f"Plan {plan.name} has {_MARK} {written_in}, and this release reads {FORMAT}. Upgrade the pack."
-        )
+        raise UnsupportedFormat.of(f"The composition of plan {plan.name}", written_in, FORMAT)
 
 
 def read(plan: Plan, file: str) -> dict[str, Any]:

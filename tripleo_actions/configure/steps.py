@@ -142,9 +142,7 @@ def read(files: Files) -> tuple[yaml_io.Document, Steps]:
     source = yaml_io.parse(files.get(STEPS_FILE, b""), STEPS_FILE)
     version = str(source.data.get("version")) if isinstance(source.data, dict) else ""
     if version.isdecimal() and int(version) > VERSION:
-        raise UnsupportedFormat(
-            f"{STEPS_FILE} has version {version}, and this release knows up to {VERSION}."
-        )
+        raise UnsupportedFormat.of(STEPS_FILE, version, VERSION)
     try:
         return source, Steps.model_validate({} if source.data is None else source.data)
     except ValidationError as error:

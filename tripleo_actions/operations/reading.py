@@ -6,7 +6,8 @@ from typing import Any
 
 from overcloud_pack.errors import NotFound, PackError, Problem, suggestion
 from overcloud_pack.framework.action import Call
-from overcloud_pack.services.object_store.temporary_urls import NO_URL, is_reference
+from overcloud_pack.services.object_store.temporary_urls import NO_URL
+from overcloud_pack.swift_references import is_reference
 from tripleo_actions.operations.changes import checked, plans_of
 from tripleo_actions.plan import archive
 from tripleo_actions.plan.diff import MOST_LISTED

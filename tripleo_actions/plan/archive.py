@@ -144,7 +144,7 @@ class _Stream:
 def _is_export(tar: tarfile.TarFile) -> bool:
     comment = (tar.pax_headers or {}).get("comment", "")
     if comment.startswith(_EXPORT) and comment != _EXPORT + _EXPORT_FORMAT:
-        raise UnsupportedFormat("The archive was exported by a newer release of overcloud-pack.")
+        raise UnsupportedFormat.of("The export", comment.removeprefix(_EXPORT), _EXPORT_FORMAT)
     return comment.startswith(_EXPORT)
 
 

@@ -137,7 +137,7 @@ class Links(BaseModel):
         source = yaml_io.parse(content, LINKS_FILE)
         version = source.data.get("version") if isinstance(source.data, dict) else None
         if isinstance(version, int) and version > _FORMAT:
-            raise UnsupportedFormat(f"{LINKS_FILE} was written by a newer release of overcloud-pack.")
+            raise UnsupportedFormat.of(LINKS_FILE, version, _FORMAT)
         try:
             return cls.model_validate(source.data or {})
         except ValidationError as error:

@@ -44,7 +44,7 @@ class Request(BaseModel):
     def within(cls, files: Files) -> Self:
         source = yaml_io.parse(files.get(REQUEST_FILE, b"{}"), REQUEST_FILE)
         if isinstance(source.data, dict) and source.data.get("format", _FORMAT) != _FORMAT:
-            raise UnsupportedFormat("The files come from a newer overcloud-pack. Upgrade it on every node.")
+            raise UnsupportedFormat.of("The upload", source.data["format"], _FORMAT)
         try:
             return cls.model_validate(source.data)
         except ValidationError as error:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qs, unquote
 
+from overcloud_pack import swift_references
 from overcloud_pack.config import settings
 from overcloud_pack.errors import InvalidInput
 from overcloud_pack.services.swift import Swift
@@ -13,7 +14,6 @@ from tripleo_actions.plan import archive
 from tripleo_actions.sources import git, guard, web
 from tripleo_actions.sources.url import Url
 
-_SWIFT = "swift://"
 _TARBALL_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 # An @ that starts a segment is part of the path, as in /@group/project.
 _REF_SEPARATOR = re.compile(r"(?<!/)@|(?<=\.git/)@")
@@ -22,8 +22,8 @@ _REF_SEPARATOR = re.compile(r"(?<!/)@|(?<=\.git/)@")
 def fetch(source_url: str, swift: Swift, left_out: dict[str, str] | None = None) -> dict[str, bytes]:
     """With `left_out`, a link that cannot be followed is noted there with the cause, and is no error."""
     source_url = source_url.strip()
-    if source_url.lower().startswith(_SWIFT):
-        files = archive.unpack(_swift_object(source_url[len(_SWIFT) :], swift), left_out)
+    if swift_references.is_reference(source_url):
+        files = archive.unpack(_swift_object(source_url, swift), left_out)
     else:
         files = _remote_files(Url.parse(source_url), swift, left_out)
     if not files:
@@ -42,9 +42,9 @@ def default_templates() -> dict[str, bytes]:
     return files
 
 
-def _swift_object(path: str, swift: Swift) -> bytes:
-    container, _, name = path.partition("/")
-    if not name or archive.path_fault(path):
+def _swift_object(reference: str, swift: Swift) -> bytes:
+    container, name = swift_references.parse(reference) or ("", "")
+    if not name or archive.path_fault(f"{container}/{name}"):
         raise InvalidInput("A source_url in Swift has the form swift://<container>/<object>.")
     stored = swift.get(container, name, archive.MAX_ARCHIVE_BYTES)
     if stored is None:

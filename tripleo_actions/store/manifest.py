@@ -106,8 +106,5 @@ def versioned(content: bytes, newest_known: int, name: str) -> dict[str, Any]:
     if not isinstance(document, dict) or not isinstance(document.get("format", 0), int):
         raise ValueError(f"{name} is no versioned document.")
     if document.get("format", newest_known) > newest_known:
-        raise UnsupportedFormat(
-            f"{name} has format {document['format']}, and this release knows up to {newest_known}. "
-            "Upgrade overcloud-pack on every node."
-        )
+        raise UnsupportedFormat.of(name, document["format"], newest_known)
     return document

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from overcloud_pack import swift_references
 from overcloud_pack.errors import InvalidInput, NotFound, Problem
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.store.names import PLAN_MARKER
@@ -45,8 +46,8 @@ class Upload:
 
 def at(swift: Swift, reference: str, task_key: str) -> Upload:
     """Errors do not quote a wrong reference, since someone may have put the values there."""
-    container, _, name = reference.removeprefix("swift://").partition("/")
-    if not (reference.startswith("swift://") and container and name):
+    container, name = swift_references.parse(reference) or ("", "")
+    if not container:
         fault = "must be swift://<container>/<object>"
     elif PLAN_MARKER in (swift.container_headers(container) or {}) or _OUR_CONTAINERS.search(container):
         fault = (

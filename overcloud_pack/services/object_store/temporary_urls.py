@@ -32,10 +32,6 @@ _PUBLIC_CHECK_SECONDS = 3
 _OPENED = (HTTPStatus.OK, HTTPStatus.PARTIAL_CONTENT, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE)
 
 
-def is_reference(location: str) -> bool:
-    return location.startswith("swift://")
-
-
 class TemporaryUrls:
     def __init__(self, connections: Connections, public_url: str, identity: str) -> None:
         self._connections = connections

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from overcloud_pack.config import settings
-from overcloud_pack.services.object_store.temporary_urls import is_reference
 from overcloud_pack.services.swift import Swift, Upload
+from overcloud_pack.swift_references import is_reference
 
 _NAMES = ("plain.yaml", f"{'long/' * 40}name.yaml", "não é ascii/名前.yaml")
 _METADATA = {"trial": "kept"}

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from overcloud_pack import swift_references
 from overcloud_pack.agent_interface.fleet import fleet_of
 from overcloud_pack.errors import ServiceRefused
 from overcloud_pack.framework.action import Call
@@ -212,6 +213,6 @@ def was_replaced(record: ServerRecord, member: Member | None) -> bool:
 
 
 def _read(call: Call, reference: str | None) -> str | None:
-    container, _, name = (reference or "").removeprefix("swift://").partition("/")
-    stored = call.cloud.swift.get(container, name, _MOST_USER_DATA_BYTES) if name else None
+    place = swift_references.parse(reference or "")
+    stored = call.cloud.swift.get(*place, _MOST_USER_DATA_BYTES) if place else None
     return stored.content.decode() if stored else None
