@@ -3,7 +3,16 @@
 import subprocess
 import sys
 
-BENCHMARKS = ("against_peer", "scale", "agent_calls", "steps", "composition", "dashboard")
+BENCHMARKS = (
+    "against_peer",
+    "everyday",
+    "guard",
+    "scale",
+    "agent_calls",
+    "steps",
+    "composition",
+    "dashboard",
+)
 
 ended = [subprocess.run([sys.executable, "-m", f"tests.bench.{name}"]) for name in sys.argv[1:] or BENCHMARKS]
 sys.exit(any(each.returncode for each in ended))

@@ -5,7 +5,6 @@ import os
 import statistics
 import subprocess
 import sys
-import time
 import uuid
 from collections import defaultdict
 from pathlib import Path
@@ -64,6 +63,7 @@ def of_peer(cloud, rounds):
             driver,
             trees.tree(RELEASE),
             url,
+            cloud.client.endpoint("orchestration"),
             new_name(),
             OS_AUTH_TOKEN=cloud.session.get_token(),
         )
@@ -85,11 +85,15 @@ def of_pack(cloud, rounds):
         drive(cold, *driver, name, step)
     for step in COMPACT * min(rounds, 3):
         drive(cold, *driver, f"{name}-compact", step)
-    # Without Heat's check, as on the peer's side.
+
+    def update(**inputs):
+        values = {"CloudName": f"{uuid.uuid4().hex}.example.org"}
+        run(cloud, f"{PARAMETERS}.update", container=name, parameters=values, **inputs)
+
     workflows = {
-        "update": lambda: run(
-            cloud, f"{PARAMETERS}.update", container=name, parameters={"A": time.time()}, validate=False
-        ),
+        # Without Heat's check, as on the peer's side.
+        "update": lambda: update(validate=False),
+        "checked_update": update,
         "export": lambda: run(cloud, f"{PLANS}.export_deployment_plan", plan=name),
     }
     through = {
@@ -140,7 +144,12 @@ def main(rounds, peer_rounds):
     cloud = Cloud(sandbox.client("demo"))
     cold, warm, through = of_pack(cloud, rounds)
     bare = bare_upload(cloud)
-    missed = report(of_peer(cloud, peer_rounds), cold, warm, through)
+    peer = of_peer(cloud, peer_rounds)
+    missed = report(peer, cold, warm, through)
+    ours, theirs = median(through["checked_update"]), median(peer["checked_update"])
+    print(
+        f"A default edit, on real Heat: {ours:.2f} s through Mistral; the peer's action takes {theirs:.1f} s."
+    )
     ratio = median(warm["create"]) / bare
     print(f"A bare upload takes {bare:.1f} s, and create {ratio:.2f} times that.")
     missed += ["create: bare upload"] * (ratio > MOST_OVER_BARE_UPLOAD)

@@ -1,8 +1,12 @@
-"""What checking with Heat adds to an edit and to reading a value: 11.6.0, warm, through Mistral."""
+"""Everyday workflows and commands, each beside a simpler one: 11.6.0, warm, through Mistral, with Heat."""
 
 import itertools
+import os
 import statistics
+import subprocess
+import sys
 import uuid
+from pathlib import Path
 
 import click
 
@@ -18,7 +22,25 @@ TARGETS = {
     "edit a count": ("edit without validation", 2),
     "edit a value that Heat evaluates": ("edit without validation", None),
     "read one parameter": ("history", 2),
+    "the history command": ("history", 3),
+    "the show command": ("the history command", 1.5),
+    "the push command, unchanged": ("the history command", 1.5),
 }
+
+
+def commands(sandbox, name):
+    program, variables = Path(sys.executable).with_name("overcloud-pack"), os.environ | sandbox.environment()
+
+    def command(verb, *more):
+        return lambda: subprocess.run(
+            [program, verb, name, *more], env=variables, check=True, capture_output=True
+        )
+
+    return {
+        "the push command, unchanged": command("push", trees.tree("11.6.0")),
+        "the history command": command("history"),
+        "the show command": command("show"),
+    }
 
 
 def steps(cloud, name):
@@ -50,10 +72,13 @@ def main(rounds):
     sandbox.up()
     cloud = Cloud(sandbox.client("demo"))
     plan = PlanUnderTest(cloud).create(trees.archive("11.6.0").read_bytes(), layout="compact")
-    known = steps(cloud, plan.name)
+    pushed = PlanUnderTest(cloud)
+    known = steps(cloud, plan.name) | commands(sandbox, pushed.name)
     # The steps take turns, so that a change in the machine's load touches all of them.
+    # The first round warms the executor, and its push creates that plan.
     samples = [{step: seconds(work) for step, work in known.items()} for _ in range(rounds + 1)][1:]
-    plan.run(f"{PLANS}.delete_deployment_plan")
+    for each in (plan, pushed):
+        each.run(f"{PLANS}.delete_deployment_plan")
     taken = {step: statistics.median(sample[step] for sample in samples) for step in known}
     missed = []
     for step, (other, most) in TARGETS.items():

@@ -1,4 +1,4 @@
-"""tripleo-common's actions, in the order of its workflows. Runs under the peer's Python: TREE URL PLAN."""
+"""tripleo-common's actions, in the order of its workflows. Runs under the peer's Python: TREE URL HEAT PLAN."""
 
 import logging
 import os
@@ -7,6 +7,7 @@ import types
 from pathlib import Path
 from unittest import mock
 
+import heatclient.client
 import swiftclient.client
 import swiftclient.service
 import wire
@@ -21,7 +22,7 @@ from tripleo_common.actions import (
     templates,
 )
 
-tree, url, name = sys.argv[1:]
+tree, url, heat_url, name = sys.argv[1:]
 token = os.environ["OS_AUTH_TOKEN"]
 # The peer would connect anew for each client; sharing one connection only helps it.
 swift = swiftclient.client.Connection(preauthurl=url, preauthtoken=token, retries=0)
@@ -42,6 +43,12 @@ def add_role():
     run(templates.ProcessTemplatesAction(name))
 
 
+def checked_update():
+    heat = heatclient.client.Client("1", heat_url, token=token)
+    with mock.patch.dict(clients, get_orchestration_client=heat):
+        run(parameters.UpdateParametersAction({"CloudName": "checked.example.org"}, name))
+
+
 STEPS = {
     "create": lambda: run(
         plan.CreateContainerAction(name),
@@ -52,6 +59,7 @@ STEPS = {
         templates.ProcessTemplatesAction(name),
     ),
     "update": lambda: run(parameters.UpdateParametersAction({"ComputeCount": 2}, name)),
+    "checked_update": checked_update,
     "process": lambda: run(templates.ProcessTemplatesAction(name)),
     "add_role": add_role,
     "prepare": lambda: run(deployment.DeployStackAction(240, name)),
@@ -70,7 +78,7 @@ clients = {
     "get_orchestration_client": wire.absent_heat(),
     "get_workflow_client": types.SimpleNamespace(environments={"tripleo.undercloud-config": undercloud}),
 }
-for method, client in clients.items():
-    setattr(base.TripleOAction, method, lambda *_, client=client: client)
+for method in clients:
+    setattr(base.TripleOAction, method, lambda *_, method=method: clients[method])
 for step, work in STEPS.items():
     wire.measure(step, work)

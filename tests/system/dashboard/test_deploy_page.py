@@ -27,6 +27,7 @@ def becomes(user, state):
     expect(user.main.locator(".plans-current .label")).to_have_text(state)
 
 
+@pytest.mark.smoke
 def test_deploy_then_scale_down_then_undeploy(user, tenant, plan):
     plan.set(ComputeCount=2)
     preview(user, plan)

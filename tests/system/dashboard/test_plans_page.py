@@ -16,6 +16,7 @@ TABS = ("", "roles/", "networks/", "environments/", "parameters/", "history/", "
 FORMS = ("delete/", "undeploy/", "preview/", "back_up/", "rollback/?item=1", "remove_role/?item=Compute")
 
 
+@pytest.mark.smoke
 def test_create_export_copy_and_delete(user, tenant):
     user.open()
     assert "Choose Create Plan" in user.text()

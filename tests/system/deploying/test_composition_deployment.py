@@ -1,15 +1,11 @@
 """Composed plans on real Heat."""
 
 import functools
-import os
-import re
-import subprocess
-import sys
 import uuid
-from pathlib import Path
 
 import pytest
 
+from tests.system.manual import examples, shell
 from tests.unit.tripleo_actions.compose.building import EXAMPLE, TUSKAR_PACKAGE, folder, opened
 from tripleo_actions.plan import archive
 
@@ -163,13 +159,10 @@ def test_a_package_from_tuskar_imports_and_deploys(cloud, stack_name, edit, web)
 
 
 @pytest.mark.slow
-def test_the_commands_in_the_manual_deploy_and_scale(cloud, sandbox, stack_name):
-    manual = (EXAMPLE.parents[1] / "docs" / "composition.md").read_text()
-    script = "\n".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)).replace("shop", stack_name)
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+def test_the_commands_in_the_manual_deploy_and_scale(cloud, sandbox, stack_name, tmp_path):
+    done = shell("".join(examples("docs/composition.md")).replace("shop", stack_name), sandbox, tmp_path)
 
-    subprocess.run(["sh", "-ec", script], env={**sandbox.environment(), "PATH": path}, check=True)
-
+    assert done.returncode == 0, done.stdout + done.stderr
     found = outputs(cloud, stack_name)
     assert found["web::upstream"] == found["db::address"] * 2
     assert cloud.run(V1 + "describe", container=stack_name, names=["web"])["instances"][0]["count"] == 1
