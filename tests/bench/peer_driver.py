@@ -1,4 +1,4 @@
-"""tripleo-common's actions, in the order of its workflows. Runs under the peer's Python: TREE URL HEAT PLAN."""
+"""tripleo-common's actions, in the order of its workflows. In the peer's Python: TREE URL HEAT PLAN."""
 
 import logging
 import os
