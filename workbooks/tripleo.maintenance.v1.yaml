@@ -108,7 +108,7 @@ workflows:
         on-complete:
           publish:
             global:
-              outcomes: <% dict($.names.zip(task().result.select({ status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)), message => $.get(message)}))) %>
+              outcomes: <% dict($.names.zip(task().result.select({ status => switch($.get(error)?.code in [PlanNotFound, DeploymentInProgress] => SKIPPED, true => $.get(status)), message => $.get(message)}))) %>
         on-success: sum_up
         on-error: sum_up
       sum_up:

@@ -40,6 +40,10 @@ class Journal:
             if self._is_new(*event.values()) and event["resource"] != event["stack"]:
                 name, status = self._path(event), event["status"]
                 self._resources[name] = status
+                if status == "DELETE_COMPLETE":
+                    # Heat drops a nested stack's last events along with the stack.
+                    inside = [each for each in self._resources if each.startswith(f"{name}/")]
+                    self._resources |= dict.fromkeys(inside, status)
                 reason = f": {event['reason']}" if status.endswith("FAILED") else ""
                 yield (
                     event["time"],

@@ -1,4 +1,4 @@
-"""What Horizon's Execute form sends. test_clients_horizon.py holds this to the real form."""
+"""What Horizon's Execute form sends. test_horizon.py holds this to the real form."""
 
 import json
 
@@ -24,7 +24,8 @@ class Form:
         return self
 
     def __exit__(self, error, *_):
-        assert error or self._succeeded == self._workbook.workflows
+        left_out = self._workbook.workflows - self._succeeded
+        assert error or not left_out, left_out
 
     def __call__(self, workflow, /, **entered):
         """`usual` values go into the fields that start empty."""

@@ -67,6 +67,7 @@ class MarkedPlans:
         self.inputs = {
             "container": self.plan.name,
             "plan": self.plan.name,
+            "source": self.plan.name,
             "destination": f"{self.plan.name}-copy",
             "source_url": source(cloud, self._files()),
             "agent": self.server.name,
@@ -150,6 +151,8 @@ class MarkedPlans:
         self.run("plan_management.update_deployment_plan")
         self.run("plan_management.import_deployment_plan", container=f"{self.plan.name}-import", dry_run=True)
         self.run("plan_management.copy_deployment_plan")
+        for name in ("promote_plan", "upgrade_templates", "use_environment_passwords"):
+            self.run(f"plan_management.{name}", container=self.inputs["destination"])
         self.run("revisions.diff", from_revision=1, to_revision=2)
 
     def compose(self):
@@ -178,7 +181,8 @@ class MarkedPlans:
         self.run("deployment.get_deployment_status")
         self.run("deployment.approve_deployment")
         self.inputs["deployment_id"] = self._output(proposed)["deployment_id"]
-        self.run_all("deployment", "preview_plan get_deployment_failures detect_drift")
+        self.run_all("deployment", "preview_plan get_deployment_failures get_deployment_log detect_drift")
+        self.run("configuration.run_on_servers", role="Seed", command="true")
         self.run_all(
             "plan_management",
             "list_plans list_roles list_available_roles list_networks list_available_networks validate_roles "
@@ -195,6 +199,7 @@ class MarkedPlans:
         self.inputs["call_id"] = self.run("agent.send_raw")["call_id"]
         self.run("agent.collect")
         self.run_all("maintenance", "backup_plans prune_plans check_drift check_agents")
+        self.run_all("maintenance", "verify_plan repair_plan")
 
     def fail(self):
         """Values that are refused, and then files that break right beside each secret."""

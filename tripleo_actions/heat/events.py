@@ -16,11 +16,12 @@ def between(
     cloud: Cloud, stack_name: str, stack_id: str, since: datetime, until: datetime | None
 ) -> list[dict[str, Any]]:
     """Oldest first, nested stacks included, from among the stack's newest MAX_EVENTS."""
-    listed = []
+    path, listed = f"{stack_name}/{stack_id}", []
+    newest = {"sort_dir": "desc", "limit": MAX_EVENTS}
     with suppress(exc.HTTPNotFound):
-        listed = cloud.heat.events.list(
-            f"{stack_name}/{stack_id}", nested_depth=_NESTED_DEPTH, sort_dir="desc", limit=MAX_EVENTS
-        )
+        listed = cloud.heat.events.list(path, nested_depth=_NESTED_DEPTH, **newest)
+        # Heat finds nested events through the stack's resources, so a deleted stack would have none.
+        listed = listed or cloud.heat.events.list(path, **newest)
     found = []
     for event in reversed(listed):
         at = datetime.fromisoformat(event.event_time.removesuffix("Z")).replace(tzinfo=timezone.utc)

@@ -55,6 +55,8 @@ class Change:
     """Whether the files are an earlier revision's, which must then deploy the passwords that it did."""
     commit: str | None = None
     dirty: bool | None = None
+    last_check: Callable[[Plan], None] = lambda plan: None
+    """Refuses what Heat lets pass. It comes last, so that a value which Heat refuses gets Heat's error."""
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,7 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
         layer_checks.refuse_new_faults(plan, earlier)
         tree = (asking_heat.whole_tree if change.whole_tree else asking_heat.declarations)(call, plan, built)
         _check_new_values(call, before, plan, tree)
+    change.last_check(plan)
     warnings += required_values.missing(plan, tree, call.cloud.swift.url)
     if done:
         checkout.settle(origin)
@@ -184,9 +187,14 @@ def require_expected(checkout: Checkout, edit: Edit) -> None:
     current = checkout.revision_id() if isinstance(expected, str) else checkout.number
     if expected in (None, current):
         return
-    same_number = str(expected).partition("-")[0] == str(checkout.number)
-    cause = "It was edited directly in Swift, or made again," if same_number else "Someone changed it"
-    raise StaleRevision(f"Plan {edit.container} is at revision {current}, not {expected}. {cause} since.")
+    if (number := str(expected).partition("-")[0]) != str(checkout.number):
+        raise StaleRevision(
+            f"Plan {edit.container} is at revision {checkout.number}, not {number}. Someone changed it since."
+        )
+    raise StaleRevision(
+        f"Plan {edit.container} is at revision {current}, not {expected}. "
+        "It was edited directly in Swift, or made again, since."
+    )
 
 
 def checked(

@@ -90,7 +90,7 @@ workflows:
             global:
               outcomes: >-
                 <% dict($.names.zip(task().result.select({
-                status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)),
+                status => switch($.get(error)?.code in [PlanNotFound, DeploymentInProgress] => SKIPPED, true => $.get(status)),
                 message => $.get(message)}))) %>
         # Only on-error keeps a skipped plan from failing the workflow.
         on-success: sum_up

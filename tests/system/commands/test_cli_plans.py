@@ -127,7 +127,7 @@ def test_bad_input_names_its_cause_once_and_makes_nothing(cli, plan, cloud, tmp_
     assert "holds no files" in cli("push", plan.name, tmp_path, status=1).stderr
     assert "not both" in cli("deploy", plan.name, tmp_path, "--revision", 1, status=2).stderr
     folder = shutil.copytree(EXAMPLES / "two-tier", tmp_path / "lab")
-    edit(folder / "network_data.yaml", "vlan: 30", "vlan: 5000")
+    edit(folder / "network_data.yaml", "vlan: 30", "enabled: perhaps")
     assert cli("push", plan.name, folder, status=1).stderr.count("network_data.yaml:16") == 1
     assert "[PlanNotFound]" in cli("pull", plan.name, tmp_path / "new", status=1).stderr
     assert not (tmp_path / "new").exists()

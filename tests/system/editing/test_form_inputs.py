@@ -9,7 +9,8 @@ from overcloud_pack.sandbox.agent import Agent
 from tests.system import agents
 from tests.system.clients import Tenant
 from tests.system.forms import Form
-from tests.system.plans import PlanUnderTest, single_template, source
+from tests.system.plans import PlanUnderTest, example, single_template, source
+from tests.system.stepping import plan_with_steps
 
 WORKBOOKS = {workbook.name.split(".")[1]: workbook for workbook in shipped_workbooks()}
 AGENT = "overcloud.Compute-0"
@@ -57,6 +58,8 @@ def test_maintenance(form, agent):
         assert form(workflow)["outcomes"]["overcloud"]["status"] == "SUCCESS"
     assert list(form("check_agents")["outcomes"]) == [agent]
     form("restore_plan", container="restored", backup=backup)
+    form("verify_plan")
+    assert form("repair_plan")["lost"] == []
 
 
 def test_plan_management(form, tenant):
@@ -67,6 +70,9 @@ def test_plan_management(form, tenant):
     form("copy_deployment_plan", destination="copy")
     exported = form("export_deployment_plan", plan="copy")["source_url"]
     form("import_deployment_plan", container="imported", source_url=exported, layout="compact")
+    assert form("promote_plan", source="overcloud", container="copy")["changed"] is False
+    form("upgrade_templates", container="copy", source_url=source(tenant, example()))
+    assert form("use_environment_passwords", container="copy")["changed"] is False
     for name in ("new", "copy"):
         form("delete_deployment_plan", container=name)
     assert {"imported", "new", "copy"} & {*form("list_plans")["plans"]} == {"imported"}
@@ -154,6 +160,7 @@ def test_deployment(form, tenant):
     assert form("deploy_plan", container="small", preview_id=preview_id)["stack_status"] == "UPDATE_COMPLETE"
     assert form("deploy_and_configure", container="small")["stack_status"] == "UPDATE_COMPLETE"
     assert form("detect_drift", container="small")["drifted"] is False
+    assert form("get_deployment_log", container="small")["deployment"]["outcome"]
     form("undeploy_plan", container="small")
     assert form("get_deployment_status")["state"] == "UNDEPLOYED"
     assert form("get_deployment_failures")["deployment_failures"] == []
@@ -174,10 +181,20 @@ def test_agent(form, agent):
     assert form("call_many", agents=[agent], **echo)["outcomes"][agent]["result"] == "hello"
 
 
-def test_configuration(form, tenant, agent):
+def test_configuration(form, tenant, agent, sandbox):
     plan = PlanUnderTest(tenant, "steps").create(single_template())
     run = {"container": plan.name, "deployment_id": plan.deploy()["deployment_id"]}
     form("run_steps", **run)
     step = {"step": "greet", "inputs": "digest", "template": ECHO, "resources": {}}
     form("run_step_on_server", **run, **step, agent=agent, parameters={"word": "hello"})
     form("retire_agents", container=plan.name, agents=["steps.Compute-0"])
+
+    plan = plan_with_steps(tenant, [{"name": "nothing", "role": "App", "command": "true"}])
+    plan.set(AppCount=1)
+    server = agents.Server(sandbox, f"{plan.name}.App-0", tenant.name).boot()
+    try:
+        plan.deploy()
+        said = form("run_on_servers", container=plan.name, role="App", command="echo hello")["results"]
+        assert said[server.name]["stdout"].strip() == "hello"
+    finally:
+        server.remove()

@@ -20,6 +20,7 @@ def test_history_tells_who_when_why_and_in_which_execution(plan, cloud):
     )
     newest, first = plan.history()
     assert newest.pop("created_at") >= first["created_at"]
+    assert (newest.pop("commit"), newest.pop("dirty")) == (None, None)
     assert newest == {"revision": 2, "user": "demo", "execution": execution.id, "reason": "Move east"}
     page = plan.run(f"{REVISIONS}.history", limit=1)
     assert (len(page["revisions"]), page["more"]) == (1, True)

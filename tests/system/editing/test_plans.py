@@ -295,7 +295,9 @@ def test_every_workflow_on_a_missing_plan_fails_and_says_so(plan, cloud):
         "destination": "copy",
     }
     given |= {"roles": [], "networks": [], "role": "A", "role_names": ["A"], "network_names": ["A"]}
-    makes_one = ("create_deployment_plan", "import_deployment_plan", "list_plans")
+    given |= {"source": f"{plan.name}-source", "source_url": source(cloud, example())}
+    given |= {"action": "tripleo.role.list"}
+    makes_one = ("create_deployment_plan", "import_deployment_plan", "adopt_stack", "list_plans")
     started = []
     for book in (PLANS, PARAMETERS, ENVIRONMENTS, REVISIONS, DEPLOYMENT):
         workflows = yaml.safe_load((EXAMPLES.parent / f"workbooks/{book}.yaml").read_text())["workflows"]
@@ -303,7 +305,10 @@ def test_every_workflow_on_a_missing_plan_fails_and_says_so(plan, cloud):
             inputs = workflows[name]["input"]
             names = [each for each in inputs if isinstance(each, str)]
             names += [key for key in ("container", "plan") if {key: "overcloud"} in inputs]
-            started.append(cloud.start(f"{book}.{name}", **{key: given[key] for key in names}))
+            more = {"read": {"inputs": {"container": plan.name}}, "set_secrets": {"unset": ["A"]}}.get(
+                name, {}
+            )
+            started.append(cloud.start(f"{book}.{name}", **{key: given[key] for key in names}, **more))
     ended = [cloud.wait(each) for each in started]
     assert [each.workflow for each in ended if each.output["message"][:4] != "Plan"] == []
     assert {(each.state, each.output["error"]["code"]) for each in ended} == {("ERROR", "PlanNotFound")}

@@ -165,7 +165,7 @@ def test_steps_are_checked_when_the_plan_is_saved(cloud):
         STEPS: files[STEPS].replace(b"steps.start[0]", b"steps.strat[0]").replace(b" token:", b" tokn:", 1)
     }
     error = plan.refuse(f"{PLANS}.update_deployment_plan", source_url=source(cloud, broken))
-    assert [problem["file"] for problem in error["problems"]] == ["Resources/StartCluster.template", STEPS]
+    assert {problem["file"] for problem in error["problems"]} == {"Resources/StartCluster.template", STEPS}
 
 
 def test_the_nova_variant_has_valid_references_and_parameters(cloud):

@@ -88,6 +88,14 @@ def test_drift_and_silent_agents_are_failures(project):
     project.run("murano.agent.v1.deprovision", agent="silent")
 
 
+def test_pruning_skips_a_plan_that_waits_for_approval(project):
+    plan = small_plan(project, "waiting")
+    proposed = plan.propose()
+    assert project.run(f"{MAINTENANCE}.prune_plans")["outcomes"]["waiting"]["status"] == "SKIPPED"
+    plan.run(f"{DEPLOYMENT}.reject_deployment")
+    project.wait(proposed)
+
+
 def test_under_real_cron_triggers(project):
     live, new = small_plan(project, "live"), small_plan(project, "new")
     live.deploy()

@@ -262,6 +262,12 @@ def test_progress_tells_each_thing_once():
         "10:00:09 step check on Web-0: failed in 2 s (exit code 3)\n    | no disk",
     ]
     assert ([*journal.news(later)], journal.summary()) == ([], "Resources: 1 created. Steps: 1 failed.")
+    gone = [
+        event(3, "my-lab-Web-abcdefgh2345", "0", "DELETE_IN_PROGRESS"),
+        event(4, "my-lab", "Web", "DELETE_COMPLETE"),
+    ]
+    assert len([*journal.news({"events": gone, "steps": []})]) == 2
+    assert (journal.now(), journal.summary()) == ("working", "Resources: 2 deleted. Steps: 1 failed.")
 
 
 def test_help_knows_workflows_and_groups_every_command(cli):

@@ -79,12 +79,14 @@ def answer(description: dict[str, Any], query: str) -> Any:
 def update(
     call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate: bool, whole_tree: bool = True
 ) -> Outcome:
-    def apply(plan: Plan) -> Plan:
-        return with_values(plan, values, key)
-
-    outcome = edit_plan(
-        call, edit, Change(f"Set {some(list(values))}", apply, ask_heat=validate, whole_tree=whole_tree)
+    change = Change(
+        f"Set {some(list(values))}",
+        lambda plan: _with_any_values(plan, values, key),
+        ask_heat=validate,
+        whole_tree=whole_tree,
+        last_check=lambda plan: _check_counts(plan, values),
     )
+    outcome = edit_plan(call, edit, change)
     warnings = [*outcome.warnings, *exposed(outcome.plan, values)]
     if outcome.tree and not compose.is_composed(outcome.plan):
         warnings += trees.undeclared(outcome.tree, list(values))
@@ -92,11 +94,19 @@ def update(
 
 
 def with_values(plan: Plan, values: Mapping[str, Any], key: str = "parameter_defaults") -> Plan:
+    _check_counts(plan, values)
+    return _with_any_values(plan, values, key)
+
+
+def _with_any_values(plan: Plan, values: Mapping[str, Any], key: str) -> Plan:
     if compose.is_composed(plan):
         return compose.set_parameters(plan, values)
+    return environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
+
+
+def _check_counts(plan: Plan, values: Mapping[str, Any]) -> None:
     if faults := counts.faults(plan, {name: value for name, value in values.items() if value is not None}):
         raise InvalidInput("Invalid parameters", faults)
-    return environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
 
 
 def exposed(plan: Plan, values: Mapping[str, Any]) -> list[Problem]:

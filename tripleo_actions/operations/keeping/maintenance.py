@@ -121,5 +121,5 @@ def summary(what: str, outcomes: Mapping[str, Mapping[str, Any]]) -> dict[str, A
     ]
     if failed:
         raise MaintenanceFailed(f"{what}: {len(failed)} of {len(outcomes)} failed", failed)
-    gone = f" Skipped, as they were deleted meanwhile: {', '.join(skipped[:20])}." if skipped else ""
+    gone = f" Skipped, as they are deleted or busy: {', '.join(skipped[:20])}." if skipped else ""
     return {"message": f"{what}: {len(outcomes) - len(skipped)} done, none failed.{gone}"}

@@ -31,4 +31,4 @@ def test_a_plan_of_the_first_release_is_repaired_with_every_revision(memory, los
 def test_a_plan_that_vanished_meanwhile_is_skipped(memory):
     outcomes = {"gone": {"status": "SKIPPED"}, "kept": {"status": "SUCCESS"}}
     message = memory.run("tripleo.maintenance.sum_up", what="Backups", outcomes=outcomes)["message"]
-    assert message == "Backups: 1 done, none failed. Skipped, as they were deleted meanwhile: gone."
+    assert message == "Backups: 1 done, none failed. Skipped, as they are deleted or busy: gone."
