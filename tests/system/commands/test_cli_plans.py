@@ -12,6 +12,8 @@ from overcloud_pack.cli.folder import MARKER
 from overcloud_pack.client.transfer import UPLOADS
 from tests.system.plans import DEPLOYMENT, EXAMPLES, PlanUnderTest, single_template
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def plan(cloud):
@@ -62,6 +64,7 @@ def test_deploy_a_folder_and_look_at_the_result(cli, plan, cloud, tmp_path):
     assert "Heat is deploying revision 2" in cli("deploy", plan.name, "--allow-destroy", "--no-wait").stdout
 
 
+@pytest.mark.smoke
 def test_a_pulled_folder_neither_loses_edits_nor_wipes_out_those_of_others(cli, plan, tmp_path):
     plan.create()
     cli("pull", plan.name, tmp_path)

@@ -9,6 +9,8 @@ from tests.system.manual import examples, shell
 from tests.unit.tripleo_actions.compose.building import EXAMPLE, TUSKAR_PACKAGE, folder, opened
 from tripleo_actions.plan import archive
 
+pytestmark = pytest.mark.slow
+
 V1 = "tripleo.composition.v1."
 DEPLOY = "tripleo.deployment.v1.deploy_plan"
 
@@ -137,6 +139,7 @@ def test_bindings_outlive_member_zero_and_a_parameter_may_be_called_count(cloud,
     assert preview["destroys"] == [], "the role's count was taken for the size of its group"
 
 
+@pytest.mark.smoke
 def test_a_package_from_tuskar_imports_and_deploys(cloud, stack_name, edit, web):
     (web.root / "tuskar.tar.gz").write_bytes(archive.pack(opened(TUSKAR_PACKAGE)))
     source_url = f"{web.url}/tuskar.tar.gz"
@@ -158,7 +161,6 @@ def test_a_package_from_tuskar_imports_and_deploys(cloud, stack_name, edit, web)
     }
 
 
-@pytest.mark.slow
 def test_the_commands_in_the_manual_deploy_and_scale(cloud, sandbox, stack_name, tmp_path):
     done = shell("".join(examples("docs/composition.md")).replace("shop", stack_name), sandbox, tmp_path)
 

@@ -18,6 +18,8 @@ from tests.system.plans import (
     single_template,
 )
 
+pytestmark = pytest.mark.slow
+
 DEPLOY = f"{DEPLOYMENT}.deploy_plan"
 DRIFT = f"{DEPLOYMENT}.detect_drift"
 
@@ -107,6 +109,7 @@ def test_the_stack_gets_exactly_the_named_revision(cloud):
     assert (plan.deploy()["outputs"], len(plan.history())) == ({"word": "by hand"}, 5)
 
 
+@pytest.mark.smoke
 def test_a_failure_names_nested_resources_and_rolling_back_recovers(cloud):
     failing = {"type": "OS::Heat::TestResource", "properties": {"fail": {"get_param": "Fail"}}}
     inner = single_template({"culprit": failing}, parameters={"Fail": {"type": "boolean", "default": False}})
@@ -153,12 +156,12 @@ def test_of_two_deployments_at_once_one_is_refused_and_a_cancelled_one_blocks_no
     assert plan.status()["deployments"][0]["outcome"] == "SUCCESS"
 
 
-@pytest.mark.slow
 def test_a_deployment_ends_at_its_timeout(cloud):
     error = word_plan(cloud, slow=slow(600)).fail(DEPLOY, timeout=1)
     assert (error["code"], "time" in error["message"].lower()) == ("DeploymentFailed", True)
 
 
+@pytest.mark.smoke
 def test_approval_by_another_user_rejection_and_a_stale_approval(cloud, sandbox):
     plan, colleague = word_plan(cloud), Cloud(sandbox.client("colleague"))
     plan.write(
@@ -195,6 +198,7 @@ def test_approval_by_another_user_rejection_and_a_stale_approval(cloud, sandbox)
     assert cloud.wait(old).output["error"]["code"] == "StalePreview"
 
 
+@pytest.mark.smoke
 def test_a_hook_is_shown_and_cancelling_stops_heat_and_the_polling(cloud):
     files = single_template({"db": {"type": "OS::Heat::RandomString"}})
     files["plan-environment.yaml"] = b"resource_registry: {resources: {db: {hooks: pre-create}}}"

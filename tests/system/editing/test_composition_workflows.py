@@ -12,6 +12,8 @@ from tripleo_actions.plan import archive
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.catalogue import CONTAINER, INDEX, Catalogue, Registered
 
+pytestmark = pytest.mark.slow
+
 V1 = "tripleo.composition.v1."
 SECRET = "correct-horse"
 
@@ -106,6 +108,7 @@ def test_a_damaged_or_newer_catalogue_is_refused_clearly(admin_cloud, role_name)
         admin_cloud.swift.put_object(CONTAINER, INDEX, json.dumps(index))
 
 
+@pytest.mark.smoke
 def test_refused_changes_say_why_and_store_nothing(cloud, plan, node):
     cloud.run(V1 + "set_parameters", container=plan, parameters={"a::port": 81})
     cloud.run(V1 + "bind_parameter", container=plan, parameter="a::key", output="b::address")

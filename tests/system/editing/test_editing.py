@@ -7,6 +7,8 @@ import requests
 
 from tests.system.plans import ENVIRONMENTS, PARAMETERS, PLANS, PlanUnderTest, example
 
+pytestmark = pytest.mark.slow
+
 TENANT = {"name": "Tenant", "vlan": 50, "ip_subnet": "172.16.0.0/24"}
 REGISTRY = "overcloud-resource-registry.yaml"
 
@@ -87,6 +89,7 @@ def test_network_edits_regenerate(plan):
         ),
     ],
 )
+@pytest.mark.smoke
 def test_a_bad_edit_names_every_cause_and_changes_nothing(unchanged, workflow, inputs, causes):
     message = unchanged.refuse(f"{PLANS}.{workflow}", **inputs)["message"]
     assert [cause for cause in causes if cause not in message] == []
@@ -139,6 +142,7 @@ def test_registry_overrides_and_inline_environments_reach_heats_request(plan, cl
     assert (plan.data()["environments"], plan.data()["resource_registry"]) == ([{"path": REGISTRY}], {})
 
 
+@pytest.mark.smoke
 def test_parameters_are_set_traced_and_reset(plan):
     plan.run(f"{ENVIRONMENTS}.update", environments={"environments/small.yaml": True})
     output = plan.run(
@@ -165,6 +169,7 @@ def test_parameters_are_set_traced_and_reset(plan):
 @pytest.mark.parametrize(
     ("name", "value"), [("ControllerCount", "abc"), ("ComputeCount", -1), ("StorageMtu", "x")]
 )
+@pytest.mark.smoke
 def test_heat_refuses_a_bad_value_before_it_is_stored(unchanged, name, value):
     error = unchanged.refuse(f"{PARAMETERS}.update", parameters={name: value})
     assert error["code"] == "StackRejected"
@@ -253,6 +258,7 @@ def test_the_actions_that_clients_call_return_tripleos_keys(plan, cloud):
     assert "x-delete-at" in cloud.swift.head_object("my-exports", f"{plan.name}.tar.gz")
 
 
+@pytest.mark.smoke
 def test_sixteen_parallel_parameter_edits_all_land(plan, cloud):
     started = [plan.start(f"{PARAMETERS}.update", parameters={f"Value{index}": index}) for index in range(16)]
     assert sorted(cloud.wait(each).output.get("revision") for each in started) == list(range(2, 18))

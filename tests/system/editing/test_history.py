@@ -6,6 +6,8 @@ import pytest
 
 from tests.system.plans import PARAMETERS, PLANS, REVISIONS, PlanUnderTest, example, single_template
 
+pytestmark = pytest.mark.slow
+
 MARKED = {"x-container-meta-usage-tripleo": "plan"}
 
 
@@ -40,6 +42,7 @@ def test_a_dry_run_returns_the_diff_that_the_change_then_makes(plan):
     )
 
 
+@pytest.mark.smoke
 def test_a_stale_edit_is_refused_and_an_empty_one_makes_no_revision(plan):
     update = f"{PARAMETERS}.update"
     assert plan.run(update, parameters={"TimeZone": "CET"}, expected_revision=1)["revision"] == 2
@@ -72,6 +75,7 @@ def test_rollback_is_a_new_revision_and_says_when_passwords_go_back(plan):
     assert plan.refuse(f"{REVISIONS}.rollback", revision=99)["code"] == "NotFound"
 
 
+@pytest.mark.smoke
 def test_a_direct_edit_is_seen_and_recorded(plan):
     plan.write("roles_data.yaml", example()["roles_data.yaml"] + b"- name: ByHand\n")
     assert plan.run(f"{PLANS}.list_roles")["roles_data"][-1]["name"] == "ByHand"

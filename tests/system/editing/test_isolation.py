@@ -16,6 +16,8 @@ from tests.system.marked_plans import OTHER_REQUIRED, WORKFLOWS, MarkedPlans, fu
 from tests.system.plans import PlanUnderTest, example
 from tests.system.sandbox_checks import mistral_settings
 
+pytestmark = pytest.mark.slow
+
 # Inputs by which a caller names something that exists in a project.
 NAMING = {"container", "plan", "agent", "agents", "call_id", "source_url"}
 # These make, or remove, something of that name in the caller's own project.
@@ -167,6 +169,7 @@ def test_plans_of_one_name_in_two_projects_share_no_cache(cloud, other_cloud, pl
 
 
 @pytest.mark.parametrize("user", ["colleague", "other", "admin"])
+@pytest.mark.smoke
 def test_sealed_credentials_are_of_no_use_to_another_user(sandbox, cloud, user):
     execution = cloud.wait(cloud.start(full_name("plan_management.list_plans")))
     (task,) = cloud.mistral.tasks.list(execution.id)
@@ -178,6 +181,7 @@ def test_sealed_credentials_are_of_no_use_to_another_user(sandbox, cloud, user):
     assert json.loads(refused.output)["result"]["code"] == "Forbidden"
 
 
+@pytest.mark.smoke
 def test_awkward_text_stays_text_or_is_refused_as_a_name(cloud):
     file = AWKWARD.replace("\n", "%0A")
     plan = PlanUnderTest(cloud).create(example() | {file: b"kept"})

@@ -22,6 +22,8 @@ from tests.system.plans import (
     tarball,
 )
 
+pytestmark = pytest.mark.slow
+
 CREATE = f"{PLANS}.create_deployment_plan"
 UPDATE = f"{PLANS}.update_deployment_plan"
 IMPORT = f"{PLANS}.import_deployment_plan"
@@ -41,6 +43,7 @@ def plan(cloud):
     return PlanUnderTest(cloud)
 
 
+@pytest.mark.smoke
 def test_create_generates_templates_and_passwords_and_leaves_the_users_files_alone(plan, cloud):
     output = plan.run(CREATE, source_url=source(cloud, example()))
     assert (output["status"], output["message"], output["revision"]) == ("SUCCESS", "Plan created.", 1)
@@ -65,6 +68,7 @@ def test_create_from_a_web_tarball_strips_its_top_folder(plan, web):
     assert plan.read("roles_data.yaml") == example()["roles_data.yaml"]
 
 
+@pytest.mark.smoke
 def test_create_from_a_git_ref(plan, web):
     folder = web.root / "repository"
     folder.mkdir()
@@ -202,6 +206,7 @@ def test_emptying_the_container_and_uploading_again_keeps_history_and_passwords(
 
 
 @pytest.mark.parametrize("layout", ["plain", "compact"])
+@pytest.mark.smoke
 def test_export_then_import_gives_equal_bytes(plan, cloud, layout):
     plan.create({**example(), **ODD_FILES}, layout=layout).set(CloudName="edited.example.org")
     output = cloud.run(f"{PLANS}.export_deployment_plan", plan=plan.name)
@@ -266,6 +271,7 @@ def test_the_layout_switches_either_way_and_workflows_work_on_both(plan):
     assert plan.listing().keys() == {*whole, "nodes/blockstorage-node.yaml"}
 
 
+@pytest.mark.smoke
 def test_delete_removes_side_containers_and_exports_but_no_other_plan(plan, cloud):
     plan.create(single_template()).export()
     neighbour = PlanUnderTest(cloud, f"{plan.name}-messages").create(single_template())
@@ -286,6 +292,7 @@ def test_delete_refuses_a_container_that_is_no_plan(plan, cloud):
     assert plan.read("precious") == b"data"
 
 
+@pytest.mark.smoke
 def test_every_workflow_on_a_missing_plan_fails_and_says_so(plan, cloud):
     given = {
         "container": plan.name,

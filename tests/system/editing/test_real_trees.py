@@ -10,6 +10,8 @@ from tests import trees
 from tests.system.plans import DEPLOYMENT, ENVIRONMENTS, PARAMETERS, PLANS, PlanUnderTest, source
 from tripleo_actions.plan import archive
 
+pytestmark = pytest.mark.slow
+
 CREATE = f"{PLANS}.create_deployment_plan"
 LONG = 1500
 
@@ -40,7 +42,6 @@ def test_train_through_create_export_and_import(cloud):
     assert [path for path in shipped if shipped[path] != files[path]] == ["plan-environment.yaml"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("version", ["8.4.1", "14.3.0", "18.0.0"])
 def test_the_other_releases_are_accepted_as_shipped(cloud, version):
     plan = PlanUnderTest(cloud)
@@ -73,7 +74,6 @@ def _port(address):
     }
 
 
-@pytest.mark.slow
 def test_the_standalone_overcloud_is_created_and_updated_on_real_heat(cloud):
     plan = standalone(cloud, "18.0.0")
     declared = (

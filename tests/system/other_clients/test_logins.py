@@ -12,6 +12,8 @@ from overcloud_pack.sandbox.launch.accounts import ensure
 from tests.system.clients import Tenant, shell
 from tests.system.plans import DEPLOYMENT, PLANS, PlanUnderTest, single_template
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def tenant(sandbox):
@@ -40,6 +42,7 @@ def application_credential(tenant):
     return {"auth_type": "v3applicationcredential", "auth": {"auth_url": tenant.auth_url, **auth}}
 
 
+@pytest.mark.smoke
 def test_the_openstack_command_starts_a_workflow_and_shows_its_output(tenant, with_cloud):
     entry = {"auth": tenant.login}
     start = f"openstack workflow execution create -f value -c ID {PLANS}.create_deployment_plan"

@@ -21,6 +21,8 @@ from tests.system.agents import (
     workflow,
 )
 
+pytestmark = pytest.mark.slow
+
 CALL, CALL_RAW, SEND_RAW = workflow("call"), workflow("call_raw"), workflow("send_raw")
 COLLECT, CALL_MANY = workflow("collect"), workflow("call_many")
 EXAMPLE = Path(__file__).parents[3] / "examples/join-cluster"
@@ -47,6 +49,7 @@ def test_calls_that_wait_side_by_side_each_get_their_own_result(cloud, server, g
     assert [cloud.wait(each).output["result"] for each in (first, *behind)] == ["through", 0, 1, 2, 3]
 
 
+@pytest.mark.smoke
 def test_a_repeated_task_is_the_same_call_and_runs_once(cloud, server, gate):
     name = f"repeat_{uuid.uuid4().hex[:8]}"
     cloud.mistral.workflows.create(f"""
@@ -81,6 +84,7 @@ def test_a_prefetched_plan_does_not_start_after_its_deadline(cloud, server, brok
     assert late.runs == 0
 
 
+@pytest.mark.smoke
 def test_a_plan_is_not_sent_after_its_deadline(cloud, server, gate):
     error = cloud.fail(SEND_RAW, agent=server.name, plan=gate.plan, agent_timeout=0.001)
     assert (error["code"], error["details"]["outcome"]) == ("AgentTimeout", "not_started")
@@ -214,6 +218,7 @@ def test_call_many_keeps_to_its_limit_and_binds_each_agents_parameters(
     assert results == {server.name: "member", second_server.name: "leader"}
 
 
+@pytest.mark.smoke
 def test_call_many_has_an_outcome_for_each_agent_when_some_fail(cloud, server, second_server):
     execution = cloud.start(
         CALL_MANY,

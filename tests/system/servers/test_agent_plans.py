@@ -15,6 +15,8 @@ import pytest
 from overcloud_pack.sandbox.rows import listens
 from tests.system.agents import broker, download, python_plan, server, shell_package, wait_until, workflow
 
+pytestmark = pytest.mark.slow
+
 CALL, CALL_RAW = workflow("call"), workflow("call_raw")
 
 GREET = """\
@@ -74,6 +76,7 @@ def container(cloud):
     cloud.swift.delete_container(name)
 
 
+@pytest.mark.smoke
 def test_bash_runs_with_its_parameters_and_files(cloud, server):
     output = cloud.run(
         CALL, agent=server.name, template=GREET, resources=GREET_RESOURCES, parameters=GREET_PARAMETERS
@@ -157,6 +160,7 @@ def test_inline_binary_in_and_output_that_is_not_text_out(cloud, server):
     assert cloud.run(CALL, agent=server.name, **package)["result"] == "a\ufffd\ufffdb 61 ff fe 62"
 
 
+@pytest.mark.smoke
 def test_a_failed_script_tells_its_exit_code_and_output(cloud, server):
     package = shell_package("#!/bin/sh\necho halfway\necho disk full >&2\nexit 3")
     error = cloud.fail(CALL, agent=server.name, **package)
@@ -256,6 +260,7 @@ def test_a_failed_download_says_why(cloud, server, web, name, cause):
     assert f"cannot download {name}" in error["message"] and cause in error["message"]
 
 
+@pytest.mark.smoke
 def test_puppet_gets_class_parameters_after_a_shell_script(cloud, server, web, tmp_path):
     cloud.run(CALL, agent=server.name, **shell_package("#!/bin/sh\ntrue"))
     module = {"motd": git_repository(web, {"manifests/write.pp": PUPPET_CLASS})}

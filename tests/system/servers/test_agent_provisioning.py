@@ -16,6 +16,8 @@ from overcloud_pack.sandbox.rows import script
 from overcloud_pack.sandbox.state import cache_folder
 from tests.system.agents import broker, channel_as, download, gate, new_server, python_plan, server, workflow
 
+pytestmark = pytest.mark.slow
+
 PROVISION, DEPROVISION, LIST = workflow("provision"), workflow("deprovision"), workflow("list_agents")
 CALL_RAW, SEND_RAW, COLLECT = workflow("call_raw"), workflow("send_raw"), workflow("collect")
 
@@ -43,6 +45,7 @@ def cloud_init():
     return lambda *words: subprocess.run([*command, *words], env=environment, capture_output=True, text=True)
 
 
+@pytest.mark.smoke
 def test_provision_can_be_repeated_and_shows_no_secret(cloud, server):
     output = cloud.run(PROVISION, agent=server.name)
     assert download(cloud, output["agent_conf"]).decode() == server.config
@@ -121,6 +124,7 @@ def test_a_reply_counts_only_from_the_agent_that_was_called(cloud, server, new_s
     assert cloud.run(COLLECT, call_id=call_id)["result"] == "right"
 
 
+@pytest.mark.smoke
 def test_another_project_cannot_call_collect_or_replace(cloud, other_cloud, server, new_server, gate):
     call_id = cloud.run(SEND_RAW, agent=server.name, plan=gate.open().plan)["call_id"]
     assert other_cloud.fail(CALL_RAW, agent=server.name, plan=gate.plan)["code"] == "NotFound"

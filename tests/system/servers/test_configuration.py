@@ -17,6 +17,8 @@ from tests.system.plans import (
     source,
 )
 
+pytestmark = pytest.mark.slow
+
 CONFIGURE = f"{DEPLOYMENT}.deploy_and_configure"
 STEPS = "configuration-steps.yaml"
 
@@ -156,6 +158,7 @@ def test_a_composed_plans_instances_get_user_data_and_steps(cloud, new_server): 
     assert agents_of(plan) == []
 
 
+@pytest.mark.smoke
 def test_steps_are_checked_when_the_plan_is_saved(cloud):
     files = example("cluster")
     plan = PlanUnderTest(cloud).create(files)
@@ -177,7 +180,6 @@ def test_the_nova_variant_has_valid_references_and_parameters(cloud):
     assert output["warnings"] == []
 
 
-@pytest.mark.slow
 def test_a_deployment_and_an_agent_call_outlive_30_second_tokens(sandbox, new_server, tmp_path):  # noqa: F811
     wait = {"type": "OS::Heat::TestResource", "properties": {"action_wait_secs": {"create": 120}}}
     with sandbox.token_lifetime(30):

@@ -9,6 +9,8 @@ from tests.system.ansible_core import installed_ansible
 from tests.system.plans import DEPLOYMENT
 from tests.system.stepping import CONFIGURE, noting, plan_with_steps, states, taken
 
+pytestmark = pytest.mark.slow
+
 # ruff: noqa: F811
 
 ON_SERVERS = "tripleo.configuration.v1.run_on_servers"
@@ -20,6 +22,7 @@ def booted(new_server, plan, count):
     return [new_server(f"{plan.name}.App-{index}").boot() for index in range(count)]
 
 
+@pytest.mark.smoke
 def test_a_bad_release_stops_at_its_batch_and_the_next_run_goes_on_from_there(cloud, new_server, tmp_path):
     log, broken = tmp_path / "log", tmp_path / "broken-1"
     check = noting("check", log, f"echo looked; [ ! -e {tmp_path}/broken-$index ]", retries=1, delay=0.2)

@@ -1,10 +1,13 @@
 """A site's files go from a git repository to real stacks, by the commands that people type."""
 
+import pytest
 import yaml
 
 from tests.support.commands import write
 from tests.system.manual import examples, shell
 from tests.system.plans import PlanUnderTest
+
+pytestmark = pytest.mark.slow
 
 MAIN = """\
 heat_template_version: rocky
@@ -93,6 +96,7 @@ def test_the_ci_job_of_the_manual_deploys_what_it_previewed(cli, cloud, sandbox,
     assert "No changes" in cli("preview", plan.name, "--detailed-exitcode").stdout
 
 
+@pytest.mark.smoke
 def test_a_deployment_is_proposed_rejected_approved_and_undone(cli, cloud, tmp_path):
     name, template = PlanUnderTest(cloud).name, write(tmp_path, {"main.yaml": SIZED}) / "main.yaml"
     proposed = cli("deploy", name, "-t", template, "--set", "Size=s", "--approval").stdout

@@ -13,6 +13,8 @@ from tests.system.agents import wait_until
 from tests.system.cloud import Cloud
 from tests.system.plans import DEPLOYMENT, PLANS, PlanUnderTest, single_template
 
+pytestmark = pytest.mark.slow
+
 MAINTENANCE = "tripleo.maintenance.v1"
 BACKUPS = "overcloud-pack.backups"
 
@@ -36,6 +38,7 @@ def backups(project, plan):
     return [each["name"] for each in project.swift.get_container(BACKUPS, prefix=f"{plan.name}/")[1]]
 
 
+@pytest.mark.smoke
 def test_backups_follow_changes_keep_a_few_and_restore_with_history(project):
     plan = PlanUnderTest(project).create()
     for step in (1, 2):
@@ -62,6 +65,7 @@ def test_backups_follow_changes_keep_a_few_and_restore_with_history(project):
     assert other.set(Step=3)["diff"]["parameters"] == {"changed": {"Step": {"old": 2, "new": 3}}}
 
 
+@pytest.mark.smoke
 def test_each_goes_on_past_a_bad_plan_and_ends_in_error(project):
     assert project.run(f"{MAINTENANCE}.check_drift")["outcomes"] == {}
     bad, good = small_plan(project, "bad"), small_plan(project, "good")
