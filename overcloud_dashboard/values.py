@@ -5,6 +5,8 @@ from typing import Any
 
 import yaml
 
+_MOST_LEVELS = 100
+
 
 def as_text(value: Any) -> str:
     if isinstance(value, dict | list):
@@ -15,15 +17,24 @@ def as_text(value: Any) -> str:
 def from_yaml(text: str) -> Any:
     """Raises ValueError with a sentence that quotes nothing, since the text may be a secret."""
     try:
-        # A few aliases can stand for more data than there is memory.
-        if not any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.SafeLoader)):
+        if _is_plain(text):
             return json.loads(json.dumps(yaml.load(text, _Loader), allow_nan=False))
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise ValueError(f"This is not valid YAML{f' at line {mark.line + 1}' if mark else ''}.") from None
-    except (TypeError, ValueError, KeyError, RecursionError):
-        raise ValueError("Use only maps, lists, text, numbers and booleans, not nested too deeply.") from None
-    raise ValueError("Write the value out, without YAML aliases.")
+    except (TypeError, ValueError, KeyError):
+        raise ValueError("Use only maps, lists, text, numbers and booleans.") from None
+    raise ValueError(f"Write the value without YAML aliases, and at most {_MOST_LEVELS} levels deep.")
+
+
+def _is_plain(text: str) -> bool:
+    """Aliases can stand for more data than there is memory, and deep nesting takes minutes to parse."""
+    depth = 0
+    for event in yaml.parse(text, yaml.SafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > _MOST_LEVELS or isinstance(event, yaml.AliasEvent):
+            return False
+    return True
 
 
 class _Loader(yaml.SafeLoader):

@@ -4,12 +4,15 @@ While the execution runs, the job repeats the steps that Mistral has lost. While
 ever more rarely, and in the end not at all. Once it has ended, the job has its trusts deleted.
 """
 
+import logging
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from overcloud_pack.auth.trust_release import LISTING_SECONDS
 from overcloud_pack.config import settings
 from overcloud_pack.engine import executions, jobs, revival, trust_jobs
+
+LOG = logging.getLogger(__name__)  # A public name of release 0.1.
 
 # Stored jobs hold these names, and engines of an earlier release must find the first too.
 _LOOK = "overcloud_pack.watchdog.look"

@@ -1,5 +1,6 @@
 """Chromium on the sandbox's Horizon. Screenshots go to build/screenshots."""
 
+import re
 import shutil
 import uuid
 from contextlib import contextmanager
@@ -51,9 +52,9 @@ class Visitor:
     def click(self, text, within=None):
         """Press a link or a button, and wait for the page that ends the work."""
         place = within or self.main
-        target = place.get_by_role("link", name=text, exact=True).or_(
-            place.get_by_role("button", name=text, exact=True)
-        )
+        # An icon's glyph is part of a button's name.
+        name = re.compile(rf"^\W*{re.escape(text)}\s*$")
+        target = place.get_by_role("link", name=name).or_(place.get_by_role("button", name=name))
         with self.page.expect_navigation():
             target.first.click()
         expect(self.page.locator(".plans:not(:has([data-plans-waiting]))")).to_be_visible()

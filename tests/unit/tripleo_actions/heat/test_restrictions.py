@@ -1,9 +1,16 @@
 """Restrictions are held to Heat's own reading of a registry."""
 
-from heat.engine import environment
+import pytest
+from heat.engine import environment, resources
 
 from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.restrictions import restricted
+
+
+@pytest.fixture(autouse=True)
+def _no_resource_plugins(monkeypatch):
+    """They register options that clash with Mistral's, which other tests load."""
+    monkeypatch.setattr(resources, "global_env", lambda: environment.Environment({}, user_env=False))
 
 
 def registry_at(request, *path):

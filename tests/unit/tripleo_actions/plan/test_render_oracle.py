@@ -85,7 +85,9 @@ def oracle(files, folder):
     }
 
 
-@pytest.mark.parametrize("version", trees.VERSIONS)
+@pytest.mark.parametrize(
+    "version", [pytest.param(each, marks=[pytest.mark.slow] * (each != "11.6.0")) for each in trees.VERSIONS]
+)
 @pytest.mark.parametrize("settings", [lambda _: {}, own_settings], ids=["shipped", "own"])
 def test_outputs_equal_the_releases_own(version, settings, tmp_path):
     files = shipped(version) | settings(version)
