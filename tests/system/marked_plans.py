@@ -107,6 +107,9 @@ class MarkedPlans:
             usual = {"container": self.composed.name, "role": self.composed.name}
         elif workflow.endswith("_raw"):
             usual = usual | {"plan": usual["template"]}
+        elif workflow.endswith(("_deployment_plan", "upgrade_templates")):
+            # Here these two name a site's files.
+            usual = {name: value for name, value in usual.items() if name not in ("template", "environments")}
         elif workflow.endswith(("deploy_plan", "preview_plan")):
             usual = {"container": self.plan.name}
         return {name: value for name, value in usual.items() if name in WORKFLOWS[workflow]} | changes

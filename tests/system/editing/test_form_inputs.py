@@ -1,5 +1,6 @@
 """Every workflow, run with the strings of Horizon's form: defaults untouched, and JSON typed in."""
 
+import contextlib
 import shutil
 
 import pytest
@@ -31,16 +32,24 @@ def form(request, tenant):
         yield form
 
 
+@contextlib.contextmanager
+def running_agent(sandbox, tenant, name):
+    config = tenant.run(agents.workflow("provision"), agent=name)["agent_conf"]
+    running = Agent(sandbox, name, tenant.name)
+    running.start(agents.download(tenant, config).decode())
+    try:
+        yield name
+    finally:
+        running.stop()
+        tenant.run(agents.workflow("deprovision"), agent=name)
+        shutil.rmtree(running.folder)
+        running.log.unlink()
+
+
 @pytest.fixture(scope="module")
 def agent(sandbox, tenant):
-    config = tenant.run(agents.workflow("provision"), agent=AGENT)["agent_conf"]
-    running = Agent(sandbox, AGENT, tenant.name)
-    running.start(agents.download(tenant, config).decode())
-    yield AGENT
-    running.stop()
-    tenant.run(agents.workflow("deprovision"), agent=AGENT)
-    shutil.rmtree(running.folder.parent)
-    running.log.unlink()
+    with running_agent(sandbox, tenant, AGENT) as name:
+        yield name
 
 
 def names(entries):
@@ -191,10 +200,7 @@ def test_configuration(form, tenant, agent, sandbox):
 
     plan = plan_with_steps(tenant, [{"name": "nothing", "role": "App", "command": "true"}])
     plan.set(AppCount=1)
-    server = agents.Server(sandbox, f"{plan.name}.App-0", tenant.name).boot()
-    try:
+    with running_agent(sandbox, tenant, f"{plan.name}.App-0") as server:
         plan.deploy()
         said = form("run_on_servers", container=plan.name, role="App", command="echo hello")["results"]
-        assert said[server.name]["stdout"].strip() == "hello"
-    finally:
-        server.remove()
+    assert said[server]["stdout"].strip() == "hello"

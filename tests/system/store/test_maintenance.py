@@ -92,12 +92,14 @@ def test_drift_and_silent_agents_are_failures(project):
     project.run("murano.agent.v1.deprovision", agent="silent")
 
 
-def test_pruning_skips_a_plan_that_waits_for_approval(project):
-    plan = small_plan(project, "waiting")
-    proposed = plan.propose()
-    assert project.run(f"{MAINTENANCE}.prune_plans")["outcomes"]["waiting"]["status"] == "SKIPPED"
-    plan.run(f"{DEPLOYMENT}.reject_deployment")
-    project.wait(proposed)
+def test_pruning_skips_a_plan_that_is_being_deployed(project):
+    files = single_template({"db": {"type": "OS::Heat::RandomString"}})
+    files["plan-environment.yaml"] = b"resource_registry: {resources: {db: {hooks: pre-create}}}"
+    plan = PlanUnderTest(project, "busy").create(files, generate_passwords=False)
+    plan.start(f"{DEPLOYMENT}.deploy_plan")
+    wait_until(lambda: plan.status()["paused_resources"])
+    assert project.run(f"{MAINTENANCE}.prune_plans")["outcomes"]["busy"]["status"] == "SKIPPED"
+    plan.run(f"{DEPLOYMENT}.cancel_deployment")
 
 
 def test_under_real_cron_triggers(project):
