@@ -36,15 +36,15 @@ def chromium():
 class Visitor:
     """One user's browser window on the Plans panel."""
 
-    def __init__(self, browser, address, user):
+    def __init__(self, browser, address, user, first_page="/project/plans/"):
         self.page = browser.new_page(base_url=address, viewport={"width": 1280, "height": 800})
         self.page.set_default_timeout(PATIENCE_MS)
         self.main = self.page.locator(".plans")
-        self.page.goto("/auth/login/")
+        self.page.goto(f"/auth/login/?next={first_page}")
         self.page.fill("#id_username", user.name)
         self.page.fill("#id_password", user.password)
         self.page.click("#loginBtn")
-        self.page.wait_for_url("**/project/plans/")
+        self.page.wait_for_url(lambda url: "/auth/" not in url)
 
     def open(self, path=""):
         return self.page.goto(f"/project/plans/{path}")

@@ -19,7 +19,7 @@ def horizon_url(sandbox):
 def visit(horizon_url):
     """Opens a window for a user."""
     with chromium() as browser:
-        yield lambda user: Visitor(browser, horizon_url, user)
+        yield lambda user, **options: Visitor(browser, horizon_url, user, **options)
 
 
 @pytest.fixture(scope="module")

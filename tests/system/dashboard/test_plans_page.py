@@ -37,7 +37,7 @@ def test_create_export_copy_and_delete(user, tenant):
         user.main.get_by_role("link", name="Download lab.tar.gz").click()
     exported = download.value.path().read_bytes()
     with tarfile.open(fileobj=io.BytesIO(exported)) as tar:
-        assert b"AdminPassword" not in tar.extractfile("plan-environment.yaml").read()
+        assert b"AdminPassword" not in tar.extractfile("./plan-environment.yaml").read()
 
     user.open("_create/")
     user.fill(name="lab")
@@ -109,7 +109,8 @@ def test_another_projects_plan_is_not_found(visit, sandbox, plan):
 
 def test_an_ended_login_gets_a_sentence(visit, tenant):
     with colleague_of(tenant) as colleague:
-        window = visit(colleague)
+        # Mistral remembers a token for some minutes, so it must not see this one while it is good.
+        window = visit(colleague, first_page="/project/api_access/")
         tenant.keystone.patch(f"/users/{colleague.id}", json={"user": {"enabled": False}})
         window.open()
         expect(window.main).to_contain_text("Your login has expired.", timeout=1)

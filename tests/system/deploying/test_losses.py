@@ -1,7 +1,6 @@
 """Losses that only the real Heat can tell, with the actions in the test's own process."""
 
 import pytest
-import yaml
 
 from tests.support.deploying import Site
 from tests.support.files import single_template
@@ -79,8 +78,8 @@ def test_a_resource_that_is_marked_unhealthy_is_a_loss(cloud, site):
 
 
 @pytest.mark.slow
-def test_properties_from_one_function_and_from_the_identifier(site):
-    properties = {"map_merge": [{"value": {"get_param": "first"}}, {"constraint_prop_secs": 0}]}
+def test_a_loss_that_only_the_new_identifier_causes_is_shown(site):
+    properties = {"value": {"get_param": "first"}}
     resources = {
         "pet": {"type": "OS::Heat::TestResource", "properties": properties},
         "key": {"type": SECRET, "properties": {"salt": {"get_param": "DeployIdentifier"}}},
@@ -109,17 +108,13 @@ def test_a_scaling_group_that_shrinks_needs_the_flag(site):
 
 @pytest.mark.slow
 def test_a_rollback_restores_the_stack_and_the_status_names_its_revision(cloud, site):
-    def files(**resources):
-        hooks = {"resource_registry": {"resources": {"late": {"hooks": "pre-create"}}}}
-        return single_template({"key": {"type": SECRET}, **resources}) | {
-            "plan-environment.yaml": yaml.safe_dump(hooks).encode()
-        }
-
-    deployed(site, files())
-    before = id_of(cloud, site, "key")
-    site.push(files(late={"type": SECRET, "depends_on": "key"}))
+    key = {"type": SECRET}
+    late = {"type": "OS::Heat::TestResource", "properties": {"action_wait_secs": {"create": 120}}}
+    deployed(site, single_template({"key": key}))
+    before, stack = id_of(cloud, site, "key"), cloud.heat.stacks.get(site.name).identifier
+    site.push(single_template({"key": key, "late": late}))
     site.deploy(wait=False)
-    wait_until(lambda: site.status()["paused_resources"])
+    wait_until(lambda: "late" in {each.resource_name for each in cloud.heat.events.list(stack)})
     assert site.cancel(rollback=True).result["stack_status"] == "ROLLBACK_COMPLETE"
     assert (site.status()["revision"], id_of(cloud, site, "key")) == (1, before)
     assert [each["kind"] for each in site.run("detect_drift")["findings"]] == ["undeployed_changes"]
