@@ -55,6 +55,9 @@ def test_every_printed_command_works_as_printed(printed, cloud, sandbox):
     listed = commands(printed[printed.index("Create a plan") :])
     outputs = []
     for words in listed:
+        if "import_deployment_plan" in words[-2]:
+            # An export's name is new each time, so a reader takes it from the export before.
+            words[-1] = json.dumps(json.loads(words[-1]) | {"source_url": outputs[-1]["source_url"]})
         if words[0] == "openstack":
             started = json.loads(output_of([*words, "-f", "json"], environment))
             outputs.append(cloud.wait(cloud.client.get(started["ID"])).output)

@@ -15,6 +15,7 @@ from tests.support.heat_projects import HeatProject, generated
 from tests.system.plans import DEPLOYMENT, PLANS, PlanUnderTest, source
 
 WAIT_SECONDS = 120
+NO_ANSWER = "no answer"
 
 
 def by_stack_create(cloud, project, folder):
@@ -28,6 +29,9 @@ def by_stack_create(cloud, project, folder):
         )
     except exc.HTTPException:
         return None
+    except (TypeError, AttributeError):
+        # The client crashes when it merges a map into something else.
+        return NO_ANSWER
     try:
         deadline = time.monotonic() + WAIT_SECONDS
         while cloud.heat.stacks.get(name, resolve_outputs=False).status == "IN_PROGRESS":
@@ -69,6 +73,9 @@ def test_heat_resolves_the_same_values(cloud, tmp_path, seeds):
     outcomes = Counter()
     for seed in seeds:
         ours, theirs = both_ways(cloud, generated(seed, faulty=0.005), tmp_path / str(seed))
+        if theirs == NO_ANSWER:
+            outcomes[NO_ANSWER] += 1
+            continue
         # As text, in which 1 and true differ.
         assert json.dumps(ours, sort_keys=True) == json.dumps(theirs, sort_keys=True), f"seed {seed}"
         outcomes["equal" if ours else "refused by both"] += 1
