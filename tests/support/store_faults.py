@@ -8,14 +8,18 @@ import itertools
 import random
 import sys
 import tarfile
+import tempfile
 import uuid
 import zipfile
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 import yaml
+from oslo_config import cfg
 from swiftclient.exceptions import ClientException
 
+from overcloud_pack import config
 from overcloud_pack.framework.action import Call, action
 from tests.support.files import single_template
 from tests.support.project import Project
@@ -256,6 +260,9 @@ def run(seed):
 
 
 if __name__ == "__main__":
+    # The default folder may belong to another user of the machine.
+    locks = tempfile.TemporaryDirectory()
+    cfg.CONF.set_default("lock_url", Path(locks.name).as_uri(), config.GROUP)
     tally = Counter()
     for number in range(*map(int, sys.argv[1:])):
         try:

@@ -56,7 +56,7 @@ def log(call: Call, container: str, deployment_id: str | None, server: str | Non
     since, until = record.sent_at or record.started_at, _next_start(deployments, record)
     listed = events.between(call.cloud, container, stack_id, since, until) if stack_id else []
     return {
-        "message": f"The deployment is {record.state.replace('_', ' ')}. {record.message or ''}".strip(),
+        "message": f"State: {record.state.replace('_', ' ')}. {record.message or ''}".strip(),
         "deployment": record.model_dump(mode="json", include=_SHOWN),
         "steps": [_entry(*each, secrets) for each in attempts],
         "events": [{**each, "reason": secrets.scrubbed(each["reason"])} for each in listed],
