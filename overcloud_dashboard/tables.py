@@ -70,6 +70,11 @@ def column(title: str, shown: str | Callable[[Entry], Any], css: str = "") -> An
     return tables.Column(cell, verbose_name=title, sortable=False, classes=[css] if css else [])
 
 
+def value_text(text: str) -> Any:
+    """Line breaks count. Horizon pads a cell with spaces, so the cell itself cannot have this style."""
+    return markup('<div class="plans-value">{}</div>', text) if text else None
+
+
 def anchor(address: str, text: Any) -> Any:
     return markup('<a href="{}">{}</a>', address, text)
 

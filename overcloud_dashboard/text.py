@@ -13,7 +13,7 @@ from overcloud_dashboard.values import as_text
 from overcloud_pack.errors import Problem
 
 _COLOURS = {
-    "success": ("DEPLOY_SUCCESS", "succeeded", "SUCCESS", "COMPLETE"),
+    "success": ("DEPLOY_SUCCESS", "succeeded", "done", "SUCCESS", "COMPLETE"),
     "danger": ("DEPLOY_FAILED", "UNDEPLOY_FAILED", "failed", "ERROR", "FAILED"),
     "info": (
         "DEPLOYING",

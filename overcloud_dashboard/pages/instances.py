@@ -8,7 +8,7 @@ from horizon import forms
 from overcloud_dashboard.forms import Form, Line, TextFile
 from overcloud_dashboard.jobs import ChangePage, Job, JobPage
 from overcloud_dashboard.page import Entry, Page, url
-from overcloud_dashboard.tables import Table, anchor, column, link
+from overcloud_dashboard.tables import Table, anchor, column, link, value_text
 from overcloud_dashboard.values import as_text
 
 COMPOSITION = "tripleo.composition.v1"
@@ -40,7 +40,7 @@ class InstancesTable(Table):
 
 class SharedTable(Table):
     shared = column("Name", "name")
-    value = column("Value", lambda each: as_text(each["value"]), "plans-value")
+    value = column("Value", lambda each: value_text(as_text(each["value"])))
     members = column("Used By", "members")
 
     class Meta:

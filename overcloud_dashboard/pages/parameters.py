@@ -11,7 +11,7 @@ from overcloud_dashboard.forms import Form
 from overcloud_dashboard.jobs import ChangePage, Job
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.pages.plans import PLANS
-from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link
+from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link, value_text
 from overcloud_dashboard.text import label, markup
 from overcloud_dashboard.values import as_text
 
@@ -30,14 +30,14 @@ def _value(parameter: Entry) -> Any:
     return (
         label("Secret")
         if parameter["secret"]
-        else Truncator(as_text(parameter["value"])).chars(_SHOWN_CHARACTERS)
+        else value_text(Truncator(as_text(parameter["value"])).chars(_SHOWN_CHARACTERS))
     )
 
 
 class ParametersTable(Table):
     parameter = column("Parameter", _name)
     kind = column("Type", parameter_fields.type_name)
-    value = column("Value", _value, "plans-value")
+    value = column("Value", _value)
     source = column("Source", "source")
 
     class Meta:

@@ -56,7 +56,9 @@ class SchedulesTable(Table):
     key = "id"
     schedule = column("Name", "name")
     work = column("Work", "work")
-    pattern = column("When", lambda each: _PATTERNS.get(each["pattern"], each["pattern"] or "Once"))
+    pattern = column(
+        "When", lambda each: _PATTERNS.get(each["pattern"], each["pattern"] or "Once"), "plans-time"
+    )
     following = column("Next Run", lambda each: when(each["next"]), "plans-time")
     last = column("Last Outcome", _outcome)
 

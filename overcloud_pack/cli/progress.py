@@ -17,7 +17,7 @@ _SHORTEST_PAUSE = 1.0
 # Reading the log of a large stack is slow, and must not keep Heat busy.
 _PAUSE_PER_SECOND_READ = 4
 _OUTPUT_LINES_SHOWN = 10
-_ENDED = ("succeeded", "failed")
+_ENDED = ("done", "failed")
 
 
 @dataclass

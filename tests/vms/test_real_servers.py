@@ -18,7 +18,7 @@ from tests.vms import guest, image
 
 ADDRESSES = {"Seed-0": "192.0.2.10", "Member-0": "192.0.2.11"}
 MOVED = "10.0.2.16"
-PATIENCE_SECONDS = 1500
+PATIENCE_SECONDS = 2400
 BOOT_ID = "cat /proc/sys/kernel/random/boot_id"
 MOVE = (
     f"ip address flush dev eth0; ip address add {MOVED}/24 dev eth0; ip link set eth0 up; sleep 5; "

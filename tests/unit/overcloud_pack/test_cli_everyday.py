@@ -262,6 +262,8 @@ def test_progress_tells_each_thing_once():
         "10:00:09 step check on Web-0: failed in 2 s (exit code 3)\n    | no disk",
     ]
     assert ([*journal.news(later)], journal.summary()) == ([], "Resources: 1 created. Steps: 1 failed.")
+    [done] = Journal("my-lab").news({"events": [], "steps": [step | {"state": "done", "reason": None}]})
+    assert done == "10:00:09 step check on Web-0: done in 2 s"
     gone = [
         event(3, "my-lab-Web-abcdefgh2345", "0", "DELETE_IN_PROGRESS"),
         event(4, "my-lab", "Web", "DELETE_COMPLETE"),
