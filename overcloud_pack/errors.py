@@ -26,6 +26,13 @@ class Problem:
         return asdict(self)
 
 
+class SandboxError(Exception):
+    """The sandbox cannot do what was asked; the message says why.
+
+    It stands here so that every command can catch it without loading the sandbox.
+    """
+
+
 class PackError(Exception):
     """A failure that is told to the user. Its text must hold no secret."""
 

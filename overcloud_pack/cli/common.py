@@ -45,8 +45,7 @@ def reported() -> Iterator[None]:
     """Print an expected failure as one message, and exit with 1. Also works as a decorator."""
     from overcloud_pack.cli.printing import describe_error
     from overcloud_pack.client import ClientError, Refused
-    from overcloud_pack.errors import PackError
-    from overcloud_pack.sandbox import SandboxError
+    from overcloud_pack.errors import PackError, SandboxError
 
     try:
         yield

@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from overcloud_pack.errors import SandboxError as SandboxError
 from overcloud_pack.sandbox import choices
 
 HOST = "127.0.0.1"
@@ -26,10 +27,6 @@ _templates = jinja2.Environment(
     keep_trailing_newline=True,
     trim_blocks=True,
 )
-
-
-class SandboxError(Exception):
-    """The sandbox cannot do what was asked; the message says why."""
 
 
 class Shape(BaseModel):

@@ -38,6 +38,7 @@ def absent_heat():
         get=absent,
         environment=absent,
         validate=lambda **_: {"Description": "", "Parameters": {}},
+        preview=lambda **_: types.SimpleNamespace(resources=[]),
         create=lambda **_: {},
     )
     return types.SimpleNamespace(stacks=stacks, resources=types.SimpleNamespace(get=absent))
