@@ -143,10 +143,18 @@ class Checkout:
         if self.head is None or (self._seen.complete == self.head.name and self._container.is_marked):
             return []
         # Without the mark nothing says that an absent object was ever written.
-        states = [] if self._seen.complete and self._container.is_marked else [Plan(self._container.name)]
-        revision: Revision | None = self.head
-        while revision and revision.number > self.laid_out and (revision := self.history.parent(revision)):
-            states.append(revision.plan)
+        was_laid_out = bool(self._seen.complete) and self._container.is_marked
+        states = [] if was_laid_out else [Plan(self._container.name)]
+        revision = self.head
+        while revision.number > self.laid_out and revision.manifest.parent:
+            if parent := self.history.parent(revision):
+                states.append((revision := parent).plan)
+            elif was_laid_out:
+                # Its objects would pass for direct edits, and so undo the revisions after it.
+                history = names.history_container(self._container.name)
+                raise damaged(f"{history}/{revision.manifest.parent}", "is missing")
+            else:
+                break
         return states
 
     def _require_whole(self) -> None:

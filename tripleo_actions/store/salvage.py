@@ -9,7 +9,7 @@ from itertools import takewhile
 from overcloud_pack.errors import NotFound
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.plan.archive import MAX_UNPACKED_BYTES
-from tripleo_actions.plan.files import META_FILES, Blob, Plan
+from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT, Blob, Plan
 from tripleo_actions.store import audit, names, packs, worktree
 from tripleo_actions.store.audit import Audit, Audited
 from tripleo_actions.store.backups import Backup, Backups, lineage_of
@@ -68,9 +68,17 @@ class Salvage:
     @cached_property
     def last_checked(self) -> Plan:
         """What survives of the newest revision that a workflow made."""
-        for each in self.audit.revisions:
-            if each.manifest and not each.manifest.outside:
-                return self.audit.plan(self.name, None, self._surviving(self._entries(each)))
+        made = [each for each in self.audit.revisions if each.manifest and not each.manifest.outside]
+        if made:
+            wanted = self._entries(made[0])
+            files = self._surviving(wanted)
+            # Where its plan environment is gone, an older one still has the passwords.
+            older = (self._surviving(self._entries(each)).get(PLAN_ENVIRONMENT) for each in made[1:])
+            if PLAN_ENVIRONMENT in wanted.keys() - files.keys() and (
+                found := next(filter(None, older), None)
+            ):
+                files[PLAN_ENVIRONMENT] = found
+            return self.audit.plan(self.name, None, files)
         follows = self._known.manifest.follows if self._known and self._known.manifest else None
         saved = Backups(self._swift).newest_files(self.name, follows) or Plan(self.name)
         # Other files may have been removed on purpose since that backup.

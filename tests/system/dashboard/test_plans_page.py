@@ -115,7 +115,7 @@ def test_an_ended_login_gets_a_sentence(visit, tenant):
         window.open()
         expect(window.main).to_contain_text("Your login has expired.", timeout=1)
         window.shoot("expired")
-        window.main.get_by_role("link", name="Log in again.").click()
+        window.main.get_by_role("button", name="Log in again").click()
         expect(window.page.locator("#loginBtn")).to_be_visible()
 
 

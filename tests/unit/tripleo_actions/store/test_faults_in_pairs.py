@@ -11,3 +11,10 @@ PAIRS = store_faults.PAIRS
 def test_a_pair_of_faults(first_seed):
     for seed in range(first_seed, 5 * len(PAIRS), len(PAIRS)):
         store_faults.run(seed)
+
+
+@pytest.mark.parametrize(
+    "seed", [7854, 9897], ids=["a cut file and a lost pack", "a lost parent of an unfinished revision"]
+)
+def test_a_rare_sequence(seed):
+    store_faults.run(seed)
