@@ -98,11 +98,12 @@ def test_callers_without_a_trust_are_told_what_that_means(sandbox):
     plan.run(deploy)
 
     def triggered():
-        name = uuid.uuid4().hex
-        owner.mistral.cron_triggers.create(
-            name, deploy, {"container": plan.name}, None, "* * * * * *", count=1
+        trigger = owner.mistral.cron_triggers.create(
+            uuid.uuid4().hex, deploy, {"container": plan.name}, None, "* * * * * *", count=1
         )
-        started = wait_until(lambda: [e for e in owner.mistral.executions.list() if name in e.description])
+        started = wait_until(
+            lambda: [e for e in owner.mistral.executions.list() if trigger.id in e.description]
+        )
         return owner.wait(owner.client.get(started[0].id)).output
 
     refused = triggered()["error"]
