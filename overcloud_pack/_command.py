@@ -1,11 +1,17 @@
 """Starts the ``overcloud-pack`` command, whose libraries are an extra that executors do not need."""
 
+import atexit
+import gc
 import sys
+from importlib.util import find_spec, module_from_spec
 
 _EXTRA = ("click", "grandalf", "mistralclient", "openstack", "psutil", "rich")
+# The clients import these if they are installed, as they are beside Mistral. A command reports to none.
+_TRACERS = ("osprofiler", "prometheus_client", "statsd", "influxdb")
 
 
 def main() -> None:
+    _start_quickly()
     try:
         from overcloud_pack import cli
 
@@ -17,3 +23,14 @@ def main() -> None:
             f"Error: The command line needs {error.name}. Install the pack with its extra: "
             "pip install '/path/to/overcloud-pack[cli]'"
         )
+
+
+def _start_quickly() -> None:
+    """Imports are most of a short command's time. This affects the whole process, so it is no library's."""
+    # Imports make many objects and little garbage, and what is left at the end needs no collection.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    sys.modules.update(dict.fromkeys(_TRACERS))  # type: ignore[arg-type]
+    # Only the SDK's reader of clouds.yaml is needed, but the package's own code loads every service.
+    if "openstack" not in sys.modules and (sdk := find_spec("openstack")):
+        sys.modules["openstack"] = module_from_spec(sdk)

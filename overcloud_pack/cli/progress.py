@@ -141,7 +141,7 @@ def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = F
         )
 
     try:
-        with working(f"{execution.workflow} (execution {execution.id})") as activity:
+        with working(f"{execution.workflow.rpartition('.')[2]} (execution {execution.id})") as activity:
             follower = Follower(plan, activity, journal, find)
             tasks = None if activity.is_live else lambda task, state: activity(f"{task}: {state.lower()}")
             execution = plan.client.wait(execution, on_task=tasks, until=is_paused)

@@ -26,7 +26,7 @@ from overcloud_pack.cli.printing import (
     warn_of_files,
 )
 from overcloud_pack.cli.pulling import Snapshot, fetch, project_of
-from overcloud_pack.client import Client, Execution, Plans, result_of, uploaded
+from overcloud_pack.client import Client, Execution, read, result_of, uploaded
 from tripleo_actions.plan import archive, site
 
 
@@ -39,6 +39,8 @@ class Parcel:
     marker: Marker | None
     exists: bool
     inputs: dict[str, Any]
+    unchanged: dict[str, Any] | None = None
+    """The update's result, if the cloud knows that sending this would change nothing."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,10 @@ class Push:
     def run(self) -> Snapshot:
         parcel = self.parcel()
         inputs = {"dry_run": self.dry_run, "validate_stack": self.validate}
-        if parcel.exists:
+        # A dry run is asked for its checks and warnings, so it is always made.
+        if parcel.unchanged and not self.dry_run:
+            output = self._without_sending(parcel)
+        elif parcel.exists:
             output = self.send(f"{PLANS}.update_deployment_plan", parcel, **parcel.inputs, **inputs)
         else:
             # Workbooks that lack this input would store the request as a file, and ignore the flags.
@@ -76,21 +81,39 @@ class Push:
         if marker and not marker.is_of(project_of(self.client), self.name):
             say(f"{self.path} was pulled from another plan or project, so its revision is not checked.")
             marker = None
-        exists = self.name in Plans(self.client).names()
+        # A pulled folder has all the settings, so one that it lacks was removed on purpose.
+        options = {
+            "remove_missing": self.path is not None,
+            "keep_settings": marker is None or marker.partial,
+            "exact": self.exact,
+        }
+        question = {
+            "digest": site.digest_of(gathered.files, gathered.request),
+            "validate_stack": self.validate,
+        }
+        known = read(
+            self.client, "tripleo.plan.check_upload", {"container": self.name, **question, **options}
+        )
+        files, exists, unchanged = gathered.tree, known["exists"], known["unchanged"]
         if not (exists or self.path or self.flags.template):
             raise Failure(f"There is no plan {self.name}. To create it, give DIR or -t.")
-        # A pulled folder has all the settings, so one that it lacks was removed on purpose.
-        files, keep_settings = gathered.tree, marker is None or marker.partial
         if exists and marker and not marker.passwords and not self.exact:
-            files, edited_settings = self._with_secrets(files, marker)
-            keep_settings |= edited_settings
-        inputs = {
-            "remove_missing": self.path is not None,
-            "keep_settings": keep_settings,
-            "exact": self.exact,
-            "expected_revision": marker.expected if marker and exists and not self.force else None,
-        }
-        return Parcel(gathered, {**files, **gathered.added}, marker, exists, inputs)
+            (files, edited_settings), unchanged = self._with_secrets(files, marker), None
+            options["keep_settings"] |= edited_settings
+        expected = marker.expected if marker and exists and not self.force else None
+        if unchanged and expected not in (None, unchanged["revision"], unchanged["revision_id"]):
+            unchanged = None
+        inputs = {**options, "expected_revision": expected}
+        return Parcel(gathered, {**files, **gathered.added}, marker, exists, inputs, unchanged)
+
+    def _without_sending(self, parcel: Parcel) -> dict[str, Any]:
+        """What update_deployment_plan would answer."""
+        known = parcel.unchanged or {}
+        print_warnings(warning.to_dict() for warning in parcel.gathered.warnings)
+        if warnings := _renamed(known["warnings"], parcel.gathered.origins):
+            say("The last push was of the same files. Its warnings were:")
+            print_warnings(warnings)
+        return {"status": "SUCCESS", **known, "warnings": warnings}
 
     def send(self, workflow: str, parcel: Parcel, **inputs: Any) -> dict[str, Any]:
         inputs |= {"container": self.name, "reason": self.reason}
@@ -187,16 +210,17 @@ def _shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _with_local_names(execution: Execution, origins: dict[str, Path]) -> Execution:
+def _renamed(problems: list[dict[str, Any]] | None, origins: dict[str, Path]) -> list[dict[str, Any]]:
     """Problems name the plan's files. Where the user knows a file by another name, they get that one."""
+    return [
+        {**each, "file": _shown(origins[each["file"]])} if each.get("file") in origins else each
+        for each in problems or ()
+    ]
 
-    def renamed(problems: list[dict[str, Any]] | None) -> list[dict[str, Any]]:
-        return [
-            {**each, "file": _shown(origins[each["file"]])} if each.get("file") in origins else each
-            for each in problems or ()
-        ]
 
-    output = {**execution.output, "warnings": renamed(execution.output.get("warnings"))}
+def _with_local_names(execution: Execution, origins: dict[str, Path]) -> Execution:
+    output = {**execution.output, "warnings": _renamed(execution.output.get("warnings"), origins)}
     if isinstance(error := output.get("error"), dict):
-        output["error"] = {**error, "message": cause_of(error), "problems": renamed(error.get("problems"))}
+        problems = _renamed(error.get("problems"), origins)
+        output["error"] = {**error, "message": cause_of(error), "problems": problems}
     return replace(execution, output=output)

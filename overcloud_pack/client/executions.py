@@ -13,6 +13,8 @@ from keystoneauth1.session import Session
 from mistralclient.api.base import APIException
 from mistralclient.api.v2.client import Client as MistralClient
 
+from overcloud_pack.engine.wording import without_context
+
 SERVICE_TYPE = "workflowv2"
 FINAL_STATES = ("SUCCESS", "ERROR", "CANCELLED")
 OUTAGE_SECONDS = 60
@@ -36,7 +38,8 @@ def explained(doing: str) -> Iterator[None]:
     try:
         yield
     except APIException as error:
-        raise ClientError(f"Cannot {doing}: {error.error_message}", error.error_code) from error
+        cause = without_context(str(error.error_message))
+        raise ClientError(f"Cannot {doing}: {cause}", error.error_code) from error
     except keystone_errors.ClientException as error:
         raise ClientError(f"Cannot {doing}: {error}", getattr(error, "http_status", None)) from error
 
@@ -56,7 +59,8 @@ class Execution:
 
 def _execution(resource: Any) -> Execution:
     output = json.loads(getattr(resource, "output", None) or "{}")
-    return Execution(resource.id, resource.workflow_name, resource.state, resource.state_info, output or {})
+    info = resource.state_info and without_context(resource.state_info)
+    return Execution(resource.id, resource.workflow_name, resource.state, info, output or {})
 
 
 class Client:

@@ -7,6 +7,7 @@ from overcloud_pack.client import ClientError
 from overcloud_pack.doctor import node_checks, service_checks, trials
 from overcloud_pack.doctor.findings import Finding
 from overcloud_pack.doctor.installation import Installation
+from overcloud_pack.engine import wording
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class Check:
         try:
             return list(self.find(installation))
         except ClientError as error:
+            if wording.means_unknown_function(str(error)):
+                cure = 'Restart the engines. If it stays, their log has the cause after "Could not load".'
+                return [Finding(str(error), cure)]
             return [Finding(str(error), "See that the service runs and is in the catalog, and read its log.")]
 
 

@@ -1,5 +1,8 @@
 """Threads for the requests that an engine causes, so that no transaction and no scheduler waits for them."""
 
+# Up to Mistral 20, eventlet puts its own Queue in place, which takes no type argument at run time.
+from __future__ import annotations
+
 import logging
 import queue
 import threading

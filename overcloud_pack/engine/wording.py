@@ -11,6 +11,15 @@ def means_lost_executor(cause: str) -> bool:
     return LOST_HEARTBEAT.rstrip(".") in cause or "was redelivered" in cause
 
 
+def without_context(cause: str) -> str:
+    """Older releases quote an expression's whole context, with the caller's token and the inputs."""
+    return re.sub(r"(?s), data=\{.*", "]", cause) if "[expression=" in cause else cause
+
+
+def means_unknown_function(cause: str) -> bool:
+    return 'Unknown function "pack_' in cause
+
+
 def means_no_answer(cause: str) -> bool:
     """Whether a call through Mistral's API failed because no engine or executor answered it."""
     return bool(re.search("timeout|timed out", cause, re.IGNORECASE))

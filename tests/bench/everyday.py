@@ -22,7 +22,7 @@ TARGETS = {
     "edit a count": ("edit without validation", 2),
     "edit a value that Heat evaluates": ("edit without validation", None),
     "read one parameter": ("history", 2),
-    "the history command": ("history", 3),
+    "the history command": ("its workflow", 3),
     "the show command": ("the history command", 1.5),
     "the push command, unchanged": ("the history command", 1.5),
 }
@@ -74,6 +74,7 @@ def main(rounds):
     plan = PlanUnderTest(cloud).create(trees.archive("11.6.0").read_bytes(), layout="compact")
     pushed = PlanUnderTest(cloud)
     known = steps(cloud, plan.name) | commands(sandbox, pushed.name)
+    known["its workflow"] = lambda: run(cloud, f"{REVISIONS}.history", container=pushed.name)
     # The steps take turns, so that a change in the machine's load touches all of them.
     # The first round warms the executor, and its push creates that plan.
     samples = [{step: seconds(work) for step, work in known.items()} for _ in range(rounds + 1)][1:]

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import click
+from pytest import ExitCode
 
 from overcloud_pack.sandbox import Sandbox
 from tests.clouds.matrix import CLOUDS, ON_REQUEST
@@ -18,8 +19,11 @@ def outcome_on(cloud, pytest_options):
     # ./run installs Ceph and MariaDB if the options need them.
     if subprocess.call([CHECKOUT / "run", "sandbox", "up", "--plain", *cloud.options.split()]):
         return "did not start"
-    pytest = [sys.executable, "-m", "pytest", "-m", "", *pytest_options, *cloud.tests]
-    return "failed" if subprocess.call(pytest, cwd=CHECKOUT) else "passed"
+    pytest = [sys.executable, "-m", "pytest", "-m", "", "--tb=short", *pytest_options]
+    runs = [["-s", *cloud.alone], *[["-n", "3", *cloud.side_by_side]] * bool(cloud.side_by_side)]
+    statuses = {subprocess.call([*pytest, *run], cwd=CHECKOUT) for run in runs}
+    # With -k, one of the two may select nothing.
+    return "passed" if statuses - {ExitCode.NO_TESTS_COLLECTED} == {ExitCode.OK} else "failed"
 
 
 @click.command()

@@ -7,14 +7,17 @@ STORE = (f"{SYSTEM}/store/test_store_on_swift.py", "tests/clouds/test_any_store.
 DEMO = f"{SYSTEM}/commands/test_demo.py::test_the_demo_forms_a_cluster_grows_it_and_leaves_nothing"
 EXECUTORS_DEATH = "tests/clouds/test_any_mistral.py::test_an_edit_outlives_its_executor"
 DOCTOR = "tests/clouds/test_any_mistral.py::test_doctor_finds_no_fault"
-EVERYWHERE = (DOCTOR, EXECUTORS_DEATH, DEMO, *STORE)
+SIDE_BY_SIDE = (DEMO, *STORE)
+EVERYWHERE = (DOCTOR, EXECUTORS_DEATH)
 
 
 @dataclass(frozen=True)
 class Cloud:
     options: str
     """Those of `sandbox up`."""
-    tests: tuple[str, ...] = EVERYWHERE
+    alone: tuple[str, ...] = EVERYWHERE
+    """Tests that stop services, or count on being the only user."""
+    side_by_side: tuple[str, ...] = SIDE_BY_SIDE
 
 
 CLOUDS = {
@@ -34,6 +37,8 @@ CLOUDS = {
 # Run only when named.
 ON_REQUEST = {
     "faults": Cloud(
-        "--store ceph --database mariadb --mistral 2025.1 --ha", (f"{SYSTEM}/outages/test_faults.py",)
+        "--store ceph --database mariadb --mistral 2025.1 --ha",
+        (f"{SYSTEM}/outages/test_faults.py", f"{SYSTEM}/outages/test_faults_in_batches.py"),
+        side_by_side=(),
     ),
 }

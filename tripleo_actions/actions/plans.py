@@ -14,7 +14,7 @@ from tripleo_actions import sources
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Layout, PlanName
 from tripleo_actions.operations import asking_heat, reading
 from tripleo_actions.operations.changes import Change, edit_plan, plans_of
-from tripleo_actions.operations.editing import intake, legacy
+from tripleo_actions.operations.editing import intake, last_upload, legacy
 from tripleo_actions.operations.editing.intake import Intake
 from tripleo_actions.operations.keeping import removal
 from tripleo_actions.plan.files import Files
@@ -31,6 +31,11 @@ GeneratePasswords = Annotated[
     bool, Field(description="Make the passwords that the plan and its live stack lack.")
 ]
 ValidateStack = Annotated[bool, Field(description="Have Heat check the templates before anything is stored.")]
+RemoveMissing = Annotated[bool, Field(description="Remove the files that the source does not have.")]
+KeepSettings = Annotated[
+    bool,
+    Field(description="Keep the parameters and environments that the source's plan-environment.yaml lacks."),
+]
 IncludePasswords = Annotated[bool, Field(description="With false, passwords and hidden values are left out.")]
 ChosenLayout = Annotated[
     Layout | None,
@@ -79,15 +84,8 @@ def update_plan(
     ] = None,
     validate_stack: ValidateStack = True,
     layout: ChosenLayout = None,
-    remove_missing: Annotated[
-        bool, Field(description="Remove the files that the source does not have.")
-    ] = False,
-    keep_settings: Annotated[
-        bool,
-        Field(
-            description="Keep the parameters and environments that the source's plan-environment.yaml lacks."
-        ),
-    ] = True,
+    remove_missing: RemoveMissing = False,
+    keep_settings: KeepSettings = True,
     exact: Exact = False,
 ) -> dict[str, Any]:
     """Lay new files over a plan, or take in those edited in Swift, and generate its templates again."""
@@ -105,6 +103,24 @@ def update_plan(
         request=choices.request,
     )
     return intake.update(call, edit, wanted).result("Plan updated.")
+
+
+@action
+def check_upload(
+    call: Call,
+    container: PlanName,
+    digest: Annotated[str, Field(description="Of the files and the choices, as the push command makes it.")],
+    validate_stack: ValidateStack = True,
+    remove_missing: RemoveMissing = False,
+    keep_settings: KeepSettings = True,
+    exact: Exact = False,
+) -> dict[str, Any]:
+    """Whether the plan exists, and an update's result if this upload is known to change nothing."""
+    if not plans_of(call).container(container).is_plan:
+        return {"exists": False, "unchanged": None}
+    options = {"remove_missing": remove_missing, "keep_settings": keep_settings, "exact": exact}
+    unchanged = last_upload.repeated(call, container, digest, validate_stack, options)
+    return fitted(call, {"exists": True, "unchanged": unchanged}, ["unchanged"])
 
 
 @action

@@ -30,6 +30,7 @@ READERS = frozenset(
         "parameters.get",
         "parameters.get_passwords",
         "parameters.search",
+        "plan.check_upload",
         "plan.describe",
         "plan.list",
         "plan.list_details",

@@ -80,10 +80,12 @@ class Outcome:
 
     def result(self, message: str, base: Mapping[str, Any] | None = None, **more: Any) -> dict[str, Any]:
         """`base` is what tripleo-common's action returns, with our keys to go beside its own."""
+        # The change is stored by now, so a large diff must not fail it.
+        return fitted(self.call, {**(base or {}), **more, **self.whole_result(message)})
+
+    def whole_result(self, message: str) -> dict[str, Any]:
         changes = diff(self.before, self.plan) if self.changed else {}
-        result = {
-            **(base or {}),
-            **more,
+        return {
             "message": self._message(message, changes),
             "revision": self.revision,
             "revision_id": self.revision_id,
@@ -91,8 +93,6 @@ class Outcome:
             "diff": changes,
             "warnings": [warning.to_dict() for warning in self.warnings[:MOST_LISTED]],
         }
-        # The change is stored by now, so a large diff must not fail it.
-        return fitted(self.call, result)
 
     def _message(self, done: str, changes: Mapping[str, Any]) -> str:
         """Many clients show only this, so it says what changed, and that there are warnings."""

@@ -1,5 +1,7 @@
 """A site's choices: the root template, roles, networks and environments that go on top of a base tree."""
 
+import hashlib
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -69,6 +71,13 @@ class Request(BaseModel):
     @property
     def chooses(self) -> bool:
         return bool(self.paths or self.parameters)
+
+
+def digest_of(files: Files, request: Request) -> str:
+    """Names an upload by all that decides its effect. The git commit is only recorded."""
+    contents = {path: hashlib.sha256(content).hexdigest() for path, content in sorted(files.items())}
+    choices = request.model_dump(exclude={"commit", "dirty"})
+    return hashlib.sha256(json.dumps([contents, repr(choices)]).encode()).hexdigest()
 
 
 def with_choices(plan: Plan, request: Request) -> Plan:

@@ -98,15 +98,23 @@ class Checkout:
         """The last revision whose plain objects were all written, or 0. Objects may be from any later one."""
         return self._seen.laid_out(self.head.manifest) if self.head else 0
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether the plain objects are those of the head, and no writer left anything undone."""
+        return (
+            self.head is not None
+            and not self.direct_edits
+            and self._seen.complete == self.head.name
+            and self._container.is_marked
+            and worktree.is_current(self.plan, self._tree.found.etags)
+        )
+
     def settle(self, origin: Origin) -> None:
         """Record direct edits, and finish what a crash or a late writer left undone."""
         self._confirm(self.plan, origin)
         if self.direct_edits:
             self._record_edits(origin)
-        elif self.head and not self._quota_reached:
-            is_current = worktree.is_current(self.plan, self._tree.found.etags)
-            if is_current and self._seen.complete == self.head.name and self._container.is_marked:
-                return
+        elif self.head and not self._quota_reached and not self.is_settled:
             # What looks left over may be the work of a writer that took over the lock.
             self.history.require_unchanged(self._seen)
             self._finish(self.head, taken_over=True)

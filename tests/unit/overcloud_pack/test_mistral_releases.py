@@ -1,9 +1,13 @@
 """Each call into Mistral's internals, bound to its signature in each tested release."""
 
 import subprocess
+import sys
 
 import pytest
+from mistralclient.api.base import APIException
 
+from overcloud_pack.client import ClientError, explained
+from overcloud_pack.doctor.checks import Check
 from overcloud_pack.engine import releases
 from overcloud_pack.sandbox import Shape
 from overcloud_pack.sandbox.choices import RELEASES
@@ -25,6 +29,30 @@ def test_a_call_that_does_not_fit_is_found(tmp_path):
     calls = "api.get_task_execution()", "api.gone(1)", "client().start_task(task_ex_id=1)"
     (tmp_path / "use.py").write_text("\n".join(["from mistral.db.v2 import api", *calls]))
     assert {each.split(":")[1] for each in mistral_signatures.examine(tmp_path)[1]} == {"2", "3", "4"}
+
+
+def test_all_entry_points_load_under_eventlet_as_older_releases_run_them():
+    script = (
+        "import eventlet; eventlet.monkey_patch(); from importlib.metadata import distribution\n"
+        "for point in distribution('overcloud-pack').entry_points: point.load()"
+    )
+    done = subprocess.run([sys.executable, "-Wignore", "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_context_that_an_older_release_quotes_is_not_printed():
+    def start(_installation=None):
+        with explained("start it"):
+            raise APIException(
+                400,
+                "Can not evaluate YAQL expression [expression=pack_credentials(), "
+                "error=Unknown function \"pack_credentials\", data={'auth_token': 'gAAAA'}]",
+            )
+
+    with pytest.raises(ClientError, match=r'function "pack_credentials"]$'):
+        start()
+    (finding,) = Check("workflows", start, asks_nodes=False).run(None)
+    assert "Restart the engines" in finding.cure and "gAAAA" not in finding.problem
 
 
 @pytest.mark.slow

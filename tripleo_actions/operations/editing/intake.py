@@ -14,6 +14,7 @@ from tripleo_actions.heat import tree as trees
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, Outcome, carry_out, plans_of, with_earlier_passwords
+from tripleo_actions.operations.editing import last_upload
 from tripleo_actions.operations.editing.parameters import with_values
 from tripleo_actions.operations.passwords import with_all_passwords, with_declared_secrets
 from tripleo_actions.plan import (
@@ -54,6 +55,8 @@ class Intake:
     """Whether the files are those of the live stack of the plan's name."""
     whole_plan: bool = False
     """Whether the files are another plan's, which are taken as they are."""
+    pushed: bool = False
+    """Whether the files came with their request, as the command line sends them."""
 
     def as_change(self, apply: Callable[[Plan], Plan]) -> Change:
         commit, dirty = self.request.commit, self.request.dirty
@@ -65,7 +68,10 @@ def create(call: Call, edit: Edit, intake: Intake) -> Outcome:
     with plans_of(call).starting(
         edit.container, call.task_key, filled=filled, dry_run=edit.dry_run
     ) as checkout:
-        outcome = _take_in(call, checkout, edit, *received(intake))
+        arrived, files = received(intake)
+        outcome = _take_in(call, checkout, edit, arrived, files)
+    if outcome.earlier is None:
+        _note_upload(outcome, arrived, files, None)
     taken_over = [] if intake.adopts else _live_stack_warnings(call, edit.container)
     return replace(outcome, warnings=[*taken_over, *outcome.warnings])
 
@@ -74,9 +80,18 @@ def update(call: Call, edit: Edit, intake: Intake) -> Outcome:
     plans = plans_of(call)
     plans.require(edit.container)
     # Others need not wait for the download.
-    intake, files = received(intake)
+    arrived, files = received(intake)
     with plans.editing(edit.container) as checkout:
-        return _take_in(call, checkout, edit, intake, files)
+        outcome = _take_in(call, checkout, edit, arrived, files)
+    options = {name: getattr(intake, name) for name in ("remove_missing", "keep_settings", "exact")}
+    _note_upload(outcome, arrived, files, options)
+    return outcome
+
+
+def _note_upload(outcome: Outcome, intake: Intake, files: Files, options: dict[str, bool] | None) -> None:
+    as_push_asks = intake.generate_passwords and intake.layout is None and intake.plan_environment is None
+    if intake.pushed and as_push_asks and not outcome.dry_run:
+        last_upload.note(outcome, site.digest_of(files, intake.request), intake.validate_stack, options)
 
 
 def received(intake: Intake) -> tuple[Intake, Files]:
@@ -92,6 +107,7 @@ def received(intake: Intake) -> tuple[Intake, Files]:
     if site.REQUEST_FILE in files:
         # The sender has applied .planignore.
         files = {path: content for path, content in files.items() if path != site.REQUEST_FILE}
+        intake = replace(intake, pushed=True)
     else:
         files = ignore.without_ignored(files, request.paths)
     if not intake.exact:

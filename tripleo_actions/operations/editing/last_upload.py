@@ -1,0 +1,43 @@
+"""Remembers what a plan was last pushed, so that the same files need not be sent and checked again.
+
+The note is in the cache. Without it, the push is made in full and has the same result.
+"""
+
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from overcloud_pack.framework.action import Call
+from tripleo_actions.operations.changes import Outcome, plans_of
+from tripleo_actions.store.cache import Cache
+
+
+def note(outcome: Outcome, digest: str, validated: bool, options: dict[str, bool] | None) -> None:
+    """`options` is None if the files made the plan, since it then has nothing else to keep or remove."""
+    unchanged = replace(outcome, before=outcome.plan, earlier=outcome.plan)
+    entry = {
+        "digest": digest,
+        "validated": validated,
+        "options": options,
+        "result": unchanged.whole_result(""),
+    }
+    Cache(outcome.call.cloud.swift).put(_key(outcome.plan.name), entry)
+
+
+def repeated(
+    call: Call, name: str, digest: str, validate: bool, options: dict[str, bool]
+) -> dict[str, Any] | None:
+    """An update's result, if this very upload was the last and nothing has happened since."""
+    last = Cache(call.cloud.swift).get(_key(name))
+    if not last or last["digest"] != digest or last["options"] not in (None, options):
+        return None
+    if validate and not last["validated"]:
+        return None
+    checkout = plans_of(call).read(name)
+    is_same = checkout.is_settled and checkout.revision_id() == last["result"]["revision_id"]
+    return dict(last["result"]) if is_same else None
+
+
+def _key(name: str) -> str:
+    # Another release may render the same files differently.
+    return f"last upload {version('overcloud-pack')} {name}"
