@@ -1,4 +1,4 @@
-"""The snapshot of the public interface. ``python -m tests.snapshot`` adds what is new to it."""
+"""The snapshot of the public interface. ``python -m tools`` adds what is new to it."""
 
 import json
 import sys
@@ -80,13 +80,9 @@ def breaks(old, new):
     )
 
 
-def update():
+def update() -> None:
     new = current()
     if broken := [each for old in released() for each in breaks(old, new)]:
         sys.exit("\n  ".join(["The snapshot is not updated, since callers would break:", *broken]))
     lines = (f"{json.dumps(name)}: {json.dumps(new[name])}" for name in sorted(new))
     PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-
-
-if __name__ == "__main__":
-    update()

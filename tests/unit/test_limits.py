@@ -74,6 +74,7 @@ def refusal(case):
     return raised.value.to_dict()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("case", CASES)
 def test_the_refusal_names_the_limit(case):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

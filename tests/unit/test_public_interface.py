@@ -37,7 +37,7 @@ def test_a_function_may_only_gain_optional_parameters(new, fits):
 
 
 def test_the_snapshot_is_up_to_date():
-    assert snapshot.current() == snapshot.stored(), "Run: .venv/bin/python -m tests.snapshot"
+    assert snapshot.current() == snapshot.stored(), "Run: .venv/bin/python -m tools"
 
 
 @pytest.mark.parametrize(

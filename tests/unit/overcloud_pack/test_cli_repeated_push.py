@@ -40,7 +40,7 @@ def test_the_answer_is_that_of_a_full_push_with_its_warnings(push, memory):
     assert sent and "Zone" in str(full["warnings"])
     again, sent = push()
     assert not sent and again == {**full, "status": "SUCCESS"}
-    memory.swift.delete_container(cache.CONTAINER)
+    memory.swift.remove_container(cache.CONTAINER)
     assert push() == (full, True)
 
 

@@ -73,6 +73,7 @@ def test_an_error_escapes_only_what_a_database_refuses(memory, text, shown):
     assert error["details"] == {"stderr": shown, shown: [shown]}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("character", ["x", "\0", "\u65e5", "\U0001f600"])
 @pytest.mark.parametrize(("length", "problems"), [(400_000, 1), (1000, 500), (5000, 1)])
 def test_a_large_error_fits_mistral_and_keeps_both_its_ends(memory, character, length, problems):

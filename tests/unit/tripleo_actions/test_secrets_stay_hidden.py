@@ -138,6 +138,7 @@ def outputs(project, name, sound, odd):
         yield project.attempt(f"tripleo.{action}", container=name, **inputs)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("first", range(0, CASES, 25))
 def test_the_marker_is_in_no_output(memory, caplog, first):
     caplog.set_level(logging.INFO)

@@ -89,6 +89,7 @@ def effective_values(plan):
     return {each["name"]: each["value"] for instance in instances for each in instance["parameters"].values()}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(5))
 def test_any_sequence_of_operations_keeps_the_plan_whole(seed):
     pick, plan, done = random.Random(seed), layout.empty_plan("random"), Counter()

@@ -73,6 +73,7 @@ class Race:
                 return
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("deployed", [False, True])
 @pytest.mark.parametrize(("first_name", "second_name"), product(OPERATIONS, repeat=2))
 def test_one_wins_and_the_loser_changes_nothing(first_name, second_name, deployed):

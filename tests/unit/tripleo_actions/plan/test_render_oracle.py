@@ -85,6 +85,7 @@ def oracle(files, folder):
     }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "version", [pytest.param(each, marks=[pytest.mark.slow] * (each != "11.6.0")) for each in trees.VERSIONS]
 )
@@ -98,6 +99,7 @@ def test_outputs_equal_the_releases_own(version, settings, tmp_path):
     assert [path for path, content in expected.items() if plan[path] != content] == []
 
 
+@pytest.mark.sweep
 def test_a_disabled_network_without_name_lower_gives_valid_yaml_on_queens():
     files = shipped("8.4.1")
     idle = yaml_io.dump([network("Idle", 77, enabled=False, vip=True)])

@@ -268,6 +268,7 @@ def test_a_template_is_stopped_at_its_line(source, cause, monkeypatch):
     assert cause in problem.message
 
 
+@pytest.mark.sweep
 def test_a_template_that_is_stuck_in_one_call_is_ended(monkeypatch):
     monkeypatch.setitem(runner.LIMITS, "file_seconds", 1)
     [problem] = problems({"t.j2.yaml": "{{ ([[0] * 9] * 999999) | sum(start=[]) | length }}"})

@@ -7,6 +7,7 @@ from tests.support import store_faults
 PAIRS = store_faults.PAIRS
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("first_seed", range(len(PAIRS)), ids=["+".join(pair) for pair in PAIRS])
 def test_a_pair_of_faults(first_seed):
     for seed in range(first_seed, 5 * len(PAIRS), len(PAIRS)):
