@@ -12,6 +12,7 @@ from keystoneauth1 import exceptions as keystone_errors
 from keystoneauth1.session import Session
 from mistralclient.api.base import APIException
 from mistralclient.api.v2.client import Client as MistralClient
+from requests import JSONDecodeError
 
 from overcloud_pack.engine.wording import without_context
 
@@ -40,6 +41,11 @@ def explained(doing: str) -> Iterator[None]:
     except APIException as error:
         cause = without_context(str(error.error_message))
         raise ClientError(f"Cannot {doing}: {cause}", error.error_code) from error
+    except JSONDecodeError as error:
+        raise ClientError(
+            f"Cannot {doing}: the answer is not JSON. Check the catalog's address. "
+            "Mistral 22 answers so if [healthcheck] is enabled in mistral.conf."
+        ) from error
     except keystone_errors.ClientException as error:
         raise ClientError(f"Cannot {doing}: {error}", getattr(error, "http_status", None)) from error
 

@@ -56,6 +56,10 @@ class Swift:
     def features(self) -> Features:
         return features_of(self._connections)
 
+    @property
+    def bulk_keeps_metadata(self) -> bool:
+        return not self.features.is_ceph
+
     def containers(self) -> list[str]:
         _, found = self._connection.get_account(headers=dict(NEWEST), full_listing=True)
         names = [container["name"] for container in found]
@@ -129,7 +133,11 @@ class Swift:
     def put_many(self, container: str, uploads: Sequence[Upload]) -> None:
         """Store objects side by side, and make the container if it is missing."""
         if len(uploads) >= _FEWEST_IN_BULK and self.features.bulk_upload:
-            uploads = self._left_after_bulk_upload(container, uploads)
+            packed = {
+                each.name: each for each in uploads if self.bulk_keeps_metadata or bulk.fits_plain_tar(each)
+            }
+            singly = [each for each in uploads if each.name not in packed]
+            uploads = singly + self._left_after_bulk_upload(container, list(packed.values()))
         try:
             _side_by_side(partial(self._put_upload, container), uploads)
         except ClientException as error:
@@ -181,9 +189,17 @@ class Swift:
 
     def _left_after_bulk_upload(self, container: str, uploads: Sequence[Upload]) -> list[Upload]:
         """Send a few archives, and return what the store does not hold afterwards."""
-        streams = min(_BULK_STREAMS, -(-len(uploads) // _BULK_STREAM_MINIMUM))
+        if len(uploads) < _FEWEST_IN_BULK:
+            return list(uploads)
+        is_ceph = self.features.is_ceph
+        # Ceph would make a missing container under the bare name, which may be another project's.
+        target = (self._own.find(container) or self._own.ensure(container, {})) if is_ceph else container
+        # Ceph stores an archive's files one after another, and waits for each.
+        streams = min(
+            REQUESTS_AT_ONCE if is_ceph else _BULK_STREAMS, -(-len(uploads) // _BULK_STREAM_MINIMUM)
+        )
         shares = [uploads[first::streams] for first in range(streams)]
-        _side_by_side(partial(bulk.extract, self._connections, container), shares)
+        _side_by_side(partial(bulk.extract, self._connections, target, is_ceph), shares)
         prefix = os.path.commonprefix([upload.name for upload in uploads]).rpartition("/")[0]  # noqa: RUF071
         listed = {entry.name: entry.etag for entry in self.listing(container, prefix) or []}
         # A listing can lag, so each object that it lacks is read.

@@ -227,7 +227,7 @@ class StoreContract:
             name,
             "copy",
             ours.content,
-            {"x-object-meta-plan-revision": ours.headers["x-object-meta-plan-revision"]},
+            {"x-object-meta-plan-revision": ours.headers.get("x-object-meta-plan-revision", "")},
         )
         assert files(swift, name)["copy"] == b"a"
 
@@ -281,7 +281,7 @@ class StoreContract:
         aside = swift.get(name, "a.yaml")
         edit(swift, name, {"a.yaml": b"newer"})
         stamp = "x-object-meta-plan-revision"
-        swift.put(name, "a.yaml", aside.content, {stamp: aside.headers[stamp]})
+        swift.put(name, "a.yaml", aside.content, {stamp: aside.headers.get(stamp, "")})
         assert edit(swift, name, {"other": b""}) == 4
         assert files(swift, name)["a.yaml"] == objects(swift, name)["a.yaml"] == b"a"
 
@@ -298,6 +298,23 @@ class StoreContract:
             carried_out(swift, late, lambda late: late.plan.changed({"a.yaml": b"late"}))
         checkout = plans(swift).read(name)
         assert (checkout.plan["a.yaml"], checkout.at(2)["a.yaml"]) == (b"winner", b"late")
+        assert [each.file for each in checkout.warnings] == ["a.yaml"]
+
+    def test_a_late_write_of_a_plans_creator_is_undone(self, swift, name):
+        name, many = f"{name}-new", FIRST | {f"file-{number}": b"first" for number in range(4)}
+
+        def stall(method, arguments, send):
+            if method == "put_many":
+                edit(swift, name, {"a.yaml": b"winner"})
+                send()
+                raise ServiceUnavailable("It dies after its late write.")
+            return send()
+
+        late = Checkout(Intercepted(swift, stall), name, marked=False)
+        with pytest.raises(ServiceUnavailable):
+            carried_out(swift, late, lambda late: late.plan.changed(many))
+        checkout = plans(swift).read(name)
+        assert dict(checkout.plan) == many | {"a.yaml": b"winner"}
         assert [each.file for each in checkout.warnings] == ["a.yaml"]
 
     def test_a_late_deletion_is_undone(self, swift, name):

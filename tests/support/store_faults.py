@@ -62,6 +62,8 @@ class Sequence:
     def __init__(self, seed):
         self.random, self.pair = random.Random(seed), PAIRS[seed % len(PAIRS)]
         self.calm = Project.in_memory()
+        # Every other round of pairs is on a store like Ceph.
+        self.calm.swift.bulk_keeps_metadata = seed // len(PAIRS) % 2 == 0
         self.swift, self.frozen, self.full = self.calm.swift, {}, set()
         self.project = self.calm.using(swift=Intercepted(self.swift, self._around))
         self.marks, self.story = (f"M{number}x" for number in itertools.count()), []

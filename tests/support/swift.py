@@ -11,7 +11,8 @@ from overcloud_pack.services.swift import Listed, Stored
 
 
 class MemorySwift:
-    def __init__(self):
+    def __init__(self, bulk_keeps_metadata=True):
+        self.bulk_keeps_metadata = bulk_keeps_metadata
         self.url = self.public_url = f"memory://{uuid.uuid4().hex}"
         self._headers = {}
         self._objects = {}
@@ -67,7 +68,8 @@ class MemorySwift:
             self.put_container(container)
         for upload in uploads:
             headers = {f"x-object-meta-{key}": value for key, value in upload.metadata.items()}
-            self.put(container, upload.name, upload.content, headers)
+            kept = self.bulk_keeps_metadata or not upload.metadata_optional
+            self.put(container, upload.name, upload.content, headers if kept else {})
 
     def delete_many(self, container, names):
         for name in names:
@@ -89,6 +91,10 @@ class Intercepted:
     @property
     def identity(self):
         return f"{self._swift.identity} {self.url}" if self.url != self._swift.url else self._swift.identity
+
+    @property
+    def bulk_keeps_metadata(self):
+        return self._swift.bulk_keeps_metadata
 
     def reference(self, container, name):
         return self._swift.reference(container, name)

@@ -79,6 +79,8 @@ class Worktree:
             return
         number = stamped_revision(self._head.name, path, stored)
         found.stamped |= number is not None
+        if blob and not number and _may_lack_stamp(path, 1) and not self._swift.bulk_keeps_metadata:
+            number = 1
         if blob and number and self._is_late and self._is_late(number, path, blob):
             found.late[path] = number
         else:
@@ -108,7 +110,12 @@ def lay_out(swift: Swift, plan: Plan, number: int, etags: Mapping[str, str]) -> 
     """Make the container, now at `etags`, show revision `number`. Returns its new etags."""
     wanted = plain_etags(plan)
     uploads = [
-        Upload(path, plan[path], {_STAMP: f"{number} {_seal(plan.name, path, etag)}"})
+        Upload(
+            path,
+            plan[path],
+            {_STAMP: f"{number} {_seal(plan.name, path, etag)}"},
+            _may_lack_stamp(path, number),
+        )
         for path, etag in sorted(wanted.items())
         if etags.get(path) != etag
     ]
@@ -116,6 +123,11 @@ def lay_out(swift: Swift, plan: Plan, number: int, etags: Mapping[str, str]) -> 
     swift.delete_many(plan.name, sorted(etags.keys() - wanted.keys()))
     swift.put_many(plan.name, uploads)
     return wanted
+
+
+def _may_lack_stamp(path: str, number: int) -> bool:
+    """Only a new plan has so many files that this pays. A repair goes by the meta files' stamps."""
+    return number == 1 and path not in META_FILES
 
 
 def plain_etags(plan: Plan) -> dict[str, str]:

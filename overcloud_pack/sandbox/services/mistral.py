@@ -52,7 +52,7 @@ def _server(state: State, server: str, node: str = "mistral", suffix: str = "") 
         env={"TMPDIR": str(folder)},
         needs=[*database.NEEDS, "rabbitmq", "mistral-database"],
         ports=[api_port] if is_api else [],
-        ready=answers(state.url(api_port, "/healthcheck")) if is_api else logs("server started"),
+        ready=answers(state.url(api_port, "/")) if is_api else logs("server started"),
         # After SIGTERM a stock server takes up to a minute, even when idle.
         stop_signal=signal.SIGINT if stock else signal.SIGTERM,
     )
@@ -71,7 +71,7 @@ def _highly_available(state: State) -> Iterator[Row]:
         files={"haproxy.cfg": state.render("haproxy.cfg", controllers=CONTROLLERS)},
         needs=[f"mistral-api-{number}" for number in CONTROLLERS],
         ports=["mistral", "haproxy-stats"],
-        ready=answers(state.url("mistral", "/healthcheck")),
+        ready=answers(state.url("mistral", "/")),
     )
 
 

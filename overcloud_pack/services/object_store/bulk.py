@@ -1,6 +1,7 @@
 """Bulk requests. They report failures inside a 200 reply, and not every success that they report is one."""
 
 import io
+import re
 import tarfile
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
@@ -16,12 +17,19 @@ from overcloud_pack.services.object_store.objects import Upload
 
 # How a store without the middleware takes these requests: as a container's PUT, and an account's POST.
 _NOT_UNDERSTOOD = (HTTPStatus.CREATED, HTTPStatus.ACCEPTED, HTTPStatus.NO_CONTENT)
+_PLAIN_NAME = re.compile(r"\w[\w./-]{0,98}", re.ASCII)
 
 
-def extract(connections: Connections, container: str, uploads: Sequence[Upload]) -> None:
+def fits_plain_tar(upload: Upload) -> bool:
+    """Ceph knows only tar's oldest header. It cuts long names, garbles others and drops metadata."""
+    return upload.metadata_optional and _PLAIN_NAME.fullmatch(upload.name) is not None
+
+
+def extract(connections: Connections, container: str, plain: bool, uploads: Sequence[Upload]) -> None:
     """Send an archive for the store to unpack. The caller must look at what came of it."""
     archive = io.BytesIO()
-    with tarfile.open(fileobj=archive, mode="w", format=tarfile.PAX_FORMAT) as tar:
+    form = tarfile.USTAR_FORMAT if plain else tarfile.PAX_FORMAT
+    with tarfile.open(fileobj=archive, mode="w", format=form) as tar:
         for upload in uploads:
             member = tarfile.TarInfo(upload.name)
             member.size = len(upload.content)

@@ -46,8 +46,7 @@ def features_of(connections: Connections) -> Features:
     allowed = info.get("tempurl", {}).get("allowed_digests", _BEST_DIGESTS_FIRST)
     return Features(
         is_ceph=is_ceph,
-        # Ceph unpacks archives too, but cuts long names, garbles others and drops metadata.
-        bulk_upload=has_bulk and not is_ceph,
+        bulk_upload=has_bulk,
         deletes_per_request=deletes if has_bulk else 0,
         digests=[digest for digest in _BEST_DIGESTS_FIRST if digest in allowed],
     )

@@ -23,6 +23,8 @@ class Upload:
     name: str
     content: bytes
     metadata: Mapping[str, str]
+    metadata_optional: bool = False
+    """Whether it may be stored without its metadata, where that is faster."""
 
     @property
     def etag(self) -> str:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import requests
 from mistralclient.api.base import APIException
 
 from overcloud_pack.client import ClientError, explained
@@ -53,6 +54,11 @@ def test_the_context_that_an_older_release_quotes_is_not_printed():
         start()
     (finding,) = Check("workflows", start, asks_nodes=False).run(None)
     assert "Restart the engines" in finding.cure and "gAAAA" not in finding.problem
+
+
+def test_an_empty_page_in_place_of_an_answer_is_explained():
+    with pytest.raises(ClientError, match="healthcheck"), explained("list the workbooks"):
+        requests.Response().json()
 
 
 @pytest.mark.slow

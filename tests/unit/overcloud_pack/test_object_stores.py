@@ -64,6 +64,20 @@ def test_a_store_that_garbles_gets_no_more_archives(start, kind, archives):
     assert sum("extract-archive" in each for each in store.requests) == archives
 
 
+def test_ceph_gets_in_archives_only_plain_names_that_need_no_metadata_and_only_in_our_container(start):
+    store = start(**KINDS["ceph"])
+    store.account("rival").put_container("plan")
+    plain = {f"dir/plain-{number}.yaml": b"p" for number in range(3)}
+    optional = [Upload(name, content, {"stamp": "1"}, True) for name, content in (FILES | plain).items()]
+    swift = store.account()
+    swift.put_many("plan", [*optional, Upload("meta.yaml", b"m", {"stamp": "1"})])
+    assert (held(store, "plan"), held(store, "plan.shop")) == ({}, FILES | plain | {"meta.yaml": b"m"})
+    stamped = {
+        name for name in held(store, "plan.shop") if "x-object-meta-stamp" in swift.get("plan", name).headers
+    }
+    assert stamped == FILES.keys() - {"a.yaml", "empty"} | {"meta.yaml"}
+
+
 def test_middleware_that_goes_away_loses_nothing(start):
     store = start()
     swift = store.account()

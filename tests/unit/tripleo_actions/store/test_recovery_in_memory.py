@@ -15,6 +15,14 @@ class TestInMemory(RecoveryContract):
         return memory
 
 
+@pytest.mark.sweep
+class TestWhereBulkDropsMetadata(RecoveryContract):
+    @pytest.fixture
+    def project(self, memory):
+        memory.swift.bulk_keeps_metadata = False
+        return memory
+
+
 @pytest.mark.parametrize("lost", [PLAN, f"{PLAN}.revisions"])
 def test_a_plan_of_the_first_release_is_repaired_with_every_revision(memory, lost):
     stored = json.loads((FOLDER / "0.1.json").read_text())

@@ -13,6 +13,13 @@ class TestInMemory(StoreContract):
         return MemorySwift()
 
 
+@pytest.mark.sweep
+class TestWhereBulkDropsMetadata(StoreContract):
+    @pytest.fixture
+    def swift(self):
+        return MemorySwift(bulk_keeps_metadata=False)
+
+
 def test_an_edit_stores_only_what_changed():
     swift, written = MemorySwift(), []
     tree = OTHER | {f"file-{index}": str(index).encode() * 100 for index in range(3000)}
