@@ -57,7 +57,9 @@ class Sandbox:
 
     @property
     def mistral_config(self) -> Path:
-        return self.folder / "mistral/mistral.conf"
+        """With several nodes, the first one's."""
+        nodes = self.shape.nodes
+        return self.folder / (f"node-{min(nodes)}" if nodes else "mistral") / "mistral.conf"
 
     @property
     def store_process(self) -> str:
