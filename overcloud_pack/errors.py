@@ -66,6 +66,13 @@ def _with_problems(message: str, problems: list[Problem]) -> str:
     return f"{message.rstrip('.')}: {'; '.join(causes)}"
 
 
+def named(names: Iterable[str], most: int = 50) -> str:
+    """A list for a message."""
+    listed = [*map(str, names)]
+    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """Return " (did you mean 'X'?)" for the nearest known name, or nothing."""
     by_folded = {candidate.casefold(): candidate for candidate in known}

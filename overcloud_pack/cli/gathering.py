@@ -10,10 +10,9 @@ from typing import Any
 from overcloud_pack.cli import git
 from overcloud_pack.cli.common import Failure
 from overcloud_pack.cli.folder import Folder
-from overcloud_pack.errors import PackError, Problem
-from tripleo_actions.plan import ignore, links, site
+from overcloud_pack.errors import PackError, Problem, named
+from tripleo_actions.plan import ignore, links, site_request
 from tripleo_actions.plan.files import META_FILES
-from tripleo_actions.plan.keeping import named
 from tripleo_actions.plan.tree import Budget
 
 _ENVIRONMENT_SUFFIXES = (".yaml", ".yml")
@@ -40,7 +39,7 @@ class Gathered:
     tree: dict[str, bytes]
     """The folder's own files."""
     added: dict[str, bytes]
-    request: site.Request
+    request: site_request.Request
     origins: dict[str, Path]
     """Where each file that a flag led to is on this machine."""
     warnings: list[Problem]
@@ -100,7 +99,7 @@ class _Gatherer:
         # The site's repository says more than that of the templates.
         sent.sort(key=lambda path: path.is_relative_to(root))
         commit = git.commit_of([*sent, *(root / path for path in self._tree)], root if self._folder else None)
-        request = site.Request(
+        request = site_request.Request(
             template=template,
             roles_file=roles,
             networks_file=networks,
@@ -215,7 +214,7 @@ class _Gatherer:
             taken = {links.LINKS_FILE, *self._names.values(), *self._added}
             taken |= set() if links.LINKS_FILE in self._tree else self._tree.keys()
             names = (
-                "/".join([site.FOLDER + f"{number}" * (number > 1), *parts])
+                "/".join([site_request.FOLDER + f"{number}" * (number > 1), *parts])
                 for number in range(1, len(taken) + 2)
             )
             self._names[path] = next(name for each in names if (name := each.replace("//", "/")) not in taken)

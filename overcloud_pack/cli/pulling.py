@@ -11,7 +11,7 @@ from overcloud_pack.cli.folder import Files, Folder, Marker, Merge, belongs_in_f
 from overcloud_pack.cli.printing import listed, print_line, warn_of_files
 from overcloud_pack.client import Client, download
 from overcloud_pack.errors import Problem
-from tripleo_actions.plan import archive, merging
+from tripleo_actions.plan import archive
 from tripleo_actions.plan.files import META_FILES
 from tripleo_actions.plan.ignore import PLANIGNORE
 
@@ -101,6 +101,9 @@ def _merged(
     client: Client, marker: Marker | None, paths: Iterable[str], local: Files, remote: Files
 ) -> tuple[dict[str, bytes], list[Problem | str]]:
     """The files that both sides changed: meta files merged by key, and the conflicts."""
+    # Slow to load, and a push needs this module too.
+    from tripleo_actions.plan import merging
+
     mergeable = {path for path in paths if path in META_FILES and path in local and path in remote}
     base = _last_synced(client, marker) if marker and mergeable else {}
     merged: dict[str, bytes] = {}

@@ -27,7 +27,7 @@ from overcloud_pack.cli.printing import (
 )
 from overcloud_pack.cli.pulling import Snapshot, fetch, project_of
 from overcloud_pack.client import Client, Execution, read, result_of, uploaded
-from tripleo_actions.plan import archive, site
+from tripleo_actions.plan import archive, site_request
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Push:
             "exact": self.exact,
         }
         question = {
-            "digest": site.digest_of(gathered.files, gathered.request),
+            "digest": site_request.digest_of(gathered.files, gathered.request),
             "validate_stack": self.validate,
         }
         known = read(
@@ -186,7 +186,7 @@ def send(
     if_stale: str = "",
 ) -> dict[str, Any]:
     """Run a workflow that takes the files as its source_url, and return its output."""
-    content = archive.pack({**files, site.REQUEST_FILE: gathered.request.dump()})
+    content = archive.pack({**files, site_request.REQUEST_FILE: gathered.request.dump()})
     if len(content) > archive.MAX_ARCHIVE_BYTES:
         raise Failure(f"Packed, the files are over the limit of {archive.MAX_ARCHIVE_BYTES} bytes.")
     print_warnings(warning.to_dict() for warning in gathered.warnings)

@@ -106,7 +106,7 @@ def read_folder(
 ) -> dict[str, bytes]:
     """`skip` is asked about each path before it is read; a folder's path ends with a slash."""
     try:
-        return plan_files(dict(_folder_entries(path.resolve(), path.resolve(), Budget(), skip)), left_out)
+        return plan_files(dict(_folder_entries(str(path.resolve()), "", Budget(), skip)), left_out)
     except OSError as error:
         raise InvalidArchive(f"Cannot read {error.filename}: {error.strerror}.") from None
 
@@ -192,23 +192,26 @@ def _without_top_folder(entries: dict[str, bytes | str]) -> dict[str, bytes | st
 
 
 def _folder_entries(
-    root: Path, folder: Path, budget: Budget, skip: Callable[[str], bool]
+    folder: str, prefix: str, budget: Budget, skip: Callable[[str], bool]
 ) -> Iterator[tuple[str, bytes | str]]:
-    for item in sorted(folder.iterdir()):
-        path = item.relative_to(root).as_posix()
-        if is_litter(path) or skip(f"{path}/" if item.is_dir() else path):
+    """With scandir and plain strings, since pathlib is slow on a large tree."""
+    for item in sorted(os.scandir(folder), key=lambda item: item.name):
+        path = prefix + item.name
+        is_folder = Path(item).is_dir() if item.is_symlink() else item.is_dir()
+        if is_litter(path) or skip(f"{path}/" if is_folder else path):
             continue
         if item.is_symlink():
             budget.spend(0)
-            target = item.readlink()
+            target = Path(item).readlink()
             yield (
                 path,
                 os.path.relpath(os.path.realpath(item), folder) if target.is_absolute() else str(target),
             )
-        elif item.is_dir():
-            yield from _folder_entries(root, item, budget, skip)
+        elif is_folder:
+            yield from _folder_entries(item.path, f"{path}/", budget, skip)
         elif item.is_file():
             budget.spend(item.stat().st_size)
-            yield path, item.read_bytes()
+            with io.FileIO(item.path) as file:
+                yield path, file.readall()
         else:
             raise InvalidArchive(f"{path!r} is neither a plain file, a folder nor a link.")

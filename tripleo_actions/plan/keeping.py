@@ -1,12 +1,12 @@
 """What a plan keeps of its own when new files arrive, and the warnings that name it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.errors import PackError, Problem, named
 from overcloud_pack.values import same
-from tripleo_actions.plan import environment, networks, roles, site
+from tripleo_actions.plan import environment, networks, roles, site, site_request
 from tripleo_actions.plan.files import NETWORK_DATA, PLAN_ENVIRONMENT, ROLES_DATA, Files, Plan
 from tripleo_actions.plan.links import LINKS_FILE, Links
 from tripleo_actions.plan.merging import comments
@@ -17,7 +17,6 @@ VALUE_SECTIONS = ("derived_parameters", "parameter_defaults")
 _MAP_SECTIONS = (*VALUE_SECTIONS, "resource_registry")
 _WHOLE_SECTIONS = ("policy",)
 _PASSWORD_CHOICES = "passwords_from_environments"
-_MOST_NAMED = 50
 _TO_REMOVE = "To make the plan equal to the files, use --exact (the input exact)"
 
 
@@ -34,7 +33,7 @@ def sites_files(plan: Plan, files: Files) -> dict[str, bytes]:
     sent = {
         path
         for path in old.files.keys() & files.keys()
-        if path.startswith(site.FOLDER) or files[path] != plan.get(path)
+        if path.startswith(site_request.FOLDER) or files[path] != plan.get(path)
     }
     valid = Links(
         files={path: each for path, each in old.files.items() if path not in sent}, folders=old.folders
@@ -43,7 +42,7 @@ def sites_files(plan: Plan, files: Files) -> dict[str, bytes]:
     return {**kept, LINKS_FILE: valid.merged(Links.load(files.get(LINKS_FILE, b""))).dump()}
 
 
-def sites_roles_and_networks(plan: Plan, files: Files, request: site.Request) -> dict[str, bytes]:
+def sites_roles_and_networks(plan: Plan, files: Files, request: site_request.Request) -> dict[str, bytes]:
     """A tree's stock files do not replace those that the site chose, unless it chooses again."""
     # Files that have the record were pulled from the plan, so their roles are the site's.
     chosen = {*request.meta_files, *request.paths, *site.taken_from(settings_in(files))}
@@ -99,7 +98,7 @@ def unless_only_moved(plan: Plan, earlier: Plan) -> Plan:
     return plan.changed({PLAN_ENVIRONMENT: old}) if equal else plan
 
 
-def what_stays(plan: Plan, files: Files, request: site.Request) -> Iterator[Problem]:
+def what_stays(plan: Plan, files: Files, request: site_request.Request) -> Iterator[Problem]:
     """Name the settings of the new plan that neither its source nor the request has. Secrets always stay."""
     own = environment.load(settings_in(files))
     now, secrets = environment.load(plan), Secrets(plan)
@@ -161,7 +160,7 @@ def lost_policy(plan: Plan, earlier: Plan) -> Iterator[Problem]:
 
 
 def what_a_release_replaces(
-    plan: Plan, earlier: Plan, files: Files, request: site.Request
+    plan: Plan, earlier: Plan, files: Files, request: site_request.Request
 ) -> Iterator[Problem]:
     """A release of the templates brings stock roles and networks, which take the place of the site's."""
     sources = [path for path in files if path.endswith(".j2.yaml")]
@@ -180,9 +179,3 @@ def what_a_release_replaces(
                     "To take a new release and keep the plan's own, use upgrade or upgrade_templates",
                     meta,
                 )
-
-
-def named(names: Iterable[str]) -> str:
-    listed = [*map(str, names)]
-    more = f" and {len(listed) - _MOST_NAMED} more" if len(listed) > _MOST_NAMED else ""
-    return ", ".join(listed[:_MOST_NAMED]) + more

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.errors import PackError, Problem, named
 from overcloud_pack.values import same
 from tripleo_actions.plan import environment, layers, own_passwords
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.keeping import VALUE_SECTIONS, named
+from tripleo_actions.plan.keeping import VALUE_SECTIONS
 from tripleo_actions.plan.parsed import parsed
 from tripleo_actions.plan.secrets import Secrets, without_secrets
 from tripleo_actions.plan.yaml_edit import rewrite

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from overcloud_pack.errors import PackError, Problem
-from tripleo_actions.plan import environment, layers, links, render, roles, site
+from overcloud_pack.errors import PackError, Problem, named
+from tripleo_actions.plan import environment, layers, links, render, roles, site_request
 from tripleo_actions.plan.files import NETWORK_DATA, PLAN_ENVIRONMENT, ROLES_DATA, Files, Plan
-from tripleo_actions.plan.keeping import named
 from tripleo_actions.plan.parsed import parsed
 from tripleo_actions.plan.templates import Reference, Resolver
 
 _OWN_FILES = (PLAN_ENVIRONMENT, ROLES_DATA, NETWORK_DATA, "configuration-steps.yaml", ".planignore")
 # python-tripleoclient puts a site's files in the first, and steps keep their scripts in the second.
-_OWN_FOLDERS = (site.FOLDER, "user-files/", "user-environments/", "Resources/")
+_OWN_FOLDERS = (site_request.FOLDER, "user-files/", "user-environments/", "Resources/")
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from tripleo_actions.plan import (
     render,
     root_template,
     site,
+    site_request,
 )
 from tripleo_actions.plan.files import CAPABILITIES_MAP, PLAN_ENVIRONMENT, Files, Plan
 from tripleo_actions.plan.parsed import environment_data
@@ -50,7 +51,7 @@ class Intake:
     plan_environment: Mapping[str, Any] | None = None
     exact: bool = False
     """Make the plan equal to the files and the request. Only secrets stay."""
-    request: site.Request = field(default_factory=site.Request)
+    request: site_request.Request = field(default_factory=site_request.Request)
     adopts: bool = False
     """Whether the files are those of the live stack of the plan's name."""
     whole_plan: bool = False
@@ -91,7 +92,9 @@ def update(call: Call, edit: Edit, intake: Intake) -> Outcome:
 def _note_upload(outcome: Outcome, intake: Intake, files: Files, options: dict[str, bool] | None) -> None:
     as_push_asks = intake.generate_passwords and intake.layout is None and intake.plan_environment is None
     if intake.pushed and as_push_asks and not outcome.dry_run:
-        last_upload.note(outcome, site.digest_of(files, intake.request), intake.validate_stack, options)
+        last_upload.note(
+            outcome, site_request.digest_of(files, intake.request), intake.validate_stack, options
+        )
 
 
 def received(intake: Intake) -> tuple[Intake, Files]:
@@ -99,14 +102,14 @@ def received(intake: Intake) -> tuple[Intake, Files]:
     files = intake.fetch() if intake.fetch else {}
     if intake.whole_plan:
         return intake, files
-    request = site.Request.within(files).under(intake.request)
+    request = site_request.Request.within(files).under(intake.request)
     if isinstance(files, Committed):
-        request = request.under(site.Request(commit=files.commit, dirty=False))
+        request = request.under(site_request.Request(commit=files.commit, dirty=False))
     if intake.plan_environment is not None and request.chooses:
         raise InvalidInput("plan_environment replaces all settings, so it cannot go with other choices.")
-    if site.REQUEST_FILE in files:
+    if site_request.REQUEST_FILE in files:
         # The sender has applied .planignore.
-        files = {path: content for path, content in files.items() if path != site.REQUEST_FILE}
+        files = {path: content for path, content in files.items() if path != site_request.REQUEST_FILE}
         intake = replace(intake, pushed=True)
     else:
         files = ignore.without_ignored(files, request.paths)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from overcloud_pack.errors import InvalidInput, Problem
+from overcloud_pack.errors import InvalidInput, Problem, named
 from overcloud_pack.framework.action import Call
 from tripleo_actions import compose
 from tripleo_actions.compose import layout
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, checked, edit_plan, plans_of
 from tripleo_actions.operations.passwords import with_declared_secrets
-from tripleo_actions.plan import environment, keeping, layers, releases, render, site
+from tripleo_actions.plan import environment, keeping, layers, releases, render, site, site_request
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.kept_secrets import restored
 from tripleo_actions.plan.parsed import parsed
@@ -99,7 +99,7 @@ def _differences(plan: Plan, tested: Plan) -> Iterator[Problem]:
     """What was in force in the test, and is not here."""
     mine = environment.load(plan).paths
     if unused := [path for path in environment.load(tested).paths if path not in mine]:
-        message = f"plan {tested.name} also uses {keeping.named(unused)}, and this plan does not"
+        message = f"plan {tested.name} also uses {named(unused)}, and this plan does not"
         yield Problem(message, PLAN_ENVIRONMENT, field="environments")
     values, secrets = layers.values(plan), Secrets(tested)
     for name, setting in layers.settings(tested).items():
@@ -110,5 +110,5 @@ def _differences(plan: Plan, tested: Plan) -> Iterator[Problem]:
         if plan.digest(meta) != tested.digest(meta):
             yield Problem(f"stays this plan's own, from {site.taken_from(plan)[meta]}", meta)
     for path in mine:
-        if path not in tested and not path.startswith(site.FOLDER):
+        if path not in tested and not path.startswith(site_request.FOLDER):
             yield Problem(f"plan {tested.name} has no such file, so this plan's is kept", path)

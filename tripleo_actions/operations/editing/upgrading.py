@@ -14,7 +14,7 @@ from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import ask_heat, edit_plan, plans_of
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.operations.editing.parameters import with_values
-from tripleo_actions.plan import environment, keeping, layers, releases, render, site
+from tripleo_actions.plan import environment, keeping, layers, releases, render, site, site_request
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import Files, Plan
 
@@ -55,7 +55,7 @@ def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> dict[str, Any]:
     )
 
 
-def _upgraded(earlier: Plan, release: Files, request: site.Request) -> Plan:
+def _upgraded(earlier: Plan, release: Files, request: site_request.Request) -> Plan:
     if compose.is_composed(earlier):
         raise InvalidInput(
             f"Plan {earlier.name} is composed, and has no base tree. Upgrade its roles instead."
