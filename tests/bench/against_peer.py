@@ -142,9 +142,9 @@ def main(rounds, peer_rounds):
     sandbox = Sandbox()
     sandbox.up()
     cloud = Cloud(sandbox.client("demo"))
+    peer = of_peer(cloud, peer_rounds)
     cold, warm, through = of_pack(cloud, rounds)
     bare = bare_upload(cloud)
-    peer = of_peer(cloud, peer_rounds)
     missed = report(peer, cold, warm, through)
     ours, theirs = median(through["checked_update"]), median(peer["checked_update"])
     print(

@@ -1,5 +1,6 @@
 """tripleo-common's actions, in the order of its workflows. In the peer's Python: TREE URL HEAT PLAN."""
 
+import functools
 import logging
 import os
 import sys
@@ -45,6 +46,8 @@ def add_role():
 
 def checked_update():
     heat = heatclient.client.Client("1", heat_url, token=token)
+    # As the pack does: the sandbox has no Neutron or Nova.
+    heat.stacks.validate = functools.partial(heat.stacks.validate, ignore_errors="99001")
     with mock.patch.dict(clients, get_orchestration_client=heat):
         run(parameters.UpdateParametersAction({"CloudName": "checked.example.org"}, name))
 
