@@ -39,7 +39,7 @@ def fitted(
         note = f"{note} {NO_URL}"
     message = f"{shortened(result.get('message', ''), _LONGEST_MESSAGE)} {note}".strip()
     kept = {**result, "tempurl": url, "message": message}
-    others = [key for key, value in result.items() if key != "message" and _is_bulky(value)]
+    others = [key for key, value in result.items() if key not in ("message", *bulky) and _is_bulky(value)]
     for key in [*bulky, *sorted(others, key=lambda key: -stored_size(result[key]))]:
         kept[key] = None
         if fits(kept):

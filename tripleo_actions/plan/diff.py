@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from threading import Lock
 from typing import Any
+
+from cachetools import LRUCache, cached
 
 from overcloud_pack.errors import PackError
 from overcloud_pack.values import differing
@@ -90,9 +93,16 @@ def _parameters(before: Plan, after: Plan, secrets: Secrets) -> dict[str, Any]:
     old, new = _values(before), _values(after)
     unused = {*passwords.NAMES} & environment.load(after).passwords.keys() - old.keys() if after else set()
     for path in after:
-        if unused and b"heat_template_version" in (content := after[path]):
-            unused = {name for name in unused if name.encode() not in content}
+        if unused:
+            unused -= _passwords_mentioned(after, path)
     return _maps(old, {name: value for name, value in new.items() if name not in unused}, secrets)
+
+
+@cached(LRUCache(20_000), key=lambda plan, path: plan.digest(path), lock=Lock())
+def _passwords_mentioned(plan: Plan, path: str) -> frozenset[str]:
+    content = plan[path]
+    is_template = b"heat_template_version" in content
+    return frozenset(name for name in passwords.NAMES if is_template and name.encode() in content)
 
 
 def _values(plan: Plan) -> dict[str, Any]:

@@ -28,17 +28,32 @@ class Scrubber:
             spellings.update(f"{mark}{value}{mark}" for value in short for mark in "\"'")
         self._spellings = sorted(spellings, key=len, reverse=True)
         self._joined = "\n".join(self._values)
+        longest = {each: max(_LONG_WORD.findall(each), key=len, default="") for each in self._spellings}
+        self._wordless = [each for each, word in longest.items() if not word]
+        self._pieces = {word[:SHORTEST_UNMISTAKABLE] for word in longest.values()}
+        self._pieces.update(*map(_pieces, _LONG_WORD.findall(self._joined)))
+        self._harmless: set[str] = set()
 
     def finds(self, text: str) -> bool:
         """Whether the text holds a whole value."""
-        return any(spelling in text for spelling in self._spellings)
+        return self._may_hold(text) and any(spelling in text for spelling in self._spellings)
 
     def text(self, text: str) -> str:
+        if not self._may_hold(text):
+            return text
         for spelling in self._spellings:
             if spelling in text:
                 text = text.replace(spelling, MASK)
         # A reason that was cut, or a key whose lines were indented, holds only parts of the value.
         return _LONG_WORD.sub(lambda word: MASK if word[0] in self._joined else word[0], text)
+
+    def _may_hold(self, text: str) -> bool:
+        """Rules out most text in one pass. A plan has hundreds of spellings, and megabytes of templates."""
+        unseen = {*_LONG_WORD.findall(text)} - self._harmless
+        if any(not self._pieces.isdisjoint(_pieces(word)) for word in unseen):
+            return True
+        self._harmless |= unseen
+        return any(spelling in text for spelling in self._wordless)
 
     def data(self, data: Any) -> Any:
         if isinstance(data, dict):
@@ -52,6 +67,11 @@ class Scrubber:
     def _key(self, key: Any) -> Any:
         """Callers look keys up, so one goes only if it is surely a secret."""
         return MASK if key in self._values and len(key) >= SHORTEST_UNMISTAKABLE else key
+
+
+def _pieces(word: str) -> list[str]:
+    size = SHORTEST_UNMISTAKABLE
+    return [word[start : start + size] for start in range(len(word) - size + 1)]
 
 
 def texts_in(value: Any) -> Iterator[str]:

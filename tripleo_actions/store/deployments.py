@@ -20,6 +20,7 @@ LOG = logging.getLogger(__name__)
 
 FORMAT = 2
 
+_FIRST_PAGE = 50
 _ID = re.compile(r"\d+-\w+")
 
 Operation = Literal["deploy", "undeploy", "adopt", "delete"]
@@ -135,11 +136,14 @@ class Deployments:
 
     def newest_first(self, limit: int | None = None) -> Iterator[Deployment]:
         """Reads each record only when it is reached."""
-        return filter(None, map(self.get, self.newest_ids(limit)))
+        ids = self.newest_ids(limit or _FIRST_PAGE)
+        yield from filter(None, map(self.get, ids))
+        if not limit and len(ids) == _FIRST_PAGE:
+            yield from filter(None, (self.get(each) for each in self.newest_ids() if each > ids[-1]))
 
     def id_for(self, task: str) -> str:
         """The id that this task took on an earlier try, or else the next one. Needs the plan's lock."""
-        taken = self.newest_ids(limit=50)
+        taken = self.newest_ids(limit=_FIRST_PAGE)
         count = names.counted_down(taken[0].partition("-")[0]) if taken else 0
         return next((each for each in taken if each.endswith(task)), f"{names.countdown(count + 1)}-{task}")
 

@@ -68,7 +68,7 @@ class Previews:
 
     def id_for(self, task: str) -> str:
         """The id that this task took on an earlier try, or else the next one. Needs the plan's lock."""
-        taken = self._ids()
+        taken = self._ids(KEPT)
         count = names.counted_down(taken[0].partition("-")[0]) if taken else 0
         return next((each for each in taken if each.endswith(task)), f"{names.countdown(count + 1)}-{task}")
 
@@ -93,15 +93,14 @@ class Previews:
         return stored.content if stored else None
 
     def surplus(self) -> list[str]:
-        """The ids of all but the newest."""
-        return self._ids()[KEPT:]
+        """The ids of older ones. Each new preview takes away several, so none stays for long."""
+        return self._ids(4 * KEPT)[KEPT:]
 
     def remove(self, preview_ids: Collection[str]) -> None:
         self._swift.delete_many(
             self._container, [prefix + each for each in preview_ids for prefix in (PREFIX, FILES_PREFIX)]
         )
 
-    def _ids(self) -> list[str]:
-        return [
-            entry.name.removeprefix(PREFIX) for entry in self._swift.listing(self._container, PREFIX) or []
-        ]
+    def _ids(self, limit: int | None = None) -> list[str]:
+        listed = self._swift.listing(self._container, PREFIX, limit) or []
+        return [entry.name.removeprefix(PREFIX) for entry in listed]

@@ -38,7 +38,7 @@ def begin(call: Call, order: Order) -> dict[str, Any]:
                 "deployment_id continues a deployment that this execution began and previewed."
             )
     else:
-        record = _claim(call, order)
+        record, _ = _claim(call, order)
     plan = reading.rendered(call, order.container, record.revision)[0]
     wanted, retired = agents.enrol(call, plan)
     return {
@@ -51,7 +51,7 @@ def begin(call: Call, order: Order) -> dict[str, Any]:
     }
 
 
-def review(call: Call, order: Order, deployment_id: str) -> dict[str, Any]:
+def review(call: Call, order: Order, deployment_id: str, opened: Checkout | None = None) -> dict[str, Any]:
     """Preview the deployment unless it came with a preview, and refuse it, clear it or have it wait."""
     container = order.container
     record = records.require_going(call, container, deployment_id)
@@ -61,7 +61,7 @@ def review(call: Call, order: Order, deployment_id: str) -> dict[str, Any]:
         # Only an approver reads this preview's steps.
         preview = preview or previews.make(
             call,
-            plans_of(call).read(container),
+            opened or plans_of(call).read(container),
             order,
             record.revision,
             warnings,
@@ -91,8 +91,13 @@ def review(call: Call, order: Order, deployment_id: str) -> dict[str, Any]:
 def deploy(call: Call, order: Order) -> Deployment:
     """Without `deployment_id` this begins and reviews the deployment as well."""
     stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, order.container)
-    deployment_id = order.deployment_id or _begun_and_reviewed(call, order)
-    with plans_of(call).editing(order.container) as checkout:
+    plans = plans_of(call)
+    deployment_id, opened = (
+        (order.deployment_id, None) if order.deployment_id else _begun_and_reviewed(call, order)
+    )
+    with plans.lock(order.container):
+        # The record's revision cannot change, and a plan that was deleted meanwhile has no record.
+        checkout = opened or plans.read(order.container)
         if (record := deployments.get(deployment_id)) and record.stack_changed_at:
             return record
         stack = stacks.find(order.container)
@@ -110,12 +115,12 @@ def pinned_revision(call: Call, checkout: Checkout, revision: int | None) -> int
     return previews.pinned_revision(call, checkout, revision)[0]
 
 
-def _claim(call: Call, order: Order) -> Deployment:
+def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
     deployments = Deployments(call.cloud.swift, order.container)
     with plans_of(call).editing(order.container) as checkout:
         deployment_id = deployments.id_for(call.task_key)
         if record := deployments.get(deployment_id):
-            return record
+            return record, checkout
         stack = Stacks(call.cloud).find(order.container)
         claims.refuse_if_held(call, order.container)
         _refuse_unless_possible(call, order.container, stack)
@@ -141,7 +146,7 @@ def _claim(call: Call, order: Order) -> Deployment:
             warnings=[each.to_dict() for each in warnings],
         )
         deployments.put(record)
-        return record
+        return record, checkout
 
 
 def _refuse_unless_possible(call: Call, container: str, stack: Stack | None) -> None:
@@ -188,14 +193,14 @@ def _reviewed(record: Deployment, preview: Preview) -> Deployment:
     )
 
 
-def _begun_and_reviewed(call: Call, order: Order) -> str:
-    record = _claim(call, order)
+def _begun_and_reviewed(call: Call, order: Order) -> tuple[str, Checkout]:
+    record, checkout = _claim(call, order)
     if record.approval != "none":
         _withdraw(call, order.container, record.id)
         raise DeploymentRefused("The plan's policy requires approval. Run deploy_plan, which waits for it.")
     if record.state == "previewing":
-        review(call, order, record.id)
-    return record.id
+        review(call, order, record.id, checkout)
+    return record.id, checkout
 
 
 def _send(
