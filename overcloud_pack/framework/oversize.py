@@ -33,7 +33,7 @@ def fitted(
     if fits(result):
         return {**result, "tempurl": None}
     whole = json.dumps(result).encode()
-    url = call.cloud.swift.publish(CONTAINER, f"{call.task_key}.json", whole, LIFETIME_SECONDS)
+    url = call.cloud.swift.publish_once(CONTAINER, ".json", whole, LIFETIME_SECONDS)
     note = f"The answer is too large for Mistral. All of it is here for an hour: {url}"
     if is_reference(url):
         note = f"{note} {NO_URL}"

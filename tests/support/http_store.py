@@ -53,7 +53,7 @@ class HttpStore:
         container, _, name = path.removeprefix("/v1/account").lstrip("/").partition("/")
         project = headers.get("x-auth-token")
         metadata = {key: value for key, value in headers.items() if "-meta-" in key}
-        if not project and not self._is_signed(path, query, self.containers[container]):
+        if not project and not self._is_signed(path, query, self.containers.get(container)):
             return 401, {}, b""
         if not container:
             return self._account(method, query, project, metadata, body)
@@ -68,6 +68,8 @@ class HttpStore:
         return (200, *found) if found else (404, {}, b"")
 
     def _is_signed(self, path, query, container):
+        if container is None:
+            return False
         holder = self.accounts.get(container.owner, {}) if self.ceph else container.headers
         text = f"GET\n{query.get('temp_url_expires')}\n{path}".encode()
         digest = "sha1" if self.ceph else "sha256"

@@ -80,6 +80,9 @@ class MemorySwift:
         self.put(container, name, content)
         return f"{self.public_url}/{container}/{name}"
 
+    def publish_once(self, container, suffix, content, seconds):
+        return self.publish(container, hashlib.sha256(content).hexdigest()[:32] + suffix, content, seconds)
+
 
 class Intercepted:
     """Passes requests on to `swift`, but hands each to `around(method, arguments, send)` first."""

@@ -1,6 +1,7 @@
 """A plan's files, and the names that mean something among them."""
 
 import hashlib
+import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -88,3 +89,8 @@ class Plan(Mapping[str, bytes]):
     def digest(self, path: str) -> str | None:
         blob = self.blobs.get(path)
         return blob.digest if blob else None
+
+    def content_digest(self) -> str:
+        """Of every path and its content. Stored previews hold it, so its form must stay."""
+        digests = {path: blob.digest for path, blob in self.blobs.items()}
+        return hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest()

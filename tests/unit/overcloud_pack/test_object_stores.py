@@ -141,6 +141,23 @@ def test_a_published_object_opens(start, kind):
     assert bool(store.accounts.get("shop")) == (kind == "ceph")
 
 
+@pytest.mark.parametrize("kind", ["swift", "ceph"])
+def test_a_repeated_answer_is_stored_again_only_when_its_url_no_longer_opens(start, kind):
+    store = start(**KINDS[kind])
+
+    def published(content):
+        store.requests.clear()
+        url = store.account().publish_once("results", ".json", content, 60)
+        assert requests.get(url, timeout=10).content == content
+        return any(each.startswith("PUT") for each in store.requests)
+
+    assert [published(content) for content in (b"one", b"one", b"two", b"one")] == [True, False, True, False]
+    store.containers["results"].objects.clear()
+    assert published(b"one")
+    store.account().remove_container("results")
+    assert published(b"one")
+
+
 @pytest.mark.parametrize("header", ["x-account-meta-temp-url-key", "x-account-meta-temp-url-key-2"])
 def test_an_accounts_key_is_used_and_never_replaced(start, header):
     store = start(ceph=True, accounts={"shop": {header: "theirs"}})

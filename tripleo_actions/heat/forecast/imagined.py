@@ -100,8 +100,12 @@ def _probed(template: Mapping[str, Any]) -> dict[str, Any]:
 
 def _types_in(data: Any) -> set[str]:
     """Every text that could name a template. What `get_file` reads must stay as it is."""
-    if isinstance(data, dict):
-        return _types_in([value for key, value in data.items() if key != "get_file"])
-    if isinstance(data, list):
-        return {text for each in data for text in _types_in(each)}
-    return {data} if isinstance(data, str) else set()
+    texts, waiting = set(), [data]
+    for each in waiting:
+        if isinstance(each, str):
+            texts.add(each)
+        elif isinstance(each, dict):
+            waiting += [value for key, value in each.items() if key != "get_file"]
+        elif isinstance(each, list):
+            waiting += each
+    return texts

@@ -1,7 +1,5 @@
 """Making and storing previews, and holding a deployment to the one that it was given."""
 
-import hashlib
-import json
 from dataclasses import replace
 from typing import Any
 
@@ -101,7 +99,8 @@ def make(
     with_steps: bool = True,
 ) -> Preview:
     """Ask Heat, without the plan's lock. The preview has no id until it is stored."""
-    found = _assessed(call, checkout, checkout.at(revision) if files is None else files, order)
+    files = checkout.at(revision) if files is None else files
+    found = _assessed(call, checkout, files, order)
     return Preview(
         id="",
         user=call.cloud.user_name,
@@ -109,7 +108,7 @@ def make(
         lineage=checkout.lineage,
         head=checkout.revision_id(),
         revision=revision,
-        content=_content(checkout.at(revision) if files is None else files),
+        content=files.content_digest(),
         stack=found.live.stack.version if found.live else None,
         stack_content=found.live.digest if found.live else None,
         skip_deploy_identifier=order.skip_deploy_identifier,
@@ -160,7 +159,7 @@ def take(call: Call, checkout: Checkout, order: Order, stack: Stack | None, depl
         raise StalePreview(f"Plan {order.container} has no preview {order.preview_id}. {_AGAIN}")
     if preview.used_by and not preview.used_by.endswith(call.task_key):
         raise StalePreview(f"Deployment {preview.used_by} has used this preview. {_AGAIN}")
-    pushed = preview.source is not None and _content(checkout.plan) == preview.content
+    pushed = preview.source is not None and checkout.plan.content_digest() == preview.content
     if preview.head != checkout.revision_id() and not pushed:
         raise StalePreview(
             f"The plan changed after the preview, and is at revision {checkout.number}. {_AGAIN}"
@@ -200,7 +199,7 @@ def _store_files(call: Call, checkout: Checkout, preview: Preview, source: Sourc
 
     def apply(current: Plan) -> Plan:
         plan = checked(current.overlaid(changes))[0]
-        if _content(plan) != preview.content:
+        if plan.content_digest() != preview.content:
             raise StalePreview(f"The previewed files no longer give the same plan. {_AGAIN}")
         return plan
 
@@ -220,8 +219,3 @@ def _assessed(call: Call, checkout: Checkout | None, files: Plan, order: Order) 
 def _steps(call: Call, found: Assessment) -> list[dict[str, Any]]:
     prepared = found.prepared
     return forecast(call, prepared.plan, prepared.deployed, found.lost_ids(), bool(found.forecast.changes))
-
-
-def _content(plan: Plan) -> str:
-    digests = {path: plan.digest(path) for path in plan}
-    return hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest()
