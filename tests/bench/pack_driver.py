@@ -5,11 +5,13 @@ import uuid
 
 from mistral_lib.actions.context import ActionContext, ExecutionContext, SecurityContext
 from oslo_config import cfg
+from swiftclient.client import Connection
 
 from overcloud_pack.sandbox import Sandbox
 from overcloud_pack.services.cloud import Cloud
 from tests.bench import wire
 from tripleo_actions.actions import deployment, parameters, plans, roles
+from tripleo_actions.store import names
 
 SHIPPED_ROLES = ["Controller", "Compute", "BlockStorage", "ObjectStorage", "CephStorage"]
 
@@ -43,6 +45,13 @@ def steps(run, source_url, name):
         values = {"CloudName": f"{uuid.uuid4().hex}.example.org"}
         assert run(parameters.update_parameters, container=name, parameters=values)["changed"]
 
+    def drop_role():
+        run(roles.select_roles, container=name, role_names=SHIPPED_ROLES)
+        # A deployment reads the records back to one that reached Heat, and none does here.
+        swift, history = Connection(session=Sandbox().session("demo")), names.history_container(name)
+        for record in swift.get_container(history, prefix=names.DEPLOYMENTS_PREFIX)[1][1:]:
+            swift.delete_object(history, record["name"])
+
     return {
         "create": create("plain"),
         "create_compact": create("compact"),
@@ -53,7 +62,7 @@ def steps(run, source_url, name):
         "export": lambda: run(plans.export_plan, plan=name),
         "delete": lambda: run(plans.delete_plan, container=name),
         "delete_compact": lambda: run(plans.delete_plan, container=name),
-        "drop_role": lambda: run(roles.select_roles, container=name, role_names=SHIPPED_ROLES),
+        "drop_role": drop_role,
     }
 
 
