@@ -30,10 +30,10 @@ def fitted(
     def fits(data: Any) -> bool:
         return not deeper_than(data, MAX_RESULT_DEPTH) and stored_size([data, beside]) <= _MOST_INLINE_BYTES
 
-    if fits(result):
+    if not any(_holds_too_much_text(result.get(key)) for key in bulky) and fits(result):
         return {**result, "tempurl": None}
     whole = json.dumps(result).encode()
-    url = call.cloud.swift.publish_once(CONTAINER, ".json", whole, LIFETIME_SECONDS)
+    url = call.cloud.swift.publish(CONTAINER, f"{call.task_key}.json", whole, LIFETIME_SECONDS)
     note = f"The answer is too large for Mistral. All of it is here for an hour: {url}"
     if is_reference(url):
         note = f"{note} {NO_URL}"
@@ -45,6 +45,12 @@ def fitted(
         if fits(kept):
             break
     return kept
+
+
+def _holds_too_much_text(value: Any) -> bool:
+    """Quicker than measuring megabytes of files."""
+    texts = value.values() if isinstance(value, dict) else ()
+    return sum(len(text) for text in texts if isinstance(text, str)) > _MOST_INLINE_BYTES
 
 
 def _is_bulky(value: Any) -> bool:

@@ -4,15 +4,14 @@ import hashlib
 import io
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from http import HTTPStatus
-from threading import Lock
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from cachetools import TTLCache
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack import swift_references
@@ -36,10 +35,6 @@ _BULK_STREAM_MINIMUM = 8
 # An archive and the listing that checks it are two requests already.
 _FEWEST_IN_BULK = 3
 _EMPTYING_SECONDS = 30
-_REUSED_SECONDS = 300
-
-_recent_keys: TTLCache[tuple[str, str, str], str | None] = TTLCache(64, _REUSED_SECONDS)
-_recent_keys_lock = Lock()
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -52,6 +47,7 @@ class Swift:
         self._owner = project_id or hashlib.sha256(token.encode()).hexdigest()
         self._connections = Connections(url, token)
         self._own = OwnContainers(self._connections.send, _refusal, project_id)
+        self._listings_ahead: dict[str, Future[list[Listed] | None]] = {}
 
     @property
     def identity(self) -> str:
@@ -100,8 +96,22 @@ class Swift:
                     raise
             time.sleep(0.5)
 
+    @contextmanager
+    def listing_ahead(self, container: str) -> Iterator[None]:
+        """Start the block's first whole listing of the container now. It may lag, as any listing may."""
+        with ThreadPoolExecutor(1) as pool:
+            self._listings_ahead[container] = pool.submit(self._listing, container, "", None)
+            try:
+                yield
+            finally:
+                self._listings_ahead.pop(container, None)
+
     def listing(self, container: str, prefix: str = "", limit: int | None = None) -> list[Listed] | None:
         """The first `limit` objects, or all of them, page by page."""
+        ahead = None if prefix or limit else self._listings_ahead.pop(container, None)
+        return ahead.result() if ahead else self._listing(container, prefix, limit)
+
+    def _listing(self, container: str, prefix: str, limit: int | None) -> list[Listed] | None:
         found: list[Listed] = []
         with unless_absent():
             while True:
@@ -167,41 +177,29 @@ class Swift:
 
     def publish(self, container: str, name: str, content: bytes, seconds: int) -> str:
         """Store an object for a while. Returns a URL that needs no login or, if none works, a reference."""
-        return self._publish(container, name, content, seconds, kept_seconds=seconds)[0]
+        urls = TemporaryUrls(self._connections, self.public_url, self.identity)
 
-    def publish_once(self, container: str, suffix: str, content: bytes, seconds: int) -> str:
-        """The same under the content's digest. What this process has just published only gets a new URL."""
-        name = hashlib.sha256(content).hexdigest()[:32] + suffix
-        with _recent_keys_lock:
-            key = _recent_keys.get((self.identity, container, name))
+        def stored_with(key: str | None) -> str | None:
+            self.put(container, name, content, {"X-Delete-After": str(seconds)})
+            return key and urls.working(key, f"{self._real(container)}/{name}", seconds)
+
         with unless_absent():
-            if key and (url := self._urls.working(key, f"{self._real(container)}/{name}", seconds)):
+            if (key := urls.last_key(self._real(container))) and (url := stored_with(key)):
                 return url
-        url, key = self._publish(container, name, content, seconds, kept_seconds=seconds + _REUSED_SECONDS)
-        with _recent_keys_lock:
-            _recent_keys[self.identity, container, name] = key
-        return url
+        try:
+            key = urls.key(self._real(container))
+        except ClientException as error:
+            if error.http_status != HTTPStatus.NOT_FOUND:
+                raise
+            self.put_container(container)
+            key = urls.key(self._real(container))
+        return stored_with(key) or self.reference(container, name)
 
     def reference(self, container: str, name: str) -> str:
         """Names an object as other clients see it, for whom the container may have a longer name."""
         with unless_absent():
             container = self._real(container)
         return swift_references.to(container, name)
-
-    def _publish(
-        self, container: str, name: str, content: bytes, seconds: int, kept_seconds: int
-    ) -> tuple[str, str | None]:
-        """The URL and the key that signed it, or a reference and None."""
-        try:
-            key = self._urls.key(self._real(container))
-        except ClientException as error:
-            if error.http_status != HTTPStatus.NOT_FOUND:
-                raise
-            self.put_container(container)
-            key = self._urls.key(self._real(container))
-        self.put(container, name, content, {"X-Delete-After": str(kept_seconds)})
-        url = key and self._urls.working(key, f"{self._real(container)}/{name}", seconds)
-        return (url, key) if url else (self.reference(container, name), None)
 
     def _real(self, container: str) -> str:
         """The name to send. Another project's container is as good as absent."""
@@ -257,10 +255,6 @@ class Swift:
     def _delete(self, real_name: str, name: str) -> None:
         with unless_absent():
             self._connection.delete_object(real_name, name)
-
-    @property
-    def _urls(self) -> TemporaryUrls:
-        return TemporaryUrls(self._connections, self.public_url, self.identity)
 
     @property
     def _connection(self) -> Any:

@@ -25,11 +25,11 @@ RELEASE = "11.6.0"
 # Each step's most requests, and its least speed-up as an action and through Mistral.
 TARGETS = {
     "update": (15, 20, 15),
-    "process": (6, 40, None),
+    "process": (7, 40, None),
     "add_role": (20, 6, None),
-    "prepare": (15, 20, None),
+    "prepare": (30, 20, None),
     "export": (12, 25, 20),
-    "create": (20, 1.7, None),
+    "create": (30, 1.7, None),
     "create_compact": (25, 20, None),
     "delete_compact": (25, 20, None),
 }

@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+from contextlib import nullcontext
 from threading import Lock
 
 from swiftclient.exceptions import ClientException
@@ -37,6 +38,9 @@ class MemorySwift:
     def remove_container(self, container):
         self._headers.pop(container, None)
         self._objects.pop(container, None)
+
+    def listing_ahead(self, container):
+        return nullcontext()
 
     def listing(self, container, prefix="", limit=None):
         if container not in self._objects:
@@ -80,9 +84,6 @@ class MemorySwift:
         self.put(container, name, content)
         return f"{self.public_url}/{container}/{name}"
 
-    def publish_once(self, container, suffix, content, seconds):
-        return self.publish(container, hashlib.sha256(content).hexdigest()[:32] + suffix, content, seconds)
-
 
 class Intercepted:
     """Passes requests on to `swift`, but hands each to `around(method, arguments, send)` first."""
@@ -101,6 +102,10 @@ class Intercepted:
 
     def reference(self, container, name):
         return self._swift.reference(container, name)
+
+    def listing_ahead(self, container):
+        """One request at a time keeps a seeded fault in its place."""
+        return nullcontext()
 
     def __getattr__(self, method):
         def request(*arguments, **options):

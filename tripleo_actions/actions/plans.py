@@ -18,7 +18,7 @@ from tripleo_actions.operations.editing import intake, last_upload, legacy
 from tripleo_actions.operations.editing.intake import Intake
 from tripleo_actions.operations.keeping import removal
 from tripleo_actions.plan.files import Files
-from tripleo_actions.plan.secrets import without_secrets
+from tripleo_actions.plan.secrets import Secrets, without_secrets
 from tripleo_actions.site_inputs import Choices, Exact
 from tripleo_actions.store.names import EXPORTS
 
@@ -201,7 +201,10 @@ def migrate_plan(
 def process_templates(call: Call, edit: Edit) -> dict[str, Any]:
     """Generate the templates, and return Heat's request with its secrets masked."""
     outcome = edit_plan(call, edit, Change("Generate the templates", lambda plan: plan, whole_files=True))
-    shown = asking_heat.masked_request(call, outcome.plan)
+    built = asking_heat.request_of(call, outcome.plan)
+    secrets = Secrets(outcome.plan)
+    # A template may have a secret as a default, and any file may repeat one.
+    shown = {**secrets.scrubbed(built.to_dict()), "environment": secrets.masked(built.environment)}
     result = {"stack_name": edit.container, "revision": outcome.revision, **shown}
     return fitted(call, result, ["files", "template", "environment"])
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from threading import Lock
 from typing import Any
 
-from cachetools import TTLCache, cached
+from cachetools import TTLCache
 
 from overcloud_pack.framework.action import Call
 from tripleo_actions.heat import request
@@ -35,19 +35,6 @@ def request_of(call: Call, plan: Plan) -> request.Request:
     if len(templates.already_parsed(plan)) - had >= _WORTH_SHARING:
         cache.put(key, _parsed_entry(plan))
     return built
-
-
-@cached(
-    TTLCache(maxsize=2, ttl=600),
-    key=lambda call, plan: (call.cloud.swift.identity, plan.name, plan.content_digest()),
-    lock=Lock(),
-)
-def masked_request(call: Call, plan: Plan) -> dict[str, Any]:
-    """The request as it may be shown. Callers must not change it: it is cached."""
-    built, secrets = request_of(call, plan), Secrets(plan)
-    # A template may have a secret as a default, and any file may repeat one.
-    shown = secrets.scrubbed({"template": built.template, "files": built.files})
-    return {**shown, "environment": secrets.masked(built.environment)}
 
 
 def _parsed_entry(plan: Plan) -> dict[str, Any]:

@@ -4,8 +4,11 @@ import base64
 import json
 import re
 from collections.abc import Collection, Iterator
+from threading import Lock
 from typing import Any
 from urllib.parse import quote
+
+from cachetools import TTLCache, cached
 
 MASK = "******"
 
@@ -33,6 +36,7 @@ class Scrubber:
         self._pieces = {word[:SHORTEST_UNMISTAKABLE] for word in longest.values()}
         self._pieces.update(*map(_pieces, _LONG_WORD.findall(self._joined)))
         self._harmless: set[str] = set()
+        self._harmless_texts: set[int] = set()
 
     def finds(self, text: str) -> bool:
         """Whether the text holds a whole value."""
@@ -49,11 +53,16 @@ class Scrubber:
 
     def _may_hold(self, text: str) -> bool:
         """Rules out most text in one pass. A plan has hundreds of spellings, and megabytes of templates."""
+        if hash(text) in self._harmless_texts:
+            return False
         unseen = {*_LONG_WORD.findall(text)} - self._harmless
         if any(not self._pieces.isdisjoint(_pieces(word)) for word in unseen):
             return True
         self._harmless |= unseen
-        return any(spelling in text for spelling in self._wordless)
+        if any(spelling in text for spelling in self._wordless):
+            return True
+        self._harmless_texts.add(hash(text))
+        return False
 
     def data(self, data: Any) -> Any:
         if isinstance(data, dict):
@@ -67,6 +76,12 @@ class Scrubber:
     def _key(self, key: Any) -> Any:
         """Callers look keys up, so one goes only if it is surely a secret."""
         return MASK if key in self._values and len(key) >= SHORTEST_UNMISTAKABLE else key
+
+
+@cached(TTLCache(maxsize=8, ttl=600), lock=Lock())
+def scrubber_of(values: frozenset[str], shortest: int, quoted: bool = False) -> Scrubber:
+    """Secrets seldom change between edits, so the texts that were found harmless are not read again."""
+    return Scrubber(values, shortest, quoted)
 
 
 def _pieces(word: str) -> list[str]:

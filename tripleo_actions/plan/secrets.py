@@ -13,7 +13,14 @@ from tripleo_actions.plan import declared_secrets, environment, passwords
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.given import Given, given
 from tripleo_actions.plan.parsed import environment_data, parsed
-from tripleo_actions.plan.scrubbing import MASK, SHORTEST_SCRUBBED, SHORTEST_UNMISTAKABLE, Scrubber, texts_in
+from tripleo_actions.plan.scrubbing import (
+    MASK,
+    SHORTEST_SCRUBBED,
+    SHORTEST_UNMISTAKABLE,
+    Scrubber,
+    scrubber_of,
+    texts_in,
+)
 from tripleo_actions.plan.secret_lines import masked_lines
 from tripleo_actions.plan.template_parameters import hidden_parameters
 from tripleo_actions.plan.yaml_edit import rewrite
@@ -133,19 +140,19 @@ class Secrets:
         return names
 
     @cached_property
-    def _values(self) -> set[str]:
-        return set(self._texts([[each.settings, *each.environments] for each in self._given]))
+    def _values(self) -> frozenset[str]:
+        return frozenset(self._texts([[each.settings, *each.environments] for each in self._given]))
 
     @cached_property
     def _copies(self) -> Scrubber:
-        return Scrubber(self._values, SHORTEST_UNMISTAKABLE)
+        return scrubber_of(self._values, SHORTEST_UNMISTAKABLE)
 
     @cached_property
     def _repeated(self) -> Scrubber:
         # A short default is a placeholder, such as `unset`.
         defaults = (text for _, default in self._hidden for text in texts_in(default))
         long_defaults = {text for text in defaults if len(text) >= SHORTEST_UNMISTAKABLE}
-        return Scrubber(self._values | long_defaults, SHORTEST_SCRUBBED, quoted=True)
+        return scrubber_of(self._values | long_defaults, SHORTEST_SCRUBBED, quoted=True)
 
     def _texts(self, data: Any) -> Iterator[str]:
         if isinstance(data, list):

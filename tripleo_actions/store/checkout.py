@@ -33,7 +33,9 @@ class Checkout:
         self._container = container or Container(name, swift.container_headers(name))
         self._quota_reached = False
         self.history = History(swift, name)
-        self._open(self.history.tip())
+        # A large plan's listing takes longer than all the rest.
+        with swift.listing_ahead(name):
+            self._open(self.history.tip())
         # What looks like a direct edit may be a revision that the listing lacks.
         if self.direct_edits and (newer := self.history.newer_than(self.tip)):
             self._open(self.tip.including(newer))

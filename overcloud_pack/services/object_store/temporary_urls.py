@@ -7,9 +7,11 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from http import HTTPStatus
+from threading import Lock
 from urllib.parse import quote, unquote
 
 import requests
+from cachetools import TTLCache
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack.config import settings
@@ -31,6 +33,9 @@ _PUBLIC_CHECK_SECONDS = 3
 # An empty object has no first byte.
 _OPENED = (HTTPStatus.OK, HTTPStatus.PARTIAL_CONTENT, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE)
 
+_last_keys: TTLCache[tuple[str, str], str] = TTLCache(256, ttl=600)
+_last_keys_lock = Lock()
+
 
 class TemporaryUrls:
     def __init__(self, connections: Connections, public_url: str, identity: str) -> None:
@@ -38,6 +43,11 @@ class TemporaryUrls:
         self._public_url = public_url
         self._identity = identity
         self._features = features_of(connections)
+
+    def last_key(self, container: str) -> str | None:
+        """The key of this process's last working URL there. It may have been replaced since."""
+        with _last_keys_lock:
+            return _last_keys.pop((self._identity, container), None)
 
     def key(self, container: str) -> str | None:
         """The key that signs for this container. One that exists is never replaced."""
@@ -87,7 +97,11 @@ class TemporaryUrls:
             )
             if _opens(own):
                 self._features.digests = sorted(self._features.digests, key=digest.__ne__)
-                return public if public == own or not self._is_refused_in_public(public) else None
+                if public != own and self._is_refused_in_public(public):
+                    return None
+                with _last_keys_lock:
+                    _last_keys[self._identity, path.partition("/")[0]] = key
+                return public
         return None
 
     def _is_refused_in_public(self, url: str) -> bool:

@@ -142,20 +142,33 @@ def test_a_published_object_opens(start, kind):
 
 
 @pytest.mark.parametrize("kind", ["swift", "ceph"])
-def test_a_repeated_answer_is_stored_again_only_when_its_url_no_longer_opens(start, kind):
+def test_a_listing_that_was_started_ahead_serves_once_and_only_in_its_block(start, kind):
+    swift = start(**KINDS[kind]).account()
+    swift.put_container("plan")
+    with swift.listing_ahead("plan"):
+        assert swift.listing("plan") == []
+        swift.put("plan", "one", b"1")
+        assert len(swift.listing("plan")) == 1
+    with swift.listing_ahead("plan"):
+        pass
+    swift.put("plan", "two", b"2")
+    assert len(swift.listing("plan")) == 2
+
+
+@pytest.mark.parametrize("kind", ["swift", "ceph"])
+def test_a_url_opens_after_its_key_or_its_container_has_gone(start, kind):
     store = start(**KINDS[kind])
 
-    def published(content):
-        store.requests.clear()
-        url = store.account().publish_once("results", ".json", content, 60)
-        assert requests.get(url, timeout=10).content == content
-        return any(each.startswith("PUT") for each in store.requests)
+    def published():
+        url = store.account().publish("results", "answer.json", b"whole", 60)
+        return requests.get(url, timeout=10).content
 
-    assert [published(content) for content in (b"one", b"one", b"two", b"one")] == [True, False, True, False]
-    store.containers["results"].objects.clear()
-    assert published(b"one")
+    assert [published(), published()] == [b"whole", b"whole"]
+    for headers in (store.containers["results"].headers, *store.accounts.values()):
+        headers.update({name: "replaced" for name in headers if name.endswith("temp-url-key")})
+    assert published() == b"whole"
     store.account().remove_container("results")
-    assert published(b"one")
+    assert published() == b"whole"
 
 
 @pytest.mark.parametrize("header", ["x-account-meta-temp-url-key", "x-account-meta-temp-url-key-2"])

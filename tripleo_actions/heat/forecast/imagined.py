@@ -4,7 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from threading import Lock
 from typing import Any
+
+from cachetools import LRUCache, cached
 
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat.forecast import kinds
@@ -16,6 +19,7 @@ from tripleo_actions.heat.stacks import PREVIEW_NAME, Stacks
 from tripleo_actions.plan.secrets import Secrets
 
 _PROBE = "overcloud-pack.probe."
+_CACHED_BYTES = 16 * 2**20
 _AT_QUOTA = "maximum stacks per tenant"
 
 
@@ -28,12 +32,12 @@ class Imagined:
 
     def __init__(self, stacks: Stacks, request: Request, secrets: Secrets, exists: bool) -> None:
         files: dict[str, str] = {}
-        found: list[Any] = [request.template, request.environment]
-        for each in found:
-            for key in _types_in(each) & request.files.keys() - files.keys():
-                if template := template_in(request.files[key]):
-                    files[key] = json.dumps(_probed(template))
-                    found.append(template)
+        found = [_types_in([request.template, request.environment])]
+        for texts in found:
+            for key in texts & request.files.keys() - files.keys():
+                if nested := _probed_file(request.files[key]):
+                    files[key] = nested[0]
+                    found.append(nested[1])
         probed = replace(request, template=_probed(request.template), files=request.files | files)
         try:
             listed = stacks.imagine(probed, secrets)
@@ -82,6 +86,13 @@ class Imagined:
 
     def _probe(self, path: Path) -> Mapping[str, Any] | None:
         return self.properties((*path[:-1], _PROBE + path[-1]))
+
+
+@cached(LRUCache(_CACHED_BYTES, getsizeof=lambda each: 3 * len(each[0]) if each else 1000), lock=Lock())
+def _probed_file(text: str) -> tuple[str, set[str]] | None:
+    """A template's text with its probes, and the types in it. Most files are as in the last preview."""
+    template = template_in(text)
+    return (json.dumps(_probed(template)), _types_in(template)) if template else None
 
 
 def _probed(template: Mapping[str, Any]) -> dict[str, Any]:

@@ -55,8 +55,13 @@ def resolved(registry: Mapping[str, Any], kind: str, name: str, used: frozenset[
 
 
 def _by_pattern(registry: Mapping[str, Any], kind: str) -> str | None:
-    for pattern in sorted((key for key in registry if key.endswith("*")), reverse=True):
+    for pattern in sorted(registry.keys() & _patterns_of(kind), reverse=True):
         target = registry[pattern]
-        if isinstance(target, str) and kind.startswith(pattern[:-1]) and kind != target:
+        if isinstance(target, str) and kind != target:
             return target[:-1] + kind[len(pattern) - 1 :] if target.endswith("*") else target
     return None
+
+
+def _patterns_of(kind: str) -> list[str]:
+    """There are fewer of these than a large registry has names."""
+    return [f"{kind[:length]}*" for length in range(len(kind) + 1)]

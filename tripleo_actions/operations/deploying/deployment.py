@@ -102,9 +102,8 @@ def deploy(call: Call, order: Order) -> Deployment:
             return record
         stack = stacks.find(order.container)
         if not (record and stack and stack.deployment_id == deployment_id):
-            record = _send(
-                call, checkout, order, stack, records.require_going(call, order.container, deployment_id)
-            )
+            going = records.require_going(call, order.container, deployment_id, record)
+            record = _send(call, checkout, order, stack, going)
             stack = stacks.find(order.container)
         record = records.with_stack(record, stack)
         deployments.put(record)

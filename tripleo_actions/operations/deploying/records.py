@@ -94,8 +94,10 @@ def may_go_on(call: Call, container: str, deployment_id: str) -> bool:
     return record is not None and record.state not in _STOPPED and not was_stopped(call, record)
 
 
-def require_going(call: Call, container: str, deployment_id: str) -> Deployment:
-    record = Deployments(call.cloud.swift, container).get(deployment_id)
+def require_going(
+    call: Call, container: str, deployment_id: str, just_read: Deployment | None = None
+) -> Deployment:
+    record = just_read or Deployments(call.cloud.swift, container).get(deployment_id)
     if record is None:
         raise StalePreview(
             f"Plan {container} has no deployment {deployment_id}: the plan was deleted or replaced "
