@@ -27,7 +27,7 @@ TARGETS = {
     "update": (15, 20, 15),
     "process": (7, 40, None),
     "add_role": (20, 6, None),
-    "prepare": (30, 20, None),
+    "prepare": (25, 20, None),
     "export": (12, 25, 20),
     "create": (30, 1.7, None),
     "create_compact": (25, 20, None),

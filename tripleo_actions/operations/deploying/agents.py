@@ -69,6 +69,11 @@ class Census:
             if each.role in self.steps.roles or each.agent in self.roster.servers
         ]
 
+    @property
+    def unwanted(self) -> list[str]:
+        """The agents that a deployment retires."""
+        return sorted(self.roster.servers.keys() - {server.agent for server in self.wanted})
+
     def planned(self, roles: Iterable[str]) -> list[Server]:
         groups = {role: (self.counts[role], self._groups.removed(role)) for role in roles}
         return servers.numbered(self.plan.name, groups)
@@ -126,13 +131,12 @@ def servers_of(call: Call, plan: Plan) -> list[Server]:
 def enrol(call: Call, plan: Plan) -> tuple[list[str], list[str]]:
     """The agents that the plan needs, and those that it no longer does."""
     census = Census(call, plan)
-    wanted = [server.agent for server in census.wanted]
-    return wanted, sorted(census.roster.servers.keys() - {*wanted})
+    return [server.agent for server in census.wanted], census.unwanted
 
 
-def request_values(call: Call, plan: Plan) -> dict[str, Any]:
+def request_values(call: Call, plan: Plan, census: Census | None = None) -> dict[str, Any]:
     """Every request carries the user data: Heat would replace a server that lost its own."""
-    census = Census(call, plan)
+    census = census or Census(call, plan)
     texts = {server.key: census.user_data(server) or NOT_PROVISIONED for server in census.wanted}
     if compose.is_composed(plan):
         return {f"{server.role}::{USER_DATA}": texts for server in census.wanted}

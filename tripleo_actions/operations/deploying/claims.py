@@ -6,24 +6,26 @@ from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentInProgress
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.operations.deploying import records
-from tripleo_actions.store.deployments import Deployments
+from tripleo_actions.store.deployments import Deployment, Deployments
 from tripleo_actions.store.previews import Previews
 
 _DOING = {"deploy": "deploying", "undeploy": "undeploying", "delete": "deleting", "adopt": "adopting"}
 
 
-def refuse_if_held(call: Call, container: str, own_id: str | None = None) -> None:
-    """Raise while another execution deploys, undeploys or deletes the plan.
+def refuse_if_held(call: Call, container: str, own_id: str | None = None) -> list[Deployment]:
+    """Raise while another execution deploys, undeploys or deletes the plan. Returns the current records.
 
     A deployment that awaits approval holds nothing, and nor does one whose execution has ended.
     """
-    for record in records.current(Deployments(call.cloud.swift, container)):
+    current = list(records.current(Deployments(call.cloud.swift, container)))
+    for record in current:
         own = record.id == own_id or record.workflow_execution == call.workflow_execution_id
         if not own and record.state != "awaiting_approval" and records.is_live(call, record):
             raise DeploymentInProgress(
                 f"{record.user} is {_DOING[record.operation]} plan {container}, in execution "
                 f"{record.execution}. Wait for it to end, or run cancel_deployment."
             )
+    return current
 
 
 def needed_revisions(call: Call, container: str) -> set[int]:

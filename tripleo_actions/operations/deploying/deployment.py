@@ -121,7 +121,7 @@ def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
         if record := deployments.get(deployment_id):
             return record, checkout
         stack = Stacks(call.cloud).find(order.container)
-        claims.refuse_if_held(call, order.container)
+        current = claims.refuse_if_held(call, order.container)
         _refuse_unless_possible(call, order.container, stack)
         if order.preview_id:
             taken = previews.take(call, checkout, order, stack, deployment_id)
@@ -129,7 +129,7 @@ def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
         else:
             revision, warnings = previews.pinned_revision(call, checkout, order.revision)
             checked(checkout.at(revision))
-        for earlier in records.settle(call, order.container, stack):
+        for earlier in records.settle_these(call, deployments, stack, current):
             # A workflow of the caller's own may run `begin`, and then `deploy` without the record's id.
             if earlier.state == "previewing" and earlier.workflow_execution == call.workflow_execution_id:
                 deployments.remove(earlier.id)
@@ -217,7 +217,8 @@ def _send(
     plan, sent_at = checked(checkout.at(record.revision))[0], record.sent_at or now()
     identifier = replace(order, skip_deploy_identifier=preview.skip_deploy_identifier).identifier(sent_at)
     restricted = preview.restricted + ([] if order.allow_destroy else preview.restricted_unless_allowed)
-    request = restrictions.restricted(request_for(call, plan, stack, identifier), restricted)
+    census = agents.Census(call, plan)
+    request = restrictions.restricted(request_for(call, plan, stack, identifier, census), restricted)
     given = records.heat_login(call, order.container, stack, order.minutes)
     call.warnings += given.warnings
     told = [Problem(each).to_dict() for each in given.warnings]
@@ -227,7 +228,7 @@ def _send(
         sent_at=sent_at,
         deadline=sent_at + timedelta(minutes=order.minutes),
         configures=record.configures or order.configures,
-        retires=bool(agents.enrol(call, plan)[1]),
+        retires=bool(census.unwanted),
     )
     deployments.put(record)
     try:

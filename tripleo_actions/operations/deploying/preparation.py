@@ -77,7 +77,9 @@ def _require_values(plan: Plan) -> None:
         raise DeploymentRefused("Required values are missing", problems)
 
 
-def request_for(call: Call, plan: Plan, stack: Stack | None, identifier: int | str) -> request.Request:
+def request_for(
+    call: Call, plan: Plan, stack: Stack | None, identifier: int | str, census: agents.Census | None = None
+) -> request.Request:
     """What describes this one deployment goes into the request alone, never into the plan."""
     own = {
         "DeployIdentifier": identifier,
@@ -91,7 +93,7 @@ def request_for(call: Call, plan: Plan, stack: Stack | None, identifier: int | s
         built = continuity.as_the_stack_has_it(
             built, stacks.request_of(stack), tailored, call.cloud.swift.url
         )
-    return built.with_defaults(own | agents.request_values(call, plan))
+    return built.with_defaults(own | agents.request_values(call, plan, census))
 
 
 def _tailored(plan: Plan, stacks: Stacks, stack: Stack | None) -> Plan:

@@ -1,6 +1,6 @@
 """A deployment's record through its states. Every write is made under the plan's lock."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 
@@ -162,8 +162,16 @@ def current(deployments: Deployments) -> Iterator[Deployment]:
 def settle(call: Call, container: str, stack: Stack | None, limit: int | None = None) -> list[Deployment]:
     """The current records, or the newest `limit`, brought up to date and stored. Needs the plan's lock."""
     deployments = Deployments(call.cloud.swift, container)
+    stored = deployments.newest_first(limit) if limit else current(deployments)
+    return settle_these(call, deployments, stack, stored)
+
+
+def settle_these(
+    call: Call, deployments: Deployments, stack: Stack | None, stored: Iterable[Deployment]
+) -> list[Deployment]:
+    """The same for records that the caller has read under the lock."""
     found = []
-    for record in deployments.newest_first(limit) if limit else current(deployments):
+    for record in stored:
         found.append(settled(call, record, stack))
         if found[-1] != record:
             deployments.put(found[-1])
