@@ -1,5 +1,6 @@
 """Follows a deployment: Heat's resources, then the steps on each server, and a summary."""
 
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -140,8 +141,10 @@ def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = F
             each["execution"] == execution.id for each in plan.deployments.status()["awaiting_approval"]
         )
 
+    # The short name fits 80 columns. Scripts read the whole one in logs.
+    name = execution.workflow.rpartition(".")[2] if sys.stderr.isatty() else execution.workflow
     try:
-        with working(f"{execution.workflow.rpartition('.')[2]} (execution {execution.id})") as activity:
+        with working(f"{name} (execution {execution.id})") as activity:
             follower = Follower(plan, activity, journal, find)
             tasks = None if activity.is_live else lambda task, state: activity(f"{task}: {state.lower()}")
             execution = plan.client.wait(execution, on_task=tasks, until=is_paused)

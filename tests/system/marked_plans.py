@@ -26,6 +26,7 @@ OTHER_REQUIRED = {
     "inputs": "0",
     "outcome": {},
     "resources": {},
+    "digest": "0",
 }
 PROVIDER = """
 heat_template_version: rocky

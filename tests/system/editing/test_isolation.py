@@ -149,10 +149,13 @@ def test_another_project_reads_changes_deploys_and_calls_nothing(tour):
     assert after == before
     assert tour.marked.composed.name not in tour.listed and tour.marked.plan.name not in tour.listed
     # These succeed for a name that does not exist, or never look at it.
-    harmless = re.compile(r"retire|forget_agents|plan\.delete$|check_batch|advance_batch|list_backups")
+    harmless = re.compile(
+        r"retire|forget_agents|plan\.delete$|check_(batch|upload)|advance_batch|list_backups"
+    )
     succeeded = {name: answer for name, (state, answer) in tour.answers.items() if state == "SUCCESS"}
     assert {name: answer for name, answer in succeeded.items() if not harmless.search(name)} == {}
     assert succeeded["tripleo.maintenance.list_backups"]["backups"] == []
+    assert succeeded["tripleo.plan.check_upload"] == {"exists": False, "unchanged": None}
     outcomes = succeeded["murano.agent.advance_batch"]["outcomes"].values()
     assert {each["error"]["code"] for each in outcomes} == {"NotFound"}
     assert "CREATE_COMPLETE" not in json.dumps(tour.answers)
