@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import signal
 import subprocess
 import threading
@@ -24,6 +25,8 @@ PROCESS_START_SECONDS = 240
 STEP_SECONDS = 1800
 STOP_SECONDS = 15
 LOG_LINES_SHOWN = 20
+# A busy heat-engine leaves sockets open, and runs out of the usual 1,024 in half an hour.
+OPEN_FILES = 16_384
 # Settings meant for the user's own clients and servers.
 FOREIGN_VARIABLES = ("OS_", "PG", "RABBITMQ_", "ERL_", "MISTRAL_", "DJANGO_")
 
@@ -53,6 +56,13 @@ def _environment(row: Row) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(FOREIGN_VARIABLES)}
     no_proxy = ",".join(filter(None, [HOST, "localhost", os.environ.get("no_proxy")]))
     return {**inherited, "no_proxy": no_proxy, "PYTHONUNBUFFERED": "1", **row.env}
+
+
+def _allow_open_files(pid: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # A short step may have ended already.
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, (max(soft, min(OPEN_FILES, hard)), hard))
 
 
 def _signal_group(pid: int, number: int) -> None:
@@ -137,6 +147,7 @@ class Supervisor:
             )
         except OSError as error:
             raise SandboxError(f"{row.name} cannot be started: {error}") from error
+        _allow_open_files(child.pid)
         record = Record(
             pid=child.pid,
             born=_born(psutil.Process(child.pid)),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import signal
 import socket
 import subprocess
@@ -42,6 +43,16 @@ def test_rows_start_after_their_needs_and_stop_before_them(supervisor, server, t
     )
     supervisor.stop(["db", "api"])
     assert (tmp_path / "order").read_text().splitlines() == ["start db", "start api", "stop api", "stop db"]
+
+
+def test_a_server_may_open_more_files_than_the_shell_that_started_it(supervisor, server):
+    former = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (512, former[1]))
+    try:
+        supervisor.start([server("heat")])
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, former)
+    assert resource.prlimit(supervisor.running()["heat"].pid, resource.RLIMIT_NOFILE)[0] > 512
 
 
 def test_a_step_runs_again_only_when_it_has_changed(supervisor, tmp_path):
