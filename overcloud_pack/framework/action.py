@@ -1,5 +1,6 @@
 """Turns a typed function into a Mistral action, behind the input boundary and the error boundary."""
 
+import gc
 import hashlib
 import inspect
 import json
@@ -8,7 +9,7 @@ import traceback
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, ClassVar, Concatenate
 
 from mistral_lib import actions
@@ -65,6 +66,7 @@ class PackAction(actions.Action):  # type: ignore[misc]
     sealed: str | None
 
     def run(self, context: Any) -> Any:
+        _spare_loaded_code()
         return self.perform(Call(context, self.sealed, self._task_key(context)))
 
     def perform(self, call: Call) -> Any:
@@ -94,6 +96,12 @@ class PackAction(actions.Action):  # type: ignore[misc]
         # The items of a with-items task share its id, and differ in their inputs.
         identity = json.dumps([task, type(self).__name__, self.given], sort_keys=True)
         return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+@cache
+def _spare_loaded_code() -> None:
+    """Once in a process. A large plan sets off full collections, which would each walk every module again."""
+    gc.freeze()
 
 
 def _with_warnings(result: Any, warnings: list[str]) -> Any:

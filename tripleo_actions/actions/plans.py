@@ -204,7 +204,8 @@ def process_templates(call: Call, edit: Edit) -> dict[str, Any]:
     built = asking_heat.request_of(call, outcome.plan)
     secrets = Secrets(outcome.plan)
     # A template may have a secret as a default, and any file may repeat one.
-    shown = {**secrets.scrubbed(built.to_dict()), "environment": secrets.masked(built.environment)}
+    shown = secrets.scrubbed({"template": built.template, "files": built.files})
+    shown["environment"] = secrets.masked(built.environment)
     result = {"stack_name": edit.container, "revision": outcome.revision, **shown}
     return fitted(call, result, ["files", "template", "environment"])
 
