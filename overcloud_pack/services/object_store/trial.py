@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from overcloud_pack.config import settings
+from overcloud_pack.services.object_store.features import features_of
 from overcloud_pack.services.swift import Swift, Upload
 from overcloud_pack.swift_references import is_reference
 
@@ -13,6 +14,8 @@ _METADATA = {"trial": "kept"}
 
 
 def try_store(swift: Swift) -> dict[str, Any]:
+    # The operator may just have applied a cure.
+    features_of.cache_clear()
     container = f"overcloud-pack.doctor-{uuid.uuid4().hex[:12]}"
     try:
         findings = [*_names(swift, container), *_temporary_url(swift, container), *_speed(swift)]

@@ -107,6 +107,7 @@ def test_a_bare_swift_a_strict_heat_and_a_private_workbook(sandbox, admin_cloud,
     assert workbook.name in found["workbooks"] and "overcloud-pack install" in found["workbooks"]
     assert "Add bulk" in found["object store"] and "Add tempurl" in found["object store"]
     assert "max_json_body_size" in found["heat request size"]
+    assert examine(sandbox) == (0, {}), "A cure must show without a restart of Mistral."
 
 
 @pytest.mark.slow

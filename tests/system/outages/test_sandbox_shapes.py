@@ -89,7 +89,8 @@ def test_horizon_logs_in_and_lists_workflows(sandbox, reshape):
     fields = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form))
     fields |= {"username": "demo", "password": sandbox.environment()["OS_PASSWORD"]}
     page = browser.post(login, data=fields, timeout=60)
-    assert page.url.endswith("/mistral/workflows/")
+    assert page.url.endswith("/project/plans/")
+    page = browser.get(sandbox.url("horizon", "/mistral/workflows/"), timeout=60)
     assert "Execute" in page.text
     stylesheet = re.search(r'href="(/static/[^"]+\.css)"', page.text)[1]
     assert browser.get(sandbox.url("horizon", stylesheet), timeout=60).ok
