@@ -126,7 +126,8 @@ def test_the_wheel_changes_none_of_mistrals_own_dependencies(packages, tmp_path)
     environment.pip("install", "--no-compile", packages["wheel"])
     assert before.items() < environment.versions().items()
     environment.pip("check")
-    assert not {"grandalf", "python-mistralclient", "rich"} & (environment.versions().keys() - before.keys())
+    # rich comes all the same, with python-heatclient.
+    assert not {"grandalf", "python-mistralclient"} & environment.versions().keys()
     bare = subprocess.run([tmp_path / "bin/overcloud-pack", "doctor"], capture_output=True, text=True)
     assert bare.returncode == 1 and "[cli]" in bare.stderr
     run(environment.python, "-c", LOAD_EVERYTHING.format(mistral=True), cwd=tmp_path)
