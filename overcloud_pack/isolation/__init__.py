@@ -1,1 +1,1 @@
-"""Runs users' templates, patterns and expressions in child processes, with caps on time and memory."""
+"""Child processes: for users' templates, patterns and expressions, with caps on time and memory, and git."""

@@ -5,14 +5,13 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
 from overcloud_pack.errors import InternalError, Interrupted, LimitExceeded
+from overcloud_pack.isolation.process import Running, running
 
 LOG = logging.getLogger(__name__)
 
@@ -42,9 +41,12 @@ _TYPE_OR_PLACE = re.compile(r'(?m)^(?:[\w.]*(?:Error|Exception)(?=:|$)|  File "[
 
 @dataclass(frozen=True)
 class Child:
-    process: "subprocess.Popen[bytes]"
+    _running: Running
     _script: Path
-    _stderr: IO[bytes]
+
+    @property
+    def process(self) -> "subprocess.Popen[bytes]":
+        return self._running.process
 
     def hit_a_limit(self) -> bool:
         """Wait for its end. False if that was a good one; raises if it failed for another reason."""
@@ -53,8 +55,7 @@ class Child:
             return status != 0
         if status < 0:
             raise Interrupted(f"The process that runs {self._script.name} was ended by signal {-status}.")
-        self._stderr.seek(0)
-        told = _TYPE_OR_PLACE.findall(self._stderr.read(2**16).decode(errors="replace"))
+        told = _TYPE_OR_PLACE.findall(self._running.errors())
         LOG.error("%s ended with status %s\n%s", self._script, status, "\n".join(told))
         cause = told[-1].strip() if told else f"status {status}"
         raise InternalError(
@@ -66,30 +67,9 @@ class Child:
 def started(script: Path, seconds: int, memory_bytes: int = MEMORY_BYTES) -> Iterator[Child]:
     """The script may import libraries, but not the pack. It is killed when the block ends."""
     libraries = [Path(entry).absolute() for entry in sys.path if entry]
-    with tempfile.TemporaryFile() as stderr:
-        # A fork is unsafe among the executor's threads.
-        process = subprocess.Popen(
-            [
-                sys.executable,
-                "-S",
-                "-c",
-                _BOOTSTRAP,
-                script.absolute(),
-                str(seconds),
-                str(memory_bytes),
-                *libraries,
-            ],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-            cwd="/",
-            env={"PYTHONHASHSEED": "0"},
-        )
-        with suppress(BrokenPipeError), process:
-            try:
-                yield Child(process, script, stderr)
-            finally:
-                process.kill()
+    arguments: list[str | Path] = [script.absolute(), str(seconds), str(memory_bytes), *libraries]
+    with running([sys.executable, "-S", "-c", _BOOTSTRAP, *arguments], {"PYTHONHASHSEED": "0"}) as python:
+        yield Child(python, script)
 
 
 def ask(script: Path, request: bytes, seconds: int, past_a_limit: str) -> bytes:

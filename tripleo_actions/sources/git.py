@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import tempfile
 import time
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from overcloud_pack.config import settings
 from overcloud_pack.errors import InvalidInput, LimitExceeded, Misconfigured
+from overcloud_pack.isolation.process import running
 from tripleo_actions.errors import SourceUnreachable
 from tripleo_actions.plan import archive
 from tripleo_actions.sources import web
@@ -88,25 +88,14 @@ class _Git:
         (info / "attributes").write_text(_AS_COMMITTED)
 
     def run(self, *arguments: str) -> bytes:
-        output, errors = self._folder / "output", self._folder / "errors"
-        with output.open("wb") as stdout, errors.open("wb") as stderr:
-            process = subprocess.Popen(
-                ["git", *arguments],
-                cwd=self._folder,
-                env=self._environment,
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                start_new_session=True,
-            )
-        try:
-            self._watch(process, output)
-        finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
-        if process.returncode:
-            raise SourceUnreachable(f"Cannot fetch {self._url} with git: {_cause(errors)}.")
+        output = self._folder / "output"
+        with (
+            output.open("wb") as stdout,
+            running(["git", *arguments], self._environment, self._folder, subprocess.DEVNULL, stdout) as git,
+        ):
+            self._watch(git.process, output)
+            if git.process.returncode:
+                raise SourceUnreachable(f"Cannot fetch {self._url} with git: {_cause(git.errors())}.")
         return output.read_bytes()
 
     def _watch(self, process: subprocess.Popen[bytes], output: Path) -> None:
@@ -173,10 +162,9 @@ def _size(folder: Path) -> int:
     return total
 
 
-def _cause(errors: Path) -> str:
+def _cause(errors: str) -> str:
     """git's own last words. It never saw the password in a URL, so it cannot repeat it."""
-    with errors.open(errors="replace") as text:
-        lines = [line.strip() for line in text.readlines(2**16) if line.strip()]
+    lines = [line.strip() for line in errors.splitlines() if line.strip()]
     last = next((line for line in lines if line.startswith("fatal: ")), lines[-1] if lines else "it failed")
     if "could not read Username" in last:
         return "the server wants a login, or refused the one given"

@@ -1,4 +1,8 @@
-"""Downloads from a checked address. requests would resolve the name again, and read netrc and proxies."""
+"""Downloads from a checked address, within a deadline.
+
+requests would resolve the name again, and read netrc and proxies. urllib3 can keep the address, but not the
+deadline: even its total timeout starts again with each byte, and it hides the socket until the headers end.
+"""
 
 import http.client
 import socket

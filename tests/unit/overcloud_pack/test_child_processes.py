@@ -1,9 +1,11 @@
 import json
+import os
 
 import pytest
 
 from overcloud_pack.errors import InternalError, Interrupted, LimitExceeded
 from overcloud_pack.isolation import child
+from overcloud_pack.isolation.process import running
 
 
 @pytest.fixture
@@ -39,3 +41,12 @@ def test_another_failure_is_named_and_logged_without_its_text(ask, caplog):
 def test_a_child_that_someone_kills_is_tried_again(ask):
     with pytest.raises(Interrupted, match="signal 9"):
         ask("import os; os.kill(os.getpid(), 9)")
+
+
+def test_a_process_ends_with_its_block_and_takes_its_own_children_along():
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb") as pipe:
+        with running(["/bin/sh", "-c", "(sleep 60; echo late) & echo begun; wait"], {}, stdout=writing):
+            os.close(writing)
+            assert pipe.readline() == b"begun\n"
+        assert pipe.read() == b""
