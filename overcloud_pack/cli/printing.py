@@ -106,9 +106,15 @@ def print_diff(diff: Mapping[str, Any], most_files: int | None = MOST_FILES_SHOW
 
 
 def print_change(output: Mapping[str, Any]) -> None:
-    """The output of a workflow that changes a plan."""
+    """The output of a workflow that changes a plan, whose warnings are printed already."""
     print_diff(output.get("diff") or {})
-    print_line(in_own_words(output["message"]), "green" if output.get("changed") else "")
+    message = output["message"]
+    if warnings := output.get("warnings"):
+        from tripleo_actions.plan import summary
+
+        # The message quotes the first warning, for clients that show nothing else.
+        message = message.replace(f" {summary.of_warnings([*map(_problem, warnings)])}", "")
+    print_line(in_own_words(message), "green" if output.get("changed") else "")
 
 
 def print_patches(patches: Iterable[Mapping[str, Any]]) -> None:
@@ -163,7 +169,11 @@ def print_warnings(warnings: Iterable[Mapping[str, Any]] | None) -> None:
 
 
 def described(problem: Mapping[str, Any]) -> str:
-    return str(Problem(problem["message"], problem.get("file"), problem.get("line"), problem.get("field")))
+    return str(_problem(problem))
+
+
+def _problem(data: Mapping[str, Any]) -> Problem:
+    return Problem(data["message"], data.get("file"), data.get("line"), data.get("field"))
 
 
 def warn_of_files(message: str, paths: Iterable[str]) -> None:

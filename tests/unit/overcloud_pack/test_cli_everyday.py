@@ -318,3 +318,11 @@ def test_the_client_needs_no_server_package():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"mistral", "mistral_lib", "tripleo_actions", "pydantic", "click", "rich"} & {*loaded}
+
+
+@pytest.mark.parametrize("values", [["AdminPassword=typed"], ["AdminPassword=typed", "ApiToken=too"]])
+def test_a_warning_is_printed_once(cli, values):
+    result = cli("set", "lab", *values, QUICK)
+    assert result.stderr.count("Warning: AdminPassword: is secret") == 1
+    assert "Parameters updated." in result.stdout
+    assert "Warning" not in result.stdout
