@@ -184,7 +184,7 @@ class Swift:
             return key and urls.working(key, f"{self._real(container)}/{name}", seconds)
 
         with unless_absent():
-            if (key := urls.last_key(self._real(container))) and (url := stored_with(key)):
+            if (key := urls.take_last_key(self._real(container))) and (url := stored_with(key)):
                 return url
         try:
             key = urls.key(self._real(container))

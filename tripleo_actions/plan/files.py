@@ -90,7 +90,9 @@ class Plan(Mapping[str, bytes]):
         blob = self.blobs.get(path)
         return blob.digest if blob else None
 
+    def digests(self) -> dict[str, str]:
+        return {path: blob.digest for path, blob in self.blobs.items()}
+
     def content_digest(self) -> str:
         """Of every path and its content. Stored previews hold it, so its form must stay."""
-        digests = {path: blob.digest for path, blob in self.blobs.items()}
-        return hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest()
+        return hashlib.sha256(json.dumps(self.digests(), sort_keys=True).encode()).hexdigest()

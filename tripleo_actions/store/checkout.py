@@ -63,8 +63,7 @@ class Checkout:
 
     def revision_id(self, number: int | None = None) -> str:
         """Names a revision by its lineage and content as well, since a number can come again."""
-        digests = {path: blob.digest for path, blob in self.at(number).blobs.items()}
-        state = json.dumps([self.lineage, digests], sort_keys=True).encode()
+        state = json.dumps([self.lineage, self.at(number).digests()], sort_keys=True).encode()
         return f"{number or self.number}-{hashlib.sha256(state).hexdigest()[:12]}"
 
     @property

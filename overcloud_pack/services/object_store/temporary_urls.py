@@ -44,8 +44,8 @@ class TemporaryUrls:
         self._identity = identity
         self._features = features_of(connections)
 
-    def last_key(self, container: str) -> str | None:
-        """The key of this process's last working URL there. It may have been replaced since."""
+    def take_last_key(self, container: str) -> str | None:
+        """The key of this process's last working URL there. It is forgotten until it works again."""
         with _last_keys_lock:
             return _last_keys.pop((self._identity, container), None)
 
