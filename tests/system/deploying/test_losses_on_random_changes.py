@@ -10,6 +10,8 @@ from tests.support.project import Project
 from tests.system.random_stacks import GROUP, SECRET, RandomSite
 
 CHANGES = int(os.environ.get("OVERCLOUD_PACK_CHANGES", "25"))
+# Each takes minutes, so each may have a worker of its own.
+SEEDS = [pytest.param(seed, marks=pytest.mark.xdist_group(f"seed{seed}")) for seed in range(8)]
 STATEFUL = (SECRET, "OS::Heat::TestResource")
 
 
@@ -90,7 +92,7 @@ def try_changes(project, name, seed, changes):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_whatever_goes_was_shown_and_nothing_goes_without_the_flag(cloud, plan_name, seed):
     project = Project.on_services(cloud.session)
     try:

@@ -97,6 +97,9 @@ def server(request, tmp_path):
         server.start()
         yield server
     finally:
+        # A coordinator's heart would go on beating, and log warnings in later tests.
+        if coordinator := locking._coordinator.cache.pop((server.url,), None):
+            coordinator.heart.stop()
         server.kill()
         cfg.CONF.clear_override("lock_url", GROUP)
         cfg.CONF.clear_override("lock_timeout", GROUP)
