@@ -8,6 +8,7 @@ from overcloud_pack.client import ClientError, Refused, result_of
 from overcloud_pack.client.executions import FINAL_STATES
 
 _MOST_ROWS = 100
+_AT_WORK = ("DEPLOYING", "UNDEPLOYING")
 _FIRST = ("FAILED", "failed", "PROGRESS", "running")
 
 
@@ -40,7 +41,7 @@ class Deploy(Page):
             "records": records,
             "running": running,
             "busy": bool(starting or running or in_heat),
-            "live": bool(starting or unfinished or in_heat),
+            "live": bool(starting or unfinished or in_heat or self.plan["state"] in _AT_WORK),
             "refusal": refusal,
             "shown": shown,
             "progress_url": url("progress", self.name, **self.request.GET.dict()),

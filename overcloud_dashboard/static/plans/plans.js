@@ -14,19 +14,32 @@
     } catch (error) {
       html = '<div class="alert alert-danger" role="alert" data-plans-live>Horizon is not answering. Trying again.</div>';
     }
+    const wasLive = isLive(part);
+    if (html !== shown.get(part)) show(part, html);
+    // A part is made of several reads, so the one that sees work end may hold older answers too.
+    if (wasLive || isLive(part)) setTimeout(load, REFRESH_MS, part);
+  }
+
+  const shown = new WeakMap();
+
+  function show(part, html) {
     const focused = part.contains(document.activeElement) && document.activeElement.closest("[id]");
     part.innerHTML = html;
+    shown.set(part, html);
     for (const details of part.querySelectorAll("details[id]")) {
       if (details.id in toggled) details.open = toggled[details.id];
     }
     const again = focused && document.getElementById(focused.id);
     if (again) (again.querySelector("summary") || again).focus({preventScroll: true});
-    follow(part);
+  }
+
+  function isLive(part) {
+    return part.querySelector("[data-plans-live]") !== null;
   }
 
   function follow(part) {
     if (part.querySelector("[data-plans-loading]")) load(part);
-    else if (part.querySelector("[data-plans-live]")) setTimeout(load, REFRESH_MS, part);
+    else if (isLive(part)) setTimeout(load, REFRESH_MS, part);
   }
 
   // What the user opened or closed stays so when a part is refreshed.

@@ -1,5 +1,6 @@
 """Previewing, deploying, approving and cancelling in the browser."""
 
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -134,6 +135,17 @@ def test_a_failed_resource_is_named(user, tenant):
     user.shoot("failed")
     user.click("Overview")
     assert "See Why" in user.text()
+
+
+def test_the_page_looks_once_more_when_work_seems_to_have_ended(user, tenant):
+    plan = PlanUnderTest(tenant).create(single_template({"Quick": {"type": "OS::Heat::None"}}))
+    execution = tenant.wait(plan.start(f"{DEPLOYMENT}.deploy_plan"))
+    # What a status from before the deployment and an execution from after it add up to.
+    outdated = {"body": "The plan has no stack.", "headers": {"X-Plans-Part": "true", "X-Outdated": "true"}}
+    user.page.route(re.compile("/progress/"), lambda route: route.fulfill(**outdated), times=1)
+    with user.page.expect_response(lambda got: "/progress/" in got.url and "x-outdated" not in got.headers):
+        user.open(f"{plan.name}/deploy/?execution={execution.id}")
+    becomes(user, "Succeeded")
 
 
 def test_steps_are_shown_by_server_with_their_output(visit, cloud, sandbox, new_server):  # noqa: F811
