@@ -7,7 +7,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -90,7 +90,8 @@ class Supervisor:
         due = {row.name: row for row in rows if row.name not in running and not _is_done(row)}
         for row in due.values():
             _write_files(row)
-        graph = {name: [need for need in row.needs if need in due] for name, row in due.items()}
+        by_name = {row.name: row for row in rows}
+        graph = {name: sorted(_all_needs(row, by_name) & due.keys()) for name, row in due.items()}
         futures: dict[str, Future[None]] = {}
         give_up = threading.Event()
         with ThreadPoolExecutor(len(due) + 1) as pool:
@@ -175,6 +176,12 @@ class Supervisor:
             with ThreadPoolExecutor(len(wave)) as pool:
                 list(pool.map(_end, wave.values()))
             self._progress(f"stopped {', '.join(wave)}")
+
+
+def _all_needs(row: Row, by_name: Mapping[str, Row]) -> set[str]:
+    """Indirect ones too, since a step may be due again while the one after it is not."""
+    direct = {*row.needs} & by_name.keys()
+    return direct.union(*(_all_needs(by_name[name], by_name) for name in direct))
 
 
 def _marker(step: Row) -> Path:

@@ -62,6 +62,17 @@ def test_a_step_runs_again_only_when_it_has_changed(supervisor, tmp_path):
     assert (tmp_path / "runs").read_text() == "ab"
 
 
+def test_a_server_waits_for_a_changed_step_behind_one_that_is_done(supervisor, server, tmp_path):
+    for text in "ab":
+        command = ["sh", "-c", "sleep 0.3; cp input collected"]
+        collect = Step(name="collect", folder=tmp_path, command=command, files={"input": text})
+        compress = Step(name="compress", folder=tmp_path, command=["true"], needs=["collect"])
+        web = server("web", "cat collected >>served; echo ready; exec sleep 600", needs=["compress"])
+        supervisor.start([collect, compress, web])
+        supervisor.stop(["web"])
+    assert (tmp_path / "served").read_text() == "ab"
+
+
 def test_a_failure_shows_its_last_lines_and_starts_nothing_that_needs_it(supervisor, server):
     rows = [
         server("db", "seq 100; echo the disk is full; exit 3"),
