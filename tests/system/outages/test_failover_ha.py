@@ -108,7 +108,7 @@ def test_a_holder_that_lost_its_lock_destroys_no_acknowledged_edit(ha, cloud, pl
         records.cut_lock_connection(holder)
         assert plan.set(Acknowledged=1)["revision"] == 2
     assert cloud.wait(stale).output["revision"] == 3
-    assert records.failed_with(stale, "lost the lock")
+    assert records.failed_with(stale, "Another task wrote to plan")
     assert settings_of(plan) == {"Acknowledged": 1, "Late": 1}
 
 
