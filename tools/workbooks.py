@@ -63,7 +63,7 @@ class OneTask(BaseModel):
         task = {
             "action": self.action,
             "input": passed | self.fixed,
-            "publish": {"result": "<% task().result %>"},
+            "publish": {"result": "<% pack_result() %>"},
         }
         return {
             "description": self.description or action.description,

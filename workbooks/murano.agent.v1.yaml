@@ -42,7 +42,7 @@ workflows:
           os: <% $.os %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   deprovision:
     description: |
       Remove an agent's broker user, queues, config and user data.
@@ -75,7 +75,7 @@ workflows:
           agent: <% $.agent %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   list_agents:
     description: |
       List the project's agents, and whether each is connected to the broker.
@@ -106,7 +106,7 @@ workflows:
         input:
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   prepare:
     description: |
       Bind a template and build its execution plan as Murano would. It needs no agent.
@@ -151,7 +151,7 @@ workflows:
           bound: <% $.bound %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   send:
     description: |
       Prepare a template and send it to an agent, without waiting. See collect.
@@ -208,7 +208,7 @@ workflows:
           on_restart: <% $.on_restart %>
           started_at: <% $.started_at %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   send_raw:
     description: |
       Check a prepared plan and send it to an agent, without waiting. See collect.
@@ -254,7 +254,7 @@ workflows:
           on_restart: <% $.on_restart %>
           started_at: <% $.started_at %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   collect:
     description: |
       Wait for a call's result, until the call's own deadline. It can be repeated.
@@ -296,7 +296,7 @@ workflows:
           agent: <% $.agent %>
           max_result_bytes: <% $.max_result_bytes %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
   call:
     description: |
       Prepare a template, run it on an agent and wait for its result.
@@ -359,7 +359,7 @@ workflows:
           max_result_bytes: <% $.max_result_bytes %>
           started_at: <% $.started_at %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
         on-success:
           - wait: <% not $.call.done %>
       wait:
@@ -369,7 +369,7 @@ workflows:
           call_id: <% $.call.call_id %>
           max_result_bytes: <% $.max_result_bytes %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
   call_raw:
     description: |
       Check a prepared plan, run it on an agent and wait for its result.
@@ -421,7 +421,7 @@ workflows:
           max_result_bytes: <% $.max_result_bytes %>
           started_at: <% $.started_at %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
         on-success:
           - wait: <% not $.call.done %>
       wait:
@@ -431,7 +431,7 @@ workflows:
           call_id: <% $.call.call_id %>
           max_result_bytes: <% $.max_result_bytes %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
   wait_ready:
     description: |
       Wait until an agent answers a plan that does nothing, or fail with AgentTimeout.
@@ -470,7 +470,7 @@ workflows:
           agent_timeout: <% $.agent_timeout %>
           started_at: <% $.started_at %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
         on-success:
           - wait: <% not $.call.done %>
       wait:
@@ -479,7 +479,7 @@ workflows:
         input:
           call_id: <% $.call.call_id %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
   is_ready:
     description: |
       Like wait_ready, but an agent that does not answer in time is no failure.
@@ -516,9 +516,9 @@ workflows:
           agent: <% $.agent %>
           agent_timeout: <% $.agent_timeout %>
         publish:
-          probe: <% task().result %>
+          probe: <% pack_result() %>
         publish-on-error:
-          probe: <% task().result %>
+          probe: <% pack_result() %>
         on-error:
           - noop: <% pack_failure().code = 'AgentTimeout' %>
   call_many:
@@ -597,11 +597,11 @@ workflows:
           delay: <% agent_pause() %>
           continue-on: <% pack_pending() %>
         publish:
-          outcomes: <% task().result.get(outcomes, {}) %>
+          outcomes: <% pack_result().get(outcomes, {}) %>
         on-success: judge
       judge:
         action: murano.agent.judge_batch
         input:
           outputs: <% $.outcomes %>
         publish:
-          verdict: <% task().result %>
+          verdict: <% pack_result() %>

@@ -50,7 +50,7 @@ workflows:
           source_url: <% $.source_url %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   list_roles:
     description: |
       List every version of the catalogue's roles, with its description, parameters and outputs.
@@ -87,7 +87,7 @@ workflows:
           name: <% $.name %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   create_plan:
     description: |
       Create an empty plan, to which roles from the catalogue can be added.
@@ -140,7 +140,7 @@ workflows:
           description: <% $.description %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   add_role:
     description: |
       Add one instance of a role to a plan, as a group that can be scaled.
@@ -205,7 +205,7 @@ workflows:
           count: <% $.count %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   add_roles:
     description: |
       Add many instances in one revision.
@@ -259,7 +259,7 @@ workflows:
           reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   remove_role:
     description: |
       Take an instance out of a plan, unless another uses its outputs.
@@ -313,7 +313,7 @@ workflows:
           reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   upgrade_role:
     description: |
       Move an instance to another version of its role. It keeps its values and its Heat resource name.
@@ -378,7 +378,7 @@ workflows:
           version: <% $.version %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   set_parameters:
     description: |
       Set values and counts, and name the members to remove on scaling down.
@@ -438,7 +438,7 @@ workflows:
           remove_members: <% $.remove_members %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   share_parameter:
     description: |
       Give parameters of several instances one value. Without members, it covers every instance that
@@ -503,7 +503,7 @@ workflows:
           value_from: <% $.value_from %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   unshare_parameter:
     description: |
       Make a shared parameter separate again, for some members or all. Each keeps the value.
@@ -561,7 +561,7 @@ workflows:
           members: <% $.members %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   bind_parameter:
     description: |
       Feed a parameter from another instance's output.
@@ -621,7 +621,7 @@ workflows:
           take: <% $.take %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   unbind_parameter:
     description: |
       Let a bound parameter take a value again.
@@ -675,7 +675,7 @@ workflows:
           reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   describe:
     description: |
       List a plan's instances, parameters, values, sharing and bindings, the required values that are
@@ -725,4 +725,4 @@ workflows:
           names: <% $.names %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>

@@ -62,7 +62,7 @@ workflows:
           agent_timeout: <% $.agent_timeout %>
           credentials: <% $.credentials %>
         publish:
-          ran: <% task().result %>
+          ran: <% pack_result() %>
         on-success:
           - report_failures: <% $.ran.failures != {} %>
       report_failures:

@@ -84,10 +84,10 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
-          order: <% task().result.delete(agents, retired_agents) %>
-          has_agents: <% bool(task().result.agents or task().result.retired_agents) %>
-          deployment_id: <% task().result.deployment_id %>
-          revision: <% task().result.revision %>
+          order: <% pack_result().delete(agents, retired_agents) %>
+          has_agents: <% bool(pack_result().agents or pack_result().retired_agents) %>
+          deployment_id: <% pack_result().deployment_id %>
+          revision: <% pack_result().revision %>
         on-success:
           - preview: <% $.order.approval %>
           - guard: <% not $.order.approval and not $.order.reviewed %>
@@ -132,9 +132,9 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success:
-          - provision_agents: <% task().result.approved and $.has_agents %>
-          - deploy: <% task().result.approved and not $.has_agents %>
-          - await_approval: <% not task().result.approved %>
+          - provision_agents: <% pack_result().approved and $.has_agents %>
+          - deploy: <% pack_result().approved and not $.has_agents %>
+          - await_approval: <% not pack_result().approved %>
       provision_agents:
         action: tripleo.configuration.before_stack
         input:
@@ -159,7 +159,7 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
         on-success:
           - wait_for_stack: <% $.order.wait %>
       wait_for_stack:
@@ -169,7 +169,7 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
         retry:
           count: 1000000
           delay: <% pack_backoff() %>
@@ -257,11 +257,11 @@ workflows:
           configures: true
           credentials: <% $.credentials %>
         publish:
-          deployment_id: <% task().result.deployment_id %>
-          revision: <% task().result.revision %>
+          deployment_id: <% pack_result().deployment_id %>
+          revision: <% pack_result().revision %>
         on-success:
-          - preview: <% task().result.approval %>
-          - guard: <% not task().result.approval %>
+          - preview: <% pack_result().approval %>
+          - guard: <% not pack_result().approval %>
       guard:
         action: tripleo.deployment.preview
         input:
@@ -299,8 +299,8 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success:
-          - deploy: <% task().result.approved %>
-          - await_approval: <% not task().result.approved %>
+          - deploy: <% pack_result().approved %>
+          - await_approval: <% not pack_result().approved %>
       deploy:
         workflow: deploy_plan
         input:
@@ -313,7 +313,7 @@ workflows:
           skip_leaving: <% $.skip_leaving %>
           deployment_id: <% $.deployment_id %>
         publish:
-          stack: <% task().result %>
+          stack: <% pack_result() %>
         on-success: configure
       configure:
         workflow: tripleo.configuration.v1.run_steps
@@ -329,7 +329,7 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
       record_failure:
         action: tripleo.configuration.finish
         input:
@@ -377,10 +377,10 @@ workflows:
           timeout: <% $.timeout %>
           credentials: <% $.credentials %>
         publish:
-          deployment_id: <% task().result.deployment_id %>
+          deployment_id: <% pack_result().deployment_id %>
         on-success:
-          - leave: <% bool(task().result.retired_agents) %>
-          - undeploy: <% not task().result.retired_agents %>
+          - leave: <% bool(pack_result().retired_agents) %>
+          - undeploy: <% not pack_result().retired_agents %>
       leave:
         action: tripleo.configuration.before_stack
         input:
@@ -408,7 +408,7 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
         retry:
           count: 1000000
           delay: <% pack_backoff() %>
@@ -506,7 +506,7 @@ workflows:
           reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   approve_deployment:
     description: |
       Approve the plan's waiting deployment, which goes on with your credentials.
@@ -547,7 +547,7 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   reject_deployment:
     description: |
       Reject the plan's waiting deployment.
@@ -591,7 +591,7 @@ workflows:
           reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   cancel_deployment:
     description: |
       Cancel the plan's deployment, stop Heat with or without rollback, and wait until it has stopped.
@@ -641,7 +641,7 @@ workflows:
           reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
         on-success: wait_for_stack
       wait_for_stack:
         action: tripleo.deployment.poll_cancel
@@ -651,7 +651,7 @@ workflows:
           timeout: <% $.timeout %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
         retry:
           count: 1000000
           delay: <% pack_backoff() %>
@@ -701,7 +701,7 @@ workflows:
           reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   get_deployment_status:
     description: |
       Show the deployment's state, the deployed revision and the latest deployment records.
@@ -747,7 +747,7 @@ workflows:
           container: <% $.container %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   get_deployment_log:
     description: |
       Each step on each server with its state, time and output, and Heat's events.
@@ -792,7 +792,7 @@ workflows:
           server: <% $.server %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   get_deployment_failures:
     description: |
       List each failed resource, nested ones too, with Heat's reason.
@@ -833,7 +833,7 @@ workflows:
           container: <% $.container %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   detect_drift:
     description: |
       Find undeployed changes, and a stack that changed, failed or vanished outside the pack.
@@ -880,4 +880,4 @@ workflows:
           enforce: <% $.enforce %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>

@@ -38,7 +38,7 @@ workflows:
           container: <% $.container %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   update:
     description: |
       Enable and disable environments, and set registry overrides and inline environments.
@@ -107,4 +107,4 @@ workflows:
           order: <% $.order %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>

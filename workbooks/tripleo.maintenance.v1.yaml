@@ -38,7 +38,7 @@ workflows:
         input:
           credentials: <% $.credentials %>
         publish:
-          names: <% task().result %>
+          names: <% pack_result() %>
         on-success: back_up
       back_up:
         workflow: backup_plan
@@ -60,7 +60,7 @@ workflows:
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   prune_plans:
     description: |
       Delete the old revisions of every plan, but never a deployed one.
@@ -96,7 +96,7 @@ workflows:
         input:
           credentials: <% $.credentials %>
         publish:
-          names: <% task().result %>
+          names: <% pack_result() %>
         on-success: prune
       prune:
         workflow: tripleo.revisions.v1.prune
@@ -118,7 +118,7 @@ workflows:
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   check_drift:
     description: |
       Fail if any stack changed, failed or vanished outside the pack. Undeployed changes are only
@@ -153,7 +153,7 @@ workflows:
         input:
           credentials: <% $.credentials %>
         publish:
-          names: <% task().result %>
+          names: <% pack_result() %>
         on-success: detect
       detect:
         workflow: tripleo.deployment.v1.detect_drift
@@ -175,7 +175,7 @@ workflows:
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   check_agents:
     description: |
       Fail if any of the project's agents does not answer.
@@ -212,7 +212,7 @@ workflows:
         input:
           credentials: <% $.credentials %>
         publish:
-          names: <% task().result.agents.select($.name) %>
+          names: <% pack_result().agents.select($.name) %>
         on-success: probe
       probe:
         workflow: murano.agent.v1.wait_ready
@@ -233,7 +233,7 @@ workflows:
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   backup_plan:
     description: |
       Back up one plan with its history, if it has changed.
@@ -275,7 +275,7 @@ workflows:
           keep: <% $.keep %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   restore_plan:
     description: |
       Make a plan, with its history, from a backup. Without replace, the name must be free.
@@ -331,7 +331,7 @@ workflows:
           reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   verify_plan:
     description: |
       Read all that a plan needs, past every cache, and fail with a list of what is damaged.
@@ -370,7 +370,7 @@ workflows:
           container: <% $.container %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   repair_plan:
     description: |
       Rebuild a damaged plan from its plain objects, its older revisions and its backups.
@@ -415,4 +415,4 @@ workflows:
           dry_run: <% $.dry_run %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>

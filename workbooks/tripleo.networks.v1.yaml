@@ -62,4 +62,4 @@ workflows:
           replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>

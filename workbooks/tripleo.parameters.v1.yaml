@@ -53,7 +53,7 @@ workflows:
           query: <% $.query %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   update:
     description: |
       Set parameters, once Heat has checked them.
@@ -111,7 +111,7 @@ workflows:
           credentials: <% $.credentials %>
           brief: true
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   reset:
     description: |
       Remove the plan's own values, all or by name. Passwords stay.
@@ -165,4 +165,4 @@ workflows:
           names: <% $.names %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>

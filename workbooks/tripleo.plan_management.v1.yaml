@@ -80,7 +80,7 @@ workflows:
           layout: <% $.layout %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   update_deployment_plan:
     description: |
       Lay new files over a plan, or take in those edited in Swift, and generate its templates again.
@@ -170,7 +170,7 @@ workflows:
           exact: <% $.exact %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   upgrade_templates:
     description: |
       Replace the base tree with another release. Keep the site's files, roles, networks, values and
@@ -247,7 +247,7 @@ workflows:
           validate_stack: <% $.validate_stack %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   promote_plan:
     description: |
       Take the files of a revision of the plan named by source. This plan keeps its choice of
@@ -308,7 +308,7 @@ workflows:
           validate_stack: <% $.validate_stack %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   import_deployment_plan:
     description: |
       Make a new plan from an export, byte for byte.
@@ -367,7 +367,7 @@ workflows:
           layout: <% $.layout %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   copy_deployment_plan:
     description: |
       Make a new plan, named by destination, from a revision of this one.
@@ -425,7 +425,7 @@ workflows:
           layout: <% $.layout %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   export_deployment_plan:
     description: |
       Pack every file of a plan as a tarball, behind a URL that lasts an hour.
@@ -473,7 +473,7 @@ workflows:
           revision: <% $.revision %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   migrate_plan:
     description: |
       Move a plan's configuration from a Mistral environment, or from plan-environment.json, into plan-
@@ -527,7 +527,7 @@ workflows:
           environment: <% $.environment %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   list_plans:
     description: |
       List the project's plans. `details` has each one's revision, last change and state, and whether it
@@ -575,7 +575,7 @@ workflows:
           limit: <% $.limit %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   read:
     description: |
       Run an action that only reads, once. The command line and the dashboard read this way, and then
@@ -651,7 +651,7 @@ workflows:
           container: <% $.container %>
           credentials: <% $.credentials %>
         publish:
-          retired: <% task().result.retired_agents %>
+          retired: <% pack_result().retired_agents %>
         on-success:
           - retire_agents: <% $.retired %>
           - delete: <% not $.retired %>
@@ -705,7 +705,7 @@ workflows:
           credentials: <% $.credentials %>
           detail: true
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   list_available_roles:
     description: |
       List the roles that select_roles can choose from.
@@ -741,7 +741,7 @@ workflows:
           container: <% $.container %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   update_roles:
     description: |
       Add roles or replace them by name, and generate their templates.
@@ -801,7 +801,7 @@ workflows:
           replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   select_roles:
     description: |
       Choose the plan's roles by name, and generate their templates.
@@ -861,7 +861,7 @@ workflows:
           replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   delete_roles:
     description: |
       Remove roles, and the templates generated for them.
@@ -918,7 +918,7 @@ workflows:
           roles_data_file: <% $.roles_data_file %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   assign_networks:
     description: |
       Put a role on networks.
@@ -981,7 +981,7 @@ workflows:
           replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   list_networks:
     description: |
       List the plan's networks, in order.
@@ -1020,7 +1020,7 @@ workflows:
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   list_available_networks:
     description: |
       List the networks in the plan's networks folder.
@@ -1056,7 +1056,7 @@ workflows:
           container: <% $.container %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   update_networks:
     description: |
       Add networks or replace them by name, and generate their templates.
@@ -1116,7 +1116,7 @@ workflows:
           replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   delete_networks:
     description: |
       Remove networks that no role is on, and the templates generated for them.
@@ -1173,7 +1173,7 @@ workflows:
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   validate_roles:
     description: |
       Check the roles file.
@@ -1213,7 +1213,7 @@ workflows:
           roles_data_file: <% $.roles_data_file %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   validate_networks:
     description: |
       Check the network file.
@@ -1253,7 +1253,7 @@ workflows:
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   validate_roles_and_networks:
     description: |
       Check both files, and that every network that a role names exists.
@@ -1297,7 +1297,7 @@ workflows:
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   get_passwords:
     description: |
       Return the plan's passwords in clear. They stay in this execution's output until you delete it.
@@ -1333,7 +1333,7 @@ workflows:
           container: <% $.container %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   rotate_passwords:
     description: |
       Replace the listed passwords, or all that a live cloud can take anew.
@@ -1387,7 +1387,7 @@ workflows:
           password_list: <% $.password_list %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   use_environment_passwords:
     description: |
       Deploy the passwords that the plan's environments set, in place of the stored ones that hide them.
@@ -1441,7 +1441,7 @@ workflows:
           password_list: <% $.password_list %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   get_deprecated_parameters:
     description: |
       Find parameters that are deprecated, set but unused, or wrongly set for one role.
@@ -1479,7 +1479,7 @@ workflows:
           container: <% $.container %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   set_secrets:
     description: |
       Set secrets from an object in Swift, which is then removed. The values never enter Mistral's
@@ -1541,4 +1541,4 @@ workflows:
           validate: <% $.validate %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>

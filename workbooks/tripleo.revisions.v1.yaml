@@ -49,7 +49,7 @@ workflows:
           before: <% $.before %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   diff:
     description: |
       Compare two revisions, by default the last two. Secrets are masked.
@@ -98,7 +98,7 @@ workflows:
           text: <% $.text %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   rollback:
     description: |
       Make a new revision that equals an old one. The stack changes only when you deploy it.
@@ -152,7 +152,7 @@ workflows:
           reason: <% $.reason %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
   prune:
     description: |
       Delete old revisions, but never the deployed one.
@@ -199,4 +199,4 @@ workflows:
           keep: <% $.keep %>
           credentials: <% $.credentials %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>

@@ -139,7 +139,7 @@ def failed_task(execution_id: str) -> TaskTries | None:
 
 def _tries(task: Any) -> TaskTries:
     runs_workflow = task.type == "WORKFLOW"
-    # Times are in whole seconds; only the last try is accepted.
+    # Times are in whole seconds. The last try is accepted, and at times a lost one, which is far older.
     runs = sorted(task.executions, key=lambda run: (bool(run.accepted), run.created_at))
     return TaskTries(
         state=task.state,

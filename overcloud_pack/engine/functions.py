@@ -62,6 +62,16 @@ def pack_pending(context: Any) -> bool:
     return pack_retryable(context) and _failures_in_a_row(tries) <= MAX_RETRIES
 
 
+def pack_result(context: Any) -> Any:
+    """The result of the task's latest try. Use it for `task().result` in a task that has a `retry`.
+
+    When two engines fail one lost action at once, the later makes Mistral count that try again.
+    `task().result` is then a list of two results.
+    """
+    results = _tries(context).results
+    return results[-1] if results else None
+
+
 def pack_failure(context: Any) -> dict[str, Any]:
     """The error that ended the workflow, for `output-on-error`."""
     tries = executions.failed_task(context["__execution"]["id"])

@@ -143,6 +143,13 @@ def test_workflow_has_the_shared_form(workflow):
 
 
 @every_workflow
+def test_a_task_reads_only_its_latest_try(workflow):
+    """With `with-items` there is a result for each item, which only Mistral's own function gives."""
+    single = [task for task in workflow.spec["tasks"].values() if "with-items" not in task]
+    assert not [text for text in strings(single) if "task().result" in text]
+
+
+@every_workflow
 def test_inputs_survive_horizons_form(workflow):
     """It splits the list of inputs at commas, and has fields of its own with these two names."""
     assert not {"workflow_name", "task_name"} & workflow.defaults.keys()

@@ -58,7 +58,7 @@ workflows:
           on_restart: <% $.on_restart %>
           started_at: <% $.started_at %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
 
   send_raw:
     description: Check a prepared plan and send it to an agent, without waiting. See collect.
@@ -89,7 +89,7 @@ workflows:
           on_restart: <% $.on_restart %>
           started_at: <% $.started_at %>
         publish:
-          result: <% task().result %>
+          result: <% pack_result() %>
 
   collect:
     description: Wait for a call's result, until the call's own deadline. It can be repeated.
@@ -122,7 +122,7 @@ workflows:
           agent: <% $.agent %>
           max_result_bytes: <% $.max_result_bytes %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
 
   call:
     description: Prepare a template, run it on an agent and wait for its result.
@@ -168,7 +168,7 @@ workflows:
           max_result_bytes: <% $.max_result_bytes %>
           started_at: <% $.started_at %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
         on-success:
           - wait: <% not $.call.done %>
       wait:
@@ -178,7 +178,7 @@ workflows:
           call_id: <% $.call.call_id %>
           max_result_bytes: <% $.max_result_bytes %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
 
   call_raw:
     description: Check a prepared plan, run it on an agent and wait for its result.
@@ -218,7 +218,7 @@ workflows:
           max_result_bytes: <% $.max_result_bytes %>
           started_at: <% $.started_at %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
         on-success:
           - wait: <% not $.call.done %>
       wait:
@@ -228,7 +228,7 @@ workflows:
           call_id: <% $.call.call_id %>
           max_result_bytes: <% $.max_result_bytes %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
 
   wait_ready:
     description: Wait until an agent answers a plan that does nothing, or fail with AgentTimeout.
@@ -254,7 +254,7 @@ workflows:
           agent_timeout: <% $.agent_timeout %>
           started_at: <% $.started_at %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
         on-success:
           - wait: <% not $.call.done %>
       wait:
@@ -263,7 +263,7 @@ workflows:
         input:
           call_id: <% $.call.call_id %>
         publish:
-          call: <% task().result %>
+          call: <% pack_result() %>
 
   is_ready:
     description: Like wait_ready, but an agent that does not answer in time is no failure.
@@ -287,9 +287,9 @@ workflows:
           agent: <% $.agent %>
           agent_timeout: <% $.agent_timeout %>
         publish:
-          probe: <% task().result %>
+          probe: <% pack_result() %>
         publish-on-error:
-          probe: <% task().result %>
+          probe: <% pack_result() %>
         on-error:
           - noop: <% pack_failure().code = 'AgentTimeout' %>
 
@@ -349,11 +349,11 @@ workflows:
           on_restart: <% $.on_restart %>
         retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
         publish:
-          outcomes: <% task().result.get(outcomes, {}) %>
+          outcomes: <% pack_result().get(outcomes, {}) %>
         on-success: judge
       judge:
         action: murano.agent.judge_batch
         input:
           outputs: <% $.outcomes %>
         publish:
-          verdict: <% task().result %>
+          verdict: <% pack_result() %>

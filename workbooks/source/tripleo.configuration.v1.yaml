@@ -43,7 +43,7 @@ workflows:
           concurrency: <% $.concurrency %>
           agent_timeout: <% $.agent_timeout %>
           credentials: <% $.credentials %>
-        publish: {ran: <% task().result %>}
+        publish: {ran: <% pack_result() %>}
         on-success:
           - report_failures: <% $.ran.failures != {} %>
       report_failures:

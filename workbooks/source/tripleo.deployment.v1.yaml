@@ -54,10 +54,10 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
-          order: <% task().result.delete(agents, retired_agents) %>
-          has_agents: <% bool(task().result.agents or task().result.retired_agents) %>
-          deployment_id: <% task().result.deployment_id %>
-          revision: <% task().result.revision %>
+          order: <% pack_result().delete(agents, retired_agents) %>
+          has_agents: <% bool(pack_result().agents or pack_result().retired_agents) %>
+          deployment_id: <% pack_result().deployment_id %>
+          revision: <% pack_result().revision %>
         on-success:
           - preview: <% $.order.approval %>
           - guard: <% not $.order.approval and not $.order.reviewed %>
@@ -102,9 +102,9 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success:
-          - provision_agents: <% task().result.approved and $.has_agents %>
-          - deploy: <% task().result.approved and not $.has_agents %>
-          - await_approval: <% not task().result.approved %>
+          - provision_agents: <% pack_result().approved and $.has_agents %>
+          - deploy: <% pack_result().approved and not $.has_agents %>
+          - await_approval: <% not pack_result().approved %>
       # It also runs the steps of the servers that leave.
       provision_agents:
         action: tripleo.configuration.before_stack
@@ -126,7 +126,7 @@ workflows:
           leave_open: <% $.leave_open %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish: {result: <% pack_result() %>}
         on-success:
           - wait_for_stack: <% $.order.wait %>
       wait_for_stack:
@@ -135,7 +135,7 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish: {result: <% pack_result() %>}
         retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
         on-success:
           - retire_agents: <% $.result.get(retires) %>
@@ -196,11 +196,11 @@ workflows:
           configures: true
           credentials: <% $.credentials %>
         publish:
-          deployment_id: <% task().result.deployment_id %>
-          revision: <% task().result.revision %>
+          deployment_id: <% pack_result().deployment_id %>
+          revision: <% pack_result().revision %>
         on-success:
-          - preview: <% task().result.approval %>
-          - guard: <% not task().result.approval %>
+          - preview: <% pack_result().approval %>
+          - guard: <% not pack_result().approval %>
       guard:
         action: tripleo.deployment.preview
         input:
@@ -238,8 +238,8 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success:
-          - deploy: <% task().result.approved %>
-          - await_approval: <% not task().result.approved %>
+          - deploy: <% pack_result().approved %>
+          - await_approval: <% not pack_result().approved %>
       deploy:
         workflow: deploy_plan
         input:
@@ -251,7 +251,7 @@ workflows:
           leave_open: true
           skip_leaving: <% $.skip_leaving %>
           deployment_id: <% $.deployment_id %>
-        publish: {stack: <% task().result %>}
+        publish: {stack: <% pack_result() %>}
         on-success: configure
       configure:
         workflow: tripleo.configuration.v1.run_steps
@@ -266,7 +266,7 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish: {result: <% pack_result() %>}
       record_failure:
         action: tripleo.configuration.finish
         input:
@@ -298,10 +298,10 @@ workflows:
           timeout: <% $.timeout %>
           credentials: <% $.credentials %>
         publish:
-          deployment_id: <% task().result.deployment_id %>
+          deployment_id: <% pack_result().deployment_id %>
         on-success:
-          - leave: <% bool(task().result.retired_agents) %>
-          - undeploy: <% not task().result.retired_agents %>
+          - leave: <% bool(pack_result().retired_agents) %>
+          - undeploy: <% not pack_result().retired_agents %>
       leave:
         action: tripleo.configuration.before_stack
         input:
@@ -325,7 +325,7 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish: {result: <% pack_result() %>}
         retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
         on-success:
           - retire_agents: <% $.result.get(retires) %>
@@ -404,7 +404,7 @@ workflows:
           rollback: <% $.rollback %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish: {result: <% pack_result() %>}
         on-success: wait_for_stack
       wait_for_stack:
         action: tripleo.deployment.poll_cancel
@@ -413,7 +413,7 @@ workflows:
           deployment_id: <% $.result.deployment_id %>
           timeout: <% $.timeout %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish: {result: <% pack_result() %>}
         retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
 
   adopt_stack:

@@ -26,7 +26,7 @@ workflows:
         action: tripleo.plan.list
         input:
           credentials: <% $.credentials %>
-        publish: {names: <% task().result %>}
+        publish: {names: <% pack_result() %>}
         on-success: back_up
       back_up:
         workflow: backup_plan
@@ -51,7 +51,7 @@ workflows:
           what: Backups
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish: {result: <% pack_result() %>}
 
   prune_plans:
     description: Delete the old revisions of every plan, but never a deployed one.
@@ -76,7 +76,7 @@ workflows:
         action: tripleo.plan.list
         input:
           credentials: <% $.credentials %>
-        publish: {names: <% task().result %>}
+        publish: {names: <% pack_result() %>}
         on-success: prune
       prune:
         workflow: tripleo.revisions.v1.prune
@@ -101,7 +101,7 @@ workflows:
           what: Pruning
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish: {result: <% pack_result() %>}
 
   check_drift:
     description: >-
@@ -127,7 +127,7 @@ workflows:
         action: tripleo.plan.list
         input:
           credentials: <% $.credentials %>
-        publish: {names: <% task().result %>}
+        publish: {names: <% pack_result() %>}
         on-success: detect
       detect:
         workflow: tripleo.deployment.v1.detect_drift
@@ -152,7 +152,7 @@ workflows:
           what: Drift checks
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish: {result: <% pack_result() %>}
 
   check_agents:
     description: Fail if any of the project's agents does not answer.
@@ -177,7 +177,7 @@ workflows:
         action: murano.agent.list_agents
         input:
           credentials: <% $.credentials %>
-        publish: {names: <% task().result.agents.select($.name) %>}
+        publish: {names: <% pack_result().agents.select($.name) %>}
         on-success: probe
       probe:
         workflow: murano.agent.v1.wait_ready
@@ -197,7 +197,7 @@ workflows:
           what: Agent checks
           outcomes: <% $.outcomes %>
           credentials: <% $.credentials %>
-        publish: {result: <% task().result %>}
+        publish: {result: <% pack_result() %>}
 
   backup_plan:
     action: tripleo.maintenance.backup

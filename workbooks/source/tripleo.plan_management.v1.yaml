@@ -120,7 +120,7 @@ workflows:
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish: {retired: <% task().result.retired_agents %>}
+        publish: {retired: <% pack_result().retired_agents %>}
         on-success:
           - retire_agents: <% $.retired %>
           - delete: <% not $.retired %>

@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401, F811
 
+import json
 import uuid
 
 import pytest
@@ -61,6 +62,25 @@ def test_workflows_finish_without_a_token_when_the_executor_dies_in_their_first_
     assert len(imported.history()) == stack_operations(cloud, plan.name) == 1
     assert stack_operations(cloud, approved.name) == 1
     assert (tmp_path / "runs").read_text() == "x\n"
+
+
+def test_a_lost_try_that_two_engines_failed_does_not_spoil_the_next_ones_result(
+    sandbox, cloud, records, plan
+):
+    left_by_the_later_engine = """
+        insert into action_executions_v2
+            (id, name, state, accepted, output, created_at,
+            runtime_context, task_execution_id, project_id, scope)
+        select %s, a.name, 'ERROR', true, %s, a.created_at - interval '30' second,
+            a.runtime_context, a.task_execution_id, a.project_id, a.scope
+        from action_executions_v2 a join task_executions_v2 t on t.id = a.task_execution_id
+        where t.workflow_execution_id = %s"""
+    with paused(sandbox, "swift-proxy"):
+        execution = plan.start(UPDATE, parameters={"Zone": "east"})
+        records.await_action(execution)
+        lost = json.dumps({"result": LOST_ACTION})
+        assert records.query(left_by_the_later_engine, str(uuid.uuid4()), lost, execution.id) == 1
+    assert cloud.wait(execution).output["revision"] == 2
 
 
 def run_three_times(cloud, records, action, **inputs):

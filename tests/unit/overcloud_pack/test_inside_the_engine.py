@@ -157,6 +157,17 @@ def test_a_poll_costs_the_same_however_many_came_before(engine, clock):
     assert (kept.count("ERROR"), kept.count("SUCCESS")) == (1, 4)
 
 
+def test_the_result_is_that_of_the_latest_try_although_a_lost_one_counts_too(engine, clock):
+    task_id = engine.task(engine.execution(), "SUCCESS")
+    engine.add_try(task_id, "ERROR", wording.LOST_HEARTBEAT, accepted=True)
+    clock.advance(seconds=30)
+    engine.add_try(task_id, "SUCCESS", {"done": False}, accepted=False)
+    engine.add_try(task_id, "SUCCESS", {"done": True}, accepted=True)
+    with engine.transaction():
+        assert functions.pack_result(of_task(task_id)) == {"done": True}
+        assert not functions.pack_pending(of_task(task_id))
+
+
 def test_a_retry_gets_its_project_back_from_a_context_that_may_read_nothing(engine):
     from mistral import context
 
