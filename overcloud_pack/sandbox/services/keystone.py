@@ -66,7 +66,8 @@ def rows(state: State) -> Iterator[Row]:
         folder=folder,
         command=launcher("wsgi", "keystone.wsgi.api", str(state.port("keystone"))),
         files=files,
-        env={"OS_KEYSTONE_CONFIG_DIR": str(folder)},
+        # Its middleware keeps the caller's token on itself, so threads would mix up their callers' scopes.
+        env={"OS_KEYSTONE_CONFIG_DIR": str(folder), "ONE_REQUEST_AT_A_TIME": "yes"},
         needs=[*database.NEEDS, "keystone-database"],
         ports=["keystone"],
         ready=answers(url),

@@ -7,12 +7,13 @@ import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
 from overcloud_pack.sandbox import Sandbox, SandboxError
-from overcloud_pack.sandbox.rows import Process, Step, logs
+from overcloud_pack.sandbox.rows import Process, Step, answers, direct_http, launcher, logs
 from overcloud_pack.sandbox.state import FOLDER_VARIABLE, HOST, State, default_folder
 from overcloud_pack.sandbox.supervisor import Supervisor
 
@@ -71,6 +72,25 @@ def test_a_server_waits_for_a_changed_step_behind_one_that_is_done(supervisor, s
         supervisor.start([collect, compress, web])
         supervisor.stop(["web"])
     assert (tmp_path / "served").read_text() == "ab"
+
+
+def test_a_server_that_is_not_thread_safe_gets_one_request_at_a_time(supervisor, tmp_path):
+    (tmp_path / "forgetful.py").write_text(
+        "import time\n"
+        "def application(environ, start_response):\n"
+        "    global caller\n"
+        "    caller = environ['QUERY_STRING']\n"
+        "    time.sleep(0.05)\n"
+        "    start_response('200 OK', [])\n"
+        "    return [caller.encode()]\n"
+    )
+    with socket.create_server((HOST, 0)) as listener:
+        port = listener.getsockname()[1]
+    url, env = f"http://{HOST}:{port}", {"PYTHONPATH": str(tmp_path), "ONE_REQUEST_AT_A_TIME": "yes"}
+    command = launcher("wsgi", "forgetful", str(port))
+    supervisor.start([Process(name="api", folder=tmp_path, command=command, env=env, ready=answers(url))])
+    with ThreadPoolExecutor(4) as pool:
+        assert [*pool.map(lambda caller: direct_http().get(f"{url}?{caller}").text, "abcd")] == [*"abcd"]
 
 
 def test_a_failure_shows_its_last_lines_and_starts_nothing_that_needs_it(supervisor, server):
