@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import os
 import threading
 import uuid
 from pathlib import Path
@@ -30,6 +31,12 @@ def _runs_old_code(sandbox):
     return any(pid and psutil.Process(pid).create_time() < changed for pid in pids)
 
 
+def _refuse_beside_others(*_names, **_settings):
+    pytest.fail(
+        "Other tests are using the sandbox. One that stops a service belongs in tests/system/outages."
+    )
+
+
 @pytest.fixture(scope="session")
 def sandbox():
     """The checkout's sandbox, with today's code and workbooks. It is left as it was found, up or down."""
@@ -38,6 +45,8 @@ def sandbox():
     if was_running and _runs_old_code(sandbox):
         sandbox.restart("mistral")
     sandbox.up()
+    if os.environ.get("PYTEST_XDIST_WORKER"):
+        sandbox.restart = sandbox.stop = _refuse_beside_others
     yield sandbox
     if not was_running:
         sandbox.down()

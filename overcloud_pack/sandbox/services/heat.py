@@ -51,7 +51,7 @@ def rows(state: State) -> Iterator[Row]:
         name="heat-engine",
         folder=folder,
         command=[script("heat-engine"), *config],
-        files=files,
+        files={**files, "yaql_lock.py": state.render("heat_yaql_lock.py")},
         env={**offline, "PYTHONPATH": str(old_yaql)},
         needs=[*database.NEEDS, "rabbitmq", "heat-database", "heat-yaql"],
         ready=logs("Starting engine_worker"),

@@ -1,6 +1,7 @@
 """The sandbox's services do real work for both projects."""
 
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import kombu
 import pytest
@@ -74,3 +75,18 @@ def test_the_agents_administrator_reaches_the_broker_and_its_management(sandbox)
     names = {user["name"] for user in users}
     assert broker["login"] in names
     assert "guest" not in names
+
+
+def test_heat_reads_yaql_expressions_side_by_side(sandbox):
+    def problem(number):
+        long = {"expression": " + ".join([f"len('{'a' * number}')"] * 150), "data": {}}
+        outputs = {f"o{each}": {"value": {"yaql": long}} for each in range(10)}
+        body = {"template": {"heat_template_version": "rocky", "outputs": outputs}}
+        body |= {"stack_name": f"never-made-{number}"}
+        client = sandbox.client("demo")
+        url = f"{client.endpoint('orchestration')}/stacks/preview"
+        reply = client.session.post(url, json=body, raise_exc=False)
+        return None if reply.ok else reply.text
+
+    with ThreadPoolExecutor(4) as pool:
+        assert not any(found := [*pool.map(problem, range(1, 9))]), found

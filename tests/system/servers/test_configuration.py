@@ -7,7 +7,7 @@ import requests
 import yaml
 
 from tests.system.agents import broker, new_server, python_plan, wait_until  # noqa: F401
-from tests.system.cloud import Cloud
+from tests.system.noting import STEPS, noting_plan
 from tests.system.plans import (
     DEPLOYMENT,
     ENVIRONMENTS,
@@ -20,33 +20,6 @@ from tests.system.plans import (
 pytestmark = pytest.mark.slow
 
 CONFIGURE = f"{DEPLOYMENT}.deploy_and_configure"
-STEPS = "configuration-steps.yaml"
-
-# Each run leaves a line in a file. It fails while a file named for its server exists.
-NOTE = """
-import os
-with open(args.log, 'a') as log: log.write(args.who + ' ' + args.word + '\\n')
-return note(args.log + '.' + args.who).stdout
-"""
-NOTE_SCRIPT = b'#!/bin/sh\nif [ -e "$1" ]; then echo "disk on fire" >&2; exit 3; fi\necho noted\n'
-
-
-def noting_plan(cloud, log, **step):
-    template = python_plan(NOTE, log="$log", who="$who", word="$word")
-    template["Scripts"] = {"note": {"Type": "Application", "EntryPoint": "note.sh"}}
-    parameters = {
-        "log": str(log),
-        "who": "member-<% $.server.index %>",
-        "word": "<% $.parameters.ClusterName %>",
-    }
-    note = {"name": "note", "role": "Member", "template": "Note.template", "parameters": parameters, **step}
-    files = {
-        **example("cluster"),
-        "Resources/Note.template": yaml.safe_dump(template).encode(),
-        "Resources/scripts/note.sh": NOTE_SCRIPT,
-        STEPS: yaml.safe_dump({"boot_timeout": 60, "steps": [note]}).encode(),
-    }
-    return PlanUnderTest(cloud).create(files)
 
 
 def agents_of(plan):
@@ -178,23 +151,3 @@ def test_the_nova_variant_has_valid_references_and_parameters(cloud):
         "tripleo.parameters.v1.update", parameters={"Flavor": "large", "ExternalNetwork": "outside"}
     )
     assert output["warnings"] == []
-
-
-def test_a_deployment_and_an_agent_call_outlive_30_second_tokens(sandbox, new_server, tmp_path):  # noqa: F811
-    wait = {"type": "OS::Heat::TestResource", "properties": {"action_wait_secs": {"create": 120}}}
-    with sandbox.token_lifetime(30):
-        cloud = Cloud(sandbox.client("demo"))
-        plan = noting_plan(cloud, tmp_path / "log")
-        plan.write(
-            "overcloud.j2.yaml",
-            plan.read("overcloud.j2.yaml").replace(b"resources:", f"resources:\n  Wait: {wait}".encode()),
-        )
-        plan.set(MemberCount=1)
-        new_server(f"{plan.name}.Member-0").boot()
-        sleeper = python_plan("import time; time.sleep(120); return 'awake'")
-        call = cloud.start("murano.agent.v1.call", agent=new_server().boot().name, template=sleeper)
-        output = cloud.wait(plan.start(CONFIGURE), 400).output
-        assert (output.get("stack_status"), output.get("error")) == ("CREATE_COMPLETE", None)
-        assert cloud.wait(call).output["result"] == "awake"
-        plan.set(ClusterName="later")
-        assert plan.run(CONFIGURE)["stack_status"] == "UPDATE_COMPLETE"
