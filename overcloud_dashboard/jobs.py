@@ -103,7 +103,7 @@ class JobPage(FormPage):
             del self.carried["execution"]
             if failure_of(error).needs_login:
                 raise
-            return self.refused(error)
+            return self.refused(execution, error)
         return self.done(execution, result)
 
     def start(self, job: Job) -> Execution:
@@ -118,7 +118,7 @@ class JobPage(FormPage):
     def still_running(self, execution: Execution) -> Any:
         return self.show("waiting.html", {"view": self, "hidden": self.posted_again()})
 
-    def refused(self, error: ClientError) -> Any:
+    def refused(self, execution: Execution, error: ClientError) -> Any:
         form = self.posted_form()
         form.add_refusal(error)
         return self.show_form(form)
@@ -154,9 +154,9 @@ class ChangePage(JobPage):
         reason = self.carried.get("reason", "").strip() or None
         return self.client.start(job.workflow, {**job.inputs, "dry_run": not reviewed, "reason": reason})
 
-    def refused(self, error: ClientError) -> Any:
+    def refused(self, execution: Execution, error: ClientError) -> Any:
         if not (isinstance(error, Refused) and error.code == "StaleRevision"):
-            return super().refused(error)
+            return super().refused(execution, error)
         plan, form = self.plan, self.posted_form()
         by = f" by {plan['changed_by']}" if plan["changed_by"] else ""
         sentence = (

@@ -9,7 +9,7 @@ from horizon import forms
 from overcloud_dashboard.forms import Form, Line, name_confirmation
 from overcloud_dashboard.jobs import Job, JobPage
 from overcloud_dashboard.page import Entry, url
-from overcloud_pack.client import ClientError, Execution, Refused, result_of
+from overcloud_pack.client import ClientError, Execution, result_of
 
 _DEPLOYMENT = "tripleo.deployment.v1"
 _MOST_RESOURCES = 200
@@ -34,11 +34,9 @@ class _Watched(JobPage):
     def still_running(self, execution: Execution) -> Any:
         return redirect(url("deploy", self.name, execution=execution.id))
 
-    def refused(self, error: ClientError) -> Any:
-        """Work that began and failed at once is no refusal of the form. It has a record on the Deploy tab."""
-        if isinstance(error, Refused) and error.code in ("DeploymentFailed", "StepFailed"):
-            return redirect(url("deploy", self.name))
-        return super().refused(error)
+    def refused(self, execution: Execution, error: ClientError) -> Any:
+        """The tab shows the record, or why there is none. So a quick failure looks like a slow one."""
+        return self.still_running(execution)
 
 
 class _WithPreview(_Watched):

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from tests.system.agents import new_server  # noqa: F401
+from tests.system.agents import new_server, wait_until  # noqa: F401
 from tests.system.browser import colleague_of
 from tests.system.plans import DEPLOYMENT, PlanUnderTest, example, single_template
 
@@ -135,6 +135,22 @@ def test_a_failed_resource_is_named(user, tenant):
     user.shoot("failed")
     user.click("Overview")
     assert "See Why" in user.text()
+
+
+def test_work_that_fails_before_the_form_answers_is_shown_with_its_record(user, tenant):
+    slow = {"type": "OS::Heat::TestResource", "properties": {"action_wait_secs": {"create": 120}}}
+    plan = PlanUnderTest(tenant).create(single_template({"Slow": slow}))
+    preview(user, plan)
+    execution = plan.start(f"{DEPLOYMENT}.deploy_plan")
+    wait_until(lambda: plan.status()["stack_status"])
+    plan.run(f"{DEPLOYMENT}.cancel_deployment")
+    tenant.wait(execution)
+    # A form that carries an execution starts none, so this is as if the work had ended at once.
+    add_field = """(form, id) => form.append(
+        Object.assign(document.createElement("input"), {type: "hidden", name: "execution", value: id}))"""
+    user.main.locator("form:has(.plans-buttons)").evaluate(add_field, execution.id)
+    deploy(user)
+    becomes(user, "Cancelled")
 
 
 def test_the_page_looks_once_more_when_work_seems_to_have_ended(user, tenant):
