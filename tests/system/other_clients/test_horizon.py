@@ -72,6 +72,12 @@ def test_create_edit_and_deploy_a_plan_and_read_a_failure(horizon):
     horizon.shoot("executions")
 
 
+def test_a_workflows_definition_describes_its_inputs(horizon):
+    horizon.page.goto("/mistral/workflows/")
+    horizon.page.click(f'a[href$="{PARAMETERS}.get/definition"]')
+    expect(horizon.page.locator(".modal")).to_contain_text("- revision: A revision of the plan.")
+
+
 def test_a_cron_trigger_made_in_horizon_fires(horizon):
     page, mistral, workflow = horizon.page, horizon.tenant.mistral, "tripleo.maintenance.v1.backup_plans"
     page.goto("/mistral/cron_triggers/")
