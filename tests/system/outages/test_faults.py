@@ -5,6 +5,7 @@ import itertools
 import os
 import random
 import statistics
+import threading
 import time
 from collections import Counter
 
@@ -54,24 +55,38 @@ class Storm:
         prefix = self._sandbox.store_process if prefix == "store" else prefix
         # A paused executor is spared while the other is awake, so that long pauses run their course.
         candidates = self._chance.sample(names := processes(self._sandbox, prefix), len(names))
-        victim = min(candidates, key=self._pauses.__contains__)
-        self.resume(lambda name, end: name == victim or end < time.monotonic())
+        victim = min(candidates, key=self._is_paused)
+        self._resume(victim)
         delay, seconds = self._chance.uniform(0, 0.3), self._chance.choice(PAUSE_SECONDS)
         self.hits.append((fault, self._work_in_flight(delay)))
         if deed == "pause":
-            pause = contextlib.ExitStack()
-            pause.enter_context(paused(self._sandbox, victim))
-            self._pauses[victim] = pause, time.monotonic() + seconds
+            self._pause(victim, seconds)
             time.sleep(1)
         else:
             kill(self._sandbox, victim)
             self._sandbox.restart(victim)
 
-    def resume(self, is_due=lambda _name, _end: True):
-        for name, (pause, end) in list(self._pauses.items()):
-            if is_due(name, end):
-                pause.close()
-                del self._pauses[name]
+    def resume_all(self):
+        for name in list(self._pauses):
+            self._resume(name)
+
+    def _pause(self, name, seconds):
+        pause = contextlib.ExitStack()
+        pause.enter_context(paused(self._sandbox, name))
+        # It ends by itself, since a workload may wait for a new plan while every executor is paused.
+        timer = threading.Timer(seconds, pause.close)
+        timer.start()
+        self._pauses[name] = pause, timer
+
+    def _is_paused(self, name):
+        return name in self._pauses and self._pauses[name][1].is_alive()
+
+    def _resume(self, name):
+        if name in self._pauses:
+            pause, timer = self._pauses.pop(name)
+            timer.cancel()
+            timer.join()
+            pause.close()
 
     def _work_in_flight(self, delay):
         for workload in (next(self._others), self._edits):
@@ -121,7 +136,7 @@ def test_nothing_is_lost_or_done_twice(ha, cloud, server, broker, tmp_path, caps
         for fault in schedule(chance):
             storm.strike(fault)
     finally:
-        storm.resume()
+        storm.resume_all()
     calm = time.monotonic()
     while records.running(storm.started) and time.monotonic() < calm + SETTLING_SECONDS:
         time.sleep(1)
