@@ -18,7 +18,7 @@ from overcloud_pack.doctor.installation import Installation
 from overcloud_pack.sandbox import Shape
 from tests.system.agents import wait_until
 from tests.system.doctoring import examine, release
-from tests.system.faults import Records, ha, kill, paused, stack_operations, start_once
+from tests.system.faults import LOST_ACTION, Records, ha, kill, paused, stack_operations, start_once
 from tests.system.plans import DEPLOYMENT, PARAMETERS, PlanUnderTest, single_template
 
 pytestmark = pytest.mark.faults
@@ -199,11 +199,11 @@ def test_a_node_joins_and_another_leaves_while_edits_run(ha, cloud, plan):
 def test_the_guide_removes_adds_and_upgrades_the_pack_with_no_downtime(
     ha, cloud, admin_cloud, plan, records, one_task, tmp_path
 ):
-    unrelated = one_task(action="std.noop")
+    unrelated = one_task(action="std.noop", retry={"count": 2, "delay": 1})
     try:
         with traffic(
             cloud, lambda _number: start_once(cloud, unrelated), partial(resume_stalled, cloud, records)
-        ):
+        ) as others:
             delete_workbooks(admin_cloud)
             with release(tmp_path / "none", "0", keep=lambda _name: False):
                 for number in (1, 2):
@@ -220,6 +220,9 @@ def test_the_guide_removes_adds_and_upgrades_the_pack_with_no_downtime(
                 for number in (1, 2):
                     restart_node(ha, number)
                 assert set(install_workbooks(admin_cloud.client).values()) == {"unchanged"}
+        # The retry is there for an action that a stopping executor loses, and may hide nothing else.
+        failures = [output for each in others for state, output in records.tries(each) if state == "ERROR"]
+        assert [output for output in failures if LOST_ACTION not in output] == []
         assert [node.version for node in Installation(cloud.client).census.nodes] == ["99"] * 4
         assert len(plan.history()) - 1 == len(settings_of(plan)) == len(started)
     finally:
