@@ -9,7 +9,8 @@ import sys
 from murano_actions import storage
 from overcloud_pack.sandbox import Sandbox
 from overcloud_pack.sandbox.agent import Agent
-from tests.formats.stored import COMPACT, FOLDER, RECORDED_AGENT, digests, dump
+from tests.formats.stored import COMPACT, FOLDER, PROPOSED, RECORDED_AGENT, digests, dump
+from tests.support.deploying import group_files
 from tests.support.files import single_template
 from tests.system.agents import python_plan, wait_until, workflow
 from tests.system.cloud import Cloud
@@ -33,6 +34,22 @@ def _deployments(cloud):
     finally:
         plan.run(f"{DEPLOYMENT}.undeploy_plan")
         plan.run(f"{PLANS}.delete_deployment_plan")
+
+
+def _proposal(cloud):
+    """A protected plan whose next deployment has a loss, and waits for approval with its preview."""
+    plan = PlanUnderTest(cloud, PROPOSED).create(group_files(policy={"protect": ["key"]}))
+    try:
+        plan.deploy()
+        plan.set(size=2, note="proposed")
+        preview = plan.run(f"{DEPLOYMENT}.preview_plan")
+        plan.propose(preview_id=preview["preview_id"], allow_destroy=True)
+        expected = {"preview": preview, "deployments": plan.status()["deployments"]}
+        dumped = {name: dump(cloud, name) for name in (PROPOSED, f"{PROPOSED}.revisions")}
+        plan.run(f"{DEPLOYMENT}.reject_deployment")
+        return expected, dumped
+    finally:
+        cloud.heat.stacks.delete(PROPOSED)
 
 
 def _agent_records(sandbox, cloud):
@@ -63,7 +80,9 @@ def capture(name):
     cloud = Cloud(sandbox.client())
     calls, agents = _agent_records(sandbox, cloud)
     plan, containers = _deployments(cloud)
-    stored = {"expected": {COMPACT: plan, "calls": calls}, "containers": containers | agents}
+    proposal, proposed = _proposal(cloud)
+    expected = {COMPACT: plan, PROPOSED: proposal, "calls": calls}
+    stored = {"expected": expected, "containers": containers | agents | proposed}
     target.write_text(json.dumps(stored, indent=1) + "\n")
 
 

@@ -18,6 +18,7 @@ PLAN = "stored-plan"
 COMPOSED = "stored-composed"
 AGENT = f"{PLAN}.Seed-0"
 COMPACT = "stored-compact"
+PROPOSED = "stored-proposal"
 RECORDED_AGENT = "stored-agent"
 
 
