@@ -14,6 +14,7 @@ from murano_actions.config import settings
 from murano_actions.plan import building, checks
 from murano_actions.plan.checks import Plan
 from murano_actions.plan.sending import OnRestart
+from overcloud_pack import swift_references
 from overcloud_pack.framework.action import Call
 from overcloud_pack.framework.inputs import InputGroup
 
@@ -42,7 +43,7 @@ Template = Annotated[
     ),
 ]
 ResourceFiles = Annotated[
-    dict[str, str | dict[str, str]] | Annotated[str, Field(pattern=f"^{sources.SWIFT}")] | None,
+    dict[str, str | dict[str, str]] | Annotated[str, Field(pattern=f"^{swift_references.SCHEME}")] | None,
     Field(
         description="The package's Resources folder: swift://CONTAINER/PREFIX/, or a mapping of paths "
         "(scripts/run.sh) to text, to swift:// references or to {base64: ...}."
@@ -83,7 +84,7 @@ class Package(InputGroup):
     template: Template
     resources: ResourceFiles = None
     parameters: Annotated[
-        dict[str, Any] | Annotated[str, Field(pattern=f"^{sources.SWIFT}")] | None,
+        dict[str, Any] | Annotated[str, Field(pattern=f"^{swift_references.SCHEME}")] | None,
         Field(description="The values of the template's $names, or swift://CONTAINER/OBJECT to hide them."),
     ] = None
     bound: Annotated[bool, Field(description="The template is bound already, so leave its $ alone.")] = False

@@ -16,11 +16,9 @@ from overcloud_pack.errors import InvalidInput, NotFound, Problem
 from overcloud_pack.services.swift import Swift
 from overcloud_pack.yaml_io import Document
 
-SWIFT = swift_references.SCHEME
-
 Inline = Mapping[str, str | Mapping[str, str]]
 
-_REFERENCE = re.compile(rf"{SWIFT}([^/\n]+)/?([^\n]*)")
+_REFERENCE = re.compile(rf"{swift_references.SCHEME}([^/\n]+)/?([^\n]*)")
 _FILE_NAME = re.compile(r"[^:{\n]+")
 
 
@@ -91,6 +89,6 @@ def _decoded(content: Mapping[str, str], path: str) -> bytes:
 
 def _get(swift: Swift, reference: str) -> bytes | None:
     if not (place := swift_references.parse(reference)):
-        raise InvalidInput(f"{reference} is not of the form {SWIFT}CONTAINER/OBJECT.")
+        raise InvalidInput(f"{reference} is not of the form {swift_references.SCHEME}CONTAINER/OBJECT.")
     stored = swift.get(*place, MAX_PLAN_BYTES)
     return stored.content if stored else None

@@ -8,7 +8,6 @@ import hashlib
 import json
 import time
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, ClassVar
 from urllib.parse import quote
 
@@ -19,6 +18,7 @@ from overcloud_dashboard.failures import Failure, failure_of
 from overcloud_dashboard.forms import SECRET, Form, reason_field
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.text import problem_text
+from overcloud_pack.caching import cached_property
 from overcloud_pack.client import ClientError, Execution, Refused, result_of, upload
 from overcloud_pack.client.executions import FINAL_STATES
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from http import HTTPStatus
 from typing import Any, ClassVar
 from urllib.parse import quote, urlencode
@@ -13,6 +12,7 @@ from django.views import View
 
 from overcloud_dashboard.failures import Failure, failure_of
 from overcloud_dashboard.login import client_for
+from overcloud_pack.caching import cached_property
 from overcloud_pack.client import Client, ClientError, Execution, read
 
 Entry = dict[str, Any]

@@ -80,9 +80,19 @@ def breaks(old, new):
     )
 
 
+def breaks_of_releases():
+    new = current()
+    return {broken for old in released() for broken in breaks(old, new)}
+
+
+def intended_breaks():
+    lines = (PATH.with_name("released") / "intended-breaks.txt").read_text().splitlines()
+    return {line for line in lines if line and not line.startswith("#")}
+
+
 def update() -> None:
     new = current()
-    if broken := [each for old in released() for each in breaks(old, new)]:
+    if broken := sorted(breaks_of_releases() - intended_breaks()):
         sys.exit("\n  ".join(["The snapshot is not updated, since callers would break:", *broken]))
     lines = (f"{json.dumps(name)}: {json.dumps(new[name])}" for name in sorted(new))
     PATH.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -1,6 +1,5 @@
 """Previewing, deploying, approving, rejecting, cancelling and undeploying."""
 
-from functools import cached_property
 from typing import Any
 
 from django.shortcuts import redirect
@@ -9,6 +8,7 @@ from horizon import forms
 from overcloud_dashboard.forms import Form, Line, name_confirmation
 from overcloud_dashboard.jobs import Job, JobPage
 from overcloud_dashboard.page import Entry, url
+from overcloud_pack.caching import cached_property
 from overcloud_pack.client import ClientError, Execution, result_of
 
 _DEPLOYMENT = "tripleo.deployment.v1"

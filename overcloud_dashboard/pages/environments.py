@@ -1,6 +1,5 @@
 """Choosing a plan's environments from its capabilities map, and putting them in order."""
 
-from functools import cached_property
 from typing import Any
 
 from horizon import forms
@@ -8,6 +7,7 @@ from horizon import forms
 from overcloud_dashboard.forms import Form, Several, choices
 from overcloud_dashboard.jobs import ChangePage, Job
 from overcloud_dashboard.page import Entry
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import Problem
 
 _UPDATE = "tripleo.heat_environments.v1.update"

@@ -1,6 +1,5 @@
 """A composed plan's instances, and the catalogue's roles that they are made from."""
 
-from functools import cached_property
 from typing import Any
 
 from horizon import forms
@@ -10,6 +9,7 @@ from overcloud_dashboard.jobs import ChangePage, Job, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.tables import Table, anchor, column, link, value_text
 from overcloud_dashboard.values import as_text
+from overcloud_pack.caching import cached_property
 
 COMPOSITION = "tripleo.composition.v1"
 

@@ -1,7 +1,6 @@
 """A plan's networks."""
 
 import re
-from functools import cached_property
 from typing import Any
 
 from horizon import forms
@@ -12,6 +11,7 @@ from overcloud_dashboard.jobs import ChangePage, Job
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.pages.plans import PLANS
 from overcloud_dashboard.tables import Table, column, link
+from overcloud_pack.caching import cached_property
 from overcloud_pack.client import read
 
 _DEFAULTS = {"enabled": True, "vip": False}

@@ -1,7 +1,6 @@
 """Finding and setting a plan's parameters."""
 
 import json
-from functools import cached_property
 from typing import Any
 
 from django.utils.text import Truncator
@@ -14,6 +13,7 @@ from overcloud_dashboard.pages.plans import PLANS
 from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link, value_text
 from overcloud_dashboard.text import label, markup
 from overcloud_dashboard.values import as_text
+from overcloud_pack.caching import cached_property
 
 _SEARCH = "tripleo.parameters.search"
 _SHOWN_CHARACTERS = 200

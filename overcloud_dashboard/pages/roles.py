@@ -1,6 +1,5 @@
 """A plan's roles, with their counts and networks."""
 
-from functools import cached_property
 from typing import Any
 
 from horizon import forms
@@ -10,6 +9,7 @@ from overcloud_dashboard.jobs import ChangePage, Job
 from overcloud_dashboard.page import Entry, Page
 from overcloud_dashboard.pages.plans import PLANS
 from overcloud_dashboard.tables import Table, column, link
+from overcloud_pack.caching import cached_property
 from overcloud_pack.client import read
 
 

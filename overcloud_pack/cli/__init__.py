@@ -77,5 +77,3 @@ def main() -> None:
 for _references in _JOBS.values():
     for _reference in _references:
         main.add_command(_command(_reference))
-
-COMMANDS = tuple(sorted(main.commands))

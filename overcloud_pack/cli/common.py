@@ -7,10 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from overcloud_pack.cli.text import Failure as Failure
-from overcloud_pack.cli.text import own_command as own_command
-from overcloud_pack.cli.text import say as say
-from overcloud_pack.cli.text import visible as visible
+from overcloud_pack.cli.text import Failure, own_command, say, visible
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -21,7 +18,6 @@ if TYPE_CHECKING:
 REQUEST_SECONDS = 180
 
 PLANS = "tripleo.plan_management.v1"
-REVISIONS = "tripleo.revisions.v1"
 DEPLOYMENT = "tripleo.deployment.v1"
 
 
@@ -105,10 +101,6 @@ def working(title: str | None) -> Iterator[Activity]:
 
 def connect(sandbox_user: str = "demo") -> "Client":
     """Log in to the cloud that the user named or, if there is none, to the running sandbox."""
-    return log_in(sandbox_user)
-
-
-def log_in(sandbox_user: str) -> "Client":
     from keystoneauth1.exceptions import ClientException
     from openstack.config import OpenStackConfig
     from openstack.exceptions import ConfigException

@@ -12,8 +12,9 @@ import click
 from swiftclient.client import Connection
 
 from overcloud_pack import swift_references
-from overcloud_pack.cli.common import describe_failure, own_command, say, working
+from overcloud_pack.cli.common import describe_failure, working
 from overcloud_pack.cli.printing import print_diff
+from overcloud_pack.cli.text import own_command, say
 from overcloud_pack.client.transfer import own_container
 from overcloud_pack.sandbox import Sandbox
 from overcloud_pack.sandbox.agent import Agent

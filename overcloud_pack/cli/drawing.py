@@ -11,7 +11,7 @@ from grandalf.layouts import SugiyamaLayout, VertexViewer
 from grandalf.routing import EdgeViewer
 from rich.cells import cell_len
 
-from overcloud_pack.cli.common import visible
+from overcloud_pack.cli.text import visible
 
 SLATE, GREY = "#334155", "#8b95a3"
 PALETTE = ("#1d6fc2", "#c2570c", "#15803d", "#9333ea", "#be123c", "#0e7490", "#8a6d00", "#c026a3")

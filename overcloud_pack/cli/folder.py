@@ -9,8 +9,9 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel
 
-from overcloud_pack.cli.common import Failure
+from overcloud_pack.cli.text import Failure
 from tripleo_actions.plan import archive, ignore, site_request
+from tripleo_actions.plan.tree import is_litter
 
 MARKER = ".overcloud-pack.json"
 FORMAT = 1
@@ -55,7 +56,7 @@ def differing(one: Mapping[str, object], other: Mapping[str, object]) -> set[str
 
 def belongs_in_folder(path: str) -> bool:
     """A plan must not write the marker, nor into .git, where a file can be a hook."""
-    return path not in (MARKER, site_request.REQUEST_FILE) and not archive.is_litter(path)
+    return path not in (MARKER, site_request.REQUEST_FILE) and not is_litter(path)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from overcloud_pack.cli import git
-from overcloud_pack.cli.common import Failure
 from overcloud_pack.cli.folder import Folder
+from overcloud_pack.cli.text import Failure
 from overcloud_pack.errors import PackError, Problem, named
 from tripleo_actions.plan import ignore, links, site_request
 from tripleo_actions.plan.files import META_FILES

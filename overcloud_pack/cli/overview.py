@@ -157,12 +157,6 @@ def view_of(found: Entry) -> RolesAndNetworks | Composed:
     return RolesAndNetworks.of(found)
 
 
-def look_at(client: Client, name: str) -> tuple[RolesAndNetworks | Composed, Entry]:
-    """The plan, and its deployment's status."""
-    found = read_plan(client, name)
-    return view_of(found), found["deployment"]
-
-
 def print_state(name: str, revision: int | None, status: Entry) -> None:
     print_line(f"Plan {name}" + (f", revision {revision}" if revision else ""), "bold")
     stack = f" (revision {status['revision'] or 'unknown'}, stack {status['stack_status']})"

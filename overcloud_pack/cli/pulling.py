@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from overcloud_pack.cli.common import PLANS, Failure, ask, say
+from overcloud_pack.cli.common import PLANS, ask
 from overcloud_pack.cli.folder import Files, Folder, Marker, Merge, belongs_in_folder, clashes, digests_of
 from overcloud_pack.cli.printing import listed, print_line, warn_of_files
+from overcloud_pack.cli.text import Failure, say
 from overcloud_pack.client import Client, download
 from overcloud_pack.errors import Problem
 from tripleo_actions.plan import archive

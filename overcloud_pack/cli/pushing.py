@@ -5,15 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from overcloud_pack.cli.common import (
-    PLANS,
-    Failure,
-    error_code,
-    output_of,
-    own_command,
-    say,
-    waited,
-)
+from overcloud_pack.cli.common import PLANS, error_code, output_of, waited
 from overcloud_pack.cli.folder import PLAN_ENVIRONMENT, Files, Folder, Marker, differing, digests_of
 from overcloud_pack.cli.gathering import Flags, Gathered, gather
 from overcloud_pack.cli.printing import (
@@ -26,6 +18,7 @@ from overcloud_pack.cli.printing import (
     warn_of_files,
 )
 from overcloud_pack.cli.pulling import Snapshot, fetch, project_of
+from overcloud_pack.cli.text import Failure, own_command, say
 from overcloud_pack.client import Client, Execution, read, result_of, uploaded
 from tripleo_actions.plan import archive, site_request
 

@@ -6,8 +6,9 @@ import time
 
 import click
 
-from overcloud_pack.cli.common import own_command, reported, say, working
+from overcloud_pack.cli.common import reported, working
 from overcloud_pack.cli.sandbox_agent import agent
+from overcloud_pack.cli.text import own_command, say
 
 EXTRAS = ("ui", "zaqar")
 

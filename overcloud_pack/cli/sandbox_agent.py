@@ -2,7 +2,8 @@
 
 import click
 
-from overcloud_pack.cli.common import own_command, reported, say, working
+from overcloud_pack.cli.common import reported, working
+from overcloud_pack.cli.text import own_command, say
 
 
 @click.command()

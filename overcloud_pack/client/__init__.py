@@ -7,7 +7,6 @@ from overcloud_pack.client.actions import Refused, read, result_of
 from overcloud_pack.client.executions import Client, ClientError, Execution, explained
 from overcloud_pack.client.install import install_workbooks
 from overcloud_pack.client.plans import Plan, Plans
-from overcloud_pack.client.secrets import set_secrets
 from overcloud_pack.client.transfer import download, upload, uploaded
 
 __all__ = [
@@ -22,7 +21,6 @@ __all__ = [
     "install_workbooks",
     "read",
     "result_of",
-    "set_secrets",
     "upload",
     "uploaded",
 ]

@@ -5,9 +5,9 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
+from overcloud_pack.caching import cached_property
 from overcloud_pack.client import Client, ClientError
 from overcloud_pack.client.executions import FINAL_STATES, Execution, explained
 from overcloud_pack.doctor.node import Node

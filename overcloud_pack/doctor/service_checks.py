@@ -11,7 +11,6 @@ from mistralclient.api.base import APIException
 from overcloud_pack.client import ClientError
 from overcloud_pack.client.executions import explained
 from overcloud_pack.client.install import shipped_workbooks
-from overcloud_pack.doctor import trials
 from overcloud_pack.doctor.findings import Finding
 from overcloud_pack.doctor.installation import Installation
 from overcloud_pack.doctor.node_checks import SHARED_LOCK_CURE
@@ -84,11 +83,6 @@ def region(installation: Installation) -> Iterator[Finding]:
                 "stacks. Without it each takes the first in the catalog, whose order can change.",
                 is_fault=False,
             )
-
-
-def swift_middleware(installation: Installation) -> Iterator[Finding]:
-    """The earlier name of `trials.object_store`."""
-    return trials.object_store(installation)
 
 
 def heat_request_size(installation: Installation) -> Iterator[Finding]:

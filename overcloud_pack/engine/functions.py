@@ -1,14 +1,11 @@
 """YAQL functions that give every workflow the same credentials, retries and failure output."""
 
-import logging
 from itertools import takewhile
 from typing import Any
 
 from overcloud_pack.auth import credentials
 from overcloud_pack.engine import executions, job_storage, trust_jobs, watchdog, wording
 from overcloud_pack.errors import CredentialsExpired, Forbidden, InternalError, Interrupted, Stopped
-
-LOG = logging.getLogger(__name__)  # A public name of release 0.1.
 
 MAX_RETRIES = 8
 _LONGEST_DELAY = 20

@@ -9,6 +9,8 @@ from overcloud_pack.errors import PackError
 
 LOG = logging.getLogger(__name__)
 
+# Jobs in Mistral's database hold this name, so it stays if this module moves.
+_MAKE = "overcloud_pack.engine.trust_jobs.make"
 # Usually the first action has made the trust by then.
 _FIRST_TRY_SECONDS = 2
 _NEXT_TRY_SECONDS = 15
@@ -45,7 +47,7 @@ def release(root_id: str, ran: trust_release.Period | None, try_again: Callable[
 
 
 def _schedule(seconds: int, root_id: str, project_id: str, sealed: str) -> None:
-    jobs.schedule(f"{__name__}.make", seconds, f"pack-trust-{root_id}", project_id, root_id, sealed=sealed)
+    jobs.schedule(_MAKE, seconds, f"pack-trust-{root_id}", project_id, root_id, sealed=sealed)
 
 
 def _in_background(verb: str, root_id: str, done: Callable[[], bool], try_again: Callable[[], None]) -> None:

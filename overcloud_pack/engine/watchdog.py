@@ -4,7 +4,6 @@ While the execution runs, the job repeats the steps that Mistral has lost. While
 ever more rarely, and in the end not at all. Once it has ended, the job has its trusts deleted.
 """
 
-import logging
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
@@ -12,11 +11,9 @@ from overcloud_pack.auth.trust_release import LISTING_SECONDS
 from overcloud_pack.config import settings
 from overcloud_pack.engine import executions, jobs, revival, trust_jobs
 
-LOG = logging.getLogger(__name__)  # A public name of release 0.1.
-
-# Stored jobs hold these names, and engines of an earlier release must find the first too.
+# Jobs in Mistral's database hold these names, so they stay if this module moves.
 _LOOK = "overcloud_pack.watchdog.look"
-_LOOK_AGAIN = f"{__name__}.look_again"
+_LOOK_AGAIN = "overcloud_pack.engine.watchdog.look_again"
 _LOOK_EVERY_SECONDS = 15
 _LONGEST_REST_SECONDS = 900
 # Times in the database are cut to whole seconds.

@@ -9,12 +9,13 @@ import traceback
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, ClassVar, Concatenate
 
 from mistral_lib import actions
 
 from overcloud_pack.auth import credentials, trusts
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import InternalError, LimitExceeded, PackError
 from overcloud_pack.framework.inputs import Inputs
 from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, as_json, storable_error, stored_size
@@ -110,11 +111,6 @@ def _with_warnings(result: Any, warnings: list[str]) -> Any:
     message = str(result.get("message") or "")
     added = (f"Warning: {each}" for each in dict.fromkeys(warnings) if each not in message)
     return {**result, "message": " ".join([message, *added]).strip()}
-
-
-def result_size(result: Any) -> int:
-    """The earlier name of `storable.stored_size`."""
-    return stored_size(result)
 
 
 def action(function: "Callable[Concatenate[Call, ...], Any]") -> type[PackAction]:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, get_args
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from overcloud_pack import yaml_io
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import InvalidInput, PackError, Problem
 from overcloud_pack.framework.storable import is_text
 from overcloud_pack.values import deeper_than

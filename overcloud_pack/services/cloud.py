@@ -1,7 +1,6 @@
 """The caller's view of the cloud: identity, endpoints and clients."""
 
 from datetime import datetime
-from functools import cached_property
 from typing import Any, cast
 
 from heatclient.v1.client import Client as HeatClient
@@ -12,6 +11,7 @@ from typing_extensions import Self
 
 from overcloud_pack.auth import trusts
 from overcloud_pack.auth.credentials import Credentials
+from overcloud_pack.caching import cached_property
 from overcloud_pack.config import settings
 from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured
 from overcloud_pack.services import keystone

@@ -28,8 +28,6 @@ from overcloud_pack.services.object_store.objects import Listed, Stored, Upload
 from overcloud_pack.services.object_store.ownership import OwnContainers
 from overcloud_pack.services.object_store.temporary_urls import TemporaryUrls
 
-__all__ = ["Listed", "Stored", "Swift", "Upload"]
-
 _BULK_STREAMS = 4
 _BULK_STREAM_MINIMUM = 8
 # An archive and the listing that checks it are two requests already.

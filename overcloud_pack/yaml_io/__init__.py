@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import yaml
@@ -14,6 +13,7 @@ from yaml.parser import ParserError
 from yaml.reader import ReaderError
 from yaml.scanner import ScannerError
 
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
 from overcloud_pack.yaml_io.values import Builder
 

@@ -1,6 +1,7 @@
 """Runs the command line against a project in memory: each workflow is its last action."""
 
 import contextlib
+import sys
 import uuid
 from types import SimpleNamespace
 
@@ -43,7 +44,9 @@ class MemoryClient(Client):
 def command_line(project, monkeypatch):
     """A function that runs a command, checks its exit status and returns click's result."""
     client = MemoryClient(project)
-    monkeypatch.setattr("overcloud_pack.cli.common.log_in", lambda user: client)
+    for name, module in list(sys.modules.items()):
+        if name.startswith("overcloud_pack.cli.") and hasattr(module, "connect"):
+            monkeypatch.setattr(module, "connect", lambda *_: client)
     for module in ("cli.pushing", "client.plans"):
         monkeypatch.setattr(
             f"overcloud_pack.{module}.uploaded",

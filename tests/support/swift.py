@@ -8,7 +8,7 @@ from threading import Lock
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack.errors import LimitExceeded, ServiceUnavailable
-from overcloud_pack.services.swift import Listed, Stored
+from overcloud_pack.services.object_store.objects import Listed, Stored
 
 
 class MemorySwift:

@@ -1,10 +1,11 @@
 """One project's view of the sandbox, for tests."""
 
 import json
-from functools import cached_property
 
 import heatclient.client
 import swiftclient.client
+
+from overcloud_pack.caching import cached_property
 
 WAIT_SECONDS = 180
 

@@ -10,8 +10,7 @@ from overcloud_pack.framework.inputs import InputGroup, Verbatim
 from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
-from tripleo_actions.operations import reading
-from tripleo_actions.operations.changes import ask_heat
+from tripleo_actions.operations import asking_heat, reading
 from tripleo_actions.operations.editing import parameters as values
 from tripleo_actions.plan import environment, roles
 from tripleo_actions.plan.secrets import Secrets
@@ -93,7 +92,9 @@ def get_deprecated_parameters(call: Call, container: PlanName = DEFAULT_PLAN) ->
     """Parameters that are deprecated, set but unused, or set for one role though they cannot be."""
     plan, _ = reading.rendered(call, container)
     given = environment.load(plan).parameter_defaults
-    found = trees.deprecations(ask_heat(call, plan), given, [role["name"] for role in roles.load(plan)])
+    found = trees.deprecations(
+        asking_heat.whole_tree(call, plan), given, [role["name"] for role in roles.load(plan)]
+    )
     in_use = sum(each["user_defined"] for each in found["deprecated"])
     return {
         "message": f"The plan sets {in_use} deprecated and {len(found['unused'])} unused parameters.",

@@ -4,7 +4,7 @@ The master template and the environment are the only record of what was picked a
 """
 
 from tripleo_actions.compose.checking import check
-from tripleo_actions.compose.description import counts, describe, hidden_names, missing_values, values
+from tripleo_actions.compose.description import counts, describe, missing_values, values
 from tripleo_actions.compose.layout import is_composed
 from tripleo_actions.compose.parameters import reset_parameters, set_parameters
 from tripleo_actions.compose.tuskar import adopt
@@ -14,7 +14,6 @@ __all__ = [
     "check",
     "counts",
     "describe",
-    "hidden_names",
     "is_composed",
     "missing_values",
     "reset_parameters",

@@ -14,7 +14,7 @@ from tripleo_actions.compose.parameters import removed_members
 from tripleo_actions.compose.provider import shown
 from tripleo_actions.plan import environment
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.secrets import MASK
+from tripleo_actions.plan.scrubbing import MASK
 
 # The next three also read broken revisions, which must still diff and roll back.
 
@@ -25,15 +25,6 @@ def values(plan: Plan) -> dict[str, Any]:
         given = layout.read(plan, layout.ENVIRONMENT)["parameters"]
         return {name: value for name, value in given.items() if value is not None}
     return {}
-
-
-def hidden_names(plan: Plan) -> set[str]:
-    """The hidden parameters, and any value whose declaration cannot be read."""
-    try:
-        composition = Composition(plan)
-    except PackError:
-        return set(values(plan))
-    return _hidden(composition) | (composition.values.keys() - composition.parameters.keys())
 
 
 def counts(plan: Plan) -> dict[str, int]:

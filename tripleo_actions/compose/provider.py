@@ -10,7 +10,7 @@ from overcloud_pack.errors import Problem
 from tripleo_actions.compose.declaration import Declaration
 from tripleo_actions.compose.errors import InvalidRole
 from tripleo_actions.plan.parsed import template_data
-from tripleo_actions.plan.secrets import MASK
+from tripleo_actions.plan.scrubbing import MASK
 
 _EmptyIfNull = BeforeValidator(lambda section: {} if section is None else section)
 

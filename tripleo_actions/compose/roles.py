@@ -6,8 +6,8 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import LimitExceeded, Problem, suggestion
 from tripleo_actions.compose import provider
 from tripleo_actions.compose.errors import InvalidRole

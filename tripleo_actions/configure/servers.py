@@ -6,7 +6,7 @@ from itertools import count, islice
 from typing import Any
 
 from overcloud_pack.errors import LimitExceeded
-from tripleo_actions.configure.steps import Step, Steps
+from tripleo_actions.configure.steps import Step
 
 USER_DATA = "AgentUserData"
 MAX_SERVERS = 2000
@@ -33,11 +33,6 @@ class Server:
         plan, _, key = agent.partition(".")
         role, _, index = key.rpartition("-")
         return cls(plan, role, int(index) if index.isdecimal() else -1)
-
-
-def of_plan(name: str, steps: Steps, counts: Mapping[str, int], values: Mapping[str, Any]) -> list[Server]:
-    """The servers of a new stack."""
-    return numbered(name, {role: (counts[role], removed_members(role, values)) for role in steps.roles})
 
 
 def numbered(name: str, groups: Mapping[str, tuple[int, Collection[str]]]) -> list[Server]:

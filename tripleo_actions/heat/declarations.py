@@ -14,7 +14,8 @@ from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.steering import Steering
 from tripleo_actions.heat.tree import Tree
 from tripleo_actions.plan.layers import DEFAULTS, PARAMETERS, VALUE_SECTIONS
-from tripleo_actions.plan.secrets import MASK, Secrets
+from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.plan.secrets import Secrets
 
 # Raise this when the same request comes to give another entry.
 _FORMAT = 1

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from heatclient import exc
 
+from overcloud_pack.caching import cached_property
 from overcloud_pack.services.cloud import Cloud
 from tripleo_actions.configure import servers
 from tripleo_actions.heat.request import Request

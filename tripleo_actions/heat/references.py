@@ -12,10 +12,8 @@ from overcloud_pack.errors import InvalidFile, Problem
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import links
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.templates import MAX_DEPTH, File, Reach, Reference, Resolver
+from tripleo_actions.plan.templates import File, Reach, Reference, Resolver
 from tripleo_actions.plan.tree import MAX_PATH_BYTES
-
-__all__ = ["MAX_DEPTH", "Linker", "Reference"]
 
 
 class Linker:
@@ -40,10 +38,10 @@ class Linker:
 
         return dict(links.in_registry(entries, linked))
 
-    def gather(self, references: list[Reference], mapped: Mapping[str, Any] | None = None) -> dict[str, str]:
+    def gather(self, references: list[Reference], mapped: Mapping[str, Any]) -> dict[str, str]:
         """The text of every file that these lead to, by URL.
 
-        Given the registry as `mapped`, a broken template is an error only if the first reference uses it.
+        `mapped` is the registry. A broken template is an error only if the first reference uses it.
         """
         reach = self._resolver.follow(references)
         if reach.dangling:
@@ -51,9 +49,7 @@ class Linker:
                 "A reference cannot be followed", dict.fromkeys(map(self._problem, reach.dangling))
             )
         if broken := [file for file in reach.files.values() if file.faults]:
-            used = (
-                {file.path for file in broken} if mapped is None else self._used(references[0], mapped, reach)
-            )
+            used = self._used(references[0], mapped, reach)
             if faults := [fault for file in broken if file.path in used for fault in file.faults]:
                 raise InvalidFile("Invalid template", faults)
             self.warnings += [

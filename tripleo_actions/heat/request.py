@@ -10,9 +10,10 @@ from typing_extensions import Self
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError, Problem
-from tripleo_actions.heat.references import Linker, Reference
+from tripleo_actions.heat.references import Linker
 from tripleo_actions.plan import environment, layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.templates import Reference
 
 _VERSION_KEYS = {"heat_template_version", "HeatTemplateFormatVersion", "AWSTemplateFormatVersion"}
 _DOCKER_IMAGE = re.compile(r"Docker(.*Image)")

@@ -14,7 +14,8 @@ from tripleo_actions.heat import probe
 from tripleo_actions.heat.rejections import REJECTED, rejections
 from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.tree import Tree
-from tripleo_actions.plan.secrets import MASK, Secrets
+from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.plan.secrets import Secrets
 
 PREVIEW_NAME = "overcloud-pack.preview"
 
@@ -134,11 +135,6 @@ class Stacks:
         """The resources that a new stack would have. A nested stack stands for its own."""
         with rejections(secrets):
             return list(_flat(self._heat.stacks.preview(stack_name=name, **request.to_dict()).resources))
-
-    def preview_update(
-        self, stack: Stack, request: Request, secrets: Secrets, nested: bool
-    ) -> dict[str, Any]:
-        return self.preview_of(stack.path, request, secrets, nested)
 
     def preview_of(
         self, path: str, request: Request, secrets: Secrets, nested: bool = False

@@ -6,7 +6,8 @@ from typing import Any
 
 from overcloud_pack.errors import Problem, suggestion
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT
-from tripleo_actions.plan.secrets import MASK, Secrets
+from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.plan.secrets import Secrets
 
 Tree = Mapping[str, Any]
 

@@ -224,10 +224,6 @@ def checked(
     return plan, warnings
 
 
-def ask_heat(call: Call, plan: Plan) -> dict[str, Any]:
-    return asking_heat.whole_tree(call, plan)
-
-
 def _check_new_values(call: Call, before: Plan, plan: Plan, tree: dict[str, Any]) -> None:
     """Only new values are checked, so that an old fault does not block the edit that would mend another."""
     old = {}

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from overcloud_pack import yaml_io
 from tripleo_actions.plan import environment, layers, links
 from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.secrets import MASK
+from tripleo_actions.plan.scrubbing import MASK
 
 MISSING_SECRETS = "missing_secrets"
 ROOT_TEMPLATE = "stack.yaml"

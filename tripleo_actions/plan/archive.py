@@ -20,21 +20,8 @@ from tripleo_actions.plan.tree import (
     MAX_UNPACKED_BYTES,
     Budget,
     is_litter,
-    path_fault,
     plan_files,
 )
-
-__all__ = [
-    "MAX_ARCHIVE_BYTES",
-    "MAX_FILES",
-    "MAX_UNPACKED_BYTES",
-    "is_archive",
-    "is_litter",
-    "pack",
-    "path_fault",
-    "read_folder",
-    "unpack",
-]
 
 MAX_ARCHIVE_BYTES = 128 * 2**20
 

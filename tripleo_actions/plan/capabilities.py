@@ -5,8 +5,9 @@ from fnmatch import fnmatchcase
 
 from overcloud_pack.errors import InvalidInput, Problem, suggestion
 from tripleo_actions.plan import capabilities_map
-from tripleo_actions.plan.capabilities_map import Rules, normal_path
+from tripleo_actions.plan.capabilities_map import Rules
 from tripleo_actions.plan.files import Files
+from tripleo_actions.plan.links import plan_path
 from tripleo_actions.plan.reading import Entry
 
 _UNTITLED = "_title_holder"
@@ -17,7 +18,7 @@ def describe(files: Files, enabled: list[str]) -> dict[str, Entry]:
     """The map's topics by title, then `Other` with the environment files that the map leaves out."""
     topics = capabilities_map.topics(files)
     listed = capabilities_map.rules(files).requires
-    chosen = {normal_path(path) for path in enabled}
+    chosen = {plan_path(path) for path in enabled}
     others = sorted(
         path for path in files if path not in listed and (path in chosen or _is_environment(path))
     )
@@ -38,7 +39,7 @@ def select(
 ) -> list[Entry]:
     """Return the plan's new `environments`. Entries keep their order, and new ones go last."""
     rules = capabilities_map.rules(files)
-    choices = {normal_path(path): enable for path, enable in wanted.items()}
+    choices = {plan_path(path): enable for path, enable in wanted.items()}
     was = _paths(current)
     entries = [
         dict(entry)
@@ -59,7 +60,7 @@ def select(
 
 def ordered(entries: list[Entry], order: list[str]) -> list[Entry]:
     """The named files change places among themselves. Other entries stay where they are."""
-    wanted, enabled = list(dict.fromkeys(map(normal_path, order))), _paths(entries)
+    wanted, enabled = list(dict.fromkeys(map(plan_path, order))), _paths(entries)
     if unknown := [
         Problem(f"is not enabled{suggestion(path, enabled)}", file=path, field="order")
         for path in wanted
@@ -83,7 +84,7 @@ def _own_group(path: str) -> Entry:
 def _path(entry: Entry) -> str | None:
     """An inline environment has none."""
     path = entry.get("path")
-    return normal_path(path) if isinstance(path, str) else None
+    return plan_path(path) if isinstance(path, str) else None
 
 
 def _paths(entries: list[Entry]) -> list[str]:

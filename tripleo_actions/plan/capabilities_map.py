@@ -46,14 +46,9 @@ def rules(files: Files) -> Rules:
     return found
 
 
-def normal_path(path: str) -> str:
-    """`./a.yaml`, `a.yaml` and the same under TripleO's install path are one environment."""
-    return plan_path(path)
-
-
 def _path(value: Any, at: Location, findings: Findings) -> Any:
     clean = shapes.word(value, at, findings)
-    return normal_path(clean) if isinstance(clean, str) else clean
+    return plan_path(clean) if isinstance(clean, str) else clean
 
 
 _ENVIRONMENT = record({"file": _path, "requires": list_of(_path)}, required=("file",))

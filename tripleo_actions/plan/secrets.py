@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 from overcloud_pack import yaml_io
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import PackError, Problem
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import declared_secrets, environment, passwords
@@ -24,8 +24,6 @@ from tripleo_actions.plan.scrubbing import (
 from tripleo_actions.plan.secret_lines import masked_lines
 from tripleo_actions.plan.template_parameters import hidden_parameters
 from tripleo_actions.plan.yaml_edit import rewrite
-
-__all__ = ["MASK", "Secrets", "still_holding_secrets", "without_secrets"]
 
 _SECRET_NAME = re.compile(r"(password|passwd|passphrase|secret|token|private_?key)s?$", re.IGNORECASE)
 # To YAML, `Name:value` without a space and `Name=value` are one key or one text.

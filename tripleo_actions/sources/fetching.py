@@ -11,6 +11,7 @@ from overcloud_pack.errors import InvalidInput
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import InvalidArchive, SourceUnreachable
 from tripleo_actions.plan import archive
+from tripleo_actions.plan.tree import path_fault
 from tripleo_actions.sources import git, guard, web
 from tripleo_actions.sources.url import Url
 
@@ -44,7 +45,7 @@ def default_templates() -> dict[str, bytes]:
 
 def _swift_object(reference: str, swift: Swift) -> bytes:
     container, name = swift_references.parse(reference) or ("", "")
-    if not name or archive.path_fault(f"{container}/{name}"):
+    if not name or path_fault(f"{container}/{name}"):
         raise InvalidInput("A source_url in Swift has the form swift://<container>/<object>.")
     stored = swift.get(container, name, archive.MAX_ARCHIVE_BYTES)
     if stored is None:
@@ -94,7 +95,7 @@ def _own_temporary_url(url: Url, swift: Swift) -> Url | None:
     for account in (endpoint, Url.parse(swift.public_url)):
         prefix = f"{account.path.rstrip('/')}/"
         if url.origin == account.origin and url.path.startswith(prefix):
-            if archive.path_fault(unquote(url.path.removeprefix(prefix))):
+            if path_fault(unquote(url.path.removeprefix(prefix))):
                 return None
             # The signature covers the path, but not the host.
             via = endpoint if endpoint.path == account.path else account

@@ -14,6 +14,7 @@ from overcloud_pack.errors import InvalidInput, LimitExceeded, Misconfigured
 from overcloud_pack.isolation.process import running
 from tripleo_actions.errors import SourceUnreachable
 from tripleo_actions.plan import archive
+from tripleo_actions.plan.tree import MAX_UNPACKED_BYTES
 from tripleo_actions.sources import web
 from tripleo_actions.sources.url import Url
 
@@ -125,7 +126,7 @@ def _environment(folder: Path, url: Url, addresses: list[str]) -> dict[str, str]
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_ALLOW_PROTOCOL": url.scheme,
-        "GIT_ALLOC_LIMIT": str(archive.MAX_UNPACKED_BYTES),
+        "GIT_ALLOC_LIMIT": str(MAX_UNPACKED_BYTES),
         "GIT_CONFIG_COUNT": str(len(config)),
         **{f"GIT_CONFIG_KEY_{index}": key for index, key in enumerate(config)},
         **{f"GIT_CONFIG_VALUE_{index}": value for index, value in enumerate(config.values())},

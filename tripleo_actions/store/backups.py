@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
-from functools import cache, cached_property
+from functools import cache
 
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import LimitExceeded, NotFound, Problem, ServiceUnavailable, suggestion
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedHistory, InvalidArchive
-from tripleo_actions.plan.archive import path_fault
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.tree import path_fault
 from tripleo_actions.store import audit, names, packs
 from tripleo_actions.store.audit import Audit
 from tripleo_actions.store.history import History
@@ -105,9 +106,9 @@ class Backups:
             raise ServiceUnavailable(f"Backup {name} did not read back as it was written.")
         return name, True
 
-    def keep_newest(self, plan: str, keep: int, newest: str | None = None) -> list[str]:
+    def keep_newest(self, plan: str, keep: int, newest: str) -> list[str]:
         """Returns those that stay. So does the last backup of each earlier plan of this name."""
-        known = [each for each in self.of_plan(plan) if each != newest] + ([newest] if newest else [])
+        known = [each for each in self.of_plan(plan) if each != newest] + [newest]
         kept = {*known[-keep:], *{lineage_of(each): each for each in known}.values()}
         self._swift.delete_many(names.BACKUPS, [each for each in known if each not in kept])
         return sorted(kept)
@@ -130,9 +131,8 @@ class Backups:
                     return self.open(name).plan(plan)
         return None
 
-    def unpack(self, backup: str | Backup, plan: str) -> None:
+    def unpack(self, opened: Backup, plan: str) -> None:
         """Fill the history container of a plan that is about to be made."""
-        opened = self.open(backup) if isinstance(backup, str) else backup
         opened.plan(plan)
         History(self._swift, plan).put_objects(opened.history_for(plan))
 

@@ -221,9 +221,7 @@ class Checkout:
             laid_out=self.laid_out,
             interrupted=self._interrupted(),
         )
-        self.head = self.history.commit(
-            self.head, self._seen.epoch, plan, origin, outside, seen=self._seen, ancestry=ancestry
-        )
+        self.head = self.history.commit(self.head, plan, origin, outside, self._seen, ancestry)
         self.plan, self._seen = plan, self._seen.including(self.head.name)
         self._tree.found.edits = {}
         self._finish(self.head, taken_over=False)

@@ -9,7 +9,8 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from overcloud_pack.errors import Busy, NotFound
-from overcloud_pack.services.swift import Swift, Upload
+from overcloud_pack.services.object_store.objects import Upload
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import names
@@ -139,23 +140,19 @@ class History:
     def commit(
         self,
         parent: Revision | None,
-        epoch: int,
         plan: Plan,
         origin: Origin,
-        outside: bool = False,
-        *,
-        seen: Tip | None = None,
-        ancestry: Ancestry | None = None,
+        outside: bool,
+        seen: Tip,
+        ancestry: Ancestry,
     ) -> Revision:
         """Store `plan` as the revision after `parent`. `seen` is the log as the caller found it."""
-        seen = seen or replace(self.mark(), recent=[parent.name] if parent else [])
-        ancestry = ancestry or Ancestry.after(parent)
         writer = names.new_id()
         if parent is None:
             self._swift.put_container(self._container)
         self._fence.enter(writer)
         free_epoch = self.require_unchanged(seen)
-        name = LogName(max(free_epoch, epoch + 1), ancestry.number, origin.task, writer)
+        name = LogName(max(free_epoch, seen.epoch + 1), ancestry.number, origin.task, writer)
         manifest, pack = successor(parent, plan, name, origin, outside, ancestry)
         self._fence.claim(name)
         if not self._fence.is_last_to_enter(writer):
@@ -182,9 +179,6 @@ class History:
 
     def require_newest(self, revision: Revision) -> None:
         self._refuse_if_stored(self.tries_after(Tip([revision.name], None)))
-
-    def mark_complete(self, revision: Revision) -> None:
-        self.put_mark(Tip([], revision.name))
 
     def point_to(self, newer: LogName | None) -> None:
         """Make a revision known to readers whose listing lacks it."""

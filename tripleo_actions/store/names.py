@@ -72,10 +72,6 @@ class LogName:
     kind: str = "manifest"
 
     @classmethod
-    def new(cls, epoch: int, number: int, task: str) -> Self:
-        return cls(epoch, number, task, new_id())
-
-    @classmethod
     def parse(cls, name: str) -> Self | None:
         if not (match := _ENTRY.fullmatch(name)):
             return None

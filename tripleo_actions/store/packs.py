@@ -14,8 +14,8 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from overcloud_pack.services.swift import Swift
-from tripleo_actions.plan.archive import MAX_UNPACKED_BYTES
 from tripleo_actions.plan.files import Blob
+from tripleo_actions.plan.tree import MAX_UNPACKED_BYTES
 from tripleo_actions.store.manifest import INDEX, Entry, damaged
 
 SPARE_MANIFEST = "manifest"

@@ -2,8 +2,8 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import Problem
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.plan.files import Plan
@@ -93,7 +93,7 @@ class Repair:
         ancestry = Ancestry(number, str(whole.name) if whole else None, lineage, number - 1, interrupted)
         seen = found.tip.including(found.head.name if found.head else None)
         # With no parent it gets a pack of its own, which needs nothing that was damaged.
-        made = history.commit(None, seen.epoch, self.plan, origin, self.outside, seen=seen, ancestry=ancestry)
+        made = history.commit(None, self.plan, origin, self.outside, seen, ancestry)
         return made.name, lineage
 
     def _lay_out(self, history: History, head: LogName, lineage: str) -> None:

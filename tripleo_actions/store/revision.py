@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import datetime, timezone
-from functools import cached_property
 from typing import Any
 
+from overcloud_pack.caching import cached_property
 from tripleo_actions.plan.files import Blob, Plan
 from tripleo_actions.store import packs
 from tripleo_actions.store.manifest import INDEX, Entry, Manifest, Origin
@@ -77,7 +77,7 @@ def successor(
     name: LogName,
     origin: Origin,
     outside: bool,
-    ancestry: Ancestry | None = None,
+    ancestry: Ancestry,
 ) -> tuple[Manifest, bytes]:
     """The manifest and the pack that store `plan` on top of `parent`."""
     reusable = _reusable(parent.entries if parent else {}, plan)
@@ -98,7 +98,7 @@ def successor(
     else:
         index_entry, changes = stored(Blob.of(INDEX.dump_json(entries))), {}
     manifest = Manifest(
-        **asdict(ancestry or Ancestry.after(parent)),
+        **asdict(ancestry),
         created_at=datetime.now(timezone.utc).replace(microsecond=0),
         user=origin.user,
         execution=origin.execution,

@@ -3,13 +3,13 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import takewhile
 
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import NotFound
 from overcloud_pack.services.swift import Swift
-from tripleo_actions.plan.archive import MAX_UNPACKED_BYTES
 from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT, Blob, Plan
+from tripleo_actions.plan.tree import MAX_UNPACKED_BYTES
 from tripleo_actions.store import audit, names, packs, worktree
 from tripleo_actions.store.audit import Audit, Audited
 from tripleo_actions.store.backups import Backup, Backups, lineage_of

@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from overcloud_pack.services.locking import locked
-from overcloud_pack.services.swift import Swift, Upload
+from overcloud_pack.services.object_store.objects import Upload
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.store import names
 from tripleo_actions.store.manifest import versioned
@@ -113,17 +114,6 @@ class ServerRecords:
 
     def agents(self) -> list[str]:
         return sorted(self.roster().servers)
-
-    def get(self, agent: str) -> ServerRecord:
-        return self.get_many([agent])[agent]
-
-    def get_many(self, agents: Iterable[str]) -> dict[str, ServerRecord]:
-        roster = self.roster(wanted := list(agents))
-        return {agent: roster.record(agent) for agent in wanted}
-
-    def put(self, *records: ServerRecord) -> None:
-        with self.editing() as roster:
-            roster.servers.update({each.agent: each for each in records})
 
     def forget(self, agents: Iterable[str]) -> None:
         with self.editing() as roster:

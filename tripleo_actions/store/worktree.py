@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from overcloud_pack.errors import LimitExceeded
-from overcloud_pack.services.swift import Listed, Stored, Swift, Upload
-from tripleo_actions.plan.archive import MAX_FILES, MAX_UNPACKED_BYTES, path_fault
+from overcloud_pack.services.object_store.objects import Listed, Stored, Upload
+from overcloud_pack.services.swift import Swift
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
+from tripleo_actions.plan.tree import MAX_FILES, MAX_UNPACKED_BYTES, path_fault
 
 _STAMP = "plan-revision"
 _READERS = 4
@@ -37,9 +38,7 @@ class Survey:
 class Worktree:
     """Compares the container with `head`. Until that is laid out, objects may be as in any of `earlier`."""
 
-    def __init__(
-        self, swift: Swift, head: Plan, earlier: Iterable[Plan], is_late: LateWriteTest | None = None
-    ) -> None:
+    def __init__(self, swift: Swift, head: Plan, earlier: Iterable[Plan], is_late: LateWriteTest) -> None:
         self._swift, self._head, self._is_late = swift, head, is_late
         self._expected = [plain_etags(plan) for plan in (head, *earlier)]
         etags, ignored = listing(swift, head.name, head)
@@ -81,7 +80,7 @@ class Worktree:
         found.stamped |= number is not None
         if blob and not number and _may_lack_stamp(path, 1) and not self._swift.bulk_keeps_metadata:
             number = 1
-        if blob and number and self._is_late and self._is_late(number, path, blob):
+        if blob and number and self._is_late(number, path, blob):
             found.late[path] = number
         else:
             found.edits[path] = stored.content if stored else None
@@ -96,10 +95,6 @@ def listing(swift: Swift, container: str, known: Collection[str] = ()) -> tuple[
     _check_size(container, listed)
     ignored = {entry.name for entry in listed if entry.name not in known and path_fault(entry.name)}
     return {entry.name: entry.etag for entry in listed if entry.name not in ignored}, sorted(ignored)
-
-
-def survey(swift: Swift, head: Plan, complete: Plan) -> Survey:
-    return Worktree(swift, head, [complete]).found
 
 
 def is_current(plan: Plan, etags: Mapping[str, str]) -> bool:

@@ -6,7 +6,8 @@ from typing import Any
 
 from overcloud_pack.config import settings
 from overcloud_pack.services.object_store.features import features_of
-from overcloud_pack.services.swift import Swift, Upload
+from overcloud_pack.services.object_store.objects import Upload
+from overcloud_pack.services.swift import Swift
 from overcloud_pack.swift_references import is_reference
 
 _NAMES = ("plain.yaml", f"{'long/' * 40}name.yaml", "não é ascii/名前.yaml")

@@ -11,7 +11,8 @@ from tripleo_actions.heat.declarations import Question
 from tripleo_actions.heat.request import build
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.operations.reading import rendered
-from tripleo_actions.plan.secrets import MASK, Secrets
+from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.plan.secrets import Secrets
 
 VALUES = {
     "String": ["", "text", "true"],

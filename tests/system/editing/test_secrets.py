@@ -9,7 +9,7 @@ import requests
 import sqlalchemy
 import yaml
 
-from overcloud_pack.client import set_secrets
+from overcloud_pack.client import Plans, Refused
 from tests.support.project import Project
 from tests.system.agents import new_server, python_plan, wait_until  # noqa: F401
 from tests.system.faults import Records
@@ -67,10 +67,12 @@ def test_secrets_reach_heat_and_no_row_of_mistrals_database(sandbox, cloud):
     marker = f"marker{uuid.uuid4().hex[:20]}"
     plan = PlanUnderTest(cloud).create(FILES)
     for refused in ("x9z", marker * 2):
-        error = set_secrets(cloud.client, plan.name, {"Licence": refused}).output["error"]
-        assert (error["code"], error["problems"][0]["field"]) == ("StackRejected", "Licence")
-        assert refused not in str(error)
-    output = set_secrets(cloud.client, plan.name, {"Licence": marker}).output
+        with pytest.raises(Refused) as refusal:
+            Plans(cloud.client)[plan.name].set_secrets({"Licence": refused})
+        error = refusal.value
+        assert (error.code, error.problems[0].field) == ("StackRejected", "Licence")
+        assert refused not in str([error, error.problems])
+    output = Plans(cloud.client)[plan.name].set_secrets({"Licence": marker})
     assert (output["names"], output["warnings"]) == (["Licence"], [])
     assert plan.run(f"{PLANS}.rotate_passwords", password_list=["DbPassword"])["rotated"] == ["DbPassword"]
     generated = plan.data()["passwords"]["DbPassword"]

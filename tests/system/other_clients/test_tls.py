@@ -17,8 +17,8 @@ from overcloud_pack.config import GROUP
 from overcloud_pack.errors import Misconfigured
 from overcloud_pack.services import keystone
 from overcloud_pack.services.cloud import Cloud
+from overcloud_pack.services.object_store.objects import Upload
 from overcloud_pack.services.service_errors import translated
-from overcloud_pack.services.swift import Upload
 
 SERVICES = {"identity": "keystone", "object-store": "swift", "orchestration": "heat", "workflowv2": "mistral"}
 USES = {

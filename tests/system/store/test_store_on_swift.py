@@ -4,7 +4,8 @@ import pytest
 import requests
 from swiftclient.exceptions import ClientException
 
-from overcloud_pack.services.swift import Swift, Upload
+from overcloud_pack.services.object_store.objects import Upload
+from overcloud_pack.services.swift import Swift
 from tests.support.store_contract import StoreContract
 
 

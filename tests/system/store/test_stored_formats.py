@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.formats.stored import (
     COMPOSED,
     FOLDER,
     PLAN,
+    PROPOSED,
     RECORDED_AGENT,
     account_of,
     digests,
@@ -21,6 +23,7 @@ from tests.formats.stored import (
 from tests.system import agents
 from tests.system.plans import DEPLOYMENT, PLANS, REVISIONS, PlanUnderTest, download
 from tripleo_actions.store import catalogue, names
+from tripleo_actions.store.previews import Previews
 from tripleo_actions.store.servers import ServerRecords
 
 COMPOSITION = "tripleo.composition.v1"
@@ -76,7 +79,7 @@ def test_a_plan_opens_with_its_whole_history(project, stored, name):
 
 def test_the_records_of_deployments_and_servers_open(project, stored):
     assert_same(stored["expected"][PLAN]["deployments"], PlanUnderTest(project, PLAN).status()["deployments"])
-    record = ServerRecords(account_of(project), PLAN).get(AGENT)
+    record = ServerRecords(account_of(project), PLAN).roster([AGENT]).record(AGENT)
     assert (record.steps["greet"].result, record.user_data[:8]) == ("hello", "swift://")
 
 
@@ -104,9 +107,11 @@ def newer(content):
     """The same bytes, but for the format's number."""
     if content.startswith(b"\x1f\x8b"):
         return gzip.compress(newer(gzip.decompress(content)))
-    marks = (b'"format":', b"composition_format: ", b"overcloud-pack export ")
-    [mark] = (each for each in marks if each + b"1" in content)
-    return content.replace(mark + b"1", mark + b"9", 1)
+    changed, count = re.subn(
+        rb'("format": ?|composition_format: |overcloud-pack export )\d', rb"\g<1>9", content, count=1
+    )
+    assert count
+    return changed
 
 
 @pytest.mark.parametrize(
@@ -153,14 +158,20 @@ def test_a_newer_revision_is_refused_and_left_alone(project, stored):
 
 
 @pytest.fixture(scope="module", params=sorted(FOLDER.glob("records/*.json")), ids=lambda path: path.stem)
-def records(request, project):
-    captured = json.loads(request.param.read_text())
-    for container, dumped in captured["containers"].items():
-        load(project, container, dumped)
-    return captured["expected"]
+def captured(request):
+    return json.loads(request.param.read_text())
 
 
-def test_a_compact_plan_opens_with_every_kind_of_deployment_record(project, records):
+@pytest.fixture(scope="module")
+def recorded_project(sandbox, captured):
+    with empty_project(sandbox) as cloud:
+        for container, dumped in captured["containers"].items():
+            load(cloud, container, dumped)
+        yield cloud
+
+
+def test_a_compact_plan_opens_with_every_kind_of_deployment_record(recorded_project, captured):
+    project, records = recorded_project, captured["expected"]
     plan = PlanUnderTest(project, COMPACT)
     assert digests(plan.export()) == records[COMPACT]["files"]
     unwatched, *ended = plan.status()["deployments"]
@@ -168,7 +179,8 @@ def test_a_compact_plan_opens_with_every_kind_of_deployment_record(project, reco
     assert_same(records[COMPACT]["deployments"], ended)
 
 
-def test_an_agent_keeps_its_password_its_stamp_and_its_calls(project, records):
+def test_an_agent_keeps_its_password_its_stamp_and_its_calls(recorded_project, captured):
+    project, records = recorded_project, captured["expected"]
     kept = Storage(account_of(project))
     password, old_plan = kept.identity(RECORDED_AGENT).password, kept.call(records["calls"]["unanswered"])
     assert project.run(f"{AGENTS}.collect", call_id=records["calls"]["answered"])["result"] == "x" * 1500
@@ -176,3 +188,16 @@ def test_an_agent_keeps_its_password_its_stamp_and_its_calls(project, records):
     config = project.run(f"{AGENTS}.provision", agent=RECORDED_AGENT)["agent_conf"]
     assert password.encode() in agents.download(project, config)
     project.run(f"{AGENTS}.deprovision", agent=RECORDED_AGENT)
+
+
+def test_a_proposal_and_its_preview_open(sandbox):
+    captured = json.loads((FOLDER / "records/0.2.json").read_text())
+    expected = captured["expected"][PROPOSED]
+    with empty_project(sandbox) as cloud:
+        for container in (PROPOSED, f"{PROPOSED}.revisions"):
+            load(cloud, container, captured["containers"][container])
+        proposal, deployed = PlanUnderTest(cloud, PROPOSED).status()["deployments"]
+        preview = Previews(account_of(cloud), PROPOSED).get(proposal["preview_id"])
+    assert_same(expected["deployments"][1], deployed)
+    assert_same(expected["deployments"][0]["preview"], proposal["preview"])
+    assert_same(expected["preview"]["destroys"], preview.shown["destroys"])

@@ -4,8 +4,8 @@ import stat
 
 import pytest
 
-from overcloud_pack.cli.common import Failure
 from overcloud_pack.cli.folder import MARKER, Folder, Marker, Merge, belongs_in_folder, clashes, digests_of
+from overcloud_pack.cli.text import Failure
 
 ABSENT = None
 ORIGIN = Marker(project="p", plan="lab", revision=2, passwords=True, digests={})

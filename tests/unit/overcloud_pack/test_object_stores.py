@@ -8,9 +8,10 @@ from oslo_config import cfg
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack.config import GROUP
+from overcloud_pack.services.object_store.objects import Upload
 from overcloud_pack.services.object_store.ownership import ContainerUnavailable
 from overcloud_pack.services.object_store.trial import try_store
-from overcloud_pack.services.swift import Swift, Upload
+from overcloud_pack.services.swift import Swift
 from tests.support.http_store import serving
 from tests.support.project import Project
 

@@ -8,8 +8,8 @@ import pytest
 from keystoneauth1 import access
 
 from overcloud_pack.services.cloud import Cloud
+from overcloud_pack.services.object_store.objects import Upload
 from overcloud_pack.services.service_errors import translated
-from overcloud_pack.services.swift import Upload
 
 USES = {
     "swift": lambda cloud: cloud.swift.get("plan", "file"),

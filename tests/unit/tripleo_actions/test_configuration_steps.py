@@ -57,8 +57,7 @@ def test_a_whole_expression_keeps_its_type_and_answers_stay_text():
 
 def test_servers_are_numbered_past_removed_members():
     declared = steps.Steps.model_validate({"steps": [{**STEP, "servers": "others"}]})
-    found = servers.of_plan(
-        "p", declared, {"Web": 3, "Db": 1}, {"WebRemovalPolicies": [{"resource_list": ["1"]}]}
-    )
+    removed = servers.removed_members("Web", {"WebRemovalPolicies": [{"resource_list": ["1"]}]})
+    found = servers.numbered("p", {"Web": (3, removed)})
     assert [each.agent for each in found] == ["p.Web-0", "p.Web-2", "p.Web-3"]
     assert [each.index for each in servers.of_step(declared.in_order[0], found)] == [2, 3]

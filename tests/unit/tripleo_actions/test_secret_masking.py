@@ -7,7 +7,8 @@ import pytest
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.secrets import MASK, Secrets, without_secrets
+from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.plan.secrets import Secrets, without_secrets
 
 MARKER = "Zq7marker4Kx9value"
 HIDING = b"heat_template_version: rocky\nparameters:\n  Phrase:\n    type: string\n    hidden: true\n"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cached_property
 from typing import Any
 
+from overcloud_pack.caching import cached_property
 from tripleo_actions.heat.forecast import kinds
 from tripleo_actions.heat.forecast.live import LiveStack, Path
 from tripleo_actions.heat.forecast.symbols import (
@@ -20,7 +20,7 @@ from tripleo_actions.heat.forecast.symbols import (
     with_index,
 )
 from tripleo_actions.heat.request import Request, template_in
-from tripleo_actions.plan.secrets import MASK
+from tripleo_actions.plan.scrubbing import MASK
 
 _FUNCTIONS = {
     *("list_join", "digest", "repeat", "str_split", "map_merge", "map_replace", "yaql", "filter", "contains"),

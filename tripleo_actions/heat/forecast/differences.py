@@ -8,7 +8,7 @@ from tripleo_actions.heat.forecast.definitions import Definitions, Node, Scope
 from tripleo_actions.heat.forecast.live import LiveStack, Path
 from tripleo_actions.heat.forecast.symbols import as_type, digest
 from tripleo_actions.heat.request import Request
-from tripleo_actions.plan.secrets import MASK
+from tripleo_actions.plan.scrubbing import MASK
 
 
 def parameters(sent: Request, actual: Request) -> dict[str, tuple[Any, Any]]:

@@ -4,9 +4,9 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
+from overcloud_pack.caching import cached_property
 from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.stacks import Stack, Stacks
 

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 from overcloud_pack import swift_references
 from overcloud_pack.agent_interface.fleet import fleet_of
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import ServiceRefused
 from overcloud_pack.framework.action import Call
 from tripleo_actions import compose
@@ -122,10 +122,6 @@ class Census:
     @cached_property
     def _groups(self) -> Groups:
         return Groups(self.call.cloud, self.stack, self.request)
-
-
-def servers_of(call: Call, plan: Plan) -> list[Server]:
-    return Census(call, plan).wanted
 
 
 def enrol(call: Call, plan: Plan) -> tuple[list[str], list[str]]:

@@ -19,7 +19,8 @@ from tripleo_actions.operations.deploying.preparation import Prepared, request_f
 from tripleo_actions.plan import layers, policy
 from tripleo_actions.plan.diff import MOST_LISTED, diff
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.secrets import MASK, Secrets
+from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.deployments import Deployments
 
 

@@ -1,9 +1,9 @@
 """A deployment's outcome, and its steps one call at a time, for workflows that send them themselves."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import InvalidInput
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure import checking, servers

@@ -15,16 +15,11 @@ from tripleo_actions.operations.deploying import agents, claims, previews, recor
 from tripleo_actions.operations.deploying.assessment import deployed_policy
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import request_for
-from tripleo_actions.operations.deploying.records import is_live
-from tripleo_actions.operations.deploying.undeployment import undeploy
-from tripleo_actions.operations.deploying.waiting import poll
 from tripleo_actions.plan import policy
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployment, Deployments, now
 from tripleo_actions.store.previews import Preview, Previews
-
-__all__ = ["Order", "begin", "deploy", "is_live", "pinned_revision", "poll", "review", "undeploy"]
 
 _LISTED_IN_RECORD = 100
 
@@ -108,10 +103,6 @@ def deploy(call: Call, order: Order) -> Deployment:
         record = records.with_stack(record, stack)
         deployments.put(record)
         return record
-
-
-def pinned_revision(call: Call, checkout: Checkout, revision: int | None) -> int:
-    return previews.pinned_revision(call, checkout, revision)[0]
 
 
 def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:

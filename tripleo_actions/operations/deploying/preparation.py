@@ -31,16 +31,6 @@ class Prepared:
     """Roles and networks that go, and roles that shrink. Heat names the resources."""
     warnings: tuple[Problem, ...] = ()
 
-    def refuse_losses(self, allowed: bool) -> None:
-        if self.losses and not allowed:
-            raise DeploymentRefused("Set allow_destroy to remove servers or networks", self.losses)
-
-
-def prepare(
-    call: Call, checkout: Checkout, revision: int | None, stack: Stack | None, identifier: int | str
-) -> Prepared:
-    return prepare_files(call, checkout, checkout.at(revision), stack, identifier)
-
 
 def prepare_files(
     call: Call, checkout: Checkout | None, files: Plan, stack: Stack | None, identifier: int | str

@@ -7,12 +7,8 @@ from tripleo_actions.heat import hooks
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import previews, records, waiting
-from tripleo_actions.operations.deploying.drift import detect as drift
-from tripleo_actions.operations.deploying.previews import of_revision as preview
 from tripleo_actions.store.deployments import Deployment, Deployments
 from tripleo_actions.store.previews import Previews
-
-__all__ = ["drift", "failures", "preview", "status"]
 
 _SHOWN = {
     *("id", "operation", "state", "revision", "execution", "outcome", "message", "stack_status"),

@@ -11,7 +11,8 @@ from tripleo_actions.operations import asking_heat, reading
 from tripleo_actions.operations.editing.parameters import TEMPLATE_DEFAULT
 from tripleo_actions.plan import environment, layers, passwords
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.secrets import MASK, Secrets
+from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.plan.secrets import Secrets
 
 _CONSTRAINTS = {
     "AllowedValues": "allowed_values",

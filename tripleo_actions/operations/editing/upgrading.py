@@ -11,7 +11,8 @@ from tripleo_actions import compose
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import ask_heat, edit_plan, plans_of
+from tripleo_actions.operations import asking_heat
+from tripleo_actions.operations.changes import edit_plan, plans_of
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.operations.editing.parameters import with_values
 from tripleo_actions.plan import environment, keeping, layers, releases, render, site, site_request
@@ -96,7 +97,7 @@ def _lost_parameters(
 ) -> Iterator[Problem]:
     declared, were_declared = trees.declared(tree), None
     with suppress(PackError):
-        were_declared = trees.declared(ask_heat(call, earlier))
+        were_declared = trees.declared(asking_heat.whole_tree(call, earlier))
     for layer, section, name in _sites_values(plan, release):
         if name not in declared and (were_declared is None or name in were_declared):
             yield layer.problem(plan, (section, name), "the release no longer has this parameter")

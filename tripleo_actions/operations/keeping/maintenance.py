@@ -43,10 +43,7 @@ def backup(call: Call, container: str, keep: int) -> dict[str, Any]:
     }
 
 
-def restore(
-    call: Call, container: str, backup_name: str | None, replace: bool = False, edit: Edit | None = None
-) -> dict[str, Any]:
-    edit = edit or Edit(container)
+def restore(call: Call, container: str, backup_name: str | None, replace: bool, edit: Edit) -> dict[str, Any]:
     backups, plans = Backups(call.cloud.swift), plans_of(call)
     name = backup_name or next(reversed(backups.of_plan(container)), None)
     if name is None:

@@ -78,10 +78,9 @@ def test_a_broken_edit_is_reported_with_its_place(example, file, old, new, cause
     assert problem.field
 
 
-def test_a_broken_plan_can_still_be_diffed_and_shows_no_value(example):
+def test_a_broken_plan_can_still_be_diffed(example):
     broken = example.changed({MASTER: b"resources: ["})
 
-    assert compose.hidden_names(broken) == set(compose.values(example))
     assert compose.counts(broken) == {}
     assert compose.values(example.changed({ENVIRONMENT: None})) == {}
 

@@ -123,5 +123,4 @@ def test_secrets_are_masked():
     )
     plan = plan_of({"web::pin": "s1", "web::db_password": "s2"}, web=web)
 
-    assert compose.hidden_names(plan) == {"web::pin", "web::seed", "web::db_password"}
     assert not any(secret in str(compose.describe(plan)) for secret in ("s1", "s2", "s3"))

@@ -33,7 +33,8 @@ class Race:
         self.proposal = site.deploy(approval=True)
         site.set(note="to prune")
         site.set(note="newest")
-        ServerRecords(site.project.swift, "lab").put(ServerRecord(agent="lab.App-0"))
+        with ServerRecords(site.project.swift, "lab").editing() as roster:
+            roster.servers["lab.App-0"] = ServerRecord(agent="lab.App-0")
         self.heat.slow, self.heat.calls = True, []
 
     def start(self, operation):

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from overcloud_pack.errors import LimitExceeded
 from tests.unit.tripleo_actions.plans import plan_of
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.heat import guards, references
+from tripleo_actions.heat import guards
 from tripleo_actions.heat.request import build
+from tripleo_actions.plan.templates import MAX_DEPTH
 
 ACCOUNT = "https://swift.example.org/v1/AUTH_a"
 BASE = f"{ACCOUNT}/web/"
@@ -126,7 +127,7 @@ def test_a_cycle_ends_and_depth_is_limited():
         len(build(plan_of({"overcloud.yaml": using("a.yaml"), "a.yaml": using("a.yaml")}), ACCOUNT).files)
         == 1
     )
-    chain = {f"{n}.yaml": using(f"{n + 1}.yaml") for n in range(references.MAX_DEPTH + 5)}
+    chain = {f"{n}.yaml": using(f"{n + 1}.yaml") for n in range(MAX_DEPTH + 5)}
     with pytest.raises(LimitExceeded):
         build(plan_of({**chain, "overcloud.yaml": using("0.yaml")}), ACCOUNT)
 

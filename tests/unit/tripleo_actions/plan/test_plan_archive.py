@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from overcloud_pack.errors import LimitExceeded, PackError, UnsupportedFormat
 from tripleo_actions.errors import InvalidArchive
 from tripleo_actions.plan import archive, tree
-from tripleo_actions.plan.archive import pack, path_fault, read_folder, unpack
+from tripleo_actions.plan.archive import pack, read_folder, unpack
+from tripleo_actions.plan.tree import path_fault
 
 
 def link(target, kind=tarfile.SYMTYPE):

@@ -4,10 +4,10 @@ import hashlib
 import json
 import posixpath
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 from overcloud_pack.agent_interface.agent_work import ParametersByAgent, Program, Template
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import Problem
 from overcloud_pack.isolation import queries
 from tripleo_actions.configure import checking, expressions, servers

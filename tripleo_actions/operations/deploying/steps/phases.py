@@ -1,11 +1,12 @@
 """What a deployment does on its servers before and after Heat. Each call does one slice of the work."""
 
 from collections.abc import Collection, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 from overcloud_pack.agent_interface.agent_work import AgentTimeout
 from overcloud_pack.agent_interface.fleet import fleet_of
+from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure import servers
