@@ -39,6 +39,14 @@ class DamagedHistory(PackError):
     """Objects or containers of the plan are missing or damaged. repair_plan rebuilds it."""
 
 
+class DamagedRecord(PackError):
+    """A stored record of a deployment, a preview, a run of steps or the plan's servers cannot be read."""
+
+    @classmethod
+    def of(cls, path: str) -> "DamagedRecord":
+        return cls(f"{path} is damaged. Run repair_plan, which mends it or sets it aside.")
+
+
 class StackExists(PackError):
     """The plan's stack lives, so the plan stays."""
 

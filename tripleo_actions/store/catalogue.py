@@ -13,7 +13,8 @@ from tripleo_actions.compose.errors import DamagedCatalogue
 from tripleo_actions.compose.membership import held_role
 from tripleo_actions.compose.provider import Interface
 from tripleo_actions.compose.roles import RoleFiles
-from tripleo_actions.store.manifest import versioned
+from tripleo_actions.errors import DamagedRecord
+from tripleo_actions.store.documents import Documents
 
 FORMAT = 1
 # No plan's name has a dot.
@@ -50,6 +51,7 @@ class Catalogue:
     def __init__(self, swift: Swift, project_id: str) -> None:
         self._swift = swift
         self._project_id = project_id
+        self._indexes = Documents(swift, CONTAINER, "", _Index)
 
     def register(self, name: str, role: RoleFiles, task: str) -> Registered:
         """Add a version, unless the latest has this content. A repeated task gets its first answer."""
@@ -66,7 +68,7 @@ class Catalogue:
             self._swift.put(CONTAINER, _object(role.digest), content.model_dump_json().encode())
             if is_new:
                 versions.append(entry)
-                self._swift.put(CONTAINER, INDEX, index.model_dump_json().encode())
+                self._indexes.put(INDEX, index)
             return Registered(len(versions), created=is_new)
 
     def _get(self, name: str, version: int | None = None) -> tuple[int, RoleFiles]:
@@ -96,10 +98,13 @@ class Catalogue:
         }
 
     def _index(self) -> _Index:
-        stored = self._swift.get(CONTAINER, INDEX)
-        if stored is None:
-            return _Index()
-        return _Index.model_validate(versioned(stored.content, FORMAT, f"{CONTAINER}/{INDEX}"))
+        try:
+            return self._indexes.get(INDEX) or _Index()
+        except DamagedRecord:
+            # The catalogue is no plan's, so no plan's repair mends it.
+            raise DamagedCatalogue(
+                f"{CONTAINER}/{INDEX} is damaged. Delete it, and register the roles again."
+            ) from None
 
     def _versions(self, index: _Index, name: str) -> list[_Version]:
         if name not in index.roles:

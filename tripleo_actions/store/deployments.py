@@ -1,7 +1,5 @@
 """The record of each deployment and undeployment, kept beside the plan's revisions."""
 
-import logging
-import re
 from collections.abc import Iterator
 from datetime import datetime, timezone
 from typing import Any, Literal
@@ -10,18 +8,14 @@ from pydantic import BaseModel, model_validator
 
 from overcloud_pack.errors import NotFound
 from overcloud_pack.services.swift import Swift
-from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.policy import Approval
 from tripleo_actions.store import names
+from tripleo_actions.store.documents import COUNTED_ID, Documents
 from tripleo_actions.store.history import note_change
-from tripleo_actions.store.manifest import versioned
-
-LOG = logging.getLogger(__name__)
 
 FORMAT = 2
 
 _FIRST_PAGE = 50
-_ID = re.compile(r"\d+-\w+")
 
 Operation = Literal["deploy", "undeploy", "adopt", "delete"]
 Outcome = Literal["SUCCESS", "FAILED", "CANCELLED", "REJECTED", "STALE"]
@@ -126,10 +120,10 @@ class Deployments:
     def __init__(self, swift: Swift, plan_name: str) -> None:
         self._swift, self._plan_name = swift, plan_name
         self._container = names.history_container(plan_name)
+        self.documents = Documents(swift, self._container, names.DEPLOYMENTS_PREFIX, Deployment)
 
     def newest_ids(self, limit: int | None = None) -> list[str]:
-        listed = self._swift.listing(self._container, names.DEPLOYMENTS_PREFIX, limit) or []
-        return [entry.name.removeprefix(names.DEPLOYMENTS_PREFIX) for entry in listed]
+        return self.documents.ids(limit)
 
     def newest(self, limit: int) -> list[Deployment]:
         return list(self.newest_first(limit))
@@ -142,22 +136,12 @@ class Deployments:
             yield from filter(None, (self.get(each) for each in self.newest_ids() if each > ids[-1]))
 
     def id_for(self, task: str) -> str:
-        """The id that this task took on an earlier try, or else the next one. Needs the plan's lock."""
-        taken = self.newest_ids(limit=_FIRST_PAGE)
-        count = names.counted_down(taken[0].partition("-")[0]) if taken else 0
-        return next((each for each in taken if each.endswith(task)), f"{names.countdown(count + 1)}-{task}")
+        return self.documents.id_for(task)
 
     def get(self, deployment_id: str | None) -> Deployment | None:
-        if not deployment_id or not _ID.fullmatch(deployment_id):
-            return None
-        name = names.DEPLOYMENTS_PREFIX + deployment_id
-        stored = self._swift.get(self._container, name)
-        try:
-            return Deployment.model_validate(versioned(stored.content, FORMAT, name)) if stored else None
-        except (ValueError, DamagedHistory):
-            # A damaged record must not keep the plan from being deployed, undeployed or deleted.
-            LOG.warning("%s/%s is no deployment record, and is ignored.", self._container, name)
-            return None
+        """A damaged record must not keep the plan from being deployed, undeployed or deleted."""
+        is_id = deployment_id and COUNTED_ID.fullmatch(deployment_id)
+        return self.documents.get_if_whole(str(deployment_id)) if is_id else None
 
     def require(self, deployment_id: str) -> Deployment:
         if record := self.get(deployment_id):
@@ -165,10 +149,9 @@ class Deployments:
         raise NotFound(f"{self._container} has no deployment {deployment_id}.")
 
     def put(self, record: Deployment) -> None:
-        name = names.DEPLOYMENTS_PREFIX + record.id
-        self._swift.put(self._container, name, record.model_dump_json().encode())
+        self.documents.put(record.id, record)
         what = f"{record.operation} record {record.id} is {record.state}"
         note_change(self._plan_name, record.revision, record.execution, what)
 
     def remove(self, deployment_id: str) -> None:
-        self._swift.delete_many(self._container, [names.DEPLOYMENTS_PREFIX + deployment_id])
+        self.documents.remove([deployment_id])

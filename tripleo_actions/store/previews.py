@@ -1,6 +1,5 @@
 """Stored previews: what a deployment would do, and the plan and the stack that this was true of."""
 
-import re
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any
@@ -9,14 +8,12 @@ from pydantic import BaseModel
 
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.store import names
-from tripleo_actions.store.manifest import versioned
+from tripleo_actions.store.documents import COUNTED_ID, Documents
 
 FORMAT = 1
 PREFIX = "previews/"
 FILES_PREFIX = "previewed-files/"
 KEPT = 50
-
-_ID = re.compile(r"\d+-\w+")
 
 
 class Source(BaseModel):
@@ -65,25 +62,21 @@ class Previews:
     def __init__(self, swift: Swift, plan_name: str) -> None:
         self._swift = swift
         self._container = names.history_container(plan_name)
+        self.documents = Documents(swift, self._container, PREFIX, Preview)
 
     def id_for(self, task: str) -> str:
-        """The id that this task took on an earlier try, or else the next one. Needs the plan's lock."""
-        taken = self._ids(KEPT)
-        count = names.counted_down(taken[0].partition("-")[0]) if taken else 0
-        return next((each for each in taken if each.endswith(task)), f"{names.countdown(count + 1)}-{task}")
+        return self.documents.id_for(task)
 
     def get(self, preview_id: str | None) -> Preview | None:
-        if not preview_id or not _ID.fullmatch(preview_id):
-            return None
-        name = PREFIX + preview_id
-        stored = self._swift.get(self._container, name)
-        return Preview.model_validate(versioned(stored.content, FORMAT, name)) if stored else None
+        """A preview can always be made again, so one that is damaged counts as gone."""
+        is_id = preview_id and COUNTED_ID.fullmatch(preview_id)
+        return self.documents.get_if_whole(str(preview_id)) if is_id else None
 
     def newest_first(self) -> Iterator[Preview]:
-        return filter(None, map(self.get, self._ids()))
+        return filter(None, map(self.get, self.documents.ids()))
 
     def put(self, preview: Preview) -> None:
-        self._swift.put(self._container, PREFIX + preview.id, preview.model_dump_json().encode())
+        self.documents.put(preview.id, preview)
 
     def put_files(self, preview_id: str, packed: bytes) -> None:
         self._swift.put(self._container, FILES_PREFIX + preview_id, packed)
@@ -94,13 +87,9 @@ class Previews:
 
     def surplus(self) -> list[str]:
         """The ids of older ones. Each new preview takes away several, so none stays for long."""
-        return self._ids(4 * KEPT)[KEPT:]
+        return self.documents.ids(4 * KEPT)[KEPT:]
 
     def remove(self, preview_ids: Collection[str]) -> None:
         self._swift.delete_many(
             self._container, [prefix + each for each in preview_ids for prefix in (PREFIX, FILES_PREFIX)]
         )
-
-    def _ids(self, limit: int | None = None) -> list[str]:
-        listed = self._swift.listing(self._container, PREFIX, limit) or []
-        return [entry.name.removeprefix(PREFIX) for entry in listed]

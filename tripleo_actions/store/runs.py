@@ -1,14 +1,11 @@
 """The progress of steps, kept beside the deployment's record. One write stores a change on many servers."""
 
-import json
-from typing import TypeVar
-
 from pydantic import BaseModel
 
 from overcloud_pack.agent_interface.agent_work import Attempt
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.store import names
-from tripleo_actions.store.manifest import versioned
+from tripleo_actions.store.documents import Documents
 
 FORMAT = 1
 PREFIX = "runs/"
@@ -49,28 +46,26 @@ class Index(BaseModel):
     """Why a leaving server does not run its steps."""
 
 
-_Document = TypeVar("_Document", Index, Stage)
-
-
 class RunStore:
     """One run: a deployment's steps, its steps for leaving servers, or one `run_on_servers`."""
 
     def __init__(self, swift: Swift, plan_name: str, run_id: str) -> None:
         self.id = run_id
-        self._swift = swift
-        self._container = names.history_container(plan_name)
+        place = swift, names.history_container(plan_name), f"{PREFIX}{run_id}/"
+        self._indexes = Documents(*place, Index, omit_defaults=True, kept_seconds=KEPT_SECONDS)
+        self._stages = Documents(*place, Stage, omit_defaults=True, kept_seconds=KEPT_SECONDS)
 
     def index(self) -> Index | None:
-        return self._get(Index, "index")
+        return self._indexes.get("index")
 
     def put_index(self, index: Index) -> None:
-        self._put("index", index)
+        self._indexes.put("index", index)
 
     def stage(self, name: str) -> Stage | None:
-        return self._get(Stage, f"stages/{name}")
+        return self._stages.get(f"stages/{name}")
 
     def put_stage(self, name: str, stage: Stage) -> None:
-        self._put(f"stages/{name}", stage)
+        self._stages.put(f"stages/{name}", stage)
 
     def stages(self) -> list[Stage]:
         """Those that the run has reached."""
@@ -80,13 +75,3 @@ class RunStore:
                 break
             found.append(stage)
         return found
-
-    def _get(self, model: type[_Document], name: str) -> _Document | None:
-        name = f"{PREFIX}{self.id}/{name}"
-        stored = self._swift.get(self._container, name)
-        return model.model_validate(versioned(stored.content, FORMAT, name)) if stored else None
-
-    def _put(self, name: str, document: BaseModel) -> None:
-        content = json.dumps({"format": FORMAT, **document.model_dump(exclude_defaults=True)}).encode()
-        headers = {"X-Delete-After": str(KEPT_SECONDS)}
-        self._swift.put(self._container, f"{PREFIX}{self.id}/{name}", content, headers)

@@ -13,13 +13,13 @@ from overcloud_pack.services.object_store.objects import Upload
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.store import names
-from tripleo_actions.store.manifest import versioned
+from tripleo_actions.store.documents import Documents
 from tripleo_actions.store.runs import RunStore, Stage, StepAttempt
 
 FORMAT = 2
 
 # Every agent's name has a dot, so this is no record of format 1, which had an object for each server.
-_ROSTER = names.SERVERS_PREFIX + "all"
+_ROSTER = "all"
 _READERS = 4
 
 
@@ -84,16 +84,18 @@ class ServerRecords:
         self._swift = swift
         self._plan_name = plan_name
         self._container = names.history_container(plan_name)
+        place = swift, self._container, names.SERVERS_PREFIX
+        self._rosters = Documents(*place, Roster, omit_defaults=True)
+        self._format_1 = Documents(*place, ServerRecord)
 
     def roster(self, expected: Iterable[str] = (), but_for_run: str | None = None) -> Roster:
         """All records, with what a run that is still open has done.
 
         Listings lag, so records of format 1 are also looked for under the `expected` agents' names.
         """
-        stored = self._swift.get(self._container, _ROSTER)
-        if stored is None:
+        roster = self._rosters.get(_ROSTER)
+        if roster is None:
             return self._from_format_1(expected)
-        roster = Roster.model_validate(versioned(stored.content, FORMAT, _ROSTER))
         if roster.open_run not in (None, but_for_run):
             for stage in RunStore(self._swift, self._plan_name, str(roster.open_run)).stages():
                 roster.note(stage)
@@ -106,11 +108,10 @@ class ServerRecords:
         with locked(self._swift.identity, f"the servers of plan {self._plan_name}"):
             roster = self.roster(expected)
             yield roster
-            earlier = [names.SERVERS_PREFIX + agent for agent in self._format_1_agents()]
+            earlier = self._format_1_agents()
             if roster.servers:
-                content = {"format": FORMAT, **roster.model_dump(exclude_defaults=True)}
-                self._swift.put(self._container, _ROSTER, json.dumps(content).encode())
-            self._swift.delete_many(self._container, earlier if roster.servers else [*earlier, _ROSTER])
+                self._rosters.put(_ROSTER, roster)
+            self._rosters.remove(earlier if roster.servers else [*earlier, _ROSTER])
 
     def agents(self) -> list[str]:
         return sorted(self.roster().servers)
@@ -121,16 +122,11 @@ class ServerRecords:
                 roster.servers.pop(agent, None)
 
     def _format_1_agents(self) -> list[str]:
-        listed = self._swift.listing(self._container, names.SERVERS_PREFIX) or []
-        return [entry.name.removeprefix(names.SERVERS_PREFIX) for entry in listed if entry.name != _ROSTER]
+        return [agent for agent in self._format_1.ids() if agent != _ROSTER]
 
     def _from_format_1(self, expected: Iterable[str]) -> Roster:
-        def read(agent: str) -> ServerRecord | None:
-            stored = self._swift.get(self._container, name := names.SERVERS_PREFIX + agent)
-            return ServerRecord.model_validate(versioned(stored.content, FORMAT, name)) if stored else None
-
         with ThreadPoolExecutor(_READERS) as pool:
-            found = pool.map(read, sorted({*self._format_1_agents(), *expected}))
+            found = pool.map(self._format_1.get, sorted({*self._format_1_agents(), *expected}))
             return Roster(servers={record.agent: record for record in found if record})
 
     def stage(self, deployment_id: str, files: Mapping[str, bytes], parameters: Mapping[str, Any]) -> str:
