@@ -59,7 +59,8 @@ def _outcome_once(order: Json, scope: Json, storage: Path) -> Json:
         if late:
             return _error(TOO_LATE, "The deadline had passed", {"clock": time.time()})
         _note(entry, {"starts": noted["starts"] + 1})
-        noted = _execute(order["body"], dict(scope, __deadline__=order["deadline"]), storage)
+        scope = dict(scope, __deadline__=order["deadline"], __repeated__=noted["starts"] > 0)
+        noted = _execute(order["body"], scope, storage)
         if order["reboots"] and "error" not in noted:
             _note(entry, dict(noted, starts=1))
             # The agent is stopped during this wait, and answers when it is back.

@@ -3,12 +3,13 @@
 import base64
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from murano_actions.errors import InvalidExecutionPlan
 from murano_actions.plan import sending
 from murano_actions.plan.checks import Plan
-from overcloud_pack.agent_interface.agent_work import Program
+from overcloud_pack.agent_interface.agent_work import File, Program
 
 # Linux refuses to start a process with a longer variable.
 _MOST_VARIABLE_BYTES = 130_000
@@ -26,6 +27,11 @@ def plan(program: Program, parameters: Mapping[str, Any]) -> Plan:
         "variables": _not_templated(dict(parameters)) if is_playbook else {},
     }
     return {**sending.PROBE, "Body": sending.body_that_runs("on_agent_program.py", order)}
+
+
+def plan_file(file: File) -> Plan:
+    order = {**asdict(file), "content": base64.b64encode(file.content).decode()}
+    return {**sending.PROBE, "Body": sending.body_that_runs("on_agent_file.py", order)}
 
 
 def _text(name: str, value: Any) -> str:

@@ -1,7 +1,7 @@
 """Work for agents, and how far it has got. Plain data that both halves of the pack share."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -10,6 +10,8 @@ from overcloud_pack.errors import PackError
 
 State = Literal["waiting", "running", "done", "skipped", "failed"]
 ParametersByAgent = Mapping[str, Mapping[str, Any]]
+
+SILENT_SECONDS = 45
 
 
 class AgentTimeout(PackError):
@@ -30,6 +32,11 @@ class Attempt(BaseModel):
     send_at: float = 0
     """When to send the next try, or this one again."""
     agent_seen: bool = False
+    """Whether this try may have reached the agent."""
+    heard_at: float | None = None
+    """When this try began, or the agent last showed that it lives."""
+    clock_offset: float = 0
+    """How far the server's clock is ahead of ours, if the server has had to say."""
     message: str | None = None
     result: Any = None
     result_location: str | None = None
@@ -59,9 +66,30 @@ class Program:
     files: Mapping[str, bytes]
     parameters: ParametersByAgent
     role: str | None = None
-    """The inventory group of a playbook's host."""
+    """The group of a playbook's host, if `inventory` lacks that host."""
     output_bytes: int = 40_000
     """How much of the end of stdout, and of stderr, is kept."""
+    inventory: Mapping[str, Mapping[str, Mapping[str, Any]]] = field(default_factory=dict)
+    """For a playbook: each group's hosts, with their variables."""
+    hosts: Mapping[str, str] = field(default_factory=dict)
+    """Each agent's name in `inventory`. A playbook runs on that host alone."""
+
+
+@dataclass(frozen=True)
+class File:
+    dest: str
+    content: bytes
+    mode: int | None = None
+    """Like the owner and the group, it defaults to the old file's. A new file gets 0644 and the agent's."""
+    owner: str | None = None
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class Files:
+    """Writes a file on each server, atomically. The result is a program's, with `changed`."""
+
+    by_agent: Mapping[str, File]
 
 
 @dataclass(frozen=True)
@@ -69,7 +97,17 @@ class Probe:
     """Asks whether the agent answers. The result is an id that lasts as long as the server's disk."""
 
 
-Work = Template | Program | Probe
+Work = Template | Program | Files | Probe
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Whole lines that a running program has printed, not masked. Reports may overlap, or leave gaps."""
+
+    stream: Literal["stdout", "stderr"]
+    first: int
+    """The number of `lines[0]` in this try's stream, from 0."""
+    lines: list[str]
 
 
 @dataclass(frozen=True)
@@ -84,3 +122,7 @@ class Job:
     retries: int = 0
     delay: float = 0
     max_result_bytes: int = 100_000
+    known_agents: Collection[str] = ()
+    """Those that have answered before, and so count as dead after `SILENT_SECONDS` without a sign of life."""
+    mask: Callable[[str], str] = str
+    """Hides secrets, so that no output is cut in the middle of one. Results are not masked."""

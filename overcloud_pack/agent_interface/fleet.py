@@ -6,11 +6,13 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Protocol
 
-from overcloud_pack.agent_interface.agent_work import Attempt, Job, Work
+from overcloud_pack.agent_interface.agent_work import Attempt, Job, Lines, Work
 from overcloud_pack.framework.action import Call
 from overcloud_pack.services.cloud import Cloud
 
 SLICE_SECONDS = 10
+# A step starts within this time of the `may_send` that allowed it, or never.
+START_SECONDS = 5
 # What a polled action returns while it has more to do.
 GOING_ON = {"done": False, "pause": 1}
 
@@ -24,6 +26,7 @@ class Slice:
     save: Callable[[], None]
     """Stores the attempts. It is called before a plan is sent, and before a reply is acknowledged."""
     may_send: Callable[[], bool]
+    on_output: Callable[[str, Attempt, Lines], None] = lambda _agent, _attempt, _lines: None
 
 
 @dataclass(frozen=True)
