@@ -28,14 +28,14 @@ def provision(
 
 @action
 def deprovision(call: Call, agent: AgentName) -> dict[str, Any]:
-    """Remove an agent's broker user, queues, config and user data."""
+    """Remove an agent's broker user, queues, config and user data, unless a plan's server has it."""
     return provisioning.deprovision(call.cloud, agent)
 
 
 @action
 def list_agents(call: Call) -> dict[str, Any]:
     """List the project's agents, and whether each is connected to the broker."""
-    agents = provisioning.list_agents(call.cloud.project_id)
+    agents = provisioning.list_agents(call.cloud)
     connected = sum(agent["connected"] for agent in agents)
     return {"agents": agents, "message": f"{connected} of {len(agents)} agents are connected."}
 

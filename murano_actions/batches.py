@@ -73,6 +73,7 @@ def advance(call: Call, many: Batch) -> dict[str, Any]:
             lambda: storage.save_batch(call.task_key, record),
             lambda: not is_cancelled(call),
         )
+        storage.prove_right_to_write()
         Window(call.cloud, job, plan_for, recorded=True).advance(record.attempts, part)
     if any(each.is_open for each in record.attempts.values()):
         return GOING_ON

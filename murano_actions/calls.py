@@ -87,6 +87,7 @@ class Calls:
         if not call and time.time() >= order.deadline:
             raise outcomes.never_sent(order.agent)
         address = address_of(self._project_id, order.agent)
+        self._storage.prove_right_to_write()
         with broker.connect() as link:
             queue, _ = provisioning.ensure_queues(link, self._project_id, address)
             # Stamped plans must reach the queue in the order of their stamps.
@@ -115,6 +116,7 @@ class Calls:
 
     def _wait(self, call: CallRecord) -> bytes | None:
         address = address_of(self._project_id, call.agent)
+        self._storage.prove_right_to_write()
         with broker.connect() as link:
             queue, remade = provisioning.ensure_queues(link, self._project_id, address)
             if (reply := self._receive(link, address, call, 0)) is not None:

@@ -20,6 +20,10 @@ class CallsFailed(PackError):
     """Some of the agents of `call_many` failed. `outcomes` has each agent's result or error."""
 
 
+class AgentInUse(PackError):
+    """A server of a deployed plan has the agent. Nothing was removed."""
+
+
 class BrokerUnavailable(PackError):
     """The agents' broker did not answer, or dropped the connection."""
 

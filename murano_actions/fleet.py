@@ -14,8 +14,9 @@ from murano_actions.plan import building, programs, replies, sending
 from murano_actions.plan.checks import Plan
 from murano_actions.storage import Storage
 from murano_actions.window import Window, call_of
-from overcloud_pack.agent_interface.agent_work import Attempt, Job, Probe, Program, Work
+from overcloud_pack.agent_interface.agent_work import Attempt, Files, Job, Probe, Program, Work
 from overcloud_pack.agent_interface.fleet import Slice, UserData
+from overcloud_pack.caching import cached_property
 from overcloud_pack.services.cloud import Cloud
 
 _WORKERS = 4
@@ -24,7 +25,12 @@ _LATE_RESULT_BYTES = 100_000
 
 class AgentFleet:
     def __init__(self, cloud: Cloud) -> None:
-        self._cloud = cloud
+        self._unproved = cloud
+
+    @cached_property
+    def _cloud(self) -> Cloud:
+        Storage(self._unproved.swift).prove_right_to_write()
+        return self._unproved
 
     def agents(self) -> Collection[str]:
         return set(provisioning.agent_names(self._cloud.project_id))
@@ -36,7 +42,7 @@ class AgentFleet:
 
     def deprovision(self, agents: Collection[str]) -> None:
         with ThreadPoolExecutor(_WORKERS) as pool:
-            list(pool.map(partial(provisioning.deprovision, self._cloud), agents))
+            list(pool.map(partial(provisioning.remove, self._cloud), agents))
 
     def advance(self, work: Work, job: Job, attempts: Mapping[str, Attempt], part: Slice) -> None:
         parse = cache(building.parse)
@@ -46,6 +52,8 @@ class AgentFleet:
                 return sending.IDENTIFY
             if isinstance(work, Program):
                 return programs.plan(work, work.parameters[agent])
+            if isinstance(work, Files):
+                return programs.plan_file(work.by_agent[agent])
             return building.prepare(
                 parse(work.content, work.path), work.read_resource, work.parameters[agent]
             )

@@ -4,6 +4,7 @@ from typing import Any
 
 from murano_actions import config
 from murano_actions.broker import link, users
+from murano_actions.storage import Storage
 from overcloud_pack.framework.action import Call, action
 
 
@@ -12,6 +13,7 @@ def try_broker(call: Call) -> dict[str, Any]:
     """Log in to the agents' broker and its management API from an executor, if one is configured."""
     if not config.settings.host:
         return {"configured": False, "message": f"No host is set in [{config.GROUP}]."}
+    Storage(call.cloud.swift).prove_right_to_write()
     with link.connect():
         users.exists(config.required("login"))
     config.file_content("signing_key")

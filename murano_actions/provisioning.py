@@ -10,14 +10,17 @@ from murano_actions.broker import signing, users
 from murano_actions.broker.addresses import Address, address_of, existing_agents, user_prefix
 from murano_actions.broker.link import Link, QueueState
 from murano_actions.config import GROUP, settings
+from murano_actions.errors import AgentInUse
 from murano_actions.storage import Identity, Storage
 from overcloud_pack.agent_interface.fleet import UserData
+from overcloud_pack.agent_interface.owners import find_plan_of
 from overcloud_pack.errors import Forbidden, NotFound, suggestion
 from overcloud_pack.services.cloud import Cloud
 from overcloud_pack.services.locking import locked
 
 
 def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> dict[str, Any]:
+    Storage(cloud.swift).prove_right_to_write()
     config_reference, made = _provision(cloud, agent, system)
     return {
         "agent": agent,
@@ -51,16 +54,31 @@ def _provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> tuple[
 
 
 def deprovision(cloud: Cloud, agent: str) -> dict[str, Any]:
+    Storage(cloud.swift).prove_right_to_write()
+    if plan := find_plan_of(cloud, agent):
+        raise AgentInUse(
+            f"A server of plan {plan} has agent {agent}, and could never be configured again without it. "
+            "The plan removes the agent with its server: scale the role down, or undeploy the plan."
+        )
+    return {
+        "message": f"Agent {agent} is removed." if remove(cloud, agent) else f"There was no agent {agent}."
+    }
+
+
+def remove(cloud: Cloud, agent: str) -> bool:
+    """Returns whether there was such an agent."""
     address, user = _own_address(cloud, agent)
     with agent_lock(cloud.project_id, agent), broker.connect() as link:
         # The user goes first: while it exists, a waiting call would make the queues again.
         existed = users.delete(user)
         link.delete(address)
         Storage(cloud.swift).delete_agent(agent)
-    return {"message": f"Agent {agent} is removed." if existed else f"There was no agent {agent}."}
+    return existed
 
 
-def list_agents(project_id: str) -> list[dict[str, Any]]:
+def list_agents(cloud: Cloud) -> list[dict[str, Any]]:
+    Storage(cloud.swift).prove_right_to_write()
+    project_id = cloud.project_id
     with broker.connect() as link:
         queues = {name: link.inspect(address_of(project_id, name).plans) for name in agent_names(project_id)}
     return [{"name": name, "connected": bool(queue and queue.consumers)} for name, queue in queues.items()]

@@ -54,6 +54,15 @@ class Storage:
     def __init__(self, swift: Swift) -> None:
         self._swift = swift
 
+    def prove_right_to_write(self) -> None:
+        """Do this before using the operator's broker login. Any role, even reader, may start a workflow."""
+        try:
+            self._put("access-check", b"", time.time())
+        except ClientException as error:
+            # The store looks at its quota only for those who may write.
+            if error.http_status != HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+                raise
+
     def call(self, call_id: str) -> CallRecord | None:
         return self._load(CallRecord, f"calls/{call_id}.json")
 

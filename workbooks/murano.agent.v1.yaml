@@ -45,7 +45,7 @@ workflows:
           result: <% pack_result() %>
   deprovision:
     description: |
-      Remove an agent's broker user, queues, config and user data.
+      Remove an agent's broker user, queues, config and user data, unless a plan's server has it.
 
       - agent: The agent's name in this project.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has

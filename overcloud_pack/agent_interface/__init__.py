@@ -1,1 +1,1 @@
-"""What tripleo_actions may ask of murano_actions, which it cannot import."""
+"""What tripleo_actions and murano_actions may ask of each other, since neither imports the other."""

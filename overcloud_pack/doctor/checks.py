@@ -51,5 +51,5 @@ CHECKS = (
     Check("heat request size", service_checks.heat_request_size, asks_nodes=False),
     Check("cron", service_checks.cron, asks_nodes=False),
     Check("messages", service_checks.messages),
-    Check("agents' broker", service_checks.agents_broker),
+    Check("agents' broker", service_checks.agents_broker, needs=("actions", "endpoints")),
 )

@@ -29,7 +29,7 @@ class MemoryBroker:
         monkeypatch.setattr(link, "connect", self._connect)
         monkeypatch.setattr(users, "put", lambda user, *_: self.users.add(user))
         monkeypatch.setattr(users, "exists", self.users.__contains__)
-        monkeypatch.setattr(users, "delete", self.users.discard)
+        monkeypatch.setattr(users, "delete", self._delete_user)
         monkeypatch.setattr(
             users, "starting_with", lambda start: [u for u in self.users if u.startswith(start)]
         )
@@ -46,6 +46,11 @@ class MemoryBroker:
         queue.clear()
         for plan in plans:
             self._run(address, plan)
+
+    def _delete_user(self, user):
+        existed = user in self.users
+        self.users.discard(user)
+        return existed
 
     @contextmanager
     def _connect(self):

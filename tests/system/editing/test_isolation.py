@@ -41,7 +41,9 @@ def action_calls(marked):
 def state_of(marked):
     plans = (marked.plan, marked.composed)
     stack = marked.cloud.heat.stacks.get(marked.plan.name)
-    calls = marked.cloud.swift.get_container("murano.agents", full_listing=True)[1]
+    stored = marked.cloud.swift.get_container("murano.agents", full_listing=True)[1]
+    # Listing the agents, just below, writes this one.
+    calls = [entry for entry in stored if entry["name"] != "access-check"]
     objects = [(plan.listing(), plan.listing(".revisions")) for plan in plans]
     return objects, stack.stack_status, stack.updated_time, calls, marked.run("agent.list_agents")["agents"]
 

@@ -46,7 +46,6 @@ def test_wrong_settings_and_another_release_on_a_node(sandbox, tmp_path):
         "overcloud_pack.lock_url": sandbox.url("postgres").replace("http://", "postgresql://no:hunter2@"),
         "keystone_authtoken.password": "hunter2",
         "action_heartbeat.max_missed_heartbeats": "0",
-        "murano_agent.password": "hunter2",
     }
     try:
         with release(tmp_path, "0.0.1", lambda name: name != "tripleo.plan.copy", RIVAL):
@@ -61,11 +60,18 @@ def test_wrong_settings_and_another_release_on_a_node(sandbox, tmp_path):
         "trusts": ["[keystone_authtoken]"],
         "lock service": ["lock_url"],
         "heartbeats": ["heartbeats off", "max_missed_heartbeats = 5"],
-        "agents' broker": ["refused login", "[murano_agent]"],
     }
     assert (status, found.keys()) == (1, expected.keys())
     assert [text for name, texts in expected.items() for text in texts if text not in found[name]] == []
     assert "hunter2" not in str(found)
+
+
+@pytest.mark.slow
+def test_a_wrong_login_for_the_agents_broker(sandbox):
+    with configured(sandbox, ["mistral-executor"], {"murano_agent.password": "hunter2"}):
+        status, found = examine(sandbox)
+    assert (status, found.keys()) == (1, {"agents' broker"})
+    assert "refused login" in found["agents' broker"] and "hunter2" not in str(found)
 
 
 @pytest.mark.slow
