@@ -10,7 +10,7 @@ from overcloud_pack.cli.common import reported, working
 from overcloud_pack.cli.sandbox_agent import agent
 from overcloud_pack.cli.text import own_command, say
 
-EXTRAS = ("ui", "zaqar")
+EXTRAS = ("compute", "ui", "zaqar")
 
 
 @click.group()
@@ -40,10 +40,11 @@ def _parse_extras(_context: click.Context, _option: click.Parameter, lists: tupl
 @click.option(
     "--with",
     "extras",
-    metavar="ui,zaqar",
+    metavar="compute,ui,zaqar",
     multiple=True,
     callback=_parse_extras,
-    help="Add Horizon with the Plans panel (ui), or Zaqar. Each is installed on first use.",
+    help="Add Nova, Neutron, Glance and Cinder (compute), Horizon with the Plans panel (ui), or Zaqar. "
+    "Each is installed on first use.",
 )
 @click.option(
     "--store",

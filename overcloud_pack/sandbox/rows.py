@@ -54,9 +54,14 @@ class Process(Row):
     stop_signal: signal.Signals = signal.SIGTERM
 
 
-def launcher(module: str, *arguments: str | Path) -> Command:
+def launcher(module: str, *arguments: str | Path, interpreter: Path | None = None) -> Command:
     # Run by path, to import nothing of ours. -P keeps launch/swift.py from hiding the real Swift.
-    return [python(), "-P", Path(__file__).resolve().parent / f"launch/{module}.py", *arguments]
+    return [
+        interpreter or python(),
+        "-P",
+        Path(__file__).resolve().parent / f"launch/{module}.py",
+        *arguments,
+    ]
 
 
 def pip(*arguments: str | Path) -> Command:

@@ -196,6 +196,7 @@ def _is_done(row: Row) -> bool:
 def _write_files(row: Row) -> None:
     row.folder.mkdir(parents=True, exist_ok=True)
     for name, text in row.files.items():
+        (row.folder / name).parent.mkdir(exist_ok=True)
         (row.folder / name).write_text(text)
 
 

@@ -1,11 +1,21 @@
 """The table of everything that a sandbox runs. Each service's module gives its rows."""
 
 from overcloud_pack.sandbox.rows import Process, Row
-from overcloud_pack.sandbox.services import database, heat, horizon, keystone, mistral, rabbitmq, store, zaqar
+from overcloud_pack.sandbox.services import (
+    compute,
+    database,
+    heat,
+    horizon,
+    keystone,
+    mistral,
+    rabbitmq,
+    store,
+    zaqar,
+)
 from overcloud_pack.sandbox.state import State
 
 CORE = (database.rows, rabbitmq.rows, keystone.rows, store.rows, heat.rows, mistral.rows)
-EXTRAS = {"ui": horizon.rows, "zaqar": zaqar.rows}
+EXTRAS = {"compute": compute.rows, "ui": horizon.rows, "zaqar": zaqar.rows}
 
 
 def table(state: State) -> list[Row]:

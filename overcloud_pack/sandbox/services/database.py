@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from overcloud_pack.sandbox.rows import Row
-from overcloud_pack.sandbox.services import mariadb, postgres
+from overcloud_pack.sandbox.services import compute, mariadb, postgres
 from overcloud_pack.sandbox.state import State
 
 SERVERS = {"postgresql": postgres, "mariadb": mariadb}
@@ -22,4 +22,8 @@ def url(state: State, name: str, for_locks: bool = False) -> str:
 
 def rows(state: State) -> Iterator[Row]:
     names = ["keystone", "heat", "locks", of_mistral(state.shape.mistral)]
-    yield from SERVERS[state.shape.database].rows(state, names)
+    databases = {state.shape.database: names}
+    if "compute" in state.shape.extras:
+        databases.setdefault("mariadb", []).extend(compute.DATABASES)
+    for server, held in databases.items():
+        yield from SERVERS[server].rows(state, held)

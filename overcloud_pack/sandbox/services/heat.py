@@ -4,7 +4,18 @@ import signal
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from overcloud_pack.sandbox.rows import Process, Row, Step, answers, launcher, logs, pip, python, script
+from overcloud_pack.sandbox.rows import (
+    Process,
+    Row,
+    Step,
+    answers,
+    launcher,
+    listens,
+    logs,
+    pip,
+    python,
+    script,
+)
 from overcloud_pack.sandbox.services import database
 from overcloud_pack.sandbox.state import HOST, State, cache_folder
 
@@ -47,6 +58,17 @@ def rows(state: State) -> Iterator[Row]:
         ports=["heat"],
         ready=answers(state.url("heat", "/healthcheck")),
     )
+    # Unless its user data is RAW, Heat gives a server this address, and fails if the catalog has none.
+    if "compute" in state.shape.extras:
+        yield Process(
+            name="heat-cfn",
+            folder=folder,
+            command=launcher("wsgi", "heat.wsgi.cfn", str(state.port("heat-cfn")), *config),
+            files=files,
+            env=offline,
+            ports=["heat-cfn"],
+            ready=listens(state.port("heat-cfn")),
+        )
     yield Process(
         name="heat-engine",
         folder=folder,

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from overcloud_pack.sandbox.rows import Process, Row, Step, answers, launcher
-from overcloud_pack.sandbox.services import database, store
+from overcloud_pack.sandbox.services import compute, database, store
 from overcloud_pack.sandbox.state import State
 
 REGION = "RegionOne"
@@ -27,6 +27,8 @@ def _catalog(state: State) -> dict[str, tuple[str, str]]:
             "zaqar-websocket",
             state.url("zaqar-websocket").replace("http", "ws"),
         )
+    if "compute" in state.shape.extras:
+        catalog |= compute.catalog(state)
     return catalog
 
 
@@ -34,6 +36,7 @@ def _identities(state: State) -> dict[str, Any]:
     def user(name: str, **placement: Any) -> dict[str, Any]:
         return {"name": name, "password": state.secret(f"user-{name}"), **placement}
 
+    services = [*SERVICE_USERS, *(compute.SERVICES if "compute" in state.shape.extras else ())]
     return {
         "auth_url": state.url("keystone", "/v3"),
         "admin_password": state.secret("user-admin"),
@@ -41,7 +44,7 @@ def _identities(state: State) -> dict[str, Any]:
         "roles": ["heat_stack_user"],
         "users": [
             *(user(name, project=ACCOUNTS[name], roles=["member"]) for name in ACCOUNTS if name != "admin"),
-            *(user(name, project="service", roles=["admin", "service"]) for name in SERVICE_USERS),
+            *(user(name, project="service", roles=["admin", "service"]) for name in services),
             user("heat-domain-admin", domain="heat", roles=["admin"]),
         ],
         "catalog": _catalog(state),

@@ -1,4 +1,4 @@
-"""RabbitMQ: one virtual host each for Heat, Mistral and the murano agents."""
+"""RabbitMQ: one virtual host each for Heat, Mistral, the compute services and the murano agents."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from overcloud_pack.sandbox.rows import Process, Row, listens, logs, program
 from overcloud_pack.sandbox.state import HOST, State
 
 # Each user has the virtual host of its own name. The pack makes a user for each agent, as an administrator.
-USER_TAGS = {"heat": "", "mistral": "", "murano": "administrator"}
+USER_TAGS = {"heat": "", "mistral": "", "compute": "", "murano": "administrator"}
 
 
 def _definitions(state: State) -> dict[str, Any]:

@@ -75,7 +75,7 @@ def test_bad_input_names_its_cause(text, cause):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("sandbox up --with swift", "choose from ui, zaqar"),
+        ("sandbox up --with swift", "choose from compute, ui, zaqar"),
         ("sandbox restart keystone --set expiration", "not SECTION.OPTION=VALUE"),
         ("sandbox restart keystone", "No sandbox is running"),
         ("sandbox status", "holds no sandbox"),
