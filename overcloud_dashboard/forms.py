@@ -8,6 +8,7 @@ from horizon import forms
 
 from overcloud_dashboard.text import exact
 from overcloud_pack.client import ClientError, Refused
+from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import Problem
 
 SECRET = "secret"
@@ -61,7 +62,7 @@ class TextFile(forms.FileField):
         if file.size > LONGEST_TEXT:
             raise forms.ValidationError(f"The file is over {LONGEST_TEXT // 1000} KB.")
         try:
-            return str(file.read().decode("utf-8-sig"))
+            return decode_text(file.read())
         except UnicodeDecodeError:
             raise forms.ValidationError("The file is not text in UTF-8.") from None
 

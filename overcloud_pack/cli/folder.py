@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from pydantic import BaseModel
 
 from overcloud_pack.cli.text import Failure
+from overcloud_pack.decoding import decode_text
 from tripleo_actions.plan import archive, ignore, site_request
 from tripleo_actions.plan.tree import is_litter
 
@@ -100,7 +101,7 @@ class Folder:
         if not path.exists():
             return None
         try:
-            content = path.read_text("utf-8-sig")
+            content = decode_text(path.read_bytes())
             if _Versioned.model_validate_json(content).format > FORMAT:
                 raise Failure(f"{path} was written by a newer release. Upgrade overcloud-pack.")
             return Marker.model_validate_json(content)

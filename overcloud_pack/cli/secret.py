@@ -8,6 +8,7 @@ import click
 from overcloud_pack.cli.answers import answer, changes_plan, reads_plan
 from overcloud_pack.cli.options import validate_option
 from overcloud_pack.cli.text import Failure
+from overcloud_pack.decoding import decode_text
 
 if TYPE_CHECKING:
     from overcloud_pack.client import Plan
@@ -56,7 +57,7 @@ def _text(content: bytes) -> str:
     if len(content) > MAX_BYTES:
         raise Failure(f"The value is over the limit of {MAX_BYTES} bytes.")
     try:
-        text = content.decode("utf-8-sig")
+        text = decode_text(content)
     except UnicodeDecodeError:
         raise Failure("The value is not UTF-8 text. Encode a binary one, for example with base64.") from None
     if not (line := text.rstrip("\r\n")):

@@ -14,6 +14,7 @@ from yaml.reader import ReaderError
 from yaml.scanner import ScannerError
 
 from overcloud_pack.caching import cached_property
+from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
 from overcloud_pack.yaml_io.values import Builder
 
@@ -151,7 +152,7 @@ def _cause(error: yaml.MarkedYAMLError) -> str:
 
 def no_break_spaces(content: bytes | str, file: str) -> list[Problem]:
     """They come with text copied from a web page, and the parser's message does not name them."""
-    text = content if isinstance(content, str) else content.decode(errors="replace")
+    text = content if isinstance(content, str) else decode_text(content, "replace")
     if not (found := _STRUCTURAL_NO_BREAK_SPACE.search(text)):
         return []
     line = text.count("\n", 0, found.start()) + 1

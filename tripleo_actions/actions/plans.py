@@ -204,8 +204,8 @@ def process_templates(call: Call, edit: Edit) -> dict[str, Any]:
     built = asking_heat.request_of(call, outcome.plan)
     secrets = Secrets(outcome.plan)
     # A template may have a secret as a default, and any file may repeat one.
-    shown = secrets.scrubbed({"template": built.template, "files": built.files})
-    shown["environment"] = secrets.masked(built.environment)
+    shown = secrets.redact_template({"template": built.template, "files": built.files})
+    shown["environment"] = secrets.redact(built.environment)
     result = {"stack_name": edit.container, "revision": outcome.revision, **shown}
     return fitted(call, result, ["files", "template", "environment"])
 

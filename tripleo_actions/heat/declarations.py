@@ -49,7 +49,7 @@ class Question:
             if name in given or (kept.get("Default") and hidden):
                 kept["Default"] = MASK
             elif kept.get("Default"):
-                kept["Default"] = secrets.shown(name, kept["Default"])
+                kept["Default"] = secrets.redact_value(name, kept["Default"])
             return kept | {"Value": MASK} if "Value" in kept else kept
 
         return {"given": list(given), "tree": _with_parameters(tree, bare)}

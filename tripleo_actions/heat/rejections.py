@@ -32,5 +32,5 @@ def rejections(secrets: Secrets) -> Iterator[None]:
             raise
         if fault and not _TEMPLATE_FAULT.fullmatch(fault):
             raise ServiceUnavailable(f"Heat answered 500: {fault}.") from None
-        reason = secrets.scrubbed(str(told.get("message") or error.error.get("explanation")))
+        reason = secrets.redact(str(told.get("message") or error.error.get("explanation")))
         raise StackRejected(REJECTED + reason[:LONGEST_REASON]) from None

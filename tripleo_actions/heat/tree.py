@@ -37,10 +37,7 @@ def masked(tree: Tree, secrets: Secrets) -> dict[str, Any]:
         values = {key: schema[key] for key in _VALUE_KEYS if schema.get(key)}
         return {
             **schema,
-            **{
-                key: MASK if hidden else secrets.scrubbed(secrets.shown(name, value))
-                for key, value in values.items()
-            },
+            **{key: MASK if hidden else secrets.redact_value(name, value) for key, value in values.items()},
         }
 
     result = dict(tree)

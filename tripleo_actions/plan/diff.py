@@ -69,8 +69,8 @@ def _maps(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> d
     common = [name for name in new if name in old]
     return _present(
         {
-            "added": secrets.masked({name: value for name, value in new.items() if name not in old}),
-            "removed": secrets.masked({name: value for name, value in old.items() if name not in new}),
+            "added": secrets.redact({name: value for name, value in new.items() if name not in old}),
+            "removed": secrets.redact({name: value for name, value in old.items() if name not in new}),
             "changed": _fields(
                 {name: old[name] for name in common}, {name: new[name] for name in common}, secrets
             ),
@@ -80,9 +80,9 @@ def _maps(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> d
 
 def _fields(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
     return {
-        secrets.shown_name(key): {
-            "old": secrets.shown(key, old.get(key)),
-            "new": secrets.shown(key, new.get(key)),
+        secrets.redact_name(key): {
+            "old": secrets.redact_value(key, old.get(key)),
+            "new": secrets.redact_value(key, new.get(key)),
         }
         for key in differing(old, new)
     }

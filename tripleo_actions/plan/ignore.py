@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
 from overcloud_pack.isolation import child
 from tripleo_actions.plan import ignore_rules
@@ -44,7 +45,7 @@ def _rules(file: str, content: bytes) -> list[str]:
     if len(content) > _MOST_BYTES:
         raise LimitExceeded("A file is too large", [Problem(f"the limit is {_MOST_BYTES} bytes", file)])
     try:
-        lines = content.decode("utf-8-sig").splitlines()
+        lines = decode_text(content).splitlines()
     except UnicodeDecodeError:
         raise InvalidFile("Invalid patterns", [Problem("not UTF-8 text", file)]) from None
     for number, line in enumerate(lines, 1):

@@ -32,7 +32,7 @@ def _patch(before: Plan, after: Plan, path: str, secrets: Secrets) -> dict[str, 
     contents = [plan.get(path, b"") for plan in (before, after)]
     if any(len(each) > _MOST_BYTES or each.count(b"\n") > _MOST_LINES for each in contents):
         return _note("too large to show")
-    old, new = (secrets.masked_text(path, each) if each else "" for each in contents)
+    old, new = (secrets.redact_file(path, each) if each else "" for each in contents)
     if old is None or new is None:
         return _note("not shown: it is no text, or its secrets cannot be masked for certain")
     names = [

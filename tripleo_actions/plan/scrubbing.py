@@ -1,4 +1,4 @@
-"""Finding secret values in text that repeats them, whole, escaped or cut short."""
+"""Finding secret values in text that repeats them, whole, escaped, cut short or laid out anew."""
 
 import base64
 import json
@@ -18,6 +18,55 @@ SHORTEST_SCRUBBED = 5
 SHORTEST_UNMISTAKABLE = 12
 
 _LONG_WORD = re.compile(rf"[A-Za-z0-9]{{{SHORTEST_UNMISTAKABLE},}}")
+# Every key and certificate has these lines.
+_ARMOUR = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]+-----")
+_HALF_PIECE = SHORTEST_UNMISTAKABLE // 2
+
+
+class _MultilineSecret:
+    """A script may indent its lines, join them, number them or wrap them anew."""
+
+    def __init__(self, value: str) -> None:
+        self.unspaced = "".join(value.split())
+        body = _ARMOUR.sub("", value)
+        lines = (line for line in map(str.strip, body.splitlines()) if len(line) >= SHORTEST_SCRUBBED)
+        self._lines = {form for line in lines for form in _spellings(line)}
+        self._pieces = {*_pieces("".join(body.split()))}
+        self._halves = {*_pieces("".join(body.split()), _HALF_PIECE)}
+        parts = {*map(str.strip, value.splitlines()), *value.split()} - {""}
+        self._parts = sorted({form for part in parts for form in _spellings(part)}, key=len, reverse=True)
+
+    def may_be_in(self, text: str) -> bool:
+        """Wherever a piece begins, one of the text's consecutive half pieces lies inside it."""
+        unspaced = "".join(text.split())
+        halves = (unspaced[start : start + _HALF_PIECE] for start in range(0, len(unspaced), _HALF_PIECE))
+        return (
+            not self._halves.isdisjoint(halves)
+            or self.unspaced in unspaced
+            or any(line in text for line in self._lines)
+        )
+
+    def masked_in(self, text: str) -> str:
+        if not self.may_be_in(text):
+            return text
+        places = [place for place, character in enumerate(text) if not character.isspace()]
+        unspaced, covered = "".join(text[place] for place in places), set[int]()
+        for start, piece in enumerate(_pieces(unspaced)):
+            if piece in self._pieces:
+                covered.update(places[start : start + len(piece)])
+        if not (covered or self.unspaced in unspaced or any(line in text for line in self._lines)):
+            return text
+        # The secret is here, so even its shortest parts are no coincidence.
+        for part in self._parts:
+            pattern = re.escape(part)
+            if len(part) < SHORTEST_SCRUBBED:
+                pattern = rf"(?:(?<!\w)|(?<=\\[nrt])){pattern}(?!\w)"
+            for found in re.finditer(pattern, text):
+                covered.update(range(*found.span()))
+        return "".join(
+            character if place not in covered else "" if place - 1 in covered else MASK
+            for place, character in enumerate(text)
+        )
 
 
 class Scrubber:
@@ -35,12 +84,19 @@ class Scrubber:
         self._wordless = [each for each, word in longest.items() if not word]
         self._pieces = {word[:SHORTEST_UNMISTAKABLE] for word in longest.values()}
         self._pieces.update(*map(_pieces, _LONG_WORD.findall(self._joined)))
+        self._multiline = [_MultilineSecret(value) for value in sorted(self._values) if "\n" in value.strip()]
         self._harmless: set[str] = set()
         self._harmless_texts: set[int] = set()
 
     def finds(self, text: str) -> bool:
         """Whether the text holds a whole value."""
-        return self._may_hold(text) and any(spelling in text for spelling in self._spellings)
+        return self._may_hold(text) and (
+            any(spelling in text for spelling in self._spellings)
+            or any(secret.unspaced in "".join(text.split()) for secret in self._multiline)
+        )
+
+    def is_value(self, value: Any) -> bool:
+        return str(value) in self._values
 
     def text(self, text: str) -> str:
         if not self._may_hold(text):
@@ -48,7 +104,9 @@ class Scrubber:
         for spelling in self._spellings:
             if spelling in text:
                 text = text.replace(spelling, MASK)
-        # A reason that was cut, or a key whose lines were indented, holds only parts of the value.
+        for secret in self._multiline:
+            text = secret.masked_in(text)
+        # A reason that was cut holds only parts of the value.
         return _LONG_WORD.sub(lambda word: MASK if word[0] in self._joined else word[0], text)
 
     def _may_hold(self, text: str) -> bool:
@@ -61,21 +119,10 @@ class Scrubber:
         self._harmless |= unseen
         if any(spelling in text for spelling in self._wordless):
             return True
+        if any(secret.may_be_in(text) for secret in self._multiline):
+            return True
         self._harmless_texts.add(hash(text))
         return False
-
-    def data(self, data: Any) -> Any:
-        if isinstance(data, dict):
-            return {self._key(key): self.data(value) for key, value in data.items()}
-        if isinstance(data, list):
-            return [self.data(item) for item in data]
-        if isinstance(data, str):
-            return self.text(data)
-        return MASK if str(data) in self._values else data
-
-    def _key(self, key: Any) -> Any:
-        """Callers look keys up, so one goes only if it is surely a secret."""
-        return MASK if key in self._values and len(key) >= SHORTEST_UNMISTAKABLE else key
 
 
 @cached(TTLCache(maxsize=8, ttl=600), lock=Lock())
@@ -84,8 +131,7 @@ def scrubber_of(values: frozenset[str], shortest: int, quoted: bool = False) -> 
     return Scrubber(values, shortest, quoted)
 
 
-def _pieces(word: str) -> list[str]:
-    size = SHORTEST_UNMISTAKABLE
+def _pieces(word: str, size: int = SHORTEST_UNMISTAKABLE) -> list[str]:
     return [word[start : start + size] for start in range(len(word) - size + 1)]
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 from overcloud_pack import yaml_io
 from overcloud_pack.caching import cached_property
+from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import PackError, Problem
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import declared_secrets, environment, passwords
+from tripleo_actions.plan import declared_secrets, environment, passwords, secret_shapes
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.given import Given, given
 from tripleo_actions.plan.parsed import environment_data, parsed
@@ -25,9 +26,17 @@ from tripleo_actions.plan.secret_lines import masked_lines
 from tripleo_actions.plan.template_parameters import hidden_parameters
 from tripleo_actions.plan.yaml_edit import rewrite
 
-_SECRET_NAME = re.compile(r"(password|passwd|passphrase|secret|token|private_?key)s?$", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"""(?: password | passwd | passphrase | pwd | secret | token | credential
+          | (?:private|secret|api|access|auth|encryption|signing|tls|ssl)[_-]?key )s?$
+        | (?<!by)(?<!com)(?<!sur)(?<!over)(?<!multi)pass$""",
+    re.IGNORECASE | re.VERBOSE,
+)
 # To YAML, `Name:value` without a space and `Name=value` are one key or one text.
-_NAME_AND_VALUE = re.compile(r"([\w.-]+(?:::[\w.-]+)*)(?::(?!:|//)| *=).", re.DOTALL)
+# `Name: several words` is a sentence, such as Heat's "InvalidToken: it has expired".
+_NAME_AND_VALUE = re.compile(r"([\w.-]+(?:::[\w.-]+)*)(?::(?!:|//| \S+ )| *=)(.+)")
+# `ssl_key: /etc/pki/web.key` says where a secret is, and other files may say so too.
+_SYSTEM_PATH = re.compile(r"/(etc|home|opt|root|run|srv|usr|var)/[\w./-]+")
 _HAS_VALUES = re.compile(r"(?mi)^\W*(parameter_defaults|parameters|passwords)\b")
 # These sections have parameters' or types' names as keys, but no parameter's value.
 _WITHOUT_VALUES = (declared_secrets.SECTION, "resource_registry", "parameter_merge_strategies")
@@ -42,36 +51,34 @@ class Secrets:
     def is_secret(self, name: Any) -> bool:
         return bool(_SECRET_NAME.search(str(name))) or str(name) in self._names
 
-    def masked(self, data: Any) -> Any:
-        """Mask the values of secret keys, at any depth, and copies of them under other keys."""
-        if isinstance(data, dict):
-            return {self.shown_name(key): self.shown(key, value) for key, value in data.items()}
-        if isinstance(data, list):
-            return [self.masked(item) for item in data]
-        return self._copies.text(data) if self.is_copy(data) else self.shown_name(data)
-
-    def shown(self, name: Any, value: Any) -> Any:
-        return MASK if self._hides(name, value) else self.masked(value)
-
-    def shown_name(self, name: Any) -> Any:
-        """A key or a text as it is, unless it is a secret's name with the value joined to it."""
-        typed = _NAME_AND_VALUE.match(name) if isinstance(name, str) else None
-        return (
-            f"{name[: typed.end() - 1]}{MASK}"
-            if typed and self.is_secret(typed[1]) and name not in self._names
-            else name
-        )
-
-    def scrubbed(self, data: Any) -> Any:
-        """Mask the secret values themselves, wherever a service repeats them.
+    def redact(self, data: Any) -> Any:
+        """Mask all that is secret, at any depth: by its key, by its shape, or as a known secret's copy.
 
         If no plan's values can all be read, any text might hold one, and none is shown.
         """
-        known = [each for plan, each in zip(self._plans, self._given, strict=True) if plan]
-        if self._plans and all(each.unreadable for each in known):
-            file = known[0].unreadable[0] if known else "the plan"
-            return _replaced(data, f"{MASK} (withheld: {file} cannot be read, so secrets cannot be masked)")
-        return self._repeated.data(data)
+        if isinstance(data, dict):
+            return {self.redact_name(key): self.redact_value(key, value) for key, value in data.items()}
+        if isinstance(data, list):
+            return [self.redact(item) for item in data]
+        return self.redact_template(self._without_joined_value(data))
+
+    def redact_value(self, name: Any, value: Any) -> Any:
+        """One value, which is all secret if its name is."""
+        return MASK if self._hides(name, value) else self.redact(value)
+
+    def redact_name(self, name: Any) -> Any:
+        """Callers look keys up, so one goes only if it surely is a secret, or has one joined to it."""
+        return MASK if self.is_copy(name) else self._without_joined_value(name)
+
+    def redact_template(self, data: Any) -> Any:
+        """In a template, a secret's name is the key of its declaration, so only values are looked for."""
+        if isinstance(data, dict):
+            return {self.redact_name(key): self.redact_template(value) for key, value in data.items()}
+        if isinstance(data, list):
+            return [self.redact_template(item) for item in data]
+        if isinstance(data, str) and data:
+            return self._withheld or self._repeated.text(secret_shapes.masked(data))
+        return MASK if self._repeated.is_value(data) else data
 
     def stripped(self, data: Any) -> Any:
         """Leave out secret keys, at any depth, and those whose text holds a copy of a secret."""
@@ -87,13 +94,13 @@ class Secrets:
         """Whether it is a text that surely holds one of the secret values."""
         return isinstance(value, str) and self._copies.finds(value)
 
-    def masked_text(self, path: str, content: bytes) -> str | None:
+    def redact_file(self, path: str, content: bytes) -> str | None:
         """A file's text with its secrets masked, or None if it cannot be made safe."""
-        if any(each.unreadable for each in self._given) or b"\0" in content:
-            return None
         try:
-            text = content.decode("utf-8-sig")
+            text = decode_text(content)
         except UnicodeDecodeError:
+            return None
+        if any(each.unreadable for each in self._given) or "\0" in text:
             return None
         data = None
         with suppress(PackError):
@@ -103,20 +110,36 @@ class Secrets:
             return None
         if (shown := masked_lines(text, self.is_secret, is_data)) is None:
             return None
-        shown = self._repeated.text(shown)
+        shown = self._repeated.text(secret_shapes.masked(shown))
         # An alias or an odd indentation can put a value outside the lines of its key.
         own = self._template_texts(data) if is_template else self._texts(data)
         words = {word for value in own for word in value.split() if len(word) >= SHORTEST_SCRUBBED}
         return None if any(word in shown for word in words) else shown
 
+    def _without_joined_value(self, text: Any) -> Any:
+        typed = _NAME_AND_VALUE.match(text) if isinstance(text, str) else None
+        if typed and self.is_secret(typed[1]) and text not in self._names:
+            return f"{text[: typed.start(2)]}{MASK}{text[typed.end() :]}"
+        return text
+
     def _hides(self, name: Any, value: Any) -> bool:
         is_value = not isinstance(value, bool) and value not in (None, "")
-        return is_value and (self.is_secret(name) or self.shown_name(name) != name)
+        return is_value and (self.is_secret(name) or self._without_joined_value(name) != name)
 
     def _is_left_out(self, name: Any, value: Any) -> bool:
         # An unquoted `&text` is an anchor, and leaves its key without a value.
         hidden = self._hides(name, MASK if value is None else value)
-        return hidden or self.is_copy(value) or (isinstance(value, str) and self.shown_name(value) != value)
+        if hidden or not isinstance(value, str):
+            return hidden
+        return self.is_copy(value) or self._without_joined_value(secret_shapes.masked(value)) != value
+
+    @cached_property
+    def _withheld(self) -> str | None:
+        known = [values for plan, values in zip(self._plans, self._given, strict=True) if plan]
+        if not self._plans or not all(values.unreadable for values in known):
+            return None
+        file = known[0].unreadable[0] if known else "the plan"
+        return f"{MASK} (withheld: {file} cannot be read, so secrets cannot be masked)"
 
     @cached_property
     def _given(self) -> list[Given]:
@@ -139,7 +162,8 @@ class Secrets:
 
     @cached_property
     def _values(self) -> frozenset[str]:
-        return frozenset(self._texts([[each.settings, *each.environments] for each in self._given]))
+        texts = self._texts([[each.settings, *each.environments] for each in self._given])
+        return frozenset(text for text in texts if not _SYSTEM_PATH.fullmatch(text))
 
     @cached_property
     def _copies(self) -> Scrubber:
@@ -162,6 +186,8 @@ class Secrets:
                     yield from texts_in(list(value.values()))
                 elif key not in _WITHOUT_VALUES:
                     yield from texts_in(value) if self.is_secret(key) else self._texts(value)
+        elif isinstance(data, str):
+            yield from secret_shapes.found_in(data)
 
     def _template_texts(self, data: Any) -> Iterator[str]:
         """Below a secret name, a template has a declaration or a function, whose words are no secret."""
@@ -227,12 +253,4 @@ def still_holding_secrets(plan: Plan, cleaned: Plan) -> list[Problem]:
 
 
 def _holds_secret(secrets: Secrets, content: bytes) -> bool:
-    return secrets.is_copy(content.decode(errors="replace"))
-
-
-def _replaced(data: Any, text: str) -> Any:
-    if isinstance(data, dict):
-        return {key: _replaced(value, text) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_replaced(item, text) for item in data]
-    return text if isinstance(data, str) and data else data
+    return secrets.is_copy(decode_text(content, "replace"))

@@ -1,6 +1,5 @@
 """The parameters that a plan's templates hide or require. Any file may be a template, whatever its name."""
 
-import codecs
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -9,6 +8,7 @@ from typing import Any
 
 from cachetools import LRUCache, cached
 
+from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import PackError
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.parsed import template_data
@@ -18,7 +18,6 @@ _PARAMETERS_SECTION = re.compile(rb"^parameters:.*\n(?:(?:[ #].*|\r)?\n)*(?: .*)
 _HAS_PARAMETERS = re.compile(r'(?mi)^\W?parameters\b|"parameters"|heat_template_version')
 _HIDES = re.compile(rf"""(?i)\b(?:hidden|NoEcho)["']? *: *["']?(?:{"|".join(_TRUE)})\b""")
 _KEY = re.compile(r"""(?<![\w.:-])([\w.-]+(?:::[\w.-]+)*)["']? *:""")
-_UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 _hidden: LRUCache[str | None, Mapping[str, Any]] = LRUCache(50_000)
 _hidden_lock = Lock()
@@ -33,13 +32,11 @@ def take_in_hidden(by_digest: Mapping[str, Mapping[str, Any]]) -> None:
 @cached(_hidden, key=lambda plan, path: plan.digest(path), lock=_hidden_lock)
 def hidden_parameters(plan: Plan, path: str) -> Mapping[str, Any]:
     """The default of each hidden parameter that the file declares."""
-    content = plan[path]
-    if content.startswith(_UTF_16):
-        content = content.decode("utf-16", "replace").encode()
+    content = decode_text(plan[path], "replace").encode()
     if b"hidden" not in content and b"NoEcho" not in content:
         return {}
     if (declared := _declarations(content, path)) is None:
-        return dict.fromkeys(_guessed(content.decode(errors="replace")))
+        return dict.fromkeys(_guessed(content.decode()))
     return {
         name: schema.get("default")
         for name, schema in declared.items()

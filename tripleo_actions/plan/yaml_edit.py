@@ -15,6 +15,7 @@ from typing import Any
 from yaml import MappingNode, Node, SequenceNode
 
 from overcloud_pack import yaml_io
+from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import InvalidFile
 from overcloud_pack.values import same
 from overcloud_pack.yaml_io.values import MERGE_KEY
@@ -39,7 +40,7 @@ def rewrite(original: bytes | None, data: Any, file: str) -> bytes:
                 return original
             bom = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
             newline = "\r\n" if b"\r\n" in original else "\n"
-            text = original.decode("utf-8-sig").replace("\r\n", "\n")
+            text = decode_text(original).replace("\r\n", "\n")
             for draft in _drafts(text, document, data):
                 content = bom + draft.replace("\n", newline).encode()
                 if _loads_as(content, data, file):

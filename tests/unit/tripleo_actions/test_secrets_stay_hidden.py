@@ -133,7 +133,7 @@ def outputs(project, name, sound, odd):
             for path in odd:
                 yield tar.extractfile(f"./{path}").read().replace(b"\0", b"").decode(errors="replace"), None
     secrets = Secrets(Plan(name).changed(sound | odd))
-    yield [secrets.masked_text(path, content) for path, content in odd.items()], None
+    yield [secrets.redact_file(path, content) for path, content in odd.items()], None
     for action, inputs in ACTIONS.items():
         yield project.attempt(f"tripleo.{action}", container=name, **inputs)
 

@@ -135,7 +135,7 @@ def assess(call: Call, prepared: Prepared, stack: Stack | None) -> Assessment:
     if forecast.unknown_members:
         raise DeploymentRefused(
             "Heat would ignore a removal policy's entry, and remove other members. Correct the policy",
-            [replace(each, message=secrets.scrubbed(each.message)) for each in forecast.unknown_members],
+            [replace(each, message=secrets.redact(each.message)) for each in forecast.unknown_members],
         )
     return Assessment(prepared, live, forecast, rules)
 

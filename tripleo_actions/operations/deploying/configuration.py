@@ -86,7 +86,7 @@ class Configuration:
         results = {step.name: inputs.results(step) for step in steps}
         done = f"Revision {self._record.revision} of plan {self._plan.name} is deployed and configured."
         records.finish(self._call, self._plan.name, self._record.id, failure, done)
-        return {"message": failure or done, "results": self._secrets.scrubbed(self._secrets.masked(results))}
+        return {"message": failure or done, "results": self._secrets.redact(results)}
 
     @cached_property
     def _inputs(self) -> StepInputs:

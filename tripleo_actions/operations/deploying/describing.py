@@ -68,8 +68,6 @@ def outputs(call: Call, container: str) -> dict[str, Any]:
     found, errors = stacks.outputs(stack), dict[str, str]()
     return {
         "message": f"Stack {container} has {len(found)} outputs.",
-        "outputs": secrets.scrubbed(secrets.masked(found)),
-        "warnings": [
-            Problem(secrets.scrubbed(error), field=name).to_dict() for name, error in errors.items()
-        ],
+        "outputs": secrets.redact(found),
+        "warnings": [Problem(secrets.redact(error), field=name).to_dict() for name, error in errors.items()],
     }

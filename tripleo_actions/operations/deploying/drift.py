@@ -97,7 +97,7 @@ def _differences(call: Call, stack: Stack, deployed: Plan) -> dict[str, Any]:
     masked = live.request.with_defaults(own)
     return {
         "parameters": {
-            name: {"deployed": secrets.shown(name, old), "live": secrets.shown(name, new)}
+            name: {"deployed": secrets.redact_value(name, old), "live": secrets.redact_value(name, new)}
             for name, (old, new) in differences.parameters(sent, masked).items()
         },
         "resources": list(differences.resources(live, sent, unmasked(masked, sent)))[:MOST_LISTED],

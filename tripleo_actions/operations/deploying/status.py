@@ -60,7 +60,7 @@ def failures(call: Call, container: str) -> dict[str, Any]:
     failed = waiting.failed_resources(stacks, stack, secrets)
     message = f"Stack {container} is {stack.status}, with {len(failed)} failed resources."
     if not stack.deployed:
-        message += f" {secrets.scrubbed(stack.reason)}{hooks.told(stack, hooks.paused(stacks, stack))}"
+        message += f" {secrets.redact(stack.reason)}{hooks.told(stack, hooks.paused(stacks, stack))}"
     if record and record.outcome == "FAILED" and stack.deployed:
         message += f" Its deployment failed afterwards: {record.message}"
     # python-tripleoclient reads pairs of a task and its details, by host.

@@ -35,9 +35,9 @@ def poll(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
     if stack and not failure:
         outputs, errors = stacks.outputs_and_errors(stack)
         unresolved = [
-            Problem(secrets.scrubbed(error), field=f"outputs.{name}") for name, error in errors.items()
+            Problem(secrets.redact(error), field=f"outputs.{name}") for name, error in errors.items()
         ]
-        progress["outputs"] = secrets.scrubbed(secrets.masked(outputs))
+        progress["outputs"] = secrets.redact(outputs)
         progress["warnings"] = [*(each.to_dict() for each in unresolved), *record.warnings]
         message = f"Revision {record.revision} of plan {container} is deployed: {stack.status}."
         message += "".join(f" Heat cannot resolve {each}" for each in unresolved[:5])
@@ -60,8 +60,7 @@ def finish(call: Call, container: str, deployment_id: str) -> None:
 
 def failed_resources(stacks: Stacks, stack: Stack, secrets: Secrets) -> list[dict[str, Any]]:
     return [
-        {**each, "reason": secrets.scrubbed(each["reason"])[:LONGEST_REASON]}
-        for each in stacks.failures(stack)
+        {**each, "reason": secrets.redact(each["reason"])[:LONGEST_REASON]} for each in stacks.failures(stack)
     ]
 
 
@@ -107,7 +106,7 @@ def _failure(stacks: Stacks, record: Deployment, stack: Stack | None, secrets: S
             return DeploymentFailed(f"Another operation took over stack {stack.name}.", details=details)
         if stack.deployed:
             return None
-    message = f"Stack {stack.name} is {stack.status}: {secrets.scrubbed(stack.reason)}{waiting}"
+    message = f"Stack {stack.name} is {stack.status}: {secrets.redact(stack.reason)}{waiting}"
     if restrictions.REFUSAL in stack.reason:
         message += (
             " Heat found only now that it would have to replace the resource, and kept it. "

@@ -34,7 +34,7 @@ def search(call: Call, container: str, text: str, only_set: bool, offset: int, l
     ranks = {
         name: rank
         for name in (names & settings.keys() if only_set else names)
-        if secrets.shown_name(name) == name
+        if secrets.redact_name(name) == name
         and (rank := _rank(text, name, declared.get(name, {}))) is not None
     }
     listed = sorted(ranks, key=lambda name: (ranks[name], name.lower()))[offset : offset + limit]
@@ -69,9 +69,7 @@ def _described(
 ) -> dict[str, Any]:
     value = setting.value if setting else schema.get("Default")
     hidden = str(schema.get("NoEcho")).lower() == "true"
-    shown = MASK if hidden and value not in (None, "") else secrets.shown(name, value)
-    if setting is None:
-        shown = secrets.scrubbed(shown)
+    shown = MASK if hidden and value not in (None, "") else secrets.redact_value(name, value)
     switch = schema.get("Type") == "Boolean" and not hidden
     return {
         "name": name,

@@ -42,11 +42,14 @@ def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dic
         if settings[name].source == _GENERATED and name not in declared and name not in names
     }
     parameters = {
-        secrets.shown_name(name): {"value": secrets.shown(name, setting.value), "source": setting.source}
+        secrets.redact_name(name): {
+            "value": secrets.redact_value(name, setting.value),
+            "source": setting.source,
+        }
         for name, setting in settings.items()
         if name not in unused
     }
-    own = secrets.masked(environment.load(plan).parameter_defaults)
+    own = secrets.redact(environment.load(plan).parameter_defaults)
     if names:
         names = _matching(names, {*declared, *parameters})
         tree = trees.masked(
@@ -119,7 +122,7 @@ def exposed(plan: Plan, values: Mapping[str, Any]) -> list[Problem]:
     return [
         Problem(warning, field=name)
         for name, value in values.items()
-        if not same(secrets.shown(name, value), value)
+        if not same(secrets.redact_value(name, value), value)
     ]
 
 
@@ -147,10 +150,15 @@ def reset(call: Call, edit: Edit, names: Sequence[str], key: str) -> Outcome:
 def shown_environment(plan: Plan) -> dict[str, Any]:
     """plan-environment.yaml as data, with secrets masked."""
     secrets, document = Secrets(plan), environment.document(plan)
-    shown: dict[str, Any] = secrets.masked(document)
+    shown: dict[str, Any] = secrets.redact(document)
+    # Clients send these back, and a short password may be a word of a file's name.
+    shown |= {key: document[key] for key in ("name", "template") if key in document}
+    if "environments" in document:
+        entries = environment.load(plan).entries
+        shown["environments"] = [entry if "path" in entry else secrets.redact(entry) for entry in entries]
     # These two sections have names that sound secret.
     if "passwords" in document:
-        shown["passwords"] = secrets.masked(document["passwords"])
+        shown["passwords"] = secrets.redact(document["passwords"])
     if declared_secrets.SECTION in document:
         shown[declared_secrets.SECTION] = list(declared_secrets.declared(plan))
     return shown

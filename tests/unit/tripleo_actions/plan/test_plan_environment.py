@@ -63,15 +63,13 @@ def test_secrets_are_known_by_name_by_section_and_by_any_template():
     values = {"Pin": "marker-1", "Open": "shown", "Role": {"DbPassword": "marker-2"}, "UseToken": True}
     plan = plan_of(HIDING, passwords={"Custom": "marker-3"}, parameter_defaults=values)
     secrets = Secrets(plan)
-    assert secrets.masked(layers.values(plan)) == {
+    assert secrets.redact(layers.values(plan)) == {
         **values,
         "Pin": MASK,
         "Role": {"DbPassword": MASK},
         "Custom": MASK,
     }
-    assert secrets.scrubbed({"said": ["marker-1 or marker-3, shown"]}) == {
-        "said": [f"{MASK} or {MASK}, shown"]
-    }
+    assert secrets.redact({"said": ["marker-1 or marker-3, shown"]}) == {"said": [f"{MASK} or {MASK}, shown"]}
     assert layers.values(without_secrets(plan)) == {"Open": "shown", "Role": {}, "UseToken": True}
 
 

@@ -100,6 +100,6 @@ def _result(attempt: Attempt, secrets: Secrets) -> dict[str, Any]:
     return {
         "state": attempt.state,
         **outcomes.output(attempt, secrets),
-        "json": secrets.scrubbed(secrets.masked(parsed)),
+        "json": secrets.redact(parsed),
         "reason": outcomes.cause(attempt.error, secrets) if attempt.error else None,
     }

@@ -109,7 +109,7 @@ class StepInputs:
             answers = known[server.agent]
             faults = [
                 Problem(
-                    f"on {server.agent}: {self._secrets.scrubbed(answer.fault)}",
+                    f"on {server.agent}: {self._secrets.redact(answer.fault)}",
                     STEPS_FILE,
                     field=str(asked[key][0]),
                 )

@@ -59,7 +59,7 @@ def log(call: Call, container: str, deployment_id: str | None, server: str | Non
         "message": f"State: {record.state.replace('_', ' ')}. {record.message or ''}".strip(),
         "deployment": record.model_dump(mode="json", include=_SHOWN),
         "steps": [_entry(*each, secrets) for each in attempts],
-        "events": [{**each, "reason": secrets.scrubbed(each["reason"])} for each in listed],
+        "events": [{**each, "reason": secrets.redact(each["reason"])} for each in listed],
     }
 
 

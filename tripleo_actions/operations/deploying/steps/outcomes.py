@@ -17,7 +17,7 @@ def output(attempt: Attempt, secrets: Secrets) -> dict[str, Any]:
     found = attempt.error.get("details", {}) if attempt.error else attempt.result
     found = found if isinstance(found, dict) else {}
     code = found.get("exit_code", found.get("exitCode"))
-    texts = {key: secrets.scrubbed(found.get(key)) for key in ("stdout", "stderr")}
+    texts = {key: secrets.redact(found.get(key)) for key in ("stdout", "stderr")}
     return {"exit_code": code if isinstance(code, int) else None, **texts}
 
 
@@ -25,7 +25,7 @@ def cause(error: Mapping[str, Any], secrets: Secrets) -> str:
     details = error.get("details") or {}
     if details.get("exit_code") is not None:
         return f"exit code {details['exit_code']}"
-    return str(secrets.scrubbed(details.get("reason") or error.get("message") or "no reason"))[
+    return str(secrets.redact(details.get("reason") or error.get("message") or "no reason"))[
         :_SHOWN_CHARACTERS
     ]
 
@@ -35,7 +35,7 @@ def step_failed(
 ) -> StepFailed:
     """Tells of the first failure in full. `failures` has each server's step and error."""
     agent, (step, error) = next(iter(failures.items()))
-    details = secrets.scrubbed(dict(error.get("details") or {}))
+    details = secrets.redact(dict(error.get("details") or {}))
     told = [f"Step {step} failed on server {agent}: {cause(error, secrets).rstrip('.')}."]
     for stream in ("stdout", "stderr"):
         if text := details.get(stream):
