@@ -6,6 +6,7 @@ import uuid
 import yaml
 
 from tests.support.files import single_template
+from tripleo_actions.store.servers import ServerRecords
 
 PREFIX = "tripleo.deployment."
 
@@ -101,7 +102,7 @@ def cancel_deployment(execution, **inputs):
 def delete_plan(execution):
     if agents := execution.task("tripleo.plan.check_deletable")["retired_agents"]:
         yield
-        execution.task("tripleo.configuration.forget_agents", agents=agents)
+        ServerRecords(execution.project.swift, execution.container).forget(agents)
     yield
     execution.task("tripleo.plan.delete")
 

@@ -13,7 +13,6 @@ from overcloud_pack.framework.oversize import fitted
 from tripleo_actions import sources
 from tripleo_actions.inputs import (
     DEFAULT_PLAN,
-    AgentName,
     ChosenRevision,
     DeploymentId,
     Edit,
@@ -22,7 +21,6 @@ from tripleo_actions.inputs import (
 )
 from tripleo_actions.operations.deploying import (
     adoption,
-    agents,
     decisions,
     deployment,
     drift,
@@ -180,9 +178,6 @@ def confirm_approval(call: Call, container: PlanName, deployment_id: DeploymentI
 def deploy(
     call: Call,
     target: Target,
-    user_data: Annotated[
-        dict[AgentName, str] | None, Field(description="Each agent's user data, as a swift:// reference.")
-    ] = None,
     leave_open: Annotated[
         bool,
         Field(description="Leave the deployment's record for the caller's configuration steps to finish."),
@@ -190,8 +185,6 @@ def deploy(
     deployment_id: Begun = None,
 ) -> dict[str, Any]:
     """Have Heat create or update the stack from one revision. Does not wait."""
-    if user_data:
-        agents.note_user_data(call, target.container, user_data)
     record = deployment.deploy(
         call, replace(target.order(), configures=leave_open, deployment_id=deployment_id)
     )

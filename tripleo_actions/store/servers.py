@@ -1,7 +1,6 @@
 """What each of a plan's servers was given and has done, kept beside the plan's revisions."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 from pydantic import BaseModel
 
 from overcloud_pack.services.locking import locked
-from overcloud_pack.services.object_store.objects import Upload
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.store import names
@@ -128,16 +126,3 @@ class ServerRecords:
         with ThreadPoolExecutor(_READERS) as pool:
             found = pool.map(self._format_1.get, sorted({*self._format_1_agents(), *expected}))
             return Roster(servers={record.agent: record for record in found if record})
-
-    def stage(self, deployment_id: str, files: Mapping[str, bytes], parameters: Mapping[str, Any]) -> str:
-        """Put a step's inputs where agents' workflows read them, so that no secret passes through Mistral."""
-        folder = f"{names.STAGED_PREFIX}{deployment_id}/"
-        contents = {**files, **{name: json.dumps(values).encode() for name, values in parameters.items()}}
-        self._swift.put_many(
-            self._container, [Upload(folder + name, each, {}) for name, each in contents.items()]
-        )
-        return self._swift.reference(self._container, folder)
-
-    def clear_stage(self) -> None:
-        listed = self._swift.listing(self._container, names.STAGED_PREFIX) or []
-        self._swift.delete_many(self._container, [entry.name for entry in listed])

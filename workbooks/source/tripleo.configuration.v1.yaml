@@ -73,51 +73,6 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
 
-  run_step_on_server:
-    description: Run one staged step on one server, and record what came of it.
-    tags: [tripleo-common-managed]
-    input:
-      - container
-      - deployment_id
-      - step
-      - agent
-      - inputs
-      - template
-      - resources
-      - parameters
-      - agent_timeout: null
-      - on_restart: fail
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
-    output:
-      status: SUCCESS
-      message: Step <% $.step %> is done on <% $.agent %>.
-    tasks:
-      call:
-        workflow: murano.agent.v1.call
-        input:
-          agent: <% $.agent %>
-          template: <% $.template %>
-          resources: <% $.resources %>
-          parameters: <% $.parameters %>
-          agent_timeout: <% $.agent_timeout %>
-          on_restart: <% $.on_restart %>
-          max_result_bytes: 100000
-        on-success: note_outcome
-        on-error: note_outcome
-      note_outcome:
-        action: tripleo.configuration.note_outcome
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          step: <% $.step %>
-          agent: <% $.agent %>
-          inputs: <% $.inputs %>
-          outcome: <% task(call).result %>
-          credentials: <% $.credentials %>
-
   retire_agents:
     description: Deprovision the agents of servers that are gone.
     tags: [tripleo-common-managed]

@@ -190,12 +190,10 @@ def test_agent(form, agent):
     assert form("call_many", agents=[agent], **echo)["outcomes"][agent]["result"] == "hello"
 
 
-def test_configuration(form, tenant, agent, sandbox):
+def test_configuration(form, tenant, sandbox):
     plan = PlanUnderTest(tenant, "steps").create(single_template())
     run = {"container": plan.name, "deployment_id": plan.deploy()["deployment_id"]}
     form("run_steps", **run)
-    step = {"step": "greet", "inputs": "digest", "template": ECHO, "resources": {}}
-    form("run_step_on_server", **run, **step, agent=agent, parameters={"word": "hello"})
     form("retire_agents", container=plan.name, agents=["steps.Compute-0"])
 
     plan = plan_with_steps(tenant, [{"name": "nothing", "role": "App", "command": "true"}])

@@ -46,7 +46,6 @@ def test_a_cluster_forms_grows_shrinks_and_goes(cloud, new_server, broker):  # n
     sent = cloud.heat.stacks.export(plan.name)["environment"]["parameter_defaults"]["AgentUserData"]
     assert sorted(sent) == nodes
     assert sent["Seed-0"].startswith("#cloud-config")
-    assert plan.listing(".revisions", "staged/") == {}
 
     plan.set(MemberCount=3)
     new_server(f"{plan.name}.Member-2").boot()

@@ -1,7 +1,7 @@
 """Which agents a plan's servers have, and their user data for Heat."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -168,16 +168,6 @@ def provision(census: Census, deployment_id: str, until: float) -> bool:
         if time.monotonic() > until:
             break
     return not due
-
-
-def note_user_data(call: Call, container: str, references: Mapping[str, str]) -> None:
-    """For callers that provision agents themselves."""
-    if not references:
-        return
-    with ServerRecords(call.cloud.swift, container).editing(references) as roster:
-        for agent, reference in references.items():
-            if not (record := roster.record(agent)).user_data:
-                record.user_data, record.made_with = reference, _read(call, reference)
 
 
 def gone(census: Census) -> list[str]:
