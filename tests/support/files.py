@@ -9,6 +9,8 @@ import yaml
 from tripleo_actions.plan import archive
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+# With these, a plain template gets TripleO's passwords and added values.
+TRIPLEO_RULES = {"plan-environment.yaml": b"plan_rules: tripleo\n"}
 
 
 def example(name="two-tier"):

@@ -43,17 +43,14 @@ class HeatProject:
         return {**self.files, "plan-environment.yaml": yaml.safe_dump(settings).encode()}
 
 
-def generated(seed, *, faulty=0.03, plain_maps=False):
-    """`faulty` is the share of choices that Heat may refuse.
-
-    Without a strategy the pack merges maps and Heat does not, so only with `plain_maps` does a map lack one.
-    """
-    return _Generator(random.Random(seed), faulty, plain_maps).project
+def generated(seed, *, faulty=0.03):
+    """`faulty` is the share of choices that Heat may refuse."""
+    return _Generator(random.Random(seed), faulty).project
 
 
 class _Generator:
-    def __init__(self, rng, faulty, plain_maps):
-        self.rng, self.faulty, self.plain_maps = rng, faulty, plain_maps
+    def __init__(self, rng, faulty):
+        self.rng, self.faulty = rng, faulty
         self.project, self.types, self.mapped = HeatProject(), {}, []
         self.project.template = self.path("main", self.rng.choice([".yaml", ".json", ".template"]))
         self.at_root = self.template(self.project.template, depth=0, may_map=True)
@@ -122,7 +119,7 @@ class _Generator:
     def strategy(self, kind):
         if kind in ("number", "boolean") and not self.chance(self.faulty):
             return self.rng.choice(["overwrite", None])
-        return self.rng.choice([*STRATEGIES, *([None] if kind != "json" or self.plain_maps else [])])
+        return self.rng.choice([*STRATEGIES, None])
 
     def value(self, name):
         rng, kind = self.rng, self.types[name]
@@ -157,16 +154,20 @@ class _Generator:
             data[section] = {name: self.value(name) for name in names if self.chance(share)}
             for name in data[section]:
                 strategy = rng.choice(STRATEGIES) if self.chance(self.faulty) else self.strategies[name]
-                if strategy and name in self.seen and section in self.started and self.chance(0.1):
+                if section in self.started and (name in self.seen or not strategy) and self.chance(0.1):
                     data[section][name] = None
                 if strategy and (name not in self.seen or data[section][name] is None or self.chance(0.5)):
                     strategies[name] = strategy
                 self.seen.add(name)
+        if self.chance(0.2):
+            data["parameter_defaults"]["Undeclared"] = path
         self.started |= {section for section in data if data[section]}
         if self.chance(0.3):
             default = rng.choice(STRATEGIES)
             named = {name for section in data.values() for name in section}
-            strategies = {name: self.strategies[name] or "overwrite" for name in sorted(named)} | strategies
+            strategies = {
+                name: self.strategies.get(name) or "overwrite" for name in sorted(named)
+            } | strategies
             strategies = {name: each for name, each in strategies.items() if each != default} | {
                 "default": default
             }
@@ -176,5 +177,7 @@ class _Generator:
             for name, choices in self.mapped
             if first or self.chance(0.4)
         }
+        if self.chance(0.3):
+            data["resource_registry"]["resources"] = {rng.choice("xyz"): {"restricted_actions": "replace"}}
         self.save(path, {section: content for section, content in data.items() if content})
         self.project.environments.append(path)

@@ -12,7 +12,7 @@ from tripleo_actions.store.names import BACKUPS
 
 ENVIRONMENT = "plan-environment.yaml"
 FILES = single_template() | {
-    ENVIRONMENT: b"passwords: {AdminPassword: the-first-password}\n",
+    ENVIRONMENT: b"passwords: {AdminPassword: the-first-password}\nplan_rules: tripleo\n",
     "notes.txt": b"A note that no later revision changes.\n",
 }
 

@@ -9,13 +9,15 @@ from typing import Any
 from typing_extensions import Self
 
 from overcloud_pack import yaml_io
-from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.errors import PackError, Problem, suggestion
+from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.heat.references import Linker
-from tripleo_actions.plan import environment, layers
+from tripleo_actions.plan import environment, layers, rules
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.templates import Reference
 
 _VERSION_KEYS = {"heat_template_version", "HeatTemplateFormatVersion", "AWSTemplateFormatVersion"}
+_REGISTRY = "resource_registry"
 _DOCKER_IMAGE = re.compile(r"Docker(.*Image)")
 
 
@@ -45,28 +47,55 @@ class Request:
 def build(plan: Plan, storage_url: str) -> Request:
     linker = Linker(plan, f"{storage_url}/{plan.name}")
     mapped: dict[str, Reference] = {}
-    merged = layers.merged(
-        {
-            **layer.data,
-            "resource_registry": linker.registry(
-                layer.data.get("resource_registry") or {}, layer.file, mapped
-            ),
-        }
-        for layer in layers.layers(plan)
+    merged = layers.combine(
+        plan,
+        (
+            {**layer.data, _REGISTRY: linker.registry(layer.section(_REGISTRY), layer.file, mapped)}
+            for layer in layers.layers(plan)
+        ),
     )
     merged |= layers.value_sections(plan)
-    root, registry = environment.load(plan).template, merged.get("resource_registry", {})
+    root, registry = environment.load(plan).template, merged.get(_REGISTRY, {})
     # A mapping that a later layer overrides is not followed.
     references = [mapped[target] for target in _strings(registry) if target in mapped]
     files = linker.gather([Reference(root, PLAN_ENVIRONMENT, root, is_template=True), *references], registry)
     template = json.loads(files.pop(linker.url(root)))
-    defaults = merged.get("parameter_defaults", {})
+    request = Request(template, merged, files, tuple(linker.warnings))
+    return (
+        _drop_ignored_values(request, plan) if rules.is_plain(plan) else _add_tripleos_values(request, plan)
+    )
+
+
+def _drop_ignored_values(request: Request, plan: Plan) -> Request:
+    """In all but the first environment that has the section, Heat ignores a name that nothing declares."""
+    if STEPS_FILE in plan:
+        return request  # A step may read any value.
+    stack, sections, warnings = layers.layers(plan), {}, [*request.warnings]
+    declared = layers.declared_types(plan, stack)
+    for section in (name for name in layers.VALUE_SECTIONS if name in request.environment):
+        values = {name: value for name, value in request.environment[section].items() if name in declared}
+        for index, layer in enumerate(layer for layer in stack if layer.section(section)):
+            unknown = {name: value for name, value in layer.section(section).items() if name not in declared}
+            if index == 0 or layer.file == PLAN_ENVIRONMENT:
+                values |= unknown
+                continue
+            warnings += [
+                layer.problem(
+                    plan, (section, name), f"no template declares it{suggestion(str(name), declared)}"
+                )
+                for name in unknown
+            ]
+        sections[section] = values
+    return replace(request, environment=request.environment | sections, warnings=tuple(warnings))
+
+
+def _add_tripleos_values(request: Request, plan: Plan) -> Request:
+    defaults = request.environment.get("parameter_defaults", {})
     renamed = {
         f"Container{match[1]}": value
         for name, value in defaults.items()
         if (match := _DOCKER_IMAGE.fullmatch(str(name))) and f"Container{match[1]}" not in defaults
     }
-    request = Request(template, merged, files, tuple(linker.warnings))
     return request.with_defaults({**renamed, "RootStackName": layers.root_stack_name(plan)})
 
 

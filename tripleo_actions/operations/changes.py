@@ -21,12 +21,14 @@ from tripleo_actions.plan import (
     counts,
     declared_secrets,
     environment,
+    lasting,
     layer_checks,
     layers,
     own_passwords,
     policy,
     render,
     roles,
+    spelling,
     summary,
     surviving_passwords,
     validation,
@@ -136,8 +138,12 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
         earlier = parent.plan if parent else None
     else:
         require_expected(checkout, edit)
-        before, applied = checkout.plan, change.apply(checkout.plan)
-        earlier = checkout.last_checked()
+        before, earlier = checkout.plan, checkout.last_checked()
+        current = lasting.carry_over(before, earlier)
+        today = current if environment.load_if_valid(current) else earlier
+        applied = lasting.carry_over(change.apply(current), today, going_back=change.restores)
+        if earlier and not change.restores:
+            spelling.refuse(applied, tolerated=spelling.faults(earlier))
     plan, warnings = checked(
         applied, None if change.whole_files else before, None if change.restores or done else earlier
     )
@@ -212,7 +218,7 @@ def checked(
     except TemplateError as error:
         raise validation.explained(error, plan) from None
     plan = own_passwords.after_change(plan, earlier)
-    warnings = [*layer_checks.warnings(plan), *warnings, *environment.check(plan)]
+    warnings = [*spelling.faults(plan), *layer_checks.warnings(plan), *warnings, *environment.check(plan)]
     warnings += counts.faults(plan, layers.values(plan))
     if compose.is_composed(plan):
         compose.check(plan)

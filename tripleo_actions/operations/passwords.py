@@ -7,7 +7,7 @@ from overcloud_pack.errors import InvalidInput, PackError
 from overcloud_pack.framework.action import Call
 from tripleo_actions import compose
 from tripleo_actions.heat.stacks import Stacks
-from tripleo_actions.plan import environment, layers, own_passwords, passwords, render, validation
+from tripleo_actions.plan import environment, layers, own_passwords, passwords, render, rules, validation
 from tripleo_actions.plan.declared_secrets import SECTION, declared
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.given import given
@@ -16,7 +16,7 @@ _USUAL_FERNET_KEYS = 5
 
 
 def with_all_passwords(call: Call, plan: Plan) -> Plan:
-    return _filled(call, plan, {**passwords.TRIPLEO, **_wanted(plan)})
+    return _filled(call, plan, {**rules.generated_passwords(plan), **_wanted(plan)})
 
 
 def with_declared_secrets(call: Call, plan: Plan, earlier: Plan | None = None) -> Plan:
@@ -77,7 +77,7 @@ def rotated(plan: Plan, names: Sequence[str]) -> Plan:
     if not most_keys.isdecimal():
         raise InvalidInput("KeystoneFernetMaxActiveKeys must be a whole number.")
     own = declared(plan)
-    recipes = own if own and compose.is_composed(plan) else {**passwords.TRIPLEO, **own}
+    recipes = own if own and compose.is_composed(plan) else {**rules.generated_passwords(plan), **own}
     recipes = {name: recipe for name, recipe in recipes.items() if name not in theirs}
     return environment.updated(
         plan, passwords=passwords.rotate(settings.passwords, names, int(most_keys), recipes)

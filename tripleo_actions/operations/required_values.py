@@ -6,7 +6,7 @@ from tripleo_actions.configure.servers import USER_DATA
 from tripleo_actions.heat import request
 from tripleo_actions.heat.declarations import Question
 from tripleo_actions.heat.tree import Tree, nodes
-from tripleo_actions.plan import environment, layers
+from tripleo_actions.plan import environment, layers, rules
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.plan.template_parameters import required_parameters
@@ -14,7 +14,6 @@ from tripleo_actions.plan.template_parameters import required_parameters
 REQUIRED = "is required and has no value"
 
 _MOST_NAMED = 10
-_SET_BY_DEPLOYMENT = {"DeployIdentifier", "RootStackName", "StackAction", "UpdateIdentifier", USER_DATA}
 _CURES = {
     True: "; give it with set_secrets, or declare it under generated_secrets",
     False: "; the plan cannot be deployed until it has one",
@@ -27,7 +26,8 @@ def missing(plan: Plan, tree: Tree | None, storage_url: str) -> list[Problem]:
     if tree and not compose.is_composed(plan):
         names += _of_nested(plan, tree, storage_url)
     secrets = Secrets(plan)
-    wanting = [name for name in dict.fromkeys(names) if name.rpartition("::")[2] not in _SET_BY_DEPLOYMENT]
+    added = {USER_DATA, *(() if rules.is_plain(plan) else rules.ADDED_NAMES)}
+    wanting = [name for name in dict.fromkeys(names) if name.rpartition("::")[2] not in added]
     wanting.sort(key=lambda name: not secrets.is_secret(name))
     problems = [
         Problem(f"{REQUIRED}{_CURES[secrets.is_secret(name)]}", field=name) for name in wanting[:_MOST_NAMED]

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from overcloud_pack import yaml_io
-from tripleo_actions.plan import environment, layers, links
+from tripleo_actions.plan import environment, layers, links, rules
 from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.scrubbing import MASK
 
@@ -45,6 +45,8 @@ def files(
     nested_names = {name for each in templates.values() for name in each.get("parameters") or {}}
     own, settings = _values(given, nested_names, hidden)
     rest = {**given, "resource_registry": registry, "parameters": own, "parameter_defaults": None}
+    is_tripleo = any(str(name).startswith("OS::TripleO::") for name in registry)
+    settings[rules.KEY] = "tripleo" if is_tripleo else "heat"
     return found | {
         ROOT_TEMPLATE: written(template, ROOT_TEMPLATE),
         ENVIRONMENT: yaml_io.dump({key: value for key, value in rest.items() if value}),

@@ -9,6 +9,7 @@ from tripleo_actions.plan import reading, shapes
 from tripleo_actions.plan.files import CAPABILITIES_MAP, Files
 from tripleo_actions.plan.links import plan_path
 from tripleo_actions.plan.reading import Entry, Reading
+from tripleo_actions.plan.rules import meta_file
 from tripleo_actions.plan.shapes import Findings, Location, list_of, record
 
 
@@ -20,7 +21,7 @@ class Rules:
 
 
 def read(files: Files) -> Reading:
-    return reading.read(files.get(CAPABILITIES_MAP, b""), CAPABILITIES_MAP, _MAP, _check)
+    return reading.read(meta_file(files, CAPABILITIES_MAP), CAPABILITIES_MAP, _MAP, _check)
 
 
 def topics(files: Files) -> list[Entry]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from threading import Lock
-from typing import Any
+from typing import Any, Literal
 
 from cachetools import LRUCache, cached
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
@@ -18,6 +18,8 @@ from tripleo_actions.plan.yaml_edit import rewrite
 
 LEGACY_FILE = "plan-environment.json"
 USUAL_REGISTRY = "overcloud-resource-registry-puppet.yaml"
+
+Rules = Literal["heat", "tripleo", "tripleo-14"]
 
 _ROOT_TEMPLATE = "overcloud.yaml"
 _QUEENS_DEFAULTS = "environments/docker.yaml"
@@ -64,6 +66,7 @@ class PlanEnvironment(_Section):
     parameter_defaults: dict[str, Any] = {}
     resource_registry: dict[str, Any] = {}
     role_tags: list[str] = []
+    plan_rules: Rules | None = None
     generated_secrets: Any = None
     """Checked in declared_secrets.py, so that a fault there does not make the whole file unreadable."""
 
@@ -71,6 +74,11 @@ class PlanEnvironment(_Section):
     @classmethod
     def _normalised(cls, path: str) -> str:
         return plan_path(path)
+
+    @field_validator("plan_rules", mode="before")
+    @classmethod
+    def _any_case(cls, given: Any) -> Any:
+        return given.strip().lower() if isinstance(given, str) else given
 
     @field_validator("environments", mode="before")
     @classmethod
@@ -147,13 +155,13 @@ def _base_length(plan: Plan, own: PlanEnvironment, earlier: PlanEnvironment) -> 
     return int(earlier.paths[:1] == [first] and b"resource_registry" in plan.get(first or "", b""))
 
 
-def provided(plan: Plan) -> Plan:
+def provided(plan: Plan, is_tripleo: bool = True) -> Plan:
     """Give a tree that has no plan environment the one that it implies."""
     if PLAN_ENVIRONMENT in plan:
         return plan
     if LEGACY_FILE in plan:
         return from_legacy(plan, yaml_io.load(plan[LEGACY_FILE], LEGACY_FILE), LEGACY_FILE)
-    registry = [{"path": USUAL_REGISTRY}] if provides(plan, USUAL_REGISTRY) else []
+    registry = [{"path": USUAL_REGISTRY}] if is_tripleo and provides(plan, USUAL_REGISTRY) else []
     return replaced(
         plan, {"version": 1.0, "name": plan.name, "template": _ROOT_TEMPLATE, "environments": registry}
     )

@@ -15,7 +15,6 @@ from tripleo_actions.plan.secrets import Secrets
 VALUE_SECTIONS = ("derived_parameters", "parameter_defaults")
 
 _MAP_SECTIONS = (*VALUE_SECTIONS, "resource_registry")
-_WHOLE_SECTIONS = ("policy",)
 _PASSWORD_CHOICES = "passwords_from_environments"
 _TO_REMOVE = "To make the plan equal to the files, use --exact (the input exact)"
 
@@ -63,7 +62,7 @@ def with_settings(plan: Plan, earlier: Plan) -> Plan:
     """Keep the earlier settings that the plan's own file says nothing about."""
     old, own = environment.document(earlier), environment.document(plan)
     plan = environment.merged_over(plan, environment.load(earlier))
-    kept = {key: old[key] for key in _WHOLE_SECTIONS if key in old and key not in own}
+    kept = {}
     if (
         not own.get("template")
         and old.get("template")
@@ -124,9 +123,6 @@ def what_stays(plan: Plan, files: Files, request: site_request.Request) -> Itera
         yield from _staying(
             section, [name for name in values if name not in given], "and override any environment"
         )
-    for key in (now.model_extra or {}).keys() & {"policy"} - (own.model_extra or {}).keys():
-        if PLAN_ENVIRONMENT in files:
-            yield Problem(f"stays, though the files lack it. {_TO_REMOVE}", PLAN_ENVIRONMENT, field=key)
     for meta, path in site.taken_from(plan).items():
         if meta not in request.meta_files and meta in files and plan.get(meta) != files[meta]:
             yield Problem(f"stays the site's own, from {path}, in place of the tree's. {_TO_REMOVE}", meta)
@@ -150,13 +146,12 @@ def what_an_empty_file_loses(plan: Plan, earlier: Plan) -> Iterator[Problem]:
         yield Problem(f"is empty, so the plan loses {named(lost)}", PLAN_ENVIRONMENT)
 
 
-def lost_policy(plan: Plan, earlier: Plan) -> Iterator[Problem]:
-    if (
-        environment.load_if_valid(earlier)
-        and environment.document(earlier).get("policy")
-        and not environment.document(plan).get("policy")
-    ):
-        yield Problem("leaves the plan, since the files lack it", PLAN_ENVIRONMENT, field="policy")
+def kept_policy(plan: Plan, files: Files) -> Iterator[Problem]:
+    """Someone who deletes the key may mean to remove the policy."""
+    is_lacking = environment.document(settings_in(files)).get("policy") in (None, "")
+    if PLAN_ENVIRONMENT in files and is_lacking and environment.document(plan).get("policy"):
+        message = "stays, though the files lack it. To remove it, write `policy: {}`"
+        yield Problem(message, PLAN_ENVIRONMENT, field="policy")
 
 
 def what_a_release_replaces(

@@ -8,12 +8,10 @@ from cachetools import LRUCache, cached
 
 from overcloud_pack.errors import Problem
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import environment, keeping, layers, own_passwords
+from tripleo_actions.plan import environment, keeping, layers, own_passwords, rules
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.layers import DEFAULTS, PARAMETERS
 from tripleo_actions.plan.parsed import parsed, repeated_keys
-
-_TRIPLEO_ROOT = "overcloud.j2.yaml"
 
 
 def warnings(plan: Plan) -> list[Problem]:
@@ -45,7 +43,7 @@ def emptied(plan: Plan, earlier: Plan | None) -> list[Problem]:
 
 def refuse_new_faults(plan: Plan, earlier: Plan | None) -> None:
     """Refuse new strategies that Heat would refuse. python-tripleoclient deploys a TripleO tree with any."""
-    if _TRIPLEO_ROOT in plan or not (found := _refusals(plan)):
+    if (rules.TRIPLEO_ROOT in plan and not rules.is_plain(plan)) or not (found := _refusals(plan)):
         return
     had = (
         {(problem.file, problem.field) for problem in _refusals(earlier)}

@@ -8,7 +8,7 @@ from typing import Any
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError, Problem, suggestion
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import environment, links, strategies, templates
+from tripleo_actions.plan import environment, links, rules, strategies, templates
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.parsed import document, parsed
 
@@ -102,10 +102,20 @@ def _own_layers(settings: environment.PlanEnvironment, given: list[Layer]) -> li
 def value_sections(plan: Plan) -> dict[str, Any]:
     """`parameter_defaults` and `parameters` as Heat gets them. Strategies apply among the environments."""
     given = environments(plan)
-    usual, chosen = merged(layer.data for layer in given), by_strategy(plan, given).values
-    base = {section: usual.get(section, {}) | chosen[section] for section in VALUE_SECTIONS}
-    result = merged([base, *(layer.data for layer in _own_layers(environment.load(plan), given))])
-    return {section: result[section] for section in VALUE_SECTIONS if section in result}
+    usual, strategic = combine(plan, [layer.data for layer in given]), by_strategy(plan, given).values
+    own, whose = _own_layers(environment.load(plan), given), rules.of(plan)
+    result = {}
+    for section in VALUE_SECTIONS:
+        values = usual.get(section, {})
+        values = values | {name: value for name, value in strategic[section].items() if name in values}
+        for name, value in (entry for layer in own for entry in layer.section(section).items()):
+            # From release 14, a tree gives a strategy to the maps of which a site sets only a part.
+            merges = whose == "tripleo" or (whose == "tripleo-14" and name in strategic[section])
+            earlier = {name: values.get(name)}
+            values[name] = deep_merge(earlier, {name: value})[name] if merges else value
+        if values:
+            result[section] = values
+    return result
 
 
 def root_stack_name(plan: Plan) -> Any:
@@ -115,17 +125,40 @@ def root_stack_name(plan: Plan) -> Any:
 
 
 def by_strategy(plan: Plan, given: list[Layer]) -> strategies.Merged:
-    def mapped() -> Iterator[templates.Reference]:
-        resolver = templates.Resolver(plan)
-        for layer in given:
-            for link in links.of_registry(layer.data.get("resource_registry")):
-                yield resolver.resolve(link, layer.file)
+    types = cache(lambda: declared_types(plan, given))
+    return strategies.apply([layer.data for layer in given], VALUE_SECTIONS, lambda name: types().get(name))
 
-    @cache
-    def type_of(name: str) -> str | None:
-        return templates.declared_type(plan, name, environment.load(plan).template, mapped())
 
-    return strategies.apply([layer.data for layer in given], VALUE_SECTIONS, type_of)
+def declared_types(plan: Plan, given: list[Layer]) -> dict[str, str]:
+    """The parameters that Heat knows of when it merges these environments."""
+    resolver = templates.Resolver(plan)
+    mapped = (
+        resolver.resolve(link, layer.file)
+        for layer in given
+        for link in links.of_registry(layer.data.get("resource_registry"))
+    )
+    return templates.declared_types(plan, environment.load(plan).template, mapped)
+
+
+def combine(plan: Plan, environments: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """One environment out of several, under the plan's rules and with no strategy applied."""
+    return (merged if rules.of(plan) == "tripleo" else _merge_like_heat)(environments)
+
+
+def _merge_like_heat(environments: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """Heat takes a section's first occurrence as it is. Later entries replace whole, and null is ignored."""
+    result: dict[str, Any] = {}
+    for section, content in (entry for data in environments for entry in data.items()):
+        if not content or section == strategies.SECTION:
+            continue
+        earlier = result.get(section)
+        if isinstance(earlier, dict) and isinstance(content, dict):
+            result[section] = earlier | {key: value for key, value in content.items() if value is not None}
+        elif isinstance(earlier, list) and isinstance(content, list):
+            result[section] = earlier + [item for item in content if item not in earlier]
+        else:
+            result[section] = content
+    return result
 
 
 def merged(environments: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
@@ -154,7 +187,8 @@ def settings(plan: Plan) -> dict[str, Setting]:
         str(name): Setting(values[section][name], layer.source)
         for section in VALUE_SECTIONS
         for layer in stack
-        for name in layer.section(section)
+        for name, value in layer.section(section).items()
+        if name in values.get(section, ()) and (value is not None or values[section][name] is None)
     }
 
 

@@ -9,7 +9,7 @@ from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
 from overcloud_pack.values import same
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import shapes, yaml_edit
+from tripleo_actions.plan import rules, shapes, yaml_edit
 from tripleo_actions.plan.files import Files
 from tripleo_actions.plan.parsed import repeated_keys
 from tripleo_actions.plan.reading import Entry, Reading, read
@@ -51,7 +51,7 @@ class NamedList:
     check: Callable[[Any, Findings], None]
 
     def read(self, files: Files, path: str) -> Reading:
-        return read(files.get(path, b""), path, self.shape, self.check)
+        return read(rules.meta_file(files, path), path, self.shape, self.check)
 
     def load(self, files: Files, path: str) -> list[Entry]:
         return [shapes.plain(entry) for _, entry in self._usable(files, [path])[0].named()]

@@ -9,7 +9,7 @@ from typing import Any
 
 from overcloud_pack.errors import InvalidInput, Problem, suggestion
 from overcloud_pack.values import same
-from tripleo_actions.plan import environment, layers, passwords
+from tripleo_actions.plan import environment, layers, rules
 from tripleo_actions.plan.declared_secrets import declared
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.layers import DEFAULTS, PARAMETERS, Layer
@@ -18,7 +18,7 @@ KEY = "passwords_from_environments"
 
 
 def generated_names(plan: Plan) -> set[str]:
-    return {*passwords.NAMES, *declared(plan)}
+    return {*rules.generated_passwords(plan), *declared(plan)}
 
 
 def given(plan: Plan, section: str = DEFAULTS) -> dict[str, tuple[Any, Layer]]:

@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
 from overcloud_pack.yaml_io.values import MAX_DEPTH, MAX_VALUES
-from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.files import CAPABILITIES_MAP, NETWORK_DATA, ROLES_DATA, Files, Plan
 
 _CACHED_SOURCE_BYTES = 8 * 2**20
 # With its lines, a file takes some thirty times its size.
@@ -59,6 +59,22 @@ def as_template(content: bytes, path: str) -> dict[str, Any] | None:
             if isinstance(data, dict) and data.keys() & _VERSION_KEYS:
                 return data
     return None
+
+
+def is_foreign(files: Files, path: str) -> bool:
+    """Whether a file with the name of a meta file holds something else, and no source could need it."""
+    if path not in files or path not in (ROLES_DATA, NETWORK_DATA, CAPABILITIES_MAP):
+        return False
+    if any(other.endswith(".j2.yaml") for other in files):
+        return False
+    try:
+        data = _yaml(files[path], path)
+    except (InvalidFile, LimitExceeded):
+        return False
+    if path == CAPABILITIES_MAP:
+        return bool(data) and not (isinstance(data, dict) and "topics" in data)
+    is_named_list = isinstance(data, list) and any(isinstance(item, dict) and "name" in item for item in data)
+    return bool(data) and not is_named_list
 
 
 def repeated_keys(content: bytes, path: str) -> list[Problem]:

@@ -110,17 +110,16 @@ class Resolver:
         return File(path, template, tuple(references))
 
 
-def declared_type(plan: Plan, name: str, root: str, mapped: Iterable[Reference]) -> str | None:
-    """A parameter's type as Heat finds it when it merges: the root template's, or else the last one's."""
-    if root in plan and (found := _types(name, [Resolver(plan).file(root, True)])):
-        return found[0]
-    reach = Resolver(plan).follow([Reference(root, root, root, is_template=True), *mapped])
-    return next(reversed(_types(name, reach.files.values())), None)
-
-
-def _types(name: str, files: Iterable[File]) -> list[str]:
-    declared = (file.template.parameter_types for file in files if file.template)
-    return [types[name] for types in declared if name in types]
+def declared_types(plan: Plan, root: str, mapped: Iterable[Reference]) -> dict[str, str]:
+    """Each parameter's type as Heat finds it when it merges: the root template's, or else the last one's."""
+    files = Resolver(plan).follow([Reference(root, root, root, is_template=True), *mapped]).files
+    in_order = sorted(files.values(), key=lambda file: file.path == root)
+    return {
+        name: kind
+        for file in in_order
+        if file.template
+        for name, kind in file.template.parameter_types.items()
+    }
 
 
 @cached(LRUCache(32), key=lambda plan: plan.digest(LINKS_FILE), lock=Lock())

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.deploying import Site
-from tests.support.files import single_template
+from tests.support.files import TRIPLEO_RULES, single_template
 from tests.support.project import Project
 from tests.system.agents import wait_until
 
@@ -85,7 +85,7 @@ def test_a_loss_that_only_the_new_identifier_causes_is_shown(site):
         "key": {"type": SECRET, "properties": {"salt": {"get_param": "DeployIdentifier"}}},
     }
     parameters = {**WORDS, "DeployIdentifier": {"type": "string"}}
-    deployed(site, single_template(resources, parameters=parameters))
+    deployed(site, single_template(resources, parameters=parameters) | TRIPLEO_RULES)
     site.set(first="b")
     assert lost(site) == {"key": "would be replaced"}
 

@@ -8,6 +8,7 @@ import uuid
 import pytest
 import yaml
 
+from tests.support.files import TRIPLEO_RULES
 from tests.system.agents import server, wait_until, workflow
 from tests.system.cloud import Cloud
 from tests.system.faults import (
@@ -94,7 +95,7 @@ def run_three_times(cloud, records, action, **inputs):
 
 def test_a_repeated_task_makes_one_revision_and_one_stack_operation(cloud, records):
     plan = PlanUnderTest(cloud)
-    files = single_template(parameters={"AdminPassword": {"type": "string"}})
+    files = single_template(parameters={"AdminPassword": {"type": "string"}}) | TRIPLEO_RULES
     run_three_times(
         cloud, records, "tripleo.plan.import", container=plan.name, source_url=source(cloud, files)
     )

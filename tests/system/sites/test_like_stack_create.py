@@ -44,7 +44,7 @@ def by_stack_create(cloud, project, folder):
 
 def by_the_pack(cloud, project):
     plan = PlanUnderTest(cloud)
-    inputs = {"source_url": source(cloud, project.plan_files()), "generate_passwords": False}
+    inputs = {"source_url": source(cloud, project.plan_files())}
     if cloud.wait(plan.start(f"{PLANS}.create_deployment_plan", **inputs)).state != "SUCCESS":
         return None
     if cloud.wait(plan.start(f"{DEPLOYMENT}.deploy_plan")).state != "SUCCESS":
@@ -83,8 +83,7 @@ def test_heat_resolves_the_same_values(cloud, tmp_path, seeds):
     assert outcomes["equal"] > len(seeds) / 2
 
 
-def test_without_a_strategy_maps_merge_and_null_clears_as_in_tripleo(cloud, tmp_path):
-    """The pack differs here on purpose."""
+def test_without_a_strategy_a_later_map_replaces_and_null_is_ignored(cloud, tmp_path):
     files = {
         "main.yaml": b"heat_template_version: rocky\n"
         b"parameters: {Map: {type: json}, Text: {type: string, default: unset}}\n"
@@ -93,5 +92,4 @@ def test_without_a_strategy_maps_merge_and_null_clears_as_in_tripleo(cloud, tmp_
         "b.yaml": b"parameter_defaults: {Map: {b: 2}, Text: null}",
     }
     ours, theirs = both_ways(cloud, HeatProject(files, "main.yaml", ["a.yaml", "b.yaml"]), tmp_path)
-    assert ours == {"map": {"a": 1, "b": 2}, "text": "unset"}
-    assert theirs == {"map": {"b": 2}, "text": "first"}
+    assert ours == theirs == {"map": {"b": 2}, "text": "first"}

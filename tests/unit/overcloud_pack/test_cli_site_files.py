@@ -162,7 +162,8 @@ def test_a_folder_of_environments_goes_by_name_among_the_other_flags(push, memor
 
 def test_outside_files_of_one_name_stay_apart(push, memory, tmp_path):
     write(tmp_path, {f"{top}/env/a.yaml": f"parameter_defaults: {{{top}: 1}}\n" for top in ("X", "Y")})
-    write(tmp_path, {"tree/main.yaml": HEAD, "tree/site/env/a.yaml": "the tree's own"})
+    write(tmp_path, {"tree/main.yaml": HEAD + "parameters: {X: {type: number}, Y: {type: number}}\n"})
+    write(tmp_path, {"tree/site/env/a.yaml": "the tree's own"})
     push("tree", "-e", "X/env/a.yaml", "-e", "Y/env/a.yaml")
     assert {"X", "Y"} <= sent(memory).values.keys()
     assert plan_of(memory)["site/env/a.yaml"] == b"the tree's own"

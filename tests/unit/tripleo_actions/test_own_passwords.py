@@ -18,7 +18,7 @@ def site(**values):
 
 
 def files(values, **settings):
-    settings = {"environments": [{"path": "site.yaml"}], **settings}
+    settings = {"environments": [{"path": "site.yaml"}], "plan_rules": "tripleo", **settings}
     return {**single_template(), **site(**values), FILE: yaml.safe_dump(settings).encode()}
 
 

@@ -128,7 +128,7 @@ def test_setting_a_secret_as_an_input_works_with_a_warning(memory):
 
 
 def test_an_upload_takes_effect_whatever_its_names_and_is_then_removed(memory):
-    memory.create("lab", files(parameter_defaults={"DbPassword": "earlier"}))
+    memory.create("lab", files(parameter_defaults={"DbPassword": "earlier"}, plan_rules="tripleo"))
     inputs = upload(memory, f"\ufeffDbPassword: {MARKER}\r\nPin: 0123\r\nWord: no\r\n".encode())
     assert memory.run(SET, **inputs, dry_run=True)["names"] == ["DbPassword", "Pin", "Word"]
     result = memory.run(SET, **inputs)

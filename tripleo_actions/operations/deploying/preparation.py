@@ -12,7 +12,7 @@ from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import checked
 from tripleo_actions.operations.deploying import agents, records
-from tripleo_actions.plan import adopted, layers, networks, render, roles
+from tripleo_actions.plan import adopted, layers, networks, render, roles, rules
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployments
@@ -83,12 +83,15 @@ def request_for(
         built = continuity.as_the_stack_has_it(
             built, stacks.request_of(stack), tailored, call.cloud.swift.url
         )
-    return built.with_defaults(own | agents.request_values(call, plan, census))
+    added = ({} if rules.is_plain(plan) else own) | agents.request_values(call, plan, census)
+    return built.with_defaults(added) if added else built
 
 
 def _tailored(plan: Plan, stacks: Stacks, stack: Stack | None) -> Plan:
     """Render without the services that do nothing, and under the resource names that the stack has."""
-    registry = layers.merged(layer.data for layer in layers.layers(plan)).get("resource_registry", {})
+    registry = layers.combine(plan, (layer.data for layer in layers.layers(plan))).get(
+        "resource_registry", {}
+    )
     role_list, network_list = roles.load(plan), networks.load(plan)
     for role in role_list:
         if role.get("ServicesDefault"):

@@ -22,11 +22,14 @@ from tripleo_actions.plan import (
     ignore,
     keeping,
     kept_secrets,
+    lasting,
     layers,
     render,
     root_template,
+    rules,
     site,
     site_request,
+    spelling,
 )
 from tripleo_actions.plan.files import CAPABILITIES_MAP, PLAN_ENVIRONMENT, Files, Plan
 from tripleo_actions.plan.parsed import environment_data
@@ -56,6 +59,7 @@ class Intake:
     """Whether the files are those of the live stack of the plan's name."""
     whole_plan: bool = False
     """Whether the files are another plan's, which are taken as they are."""
+    creates: bool = False
     pushed: bool = False
     """Whether the files came with their request, as the command line sends them."""
 
@@ -70,7 +74,7 @@ def create(call: Call, edit: Edit, intake: Intake) -> Outcome:
         edit.container, call.task_key, filled=filled, dry_run=edit.dry_run
     ) as checkout:
         arrived, files = received(intake)
-        outcome = _take_in(call, checkout, edit, arrived, files)
+        outcome = _take_in(call, checkout, edit, replace(arrived, creates=True), files)
     if outcome.earlier is None:
         _note_upload(outcome, arrived, files, None)
     taken_over = [] if intake.adopts else _live_stack_warnings(call, edit.container)
@@ -156,14 +160,39 @@ def arranged(current: Plan, last_checked: Plan | None, files: Files, intake: Int
         if intake.keep_settings and PLAN_ENVIRONMENT in files and intake.plan_environment is None:
             plan = keeping.with_settings(plan, current)
         plan = keeping.with_passwords(plan, current)
-    plan = with_earlier_passwords(plan, last_checked)
+    plan = _with_rules(with_earlier_passwords(plan, last_checked), current, last_checked, files, intake)
     if not intake.whole_plan:
         plan = root_template.detected(plan)
+        if files or intake.creates:
+            spelling.refuse(plan, tolerated=_stored_faults(current, files))
         if intake.validate_stack and (problems := root_template.undecided(plan)):
             raise InvalidPlan("The plan has no root template", problems)
     if intake.request.parameters:
         plan = with_values(plan, intake.request.parameters)
     return environment.updated(plan, name=plan.name) if intake.rename else plan
+
+
+def _with_rules(plan: Plan, current: Plan, last_checked: Plan | None, files: Files, intake: Intake) -> Plan:
+    """A new plan records its rules, and no push changes those of a stored one."""
+    if intake.whole_plan and PLAN_ENVIRONMENT in files:
+        return plan
+    stored = current if environment.load_if_valid(current) else last_checked
+    if stored is None or (intake.creates and last_checked is None):
+        was_stored = environment.LEGACY_FILE in {*current, *files} and PLAN_ENVIRONMENT not in {
+            *current,
+            *files,
+        }
+        return plan if was_stored else rules.record_for_new_plan(plan)
+    plan = lasting.carry_over(plan, stored)
+    if rules.of(plan) != rules.of(stored):
+        cause = f"the plan's are {rules.of(stored)}. Switch them with set_rules, or remove this key"
+        raise InvalidPlan("A push does not switch rules", [Problem(cause, PLAN_ENVIRONMENT, field=rules.KEY)])
+    return plan
+
+
+def _stored_faults(current: Plan, files: Files) -> list[Problem]:
+    """What a stored plan has misspelt passes, until its file is sent again."""
+    return [problem for problem in spelling.faults(current) if problem.file not in files] if files else []
 
 
 def with_missing_secrets(call: Call, plan: Plan) -> Plan:
@@ -201,7 +230,8 @@ def _with_plan_environment(plan: Plan, earlier: Plan | None, intake: Intake) -> 
         )
     elif earlier and PLAN_ENVIRONMENT not in plan:
         plan = plan.changed({PLAN_ENVIRONMENT: earlier[PLAN_ENVIRONMENT]})
-    return environment.provided(compose.adopt(_with_sample(plan)))
+    plan = compose.adopt(_with_sample(plan))
+    return environment.provided(plan, rules.is_tripleo_tree(plan) or not intake.creates)
 
 
 def _with_sample(plan: Plan) -> Plan:
@@ -234,7 +264,7 @@ def _warnings(outcome: Outcome, files: Files, intake: Intake) -> Iterator[Proble
         yield from trees.undeclared(outcome.tree, list(request.parameters))
     if not before:
         return
-    yield from keeping.lost_policy(plan, before)
+    yield from keeping.kept_policy(plan, files)
     emptied = PLAN_ENVIRONMENT in files and not environment_data(files[PLAN_ENVIRONMENT], PLAN_ENVIRONMENT)
     if emptied or intake.plan_environment == {}:
         yield from keeping.what_an_empty_file_loses(plan, before)

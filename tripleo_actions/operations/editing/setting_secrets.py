@@ -11,7 +11,7 @@ from tripleo_actions import compose
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, edit_plan
-from tripleo_actions.plan import declared_secrets, environment, layers, passwords, secret_file
+from tripleo_actions.plan import declared_secrets, environment, layers, rules, secret_file
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store import uploads
@@ -78,7 +78,7 @@ def _require_removable(plan: Plan, names: Sequence[str], known: set[str]) -> Non
         Problem(f"is not set{suggestion(name, known)}", field=name) for name in names if name not in known
     ]:
         raise NotFound("Some secrets cannot be unset", unknown)
-    if generated := sorted({*names} & {*passwords.NAMES, *declared_secrets.declared(plan)}):
+    if generated := sorted({*names} & {*rules.generated_passwords(plan), *declared_secrets.declared(plan)}):
         problems = [
             Problem("would be generated again; use rotate_passwords", field=name) for name in generated
         ]

@@ -76,7 +76,7 @@ class Heat:
 
     def _validate(self, template, environment, **_):
         self.validations += 1
-        given = environment["parameter_defaults"]
+        given = environment.get("parameter_defaults", {})
         return {
             "Parameters": {
                 name: {

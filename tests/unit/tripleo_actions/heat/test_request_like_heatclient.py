@@ -13,18 +13,17 @@ from heatclient.common import template_utils
 from tests.support.heat_projects import generated
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.heat.request import build
-from tripleo_actions.plan import layer_checks
+from tripleo_actions.plan import layer_checks, rules
 from tripleo_actions.plan.files import Plan
 
 ACCOUNT = "https://swift.example.org/v1/AUTH_a"
-SECTIONS = ("parameters", "parameter_defaults")
 
 
 def by_heatclient(project, folder):
-    """What the client sends, and the environment as it merges it and as Heat does (None if it refuses)."""
+    """What the client sends, and the environment as Heat merges it (None if it refuses)."""
     files, template = template_utils.process_template_path(str(folder / project.template))
     listed, paths = [], [str(folder / path) for path in project.environments]
-    more, by_client = template_utils.process_multiple_environments_and_files(paths, env_list_tracker=listed)
+    more, _ = template_utils.process_multiple_environments_and_files(paths, env_list_tracker=listed)
     files = {url: text.decode() if isinstance(text, bytes) else text for url, text in (files | more).items()}
     by_heat = {}
     environment_format.default_for_missing(by_heat)
@@ -38,7 +37,7 @@ def by_heatclient(project, folder):
         environment_util.merge_environments(listed, files, by_heat, declared)
     except (HeatException, ValueError, TypeError, AttributeError):
         by_heat = None
-    return template, files, declared, by_client, by_heat, [json.loads(files[url]) for url in listed]
+    return template, files, by_heat
 
 
 def resolved(data, files, start):
@@ -58,42 +57,25 @@ def resolved(data, files, start):
     return json.dumps(inlined(data), sort_keys=True)
 
 
-def has_strategy(name, environments):
-    for data in environments:
-        strategies = data.get("parameter_merge_strategies", {})
-        if name in strategies or (
-            "default" in strategies and any(name in data.get(each, {}) for each in SECTIONS)
-        ):
-            return True
-    return False
-
-
 def compare(seed, folder):
-    project = generated(seed, plain_maps=True)
+    project = generated(seed)
     try:
-        template, files, declared, by_client, by_heat, environments = by_heatclient(
-            project, project.write(folder)
-        )
+        template, files, by_heat = by_heatclient(project, project.write(folder))
     except (TypeError, AttributeError):
         # The client crashes when it merges a map into something else.
         return "no answer"
-    plan = Plan("web").changed(project.plan_files())
+    plan = rules.record_for_new_plan(Plan("web").changed(project.plan_files()))
     if by_heat is None:
         with pytest.raises(InvalidPlan, match="Heat refuses to merge"):
             layer_checks.refuse_new_faults(plan, None)
         return "refused by both"
     layer_checks.refuse_new_faults(plan, None)
     ours = build(plan, ACCOUNT)
-    mapped = ours.environment.get("resource_registry", {})
-    assert resolved([ours.template, mapped], ours.files, f"{ACCOUNT}/web/") == resolved(
-        [template, by_heat["resource_registry"]], files, f"{folder.as_uri()}/"
+    environment = dict(ours.environment)
+    environment_format.default_for_missing(environment)
+    assert resolved([ours.template, environment], ours.files, f"{ACCOUNT}/web/") == resolved(
+        [template, by_heat], files, f"{folder.as_uri()}/"
     )
-    for section in SECTIONS:
-        sent = ours.environment.get(section, {})
-        for name in declared:
-            # On purpose: without a strategy, maps merge as they do in the client and in TripleO.
-            expected = (by_heat if has_strategy(name, environments) else by_client).get(section, {}).get(name)
-            assert json.dumps(sent.get(name), sort_keys=True) == json.dumps(expected, sort_keys=True), name
     return "equal"
 
 

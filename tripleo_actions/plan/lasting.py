@@ -1,0 +1,18 @@
+"""The settings that no change loses by leaving them out: a plan's rules and its policy."""
+
+from tripleo_actions.plan import environment, policy, rules
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+
+
+def carry_over(plan: Plan, earlier: Plan | None, going_back: bool = False) -> Plan:
+    """When going back, the old files bring the rules that they were written for, but not their policy."""
+    if earlier is None or earlier.digest(PLAN_ENVIRONMENT) == plan.digest(PLAN_ENVIRONMENT):
+        return plan
+    if environment.load_if_valid(earlier) is None or environment.load_if_valid(plan) is None:
+        return plan
+    old, new = environment.document(earlier), environment.document(plan)
+    if going_back:
+        keys = [policy.KEY]
+    else:
+        keys = [key for key in (rules.KEY, policy.KEY) if new.get(key) in (None, "")]
+    return environment.updated(plan, **{key: old[key] for key in keys if old.get(key)})

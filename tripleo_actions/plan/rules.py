@@ -1,0 +1,59 @@
+"""Whose rules turn a plan's files into a request: plain Heat's, or those of a TripleO client."""
+
+import re
+
+from tripleo_actions.plan import environment, passwords
+from tripleo_actions.plan.environment import USUAL_REGISTRY, Rules
+from tripleo_actions.plan.files import ROLES_DATA, Files, Plan
+from tripleo_actions.plan.parsed import is_foreign
+
+KEY = "plan_rules"
+TRIPLEO_ROOT = "overcloud.j2.yaml"
+# TripleO's rules add these to every request.
+ADDED_NAMES = ("RootStackName", "DeployIdentifier", "UpdateIdentifier", "StackAction")
+
+# No file of an installed tree has its release, but 14 was the first to use this version of HOT.
+_SINCE_14 = re.compile(rb"(?m)^heat_template_version: *['\"]?(wallaby|2021-04-16)")
+
+
+def of(plan: Plan) -> Rules:
+    """A plan that records none was stored when all plans had TripleO's."""
+    settings = environment.load_if_valid(plan)
+    return (settings and settings.plan_rules) or "tripleo"
+
+
+def is_plain(plan: Plan) -> bool:
+    return of(plan) == "heat"
+
+
+def generated_passwords(plan: Plan) -> passwords.Recipes:
+    """Those that the plan gets without declaring them."""
+    return {} if is_plain(plan) else passwords.TRIPLEO
+
+
+def is_tripleo_tree(files: Files) -> bool:
+    if TRIPLEO_ROOT in files:
+        return True
+    return ROLES_DATA in files and not is_foreign(files, ROLES_DATA)
+
+
+def for_files(files: Files) -> Rules:
+    if not is_tripleo_tree(files):
+        return "heat"
+    is_late = environment.provides(files, USUAL_REGISTRY) and _SINCE_14.search(files.get(TRIPLEO_ROOT, b""))
+    return "tripleo-14" if is_late else "tripleo"
+
+
+def record_for_new_plan(plan: Plan) -> Plan:
+    """Files that have TripleO's passwords come from a stored plan, and must deploy what it did."""
+    settings = environment.load(plan)
+    if settings.plan_rules:
+        return plan
+    was_stored = len(settings.passwords.keys() & passwords.NAMES) > len(passwords.NAMES) / 2
+    return environment.updated(plan, **{KEY: "tripleo" if was_stored else for_files(plan)})
+
+
+def meta_file(files: Files, path: str) -> bytes:
+    """In a plain plan, a file that only has the name of one of TripleO's is like any other."""
+    is_ordinary = isinstance(files, Plan) and is_plain(files) and is_foreign(files, path)
+    return b"" if is_ordinary else files.get(path, b"")
