@@ -26,7 +26,7 @@ _COLOURS = {
         "RUNNING",
         "PROGRESS",
     ),
-    "warning": ("awaiting_approval", "stale", "SUSPENDED"),
+    "warning": ("awaiting_approval", "stale", "SUSPENDED", "UNCONFIGURED"),
 }
 _STATES = {
     "DEPLOY_SUCCESS": "Deployed",

@@ -5,7 +5,7 @@ description: Deploying a plan through Heat.
 workflows:
   deploy_plan:
     description: |
-      Create or update the plan's stack from one revision, and wait for Heat.
+      Create or update the plan's stack from one revision, wait for Heat, and run the plan's steps.
 
       - container: The plan's name, which is also its container's and its stack's.
       - revision: A revision of the plan. Defaults to the newest.
@@ -15,12 +15,14 @@ workflows:
       - skip_deploy_identifier: Send an empty DeployIdentifier, so that unchanged resources are left
         alone.
       - wait: With false, return as soon as Heat accepts.
+      - run_steps: Run the plan's steps after the stack, if it has any and `wait` is true.
       - leave_open: Leave the deployment's record for the caller's configuration steps to finish.
       - run_validations: Accepted for TripleO's clients. It must be false: the pack does not run Ansible.
       - config_download: Accepted for TripleO's clients. It must be false: the pack does not run Ansible.
       - ssh_network: Accepted for TripleO's clients, and not used.
       - deployment_options: Accepted for TripleO's clients, and not used.
       - preview_id: Do what this preview showed, or fail with StalePreview.
+      - preview_unread: Nobody has read the preview, so refuse what a deployment without one would.
       - deployment_id: The id of the record that an earlier task of this deployment began.
       - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
@@ -35,12 +37,14 @@ workflows:
       - allow_destroy: false
       - skip_deploy_identifier: false
       - wait: true
+      - run_steps: true
       - leave_open: false
       - run_validations: false
       - config_download: false
       - ssh_network: ctlplane
       - deployment_options: {}
       - preview_id: null
+      - preview_unread: false
       - deployment_id: null
       - skip_leaving: null
       - queue_name: tripleo
@@ -61,10 +65,11 @@ workflows:
       message: <% $.result.message %>
       revision: <% $.revision %>
       deployment_id: <% $.deployment_id %>
-      stack_status: <% $.result.stack_status %>
-      outputs: <% $.result.get(outputs) %>
-      warnings: <% $.result.warnings %>
-      tempurl: <% $.result.get(tempurl) %>
+      stack_status: <% $.stack.stack_status %>
+      outputs: <% $.stack.get(outputs) %>
+      warnings: <% $.stack.warnings %>
+      results: <% $.result.get(results) %>
+      tempurl: <% $.result.get(tempurl) or $.stack.get(tempurl) %>
     tasks:
       begin:
         action: tripleo.deployment.begin
@@ -75,12 +80,15 @@ workflows:
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
           wait: <% $.wait %>
+          run_steps: <% $.run_steps %>
+          leave_open: <% $.leave_open %>
           approval: <% $.approval %>
           run_validations: <% $.run_validations %>
           config_download: <% $.config_download %>
           ssh_network: <% $.ssh_network %>
           deployment_options: <% $.deployment_options %>
           preview_id: <% $.preview_id %>
+          preview_unread: <% $.preview_unread %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
@@ -160,6 +168,7 @@ workflows:
           credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
+          stack: <% pack_result() %>
         on-success:
           - wait_for_stack: <% $.order.wait %>
       wait_for_stack:
@@ -170,12 +179,14 @@ workflows:
           credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
+          stack: <% pack_result() %>
         retry:
           count: 1000000
           delay: <% pack_backoff() %>
           continue-on: <% pack_pending() %>
         on-success:
           - retire_agents: <% $.result.get(retires) %>
+          - configure: <% $.order.get(runs_steps) and not $.result.get(retires) %>
       retire_agents:
         action: tripleo.configuration.after_stack
         input:
@@ -193,6 +204,31 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
+        on-success:
+          - configure: <% $.order.get(runs_steps) %>
+      configure:
+        workflow: tripleo.configuration.v1.run_steps
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+        on-success: record_success
+        on-error: record_failure
+      record_success:
+        action: tripleo.configuration.finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        publish:
+          result: <% pack_result() %>
+      record_failure:
+        action: tripleo.configuration.finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          failure: <% pack_failure().message %>
+          credentials: <% $.credentials %>
+        on-complete: fail(msg=<% pack_failure().message %>)
   deploy_and_configure:
     description: |
       Deploy the plan with an agent on each server, wait for the agents, and run the plan's configuration
@@ -206,6 +242,7 @@ workflows:
       - skip_deploy_identifier: Send an empty DeployIdentifier, so that unchanged resources are left
         alone.
       - preview_id: Do what this preview showed, or fail with StalePreview.
+      - preview_unread: Nobody has read the preview, so refuse what a deployment without one would.
       - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
@@ -219,6 +256,7 @@ workflows:
       - allow_destroy: false
       - skip_deploy_identifier: false
       - preview_id: null
+      - preview_unread: false
       - skip_leaving: null
       - queue_name: tripleo
     vars:
@@ -254,6 +292,7 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           approval: <% $.approval %>
           preview_id: <% $.preview_id %>
+          preview_unread: <% $.preview_unread %>
           configures: true
           credentials: <% $.credentials %>
         publish:
@@ -340,7 +379,7 @@ workflows:
         on-complete: fail(msg=<% pack_failure().message %>)
   undeploy_plan:
     description: |
-      Delete the plan's stack and its servers' agents. The plan stays.
+      Delete the plan's stack and its servers' agents, with an approval if the policy requires one.
 
       - container: The plan's name, which is also its container's and its stack's.
       - timeout: Minutes that Heat may take.
@@ -375,12 +414,33 @@ workflows:
         input:
           container: <% $.container %>
           timeout: <% $.timeout %>
+          can_wait: true
           credentials: <% $.credentials %>
         publish:
           deployment_id: <% pack_result().deployment_id %>
+          has_agents: <% bool(pack_result().retired_agents) %>
         on-success:
-          - leave: <% bool(pack_result().retired_agents) %>
-          - undeploy: <% not pack_result().retired_agents %>
+          - await_approval: <% pack_result().approval %>
+          - leave: <% not pack_result().approval and $.has_agents %>
+          - undeploy: <% not pack_result().approval and not $.has_agents %>
+      await_approval:
+        action: std.noop
+        pause-before: true
+        on-success:
+          publish:
+            global:
+              credentials: <% pack_credentials(lasting => true) %>
+          next: confirm_approval
+      confirm_approval:
+        action: tripleo.deployment.confirm_approval
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success:
+          - leave: <% pack_result().approved and $.has_agents %>
+          - undeploy: <% pack_result().approved and not $.has_agents %>
+          - await_approval: <% not pack_result().approved %>
       leave:
         action: tripleo.configuration.before_stack
         input:
@@ -598,7 +658,7 @@ workflows:
 
       - container: The plan's name, which is also its container's and its stack's.
       - deployment_id: The id of a deployment's record. Needed only if several are waiting.
-      - rollback: Have Heat undo the update so far. A stack's creation cannot be undone.
+      - rollback: Have Heat undo the update so far, if it is updating the stack.
       - reason: Why, for the deployment's record.
       - timeout: Minutes that Heat may take.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
@@ -738,6 +798,7 @@ workflows:
       deployment_status: <% $.result.deployment_status %>
       awaiting_approval: <% $.result.awaiting_approval %>
       paused_resources: <% $.result.paused_resources %>
+      can_cancel: <% $.result.can_cancel %>
       tempurl: <% $.result.tempurl %>
     tasks:
       get:

@@ -619,15 +619,17 @@ workflows:
           delay: 0
   delete_deployment_plan:
     description: |
-      Delete a plan with its history and exports. A plan whose stack lives is refused.
+      Delete a plan with its history and exports. A plan whose stack lives needs keep_stack.
 
       - container: The plan's name, which is also its container's and its stack's.
+      - keep_stack: Leave the plan's stack to Heat, with its servers and their agents.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
       - tripleo-common-managed
     input:
       - container: overcloud
+      - keep_stack: false
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>
@@ -643,15 +645,17 @@ workflows:
       result: null
     output:
       status: SUCCESS
-      message: Plan deleted.
+      message: <% $.deleted %>
     tasks:
       check:
         action: tripleo.plan.check_deletable
         input:
           container: <% $.container %>
+          keep_stack: <% $.keep_stack %>
           credentials: <% $.credentials %>
         publish:
           retired: <% pack_result().retired_agents %>
+          deleted: <% pack_result().message %>
         on-success:
           - retire_agents: <% $.retired %>
           - delete: <% not $.retired %>
@@ -665,6 +669,7 @@ workflows:
         action: tripleo.plan.delete
         input:
           container: <% $.container %>
+          keep_stack: <% $.keep_stack %>
           credentials: <% $.credentials %>
   list_roles:
     description: |

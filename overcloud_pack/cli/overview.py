@@ -14,7 +14,12 @@ from overcloud_pack.client import Client, Plans
 Entry = Mapping[str, Any]
 Graph = tuple[list[Box], list[Link]]
 
-_STATE_STYLES = {"DEPLOY_SUCCESS": "green", "DEPLOY_FAILED": "red", "UNDEPLOY_FAILED": "red"}
+_STATE_STYLES = {
+    "DEPLOY_SUCCESS": "green",
+    "UNCONFIGURED": "yellow",
+    "DEPLOY_FAILED": "red",
+    "UNDEPLOY_FAILED": "red",
+}
 
 
 def _servers(count: Any) -> str:

@@ -72,23 +72,32 @@ class Execution:
         return self.error and self.error["code"]
 
 
-def deploy_plan(execution, approval=False, preview_id=None, wait=True, leave_open=False, **target):
-    begun = execution.task("begin", approval=approval, preview_id=preview_id, **target)
+def deploy_plan(
+    execution, approval=False, preview_id=None, wait=True, leave_open=False, preview_unread=False, **target
+):
+    choices = {"approval": approval, "preview_id": preview_id, "preview_unread": preview_unread}
+    begun = execution.task("begin", run_steps=False, **choices, **target)
     own, target = {"deployment_id": begun["deployment_id"]}, {**target, "revision": begun["revision"]}
     yield
     execution.preview = execution.task("preview", **own, **target)
-    approved = not begun["approval"]
-    while not approved:
-        execution.mistral.put(execution.id, "PAUSED")
-        yield
-        approved = execution.task("confirm_approval", **own)["approved"]
+    yield from _approval(execution, begun, own)
     yield
     result = execution.task("deploy", leave_open=leave_open, **own, **target)
     return (yield from _waited(execution, "poll", own)) if wait else result
 
 
+def _approval(execution, begun, own):
+    approved = not begun["approval"]
+    while not approved:
+        execution.mistral.put(execution.id, "PAUSED")
+        yield
+        approved = execution.task("confirm_approval", **own)["approved"]
+
+
 def undeploy_plan(execution):
-    own = {"deployment_id": execution.task("begin_undeploy")["deployment_id"]}
+    begun = execution.task("begin_undeploy", can_wait=True)
+    own = {"deployment_id": begun["deployment_id"]}
+    yield from _approval(execution, begun, own)
     yield
     execution.task("undeploy", **own)
     return (yield from _waited(execution, "poll", own))
@@ -99,12 +108,14 @@ def cancel_deployment(execution, **inputs):
     return (yield from _waited(execution, "poll_cancel", own))
 
 
-def delete_plan(execution):
-    if agents := execution.task("tripleo.plan.check_deletable")["retired_agents"]:
+def delete_plan(execution, **inputs):
+    checked = execution.task("tripleo.plan.check_deletable", **inputs)
+    if agents := checked["retired_agents"]:
         yield
         ServerRecords(execution.project.swift, execution.container).forget(agents)
     yield
-    execution.task("tripleo.plan.delete")
+    execution.task("tripleo.plan.delete", **inputs)
+    return checked
 
 
 def one_task(action):
@@ -199,4 +210,6 @@ class Site:
         return self.status()["deployments"][0]
 
     def stored(self):
-        return [self.project.objects(self.name + suffix) for suffix in ("", ".revisions")]
+        """All but the claim, which a deployment takes before its preview can refuse it."""
+        files, history = (self.project.objects(self.name + suffix) for suffix in ("", ".revisions"))
+        return [files, {name: content for name, content in history.items() if not name.startswith("holder/")}]

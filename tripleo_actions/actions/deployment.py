@@ -46,6 +46,9 @@ Chosen = Annotated[
 Reason = Annotated[
     str | None, Verbatim, Field(max_length=1000, description="Why, for the deployment's record.")
 ]
+LeaveOpen = Annotated[
+    bool, Field(description="Leave the deployment's record for the caller's configuration steps to finish.")
+]
 AlsoPlan = Annotated[
     PlanName | None, Field(description="Another name for `plan`, as other workflows have it.")
 ]
@@ -118,7 +121,14 @@ def begin(
     preview_id: Annotated[
         str | None, Field(description="Do what this preview showed, or fail with StalePreview.")
     ] = None,
+    preview_unread: Annotated[
+        bool, Field(description="Nobody has read the preview, so refuse what a deployment without one would.")
+    ] = False,
     configures: Annotated[bool, Field(description="Configuration steps will follow the stack.")] = False,
+    run_steps: Annotated[
+        bool, Field(description="Run the plan's steps after the stack, if it has any and `wait` is true.")
+    ] = True,
+    leave_open: LeaveOpen = False,
     deployment_id: Begun = None,
 ) -> dict[str, Any]:
     """Claim the plan with the deployment's record, fix the revision, and parse what workflows branch on."""
@@ -130,7 +140,9 @@ def begin(
         target.order(),
         approval=approval,
         preview_id=preview_id,
+        preview_unread=preview_unread,
         configures=configures,
+        run_steps=run_steps and wait and not leave_open,
         deployment_id=deployment_id,
     )
     return {**deployment.begin(call, order), "wait": wait}
@@ -178,18 +190,16 @@ def confirm_approval(call: Call, container: PlanName, deployment_id: DeploymentI
 def deploy(
     call: Call,
     target: Target,
-    leave_open: Annotated[
-        bool,
-        Field(description="Leave the deployment's record for the caller's configuration steps to finish."),
-    ] = False,
+    leave_open: LeaveOpen = False,
     deployment_id: Begun = None,
 ) -> dict[str, Any]:
     """Have Heat create or update the stack from one revision. Does not wait."""
     record = deployment.deploy(
         call, replace(target.order(), configures=leave_open, deployment_id=deployment_id)
     )
+    left = " Its steps are not run." if record.steps_pending and not record.configures else ""
     return {
-        "message": f"Heat is deploying revision {record.revision} of plan {target.container}.",
+        "message": f"Heat is deploying revision {record.revision} of plan {target.container}.{left}",
         "deployment_id": record.id,
         "revision": record.revision,
         "stack_status": record.stack_status,
@@ -198,10 +208,19 @@ def deploy(
 
 
 @action
-def begin_undeploy(call: Call, container: PlanName = DEFAULT_PLAN, timeout: Minutes = 240) -> dict[str, Any]:
+def begin_undeploy(
+    call: Call,
+    container: PlanName = DEFAULT_PLAN,
+    timeout: Minutes = 240,
+    can_wait: Annotated[bool, Field(description="The workflow pauses if the result has `approval`.")] = False,
+) -> dict[str, Any]:
     """Claim the plan with the undeployment's record, unless its policy protects anything in the stack."""
-    record = undeployment.begin(call, container, timeout)
-    return {"deployment_id": record.id, "retired_agents": ServerRecords(call.cloud.swift, container).agents()}
+    record = undeployment.begin(call, container, timeout, can_wait)
+    return {
+        "deployment_id": record.id,
+        "approval": record.state == "awaiting_approval",
+        "retired_agents": ServerRecords(call.cloud.swift, container).agents(),
+    }
 
 
 @action
@@ -249,7 +268,7 @@ def cancel(
     container: PlanName,
     deployment_id: Chosen = None,
     rollback: Annotated[
-        bool, Field(description="Have Heat undo the update so far. A stack's creation cannot be undone.")
+        bool, Field(description="Have Heat undo the update so far, if it is updating the stack.")
     ] = False,
     reason: Reason = None,
 ) -> dict[str, Any]:

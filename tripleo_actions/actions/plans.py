@@ -222,16 +222,23 @@ def list_plans(call: Call) -> list[str]:
     return plans_of(call).names()
 
 
+KeepStack = Annotated[
+    bool, Field(description="Leave the plan's stack to Heat, with its servers and their agents.")
+]
+
+
 @action
-def check_deletable(call: Call, container: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
+def check_deletable(
+    call: Call, container: PlanName = DEFAULT_PLAN, keep_stack: KeepStack = False
+) -> dict[str, Any]:
     """Fail unless the plan exists and has no stack. Names the agents that it still has."""
-    return {"retired_agents": removal.check(call, container)}
+    return removal.check(call, container, keep_stack)
 
 
 @action
-def delete_plan(call: Call, container: PlanName) -> None:
+def delete_plan(call: Call, container: PlanName, keep_stack: KeepStack = False) -> None:
     """Delete a plan with its history and exports. An absent plan is no error."""
-    removal.delete(call, container)
+    removal.delete(call, container, keep_stack)
 
 
 def _fetcher(call: Call, source_url: str | None) -> Callable[[], Files] | None:

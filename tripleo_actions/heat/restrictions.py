@@ -1,7 +1,7 @@
 """Tells Heat itself to refuse the replacement of chosen resources."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
@@ -34,3 +34,15 @@ def restricted(request: Request, paths: Iterable[Sequence[str]]) -> Request:
         given = entries.get(_KEY) or []
         entries[_KEY] = sorted({"replace", *([given] if isinstance(given, str) else given)})
     return replace(request, environment={**request.environment, "resource_registry": registry})
+
+
+def restricted_paths(environment: Mapping[str, Any]) -> list[str]:
+    """The resources that a stack's environment forbids Heat to replace."""
+    found, waiting = [], [("", (environment.get("resource_registry") or {}).get("resources") or {})]
+    for parent, entries in waiting:
+        for name, entry in entries.items():
+            if isinstance(entry, dict):
+                waiting.append((f"{parent}{name}/", entry))
+                if "replace" in (entry.get(_KEY) or ()):
+                    found.append(f"{parent}{name}")
+    return found

@@ -9,6 +9,9 @@ from swiftclient.exceptions import ClientException
 
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.store import names
+from tripleo_actions.store.manifest import FIRST_LINEAGE
+
+INHERITED = "tripleo-common"
 
 _QUOTAS = {"x-container-meta-quota-bytes": "bytes", "x-container-meta-quota-count": "objects"}
 
@@ -41,6 +44,23 @@ class Container:
         return self._header(names.DESCRIPTION).partition(" ")[2] or None
 
     @property
+    def origin(self) -> str:
+        return self._header(names.ORIGIN)
+
+    @property
+    def is_undescribed(self) -> bool:
+        """Whether tripleo-common or release 0.1 marked it, and no later release has changed the plan."""
+        return self.is_marked and not self.lineage and not self.origin
+
+    @property
+    def stack_id(self) -> str | None:
+        return self._header(names.STACK).partition(" ")[0] or None
+
+    @property
+    def stack_has_policy(self) -> bool:
+        return self._header(names.STACK).endswith(" policy")
+
+    @property
     def quota(self) -> str:
         limits = [f"{self._header(key)} {unit}" for key, unit in _QUOTAS.items() if self._header(key)]
         return f"the quota of container {self.name} ({' and '.join(limits)})" if limits else "Swift's quota"
@@ -55,8 +75,15 @@ class Container:
         """Create and describe the container, unless it says this already."""
         if not self.is_marked or (self.lineage, self.layout) != (lineage, layout):
             wanted = {names.PLAN_MARKER: "plan", names.DESCRIPTION: f"{lineage} {layout}"}
+            if self.is_undescribed and lineage != FIRST_LINEAGE:
+                wanted[names.ORIGIN] = INHERITED
             swift.put_container(self.name, wanted)
             self.headers = {**(self.headers or {}), **wanted}
+
+    def note_stack(self, swift: Swift, stack_id: str, has_policy: bool) -> None:
+        wanted = f"{stack_id} policy" if has_policy else stack_id
+        if self.is_marked and self._header(names.STACK) != wanted:
+            swift.put_container(self.name, {names.STACK: wanted})
 
     def _header(self, key: str) -> str:
         return (self.headers or {}).get(key, "")

@@ -1,14 +1,15 @@
 """The record of each deployment and undeployment, kept beside the plan's revisions."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime, timezone
+from itertools import islice
 from typing import Any, Literal
 
 from pydantic import BaseModel, model_validator
 
 from overcloud_pack.errors import NotFound
 from overcloud_pack.services.swift import Swift
-from tripleo_actions.plan.policy import Approval
+from tripleo_actions.plan.policy import Approval, Policy
 from tripleo_actions.store import names
 from tripleo_actions.store.documents import COUNTED_ID, Documents
 from tripleo_actions.store.history import note_change
@@ -16,6 +17,8 @@ from tripleo_actions.store.history import note_change
 FORMAT = 2
 
 _FIRST_PAGE = 50
+_CLAIM = "claim"
+_ENTRANT = names.HOLDER_PREFIX + "entrant"
 
 Operation = Literal["deploy", "undeploy", "adopt", "delete"]
 Outcome = Literal["SUCCESS", "FAILED", "CANCELLED", "REJECTED", "STALE"]
@@ -64,6 +67,10 @@ class Deployment(BaseModel):
     decided_in: str | None = None
     """The task that approved, rejected or cancelled it, so that a repeat finds its own work."""
     approval: Approval = "none"
+    policy: Policy | None = None
+    """That of its revision, which may be lost while the stack lives. Release 0.2 did not store it."""
+    of_newest: bool = True
+    """Whether its revision was the plan's newest."""
     started_at: datetime
     approved_at: datetime | None = None
     sent_at: datetime | None = None
@@ -80,6 +87,8 @@ class Deployment(BaseModel):
     """The members that each group will have afterwards, by the group's path."""
     stack_before: str | None = None
     """The stack's version when this began."""
+    stack_id_before: str | None = None
+    """The stack that an undeployment was allowed to delete. Empty if there was none."""
     follows: str | None = None
     """The record of the deployment that the stack was running then."""
     stack_id: str | None = None
@@ -90,6 +99,8 @@ class Deployment(BaseModel):
     """What became of the stack."""
     configures: bool = False
     """Whether configuration steps follow the stack, and so decide the outcome."""
+    steps_pending: bool = False
+    """Whether its revision has steps that it has not run to their end."""
     retires: bool = False
     """Whether agents are removed after the stack operation, which needs the plan held until then."""
     finished_at: datetime | None = None
@@ -109,6 +120,16 @@ class Deployment(BaseModel):
     def reached_heat(self) -> bool:
         return bool(self.stack_changed_at or self.stack_id)
 
+    @property
+    def was_cleared(self) -> bool:
+        """Whether it passed its preview and its approval, and so may have touched servers or the stack."""
+        previewed = self.operation == "undeploy" or (self.operation == "deploy" and self.preview is not None)
+        return bool(self.sent_at or (previewed and (self.approval == "none" or self.approved_by)))
+
+    @property
+    def left_heat_working(self) -> bool:
+        return (self.stack_status or "").endswith("_IN_PROGRESS")
+
     def changed(self, **fields: Any) -> "Deployment":
         return self.model_copy(update=fields)
 
@@ -116,27 +137,79 @@ class Deployment(BaseModel):
         return self.changed(state=_FINAL_STATES[outcome], finished_at=now(), outcome=outcome, message=message)
 
 
+class Claim(BaseModel):
+    """The ids of the records that may be unfinished. It is read by name, since a listing may lack any."""
+
+    format: int = 1
+    newest: str | None = None
+    holders: list[str] = []
+    """In the order in which they took the plan. The last to do any work stays until the next has."""
+    waiting: list[str] = []
+    """Proposals, which hold nothing."""
+
+
 class Deployments:
     def __init__(self, swift: Swift, plan_name: str) -> None:
         self._swift, self._plan_name = swift, plan_name
         self._container = names.history_container(plan_name)
         self.documents = Documents(swift, self._container, names.DEPLOYMENTS_PREFIX, Deployment)
+        self.claims = Documents(swift, self._container, names.HOLDER_PREFIX, Claim)
+
+    def claim(self, entrant: str | None = None) -> Claim:
+        """A writer that lost its lock may have overwritten the claim, but not the `entrant` who beat it."""
+        claim = self.claims.get_if_whole(_CLAIM) or self._claim_from_records()
+        # A node of release 0.2 writes records, and no claim.
+        listed = filter(COUNTED_ID.fullmatch, reversed(self.documents.ids(_FIRST_PAGE)))
+        newer = (name for name in listed if claim.newest is None or name[:10] <= claim.newest[:10])
+        unclaimed = [name for name in newer if name != claim.newest and name not in claim.waiting]
+        holders = list(dict.fromkeys(filter(None, [*claim.holders, *unclaimed, entrant])))
+        return Claim(
+            newest=min(filter(None, [claim.newest, *holders]), default=None),
+            holders=holders,
+            waiting=[name for name in claim.waiting if name not in holders],
+        )
+
+    def put_claim(self, claim: Claim) -> None:
+        self.claims.put(_CLAIM, claim)
+
+    def stop_waiting(self, deployment_id: str) -> None:
+        if deployment_id in (claim := self.claim()).waiting:
+            claim.waiting.remove(deployment_id)
+            self.put_claim(claim)
+
+    def entrant(self) -> str | None:
+        """The last record to set out to claim the plan."""
+        stored = self._swift.get(self._container, _ENTRANT)
+        name = stored.content.decode(errors="replace") if stored else ""
+        return name if COUNTED_ID.fullmatch(name) else None
+
+    def enter(self, deployment_id: str) -> None:
+        self._swift.put(self._container, _ENTRANT, deployment_id.encode())
 
     def newest_ids(self, limit: int | None = None) -> list[str]:
-        return self.documents.ids(limit)
+        return sorted(filter(COUNTED_ID.fullmatch, {*self.documents.ids(limit), *self._claimed_ids()}))[
+            :limit
+        ]
 
     def newest(self, limit: int) -> list[Deployment]:
         return list(self.newest_first(limit))
 
-    def newest_first(self, limit: int | None = None) -> Iterator[Deployment]:
+    def newest_first(self, limit: int | None = None, but_for: Collection[str] = ()) -> Iterator[Deployment]:
         """Reads each record only when it is reached."""
-        ids = self.newest_ids(limit or _FIRST_PAGE)
-        yield from filter(None, map(self.get, ids))
-        if not limit and len(ids) == _FIRST_PAGE:
-            yield from filter(None, (self.get(each) for each in self.newest_ids() if each > ids[-1]))
+        return islice(
+            filter(None, (self.get(name) for name in self._all_ids() if name not in but_for)), limit
+        )
 
     def id_for(self, task: str) -> str:
-        return self.documents.id_for(task)
+        return self.documents.id_for(task, self._claimed_ids())
+
+    def has(self, deployment_id: str | None) -> bool:
+        """Whether the record is there, whole or not."""
+        is_id = deployment_id and COUNTED_ID.fullmatch(deployment_id)
+        return bool(is_id and self._swift.get(self._container, f"{names.DEPLOYMENTS_PREFIX}{deployment_id}"))
+
+    def get_all(self, ids: Iterable[str]) -> list[Deployment]:
+        return list(filter(None, map(self.get, ids)))
 
     def get(self, deployment_id: str | None) -> Deployment | None:
         """A damaged record must not keep the plan from being deployed, undeployed or deleted."""
@@ -155,3 +228,21 @@ class Deployments:
 
     def remove(self, deployment_id: str) -> None:
         self.documents.remove([deployment_id])
+
+    def _all_ids(self) -> Iterator[str]:
+        yield from (first := self.newest_ids(_FIRST_PAGE))
+        if len(first) == _FIRST_PAGE:
+            yield from (name for name in self.newest_ids() if name > first[-1])
+
+    def _claimed_ids(self) -> list[str]:
+        claim = self.claims.get_if_whole(_CLAIM)
+        return [*filter(None, [claim.newest]), *claim.holders, *claim.waiting] if claim else []
+
+    def _claim_from_records(self) -> Claim:
+        """Those back to the last that changed the stack. That change made any older proposal stale."""
+        found: list[str] = []
+        for record in self.newest_first():
+            found.insert(0, record.id)
+            if record.reached_heat:
+                break
+        return Claim(newest=min(found, default=None), holders=found)

@@ -10,6 +10,10 @@ PLAN_MARKER = "x-container-meta-usage-tripleo"
 DELETING_MARKER = "x-container-meta-overcloud-pack-deleting"
 DESCRIPTION = "x-container-meta-overcloud-pack-plan"
 """The plan's lineage and layout, for when its history is lost."""
+ORIGIN = "x-container-meta-overcloud-pack-origin"
+"""Tells a plan that tripleo-common made from one that a client filled, which look alike."""
+STACK = "x-container-meta-overcloud-pack-stack"
+"""The id of the plan's stack, and whether it is under a policy, for when the records are lost."""
 EXPORTS = "plan-exports"
 BACKUPS = "overcloud-pack.backups"
 
@@ -19,6 +23,7 @@ WRITER = "writer"
 CLAIMS_PREFIX = "claims/"
 SET_ASIDE_PREFIX = "damaged/"
 DEPLOYMENTS_PREFIX = "deployments/"
+HOLDER_PREFIX = "holder/"
 SERVERS_PREFIX = "servers/"
 RECORDS = (DEPLOYMENTS_PREFIX, SERVERS_PREFIX)
 BACKED_UP = (LOG_PREFIX, *RECORDS)
@@ -31,9 +36,12 @@ def history_container(plan: str) -> str:
     return f"{plan}.revisions"
 
 
-def side_containers(plan: str) -> list[str]:
-    """Our own, and those that tripleo-common keeps beside a plan."""
-    return [f"{plan}-messages", f"{plan}-swift-rings", history_container(plan)]
+def side_containers(plan: str) -> dict[str, re.Pattern[str]]:
+    """Those that tripleo-common keeps beside a plan, and the names of the objects that it puts there."""
+    return {
+        f"{plan}-messages": re.compile(r"deployment_status\.yaml|tripleo\.[\w.]+/[\d_:-]+\.yaml"),
+        f"{plan}-swift-rings": re.compile(r"swift-rings\.tar\.gz(-\d+)?"),
+    }
 
 
 def export_object(plan: str, revision: int | None, with_passwords: bool, task: str = "") -> str:

@@ -9,7 +9,7 @@ from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import PlanExists, PlanNotFound
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.container import Container
+from tripleo_actions.store.container import INHERITED, Container
 from tripleo_actions.store.history import History, note_change
 
 _READ_TRIES = 5
@@ -71,25 +71,28 @@ class Plans:
     def create_container(self, name: str) -> None:
         """An empty plan for a client to fill."""
         with self.starting(name, task="", filled=False):
-            self._swift.put_container(name, {names.PLAN_MARKER: "plan"})
+            self._swift.put_container(name, {names.PLAN_MARKER: "plan", names.ORIGIN: "overcloud-pack"})
             note_change(name, None, self._execution, "its container is created")
 
     def check_removable(self, name: str) -> None:
         """Raise unless something of the plan is left. Nothing of it need be whole."""
         container = self.container(name)
-        if not container.is_marked and (container.headers is not None or not self._has_history(name)):
+        if not container.is_marked and (container.headers is not None or not self.has_history(name)):
             raise self.not_found(container)
 
-    def delete(self, name: str, guard: Callable[[], None]) -> None:
+    def delete(self, name: str, guard: Callable[[], object]) -> None:
         """Remove the plan unless `guard` raises. An absent plan is removed already."""
         with self.lock(name):
-            if self._swift.container_headers(name) is None and not self._has_history(name):
+            if self._swift.container_headers(name) is None and not self.has_history(name):
                 return
             self.check_removable(name)
             guard()
             head = History(self._swift, name).mark().head
+            origin = INHERITED if self.is_inherited(name) else "overcloud-pack"
             # The plan is gone from here on; a crash leaves only litter, which the next try clears.
-            self._swift.put_container(name, {names.PLAN_MARKER: "plan", names.DELETING_MARKER: "true"})
+            self._swift.put_container(
+                name, {names.PLAN_MARKER: "plan", names.DELETING_MARKER: "true", names.ORIGIN: origin}
+            )
             note_change(name, head.number if head else None, self._execution, "deleted with its history")
             self._remove(name)
 
@@ -104,7 +107,7 @@ class Plans:
 
     def not_found(self, container: Container) -> PlanNotFound:
         name = container.name
-        survives = not container.is_being_deleted and self._has_history(name)
+        survives = not container.is_being_deleted and self.has_history(name)
         if container.headers is not None and not container.is_marked:
             hint = " The history of one survives; repair_plan makes it that plan again." if survives else ""
             return PlanNotFound(f"Container {name} is not a plan.{hint}")
@@ -113,14 +116,34 @@ class Plans:
         others = (other for other in self._swift.containers() if "." not in other and other != name)
         return PlanNotFound(f"Plan {name} does not exist{suggestion(name, others)}.")
 
-    def _has_history(self, name: str) -> bool:
+    def has_history(self, name: str) -> bool:
         return History(self._swift, name).tip().head is not None
 
-    def _remove(self, name: str) -> None:
-        for side in map(self.container, names.side_containers(name)):
+    def is_inherited(self, name: str) -> bool:
+        """Whether tripleo-common made the plan."""
+        container = self.container(name)
+        return container.origin == INHERITED or (container.is_undescribed and not self.has_history(name))
+
+    def foreign_side_containers(self, name: str) -> list[str]:
+        """Those with the name of a side container that deleting the plan leaves."""
+        return [side for side, _, is_all in self._side_objects(name) if not is_all]
+
+    def _side_objects(self, name: str) -> Iterator[tuple[str, list[str], bool]]:
+        """Each side container, what tripleo-common put there for this plan, and whether that is all."""
+        for side, pattern in names.side_containers(name).items():
             # Plan "web-messages" is no side container of plan "web".
-            if side.headers is not None and not side.is_marked:
-                self._swift.remove_container(side.name)
+            if (found := self.container(side)).headers is not None and not found.is_marked:
+                listed = [entry.name for entry in self._swift.listing(side) or []]
+                inherited = self.is_inherited(name)
+                own = list(filter(pattern.fullmatch, listed)) if inherited else []
+                yield side, own, inherited and own == listed
+
+    def _remove(self, name: str) -> None:
+        for side, own, is_all in self._side_objects(name):
+            self._swift.delete_many(side, own)
+            if is_all:
+                self._swift.remove_container(side)
+        self._swift.remove_container(names.history_container(name))
         exports = self._swift.listing(names.EXPORTS, prefix=f"{name}.") or []
         self._swift.delete_many(names.EXPORTS, [export.name for export in exports])
         self._swift.remove_container(name)

@@ -4,7 +4,7 @@ description: Deploying a plan through Heat.
 
 workflows:
   deploy_plan:
-    description: Create or update the plan's stack from one revision, and wait for Heat.
+    description: Create or update the plan's stack from one revision, wait for Heat, and run the plan's steps.
     tags: [tripleo-common-managed]
     input:
       - container
@@ -14,12 +14,14 @@ workflows:
       - allow_destroy: false
       - skip_deploy_identifier: false
       - wait: true
+      - run_steps: true
       - leave_open: false
       - run_validations: false
       - config_download: false
       - ssh_network: ctlplane
       - deployment_options: {}
       - preview_id: null
+      - preview_unread: false
       - deployment_id: null
       - skip_leaving: null
       - queue_name: tripleo
@@ -31,10 +33,11 @@ workflows:
       message: <% $.result.message %>
       revision: <% $.revision %>
       deployment_id: <% $.deployment_id %>
-      stack_status: <% $.result.stack_status %>
-      outputs: <% $.result.get(outputs) %>
-      warnings: <% $.result.warnings %>
-      tempurl: <% $.result.get(tempurl) %>
+      stack_status: <% $.stack.stack_status %>
+      outputs: <% $.stack.get(outputs) %>
+      warnings: <% $.stack.warnings %>
+      results: <% $.result.get(results) %>
+      tempurl: <% $.result.get(tempurl) or $.stack.get(tempurl) %>
     tasks:
       begin:
         action: tripleo.deployment.begin
@@ -45,12 +48,15 @@ workflows:
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
           wait: <% $.wait %>
+          run_steps: <% $.run_steps %>
+          leave_open: <% $.leave_open %>
           approval: <% $.approval %>
           run_validations: <% $.run_validations %>
           config_download: <% $.config_download %>
           ssh_network: <% $.ssh_network %>
           deployment_options: <% $.deployment_options %>
           preview_id: <% $.preview_id %>
+          preview_unread: <% $.preview_unread %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
@@ -126,7 +132,7 @@ workflows:
           leave_open: <% $.leave_open %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% pack_result() %>}
+        publish: {result: <% pack_result() %>, stack: <% pack_result() %>}
         on-success:
           - wait_for_stack: <% $.order.wait %>
       wait_for_stack:
@@ -135,10 +141,11 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish: {result: <% pack_result() %>}
+        publish: {result: <% pack_result() %>, stack: <% pack_result() %>}
         retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
         on-success:
           - retire_agents: <% $.result.get(retires) %>
+          - configure: <% $.order.get(runs_steps) and not $.result.get(retires) %>
       retire_agents:
         action: tripleo.configuration.after_stack
         input:
@@ -153,6 +160,30 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
+        on-success:
+          - configure: <% $.order.get(runs_steps) %>
+      configure:
+        workflow: tripleo.configuration.v1.run_steps
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+        on-success: record_success
+        on-error: record_failure
+      record_success:
+        action: tripleo.configuration.finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        publish: {result: <% pack_result() %>}
+      record_failure:
+        action: tripleo.configuration.finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          failure: <% pack_failure().message %>
+          credentials: <% $.credentials %>
+        on-complete: fail(msg=<% pack_failure().message %>)
 
   deploy_and_configure:
     description: >-
@@ -167,6 +198,7 @@ workflows:
       - allow_destroy: false
       - skip_deploy_identifier: false
       - preview_id: null
+      - preview_unread: false
       - skip_leaving: null
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials(lasting => true) %>}
@@ -193,6 +225,7 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           approval: <% $.approval %>
           preview_id: <% $.preview_id %>
+          preview_unread: <% $.preview_unread %>
           configures: true
           credentials: <% $.credentials %>
         publish:
@@ -277,7 +310,7 @@ workflows:
         on-complete: fail(msg=<% pack_failure().message %>)
 
   undeploy_plan:
-    description: Delete the plan's stack and its servers' agents. The plan stays.
+    description: Delete the plan's stack and its servers' agents, with an approval if the policy requires one.
     tags: [tripleo-common-managed]
     input:
       - container
@@ -296,12 +329,32 @@ workflows:
         input:
           container: <% $.container %>
           timeout: <% $.timeout %>
+          can_wait: true
           credentials: <% $.credentials %>
         publish:
           deployment_id: <% pack_result().deployment_id %>
+          has_agents: <% bool(pack_result().retired_agents) %>
         on-success:
-          - leave: <% bool(pack_result().retired_agents) %>
-          - undeploy: <% not pack_result().retired_agents %>
+          - await_approval: <% pack_result().approval %>
+          - leave: <% not pack_result().approval and $.has_agents %>
+          - undeploy: <% not pack_result().approval and not $.has_agents %>
+      await_approval:
+        action: std.noop
+        pause-before: true
+        on-success:
+          # Mistral goes on as whoever resumed it, so the rest needs their credentials.
+          publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
+          next: confirm_approval
+      confirm_approval:
+        action: tripleo.deployment.confirm_approval
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        on-success:
+          - leave: <% pack_result().approved and $.has_agents %>
+          - undeploy: <% pack_result().approved and not $.has_agents %>
+          - await_approval: <% not pack_result().approved %>
       leave:
         action: tripleo.configuration.before_stack
         input:
@@ -434,6 +487,7 @@ workflows:
       - deployment_status
       - awaiting_approval
       - paused_resources
+      - can_cancel
       - tempurl
 
   get_deployment_log:

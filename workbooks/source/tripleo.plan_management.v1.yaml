@@ -102,25 +102,29 @@ workflows:
         retry: {count: 0, delay: 0}
 
   delete_deployment_plan:
-    description: Delete a plan with its history and exports. A plan whose stack lives is refused.
+    description: Delete a plan with its history and exports. A plan whose stack lives needs keep_stack.
     tags: [tripleo-common-managed]
     input:
       - container: overcloud
+      - keep_stack: false
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
     output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
       status: SUCCESS
-      message: Plan deleted.
+      message: <% $.deleted %>
     tasks:
       # Apart from the deletion, whose retry must not take its own work for a missing plan.
       check:
         action: tripleo.plan.check_deletable
         input:
           container: <% $.container %>
+          keep_stack: <% $.keep_stack %>
           credentials: <% $.credentials %>
-        publish: {retired: <% pack_result().retired_agents %>}
+        publish:
+          retired: <% pack_result().retired_agents %>
+          deleted: <% pack_result().message %>
         on-success:
           - retire_agents: <% $.retired %>
           - delete: <% not $.retired %>
@@ -134,6 +138,7 @@ workflows:
         action: tripleo.plan.delete
         input:
           container: <% $.container %>
+          keep_stack: <% $.keep_stack %>
           credentials: <% $.credentials %>
 
   list_roles:

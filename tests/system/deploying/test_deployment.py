@@ -250,7 +250,9 @@ def test_a_new_plan_adopts_the_passwords_of_a_live_stack(cloud):
     stack = settled(cloud, plan.name)
     cookie = cloud.heat.resources.get(stack.identifier, "RabbitCookie").attributes["value"]
     assert {**live, "RabbitCookie": cookie}.items() <= plan.create(files).data()["passwords"].items()
-    assert plan.deploy()["outputs"] == {"login": "admin:******"}
+    assert "adopt_stack" in plan.fail(DEPLOY)["message"]
+    takeover = plan.run(f"{DEPLOYMENT}.preview_plan")["preview_id"]
+    assert plan.deploy(preview_id=takeover)["outputs"] == {"login": "admin:******"}
 
 
 def test_switching_the_neutron_driver_needs_force(cloud):

@@ -272,13 +272,14 @@ def test_the_layout_switches_either_way_and_workflows_work_on_both(plan):
 
 
 @pytest.mark.smoke
-def test_delete_removes_side_containers_and_exports_but_no_other_plan(plan, cloud):
+def test_delete_removes_exports_but_no_other_plan_and_no_container_of_the_users(plan, cloud):
     plan.create(single_template()).export()
     neighbour = PlanUnderTest(cloud, f"{plan.name}-messages").create(single_template())
     cloud.swift.put_container(f"{plan.name}-swift-rings")
     cloud.swift.put_object(f"{plan.name}-swift-rings", "rings", b"")
-    plan.run(DELETE)
-    assert containers(cloud, plan.name) == [neighbour.name, f"{neighbour.name}.revisions"]
+    rings = f"{plan.name}-swift-rings"
+    assert rings in plan.run(DELETE)["message"]
+    assert containers(cloud, plan.name) == [neighbour.name, f"{neighbour.name}.revisions", rings]
     assert cloud.swift.get_container("plan-exports", prefix=plan.name)[1] == []
     assert plan.fail(DELETE)["code"] == "PlanNotFound"
     assert cloud.action("tripleo.plan.delete", container=plan.name) is None

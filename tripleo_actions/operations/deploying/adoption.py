@@ -10,9 +10,10 @@ from tripleo_actions.heat.request import Request, template_in
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import plans_of
-from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.deploying import ownership, records
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.plan import adopted, links
+from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store.deployments import Deployments
 
 
@@ -64,10 +65,16 @@ def _templates(sent: Request) -> dict[str, dict[str, Any]]:
 
 
 def _record(call: Call, stack: Stack, revision: int, message: str) -> None:
-    """The stack has no tag of ours, so the record names it by its id."""
+    """The stack has no tag of this plan's, so the record names it by its id."""
     deployments = Deployments(call.cloud.swift, stack.name)
     with plans_of(call).lock(stack.name):
         record = records.new(call, deployments.id_for(call.task_key), "adopt", "in_heat", 0).changed(
-            revision=revision, stack_id=stack.id, stack_changed_at=stack.changed_at, stack_status=stack.status
+            revision=revision,
+            stack_id=stack.id,
+            stack_changed_at=stack.changed_at,
+            stack_status=stack.status,
+            follows=stack.deployment_id,
+            policy=Policy(),
         )
         deployments.put(record.finished("SUCCESS", message))
+        ownership.note(call, stack.name, stack, Policy())

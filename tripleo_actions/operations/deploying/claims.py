@@ -1,44 +1,92 @@
-"""A deployment's record is the one claim on its plan. Call these under the plan's lock."""
+"""One deployment at a time holds a plan. Call these under the plan's lock.
+
+The claim names the records that may be at work, and a record holds the plan while `records.is_live`.
+"""
 
 from itertools import takewhile
 
+from overcloud_pack.errors import Busy
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentInProgress
-from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.deploying import records
-from tripleo_actions.store.deployments import Deployment, Deployments
+from tripleo_actions.store.deployments import Claim, Deployment, Deployments
 from tripleo_actions.store.previews import Previews
 
 _DOING = {"deploy": "deploying", "undeploy": "undeploying", "delete": "deleting", "adopt": "adopting"}
 
 
 def refuse_if_held(call: Call, container: str, own_id: str | None = None) -> list[Deployment]:
-    """Raise while another execution deploys, undeploys or deletes the plan. Returns the current records.
+    """Raise while another execution deploys, undeploys or deletes the plan. Returns the claim's holders.
 
     A deployment that awaits approval holds nothing, and nor does one whose execution has ended.
     """
-    current = list(records.current(Deployments(call.cloud.swift, container)))
-    for record in current:
+    deployments = Deployments(call.cloud.swift, container)
+    holders = deployments.get_all(deployments.claim(deployments.entrant()).holders)
+    _refuse_others(call, container, holders, own_id)
+    return holders
+
+
+def take(call: Call, container: str, record: Deployment, stack: Stack | None) -> None:
+    """Store the record as the plan's holder.
+
+    The lock may be lost, so this is fenced as a revision is: name yourself the entrant, read the claim,
+    write it, and go on only if you are still the entrant. Of two that overlap, at most one does.
+    """
+    deployments = Deployments(call.cloud.swift, container)
+    entrant_before = deployments.entrant()
+    deployments.enter(record.id)
+    claim = deployments.claim(entrant_before)
+    # A proposal changes nothing, so it need not read the others, of which there may be many.
+    unread = claim.waiting if record.approval != "none" and not record.approved_by else []
+    stored = deployments.get_all(name for name in (*claim.waiting, *claim.holders) if name not in unread)
+    _refuse_others(call, container, stored, record.id)
+    others = records.settle(call, deployments, stack, (other for other in stored if other.id != record.id))
+    waiting = [other.id for other in others if other.state == "awaiting_approval"]
+    last_attempt = [other for other in others if other.was_cleared][-1:]
+    holders = [other.id for other in others if other in last_attempt or _is_open(other)]
+    newest = min(record.id, claim.newest or record.id)
+    earlier = deployments.get(record.id) if record.approved_by else None
+    deployments.put_claim(Claim(newest=newest, holders=[*holders, record.id], waiting=[*unread, *waiting]))
+    deployments.put(record)
+    if deployments.entrant() != record.id:
+        if earlier:
+            deployments.put(earlier)
+        else:
+            deployments.remove(record.id)
+        raise Busy(f"Another execution claimed plan {container} at the same moment.")
+
+
+def _is_open(record: Deployment) -> bool:
+    return (record.outcome is None and record.state != "awaiting_approval") or record.left_heat_working
+
+
+def _refuse_others(call: Call, container: str, stored: list[Deployment], own_id: str | None) -> None:
+    for record in stored:
         own = record.id == own_id or record.workflow_execution == call.workflow_execution_id
         if not own and record.state != "awaiting_approval" and records.is_live(call, record):
             raise DeploymentInProgress(
                 f"{record.user} is {_DOING[record.operation]} plan {container}, in execution "
                 f"{record.execution}. Wait for it to end, or run cancel_deployment."
             )
-    return current
 
 
-def needed_revisions(call: Call, container: str) -> set[int]:
-    """The revisions that the stack may be running, and those that approvals and previews still wait on."""
+def needed_records(call: Call, container: str) -> list[Deployment]:
+    """Those that say what the stack may be running, what is under way, and what was rejected."""
     deployments, stack = Deployments(call.cloud.swift, container), Stacks(call.cloud).find(container)
     needed = [deployments.get(stack.deployment_id if stack else None), records.running_on(deployments, stack)]
     for stored in deployments.newest_first(records.RECENT):
-        record = records.settled(call, stored, stack)
-        if record.outcome in (None, "SUCCESS"):
+        if (record := records.settled(call, stored, stack)).outcome == "SUCCESS":
             needed.append(record)
-        if record.outcome == "SUCCESS":
             break
-    revisions = {record.revision for record in needed if record} | _previewed(call, container)
+    current = (records.settled(call, record, stack) for record in records.current(deployments))
+    needed += [record for record in current if record.outcome is None]
+    return [*filter(None, needed), *records.rejected(deployments)]
+
+
+def needed_revisions(call: Call, container: str) -> set[int]:
+    """Those of the needed records, and those that previews still wait on."""
+    revisions = {record.revision for record in needed_records(call, container)} | _previewed(call, container)
     return {revision for revision in revisions if revision}
 
 
@@ -48,5 +96,5 @@ def _previewed(call: Call, container: str) -> set[int | None]:
     newest = next(previews, None)
     if newest is None:
         return set()
-    of_same_head = [newest, *takewhile(lambda each: each.head == newest.head, previews)]
-    return {each.revision for each in of_same_head if not each.used_by}
+    of_same_head = [newest, *takewhile(lambda preview: preview.head == newest.head, previews)]
+    return {preview.revision for preview in of_same_head if not preview.used_by}

@@ -1,27 +1,33 @@
 """Approving, rejecting and cancelling a plan's deployment."""
 
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from overcloud_pack.errors import Busy, Forbidden, InvalidInput, NotFound
+from overcloud_pack.errors import Busy, Forbidden, InvalidInput, NotFound, PackError
 from overcloud_pack.framework.action import Call
-from tripleo_actions.errors import DeploymentRefused, StalePreview
+from overcloud_pack.services.service_errors import translated
+from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, StalePreview
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
-from tripleo_actions.operations.deploying import claims, previews, records
+from tripleo_actions.operations.deploying import claims, previews, records, status
 from tripleo_actions.store.deployments import Deployment, Deployments, now
 from tripleo_actions.store.previews import Previews
 
 # Heat starts a rollback only after it has answered, and a second one at that moment would empty the stack.
 _ONE_ROLLBACK_IN = timedelta(minutes=1)
+_ROLLBACK_BEGINS_IN_SECONDS = 10
+# A step that was sent just before a cancel may still start on its server for so long.
+_STEPS_START_IN = timedelta(seconds=6)
 _STOPPABLE = ("CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS")
 
 
 def approve(call: Call, container: str, deployment_id: str | None) -> dict[str, Any]:
     """The execution goes on with the approver's credentials."""
     try:
-        with plans_of(call).editing(container):
+        with plans_of(call).lock(container):
             record = _waiting(call, container, deployment_id)
             if record.decided_in != call.task_key:
                 if not _may_approve(call, record):
@@ -34,9 +40,7 @@ def approve(call: Call, container: str, deployment_id: str | None) -> dict[str, 
         _resume(call, record)
         raise stale from None
     _resume(call, record)
-    return _result(
-        record, f"Revision {record.revision} of plan {container} is approved, and is being deployed."
-    )
+    return _result(record, f"{_describe(record, container)} is approved, and goes on.")
 
 
 def confirm(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
@@ -55,54 +59,89 @@ def confirm(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
 
 def reject(call: Call, container: str, deployment_id: str | None, reason: str | None) -> dict[str, Any]:
     """The execution is resumed, and ends with DeploymentRejected."""
-    with plans_of(call).editing(container):
+    deployments = Deployments(call.cloud.swift, container)
+    with plans_of(call).lock(container):
         record = _waiting(call, container, deployment_id)
         if record.decided_in != call.task_key:
             record = _stopped(call, record).finished("REJECTED", _told(call, "rejected", reason))
-            Deployments(call.cloud.swift, container).put(record)
+            deployments.put(record)
+        deployments.stop_waiting(record.id)
     _resume(call, record)
-    return _result(record, f"The deployment of revision {record.revision} of plan {container} is rejected.")
+    return _result(record, f"{_describe(record, container)} is rejected.")
 
 
 def cancel(
     call: Call, container: str, deployment_id: str | None, rollback: bool, reason: str | None
 ) -> dict[str, Any]:
     stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, container)
-    with plans_of(call).editing(container):
+    with plans_of(call).lock(container):
         stack = stacks.find(container)
         record = _to_cancel(call, container, deployment_id, stack)
+        if record.operation == "undeploy" and record.sent_at:
+            raise DeploymentRefused(
+                f"Heat has begun to delete stack {container}, and cannot stop. The undeployment goes on."
+            )
         in_heat = stack is not None and _can_stop(record, stack)
-        if rollback and record.decided_in != call.task_key:
-            _require_rollback_possible(record, stack, in_heat)
+        rolls_back = rollback and in_heat and stack is not None and stack.action == "UPDATE"
         asked = record.rollback_asked_at is not None and now() < record.rollback_asked_at + _ONE_ROLLBACK_IN
         record = _stopped(call, records.with_stack(record, stack))
         if record.outcome is None:
-            record = record.finished("CANCELLED", _told(call, "cancelled", reason))
-        if in_heat and rollback and not asked:
+            message = _told(call, "cancelled", reason)
+            if rollback and not rolls_back:
+                message = f"{message.rstrip('.')}. {_why_no_rollback(record, in_heat)}"
+            record = record.finished("CANCELLED", message)
+        if rolls_back and not asked:
             record = record.changed(rollback_asked_at=now())
-        deployments.put(record)
+        is_stored = _try_to_store(deployments, record)
         if stack and in_heat and not asked:
-            stacks.stop(stack, rollback)
+            stacks.stop(stack, rolls_back)
+            if rolls_back and not is_stored:
+                _await_rollback(stacks, stack)
     execution = record.workflow_execution or record.execution
     if execution and call.cloud.mistral.is_running(execution):
         call.cloud.mistral.cancel(execution, str(record.message))
+    if not is_stored:
+        call.warnings.append(f"Swift did not take the record of the cancellation. {record.message}")
     return _result(record, str(record.message))
 
 
 def poll_cancel(call: Call, container: str, deployment_id: str, minutes: int) -> dict[str, Any]:
-    """Done once Heat has stopped or rolled back, or after `minutes`."""
-    stack = Stacks(call.cloud).find(container)
-    record = records.update(call, container, deployment_id, lambda each: records.settled(call, each, stack))
+    """Done once Heat has stopped or rolled back and no step can start, or after `minutes`."""
+    stack, deployments = Stacks(call.cloud).find(container), Deployments(call.cloud.swift, container)
+    with plans_of(call).lock(container):
+        stored = deployments.require(deployment_id)
+        if (record := records.settled(call, stored, stack)) != stored:
+            _try_to_store(deployments, record)
     working = stack is not None and stack.in_progress and stack.deployment_id == record.id
-    since = record.rollback_asked_at or record.finished_at or record.started_at
+    since = stored.rollback_asked_at or stored.finished_at or stored.started_at
+    sent_steps = record.was_cleared and (record.steps_pending or record.retires)
     became = f"Stack {container} is {stack.status}." if stack else "There is no stack."
-    if record.operation == "undeploy" and record.sent_at:
-        became += " Heat cannot stop a deletion. Undeploy again to remove the agents."
+    if stack and working:
+        became = status.describe_work(call, stack)
+    why = (
+        f"{stored.message} " if stored.state == "cancelled" else f"The {record.operation}ment is cancelled. "
+    )
+    busy = working or (sent_steps and now() < since + _STEPS_START_IN)
     return {
-        **_result(record, f"The {record.operation}ment is cancelled. {became}"),
-        "done": not working or now() > since + timedelta(minutes=minutes),
+        **_result(record, f"{why.rstrip('. ')}. {became}"),
+        "done": not busy or now() > since + timedelta(minutes=minutes),
         "stack_status": stack and stack.status,
     }
+
+
+def _try_to_store(deployments: Deployments, record: Deployment) -> bool:
+    """Heat must stop even when nothing can be written. The record is then settled from Mistral's state."""
+    with suppress(PackError), translated():
+        deployments.put(record)
+        return True
+    return False
+
+
+def _await_rollback(stacks: Stacks, stack: Stack) -> None:
+    """No record says that a rollback was asked for, so the lock is held until the stack itself does."""
+    deadline = time.monotonic() + _ROLLBACK_BEGINS_IN_SECONDS
+    while stacks.find(stack.name) == stack and time.monotonic() < deadline:
+        time.sleep(0.2)
 
 
 def _waiting(call: Call, container: str, deployment_id: str | None) -> Deployment:
@@ -132,17 +171,24 @@ def _to_cancel(call: Call, container: str, deployment_id: str | None, stack: Sta
     ):
         if found and found[0].operation in ("deploy", "undeploy"):
             return _only(found, container)
-    foreign = stack is not None and stack.in_progress
-    hint = " The pack did not start what its stack is doing: use `openstack stack cancel`." if foreign else ""
-    raise NotFound(f"Plan {container} has no deployment to cancel.{hint}")
+    if stack and stack.in_progress:
+        if Deployments(call.cloud.swift, container).has(stack.deployment_id) and stack.action == "ROLLBACK":
+            raise DeploymentInProgress(status.describe_work(call, stack))
+        raise NotFound(f"Plan {container} has no deployment to cancel. {status.describe_work(call, stack)}")
+    raise NotFound(f"Plan {container} has no deployment to cancel.")
 
 
 def _candidates(
     call: Call, container: str, deployment_id: str | None, stack: Stack | None
 ) -> list[Deployment]:
+    """Each one that is open, the stack's own, and the newest, among which a repeat finds its work."""
+    plans_of(call).check_removable(container)
     deployments = Deployments(call.cloud.swift, container)
-    stored = [deployments.require(deployment_id)] if deployment_id else deployments.newest(records.SHOWN)
-    return [records.settled(call, record, stack) for record in stored]
+    if deployment_id:
+        return [records.settled(call, deployments.require(deployment_id), stack)]
+    claim, tag = deployments.claim(), stack.deployment_id if stack else None
+    ids = {*claim.holders, *claim.waiting, *deployments.newest_ids(records.SHOWN), *filter(None, [tag])}
+    return [records.settled(call, record, stack) for record in deployments.get_all(sorted(ids))]
 
 
 def _only(found: Iterable[Deployment], container: str) -> Deployment:
@@ -164,11 +210,9 @@ def _may_approve(call: Call, record: Deployment) -> bool:
 def _approved(call: Call, container: str, record: Deployment) -> Deployment:
     """Needs the plan's lock. From here on the record holds the plan again."""
     deployments = Deployments(call.cloud.swift, container)
-    preview = Previews(call.cloud.swift, container).get(record.preview_id)
+    stack = Stacks(call.cloud).find(container)
     try:
-        if record.state == "stale" or preview is None:
-            raise StalePreview(record.message or "The plan was replaced after the preview. Deploy it again.")
-        previews.require_same_stack(call, preview, Stacks(call.cloud).find(container))
+        _require_fresh(call, container, record, stack)
     except StalePreview as stale:
         deployments.put(record.finished("STALE", stale.message))
         raise
@@ -177,20 +221,34 @@ def _approved(call: Call, container: str, record: Deployment) -> Deployment:
     record = record.changed(
         state="provisioning", user=user, approved_by=user, approved_at=now(), decided_in=call.task_key
     )
-    deployments.put(record)
+    claims.take(call, container, record, stack)
     return record
 
 
-def _require_rollback_possible(record: Deployment, stack: Stack | None, in_heat: bool) -> None:
-    if stack and in_heat and stack.action == "CREATE":
-        raise DeploymentRefused(
-            "Heat cannot roll back a stack's creation. Cancel without rollback, then undeploy."
-        )
-    if record.sent_at and not in_heat:
-        raise DeploymentRefused(
-            "Heat is not updating the stack, so it has nothing to roll back. "
-            "Cancel without rollback, then deploy the earlier revision."
-        )
+def _require_fresh(call: Call, container: str, record: Deployment, stack: Stack | None) -> None:
+    if record.state == "stale":
+        raise StalePreview(str(record.message))
+    if record.operation == "undeploy":
+        if record.stack_before != (stack and stack.version):
+            raise StalePreview("The stack changed after the undeployment was proposed. Propose it again.")
+    elif preview := Previews(call.cloud.swift, container).get(record.preview_id):
+        previews.require_same_stack(call, preview, stack)
+    else:
+        raise StalePreview(f"Preview {record.preview_id} is damaged or gone. Propose the deployment again.")
+
+
+def _why_no_rollback(record: Deployment, in_heat: bool) -> str:
+    if in_heat:
+        return "Heat cannot roll back a stack's creation, so what it has made stays until you undeploy."
+    if record.sent_at:
+        return "Heat had finished, so there was nothing to roll back. To go back, deploy an older revision."
+    return "Heat had not begun, so there was nothing to roll back."
+
+
+def _describe(record: Deployment, container: str) -> str:
+    if record.operation == "undeploy":
+        return f"The undeployment of plan {container}"
+    return f"The deployment of revision {record.revision} of plan {container}"
 
 
 def _can_stop(record: Deployment, stack: Stack) -> bool:

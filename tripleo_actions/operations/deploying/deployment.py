@@ -6,16 +6,26 @@ from typing import Any
 
 from overcloud_pack.errors import InvalidInput, Problem
 from overcloud_pack.framework.action import Call
+from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, StackRejected, StalePreview
 from tripleo_actions.heat import login, restrictions
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import checked, plans_of
-from tripleo_actions.operations.deploying import agents, claims, previews, records
-from tripleo_actions.operations.deploying.assessment import deployed_policy
+from tripleo_actions.operations.deploying import (
+    agents,
+    claims,
+    objections,
+    ownership,
+    policies,
+    previews,
+    records,
+    status,
+)
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import request_for
 from tripleo_actions.plan import policy
+from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployment, Deployments, now
@@ -41,6 +51,7 @@ def begin(call: Call, order: Order) -> dict[str, Any]:
         "revision": record.revision,
         "reviewed": record.state != "previewing",
         "approval": record.state == "previewing" and record.approval != "none",
+        "runs_steps": order.run_steps and record.configures and not order.deployment_id,
         "agents": wanted,
         "retired_agents": retired,
     }
@@ -102,6 +113,8 @@ def deploy(call: Call, order: Order) -> Deployment:
             stack = stacks.find(order.container)
         record = records.with_stack(record, stack)
         deployments.put(record)
+        if stack and record.policy:
+            ownership.note(call, order.container, stack, record.policy)
         return record
 
 
@@ -112,30 +125,44 @@ def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
         if record := deployments.get(deployment_id):
             return record, checkout
         stack = Stacks(call.cloud).find(order.container)
-        current = claims.refuse_if_held(call, order.container)
+        holders = claims.refuse_if_held(call, order.container)
         _refuse_unless_possible(call, order.container, stack)
+        in_force = policies.in_force(call, order.container, stack, checkout).approval
+        approval = policy.strictest(in_force, "anyone" if order.approval else "none")
+
+        def refuse_objections(files: Plan) -> None:
+            unread = order.preview_unread or not order.preview_id
+            if unread and approval == "none" and (found := objections.find(call, checkout, files, stack)):
+                raise DeploymentRefused(
+                    "Preview this, and deploy that preview by its id if you mean it", found
+                )
+
         if order.preview_id:
-            taken = previews.take(call, checkout, order, stack, deployment_id)
+            taken = previews.take(call, checkout, order, stack, deployment_id, refuse_objections)
             revision, warnings = taken.revision, list[Problem]()
         else:
+            refuse_objections(checkout.at(order.revision))
             revision, warnings = previews.pinned_revision(call, checkout, order.revision)
             checked(checkout.at(revision))
-        for earlier in records.settle_these(call, deployments, stack, current):
+        for earlier in holders:
             # A workflow of the caller's own may run `begin`, and then `deploy` without the record's id.
             if earlier.state == "previewing" and earlier.workflow_execution == call.workflow_execution_id:
                 deployments.remove(earlier.id)
-        running = records.running_on(deployments, stack)
-        rules = policy.load(checkout.at(revision)).with_(deployed_policy(records.plan_of(checkout, running)))
+        running, plan = records.running_on(deployments, stack), checkout.at(revision)
+        rules = policy.load(plan)
         record = records.new(call, deployment_id, "deploy", "previewing", order.minutes).changed(
             revision=revision,
+            of_newest=revision == checkout.number,
             preview_id=order.preview_id,
-            approval=policy.strictest(rules.approval, "anyone" if order.approval else "none"),
-            configures=order.configures,
+            policy=rules,
+            approval=policy.strictest(rules.approval, approval),
+            configures=order.configures or (order.run_steps and STEPS_FILE in plan),
+            steps_pending=STEPS_FILE in plan,
             stack_before=stack and stack.version,
             follows=running and running.id,
             warnings=[each.to_dict() for each in warnings],
         )
-        deployments.put(record)
+        claims.take(call, order.container, record, stack)
         return record, checkout
 
 
@@ -150,10 +177,7 @@ def _refuse_unless_possible(call: Call, container: str, stack: Stack | None) -> 
             f"Heat takes {container} for the name of its stack {other.name}. Copy the plan to another name."
         )
     if stack and stack.in_progress:
-        raise DeploymentInProgress(
-            f"Stack {container} is {stack.status}. Wait for it to end. If Heat is stuck, "
-            f"{'undeploy again' if stack.action == 'DELETE' else 'run cancel_deployment'}."
-        )
+        raise DeploymentInProgress(status.describe_work(call, stack))
     if stack and stack.action == "SUSPEND":
         raise DeploymentRefused(f"Stack {container} is {stack.status}. Run `openstack stack resume` first.")
     if stack and stack.action == "DELETE":

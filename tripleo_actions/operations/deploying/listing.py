@@ -12,7 +12,7 @@ from overcloud_pack.services.service_errors import translated
 from tripleo_actions.errors import PlanNotFound
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
-from tripleo_actions.operations.deploying import records, status
+from tripleo_actions.operations.deploying import ownership, records, status
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.container import Container
 from tripleo_actions.store.deployments import Deployments
@@ -118,8 +118,9 @@ def _deployment(call: Call, checkout: Checkout, stack: Stack | None) -> dict[str
     last_id = stack.deployment_id if stack else None
     last = next((record for record in current if record.id == last_id), None) or deployments.get(last_id)
     deployed = running.revision if running else None
+    foreign = stack and not running and not ownership.is_own(call, stack.name, stack)
     return {
-        "state": status.state_of(stack, current, last),
+        "state": status.state_of(None if foreign else stack, current, last),
         "stack_status": stack.status if stack else None,
         "deployed_revision": deployed,
         "undeployed_changes": _differs(checkout, deployed) if stack else False,

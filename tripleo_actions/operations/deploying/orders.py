@@ -12,8 +12,11 @@ class Order:
     skip_deploy_identifier: bool = False
     allow_destroy: bool = False
     configures: bool = False
+    run_steps: bool = False
+    """Whether the workflow runs the revision's steps itself, if it has any."""
     approval: bool = False
     preview_id: str | None = None
+    preview_unread: bool = False
     deployment_id: str | None = None
     """The record that an earlier task began."""
     expected_revision: int | str | None = None

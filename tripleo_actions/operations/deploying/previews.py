@@ -1,5 +1,6 @@
 """Making and storing previews, and holding a deployment to the one that it was given."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from tripleo_actions.operations.changes import (
     record_direct_edits,
     require_expected,
 )
-from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.deploying import objections, records
 from tripleo_actions.operations.deploying.assessment import Assessment, assess
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import prepare_files
@@ -101,6 +102,7 @@ def make(
     """Ask Heat, without the plan's lock. The preview has no id until it is stored."""
     files = checkout.at(revision) if files is None else files
     found = _assessed(call, checkout, files, order)
+    warnings = [*objections.find(call, checkout, files, found.live.stack if found.live else None), *warnings]
     return Preview(
         id="",
         user=call.cloud.user_name,
@@ -151,8 +153,15 @@ def refuse_losses(preview: Preview, allowed: bool) -> None:
         )
 
 
-def take(call: Call, checkout: Checkout, order: Order, stack: Stack | None, deployment_id: str) -> Preview:
-    """Use up the order's preview, and store its files if they were not yet. Needs the plan's lock."""
+def take(
+    call: Call,
+    checkout: Checkout,
+    order: Order,
+    stack: Stack | None,
+    deployment_id: str,
+    check: Callable[[Plan], None],
+) -> Preview:
+    """Use up the order's preview, and store its files if `check` passes them. Needs the plan's lock."""
     previews = Previews(call.cloud.swift, order.container)
     preview = previews.get(order.preview_id)
     if preview is None or preview.lineage != checkout.lineage:
@@ -168,7 +177,9 @@ def take(call: Call, checkout: Checkout, order: Order, stack: Stack | None, depl
     _refuse_other_choices(order, preview)
     refuse_losses(preview, order.allow_destroy)
     if preview.source and not pushed:
-        _store_files(call, checkout, preview, preview.source)
+        _store_files(call, checkout, preview, preview.source, check)
+    else:
+        check(checkout.at(preview.revision))
     revision = pinned_revision(call, checkout, preview.revision)[0]
     preview = preview.model_copy(update={"used_by": deployment_id, "revision": revision})
     previews.put(preview)
@@ -192,7 +203,9 @@ def _refuse_other_choices(order: Order, preview: Preview) -> None:
         )
 
 
-def _store_files(call: Call, checkout: Checkout, preview: Preview, source: Source) -> None:
+def _store_files(
+    call: Call, checkout: Checkout, preview: Preview, source: Source, check: Callable[[Plan], None]
+) -> None:
     name = checkout.plan.name
     packed = Previews(call.cloud.swift, name).files(preview.id)
     changes = {**dict.fromkeys(source.removed), **(archive.unpack(packed) if packed else {})}
@@ -201,6 +214,7 @@ def _store_files(call: Call, checkout: Checkout, preview: Preview, source: Sourc
         plan = checked(current.overlaid(changes))[0]
         if plan.content_digest() != preview.content:
             raise StalePreview(f"The previewed files no longer give the same plan. {_AGAIN}")
+        check(plan)
         return plan
 
     carry_out(

@@ -20,6 +20,7 @@ from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.container import within_quota
 from tripleo_actions.store.deployments import Deployment, Deployments, Operation, Outcome, State, now
 
 # Heat enforces the timeout itself, and its reason says more than ours.
@@ -69,7 +70,11 @@ def finish(call: Call, container: str, deployment_id: str, failure: str | None, 
     def finished(record: Deployment) -> Deployment:
         if record.state == "cancelled":
             return record
-        return record.finished("FAILED", failure) if failure else record.finished("SUCCESS", message)
+        if failure:
+            return record.finished("FAILED", failure)
+        return record.finished("SUCCESS", message).changed(
+            steps_pending=record.steps_pending and not record.configures
+        )
 
     return update(call, container, deployment_id, finished)
 
@@ -114,13 +119,17 @@ def running_on(deployments: Deployments, stack: Stack | None) -> Deployment | No
     """The deployment whose revision the stack was last given, if the pack knows of one."""
     if stack is None:
         return None
-    # An adopted stack has no tag, and an update by hand may drop it.
-    by_id = (
-        each
-        for each in deployments.newest_first(RECENT)
-        if each.stack_id == stack.id and each.operation in ("deploy", "adopt")
-    )
-    record = deployments.get(stack.deployment_id) or next(by_id, None)
+    tag = stack.deployment_id
+
+    def stands_in(record: Deployment) -> bool:
+        # An adopted stack has no tag, or another plan's, and an update by hand may drop it.
+        if record.operation == "adopt":
+            return tag in (None, record.follows) or record.stack_changed_at == stack.changed_at
+        # Where the tag's record is lost, an older one would name the wrong revision.
+        return record.operation == "deploy" and tag is None
+
+    of_stack = (record for record in deployments.newest_first() if record.stack_id == stack.id)
+    record = deployments.get(tag) or next(filter(stands_in, of_stack), None)
     if record and "ROLLBACK_COMPLETE" in (stack.status, record.stack_status):
         # Heat keeps the tag of the update that it rolled back.
         return deployments.get(record.follows)
@@ -151,47 +160,53 @@ def secrets_of(call: Call, container: str, record: Deployment | None) -> Secrets
     return Secrets(checkout.plan, *filter(None, [plan_of(checkout, record)]))
 
 
-def current(deployments: Deployments) -> Iterator[Deployment]:
-    """The records back to the last one that changed the stack. That change made any older proposal stale."""
-    for record in deployments.newest_first():
-        yield record
-        if record.reached_heat:
+def current(deployments: Deployments) -> list[Deployment]:
+    """Every record that may be unfinished, and the last to do any work. The latest holder comes first."""
+    claim = deployments.claim()
+    return deployments.get_all(reversed([*claim.waiting, *claim.holders]))
+
+
+def latest(deployments: Deployments) -> Deployment | None:
+    """The last to take the plan. An approved proposal may be older than others that it made stale."""
+    holders = map(deployments.get, reversed(deployments.claim().holders))
+    return next(filter(None, holders), None) or next(deployments.newest_first(), None)
+
+
+def rejected(deployments: Deployments) -> Iterator[Deployment]:
+    """The deployments that were rejected since the plan's newest revision last went to Heat."""
+    for record in deployments.newest_first(but_for=deployments.claim().waiting):
+        if record.operation == "deploy" and record.state == "rejected":
+            yield record
+        elif record.operation == "deploy" and record.reached_heat and record.of_newest:
             return
 
 
-def settle(call: Call, container: str, stack: Stack | None, limit: int | None = None) -> list[Deployment]:
-    """The current records, or the newest `limit`, brought up to date and stored. Needs the plan's lock."""
-    deployments = Deployments(call.cloud.swift, container)
-    stored = deployments.newest_first(limit) if limit else current(deployments)
-    return settle_these(call, deployments, stack, stored)
-
-
-def settle_these(
+def settle(
     call: Call, deployments: Deployments, stack: Stack | None, stored: Iterable[Deployment]
 ) -> list[Deployment]:
-    """The same for records that the caller has read under the lock."""
+    """Bring records up to date that were read under the plan's lock, and store them if there is room."""
     found = []
     for record in stored:
         found.append(settled(call, record, stack))
         if found[-1] != record:
-            deployments.put(found[-1])
+            within_quota(lambda: deployments.put(found[-1]))
     return found
 
 
-def read(call: Call, container: str, stack: Stack | None, limit: int) -> list[Deployment]:
+def read(call: Call, container: str, stack: Stack | None, ids: list[str]) -> list[Deployment]:
     """The same for a reader, who takes the lock only when there is something to store."""
-    stored = Deployments(call.cloud.swift, container).newest(limit)
+    deployments = Deployments(call.cloud.swift, container)
+    stored = deployments.get_all(ids)
     if all(settled(call, record, stack) == record for record in stored):
         return stored
     with plans_of(call).lock(container):
-        return settle(call, container, Stacks(call.cloud).find(container), limit)
+        return settle(call, deployments, Stacks(call.cloud).find(container), deployments.get_all(ids))
 
 
 def settled(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
     """The record with what has happened since its last task wrote it."""
     if record.outcome:
-        unfinished = (record.stack_status or "").endswith("_IN_PROGRESS")
-        return with_stack(record, stack) if unfinished else record
+        return with_stack(record, stack) if record.left_heat_working else record
     state = execution_state(call, record)
     if state in _LIVE:
         if record.state == "awaiting_approval" and record.stack_before != (stack and stack.version):
@@ -201,6 +216,9 @@ def settled(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
         # The caller runs the actions one by one, outside any workflow.
         return record
     record = with_stack(record, stack)
+    if state == "CANCELLED" and record.operation == "undeploy" and record.sent_at:
+        # Heat cannot stop a deletion, so the stack decides.
+        return _by_stack(record, stack, steps_known=False)
     if state == "CANCELLED":
         return record.finished("CANCELLED", "The execution was cancelled in Mistral.")
     if state == "ERROR":
@@ -218,7 +236,7 @@ def with_stack(record: Deployment, stack: Stack | None) -> Deployment:
     if stack and stack.deployment_id == record.id and stack.action in ("CREATE", "UPDATE", "ROLLBACK"):
         changed_at = record.stack_changed_at or stack.changed_at
         return record.changed(stack_id=stack.id, stack_status=stack.status, stack_changed_at=changed_at)
-    return record.changed(stack_status=None) if (record.stack_status or "").endswith("PROGRESS") else record
+    return record.changed(stack_status=None) if record.left_heat_working else record
 
 
 def _by_stack(record: Deployment, stack: Stack | None, steps_known: bool) -> Deployment:

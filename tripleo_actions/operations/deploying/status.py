@@ -1,12 +1,15 @@
 """What a plan's stack is doing, who is deploying it, and why it failed."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from overcloud_pack.errors import named
 from overcloud_pack.framework.action import Call
 from tripleo_actions.heat import hooks
+from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
-from tripleo_actions.operations.deploying import previews, records, waiting
+from tripleo_actions.operations.deploying import ownership, previews, records, waiting
 from tripleo_actions.store.deployments import Deployment, Deployments
 from tripleo_actions.store.previews import Previews
 
@@ -21,17 +24,36 @@ def status(call: Call, container: str) -> dict[str, Any]:
     plans_of(call).require(container)
     stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, container)
     stack = stacks.find(container)
-    newest = records.read(call, container, stack, records.SHOWN)
+    claim, newest_ids = deployments.claim(), [record.id for record in deployments.newest(records.SHOWN)]
+    open_ids = [*claim.waiting, *claim.holders][::-1]
+    found = {
+        record.id: record for record in records.read(call, container, stack, sorted({*newest_ids, *open_ids}))
+    }
+    current = [found[name] for name in open_ids if name in found]
+    # What is open is listed however old it is.
+    listed = [
+        record
+        for record in found.values()
+        if record.id in newest_ids or record.outcome is None or record in current[:1]
+    ]
     last = deployments.get(stack.deployment_id) if stack else None
+    last = found.get(last.id, last) if last else None
     running = records.running_on(deployments, stack)
-    state = state_of(stack, newest, last)
+    state = state_of(stack, current, last)
     paused = hooks.paused(stacks, stack) if stack and stack.in_progress else []
-    proposals = [_proposal(call, container, each) for each in newest if each.state == "awaiting_approval"]
+    proposals = [
+        _proposal(call, container, record) for record in listed if record.state == "awaiting_approval"
+    ]
     message = f"Plan {container} is {state}." + (hooks.told(stack, paused) if stack else "")
-    if stack and stack.in_progress and last and last.outcome == "FAILED":
-        message += f" Its stack is still {stack.status}. If Heat is stuck, run cancel_deployment."
-    for each in proposals:
-        message += f" Revision {each['revision']}, proposed by {each['proposed_by']}, waits for approval."
+    if stack and stack.in_progress and last and last.outcome:
+        message += f" {describe_work(call, stack)}"
+    notes = _describe_unfinished(call, stack, current, last, running)
+    message = " ".join([message, *(note for kind, note in notes.items() if kind != "under_way")])
+    if stack and not running and not ownership.is_own(call, container, stack):
+        state, message = (
+            "UNDEPLOYED",
+            f"Plan {container} is UNDEPLOYED. {ownership.describe_foreign(container)}",
+        )
     payload = {"plan_name": container, "deployment_status": state, "status": "SUCCESS", "message": message}
     workflow_status = {"type": "tripleo.deployment.v1.deploy_plan", "payload": payload}
     return {
@@ -44,8 +66,44 @@ def status(call: Call, container: str) -> dict[str, Any]:
         "revision": running.revision if running else None,
         "awaiting_approval": proposals,
         "paused_resources": paused,
-        "deployments": [record.model_dump(mode="json", include=_SHOWN) for record in newest],
+        "deployments": [record.model_dump(mode="json", include=_SHOWN) for record in listed],
+        "can_cancel": _can_cancel(stack, current),
     }
+
+
+def unfinished(call: Call, container: str, stack: Stack | None) -> dict[str, str]:
+    """Why the plan's work is not done, by kind: `unfinished`, `under_way` and `awaiting_approval`.
+
+    Only the first is a fault. A stack that has failed says so itself, and is not repeated here.
+    """
+    deployments = Deployments(call.cloud.swift, container)
+    current = [records.settled(call, record, stack) for record in records.current(deployments)]
+    last = deployments.get(stack.deployment_id) if stack else None
+    last = records.settled(call, last, stack) if last else None
+    return _describe_unfinished(call, stack, current, last, records.running_on(deployments, stack))
+
+
+def describe_work(call: Call, stack: Stack) -> str:
+    """What a stack that is in progress waits for, and the way on."""
+    live = LiveStack(Stacks(call.cloud), stack)
+    busy = [path for path, resource in live.resources.items() if resource.status.endswith("_IN_PROGRESS")]
+    innermost = ["/".join(path) for path in busy if not any(other[:-1] == path for other in busy)]
+    waits = f", and waits for {named(innermost, 5)}" if innermost else ""
+    last = Deployments(call.cloud.swift, stack.name).get(stack.deployment_id)
+    if stack.action == "ROLLBACK":
+        way_on = (
+            "Heat lets each resource finish or time out before it undoes it, and cannot stop a rollback. "
+            "Deploy again when it has ended. Only undeploying does not wait for it."
+        )
+    elif stack.action == "DELETE":
+        way_on = "Heat cannot stop a deletion. If it is stuck, undeploy again."
+    elif stack.action not in ("CREATE", "UPDATE"):
+        way_on = "Wait for it to end."
+    elif last and last.left_heat_working:
+        way_on = "Wait for it to end. If Heat is stuck, run cancel_deployment."
+    else:
+        way_on = "The pack did not start this. Wait for it to end, or use `openstack stack cancel`."
+    return f"Stack {stack.name} is {stack.status}{waits}. {way_on}"
 
 
 def failures(call: Call, container: str) -> dict[str, Any]:
@@ -70,12 +128,10 @@ def failures(call: Call, container: str) -> dict[str, Any]:
     return {"message": message, "stack_status": stack.status, "resources": failed, "failures": by_stack}
 
 
-def state_of(stack: Stack | None, newest: list[Deployment], last: Deployment | None) -> str:
-    for record in newest:
-        # Outside a workflow, nothing says that a record which has not reached Heat ever will.
-        under_way = record.outcome is None and (record.execution or record.sent_at)
-        if under_way and record.state != "awaiting_approval" and record.operation != "delete":
-            return "UNDEPLOYING" if record.operation == "undeploy" else "DEPLOYING"
+def state_of(stack: Stack | None, current: Sequence[Deployment], last: Deployment | None) -> str:
+    """`current` is `records.current`, settled, and `last` the record that the stack's tag names."""
+    if record := _under_way(current):
+        return "UNDEPLOYING" if record.operation == "undeploy" else "DEPLOYING"
     if stack is None:
         return "UNDEPLOYED"
     if stack.action == "DELETE":
@@ -86,13 +142,76 @@ def state_of(stack: Stack | None, newest: list[Deployment], last: Deployment | N
         return stack.status
     if stack.in_progress:
         return "DEPLOY_FAILED" if last and last.outcome == "FAILED" else "DEPLOYING"
-    unconfigured = last is not None and last.configures and last.outcome != "SUCCESS"
-    return "DEPLOY_SUCCESS" if stack.deployed and not unconfigured else "DEPLOY_FAILED"
+    if failed := _failed_attempt(current, last):
+        return "UNDEPLOY_FAILED" if failed.operation == "undeploy" else "DEPLOY_FAILED"
+    if not stack.deployed:
+        return "DEPLOY_FAILED"
+    return "UNCONFIGURED" if last and last.steps_pending else "DEPLOY_SUCCESS"
+
+
+def _under_way(current: Sequence[Deployment]) -> Deployment | None:
+    for record in current:
+        # Outside a workflow, nothing says that a record which has not reached Heat ever will.
+        going = record.outcome is None and (record.execution or record.sent_at)
+        if going and record.state != "awaiting_approval" and record.operation != "delete":
+            return record
+    return None
+
+
+def _failed_attempt(current: Sequence[Deployment], last: Deployment | None) -> Deployment | None:
+    """One that stopped in its steps, or before Heat, where the steps for leaving may have run."""
+    if last and last.configures and last.outcome != "SUCCESS":
+        return last
+    attempt = next((record for record in current if record.was_cleared), None)
+    stopped = attempt and attempt.outcome in ("FAILED", "CANCELLED") and not attempt.reached_heat
+    return attempt if stopped else None
+
+
+def _describe_unfinished(
+    call: Call,
+    stack: Stack | None,
+    current: Sequence[Deployment],
+    last: Deployment | None,
+    running: Deployment | None,
+) -> dict[str, str]:
+    found = {}
+    if record := _under_way(current):
+        found["under_way"] = f"{record.user}'s {record.operation}ment is under way."
+    elif stack and stack.deployed:
+        if failed := _failed_attempt(current, last):
+            found["unfinished"] = f"The last {failed.operation}ment did not finish: {failed.message}"
+        elif last and last.steps_pending:
+            found["unfinished"] = (
+                f"The steps of revision {last.revision} were not run. Deploy the plan again."
+            )
+        elif (
+            stack.deployment_id
+            and not (running and running.revision)
+            and ownership.is_own(call, stack.name, stack)
+        ):
+            cure = "Deploy the plan again." if running else "Run repair_plan."
+            found["unfinished"] = (
+                f"The last deployment's record is lost, so its revision is not known. {cure}"
+            )
+    if waiting := [record for record in current if record.state == "awaiting_approval"]:
+        newest = min(waiting, key=lambda record: record.id)
+        what = "An undeployment" if newest.operation == "undeploy" else f"Revision {newest.revision}"
+        more = f" So do {len(waiting) - 1} more." if waiting[1:] else ""
+        found["awaiting_approval"] = f"{what}, proposed by {newest.proposed_by}, waits for approval.{more}"
+    return found
+
+
+def _can_cancel(stack: Stack | None, current: Sequence[Deployment]) -> bool:
+    """Heat cannot stop a deletion or a rollback."""
+    if record := _under_way(current):
+        return not (record.operation == "undeploy" and record.sent_at)
+    stoppable = stack is not None and stack.in_progress and stack.action in ("CREATE", "UPDATE")
+    return stoppable and any(record.left_heat_working for record in current)
 
 
 def _proposal(call: Call, container: str, record: Deployment) -> dict[str, Any]:
     stored = Previews(call.cloud.swift, container).get(record.preview_id)
     shown = record.model_dump(
-        mode="json", include={"revision", "execution", "proposed_by", "approval", "started_at"}
+        mode="json", include={"operation", "revision", "execution", "proposed_by", "approval", "started_at"}
     )
     return {"deployment_id": record.id, **shown, "preview": stored and previews.shown(stored)}

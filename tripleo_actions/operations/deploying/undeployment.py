@@ -1,4 +1,4 @@
-"""Deleting a plan's stack, unless the plan is held or its policy protects anything in the stack."""
+"""Deleting a plan's own stack, as far as the plan's policy allows."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -10,16 +10,16 @@ from tripleo_actions.heat import login
 from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.changes import origin_of, plans_of
-from tripleo_actions.operations.deploying import claims, records
-from tripleo_actions.operations.deploying.assessment import deployed_policy
-from tripleo_actions.plan import policy
+from tripleo_actions.operations.deploying import claims, ownership, policies, records
+from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployment, Deployments, now
 from tripleo_actions.store.servers import ServerRecords
 
 
-def begin(call: Call, container: str, minutes: int) -> Deployment:
+def begin(call: Call, container: str, minutes: int, can_wait: bool = False) -> Deployment:
+    """`can_wait` says that the caller pauses for an approval, if the record awaits one."""
     deployments = Deployments(call.cloud.swift, container)
     with plans_of(call).lock(container):
         plans_of(call).check_removable(container)
@@ -28,24 +28,31 @@ def begin(call: Call, container: str, minutes: int) -> Deployment:
             return record
         claims.refuse_if_held(call, container)
         stack = Stacks(call.cloud).find(container)
+        rules = require_allowed(call, container, stack) if stack else Policy()
+        if rules.approval != "none" and not can_wait:
+            raise DeploymentRefused(
+                "The plan's policy requires approval. Run undeploy_plan, which waits for it."
+            )
         running = records.running_on(deployments, stack)
+        retires = bool(ServerRecords(call.cloud.swift, container).agents())
         # A damaged plan can still be undeployed.
         with suppress(PlanNotFound, DamagedHistory):
             plans_of(call).require(container)
-            checkout = Checkout(call.cloud.swift, container)
-            # A direct edit that nothing has checked does not lift the policy that stood before it.
-            for plan in (records.plan_of(checkout, running), checkout.last_checked(), checkout.plan):
-                _refuse_protected(call, stack, deployed_policy(plan))
             # A plan that tripleo-common made gets its history only now.
-            checkout.settle(origin_of(call, ""))
+            Checkout(call.cloud.swift, container).settle(origin_of(call, ""))
+        if stack and not running:
+            ownership.note(call, container, stack, Policy())
         call.cloud.swift.put_container(names.history_container(container))
-        records.settle(call, container, stack)
         record = records.new(call, deployment_id, "undeploy", "provisioning", minutes).changed(
+            state="provisioning" if rules.approval == "none" else "awaiting_approval",
+            approval=rules.approval,
             revision=running and running.revision,
             follows=running and running.id,
-            retires=bool(ServerRecords(call.cloud.swift, container).agents()),
+            stack_before=stack and stack.version,
+            stack_id_before=stack.id if stack else "",
+            retires=retires,
         )
-        deployments.put(record)
+        claims.take(call, container, record, stack)
         return record
 
 
@@ -56,7 +63,11 @@ def undeploy(call: Call, container: str, minutes: int, deployment_id: str | None
         record, stack = records.require_going(call, container, deployment_id), stacks.find(container)
         if record.operation != "undeploy":
             raise DeploymentRefused(f"Record {deployment_id} is not that of an undeployment.")
+        if record.state == "awaiting_approval":
+            raise DeploymentRefused(f"Undeployment {deployment_id} waits for approval.")
         if record.state == "provisioning":
+            if stack and record.stack_id_before not in (None, stack.id):
+                raise DeploymentRefused(f"Another stack {container} was made after the undeployment began.")
             deadline = now() + timedelta(minutes=minutes)
             record = record.changed(
                 state="in_heat", sent_at=now(), deadline=deadline, stack_id=stack and stack.id
@@ -71,9 +82,14 @@ def undeploy(call: Call, container: str, minutes: int, deployment_id: str | None
         return record
 
 
-def _refuse_protected(call: Call, stack: Stack | None, rules: policy.Policy) -> None:
-    if stack is None:
-        return
+def require_allowed(call: Call, container: str, stack: Stack) -> Policy:
+    """Raise unless the stack is the plan's, and nothing in it is protected. Returns the policy."""
+    if not ownership.is_own(call, container, stack):
+        raise DeploymentRefused(
+            f"Stack {container} was not deployed from this plan, so it stays. "
+            "Deleting the plan leaves it alone, and `openstack stack delete` deletes it."
+        )
+    rules = policies.in_force(call, container, stack)
     problems = [Problem("the whole stack is protected")] if rules.protects_stack else []
     if rules.protect and not problems:
         paths = LiveStack(Stacks(call.cloud), stack).resources
@@ -83,3 +99,4 @@ def _refuse_protected(call: Call, stack: Stack | None, rules: policy.Policy) -> 
         raise DeploymentRefused(
             "The plan's policy forbids undeploying. First deploy a revision without its `protect`", problems
         )
+    return rules

@@ -40,6 +40,8 @@ def poll(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
         progress["outputs"] = secrets.redact(outputs)
         progress["warnings"] = [*(each.to_dict() for each in unresolved), *record.warnings]
         message = f"Revision {record.revision} of plan {container} is deployed: {stack.status}."
+        if record.steps_pending and not record.configures:
+            message += " Its steps were not run."
         message += "".join(f" Heat cannot resolve {each}" for each in unresolved[:5])
     record = records.update(
         call, container, deployment_id, lambda each: _ended(call, each, stack, failure, message)

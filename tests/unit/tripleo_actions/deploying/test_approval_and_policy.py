@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.deploying import deploy_plan, group_files
+from tests.support.deploying import Site, deploy_plan, group_files
+from tests.support.swift import cold
 
 
 def test_the_status_shows_a_waiting_approval_and_the_record_says_who_did_what(live):
@@ -174,3 +175,69 @@ def test_a_waiting_approval_blocks_nobody_but_a_running_deployment_blocks_it(liv
 def test_a_policy_under_another_spelling_is_refused_rather_than_ignored(live):
     source = live.project.source(group_files(Policy={"protect": "stack"}))
     assert "'policy'" in live.fail("tripleo.plan.update", source_url=source, validate_stack=False)["message"]
+
+
+def test_undeploying_waits_for_the_policys_approval(live, heat):
+    live.push(group_files(policy={"approval": "another_user"}))
+    assert [live.fail(action)["code"] for action in ("begin_undeploy", "undeploy")] == [
+        "DeploymentRefused"
+    ] * 2
+    rejected = live.undeploy()
+    assert live.fail("undeploy", deployment_id=live.record()["id"])["code"] == "DeploymentRefused"
+    live.decide("reject")
+    assert rejected.run().code == "DeploymentRejected"
+    waiting = live.undeploy()
+    assert [proposal["operation"] for proposal in live.status()["awaiting_approval"]] == ["undeploy"]
+    assert live.decide("approve", user="demo").code == "Forbidden"
+    assert (waiting.resume("demo").run().state, bool(heat.stack("lab"))) == ("PAUSED", True)
+    assert live.decide("approve").error is None
+    assert (waiting.run().error, heat.stack("lab"), live.record()["approved_by"]) == (None, None, "colleague")
+
+
+def test_an_undeployment_that_was_proposed_for_another_stack_is_stale(live, heat):
+    live.push(group_files(policy={"approval": "anyone"}))
+    waiting = live.undeploy()
+    assert live.deploy().resume("demo").run().error is None
+    assert (waiting.resume("demo").run().code, bool(heat.stack("lab"))) == ("StalePreview", True)
+
+
+def test_an_older_revision_is_no_way_round_the_newest_ones_policy(live):
+    live.push(group_files(policy={"approval": "anyone"}))
+    assert live.deploy(revision=1).state == "PAUSED"
+
+
+@pytest.mark.parametrize("damaged", ["log/", "deployments/", ""])
+def test_damage_does_not_lift_a_protection(live, heat, damaged):
+    live.push(group_files(policy={"protect": "stack"}))
+    live.deploy()
+    live.push(group_files(policy={}))
+    swift = live.project.swift
+    for entry in swift.listing("lab.revisions", damaged):
+        swift.put("lab.revisions", entry.name, b"{")
+    site = Site(live.project.using(swift=cold(swift)))
+    assert (site.undeploy().code, bool(heat.stack("lab"))) == ("DeploymentRefused", True)
+
+
+def test_a_rejected_change_goes_out_only_on_purpose(live, heat):
+    live.set(note="unwelcome")
+    live.deploy(approval=True)
+    live.decide("reject", reason="Wrong label")
+    assert live.deploy(revision=1).error is None
+    live.set(size=4)
+    live.run("tripleo.revisions.prune", keep=1)
+    calls = [*heat.calls]
+    for inputs in ({}, {"revision": 2}, {"preview_id": live.preview()["preview_id"], "preview_unread": True}):
+        assert "Wrong label" in live.deploy(**inputs).error["message"]
+    assert heat.calls == calls
+    preview = live.preview()
+    assert "Wrong label" in preview["warnings"][0]["message"]
+    assert (live.deploy(preview_id=preview["preview_id"]).error, live.deploy().error) == (None, None)
+
+
+@pytest.mark.parametrize("change", [{"note": "mended"}, {"note": "none"}])
+def test_a_rejected_change_that_was_mended_holds_nothing_up(live, change):
+    live.set(note="unwelcome")
+    live.deploy(approval=True)
+    live.decide("reject")
+    live.set(**change)
+    assert live.deploy().error is None

@@ -86,7 +86,8 @@ def test_a_group_remembers_a_removed_member_after_the_plan_forgets_it(live, heat
 def test_a_stack_that_was_made_by_hand_loses_nothing_to_a_plan_of_its_name(site, heat):
     template = site.run("tripleo.templates.process")["template"]
     heat.stacks.create("lab", template=template, environment={"parameters": {"size": 5, "length": 20}})
-    assert [each["field"] for each in site.deploy().error["problems"]] == ["key", "nodes/3", "nodes/4"]
+    refusal = site.deploy(preview_id=site.preview()["preview_id"]).error
+    assert [each["field"] for each in refusal["problems"]] == ["key", "nodes/3", "nodes/4"]
 
 
 @pytest.mark.parametrize("move", ["edit", "direct edit", "deploy", "undeploy", "by hand", "made again"])

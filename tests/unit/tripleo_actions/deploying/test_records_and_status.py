@@ -2,9 +2,10 @@
 
 import pytest
 
-from overcloud_pack.errors import Stopped
-from tests.support.deploying import deploy_plan
+from overcloud_pack.errors import ServiceUnavailable, Stopped
+from tests.support.deploying import Site, cancel_deployment, deploy_plan, group_files, undeploy_plan
 from tests.support.heat import http_error
+from tests.support.swift import Intercepted
 
 
 @pytest.mark.parametrize(("outcome", "state"), [("COMPLETE", "succeeded"), ("FAILED", "failed")])
@@ -85,10 +86,105 @@ def test_heat_is_asked_for_one_rollback_however_often_the_task_runs(live, heat):
     assert len(asked) == 1
 
 
-def test_a_creation_cannot_be_rolled_back_and_goes_on(site, heat):
+@pytest.mark.parametrize(
+    ("tasks", "finished", "told", "status"),
+    [
+        (2, False, "had not begun", None),
+        (4, False, "cannot roll back a stack's creation", "CREATE_FAILED"),
+        (3, True, "had finished", "CREATE_COMPLETE"),
+    ],
+)
+def test_a_cancel_stops_the_work_even_where_nothing_can_be_rolled_back(
+    site, heat, tasks, finished, told, status
+):
+    heat.slow = not finished
+    deployment = site.start(deploy_plan).run(tasks)
+    result = site.cancel(rollback=True).result
+    assert (deployment.state, result["stack_status"], told in result["message"]) == (
+        "CANCELLED",
+        status,
+        True,
+    )
+
+
+@pytest.mark.parametrize(("rollback", "status"), [(False, "UPDATE_FAILED"), (True, "ROLLBACK_COMPLETE")])
+@pytest.mark.parametrize("fault", ["quota", "outage"])
+def test_a_cancel_stops_heat_when_nothing_can_be_written(live, heat, fault, rollback, status):
+    def refuse_writes(method, arguments, send):
+        if method.startswith("put"):
+            raise ServiceUnavailable("Swift is read-only.")
+        return send()
+
     heat.slow = True
-    deployment = site.start(deploy_plan).run(4)
-    assert (site.cancel(rollback=True).code, deployment.state) == ("DeploymentRefused", "RUNNING")
+    deployment = live.start(deploy_plan).run(4)
+    heat.slow, canceller = False, live
+    if fault == "quota":
+        live.project.swift.put_container("lab.revisions", {"x-container-meta-quota-bytes": "1"})
+    else:
+        canceller = Site(live.project.using(swift=Intercepted(live.project.swift, refuse_writes)))
+    assert (canceller.cancel(rollback=rollback).result["stack_status"], deployment.state) == (
+        status,
+        "CANCELLED",
+    )
+    assert (live.record()["state"], live.record()["stack_status"]) == ("cancelled", status)
+
+
+def test_a_rollback_that_waits_says_for_what_and_sends_nobody_in_a_circle(live, heat):
+    heat.slow, listed = True, heat.resources.list
+
+    def with_a_busy_member(path, nested_depth=0):
+        resources = listed(path, nested_depth)
+        for resource in resources:
+            if resource.resource_name in ("nodes", "1"):
+                resource.resource_status = "UPDATE_IN_PROGRESS"
+        return resources
+
+    live.start(deploy_plan).run(4)
+    heat.resources.list = with_a_busy_member
+    live.start(cancel_deployment, rollback=True).run(2)
+    for message in (live.deploy().error["message"], live.cancel().error["message"], live.status()["message"]):
+        assert "ROLLBACK_IN_PROGRESS, and waits for nodes/1. Heat lets" in message
+        assert "cancel" not in message
+    assert live.status()["can_cancel"] is False
+
+
+def test_an_undeployment_can_be_cancelled_only_until_heat_begins(live, heat):
+    early = live.start(undeploy_plan).run(1)
+    assert (live.status()["can_cancel"], live.cancel().error, early.state) == (True, None, "CANCELLED")
+    heat.slow = True
+    late = live.start(undeploy_plan).run(2)
+    assert (live.status()["can_cancel"], live.cancel().code, late.state) == (
+        False,
+        "DeploymentRefused",
+        "RUNNING",
+    )
+    late.mistral.put(late.id, "CANCELLED")
+    assert live.status()["state"] == "UNDEPLOYING"
+    heat.finish("lab")
+    assert (live.record()["state"], live.record()["stack_status"]) == ("succeeded", "DELETE_COMPLETE")
+
+
+def test_a_deployment_that_failed_before_heat_is_no_success_until_another_succeeds(live):
+    failed = live.start(deploy_plan).run(2)
+    failed.mistral.failures[failed.id] = "Step drain failed."
+    failed.mistral.put(failed.id, "ERROR")
+    live.set(size=1)
+    assert live.deploy().code == "DeploymentRefused"
+    live.deploy(approval=True, allow_destroy=True)
+    assert (live.status()["state"], "Step drain failed." in live.status()["message"]) == (
+        "DEPLOY_FAILED",
+        True,
+    )
+    assert live.deploy(allow_destroy=True).error is None
+    assert live.status()["state"] == "DEPLOY_SUCCESS"
+
+
+def test_steps_run_unless_they_are_declined_and_then_the_status_says_so(live):
+    live.push({**group_files(), "configuration-steps.yaml": b"version: 1\nsteps: []\n"})
+    for inputs, runs in [({}, True), ({"run_steps": "false"}, False), ({"leave_open": True}, False)]:
+        assert live.run("begin", **inputs)["runs_steps"] is runs
+    assert "steps were not run" in live.deploy().result["message"]
+    assert live.status()["state"] == "UNCONFIGURED"
 
 
 def test_a_stack_that_heat_has_lost_names_the_way_out(site, heat, clock):

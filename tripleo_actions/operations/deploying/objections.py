@@ -1,0 +1,56 @@
+"""What may be deployed only on purpose: by a preview that someone has read, or with an approval."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from overcloud_pack.errors import Problem
+from overcloud_pack.framework.action import Call
+from overcloud_pack.values import same
+from tripleo_actions.heat.stacks import Stack
+from tripleo_actions.operations.deploying import ownership, records
+from tripleo_actions.plan import environment
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.deployments import Deployment, Deployments
+
+
+def find(call: Call, checkout: Checkout, files: Plan, stack: Stack | None) -> list[Problem]:
+    name = checkout.plan.name
+    foreign = [ownership.describe_foreign(name)] if stack and not ownership.is_own(call, name, stack) else []
+    rejected = [
+        f"This has the changes of revision {record.revision}, and {record.message}"
+        for record in _rejections(call, checkout, files, stack)
+    ]
+    return [Problem(message) for message in dict.fromkeys([*foreign, *rejected])]
+
+
+def _rejections(call: Call, checkout: Checkout, files: Plan, stack: Stack | None) -> Iterator[Deployment]:
+    """A later edit of something else does not make a rejected change welcome."""
+    deployments = Deployments(call.cloud.swift, checkout.plan.name)
+    if not (rejected := list(records.rejected(deployments))):
+        return
+    deployed = _parts(records.plan_of(checkout, records.running_on(deployments, stack)))
+    wanted = _parts(files)
+    for record in rejected:
+        if plan := records.plan_of(checkout, record):
+            proposed = _parts(plan)
+            changed = [
+                key for key in {*proposed, *deployed} if not same(proposed.get(key), deployed.get(key))
+            ]
+            if changed and all(same(proposed.get(key), wanted.get(key)) for key in changed):
+                yield record
+
+
+def _parts(plan: Plan | None) -> dict[tuple[Any, ...], Any]:
+    """Each file's digest, but the plan environment by its values, since every `set` changes that file."""
+    if plan is None:
+        return {}
+    parts: dict[tuple[Any, ...], Any] = {
+        (path,): plan.digest(path) for path in plan.keys() - plan.rendering.outputs
+    }
+    if environment.load_if_valid(plan):
+        parts.pop((PLAN_ENVIRONMENT,), None)
+        for section, content in environment.document(plan).items():
+            entries = content if isinstance(content, dict) else {None: content}
+            parts |= {(section, name): value for name, value in entries.items()}
+    return parts
