@@ -23,6 +23,7 @@ WRITER = "writer"
 CLAIMS_PREFIX = "claims/"
 SET_ASIDE_PREFIX = "damaged/"
 DEPLOYMENTS_PREFIX = "deployments/"
+ACTIVITY_PREFIX = "activity/"
 HOLDER_PREFIX = "holder/"
 SERVERS_PREFIX = "servers/"
 RECORDS = (DEPLOYMENTS_PREFIX, SERVERS_PREFIX)

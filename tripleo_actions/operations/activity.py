@@ -1,0 +1,29 @@
+"""Recording who ran a command on a plan's servers or read one of its secrets."""
+
+from typing import Any
+
+from overcloud_pack.framework.action import Call
+from tripleo_actions.store.activity import Activity, Kind, activity_of
+from tripleo_actions.store.deployments import now
+
+_LONGEST = 1000
+
+
+def note(call: Call, container: str, kind: Kind, what: str) -> None:
+    """Call it before the act, which must not happen if this fails. `what` must hold no secret."""
+    documents = activity_of(call.cloud.swift, container)
+    # A plan that tripleo-common made has no history yet.
+    if call.cloud.swift.container_headers(documents.container) is None:
+        call.cloud.swift.put_container(documents.container)
+    # An id ends with its task, so two that take the same count without the plan's lock both stay.
+    name, execution = documents.id_for(call.task_key), call.credentials.execution_id
+    entry = Activity(
+        kind=kind, user=call.cloud.user_name, at=now(), execution=execution, what=what[:_LONGEST]
+    )
+    documents.put(name, entry)
+
+
+def newest(call: Call, container: str, limit: int) -> list[dict[str, Any]]:
+    documents = activity_of(call.cloud.swift, container)
+    entries = filter(None, map(documents.get_if_whole, documents.ids(limit)))
+    return [entry.model_dump(mode="json", exclude={"format"}) for entry in entries]
