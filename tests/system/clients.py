@@ -24,7 +24,7 @@ TRIPLEOCLIENT = Path(__file__).parents[2] / ".cache" / "tripleoclient"
 def full_sandbox(sandbox):
     """The sandbox with Horizon and Zaqar."""
     former = sandbox.shape
-    sandbox.up(Shape(nodes=former.nodes, extras={"ui", "zaqar"}))
+    sandbox.up(Shape(nodes=former.nodes, extras=former.extras | {"ui", "zaqar"}))
     yield sandbox
     sandbox.up(former)
 

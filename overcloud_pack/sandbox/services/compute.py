@@ -112,6 +112,7 @@ class _Service:
             needs=[f"{self._name}-database", "mariadb", "rabbitmq", "keystone", "keystone-accounts"],
             ports=[self._name],
             ready=listens(port),
+            version=PINS.read_text(),
         )
 
     def run_daemon(self, name: str, ready: str, needs: Sequence[str] = (), start: Command = ()) -> Process:
@@ -123,6 +124,7 @@ class _Service:
             env=self.env,
             needs=[f"{self._name}-database", "mariadb", "rabbitmq", "keystone", "keystone-accounts", *needs],
             ready=logs(ready),
+            version=PINS.read_text(),
             stop_signal=signal.SIGINT,  # After SIGTERM they wait for work that may still come.
         )
 
