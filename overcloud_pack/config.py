@@ -25,6 +25,10 @@ OPTIONS: list[cfg.Opt] = [
         help="Which of the catalog's endpoints the executors use.",
     ),
     cfg.StrOpt("cafile", help="CA certificates for services and plan sources. Defaults to the usual bundle."),
+    cfg.StrOpt(
+        "certfile", help="A client certificate, for services that demand one. Plan sources never get it."
+    ),
+    cfg.StrOpt("keyfile", help="The key of that certificate, unless certfile holds it too."),
     cfg.IntOpt("request_timeout", default=60, min=1, help="Seconds that a service may stay silent."),
     cfg.IntOpt(
         "trust_lifetime",
@@ -66,6 +70,13 @@ OPTIONS: list[cfg.Opt] = [
 
 cfg.CONF.register_opts(OPTIONS, GROUP)
 settings: Any = cfg.CONF[GROUP]
+
+
+def find_client_certificate() -> Any:
+    """In the form that requests takes."""
+    return (
+        (settings.certfile, settings.keyfile) if settings.certfile and settings.keyfile else settings.certfile
+    )
 
 
 def list_opts() -> list[tuple[str, list[cfg.Opt]]]:

@@ -69,6 +69,14 @@ class Cloud:
         return list(dict.fromkeys(str(url).rstrip("/") for url in urls))
 
     @cached_property
+    def heat_region(self) -> str | None:
+        """The region of the Heat that is used, where the stacks' servers, ports and volumes are."""
+        found = self._granted.service_catalog.get_endpoint_data_list(
+            service_type="orchestration", interface=settings.interface, region_name=settings.region_name
+        )
+        return found[0].region_name if found else None
+
+    @cached_property
     def session(self) -> Session:
         return keystone.new_session(AccessInfoPlugin(self._granted))
 
@@ -79,7 +87,9 @@ class Cloud:
 
     @cached_property
     def heat(self) -> Any:
-        return HeatClient(session=self.session, endpoint_override=self.endpoint("orchestration"))
+        # Without a region, Heat would look for Nova and the rest in the first one of the catalog.
+        url = self.endpoint("orchestration")
+        return HeatClient(session=self.session, endpoint_override=url, region_name=self.heat_region)
 
     @cached_property
     def mistral(self) -> MistralApi:

@@ -13,7 +13,7 @@ from keystoneauth1.identity.access import AccessInfoPlugin
 from oslo_config import cfg
 from pydantic import BaseModel
 
-from overcloud_pack.config import settings
+from overcloud_pack.config import find_client_certificate, settings
 from overcloud_pack.errors import Forbidden, Misconfigured
 
 loading.register_auth_conf_options(cfg.CONF, "keystone_authtoken")
@@ -43,8 +43,8 @@ class Trust(BaseModel):
 
 def new_session(auth: Any = None) -> session.Session:
     """Redirects are off, so that a token goes to the catalog's endpoint and no further."""
-    verify = settings.cafile or True
-    return session.Session(auth=auth, verify=verify, timeout=settings.request_timeout, redirect=False)
+    tls = {"verify": settings.cafile or True, "cert": find_client_certificate()}
+    return session.Session(auth=auth, timeout=settings.request_timeout, redirect=False, **tls)
 
 
 @cached(_validated, lock=_validated_lock)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
+from typing import Any
 
 import requests
 import tooz
@@ -15,6 +16,7 @@ from overcloud_pack.errors import Forbidden, Misconfigured, PackError, ServiceRe
 from overcloud_pack.services import keystone
 
 _PASSING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS, 498}
+EXPLAINED_BY_HEAT = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
 
 
 @contextmanager
@@ -25,11 +27,13 @@ def translated() -> Iterator[None]:
         raise for_status("Swift", error.http_status or 503, error.msg) from None
     except heat.HTTPException as error:
         status = error.code if isinstance(error.code, int) else 503
-        raise for_status("Heat", status, "a stack request failed") from None
+        # Other answers may quote a value. A request that sends values has its answer scrubbed before this.
+        what = read_heat_reason(error) if status in EXPLAINED_BY_HEAT else "a stack request failed"
+        raise for_status("Heat", status, what) from None
     except keystoneauth.HttpError as error:
         raise for_status(f"The service at {error.url}", error.http_status, "a request failed") from None
     except (keystoneauth.SSLError, requests.exceptions.SSLError) as error:
-        raise Misconfigured(f"TLS failed; check cafile in [overcloud_pack]. {error}") from None
+        raise Misconfigured(f"TLS failed; check cafile and certfile in [overcloud_pack]. {error}") from None
     except (
         keystoneauth.ConnectionError,
         keystoneauth.DiscoveryFailure,
@@ -41,8 +45,13 @@ def translated() -> Iterator[None]:
         raise ServiceUnavailable("The lock service at lock_url cannot be reached.") from None
 
 
+def read_heat_reason(error: Any) -> str:
+    told = error.error["error"] or {}
+    return str(told.get("message") or error.error.get("explanation") or "no reason was given")
+
+
 def for_status(service: str, status: int, what: str) -> PackError:
-    message = f"{service} answered {status}: {what}."
+    message = f"{service} answered {status}: {what.removesuffix('.')}."
     if status == HTTPStatus.UNAUTHORIZED:
         # The next try asks Keystone again, and then renews the token or says that it cannot.
         keystone.forget_validations()

@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from heatclient import exc
 
 from overcloud_pack.errors import ServiceUnavailable
+from overcloud_pack.services.service_errors import EXPLAINED_BY_HEAT, for_status, read_heat_reason
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.plan.secrets import Secrets
 
 REJECTED = "Heat rejected the stack: "
 LONGEST_REASON = 4000
+_ADVICE_ON_TIMEOUT = " Its engine is down or slow. Large stacks need more rpc_response_timeout in heat.conf."
 
 # Heat answers these faults of a template with 500. Any other may be its broker's or database's.
 _TEMPLATE_FAULT = re.compile(
@@ -26,11 +28,13 @@ def rejections(secrets: Secrets) -> Iterator[None]:
     try:
         yield
     except exc.HTTPException as error:
-        told = error.error["error"] or {}
-        fault = told.get("type") if error.code == 500 else None
+        reason = secrets.scrubbed(read_heat_reason(error))[:LONGEST_REASON]
+        if error.code in EXPLAINED_BY_HEAT:
+            raise for_status("Heat", error.code, reason) from None
+        fault = (error.error["error"] or {}).get("type") if error.code == 500 else None
         if error.code not in (400, 413) and fault in (None, "RemoteError"):
             raise
         if fault and not _TEMPLATE_FAULT.fullmatch(fault):
-            raise ServiceUnavailable(f"Heat answered 500: {fault}.") from None
-        reason = secrets.redact(str(told.get("message") or error.error.get("explanation")))
-        raise StackRejected(REJECTED + reason[:LONGEST_REASON]) from None
+            advice = _ADVICE_ON_TIMEOUT if fault == "MessagingTimeout" else ""
+            raise ServiceUnavailable(f"Heat answered 500: {fault}.{advice}") from None
+        raise StackRejected(REJECTED + reason) from None

@@ -15,7 +15,7 @@ from requests.structures import CaseInsensitiveDict
 from swiftclient import client
 from swiftclient.exceptions import ClientException
 
-from overcloud_pack.config import settings
+from overcloud_pack.config import find_client_certificate, settings
 
 NEWEST = {"X-Newest": "true"}
 REQUESTS_AT_ONCE = 16
@@ -47,6 +47,8 @@ class Connections:
                 # Workflows retry; a retry here as well would hold the thread and the lock.
                 retries=0,
                 cacert=settings.cafile,
+                cert=settings.certfile,
+                cert_key=settings.keyfile,
                 timeout=settings.request_timeout,
             )
         return self._per_thread.connection
@@ -69,7 +71,9 @@ class Sender:
         self._url = url
         self._adapter = HTTPAdapter(pool_maxsize=REQUESTS_AT_ONCE)
         self._options: dict[str, Any] = {
-            **requests.Session().merge_environment_settings(url, {}, False, settings.cafile or True, None),
+            **requests.Session().merge_environment_settings(
+                url, {}, False, settings.cafile or True, find_client_certificate()
+            ),
             "timeout": timeout or settings.request_timeout,
         }
 

@@ -14,7 +14,7 @@ from keystoneauth1 import access
 from oslo_config import cfg
 
 from overcloud_pack.config import GROUP
-from overcloud_pack.errors import Misconfigured
+from overcloud_pack.errors import Misconfigured, PackError
 from overcloud_pack.services import keystone
 from overcloud_pack.services.cloud import Cloud
 from overcloud_pack.services.object_store.objects import Upload
@@ -52,13 +52,19 @@ def certificate(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def ports(sandbox, certificate):
+def tls(certificate):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificate)
+    context.load_cert_chain(certificate, certificate.with_suffix(".key"))
+    return context
+
+
+@pytest.fixture(scope="module")
+def ports(sandbox, tls):
     with contextlib.ExitStack() as running:
         found = {}
         for service_type, name in SERVICES.items():
             front = running.enter_context(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Front))
-            front.daemon_threads, front.tls = True, ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-            front.tls.load_cert_chain(certificate, certificate.with_suffix(".key"))
+            front.daemon_threads, front.tls = True, tls
             front.behind = "127.0.0.1", int(sandbox.url(name).rpartition(":")[2])
             threading.Thread(target=front.serve_forever, args=[0.05], daemon=True).start()
             running.callback(front.shutdown)
@@ -91,7 +97,7 @@ def use(cloud, ports):
             USES[service](Cloud(access.create(body=body, auth_token=cloud.session.get_token())))
 
     yield through_front
-    for option in ("auth_url", "cafile"):
+    for option in ("auth_url", "cafile", "certfile", "keyfile"):
         cfg.CONF.clear_override(option, GROUP)
 
 
@@ -101,4 +107,14 @@ def test_only_the_configured_ca_and_the_right_name_are_accepted(use, certificate
         use(service, "localhost", None)
     with pytest.raises(Misconfigured, match=r"cafile.*match"):
         use(service, "127.0.0.1", str(certificate))
+    use(service, "localhost", str(certificate))
+
+
+@pytest.mark.parametrize("service", USES)
+def test_a_service_that_demands_a_client_certificate_gets_it(use, tls, certificate, service, monkeypatch):
+    monkeypatch.setattr(tls, "verify_mode", ssl.CERT_REQUIRED)
+    with pytest.raises(PackError):
+        use(service, "localhost", str(certificate))
+    cfg.CONF.set_override("certfile", str(certificate), GROUP)
+    cfg.CONF.set_override("keyfile", str(certificate.with_suffix(".key")), GROUP)
     use(service, "localhost", str(certificate))
