@@ -6,3 +6,4 @@ import horizon
 class Plans(horizon.Panel):
     name = "Plans"
     slug = "plans"
+    permissions = ("openstack.services.workflowv2",)

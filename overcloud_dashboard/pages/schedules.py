@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from http import HTTPStatus
 from typing import Any
 
@@ -15,7 +16,8 @@ from overcloud_dashboard.jobs import ChangePage, FormPage, Job, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.pages.plans import plan_name_field
 from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link
-from overcloud_dashboard.text import markup, state_label, when
+from overcloud_dashboard.text import label, markup, state_label, when
+from overcloud_dashboard.triggers import find_missed_time
 from overcloud_pack.client import ClientError, explained
 
 _MAINTENANCE = "tripleo.maintenance.v1"
@@ -42,10 +44,21 @@ _PATTERNS = {
     "0 * * * *": "Every hour",
     "0 2 * * 0": "Every Sunday at 02:00 UTC",
 }
+_MISSED = (
+    "Mistral has no run for this time. A schedule stops when its owner loses any role in the project: "
+    "delete it and add it again. If that does not help, ask the operator whether cron triggers run."
+)
 
 
 def _outcome(schedule: Entry) -> Any:
-    if not (last := schedule["last"]):
+    last = schedule["last"]
+    if missed := find_missed_time(
+        schedule["next"], schedule["fired_at"], last and last["at"], datetime.now(timezone.utc)
+    ):
+        return markup(
+            '{} {}<div class="text-muted">{}</div>', label("Missed", "danger"), when(missed), _MISSED
+        )
+    if not last:
         return "Has not run yet"
     return markup(
         '{} {}<div class="text-muted">{}</div>', state_label(last["state"]), when(last["at"]), last["message"]
@@ -118,6 +131,7 @@ class _SchedulePage(Page):
                         "work": text,
                         "pattern": getattr(each, "pattern", None),
                         "next": each.next_execution_time,
+                        "fired_at": getattr(each, "updated_at", None),
                     }
                 )
         return found
