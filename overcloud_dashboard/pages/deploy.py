@@ -70,11 +70,14 @@ class Deploy(Page):
             )
         except Refused as error:
             return {"no_log": str(error)}
-        resources = list({(each["stack"], each["resource"]): each for each in log["events"]}.values())
+        events = [event for event in log["events"] if event["path"]]
+        # The deletion of a replaced resource does not tell the state of its successor.
+        current = (event for event in events if not event["superseded"] or event["status"] == "DELETE_FAILED")
+        resources = list({event["path"]: event for event in current}.values())
         return {
             "resources": _most_urgent(resources, "status"),
             "resource_counts": sorted(Counter(each["status"] for each in resources).items()),
-            "events": log["events"][-_MOST_ROWS:],
+            "events": events[-_MOST_ROWS:],
             "steps": _most_urgent(log["steps"], "state"),
             "step_counts": sorted(Counter(each["state"] for each in log["steps"]).items()),
             "server": server,

@@ -1,6 +1,9 @@
 """What the commands share: logging in, progress and errors."""
 
 import contextlib
+import os
+import sys
+import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
 
 
 REQUEST_SECONDS = 180
+_SPINNER_COLUMNS = 12
 
 PLANS = "tripleo.plan_management.v1"
 DEPLOYMENT = "tripleo.deployment.v1"
@@ -56,6 +60,23 @@ def reported() -> Iterator[None]:
         raise Failure(describe_error(error.to_dict())) from error
 
 
+def _terminal_width() -> int | None:
+    with contextlib.suppress(OSError, ValueError):
+        return os.get_terminal_size(sys.stderr.fileno()).columns or None
+    return None
+
+
+def fold(text: str) -> str:
+    """Break lines between words, since a terminal would break them anywhere. A log's lines stay whole."""
+    width = _terminal_width()
+    if width is None:
+        return text
+    wrapper = textwrap.TextWrapper(
+        width, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(wrapper.fill(line) for line in visible(text).split("\n"))
+
+
 @dataclass(frozen=True)
 class Activity:
     """Call it to print a line above the spinner."""
@@ -63,14 +84,12 @@ class Activity:
     _progress: "Progress"
 
     def __call__(self, message: str) -> None:
-        self._progress.console.print(f"  {visible(message)}")
+        self._progress.console.print(fold(f"  {visible(message)}"))
 
     def describe(self, text: str) -> None:
-        self._progress.update(self._progress.task_ids[0], description=visible(text))
-
-    @property
-    def is_live(self) -> bool:
-        return self._progress.console.is_terminal
+        room = max(self._progress.console.width - _SPINNER_COLUMNS, 10)
+        shown = textwrap.shorten(visible(text), room, placeholder=" ...", break_on_hyphens=False)
+        self._progress.update(self._progress.task_ids[0], description=shown)
 
 
 @contextlib.contextmanager
@@ -82,10 +101,12 @@ def working(title: str | None) -> Iterator[Activity]:
 
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     text = TextColumn(
-        "{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=console.width - 12)
+        "{task.description}",
+        markup=False,
+        table_column=Column(no_wrap=True, max_width=console.width - _SPINNER_COLUMNS),
     )
     if title:
-        console.print(visible(title))
+        console.print(fold(visible(title)))
     with Progress(
         SpinnerColumn(),
         TimeElapsedColumn(),
@@ -108,7 +129,7 @@ def connect(sandbox_user: str = "demo") -> "Client":
 
     from overcloud_pack.client import Client
 
-    name = click.get_current_context().meta.get("os_cloud")
+    name = click.get_current_context().meta.get("os_cloud") or os.environ.get("OS_CLOUD")
     try:
         clouds = OpenStackConfig(app_name="overcloud-pack")
         if not name and list(clouds.get_cloud_names()) == ["defaults"]:
@@ -117,6 +138,8 @@ def connect(sandbox_user: str = "demo") -> "Client":
             names = ", ".join(clouds.get_cloud_names())
             raise click.ClickException(f"Choose a cloud with --os-cloud. clouds.yaml has: {names}.")
         cloud = clouds.get_one(name)
+        if cloud.config["auth_type"].endswith("password") and not cloud.auth.get("password"):
+            cloud = OpenStackConfig(app_name="overcloud-pack", pw_func=_ask_for_password).get_one(name)
         session = cloud.get_session()
     except (ConfigException, ClientException, YAMLError) as error:
         raise click.ClickException(f"Cannot read the cloud's settings: {error}") from error
@@ -127,6 +150,19 @@ def connect(sandbox_user: str = "demo") -> "Client":
         interface=cloud.get_interface("workflow") or "public",
         mistral_url=cloud.get_endpoint("workflow"),
     )
+
+
+def _ask_for_password(prompt: str | None = None) -> str:
+    """The clouds.yaml that Horizon hands out has none."""
+    context = click.get_current_context()
+    if "os_password" not in context.meta:
+        if context.resilient_parsing or not sys.stdin.isatty():
+            raise click.ClickException(
+                "The cloud's settings have no password, and there is no terminal to ask at. "
+                "Put it in secure.yaml beside clouds.yaml or, with OS_* variables, in OS_PASSWORD."
+            )
+        context.meta["os_password"] = click.prompt("Password", hide_input=True, err=True)
+    return str(context.meta["os_password"])
 
 
 def _sandbox_client(user: str) -> "Client":

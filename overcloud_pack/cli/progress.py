@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from overcloud_pack.cli.common import Activity, working
+from overcloud_pack.cli.common import Activity, fold, working
 from overcloud_pack.cli.text import own_command, say
 from overcloud_pack.client import ClientError, Execution, Plan
 from overcloud_pack.client.executions import FINAL_STATES
@@ -22,13 +22,40 @@ _ENDED = ("done", "failed")
 
 
 @dataclass
+class _Resource:
+    """What a deployment has done at one path. Heat makes a replacement before it deletes the old one."""
+
+    status: str = ""
+    is_nested_stack: bool = False
+    was_created: bool = False
+    was_replaced: bool = False
+
+    def note(self, event: Mapping[str, Any]) -> None:
+        status = event["status"]
+        self.was_created |= status.startswith("CREATE_")
+        self.was_replaced |= event["superseded"] or (
+            self.status == "DELETE_COMPLETE" and status.startswith("CREATE_")
+        )
+        if not event["superseded"] or status == "DELETE_FAILED":
+            self.status = status
+
+    @property
+    def outcome(self) -> str:
+        if self.status == "DELETE_COMPLETE":
+            return "created and deleted again" if self.was_created else "deleted"
+        if self.status in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
+            return "replaced" if self.was_replaced else "created" if self.was_created else "updated"
+        return self.status.partition("_")[2].lower().replace("_", " ")
+
+
+@dataclass
 class Journal:
     """Turns successive readings of a log into the lines that are new."""
 
     plan: str
     with_output: bool = False
     _seen: set[tuple[Any, ...]] = field(default_factory=set)
-    _resources: dict[str, str] = field(default_factory=dict)
+    _resources: dict[str, _Resource] = field(default_factory=dict)
     _steps: dict[str, str] = field(default_factory=dict)
 
     def news(self, log: Log) -> Iterator[str]:
@@ -37,19 +64,27 @@ class Journal:
         return (text for _, text in sorted(lines, key=lambda line: line[0]))
 
     def _events(self, events: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+        readings: Counter[tuple[Any, ...]] = Counter()
         for event in events:
-            if self._is_new(*event.values()) and event["resource"] != event["stack"]:
-                name, status = self._path(event), event["status"]
-                self._resources[name] = status
-                if status == "DELETE_COMPLETE":
-                    # Heat drops a nested stack's last events along with the stack.
-                    inside = [each for each in self._resources if each.startswith(f"{name}/")]
-                    self._resources |= dict.fromkeys(inside, status)
-                reason = f": {event['reason']}" if status.endswith("FAILED") else ""
-                yield (
-                    event["time"],
-                    f"{event['time'][11:19]} {name}: {status.lower().replace('_', ' ')}{reason}",
-                )
+            path, status = event["path"], event["status"]
+            if not path:
+                continue
+            resource = self._resources.setdefault(path, _Resource())
+            resource.is_nested_stack |= event["nested"]
+            # Times are in seconds, so two events can read the same.
+            key = (event["time"], event["stack"], path, status)
+            readings[key] += 1
+            if not self._is_new(*key, readings[key]):
+                continue
+            resource.note(event)
+            if resource.status == "DELETE_COMPLETE":
+                # A nested stack's last events come late, if at all.
+                for inner_path, inner in self._resources.items():
+                    if inner_path.startswith(f"{path}/"):
+                        inner.status = status
+            name = f"{path} (the old one)" if event["superseded"] else path
+            reason = f": {event['reason']}" if status.endswith("FAILED") else ""
+            yield event["time"], f"{event['time'][11:19]} {name}: {status.lower().replace('_', ' ')}{reason}"
 
     def _attempts(self, steps: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
         for step in steps:
@@ -70,30 +105,24 @@ class Journal:
             f"\n    | {line}" for line in (lines if self.with_output else lines[-_OUTPUT_LINES_SHOWN:])
         )
 
-    def _path(self, event: Mapping[str, Any]) -> str:
-        """Heat names a nested stack after its parent and its resource, and adds twelve random characters."""
-        parents = event["stack"].removeprefix(self.plan).split("-")
-        named = [
-            part for part in parents if part and not (len(part) == 12 and part.isalnum() and part.islower())
-        ]
-        return "/".join([*named, event["resource"]])
-
     def _is_new(self, *key: Any) -> bool:
         known = key in self._seen
         self._seen.add(key)
         return not known
 
     def now(self) -> str:
-        busy = [name for name, state in self._resources.items() if state.endswith("IN_PROGRESS")]
+        busy = [path for path, resource in self._leaves() if resource.status.endswith("IN_PROGRESS")]
         busy += [name for name, state in self._steps.items() if state == "running"]
         return f"{len(busy)} in progress: {', '.join(reversed(busy))}" if busy else "working"
 
+    def _leaves(self) -> list[tuple[str, _Resource]]:
+        """A group or a nested template is only the sum of what is in it."""
+        return [
+            (path, resource) for path, resource in self._resources.items() if not resource.is_nested_stack
+        ]
+
     def summary(self) -> str:
-        words = {"CREATE_COMPLETE": "created", "UPDATE_COMPLETE": "updated", "DELETE_COMPLETE": "deleted"}
-        resources = (
-            words.get(state, state.partition("_")[2].lower().replace("_", " "))
-            for state in self._resources.values()
-        )
+        resources = (resource.outcome for _, resource in self._leaves())
         tallies = {"Resources": Counter(resources), "Steps": Counter(self._steps.values())}
         return " ".join(
             f"{what}: {', '.join(f'{count} {state}' for state, count in tally.items())}."
@@ -146,8 +175,7 @@ def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = F
     try:
         with working(f"{name} (execution {execution.id})") as activity:
             follower = Follower(plan, activity, journal, find)
-            tasks = None if activity.is_live else lambda task, state: activity(f"{task}: {state.lower()}")
-            execution = plan.client.wait(execution, on_task=tasks, until=is_paused)
+            execution = plan.client.wait(execution, until=is_paused)
             follower.look(at_once=True)
     except KeyboardInterrupt:
         command = own_command()
@@ -157,7 +185,7 @@ def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = F
         )
         raise
     if execution.state in FINAL_STATES:
-        say(f"{journal.summary()} It took {time.monotonic() - began:.0f} s.".strip())
+        say(fold(f"{journal.summary()} It took {time.monotonic() - began:.0f} s.".strip()))
     return execution
 
 
@@ -168,7 +196,7 @@ def follow_log(
     log, pause = first, _SHORTEST_PAUSE
     while True:
         for line in journal.news(log):
-            show(line)
+            show(fold(line))
         if not log["deployment"] or log["deployment"]["outcome"]:
             return log
         time.sleep(pause)

@@ -44,7 +44,8 @@ def test_deploy_a_folder_and_look_at_the_result(cli, plan, cloud, tmp_path):
     deployed = cli("deploy", plan.name, folder, "-m", "[red]First\x1b[2J")
     assert f"Created plan {plan.name}: it is at revision 1." in deployed.stdout
     assert "Europe/Oslo" in deployed.stdout.partition("Outputs")[2]
-    assert "wait_for_stack: success" in deployed.stderr
+    assert "Compute/1: create complete" in deployed.stderr
+    assert "wait_for_stack" not in deployed.stderr
     assert uploads(cloud) <= before
     assert not (folder / MARKER).exists()
 

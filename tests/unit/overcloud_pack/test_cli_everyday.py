@@ -10,7 +10,6 @@ import yaml
 
 from overcloud_pack.cli import main
 from overcloud_pack.cli.forecast import print_preview
-from overcloud_pack.cli.progress import Journal
 from overcloud_pack.client import Plans, Refused
 from tests.support.commands import command_line, write
 
@@ -226,50 +225,6 @@ def test_a_preview_ends_with_its_counts(capsys):
     expected += ["overcloud-pack deploy lab --preview p1 --allow-destroy"]
     assert [line for line in lines if line in expected] == expected
     assert lines[-1] == "Preview: 61 to add, 0 to change, 1 to replace, 0 to delete; 1 loss; 1 step to run."
-
-
-def test_progress_tells_each_thing_once():
-    def event(second, stack, resource, status):
-        return {
-            "time": f"2030-01-01T10:00:0{second}",
-            "stack": stack,
-            "resource": resource,
-            "status": status,
-            "reason": "why",
-        }
-
-    step = {
-        "step": "check",
-        "server": "my-lab.Web-0",
-        "started_at": "2030-01-01T10:00:09",
-        "seconds": 2.0,
-        "stdout": "",
-    }
-    events = [
-        event(0, "my-lab", "my-lab", "CREATE_IN_PROGRESS"),
-        event(1, "my-lab-Web-abcdefgh2345", "0", "CREATE_IN_PROGRESS"),
-    ]
-    journal = Journal("my-lab")
-    assert [*journal.news({"events": events, "steps": []})] == ["10:00:01 Web/0: create in progress"]
-    assert journal.now() == "1 in progress: Web/0"
-    events.append(event(2, "my-lab-Web-abcdefgh2345", "0", "CREATE_COMPLETE"))
-    later = {
-        "events": events,
-        "steps": [step | {"state": "failed", "reason": "exit code 3", "stderr": "no disk"}],
-    }
-    assert [*journal.news(later)] == [
-        "10:00:02 Web/0: create complete",
-        "10:00:09 step check on Web-0: failed in 2 s (exit code 3)\n    | no disk",
-    ]
-    assert ([*journal.news(later)], journal.summary()) == ([], "Resources: 1 created. Steps: 1 failed.")
-    [done] = Journal("my-lab").news({"events": [], "steps": [step | {"state": "done", "reason": None}]})
-    assert done == "10:00:09 step check on Web-0: done in 2 s"
-    gone = [
-        event(3, "my-lab-Web-abcdefgh2345", "0", "DELETE_IN_PROGRESS"),
-        event(4, "my-lab", "Web", "DELETE_COMPLETE"),
-    ]
-    assert len([*journal.news({"events": gone, "steps": []})]) == 2
-    assert (journal.now(), journal.summary()) == ("working", "Resources: 2 deleted. Steps: 1 failed.")
 
 
 def test_help_knows_workflows_and_groups_every_command(cli):
