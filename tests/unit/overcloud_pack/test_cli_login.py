@@ -44,4 +44,4 @@ def test_a_missing_password_is_asked_for_once(clouds_file, monkeypatch):
     monkeypatch.setattr(common.sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr(click, "prompt", lambda *_, **__: typed.pop())
     for _ in range(2):
-        assert common.connect().auth.get_cache_id_elements()["password_password"] == "{secret}"
+        assert common.connect().auth.get_cache_id_elements()["password"] == "{secret}"
