@@ -28,7 +28,7 @@ def rejections(secrets: Secrets) -> Iterator[None]:
     try:
         yield
     except exc.HTTPException as error:
-        reason = secrets.scrubbed(read_heat_reason(error))[:LONGEST_REASON]
+        reason = secrets.redact(read_heat_reason(error))[:LONGEST_REASON]
         if error.code in EXPLAINED_BY_HEAT:
             raise for_status("Heat", error.code, reason) from None
         fault = (error.error["error"] or {}).get("type") if error.code == 500 else None

@@ -26,7 +26,7 @@ class Heat(BaseHTTPRequestHandler):
 
 
 class Secrets:
-    def scrubbed(self, text):
+    def redact(self, text):
         return text.replace("hunter2", "******")
 
 
