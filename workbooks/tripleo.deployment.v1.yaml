@@ -505,6 +505,7 @@ workflows:
       - remove_missing: Leave out the files that the source does not have.
       - keep_settings: Keep the parameters and environments that the source's plan-environment.yaml lacks.
       - exact: Preview the plan made equal to the source. Only secrets stay.
+      - validate_stack: Check the source's values and their names, as a push does.
       - expected_revision: Fail unless the plan is still at this revision or revision_id.
       - reason: Why, for the revision that deploying the preview stores.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
@@ -519,6 +520,7 @@ workflows:
       - remove_missing: false
       - keep_settings: true
       - exact: false
+      - validate_stack: false
       - expected_revision: null
       - reason: null
       - queue_name: tripleo
@@ -562,6 +564,7 @@ workflows:
           remove_missing: <% $.remove_missing %>
           keep_settings: <% $.keep_settings %>
           exact: <% $.exact %>
+          validate_stack: <% $.validate_stack %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>

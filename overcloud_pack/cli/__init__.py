@@ -15,6 +15,7 @@ _JOBS = {
     "Look": (
         "listing.list_plans",
         "show",
+        "output",
         "parameters.get",
         "history",
         "diff",

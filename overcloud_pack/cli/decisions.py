@@ -1,15 +1,21 @@
 """``overcloud-pack approve``, ``reject``, ``cancel`` and ``log``"""
 
+import sys
+import time
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 import click
 
-from overcloud_pack.cli.answers import answer, for_people, reads_plan
+from overcloud_pack.cli.answers import answer, confirm, for_people, reads_plan
 from overcloud_pack.cli.deploy import finish
-from overcloud_pack.cli.text import Failure, say
+from overcloud_pack.cli.options import yes_option
+from overcloud_pack.cli.text import Failure, in_own_words, say
 
 if TYPE_CHECKING:
-    from overcloud_pack.client import Plan
+    from overcloud_pack.client import Execution, Plan
+
+_SECONDS_BETWEEN_LOOKS = 10
 
 deployment_argument = click.argument("deployment_id", metavar="[DEPLOYMENT]", required=False)
 why_option = click.option("-m", "--reason", metavar="TEXT", help="Why, for the deployment's record.")
@@ -19,19 +25,46 @@ why_option = click.option("-m", "--reason", metavar="TEXT", help="Why, for the d
 @reads_plan
 @deployment_argument
 @click.option("--no-wait", is_flag=True, help="Return once it is approved.")
-def approve(plan: "Plan", deployment_id: str | None, no_wait: bool) -> None:
-    """Approve the waiting deployment of plan NAME, and follow it.
+@yes_option
+def approve(plan: "Plan", deployment_id: str | None, no_wait: bool, yes: bool) -> None:
+    """Show what waits for approval on plan NAME, ask, and then follow it.
 
-    It goes on with your credentials. `show` has its preview. DEPLOYMENT is needed only if several wait.
+    It goes on with your credentials. DEPLOYMENT is needed only if several wait.
     """
     from overcloud_pack.cli.printing import print_change
 
-    decision = plan.deployments.approve(deployment_id)
+    # The id is sent, so that what is approved is what was shown.
+    decision = plan.deployments.approve(_show_and_ask(plan, deployment_id, yes))
     if no_wait or not decision["execution_id"]:
         answer(decision, print_change)
     else:
         say(decision["message"])
         finish(plan, plan.client.get(decision["execution_id"]), after_approval=True)
+
+
+def _show_and_ask(plan: "Plan", deployment_id: str | None, yes: bool) -> str | None:
+    from overcloud_pack.cli.printing import print_line, print_warnings
+    from overcloud_pack.cli.proposals import describe_proposal, print_proposal
+
+    waiting = plan.deployments.status()["awaiting_approval"]
+    chosen = [proposal for proposal in waiting if deployment_id in (None, proposal["deployment_id"])]
+    if len(chosen) > 1:
+        lines = "".join(
+            f"\n  {other['deployment_id']}: {describe_proposal(other).rstrip(',')}" for other in chosen
+        )
+        raise Failure(f"Several proposals for plan {plan.name} are waiting. Name one:{lines}")
+    if not chosen and not deployment_id:
+        raise Failure(f"Nothing waits for approval on plan {plan.name}.")
+    if not chosen:
+        # The pack says what became of it, or repeats an approval that Mistral lost.
+        confirm(f"{deployment_id} is not among the waiting proposals. Try to approve it all the same?", yes)
+        return deployment_id
+    with redirect_stdout(sys.stdout if for_people() else sys.stderr):
+        print_line(f"{describe_proposal(chosen[0])} waits for approval.", "bold")
+        print_proposal(plan.name, chosen[0])
+    print_warnings((chosen[0]["preview"] or {}).get("warnings"))
+    confirm("Approve it?", yes)
+    return str(chosen[0]["deployment_id"])
 
 
 @click.command()
@@ -51,10 +84,25 @@ def reject(plan: "Plan", deployment_id: str | None, reason: str | None) -> None:
 @click.option("--rollback", is_flag=True, help="Have Heat undo the update so far.")
 @why_option
 def cancel(plan: "Plan", deployment_id: str | None, rollback: bool, reason: str | None) -> None:
-    """Stop the running deployment of plan NAME, in Mistral and in Heat."""
-    from overcloud_pack.cli.printing import print_change
+    """Stop the running deployment of plan NAME, in Mistral and in Heat.
 
-    answer(plan.editing(reason=reason).deployments.cancel(deployment_id, rollback), print_change)
+    It returns once Heat has stopped. A rollback first waits for the resources that are being changed.
+    """
+    from overcloud_pack.cli.printing import print_change
+    from overcloud_pack.client import result_of
+
+    told, next_look = "", time.monotonic() + _SECONDS_BETWEEN_LOOKS
+
+    def tell_what_it_waits_for(_: "Execution") -> bool:
+        nonlocal told, next_look
+        if time.monotonic() > next_look:
+            if (message := plan.deployments.status()["message"]) != told:
+                say(f"{in_own_words(message)} Ctrl-C ends only this wait.")
+            told, next_look = message, time.monotonic() + _SECONDS_BETWEEN_LOOKS
+        return False
+
+    execution = plan.editing(reason=reason).deployments.start_cancel(deployment_id, rollback)
+    answer(result_of(plan.client, plan.client.wait(execution, until=tell_what_it_waits_for)), print_change)
 
 
 @click.command()

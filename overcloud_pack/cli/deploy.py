@@ -1,6 +1,6 @@
 """``overcloud-pack deploy`` and ``undeploy``"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,8 @@ from overcloud_pack.cli.text import own_command, say
 if TYPE_CHECKING:
     from overcloud_pack.client import Execution, Plan
 
-STEPS_FILE = "configuration-steps.yaml"
+AWAITS_APPROVAL = 3
+"""The exit status of a command whose work a policy holds up."""
 
 heat_options = together(
     click.option(
@@ -59,9 +60,10 @@ def deploy(
 ) -> None:
     """Deploy plan NAME through Heat, and print the stack's outputs.
 
-    With DIR or site files, this pushes first and deploys exactly that revision. If the plan has a
-    configuration-steps.yaml, its steps then run on the servers. Mistral does the work, so it goes
-    on after Ctrl-C.
+    With DIR or site files, this deploys exactly those, and stores them in the plan only if the
+    deployment may go on. If the plan has a configuration-steps.yaml, its steps then run on the
+    servers. Mistral does the work, so it goes on after Ctrl-C. It exits with 3 if the plan's policy
+    makes it wait for an approval.
 
     \b
     Examples:
@@ -70,74 +72,103 @@ def deploy(
       overcloud-pack deploy web -t main.yaml -e prod.yaml
       overcloud-pack deploy lab --revision 3 --allow-destroy
     """
+    from overcloud_pack.cli.pushing import Push
+
     pushes = brings_files(folder, revision, options)
     if preview_id is not None and (pushes or revision or dry_run or not preview_id.strip()):
         raise click.UsageError("--preview takes a preview's id, and no files, --revision or --dry-run.")
     if dry_run:
         show_preview(plan, folder, revision, options)
         return
-    # A preview's files may not be stored yet. The workflow that runs steps also deploys a plan that has none.
-    revision, steps = (None, True) if preview_id else _choose(plan, folder, revision, pushes, options)
-    inputs: dict[str, Any] = {
-        "skip_leaving": list(skip_leaving) or None,
-        "wait": False if no_wait and not steps else None,
-    }
+    staged = (
+        Push(plan.client, plan.name, folder, quiet=not for_people(), **options).stage() if pushes else None
+    )
+    if staged:
+        revision, preview_id = staged.revision, staged.preview["preview_id"] if staged.preview else None
+    if staged and staged.preview:
+        has_steps = staged.preview["has_steps"]
+    elif preview_id:
+        has_steps = None
+    else:
+        newest = plan.describe()
+        revision = revision or newest["revision"]
+        has_steps = newest["has_steps"] if revision == newest["revision"] else None
+    # deploy_plan runs steps too, but not if it returns as soon as Heat accepts.
+    steps = no_wait if has_steps is None else has_steps
+    inputs: dict[str, Any] = {} if steps else {"run_steps": True, "wait": False if no_wait else None}
     execution = plan.deployments.start(
         revision,
         preview_id=preview_id,
+        preview_unread=bool(staged and preview_id) or None,
         allow_destroy=allow_destroy,
         approval=approval,
         timeout=timeout,
         steps=steps,
+        skip_leaving=list(skip_leaving) or None,
         **inputs,
     )
-    if no_wait and steps:
-        answer(
-            _started(
-                execution, f"deploys and configures {f'revision {revision}' if revision else 'the preview'}"
-            ),
-            _print,
-        )
-    else:
-        finish(plan, execution)
+    try:
+        if no_wait and steps:
+            what = f"deploys and configures {f'revision {revision}' if revision else 'the preview'}"
+            _leave_running(plan, execution, what, approval)
+        else:
+            finish(plan, execution, approval_asked=approval, told=staged.warnings if staged else ())
+    finally:
+        if staged:
+            staged.note_deployment(execution)
     if no_wait:
         say(f"To see how it goes: {own_command()} log {plan.name} --follow")
 
 
-def _choose(
-    plan: "Plan", folder: Path | None, revision: int | None, pushes: bool, options: Mapping[str, Any]
-) -> tuple[int | None, bool]:
-    """The revision to deploy, and whether it has steps."""
-    from overcloud_pack.cli.pulling import fetch
-    from overcloud_pack.cli.pushing import Push
-
-    if pushes:
-        pushed = Push(plan.client, plan.name, folder, quiet=not for_people(), **options).run()
-        if folder:
-            return pushed.revision, STEPS_FILE in pushed.files
-        revision = pushed.revision
-    newest = plan.describe()
-    if revision in (None, newest["revision"]):
-        return newest["revision"], newest["has_steps"]
-    return revision, STEPS_FILE in fetch(plan.client, plan.name, revision).files
-
-
-def finish(plan: "Plan", execution: "Execution", after_approval: bool = False) -> None:
-    """Follow a deployment, and print its outcome or how to approve it."""
+def finish(
+    plan: "Plan",
+    execution: "Execution",
+    after_approval: bool = False,
+    approval_asked: bool = False,
+    told: Sequence[str] = (),
+) -> None:
+    """Follow a deployment, and print its outcome or how to approve it. Warnings in `told` are left out."""
+    from overcloud_pack.cli.printing import print_warnings
     from overcloud_pack.cli.progress import follow_deployment
+    from overcloud_pack.cli.proposals import print_how_to_decide, print_proposal
     from overcloud_pack.client.actions import result_of
 
+    def print_waiting(proposal: Mapping[str, Any]) -> None:
+        print_proposal(plan.name, proposal)
+        print_how_to_decide(plan.name, proposal)
+
     execution = follow_deployment(plan, execution, after_approval)
-    if execution.state != "PAUSED":
-        answer(result_of(plan.client, execution), _print)
-        return
-    for proposal in plan.deployments.status()["awaiting_approval"]:
-        if proposal["execution"] == execution.id:
-            warnings = (proposal["preview"] or {}).get("warnings")
-            answer(
-                {**proposal, "state": "awaiting_approval", "warnings": warnings},
-                lambda each: _print_proposal(plan, each),
-            )
+    if waits := execution.state == "PAUSED":
+        waiting = plan.deployments.status()["awaiting_approval"]
+        if not (proposal := next((each for each in waiting if each["execution"] == execution.id), None)):
+            # Someone decided it at once.
+            return finish(plan, execution, after_approval=True, told=told)
+        warnings = (proposal["preview"] or {}).get("warnings")
+        outcome = {**proposal, "state": "awaiting_approval", "warnings": warnings}
+    else:
+        outcome = result_of(plan.client, execution)
+    print_warnings(warning for warning in outcome.get("warnings") or () if warning["message"] not in told)
+    answer(outcome, print_waiting if waits else _print, warned=True)
+    if waits and not approval_asked:
+        raise click.exceptions.Exit(AWAITS_APPROVAL)
+    return None
+
+
+def _leave_running(plan: "Plan", execution: "Execution", what: str, approval_asked: bool = False) -> None:
+    """Return once the work has been allowed, so that a refusal or a wait is not reported as a start."""
+
+    def is_under_way(current: "Execution") -> bool:
+        if current.state == "PAUSED":
+            return True
+        records = plan.deployments.status()["deployments"]
+        states = {record["state"] for record in records if record["execution"] == execution.id}
+        return bool(states & {"provisioning", "in_heat", "configuring"})
+
+    execution = plan.client.wait(execution, until=is_under_way)
+    if execution.state == "RUNNING":
+        answer({"message": f"Execution {execution.id} {what}.", "execution_id": execution.id}, _print)
+    else:
+        finish(plan, execution, approval_asked=approval_asked)
 
 
 def _print(outcome: Mapping[str, Any]) -> None:
@@ -145,28 +176,6 @@ def _print(outcome: Mapping[str, Any]) -> None:
 
     print_line(outcome["message"], "green")
     print_outputs(outcome.get("outputs"))
-
-
-def _print_proposal(plan: "Plan", proposal: Mapping[str, Any]) -> None:
-    from overcloud_pack.cli.forecast import print_preview
-    from overcloud_pack.cli.printing import print_line
-
-    if proposal["preview"]:
-        print_preview(plan.name, proposal["preview"], how_to_deploy=False)
-    who = (
-        f"someone other than {proposal['proposed_by']}"
-        if proposal["approval"] == "another_user"
-        else "someone"
-    )
-    print_line(
-        f"Nothing is deployed yet: revision {proposal['revision']} waits until {who} approves it.", "yellow"
-    )
-    for verb in ("approve", "reject"):
-        print_line(f"  {own_command()} {verb} {plan.name} {proposal['deployment_id']}")
-
-
-def _started(execution: "Execution", what: str) -> dict[str, str]:
-    return {"message": f"Execution {execution.id} {what}.", "execution_id": execution.id}
 
 
 @click.command()
@@ -178,6 +187,6 @@ def undeploy(plan: "Plan", timeout: int, skip_leaving: tuple[str, ...], no_wait:
     confirm(f"Delete the stack {plan.name}, with every server and all the data in it?", yes)
     execution = plan.deployments.start_undeploy(timeout, skip_leaving=list(skip_leaving) or None)
     if no_wait:
-        answer(_started(execution, f"undeploys plan {plan.name}"), _print)
+        _leave_running(plan, execution, f"undeploys plan {plan.name}")
     else:
         finish(plan, execution)

@@ -36,12 +36,13 @@ def history(plan: "Plan", limit: int, before: int | None) -> None:
 
 
 def _print_history(found: "History") -> None:
-    from overcloud_pack.cli.printing import print_history, print_line
+    from overcloud_pack.cli.printing import print_activity, print_history, print_line
 
     print_line(found["message"])
     for path in found["direct_edits"]:
         print_line(f"  ~ {path}", "yellow")
     print_history(found["revisions"])
+    print_activity(found["activity"])
     if found["more"]:
         say(f"There are older ones: add --before {found['revisions'][-1]['revision']}")
 

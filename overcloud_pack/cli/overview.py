@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from overcloud_pack.cli.drawing import GREY, PALETTE, SLATE, Box, Link
-from overcloud_pack.cli.forecast import print_preview
 from overcloud_pack.cli.printing import as_json, print_line, print_table, print_warnings, when
+from overcloud_pack.cli.proposals import describe_proposal, print_proposal
+from overcloud_pack.cli.text import in_own_words
 from overcloud_pack.client import Client, Plans
 
 Entry = Mapping[str, Any]
@@ -167,11 +168,13 @@ def print_state(name: str, revision: int | None, status: Entry) -> None:
     stack = f" (revision {status['revision'] or 'unknown'}, stack {status['stack_status']})"
     state = f"State: {status['state']}{stack if status['stack_status'] else ''}"
     print_line(state, _STATE_STYLES.get(status["state"], ""))
+    if status.get("unfinished"):
+        print_line(in_own_words(status["unfinished"]), "yellow")
     for proposal in status.get("awaiting_approval") or ():
-        waits = f"Revision {proposal['revision']}, proposed by {proposal['proposed_by']}, waits for approval"
-        print_line(f"\n{waits} as {proposal['deployment_id']}:", "yellow")
-        if proposal["preview"]:
-            print_preview(name, proposal["preview"], how_to_deploy=False)
+        print_line(
+            f"\n{describe_proposal(proposal)} waits for approval as {proposal['deployment_id']}:", "yellow"
+        )
+        print_proposal(name, proposal)
     records = (
         (
             when(each["started_at"]),

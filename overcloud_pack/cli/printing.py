@@ -85,6 +85,11 @@ def print_history(revisions: Iterable[Mapping[str, Any]]) -> None:
     print_table("History", columns, (row[: len(columns)] for row in rows))
 
 
+def print_activity(entries: Iterable[Mapping[str, Any]]) -> None:
+    rows = ((when(entry["at"]), entry["user"], entry["what"]) for entry in entries)
+    print_table("Commands run and secrets read", ("When (UTC)", "Who", "What"), rows)
+
+
 def _commit(revision: Mapping[str, Any]) -> str:
     return (revision.get("commit") or "")[:10] + (" (dirty)" if revision.get("dirty") else "")
 

@@ -1,11 +1,12 @@
 """Sends a folder and a site's files to a plan."""
 
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from overcloud_pack.cli.common import PLANS, error_code, output_of, waited
+from overcloud_pack.cli.common import DEPLOYMENT, PLANS, error_code, output_of, waited
 from overcloud_pack.cli.folder import PLAN_ENVIRONMENT, Files, Folder, Marker, differing, digests_of
 from overcloud_pack.cli.gathering import Flags, Gathered, gather
 from overcloud_pack.cli.printing import (
@@ -19,7 +20,7 @@ from overcloud_pack.cli.printing import (
 )
 from overcloud_pack.cli.pulling import Snapshot, fetch, project_of
 from overcloud_pack.cli.text import Failure, own_command, say
-from overcloud_pack.client import Client, Execution, read, result_of, uploaded
+from overcloud_pack.client import Client, ClientError, Execution, Plans, read, result_of, uploaded
 from tripleo_actions.plan import archive, site_request
 
 
@@ -50,8 +51,22 @@ class Push:
     quiet: bool = False
     """Whether standard output is left to the caller."""
 
-    def run(self) -> Snapshot:
+    def stage(self) -> "Staged":
+        """Get the files ready for a deployment. A plan that exists takes them only when that may go on."""
         parcel = self.parcel()
+        if parcel.exists and not parcel.unchanged:
+            preview = self.send(
+                f"{DEPLOYMENT}.preview_plan", parcel, **parcel.inputs, validate_stack=self.validate
+            )
+            # A plan that tripleo-common made has no history yet, where a preview would go.
+            if preview["preview_id"]:
+                if not self.quiet:
+                    print_diff(preview["diff"])
+                return Staged(self, parcel, None, preview)
+        return Staged(self, parcel, self.run(parcel).revision, None)
+
+    def run(self, parcel: Parcel | None = None) -> Snapshot:
+        parcel = parcel or self.parcel()
         inputs = {"dry_run": self.dry_run, "validate_stack": self.validate}
         # A dry run is asked for its checks and warnings, so it is always made.
         if parcel.unchanged and not self.dry_run:
@@ -64,7 +79,7 @@ class Push:
         if not self.quiet:
             self._report(output, parcel.exists)
         if parcel.marker and self.path and not self.dry_run:
-            self._move_on(Folder(self.path), parcel.marker, parcel, output)
+            self.move_marker(Folder(self.path), parcel.marker, parcel, output)
         return Snapshot(parcel.gathered.files, output["revision"], output.get("revision_id"), output)
 
     def parcel(self) -> Parcel:
@@ -145,7 +160,7 @@ class Push:
             verb = "Updated" if existed else "Created"
             print_line(f"{verb} plan {self.name}: it is at revision {output['revision']}.", "green")
 
-    def _move_on(self, folder: Folder, marker: Marker, parcel: Parcel, output: dict[str, Any]) -> None:
+    def move_marker(self, folder: Folder, marker: Marker, parcel: Parcel, output: dict[str, Any]) -> None:
         files, diff = parcel.gathered.tree, output["diff"]
         digests = digests_of(files)
         edited = differing(marker.digests, digests) & files.keys()
@@ -168,6 +183,39 @@ class Push:
             "digests": {each: digest for each, digest in digests.items() if each not in obsolete},
         }
         folder.mark(marker.model_copy(update=moved))
+
+
+@dataclass(frozen=True)
+class Staged:
+    """Files that are in the plan as `revision`, or wait in a stored `preview`."""
+
+    push: Push
+    parcel: Parcel
+    revision: int | None
+    preview: dict[str, Any] | None
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning["message"] for warning in self.preview["warnings"]] if self.preview else []
+
+    def note_deployment(self, execution: Execution) -> None:
+        """A pulled folder moves on to the revision that the deployment stored. Failing that, a pull does."""
+        if not (self.preview and self.parcel.marker and self.push.path):
+            return
+        plan = Plans(self.push.client)[self.push.name]
+        with suppress(ClientError):
+            history = plan.history()
+            stored = [
+                entry["revision"] for entry in history["revisions"] if entry["execution"] == execution.id
+            ]
+            if stored:
+                revision_id = history["revision_id"] if stored[0] == history["revision"] else None
+                output = {
+                    "revision": stored[0],
+                    "revision_id": revision_id,
+                    "diff": plan.diff(None, stored[0])["diff"],
+                }
+                self.push.move_marker(Folder(self.push.path), self.parcel.marker, self.parcel, output)
 
 
 def send(

@@ -31,12 +31,14 @@ def show(plan: "Plan", svg: Path | None) -> None:
       overcloud-pack show lab --svg lab.svg
     """
     from overcloud_pack.cli.overview import print_state, read_plan, view_of
+    from overcloud_pack.cli.printing import print_activity
 
     name, found = plan.name, read_plan(plan.client, plan.name)
     view = view_of(found)
 
     def print_plan(_: object) -> None:
         print_state(name, view.revision, found["deployment"])
+        print_activity(found["activity"])
         view.print()
 
     answer(found, print_plan)

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from overcloud_pack.client.actions import read
-from overcloud_pack.client.executions import Execution
+from overcloud_pack.client.executions import Execution, explained
 from overcloud_pack.client.handle import Handle
-from overcloud_pack.client.results import Decision, Deployed, Drift, Log, Preview, Status
+from overcloud_pack.client.results import Decision, Deployed, Drift, Log, Outputs, Preview, Status
 
 _DEPLOYMENT = "tripleo.deployment.v1"
 
@@ -17,8 +17,19 @@ class Deployments(Handle):
             Status, read(self.client, "tripleo.deployment.get_deployment_status", {"plan": self.name})
         )
 
-    def outputs(self) -> dict[str, Any]:
-        return dict(self._read("deployment.get_outputs")["outputs"])
+    def outputs(self, reveal: bool = False) -> dict[str, Any]:
+        return self.describe_outputs(reveal)["outputs"]
+
+    def describe_outputs(self, reveal: bool = False) -> Outputs:
+        """With `reveal`, masked values are read from Heat itself, so that none enters an execution."""
+        found = cast(Outputs, self._read("deployment.get_outputs"))
+        if reveal and found["masked"]:
+            url = f"{self.client.endpoint('orchestration')}/stacks/{self.name}/{found['stack_id']}"
+            with explained("read the stack's outputs from Heat"):
+                listed = self.client.session.get(url, log=False).json()["stack"]["outputs"]
+            found["outputs"] = {output["output_key"]: output.get("output_value") for output in listed}
+            found["masked"] = []
+        return found
 
     def log(self, deployment_id: str | None = None, server: str | None = None) -> Log:
         """Heat's events and the steps of a deployment, by default the newest."""
@@ -45,6 +56,8 @@ class Deployments(Handle):
         **inputs: Any,
     ) -> Execution:
         """Start a deployment. Without `steps`, only Heat runs, and `inputs` may be those of deploy_plan."""
+        if not steps:
+            inputs.setdefault("run_steps", False)
         return self._act(
             f"{_DEPLOYMENT}.{'deploy_and_configure' if steps else 'deploy_plan'}",
             revision=revision,
@@ -69,7 +82,12 @@ class Deployments(Handle):
         return self._decide("reject", deployment_id=deployment_id, reason=self.reason)
 
     def cancel(self, deployment_id: str | None = None, rollback: bool = False) -> Decision:
-        return self._decide("cancel", deployment_id=deployment_id, rollback=rollback, reason=self.reason)
+        """Returns once Heat has stopped or rolled back."""
+        return cast(Decision, self.result(self.start_cancel(deployment_id, rollback)))
+
+    def start_cancel(self, deployment_id: str | None = None, rollback: bool = False) -> Execution:
+        inputs = {"deployment_id": deployment_id, "rollback": rollback, "reason": self.reason}
+        return self._act(f"{_DEPLOYMENT}.cancel_deployment", **inputs)
 
     def start_on_servers(
         self,

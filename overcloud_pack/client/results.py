@@ -72,7 +72,9 @@ class Revision(TypedDict):
 
 class History(Outcome):
     revision: int
+    revision_id: str
     revisions: list[Revision]
+    activity: list[dict[str, Any]]
     more: bool
     direct_edits: list[str]
 
@@ -109,6 +111,13 @@ class Status(Outcome):
     revision: int | None
     deployments: list[dict[str, Any]]
     awaiting_approval: list[dict[str, Any]]
+
+
+class Outputs(Outcome):
+    stack_id: str | None
+    outputs: dict[str, Any]
+    masked: list[str]
+    warnings: list[Note]
 
 
 class Log(Outcome):

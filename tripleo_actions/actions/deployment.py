@@ -95,6 +95,9 @@ class Unstored(InputGroup):
     exact: Annotated[
         bool, Field(description="Preview the plan made equal to the source. Only secrets stay.")
     ] = False
+    validate_stack: Annotated[
+        bool, Field(description="Check the source's values and their names, as a push does.")
+    ] = False
     expected_revision: Annotated[
         ExpectedRevision | None,
         Field(description="Fail unless the plan is still at this revision or revision_id."),
@@ -171,6 +174,7 @@ def preview(
             remove_missing=unstored.remove_missing,
             keep_settings=unstored.keep_settings,
             exact=unstored.exact,
+            validate_stack=unstored.validate_stack,
         )
         found = previews.of_source(
             call, order, Edit(target.container, True, unstored.expected_revision, unstored.reason), wanted

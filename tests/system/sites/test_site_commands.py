@@ -106,7 +106,7 @@ def test_a_deployment_is_proposed_rejected_approved_and_undone(cli, cloud, tmp_p
     assert "Not today" in cli("log", name, "--follow", status=1).stdout
 
     advice = cli("deploy", name, "--approval").stdout.splitlines()[-2].split()
-    assert "seen: s" in cli(*advice[1:]).stdout
+    assert "seen: s" in cli(*advice[1:], "--yes").stdout
     assert cli("get", name, "siz").stdout.splitlines()[:2] == [
         'Size: "s"',
         "  String, from plan-environment.yaml: parameter_defaults",

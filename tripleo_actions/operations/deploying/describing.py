@@ -4,16 +4,18 @@ from typing import Any
 
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
+from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.operations import activity
 from tripleo_actions.operations.changes import plans_of
-from tripleo_actions.operations.deploying import listing, records
+from tripleo_actions.operations.deploying import listing, ownership, records
 from tripleo_actions.plan import environment, layers, networks, roles
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.deployments import Deployments
 
+_ACTIVITY_SHOWN = 5
 _UNREADABLE: dict[str, Any] = {
     "description": "",
     "roles": [],
@@ -38,6 +40,7 @@ def describe(call: Call, container: str) -> dict[str, Any]:
         "has_steps": STEPS_FILE in checkout.plan,
         "composed": compose.is_composed(checkout.plan),
         **contents,
+        "activity": activity.newest(call, container, _ACTIVITY_SHOWN),
         "warnings": [warning.to_dict() for warning in warnings[:20]],
     }
 
@@ -59,15 +62,20 @@ def _contents(plan: Plan) -> dict[str, Any]:
 
 
 def outputs(call: Call, container: str) -> dict[str, Any]:
-    checkout, stacks = plans_of(call).read(container), Stacks(call.cloud)
+    plans_of(call).require(container)
+    stacks = Stacks(call.cloud)
     stack = stacks.find(container)
-    if stack is None:
-        return {"message": f"Plan {container} has no stack.", "outputs": {}, "warnings": []}
+    if stack is None or not ownership.is_own(call, container, stack):
+        message = f"Plan {container} has no stack."
+        return {"message": message, "stack_id": None, "outputs": {}, "masked": [], "warnings": []}
     running = records.running_on(Deployments(call.cloud.swift, container), stack)
-    secrets = Secrets(checkout.plan, checkout.at(running.revision if running else None))
-    found, errors = stacks.outputs(stack), dict[str, str]()
+    secrets = records.secrets_of(call, container, running)
+    found, errors = stacks.outputs_and_errors(stack)
+    shown = secrets.redact(found)
     return {
         "message": f"Stack {container} has {len(found)} outputs.",
-        "outputs": secrets.redact(found),
+        "stack_id": stack.id,
+        "outputs": shown,
+        "masked": [name for name, value in shown.items() if not same(value, found.get(name))],
         "warnings": [Problem(secrets.redact(error), field=name).to_dict() for name, error in errors.items()],
     }

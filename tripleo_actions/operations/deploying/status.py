@@ -67,6 +67,7 @@ def status(call: Call, container: str) -> dict[str, Any]:
         "awaiting_approval": proposals,
         "paused_resources": paused,
         "deployments": [record.model_dump(mode="json", include=_SHOWN) for record in listed],
+        "unfinished": notes.get("unfinished"),
         "can_cancel": _can_cancel(stack, current),
     }
 
@@ -195,10 +196,15 @@ def _describe_unfinished(
             )
     if waiting := [record for record in current if record.state == "awaiting_approval"]:
         newest = min(waiting, key=lambda record: record.id)
-        what = "An undeployment" if newest.operation == "undeploy" else f"Revision {newest.revision}"
         more = f" So do {len(waiting) - 1} more." if waiting[1:] else ""
-        found["awaiting_approval"] = f"{what}, proposed by {newest.proposed_by}, waits for approval.{more}"
+        found["awaiting_approval"] = (
+            f"{_subject(newest)}, proposed by {newest.proposed_by}, waits for approval.{more}"
+        )
     return found
+
+
+def _subject(proposal: Deployment) -> str:
+    return "An undeployment" if proposal.operation == "undeploy" else f"Revision {proposal.revision}"
 
 
 def _can_cancel(stack: Stack | None, current: Sequence[Deployment]) -> bool:
@@ -214,4 +220,9 @@ def _proposal(call: Call, container: str, record: Deployment) -> dict[str, Any]:
     shown = record.model_dump(
         mode="json", include={"operation", "revision", "execution", "proposed_by", "approval", "started_at"}
     )
-    return {"deployment_id": record.id, **shown, "preview": stored and previews.shown(stored)}
+    return {
+        "deployment_id": record.id,
+        "subject": _subject(record),
+        **shown,
+        "preview": stored and previews.shown(stored),
+    }

@@ -7,6 +7,7 @@ from typing import Any
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import differing
 from tripleo_actions.inputs import Edit
+from tripleo_actions.operations import activity
 from tripleo_actions.operations.changes import (
     Change,
     Outcome,
@@ -36,6 +37,7 @@ def history(call: Call, container: str, limit: int, before: int | None) -> dict[
         "revision": checkout.number,
         "revision_id": checkout.revision_id(),
         "revisions": [checkout.history.open(name).summary() for name in names[:limit]],
+        "activity": activity.newest(call, container, min(limit, MOST_LISTED)) if before is None else [],
         "more": len(names) > limit,
         "direct_edits": checkout.direct_edits[:MOST_LISTED],
         "warnings": [warning.to_dict() for warning in checkout.warnings[:MOST_LISTED]],
