@@ -155,7 +155,7 @@ workflows:
           result: <% pack_result() %>
   prune:
     description: |
-      Delete old revisions, but never the deployed one.
+      Delete old revisions, deployment records, runs and previews, but none that is still needed.
 
       - container: The plan's name, which is also its container's and its stack's.
       - dry_run: Check the change and return its diff, but store nothing.

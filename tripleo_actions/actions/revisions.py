@@ -58,5 +58,5 @@ def prune(
     edit: Edit,
     keep: Annotated[int, Field(ge=1, description="How many of the newest to keep.")] = 50,
 ) -> dict[str, Any]:
-    """Delete old revisions, but never the deployed one."""
+    """Delete old revisions, deployment records, runs and previews, but none that is still needed."""
     return revisions.prune(call, edit, keep)

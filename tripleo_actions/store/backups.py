@@ -131,6 +131,13 @@ class Backups:
                     return self.open(name).plan(plan)
         return None
 
+    def newest_whole(self, plan: str) -> str | None:
+        for name in reversed(self.of_plan(plan)):
+            with suppress(NotFound, InvalidArchive):
+                self.open(name).plan(plan)
+                return name
+        return None
+
     def unpack(self, opened: Backup, plan: str) -> None:
         """Fill the history container of a plan that is about to be made."""
         opened.plan(plan)

@@ -1,5 +1,6 @@
 """The names of containers and objects."""
 
+import hashlib
 import re
 import secrets
 from dataclasses import dataclass, replace
@@ -49,6 +50,11 @@ def export_object(plan: str, revision: int | None, with_passwords: bool, task: s
     """With `task` the name is one export's alone. Without, it is the newest export of its kind."""
     parts = (plan, revision and f"revision-{revision}", not with_passwords and "no-passwords", task[:12])
     return ".".join(part for part in (*parts, "tar.gz") if part)
+
+
+def set_aside(name: str, content: bytes) -> str:
+    """Where a repair keeps what it replaces or removes."""
+    return f"{SET_ASIDE_PREFIX}{hashlib.sha256(content).hexdigest()[:8]}/{name}"[:1024]
 
 
 def claim_object(epoch: int) -> str:

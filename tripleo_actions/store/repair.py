@@ -1,6 +1,5 @@
 """Writes what a salvage found back to Swift. Each step can be repeated, and none destroys an only copy."""
 
-import hashlib
 from dataclasses import dataclass, field, replace
 
 from overcloud_pack.caching import cached_property
@@ -53,9 +52,7 @@ class Repair:
             if each.blob != self.plan.blobs.get(path) and not self._is_in_whole_revision(each.blob.digest)
         }
         return {
-            f"{names.SET_ASIDE_PREFIX}{hashlib.sha256(content).hexdigest()[:8]}/{name}"[:1024]: content
-            for name, content in sorted(copies.items())
-            if content
+            names.set_aside(name, content): content for name, content in sorted(copies.items()) if content
         }
 
     @cached_property

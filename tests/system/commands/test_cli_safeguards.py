@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from tests.support.commands import write
-from tests.system.cloud import wait_until
+from tests.system.agents import wait_until
 from tests.system.plans import PlanUnderTest
 
 TEMPLATE = """\

@@ -76,11 +76,12 @@ def needed_records(call: Call, container: str) -> list[Deployment]:
     deployments, stack = Deployments(call.cloud.swift, container), Stacks(call.cloud).find(container)
     needed = [deployments.get(stack.deployment_id if stack else None), records.running_on(deployments, stack)]
     for stored in deployments.newest_first(records.RECENT):
-        if (record := records.settled(call, stored, stack)).outcome == "SUCCESS":
+        record = records.settled(call, stored, stack)
+        if record.outcome == "SUCCESS" or (record.sent_at and stack is None):
             needed.append(record)
             break
     current = (records.settled(call, record, stack) for record in records.current(deployments))
-    needed += [record for record in current if record.outcome is None]
+    needed += [record for record in current if record.outcome is None or record.was_cleared]
     return [*filter(None, needed), *records.rejected(deployments)]
 
 

@@ -36,7 +36,9 @@ def of_plan(plan: Plan | None) -> Policy:
 
 
 def _deployed(call: Call, container: str, stack: Stack, checkout: Checkout | None) -> Policy:
-    running = records.running_on(Deployments(call.cloud.swift, container), stack)
+    deployments = Deployments(call.cloud.swift, container)
+    # After a rollback to what no record names, the update that was undone is the best that is known.
+    running = records.running_on(deployments, stack) or deployments.get(stack.deployment_id)
     if running and running.policy:
         return running.policy
     if deployed := records.plan_of(checkout, running):

@@ -183,7 +183,7 @@ def _describe_unfinished(
             found["unfinished"] = f"The last {failed.operation}ment did not finish: {failed.message}"
         elif last and last.steps_pending:
             found["unfinished"] = (
-                f"The steps of revision {last.revision} were not run. Deploy the plan again."
+                f"The steps of revision {last.revision} are not known to have run. Deploy the plan."
             )
         elif (
             stack.deployment_id

@@ -17,12 +17,14 @@ from tripleo_actions.operations.changes import (
     require_expected,
 )
 from tripleo_actions.operations.deploying import claims
+from tripleo_actions.operations.keeping import pruning
 from tripleo_actions.operations.passwords import in_effect
 from tripleo_actions.plan import environment
 from tripleo_actions.plan.diff import MOST_LISTED, diff
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.patches import patches
 from tripleo_actions.store.history import note_change
+from tripleo_actions.store.names import history_container
 
 
 def history(call: Call, container: str, limit: int, before: int | None) -> dict[str, Any]:
@@ -107,12 +109,16 @@ def prune(call: Call, edit: Edit, keep: int) -> dict[str, Any]:
         # The plain objects may still be those of any revision since the last that was laid out.
         needed |= {name.number for name in lineage if name.number >= checkout.laid_out}
         pruned = sorted(name.number for name in lineage if name.number not in needed)
+        old_objects = pruning.list_old_objects(call, checkout, keep)
+        if not edit.dry_run:
+            call.cloud.swift.delete_many(history_container(edit.container), old_objects)
         if lineage and not edit.dry_run:
             checkout.history.keep_only(lineage[0], [name for name in lineage if name.number in needed])
             note_change(edit.container, checkout.number, call.credentials.execution_id, f"pruned {pruned}")
+    more = f", and {len(old_objects)} objects of old records, runs and previews" if old_objects else ""
     verb = "Would prune" if edit.dry_run else "Pruned"
     return {
-        "message": f"{verb} {len(pruned)} of {len(lineage)} revisions of plan {edit.container}.",
+        "message": f"{verb} {len(pruned)} of {len(lineage)} revisions of plan {edit.container}{more}.",
         "revision": checkout.number,
         "pruned": pruned,
     }

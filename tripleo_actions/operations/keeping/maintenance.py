@@ -6,11 +6,12 @@ from typing import Any
 
 from overcloud_pack.errors import NotFound, Problem
 from overcloud_pack.framework.action import Call
-from tripleo_actions.errors import MaintenanceFailed, PlanExists
+from tripleo_actions.errors import InvalidArchive, MaintenanceFailed, PlanExists
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, carry_out, origin_of, plans_of, with_earlier_passwords
 from tripleo_actions.operations.deploying import claims
 from tripleo_actions.operations.editing import revisions
+from tripleo_actions.operations.keeping.mending import RecordDamage
 from tripleo_actions.operations.keeping.repair import repair_locked
 from tripleo_actions.plan import environment
 from tripleo_actions.plan.files import Plan
@@ -49,7 +50,14 @@ def restore(call: Call, container: str, backup_name: str | None, replace: bool, 
     if name is None:
         raise NotFound(f"Plan {container} has no backup.")
     opened = backups.open(name)
-    saved = opened.plan(container)
+    try:
+        saved = opened.plan(container)
+    except InvalidArchive as error:
+        if whole := backups.newest_whole(name.partition("/")[0]):
+            raise InvalidArchive(
+                f"{name} is damaged. The newest whole backup is {whole}", error.problems
+            ) from None
+        raise
     with plans.lock(container):
         if edit.dry_run or edit.expected_revision is not None:
             # Only a plan that exists has something to compare with.
@@ -77,8 +85,13 @@ def _restore_history(call: Call, opened: Backup, container: str) -> dict[str, An
     History(swift, container).point_to(opened.head)
     checkout = Checkout(swift, container, marked=False)
     checkout.revive(origin_of(call, f"Restore backup {opened.name}"))
+    # The stack may have been deployed again since the backup.
+    of_records = RecordDamage.find(call, container)
+    unknown = of_records.list_losses()
+    of_records.mend()
     broken = [each.name.number for each in opened.audit.revisions if not each.is_whole]
     warnings = [Problem(f"Revision {number} is damaged in the backup, and is left out.") for number in broken]
+    warnings += unknown
     return {
         "message": " ".join([f"Plan {container} is restored from {opened.name}.", *map(str, warnings[:3])]),
         "revision": checkout.number,

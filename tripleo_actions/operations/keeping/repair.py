@@ -8,6 +8,7 @@ from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.operations.changes import checked, origin_of, plans_of
 from tripleo_actions.operations.deploying import claims
+from tripleo_actions.operations.keeping.mending import RecordDamage
 from tripleo_actions.plan import environment, lasting, surviving_passwords
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -21,10 +22,11 @@ def verify(call: Call, name: str) -> dict[str, Any]:
     plans = plans_of(call)
     with plans.lock(name):
         found = _salvage(call, plans.container(name), use_backups=False)
-        if damage := _damage(found):
+        of_records = RecordDamage.find(call, name)
+        if damage := [*_damage(found), *of_records.problems]:
             raise DamagedHistory(f"Plan {name} is damaged, and repair_plan rebuilds it", damage)
         with_edits = plans.read(name)
-    warnings = [*with_edits.warnings, *_cut_files(found)]
+    warnings = [*with_edits.warnings, *_cut_files(found), *of_records.warnings]
     if with_edits.head and (with_edits.direct_edits or with_edits.head.manifest.outside):
         try:
             checked(with_edits.plan)
@@ -61,28 +63,46 @@ def repair_locked(call: Call, container: Container, dry_run: bool = False) -> di
         outside = True
         warnings.append(Problem(f"The plan opens, but needs an update or a rollback. {error.message}"))
     work = Repair(call.cloud.swift, found, plan, outside)
-    result = {
-        "changed": bool(damage),
-        "revision": found.number,
-        "damaged": _listed(damage),
-        "lost": _listed(_losses(work) if damage else []),
-        "set_aside": [*work.set_aside][:MOST_LISTED] if damage else [],
-        "backups": found.backups_used,
-    }
-    if not damage:
+    of_records = RecordDamage.find(call, name)
+    if found.backup:
+        # The backup's records come back with its history, and the stack's may be among them.
+        of_records.orphan = None
+    faults, revision = [*damage, *of_records.problems], found.number
+    losses, set_aside = (_losses(work), [*work.set_aside]) if damage else ([], [])
+    if faults and not dry_run:
+        claims.refuse_if_held(call, name)
+        if damage:
+            revision = work.carry_out(origin_of(call, "Repair the plan"))
+            of_records = RecordDamage.find(call, name)
+    losses += of_records.list_losses()
+    if not faults:
         message = f"Plan {name} needs no repair."
     elif dry_run:
-        message = f"Dry run: nothing was stored. A repair would mend {len(damage)} faults of plan {name}."
+        message = f"Dry run: nothing was stored. A repair would mend {len(faults)} faults of plan {name}."
     else:
-        claims.refuse_if_held(call, name)
-        result["revision"] = work.carry_out(origin_of(call, "Repair the plan"))
-        message = f"Plan {name} is repaired, and is at revision {result['revision']}."
-    if damage:
-        lost = "; ".join(str(each).rstrip(".") for each in _losses(work)[:3])
+        of_records.mend()
+        message = f"Plan {name} is repaired, and is at revision {revision}."
+    result = {
+        "changed": bool(faults),
+        "revision": revision,
+        "damaged": _listed(faults),
+        "lost": _listed(losses),
+        "set_aside": [*set_aside, *of_records.set_aside][:MOST_LISTED],
+        "backups": found.backups_used,
+    }
+    if faults:
+        lost = "; ".join(str(loss).rstrip(".") for loss in losses[:3])
         message += f" Not everything can be saved; see `lost`: {lost}." if lost else " Nothing is lost."
     if outside:
         message += " Its files are not valid; see `warnings`."
-    return fitted(call, {"message": message, **result, "warnings": _listed([*warnings, *work.warnings])})
+    return fitted(
+        call,
+        {
+            "message": message,
+            **result,
+            "warnings": _listed([*warnings, *work.warnings, *of_records.warnings]),
+        },
+    )
 
 
 def _salvage(call: Call, container: Container, use_backups: bool) -> Salvage:
