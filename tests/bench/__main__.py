@@ -7,6 +7,7 @@ BENCHMARKS = (
     "against_peer",
     "everyday",
     "guard",
+    "compute",
     "scale",
     "agent_calls",
     "steps",
