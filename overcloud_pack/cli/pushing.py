@@ -19,7 +19,7 @@ from overcloud_pack.cli.printing import (
     warn_of_files,
 )
 from overcloud_pack.cli.pulling import Snapshot, fetch, project_of
-from overcloud_pack.cli.text import Failure, own_command, say
+from overcloud_pack.cli.text import Failure, counted, own_command, say
 from overcloud_pack.client import Client, ClientError, Execution, Plans, read, result_of, uploaded
 from tripleo_actions.plan import archive, site_request
 
@@ -232,10 +232,11 @@ def send(
         raise Failure(f"Packed, the files are over the limit of {archive.MAX_ARCHIVE_BYTES} bytes.")
     print_warnings(warning.to_dict() for warning in gathered.warnings)
     added = [_shown(gathered.origins[path]) for path in gathered.added if path in gathered.origins]
-    say(
-        f"Uploading {len(files)} files"
-        + (f", with these that the flags lead to:{listed(added, 20)}" if added else "")
-    )
+    if files:
+        say(
+            f"Uploading {counted(len(files), 'file')}"
+            + (f", with these that the flags lead to:{listed(added, 20)}" if added else "")
+        )
     with uploaded(client, content) as url:
         execution = _with_local_names(
             waited(client, client.start(workflow, {**inputs, "source_url": url})), gathered.origins
