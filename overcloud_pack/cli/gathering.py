@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from overcloud_pack.cli import git
-from overcloud_pack.cli.folder import Folder
+from overcloud_pack.cli.folder import MARKER, Folder, belongs_in_folder
+from overcloud_pack.cli.git_ignored import GitIgnored
 from overcloud_pack.cli.text import Failure
-from overcloud_pack.errors import PackError, Problem, named
-from tripleo_actions.plan import ignore, links, site_request
-from tripleo_actions.plan.files import META_FILES
+from overcloud_pack.errors import PackError, Problem
+from tripleo_actions.plan import archive, environment, links, root_template, site_request
+from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.tree import Budget
 
 _ENVIRONMENT_SUFFIXES = (".yaml", ".yml")
@@ -43,6 +44,10 @@ class Gathered:
     origins: dict[str, Path]
     """Where each file that a flag led to is on this machine."""
     warnings: list[Problem]
+    ignored: list[str]
+    """The folder's paths that stay behind because git ignores them."""
+    missing: dict[str, Path]
+    """Where each file that is referred to, and is not there, was looked for."""
 
     @property
     def files(self) -> dict[str, bytes]:
@@ -72,15 +77,16 @@ class _Gatherer:
         root = folder or (_absolute(flags.template).parent if flags.template else None)
         self._root = _absolute(root) if root else None
         self._left_out: dict[str, str] = {}
-        self._tree = Folder(folder).files(self._left_out) if folder else {}
+        self._budget = Budget()
         self._is_ignored = Folder(self._root).ignored() if self._root else lambda path: False
+        self._git_ignored: list[str] = []
+        self._tree = self._read_tree(folder) if folder else {}
         self._added: dict[str, bytes] = {}
         self._origins: dict[str, Path] = {}
         self._names: dict[Path, str] = {}
         self._links: dict[str, dict[str, str]] = {}
-        self._absent: set[str] = set()
+        self._absent: dict[str, Path] = {}
         self._followed: set[tuple[str, str]] = set()
-        self._budget = Budget()
 
     def run(self) -> Gathered:
         flags = self._flags
@@ -91,6 +97,7 @@ class _Gatherer:
         others = {*self._origins.values()}
         chosen = [path for given in flags.environments for path in self._environment_files(given, others)]
         environments = [self._take("-e", str(path), "environment") or "" for path in chosen]
+        self._follow_tree(template)
         if self._names or self._links:
             own = links.Links.load(self._tree.get(links.LINKS_FILE, b""))
             self._added[links.LINKS_FILE] = own.merged(links.Links(files=self._links)).dump()
@@ -112,7 +119,60 @@ class _Gatherer:
         origins = self._origins | {
             meta: self._origins[path] for meta, path in request.meta_files.items() if path in self._origins
         }
-        return Gathered(self._tree, self._added, request, origins, [*self._warnings(root, commit)])
+        taken = {*self._tree, *self._added}
+        warnings = [
+            Problem(f"is left out: {cause}", path)
+            for path, cause in self._left_out.items()
+            if path not in taken
+        ]
+        ignored = [path for path in self._git_ignored if path not in taken]
+        return Gathered(self._tree, self._added, request, origins, warnings, ignored, self._absent)
+
+    def _read_tree(self, folder: Path) -> dict[str, bytes]:
+        """Of what git ignores, only the files that the others refer to, or that a pull brought."""
+        marker = Folder(folder).marker()
+        git_ignored = GitIgnored(folder.resolve(), marker.digests if marker else ())
+        found = archive.read_folder(
+            folder, lambda path: self._is_ignored(path) or git_ignored(path), self._left_out
+        )
+        tree = new = {path: content for path, content in found.items() if belongs_in_folder(path)}
+        while needed := {*git_ignored.needed_by(new)} - tree.keys():
+            new = {}
+            for path in sorted(path for path in needed if not self._is_ignored(path)):
+                # As for any other link in the folder, its target must lie inside.
+                if (folder / path).resolve().is_relative_to(folder.resolve()):
+                    self._budget.spend((folder / path).stat().st_size)
+                    new[path] = (folder / path).read_bytes()
+            tree = tree | new
+        self._git_ignored = git_ignored.skipped
+        return tree
+
+    def _follow_tree(self, template: str | None) -> None:
+        """Bring the outside files that the folder's own root template and environments lead to.
+
+        A pulled folder has its copies already, and a plan must not choose among this machine's files.
+        """
+        if (
+            not (self._folder and self._root)
+            or links.LINKS_FILE in self._tree
+            or (self._root / MARKER).exists()
+        ):
+            return
+        starts: list[tuple[str, links.Kind]] = []
+        with suppress(PackError):
+            plan = Plan("").changed({PLAN_ENVIRONMENT: b"", **self._tree})
+            settings = environment.load(plan)
+            starts += [(path, "environment") for path in settings.paths]
+            if not template:
+                is_named = environment.provides(plan, settings.template)
+                roots = [settings.template] if is_named else root_template.candidates(plan)
+                starts += [(path, "template") for path in roots if len(roots) == 1]
+        named = {*self._origins}
+        for name, kind in starts:
+            if name in self._tree:
+                self._follow(self._root / name, name, kind)
+        for name in self._tree.keys() - named:
+            self._origins.pop(name, None)
 
     def _locate(self, given: str) -> Path:
         """From the current folder or, failing that, from the tree."""
@@ -156,10 +216,13 @@ class _Gatherer:
             if not (links.installed(str(_absolute(given))) or (self._in_tree(path) and _may_exist(path))):
                 raise Failure(f"{flag} {given}: there is no such file.")
         name = self._name(path, path.parent.parent)
+        self._follow(path, name, kind)
+        return name
+
+    def _follow(self, path: Path, name: str, kind: links.Kind) -> None:
         pending = [(path, name, kind)]
         while pending:
             pending += self._add(*pending.pop(), anchor=path.parent.parent)
-        return name
 
     def _add(
         self, path: Path, name: str, kind: links.Kind, anchor: Path
@@ -172,7 +235,7 @@ class _Gatherer:
             if _source_of(path).is_file():
                 self._read(_source_of(path), str(_source_of(Path(name))))
             elif not (self._folder and self._in_tree(path)):
-                self._absent.add(name)
+                self._absent[name] = path
             return
         for link in links.listed(self._read(path, name), name, kind):
             if (written := links.local_path(link.written)) is None or "\0" in written:
@@ -219,20 +282,6 @@ class _Gatherer:
             )
             self._names[path] = next(name for each in names if (name := each.replace("//", "/")) not in taken)
         return self._names[path]
-
-    def _warnings(self, root: Path, commit: git.Commit | None) -> Iterator[Problem]:
-        for path, cause in self._left_out.items():
-            if path not in self._added:
-                yield Problem(f"is left out: {cause}", path)
-        top = commit.repository if commit and root.is_relative_to(commit.repository) else root
-        is_ignored, tracked = Folder(top).ignored(ignore.GITIGNORE), commit.tracked if commit else ()
-        paths = (path for path in self._tree if path not in self._origins and root / path not in tracked)
-        with suppress(PackError):
-            if found := [path for path in paths if is_ignored((root / path).relative_to(top).as_posix())]:
-                yield Problem(
-                    f"git ignores these files, but the plan takes them: {named(found)}. "
-                    f"To leave them out, list them in {ignore.PLANIGNORE}"
-                )
 
 
 def _absolute(path: str | Path) -> Path:

@@ -11,10 +11,8 @@ _SECONDS = 30
 
 @dataclass(frozen=True)
 class Commit:
-    repository: Path
     id: str
     dirty: bool
-    tracked: frozenset[Path]
 
 
 def repository_of(path: Path) -> Path | None:
@@ -42,8 +40,21 @@ def commit_of(sent: Collection[Path], tree: Path | None) -> Commit | None:
                 changed.intersection([path, path.resolve(), *path.parents]) for path in (*own, *others)
             )
             deleted = any(tree and path.is_relative_to(tree) and not path.exists() for path in changed)
-            return Commit(repository, head, untracked or edited or deleted, tracked)
+            return Commit(head, untracked or edited or deleted)
     return None
+
+
+def tracked_and_ignored(folder: Path) -> tuple[set[str], set[str]]:
+    """Paths from the folder. An ignored folder's ends with a slash, and is `./` for the folder itself."""
+    if repository_of(folder) is None:
+        return set(), set()
+    try:
+        tracked = _git(folder, "ls-files", "-z", "--recurse-submodules")
+        ignored = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    except (OSError, subprocess.SubprocessError):
+        # git lists nothing from deep inside an ignored folder.
+        return set(), {"./"}
+    return {*tracked.split("\0")} - {""}, {*ignored.split("\0")} - {""}
 
 
 def _paths(repository: Path, command: str, *arguments: str) -> frozenset[Path]:

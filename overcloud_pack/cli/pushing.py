@@ -231,6 +231,8 @@ def send(
     if len(content) > archive.MAX_ARCHIVE_BYTES:
         raise Failure(f"Packed, the files are over the limit of {archive.MAX_ARCHIVE_BYTES} bytes.")
     print_warnings(warning.to_dict() for warning in gathered.warnings)
+    if gathered.ignored:
+        say(f"Leaving out what git ignores:{listed(gathered.ignored, 10)}")
     added = [_shown(gathered.origins[path]) for path in gathered.added if path in gathered.origins]
     if files:
         say(
@@ -239,7 +241,7 @@ def send(
         )
     with uploaded(client, content) as url:
         execution = _with_local_names(
-            waited(client, client.start(workflow, {**inputs, "source_url": url})), gathered.origins
+            waited(client, client.start(workflow, {**inputs, "source_url": url})), gathered
         )
     if if_stale and error_code(execution) == "StaleRevision":
         raise Failure(f"{describe_error(execution.output['error'])}\n{if_stale}")
@@ -260,9 +262,15 @@ def _renamed(problems: list[dict[str, Any]] | None, origins: dict[str, Path]) ->
     ]
 
 
-def _with_local_names(execution: Execution, origins: dict[str, Path]) -> Execution:
+def _with_local_names(execution: Execution, gathered: Gathered) -> Execution:
+    origins = gathered.origins
     output = {**execution.output, "warnings": _renamed(execution.output.get("warnings"), origins)}
     if isinstance(error := output.get("error"), dict):
         problems = _renamed(error.get("problems"), origins)
+        problems += [
+            {"file": _shown(gathered.missing[path]), "message": "there is no such file"}
+            for path in error.get("details", {}).get("missing", ())
+            if path in gathered.missing
+        ]
         output["error"] = {**error, "message": cause_of(error), "problems": problems}
     return replace(execution, output=output)

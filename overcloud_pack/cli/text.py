@@ -18,13 +18,16 @@ _COMMANDS = {
     "repair_plan": "repair",
     "restore_plan": "restore",
     "rotate_passwords": "secret rotate",
+    "set_parameters": "set",
+    "set_policy": "policy",
+    "set_rules": "rules",
     "set_secrets": "secret set",
     "undeploy_plan": "undeploy",
     "use_environment_passwords": "secret use-environment",
     "verify_plan": "verify",
 }
-_INPUT = re.compile(rf"\b(?:([Ss]et) )?({'|'.join(_FLAGS)})\b")
-_WORKFLOW = re.compile(rf"(?:the workflow |(?<![\w.]))({'|'.join(_COMMANDS)})\b")
+# A word of its own, and no part of a path, a dotted name or a quotation.
+_NAME = re.compile(rf"(?<![^\s(])({'|'.join([*_FLAGS, *_COMMANDS])})(?=[.,;)]?(?:\s|$))")
 
 
 def own_command() -> str:
@@ -33,13 +36,21 @@ def own_command() -> str:
 
 
 def in_own_words(message: str) -> str:
-    """Whoever starts a workflow by its name, with ``run``, reads the workflows' words."""
+    """Add how the command says the inputs and workflows that a message names.
+
+    The message stays as it is, since it may quote a user's own names. ``run`` takes the workflows' words.
+    """
     context = click.get_current_context(silent=True)
-    if context is None or context.info_name == "run":
+    names = dict.fromkeys(_NAME.findall(message))
+    if context is None or context.info_name == "run" or not names:
         return message
-    verbs = {"Set": "Add ", "set": "add ", None: ""}
-    message = _INPUT.sub(lambda found: f"{verbs[found[1]]}--{found[2].replace('_', '-')}", message)
-    return _WORKFLOW.sub(lambda found: f"`{own_command()} {_COMMANDS[found[1]]}`", message)
+    ways = (
+        f"{name} is --{name.replace('_', '-')}"
+        if name in _FLAGS
+        else f"{name} is `{own_command()} {_COMMANDS[name]}`"
+        for name in names
+    )
+    return f"{message}\n  On the command line, {', and '.join(ways)}."
 
 
 def visible(text: str) -> str:

@@ -12,8 +12,11 @@ from overcloud_pack.errors import InvalidFile, Problem
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import links
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.site_request import FOLDER
 from tripleo_actions.plan.templates import File, Reach, Reference, Resolver
 from tripleo_actions.plan.tree import MAX_PATH_BYTES
+
+_MOST_NAMED = 100
 
 
 class Linker:
@@ -45,9 +48,9 @@ class Linker:
         """
         reach = self._resolver.follow(references)
         if reach.dangling:
-            raise InvalidPlan(
-                "A reference cannot be followed", dict.fromkeys(map(self._problem, reach.dangling))
-            )
+            missing = sorted({reference.path for reference in reach.dangling if reference.path})
+            problems = dict.fromkeys(map(self._problem, reach.dangling))
+            raise InvalidPlan("A reference cannot be followed", problems, {"missing": missing[:_MOST_NAMED]})
         if broken := [file for file in reach.files.values() if file.faults]:
             used = self._used(references[0], mapped, reach)
             if faults := [fault for file in broken if file.path in used for fault in file.faults]:
@@ -89,11 +92,13 @@ class Linker:
     def _problem(self, reference: Reference) -> Problem:
         lines = self._plan[reference.referrer].decode(errors="replace").splitlines()
         line = next((number for number, text in enumerate(lines, 1) if reference.written in text), None)
-        fault = (
-            f"is outside the plan. {self._way_in(reference.written)}"
-            if reference.path is None
-            else f"names {reference.path}, which is not in the plan"
-        )
+        if reference.path is None:
+            fault = f"is outside the plan. {self._way_in(reference.written)}"
+        elif reference.path.startswith(FOLDER):
+            # The user knows a gathered file by another name.
+            fault = "is not among the files that were pushed"
+        else:
+            fault = f"names {reference.path}, which is not in the plan"
         return Problem(f"{reference.written} {fault}", reference.referrer, line)
 
     def _way_in(self, written: str) -> str:
@@ -105,7 +110,7 @@ class Linker:
             if (inside := posixpath.normpath(posixpath.join(home, *folders[count:]))) in self._plan:
                 entry = f"{'/'.join(folders[:count])}: {home}"
                 return f"If it means {inside}, add `folders: {{{entry}}}` to {links.LINKS_FILE}"
-        return "`overcloud-pack push` brings such a file along if it exists on the machine that pushes"
+        return "`overcloud-pack push` brings it along if -t or -e names the file that refers to it"
 
 
 def _resource_types(data: Any) -> Iterator[str]:

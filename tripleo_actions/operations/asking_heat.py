@@ -7,11 +7,12 @@ from typing import Any
 from cachetools import TTLCache
 
 from overcloud_pack.framework.action import Call
+from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat import request
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.heat.declarations import Question
 from tripleo_actions.heat.stacks import Stacks
-from tripleo_actions.plan import templates
+from tripleo_actions.plan import container_images, templates
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.plan.template_parameters import hidden_parameters, take_in_hidden
@@ -50,7 +51,13 @@ def _parsed_entry(plan: Plan) -> dict[str, Any]:
 def whole_tree(call: Call, plan: Plan, built: request.Request | None = None) -> dict[str, Any]:
     """Heat's own answer, unmasked."""
     built, secrets = built or request_of(call, plan), Secrets(plan)
-    tree = Stacks(call.cloud).validate(built, secrets)
+    try:
+        tree = Stacks(call.cloud).validate(built, secrets)
+    except StackRejected as error:
+        named = container_images.NAME.findall(error.message)
+        if named and container_images.relies_on_prepare(plan, named):
+            raise StackRejected("The plan has no container images", [container_images.NOT_PREPARED]) from None
+        raise
     question = Question(built)
     if _kept_answer(call, question) is None:
         entry = question.entry(tree, secrets)

@@ -1,17 +1,20 @@
 """What a plan's environments say, but Heat will not get."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from overcloud_pack.errors import Problem
+from overcloud_pack.errors import PackError, Problem
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import environment, keeping, layers, own_passwords, rules
-from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.files import PLAN_ENVIRONMENT, ROLES_DATA, Plan
 from tripleo_actions.plan.layers import DEFAULTS, PARAMETERS
 from tripleo_actions.plan.parsed import parsed, repeated_keys
+
+_IF_EMPTY = {ROLES_DATA: "the plan has no roles", "configuration-steps.yaml": "no server is configured"}
 
 
 def warnings(plan: Plan) -> list[Problem]:
@@ -32,6 +35,11 @@ def warnings(plan: Plan) -> list[Problem]:
         *unmerged,
         *(given[index].problem(plan, at, message) for index, at, message in merged.warnings),
         *_hidden_defaults(plan, given),
+        *(
+            Problem(f"is empty, so {effect}", path)
+            for path, effect in _IF_EMPTY.items()
+            if _is_empty(plan, path)
+        ),
     ]
 
 
@@ -52,6 +60,12 @@ def refuse_new_faults(plan: Plan, earlier: Plan | None) -> None:
     )
     if new := [problem for problem in found if (problem.file, problem.field) not in had]:
         raise InvalidPlan("The environments cannot be merged", new)
+
+
+def _is_empty(plan: Plan, path: str) -> bool:
+    with suppress(PackError):
+        return path in plan and parsed(plan, path) in (None, "")
+    return False
 
 
 def _refusals(plan: Plan) -> list[Problem]:

@@ -136,8 +136,8 @@ def test_a_template_alone_brings_only_what_it_refers_to(push, memory, tmp_path):
 
     for path in ("heat/lib/a.yaml", "shared/b.yaml"):
         (tmp_path / path).unlink()
-    push("-t", "heat/main.yaml")
-    assert not {"lib/a.yaml", "site/shared/b.yaml"} & plan_of(memory).keys()
+    said = push("-t", "heat/main.yaml", status=1).stderr
+    assert all(f"{path}: there is no such file" in said for path in ("heat/lib/a.yaml", "shared/b.yaml"))
 
 
 def test_a_folder_of_environments_goes_by_name_among_the_other_flags(push, memory, tmp_path):
@@ -197,14 +197,32 @@ def test_another_checkout_of_the_same_commit_is_no_change(push, tmp_path, monkey
         (["tree", "-e", "bad/env.yaml"], "\n  bad/env.yaml:1"),
         (["-t", "nope.yaml"], "there is no such file"),
         (["-e", "bad/env.yaml"], "To create it, give DIR or -t"),
+        (["-t", "bad/main.yaml"], "missing.yaml, which is not in the plan"),
+        (["-t", "bad/broken.yaml"], "bad/broken.yaml:"),
+        (["tree", "-e", "bad/mapping.yaml"], "\n  nics/web.yaml: there is no such file"),
         (["--set", "A=1", "--exact"], "needs DIR or -t"),
     ],
 )
 def test_a_wrong_flag_names_its_cause_and_makes_nothing(push, memory, tmp_path, arguments, cause):
     bad = {"bad/roles.yaml": ROLES + "- {name: Edge}\n", "bad/env.yaml": "parameter_default: {}\n"}
+    bad["bad/main.yaml"], bad["bad/broken.yaml"] = (
+        HEAD + "resources: {a: {type: missing.yaml}}\n",
+        HEAD + "a: [",
+    )
+    bad["bad/mapping.yaml"] = "resource_registry: {A::B: ../nics/web.yaml}\n"
     write(tmp_path, {"tree/main.yaml": HEAD, "empty/notes.txt": "", **bad})
-    assert cause in push(*arguments, status=1).stderr
+    said = push(*arguments, status=1).stderr
+    assert cause in said
+    assert "site/" not in said
     assert memory.run("tripleo.plan.list") == []
+
+
+def test_a_users_own_names_stay_as_they_are_in_a_message(push, tmp_path):
+    paths = ["scripts/repair_plan.sh", "allow_destroy", "run undeploy_plan first.txt"]
+    write(tmp_path, {"main.yaml": HEAD + yaml.safe_dump({"outputs": [{"get_file": path} for path in paths]})})
+    said = push("-t", "main.yaml", status=1).stderr
+    assert all(f"{path} names {path}, which" in said for path in paths)
+    assert "overcloud-pack repair" not in said
 
 
 def test_a_value_is_text_unless_it_is_plainly_something_else():
@@ -266,15 +284,63 @@ def test_planignore_leaves_out_what_git_would(push, memory, tmp_path, style):
     }
 
 
-@pytest.mark.parametrize("rules", ["tree/.gitignore", ".gitignore"])
-def test_a_file_that_git_ignores_is_pushed_with_a_warning(push, memory, tmp_path, rules):
-    write(tmp_path, {"tree/main.yaml": HEAD, "tree/.env": "TOKEN=x", rules: ".env\n"})
-    if rules == ".gitignore":
+@pytest.mark.parametrize("rules", ["tree/.gitignore", ".gitignore", ".git/info/exclude"])
+def test_what_git_ignores_stays_behind_unless_the_plan_leads_to_it(push, memory, tmp_path, rules):
+    needed = {
+        "build/web.yaml": HEAD + "outputs: {a: {value: {get_file: setup.sh}}}\n",
+        "build/setup.sh": "",
+        "made.gen": HEAD,
+        "flagged.gen": "{}",
+        "asked.gen": "",
+        "plan-environment.yaml": "template: main.yaml\n",
+    }
+    own = {
+        "main.yaml": HEAD + "resources: {a: {type: build/web.yaml}}\n",
+        "spare.yaml": "resource_registry: {A::B: made.gen}\n",
+        "README.md": "Put your login into .env and clouds.yaml.",
+        ".planignore": "!asked.gen\n",
+    }
+    personal = dict.fromkeys([".env", "clouds.yaml", "build/id_rsa", "lib/.env"], "TOKEN=x")
+    write(tmp_path / "tree", own | {"tracked.gen": ""})
+    if rules != "tree/.gitignore":
         commit(tmp_path)
-    assert "git ignores these files, but the plan takes them: .env." in push("tree").stderr
-    write(tmp_path, {"tree/.planignore": ".env\n"})
-    assert "Warning" not in push("tree").stderr
-    assert ".env" not in plan_of(memory)
+        own["tracked.gen"] = ""
+    write(tmp_path, {rules: ".env\nclouds.yaml\nbuild/\n*.gen\n!\nplan-environment.yaml\n"})
+    write(tmp_path / "tree", needed | personal)
+    assert "clouds.yaml" in push("tree", "-e", "tree/flagged.gen").stderr
+    assert plan_of(memory).keys() - {".gitignore"} == {*own, *needed}
+
+
+@pytest.mark.parametrize("folder", ["out", "out/deep/tree"])
+def test_a_folder_that_git_ignores_whole_is_pushed_without_its_logins(push, memory, tmp_path, folder):
+    write(tmp_path, {".gitignore": "out/\n.env\n"})
+    commit(tmp_path)
+    write(tmp_path / folder, {"main.yaml": HEAD, "notes.txt": "", ".env": "TOKEN=x"})
+    push(folder)
+    assert {*plan_of(memory)} == {"main.yaml", "notes.txt", "plan-environment.yaml"}
+
+
+@pytest.mark.parametrize("settings", [{}, {"app/plan-environment.yaml": "template: main.yaml\n"}])
+def test_a_folders_root_template_brings_its_outside_files(push, memory, tmp_path, settings):
+    main = HEAD + "resources: {a: {type: ../lib/server.yaml}}\n"
+    write(tmp_path, {"app/main.yaml": main, "lib/server.yaml": HEAD + "description: outside\n", **settings})
+    assert "lib/server.yaml" in push("app").stderr
+    assert "outside" in str(sent(memory).files)
+
+
+def test_a_pulled_plan_cannot_choose_files_of_this_machine(cli, push, memory, tmp_path):
+    write(tmp_path, {"app/main.yaml": HEAD, "private.txt": "mine"})
+    push("app")
+    cli("pull", "lab", "pulled")
+    write(tmp_path, {"pulled/main.yaml": HEAD + "outputs: {a: {value: {get_file: ../private.txt}}}\n"})
+    cli("push", "lab", "pulled", status=1)
+    assert not [path for path in plan_of(memory) if "private" in path]
+
+
+@pytest.mark.parametrize("path", ["roles_data.yaml", "configuration-steps.yaml"])
+def test_an_empty_file_of_roles_or_steps_gets_a_warning(push, tmp_path, path):
+    write(tmp_path, {"tree/main.yaml": HEAD, f"tree/{path}": "# Nothing yet\n"})
+    assert f"{path}: is empty" in push("tree").stderr
 
 
 def test_an_unrelated_link_out_of_the_tree_is_left_out(push, memory, tmp_path):

@@ -65,7 +65,15 @@ class Intake:
 
     def as_change(self, apply: Callable[[Plan], Plan]) -> Change:
         commit, dirty = self.request.commit, self.request.dirty
-        return Change(self.reason, apply, True, self.validate_stack, commit=commit, dirty=dirty)
+        return Change(
+            self.reason,
+            apply,
+            True,
+            self.validate_stack,
+            follow_references=self.pushed,
+            commit=commit,
+            dirty=dirty,
+        )
 
 
 def create(call: Call, edit: Edit, intake: Intake) -> Outcome:
@@ -165,7 +173,7 @@ def arranged(current: Plan, last_checked: Plan | None, files: Files, intake: Int
         plan = root_template.detected(plan)
         if files or intake.creates:
             spelling.refuse(plan, tolerated=_stored_faults(current, files))
-        if intake.validate_stack and (problems := root_template.undecided(plan)):
+        if (intake.validate_stack or intake.pushed) and (problems := root_template.undecided(plan)):
             raise InvalidPlan("The plan has no root template", problems)
     if intake.request.parameters:
         plan = with_values(plan, intake.request.parameters)
