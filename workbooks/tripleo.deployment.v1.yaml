@@ -22,6 +22,7 @@ workflows:
       - ssh_network: Accepted for TripleO's clients, and not used.
       - deployment_options: Accepted for TripleO's clients, and not used.
       - preview_id: Do what this preview showed, or fail with StalePreview.
+      - replace: Resources or members to replace, by their paths in a preview.
       - preview_unread: Nobody has read the preview, so refuse what a deployment without one would.
       - deployment_id: The id of the record that an earlier task of this deployment began.
       - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
@@ -44,6 +45,7 @@ workflows:
       - ssh_network: ctlplane
       - deployment_options: {}
       - preview_id: null
+      - replace: null
       - preview_unread: false
       - deployment_id: null
       - skip_leaving: null
@@ -88,6 +90,7 @@ workflows:
           ssh_network: <% $.ssh_network %>
           deployment_options: <% $.deployment_options %>
           preview_id: <% $.preview_id %>
+          replace: <% $.replace %>
           preview_unread: <% $.preview_unread %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
@@ -242,6 +245,7 @@ workflows:
       - skip_deploy_identifier: Send an empty DeployIdentifier, so that unchanged resources are left
         alone.
       - preview_id: Do what this preview showed, or fail with StalePreview.
+      - replace: Resources or members to replace, by their paths in a preview.
       - preview_unread: Nobody has read the preview, so refuse what a deployment without one would.
       - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
@@ -256,6 +260,7 @@ workflows:
       - allow_destroy: false
       - skip_deploy_identifier: false
       - preview_id: null
+      - replace: null
       - preview_unread: false
       - skip_leaving: null
       - queue_name: tripleo
@@ -292,6 +297,7 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           approval: <% $.approval %>
           preview_id: <% $.preview_id %>
+          replace: <% $.replace %>
           preview_unread: <% $.preview_unread %>
           configures: true
           credentials: <% $.credentials %>
@@ -508,6 +514,7 @@ workflows:
       - validate_stack: Check the source's values and their names, as a push does.
       - expected_revision: Fail unless the plan is still at this revision or revision_id.
       - reason: Why, for the revision that deploying the preview stores.
+      - replace: Resources or members to replace, by their paths in a preview.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -523,6 +530,7 @@ workflows:
       - validate_stack: false
       - expected_revision: null
       - reason: null
+      - replace: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>
@@ -567,6 +575,7 @@ workflows:
           validate_stack: <% $.validate_stack %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          replace: <% $.replace %>
           credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>

@@ -86,13 +86,23 @@ def _remember_format(context: click.Context, _option: click.Parameter, name: str
     context.meta["format"] = name
 
 
-format_option = click.option(
-    "--format",
-    type=click.Choice(["table", "json", "yaml"], case_sensitive=False),
-    default="table",
-    expose_value=False,
-    callback=_remember_format,
-    help="table is for people; json and yaml have the whole answer.",
+def formats_option(*more: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--format",
+        type=click.Choice(["table", "json", "yaml", *more], case_sensitive=False),
+        default="table",
+        expose_value=False,
+        callback=_remember_format,
+        help="table is for people; json and yaml have the whole answer.",
+    )
+
+
+format_option = formats_option()
+replace_option = click.option(
+    "--replace",
+    metavar="PATH",
+    multiple=True,
+    help="Replace this resource or member, as a preview names it. Repeatable.",
 )
 
 

@@ -1,15 +1,22 @@
 """``overcloud-pack preview`` and ``drift``"""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from overcloud_pack.cli.answers import answer, reads_plan
-from overcloud_pack.cli.common import DEPLOYMENT
-from overcloud_pack.cli.options import EXISTING_FOLDER, revision_option, source_options
+from overcloud_pack.cli.answers import answer, plans, reads_plan
+from overcloud_pack.cli.common import DEPLOYMENT, cloud_option, reported
+from overcloud_pack.cli.options import (
+    EXISTING_FOLDER,
+    formats_option,
+    plan_argument,
+    replace_option,
+    revision_option,
+    source_options,
+)
 from overcloud_pack.cli.text import Failure
 
 if TYPE_CHECKING:
@@ -41,10 +48,14 @@ def _usage_as_failure(detailed: bool) -> Iterator[None]:
 
 
 @click.command(cls=_ExitsWithDetail)
-@reads_plan
+@plan_argument
+@formats_option("markdown")
+@cloud_option
+@reported()
 @click.argument("folder", metavar="[DIR]", type=EXISTING_FOLDER, required=False)
 @revision_option
 @source_options
+@replace_option
 @click.option(
     "--detailed-exitcode", is_flag=True, help="Exit with 0 for no change, 2 for changes, 1 for an error."
 )
@@ -55,11 +66,12 @@ def _usage_as_failure(detailed: bool) -> Iterator[None]:
     help="Write the preview's id to FILE.",
 )
 def preview(
-    plan: "Plan",
+    name: str,
     folder: Path | None,
     revision: int | None,
     detailed_exitcode: bool,
     out: Path | None,
+    replace: tuple[str, ...],
     **options: Any,
 ) -> None:
     """Show what deploying plan NAME would change, destroy and run.
@@ -71,6 +83,7 @@ def preview(
     \b
     Examples:
       overcloud-pack preview lab
+      overcloud-pack preview lab --format markdown >comment.md
       overcloud-pack preview prod . -e env/prod.yaml --exact --detailed-exitcode
     """
     from overcloud_pack.cli.folder import Folder
@@ -78,7 +91,7 @@ def preview(
     if out:
         # An earlier id must not outlive a preview that fails.
         Folder(out.parent).write({}, removed=[out.name])
-    found = show_preview(plan, folder, revision, options)
+    found = show_preview(plans()[name], folder, revision, options, replace)
     if out and found["preview_id"]:
         Folder(out.parent).write({out.name: f"{found['preview_id']}\n".encode()})
     if detailed_exitcode and found["changed"]:
@@ -93,19 +106,26 @@ def brings_files(folder: Path | None, revision: int | None, options: Mapping[str
 
 
 def show_preview(
-    plan: "Plan", folder: Path | None, revision: int | None, options: Mapping[str, Any]
+    plan: "Plan",
+    folder: Path | None,
+    revision: int | None,
+    options: Mapping[str, Any],
+    replace: Sequence[str] = (),
 ) -> Mapping[str, Any]:
-    from overcloud_pack.cli.forecast import print_preview
+    from overcloud_pack.cli.forecast import print_markdown, print_preview
     from overcloud_pack.cli.pushing import Push
 
     found: Mapping[str, Any]
     if brings := brings_files(folder, revision, options):
         push = Push(plan.client, plan.name, folder, **options)
         parcel = push.parcel()
-        found = push.send(f"{DEPLOYMENT}.preview_plan", parcel, **parcel.inputs)
+        found = push.send(
+            f"{DEPLOYMENT}.preview_plan", parcel, **parcel.inputs, replace=list(replace) or None
+        )
     else:
-        found = plan.deployments.preview(revision)
-    answer(found, lambda _: print_preview(plan.name, found), warned=brings)
+        found = plan.deployments.preview(revision, replace=list(replace) or None)
+    show = print_markdown if click.get_current_context().meta["format"] == "markdown" else print_preview
+    answer(found, lambda _: show(plan.name, found), warned=brings)
     return found
 
 

@@ -10,13 +10,16 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from overcloud_pack.cli.text import in_own_words, visible
+from overcloud_pack.cli.text import in_own_words, own_command, visible
 from overcloud_pack.errors import Problem
 
 # Past this, a list of files says more as a count.
 MOST_FILES_SHOWN = 40
 _PIPED_WIDTH = 240
 _SIGNS = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow")}
+
+Section = tuple[str, list[tuple[str, str]]]
+"""A title, and lines that each come with their style."""
 
 
 def console(stderr: bool = False) -> Console:
@@ -103,11 +106,18 @@ def print_outputs(outputs: Mapping[str, Any] | None) -> None:
 
 def print_diff(diff: Mapping[str, Any], most_files: int | None = MOST_FILES_SHOWN) -> None:
     """``diff`` is the output of that name, from any change or from tripleo.revisions.v1.diff."""
+    for section in list_diff_sections(diff, most_files):
+        print_section(*section)
+
+
+def list_diff_sections(
+    diff: Mapping[str, Any], most_files: int | None = MOST_FILES_SHOWN
+) -> Iterator[Section]:
     for name, part in diff.items():
-        print_line(name.replace("_", " ").capitalize(), "bold cyan")
-        for kind, text in _diff_lines(name, part, most_files):
-            sign, style = _SIGNS.get(kind, (" ", "dim"))
-            print_line(f"  {sign} {text}", style)
+        lines = (
+            (*_SIGNS.get(kind, (" ", "dim")), text) for kind, text in _diff_lines(name, part, most_files)
+        )
+        yield name.replace("_", " ").capitalize(), [(f"{sign} {text}", style) for sign, style, text in lines]
 
 
 def print_change(output: Mapping[str, Any]) -> None:
@@ -134,6 +144,16 @@ def print_patches(patches: Iterable[Mapping[str, Any]]) -> None:
 def _diff_lines(name: str, part: Mapping[str, Any], most_files: int | None) -> Iterator[tuple[str, str]]:
     if "new" in part:
         yield "changed", _old_to_new(part)
+    if defaults := part.get("defaults"):
+        for key, default in defaults.items():
+            old, new = (
+                as_json(part[kind][key]) if key in part.get(kind, ()) else f"{as_json(default)} (default)"
+                for kind in ("removed", "added")
+            )
+            yield "changed", f"{key}: {old} -> {new}"
+        part = {
+            kind: {key: listed[key] for key in listed if key not in defaults} for kind, listed in part.items()
+        }
     most = most_files if name.endswith("files") else None
     for kind in _SIGNS:
         entries = list(_entries(name, kind, part.get(kind, [])))
@@ -203,4 +223,8 @@ def cause_of(error: Mapping[str, Any]) -> str:
 def describe_error(error: Mapping[str, Any]) -> str:
     """The cause, then each problem once."""
     problems = [described(problem) for problem in error.get("problems") or []]
-    return in_own_words("\n  ".join([f"{cause_of(error)} [{error.get('code')}]", *problems]))
+    told = in_own_words("\n  ".join([f"{cause_of(error)} [{error.get('code')}]", *problems]))
+    if {"plan", "preview_id"} <= (details := error.get("details") or {}).keys():
+        command = f"{own_command()} deploy {details['plan']} --preview {details['preview_id']}"
+        return f"{told}\nTo deploy exactly this:\n  {command} --allow-destroy"
+    return told

@@ -73,10 +73,17 @@ class Execution:
 
 
 def deploy_plan(
-    execution, approval=False, preview_id=None, wait=True, leave_open=False, preview_unread=False, **target
+    execution,
+    approval=False,
+    preview_id=None,
+    wait=True,
+    leave_open=False,
+    preview_unread=False,
+    replace=None,
+    **target,
 ):
     choices = {"approval": approval, "preview_id": preview_id, "preview_unread": preview_unread}
-    begun = execution.task("begin", run_steps=False, **choices, **target)
+    begun = execution.task("begin", run_steps=False, replace=replace, **choices, **target)
     own, target = {"deployment_id": begun["deployment_id"]}, {**target, "revision": begun["revision"]}
     yield
     execution.preview = execution.task("preview", **own, **target)

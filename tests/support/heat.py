@@ -38,7 +38,6 @@ class MemoryHeat:
             update=self._update,
             delete=self._delete,
             preview=self._preview,
-            preview_update=self._preview_update,
             validate=lambda **request: {"Parameters": {}},
             get=self._get,
             template=lambda path: self._at(path).request["template"],
@@ -46,9 +45,9 @@ class MemoryHeat:
             environment=self._environment,
             export=self._export,
         )
-        self.resources = SimpleNamespace(list=self._resources, get=self._resource)
+        self.resources = SimpleNamespace(list=self._resources, get=self._resource, mark_unhealthy=self._mark)
         self.resource_types = SimpleNamespace(get=self._schema)
-        self.events = SimpleNamespace(list=lambda path, **filters: [])
+        self.events = SimpleNamespace(list=self._events, get=self._event)
         self.actions = SimpleNamespace(cancel_update=self._roll_back, cancel_without_rollback=self._stop)
 
     def stack(self, name):
@@ -150,7 +149,7 @@ class MemoryHeat:
                 resource_name=at[-1],
                 resource_type=each.written,
                 physical_resource_id=each.id,
-                resource_status="CREATE_COMPLETE",
+                resource_status="CHECK_FAILED" if getattr(each, "unhealthy", False) else "CREATE_COMPLETE",
                 resource_status_reason="",
                 links=[link("stack", at[:-1]), *[link("nested", at)] * each.nests],
             )
@@ -158,8 +157,30 @@ class MemoryHeat:
             if len(at) <= nested_depth + 1
         ]
 
-    def _resource(self, path, name):
-        stack, at = self._at(path), (*path.split("/")[1].split(":")[1:], name)
+    def _events(self, path, sort_dir, **filters):
+        """Only the listing from which the forecast finds what each resource was last given."""
+        stack, inside = self._at(path), tuple(path.split("/")[1].split(":")[1:])
+        return [
+            Entry(
+                id="1", resource_name=at[-1], physical_resource_id=each.id, resource_status="CREATE_COMPLETE"
+            )
+            for at, each in stack.resources.items()
+            if at[:-1] == inside and sort_dir == "asc"
+        ]
+
+    def _event(self, path, name, event_id):
+        stack, at = self._locate(path, name)
+        return Entry(resource_properties=stack.resources[at].properties)
+
+    def _locate(self, path, name):
+        return self._at(path), (*path.split("/")[1].split(":")[1:], name)
+
+    def _mark(self, path, name, unhealthy, reason):
+        stack, at = self._locate(path, name)
+        stack.resources[at].unhealthy = unhealthy
+
+    def _resource(self, path, name, with_attr=()):
+        stack, at = self._locate(path, name)
         if at not in stack.resources:
             raise http_error(404, "EntityNotFound")
         members = {inner[-1]: each.id for inner, each in stack.resources.items() if inner[:-1] == at}
@@ -180,17 +201,9 @@ class MemoryHeat:
             ]
         )
 
-    def _preview_update(self, path, show_nested, **request):
-        stack, inside = self._at(path), tuple(path.split("/")[1].split(":")[1:])
-        changes = {}
-        for at, new in _expanded(request, {}).items():
-            old = stack.resources.get(inside + at)
-            changes.setdefault(_change(old, new) if old else "added", []).append({"resource_name": at[-1]})
-        return {"resource_changes": changes}
-
 
 def _change(old, new):
-    if old.type != new.type:
+    if old.type != new.type or getattr(old, "unhealthy", False):
         return "replaced"
     if old.properties == new.properties:
         return "unchanged"

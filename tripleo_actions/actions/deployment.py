@@ -1,6 +1,7 @@
 """Deploying a plan through Heat, and looking at the result."""
 
-from dataclasses import dataclass, replace
+import dataclasses
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any
 
@@ -39,6 +40,10 @@ _IGNORED = "Accepted for TripleO's clients, and not used."
 
 Begun = Annotated[
     str | None, Field(description="The id of the record that an earlier task of this deployment began.")
+]
+ToReplace = Annotated[
+    list[str] | None,
+    Field(max_length=1000, description="Resources or members to replace, by their paths in a preview."),
 ]
 Chosen = Annotated[
     str | None, Field(description="The id of a deployment's record. Needed only if several are waiting.")
@@ -133,16 +138,18 @@ def begin(
     ] = True,
     leave_open: LeaveOpen = False,
     deployment_id: Begun = None,
+    replace: ToReplace = None,
 ) -> dict[str, Any]:
     """Claim the plan with the deployment's record, fix the revision, and parse what workflows branch on."""
     if run_validations or config_download:
         raise InvalidInput(
             "run_validations and config_download need TripleO's Ansible, which the pack does not run."
         )
-    order = replace(
+    order = dataclasses.replace(
         target.order(),
         approval=approval,
         preview_id=preview_id,
+        replace=tuple(replace or ()),
         preview_unread=preview_unread,
         configures=configures,
         run_steps=run_steps and wait and not leave_open,
@@ -160,9 +167,12 @@ def preview(
         bool, Field(description="Fail where the deployment would need allow_destroy.")
     ] = False,
     deployment_id: Begun = None,
+    replace: ToReplace = None,
 ) -> dict[str, Any]:
     """Store a preview: the plan's diff, Heat's changes, the losses, and the steps that would run."""
-    order = replace(target.order(), expected_revision=unstored.expected_revision)
+    order = dataclasses.replace(
+        target.order(), expected_revision=unstored.expected_revision, replace=tuple(replace or ())
+    )
     if deployment_id:
         found = deployment.review(call, order, deployment_id)
     elif unstored.source_url:
@@ -199,7 +209,7 @@ def deploy(
 ) -> dict[str, Any]:
     """Have Heat create or update the stack from one revision. Does not wait."""
     record = deployment.deploy(
-        call, replace(target.order(), configures=leave_open, deployment_id=deployment_id)
+        call, dataclasses.replace(target.order(), configures=leave_open, deployment_id=deployment_id)
     )
     left = " Its steps are not run." if record.steps_pending and not record.configures else ""
     return {

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
+from cachetools import TTLCache, cached
 from heatclient import exc
 
 from overcloud_pack.errors import Problem, ServiceRefused
@@ -18,9 +20,11 @@ from tripleo_actions.plan.scrubbing import MASK
 from tripleo_actions.plan.secrets import Secrets
 
 PREVIEW_NAME = "overcloud-pack.preview"
+AT_QUOTA = "maximum stacks per tenant"
 
 _TAG = "overcloud-pack-deployment="
 _NESTED_DEPTH = 100
+_SCHEMA_SECONDS = 600
 # A resource type whose service the cloud lacks: a plan may be written before the cloud has it.
 _TYPE_UNAVAILABLE = "99001"
 
@@ -69,7 +73,7 @@ class Stack:
 class Stacks:
     def __init__(self, cloud: Cloud) -> None:
         self._heat = cloud.heat
-        self._project_id = cloud.project_id
+        self.project_id = cloud.project_id
 
     def find(self, name: str) -> Stack | None:
         return next((stack for stack in self.named_like(name) if stack.name == name), None)
@@ -80,7 +84,7 @@ class Stacks:
 
     def all(self, **filters: str) -> Iterator[Stack]:
         # An administrator's listing spans all projects.
-        for found in self._heat.stacks.list(filters={**filters, "tenant": self._project_id}):
+        for found in self._heat.stacks.list(filters={**filters, "tenant": self.project_id}):
             changed_at = found.updated_time or found.creation_time
             tags = tuple(found.tags or ())
             reason = found.stack_status_reason or ""
@@ -96,20 +100,26 @@ class Stacks:
 
     def check_values(self, tree: Tree, values: Mapping[str, Any], secrets: Secrets) -> None:
         """Raise with every value that breaks a type or a constraint in `tree`."""
-        declared = probe.declarations(tree, values)
+        if reasons := self.find_bad_values(probe.declarations(tree, values), values, secrets):
+            problems = (Problem(reason, field=name) for name, reason in reasons.items())
+            raise StackRejected("Heat refuses these values", problems)
 
-        def fault(names: Collection[str]) -> str | None:
+    def find_bad_values(
+        self, declared: Mapping[str, list[dict[str, Any]]], values: Mapping[str, Any], secrets: Secrets
+    ) -> dict[str, str]:
+        """Heat's reason for each value that does not fit the ways in which it is declared."""
+
+        def find_fault(names: Collection[str]) -> str | None:
             try:
-                request = probe.request({name: declared[name] for name in names}, values)
-                self.imagine(request, secrets)
+                self.imagine(probe.request({name: declared[name] for name in names}, values), secrets)
             except StackRejected as error:
-                return error.message.removeprefix(REJECTED)
+                # A project at its quota of stacks may preview no new one.
+                return None if AT_QUOTA in error.message else error.message.removeprefix(REJECTED)
             return None
 
-        if declared and fault(declared):
-            # Heat stops at the first fault.
-            problems = (Problem(cause, field=name) for name in sorted(declared) if (cause := fault([name])))
-            raise StackRejected("Heat refuses these values", problems)
+        # Heat stops at the first fault.
+        suspects = sorted(declared) if declared and find_fault(declared) else []
+        return {name: reason for name in suspects if (reason := find_fault([name]))}
 
     def deploy(
         self,
@@ -136,20 +146,21 @@ class Stacks:
         with rejections(secrets):
             return list(_flat(self._heat.stacks.preview(stack_name=name, **request.to_dict()).resources))
 
-    def preview_of(
-        self, path: str, request: Request, secrets: Secrets, nested: bool = False
-    ) -> dict[str, Any]:
-        """Heat's preview of an update to the stack of this name and id, which may be a nested one."""
+    def preview_update(self, path: str, request: Request, secrets: Secrets) -> None:
+        """Raise if Heat would refuse this update of the stack of this name and id, which may be nested."""
         with rejections(secrets):
-            reply = self._heat.stacks.preview_update(path, **request.to_dict(), show_nested=nested)
-        return dict(reply["resource_changes"])
+            self._heat.stacks.preview_update(path, **request.to_dict())
 
-    def updatable_properties(self, resource_type: str) -> set[str]:
-        """Those that can change in place. Heat does not know a type that only a registry names."""
-        with suppress(exc.HTTPNotFound):
-            schemas = self._heat.resource_types.get(resource_type)["properties"]
-            return {name for name, schema in schemas.items() if schema.get("update_allowed")}
-        return set()
+    @cached(TTLCache(2000, _SCHEMA_SECONDS), key=lambda self, kind: (self.project_id, kind), lock=Lock())
+    def schema(self, kind: str) -> Mapping[str, Any]:
+        """A type's properties. Heat describes no type that it hides, or that only a registry names."""
+        with suppress(exc.HTTPNotFound, exc.HTTPBadRequest):
+            return dict(self._heat.resource_types.get(kind)["properties"])
+        return {}
+
+    def mark_unhealthy(self, stack_path: str, name: str, unhealthy: bool, reason: str) -> None:
+        """Heat's next update replaces a resource that is marked so."""
+        self._heat.resources.mark_unhealthy(stack_path, name, unhealthy, reason)
 
     def delete(self, stack: Stack) -> None:
         with rejections(Secrets()), suppress(exc.HTTPNotFound):
@@ -180,8 +191,17 @@ class Stacks:
     def resources(self, stack: Stack) -> list[dict[str, Any]]:
         return [each.to_dict() for each in self._heat.resources.list(stack.path, nested_depth=_NESTED_DEPTH)]
 
-    def attributes(self, stack_path: str, name: str) -> dict[str, Any]:
-        return dict(self._heat.resources.get(stack_path, name).attributes or {})
+    def attributes(self, stack_path: str, name: str, *more: str) -> dict[str, Any]:
+        """Heat gives some attributes only if `more` names them."""
+        options = {"with_attr": list(more)} if more else {}
+        return dict(self._heat.resources.get(stack_path, name, **options).attributes or {})
+
+    def own_events(self, stack_path: str) -> list[dict[str, Any]]:
+        """Oldest first, without those of nested stacks."""
+        return [event.to_dict() for event in self._heat.events.list(stack_path, sort_dir="asc")]
+
+    def event_properties(self, stack_path: str, name: str, event_id: str) -> dict[str, Any]:
+        return dict(self._heat.events.get(stack_path, name, event_id).resource_properties or {})
 
     def events(self, stack: Stack, limit: int) -> list[dict[str, Any]]:
         """The newest first, those of nested stacks too."""

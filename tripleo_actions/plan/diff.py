@@ -12,6 +12,7 @@ from overcloud_pack.values import differing
 from tripleo_actions.plan import environment, layers, networks, passwords, roles
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Plan
 from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.template_parameters import read_defaults
 
 # Keeps the diff of a whole new tree well under Mistral's limit on a result.
 MOST_LISTED = 500
@@ -95,7 +96,16 @@ def _parameters(before: Plan, after: Plan, secrets: Secrets) -> dict[str, Any]:
     for path in after:
         if unused:
             unused -= _passwords_mentioned(after, path)
-    return _maps(old, {name: value for name, value in new.items() if name not in unused}, secrets)
+    found = _maps(old, {name: value for name, value in new.items() if name not in unused}, secrets)
+    # A value that comes takes the place of the root template's default, and one that goes leaves it.
+    defaults = {
+        name: default
+        for kind, plan in (("added", before), ("removed", after))
+        if kind in found and plan and (root := environment.load(plan).template) in plan
+        for name, default in read_defaults(plan, root).items()
+        if name in found[kind]
+    }
+    return _present({**found, "defaults": secrets.redact(defaults)})
 
 
 @cached(LRUCache(20_000), key=lambda plan, path: plan.digest(path), lock=Lock())

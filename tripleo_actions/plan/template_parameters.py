@@ -51,6 +51,12 @@ def required_parameters(plan: Plan, path: str) -> tuple[str, ...]:
     return tuple(name for name, schema in declared.items() if schema.get("default") is None)
 
 
+@cached(LRUCache(256), key=lambda plan, path: plan.digest(path), lock=Lock())
+def read_defaults(plan: Plan, path: str) -> Mapping[str, Any]:
+    declared = _declarations(plan[path], path) or {}
+    return {name: schema["default"] for name, schema in declared.items() if schema.get("default") is not None}
+
+
 def _declarations(content: bytes, path: str) -> dict[str, dict[str, Any]] | None:
     """Each parameter's keys, in lower case, as CloudFormation has capitals. None if they cannot be read."""
     # A real tree has hundreds of templates, and their parameters are a small part of each.

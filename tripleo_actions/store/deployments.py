@@ -81,6 +81,8 @@ class Deployment(BaseModel):
     """The preview's summary and losses, which outlast the preview itself."""
     warnings: list[dict[str, Any]] = []
     """Those of the first task, and then those of the preview."""
+    replace: list[str] = []
+    """The resources that the user asked to replace."""
     lost_ids: list[str] = []
     """The physical ids of what Heat will delete or replace."""
     members: dict[str, list[str]] = {}

@@ -50,6 +50,14 @@ class Preview(BaseModel):
     """The paths of the resources that Heat is told not to replace."""
     restricted_unless_allowed: list[list[str]]
     lost_ids: list[str]
+    lost_ids_if_allowed: list[str] = []
+    """Of what Heat may turn out to replace."""
+    replace: list[str] = []
+    """The resources that the user asked to replace."""
+    to_mark: dict[str, str] = {}
+    """The stack of each resource, by its path, that is marked unhealthy so that Heat replaces it."""
+    key_pairs: dict[str, str] = {}
+    """Those that servers name, each with its fingerprint if new servers would get it."""
     members: dict[str, list[str]]
     shown: dict[str, Any]
     """What the user was told. It holds no secret."""

@@ -21,6 +21,7 @@ workflows:
       - ssh_network: ctlplane
       - deployment_options: {}
       - preview_id: null
+      - replace: null
       - preview_unread: false
       - deployment_id: null
       - skip_leaving: null
@@ -56,6 +57,7 @@ workflows:
           ssh_network: <% $.ssh_network %>
           deployment_options: <% $.deployment_options %>
           preview_id: <% $.preview_id %>
+          replace: <% $.replace %>
           preview_unread: <% $.preview_unread %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
@@ -198,6 +200,7 @@ workflows:
       - allow_destroy: false
       - skip_deploy_identifier: false
       - preview_id: null
+      - replace: null
       - preview_unread: false
       - skip_leaving: null
       - queue_name: tripleo
@@ -225,6 +228,7 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           approval: <% $.approval %>
           preview_id: <% $.preview_id %>
+          replace: <% $.replace %>
           preview_unread: <% $.preview_unread %>
           configures: true
           credentials: <% $.credentials %>

@@ -57,8 +57,8 @@ def test_a_read_gives_the_same_in_json_and_yaml_and_something_for_people(cli, co
 @pytest.mark.parametrize(
     ("command", "line"),
     [
-        (f"set lab ComputeCount=3 {QUICK}", "+ ComputeCount: 3"),
-        ("unset lab TimeZone", '- TimeZone: "UTC"'),
+        (f"set lab ComputeCount=3 {QUICK}", "~ ComputeCount: 1 (default) -> 3"),
+        ("unset lab TimeZone", '~ TimeZone: "UTC" -> "UTC" (default)'),
         ("role add lab BlockStorage", "+ BlockStorage"),
         ("role add lab Edge CountDefault=2 networks=[Storage]", "+ Edge"),
         ("role set lab Compute CountDefault=5", "-> 5"),

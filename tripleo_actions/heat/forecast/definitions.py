@@ -1,9 +1,9 @@
 """Traces each resource's properties through a request's templates, back to what they are made from."""
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -11,11 +11,16 @@ from overcloud_pack.caching import cached_property
 from tripleo_actions.heat.forecast import kinds
 from tripleo_actions.heat.forecast.live import LiveStack, Path
 from tripleo_actions.heat.forecast.symbols import (
+    OMITTED,
+    Pending,
     Unknown,
     as_type,
     made_from,
     passed_on,
+    pick,
     plain,
+    resolve,
+    resolve_for_part,
     selected,
     with_index,
 )
@@ -27,6 +32,19 @@ _FUNCTIONS = {
     *("str_replace", "str_replace_strict", "str_replace_vstrict", "make_url", "list_concat", "equals"),
     "list_concat_unique",
 }
+# A new argument gives these a new result.
+_KEEPING_ARGUMENTS = ("list_join", "list_concat", "digest", "repeat", "str_replace", "make_url")
+# Of other types, `get_resource` may give something else than the physical id.
+_REFERRED_TO_BY_ID = (
+    *(
+        f"OS::{service}::"
+        for service in ("Nova", "Neutron", "Cinder", "Glance", "Octavia", "Trove", "Manila")
+    ),
+    *(f"OS::Heat::{name}" for name in ("CloudConfig", "MultipartMime", "SoftwareConfig", "StructuredConfig")),
+    "OS::Heat::TestResource",
+)
+# The attributes of other types may be secrets, such as a random string or a private key.
+_PUBLIC_ATTRIBUTES = ("OS::Neutron::", "OS::Octavia::", kinds.SERVER, kinds.VOLUME)
 
 
 def untraceable() -> Unknown:
@@ -42,8 +60,12 @@ class Definitions:
     live: LiveStack
     renewal: Callable[[Path], str | None] = lambda path: None
     """Whether a resource gets a new id: None, "certainly" or "possibly"."""
+    changes: Callable[[Path], Collection[str]] = lambda path: ()
+    """The properties that change in place."""
     chain_types: Callable[["Node"], Any] = lambda chain: None
     """The types of a chain's links, where they differ from the live ones."""
+    hides: Callable[[str], bool] | None = None
+    """With this, the mask stands for the parameters that it names, and for attributes that may be secrets."""
     _templates: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
@@ -57,6 +79,11 @@ class Definitions:
         for name in path[1:]:
             node = node and node.child(name)
         return node
+
+    def scope_at(self, path: Path) -> "Scope | None":
+        """The root template, or that of the resource at this path."""
+        node = self.at(path) if path else None
+        return (node.inside if node else None) if path else self.root
 
     def template(self, key: str) -> Mapping[str, Any] | None:
         if key not in self._templates:
@@ -105,7 +132,7 @@ class Scope:
 
         def traced() -> Any:
             value = self.trace(written.get("value"))
-            return made_from(self.condition(written["condition"]), value) if "condition" in written else value
+            return _if(self.condition(written["condition"]), value, None) if "condition" in written else value
 
         return self._once("output", name, traced)
 
@@ -116,7 +143,11 @@ class Scope:
             )
         if isinstance(written, dict) and written.keys() & {"not", "and", "or"}:
             ((name, parts),) = written.items()
-            return made_from(name, [self.condition(each) for each in (parts if name != "not" else [parts])])
+            conditions = [self.condition(part) for part in (parts if name != "not" else [parts])]
+            combine = any if name == "or" else all
+            return made_from(
+                name, conditions, compute=lambda: combine(resolve_for_part(conditions)) != (name == "not")
+            )
         return self.trace(written)
 
     def trace(self, written: Any) -> Any:
@@ -127,15 +158,24 @@ class Scope:
         if len(written) == 1:
             ((name, arguments),) = written.items()
             if name == "if" and isinstance(arguments, list) and arguments:
-                return made_from(name, self.condition(arguments[0]), self.trace(arguments[1:]))
+                return _if(self.condition(arguments[0]), *self.trace(arguments[1:3]))
             if name in ("get_param", "get_attr", "get_resource", "get_file", "Ref"):
                 traced = self.trace(arguments)
                 return self._fetched(name, *(traced if isinstance(traced, list) and traced else [traced]))
             if name in ("resource_facade", "Fn::GetAtt", "Fn::ResourceFacade"):
                 return untraceable()
             if name in _FUNCTIONS or name.startswith("Fn::"):
-                return made_from(name, self.trace(arguments))
+                return self._call(name, self.trace(arguments))
         return {key: self.trace(each) for key, each in written.items()}
+
+    def _call(self, function: str, arguments: Any) -> Unknown:
+        def compute() -> Any:
+            values = (resolve if function.startswith(_KEEPING_ARGUMENTS) else resolve_for_part)(arguments)
+            if function == "equals":
+                return values[0] == values[1]
+            return self.world.live.evaluate({function: values}, self.template.get("heat_template_version"))
+
+        return made_from(function, arguments, compute=compute)
 
     def _fetched(self, function: str, name: Any, *keys: Any) -> Any:
         if not isinstance(name, str):
@@ -144,23 +184,41 @@ class Scope:
             return self.world.request.files.get(name)
         node = self.resource(name)
         if function == "get_param" or (function == "Ref" and node is None):
-            return selected(self._once("parameter", name, lambda: self._parameter(name)), keys)
+            return selected(self.parameter(name), keys)
         if node is None:
             return untraceable()
         value = node.attribute(*keys) if function == "get_attr" else node.reference
-        return passed_on(value) if node.condition is True else made_from(node.condition, value, late=True)
+        return passed_on(value if node.condition is True else _if(node.condition, value, None))
+
+    def parameter(self, name: str) -> Any:
+        return self._once("parameter", name, lambda: self._parameter(name))
 
     def _parameter(self, name: str) -> Any:
         if name.startswith(("OS::", "AWS::")):
             # These never change, but a preview has others.
-            return made_from(name, late=True)
+            return made_from(
+                name, late=True, compute=lambda: self.world.live.pseudo_parameter(self.path, name)
+            )
         if isinstance(self.given, Unknown):
-            return made_from(self.given, name, self._default(name), runtime=True)
+            return made_from(
+                self.given,
+                name,
+                self._default(name),
+                runtime=True,
+                compute=lambda: resolve(self._given_or_default(name, resolve_for_part(self.given).get(name))),
+            )
         value = self.given.get(name)
         if isinstance(value, Unknown) and value.value is None:
             # It may turn out to be null, and then the default counts.
-            return made_from(value, self._default(name))
-        return self._default(name) if value is None else self._typed(name, value)
+            return made_from(
+                value,
+                self._default(name),
+                compute=lambda: resolve(self._given_or_default(name, resolve(value))),
+            )
+        return self._given_or_default(name, value)
+
+    def _given_or_default(self, name: str, value: Any) -> Any:
+        return self._default(name) if value is None or value is OMITTED else self._typed(name, value)
 
     def _default(self, name: str) -> Any:
         value = (self.world.request.environment.get("parameter_defaults") or {}).get(name)
@@ -168,14 +226,24 @@ class Scope:
         return self._typed(name, declared.get("default") if value is None else value)
 
     def _typed(self, name: str, value: Any) -> Any:
+        declared, hides = self.section("parameters").get(name) or {}, self.world.hides
+        if hides and value not in (None, "") and (value == MASK or declared.get("hidden") or hides(name)):
+            return MASK
         if value == MASK:
             return made_from(uuid.uuid4().hex, runtime=True)
-        return as_type(value, (self.section("parameters").get(name) or {}).get("type"))
+        return as_type(value, declared.get("type"))
 
     def _once(self, section: str, name: str, compute: Callable[[], Any]) -> Any:
         if (section, name) not in self._known:
             self._known[section, name] = compute()
         return self._known[section, name]
+
+
+def _if(condition: Any, then: Any = OMITTED, otherwise: Any = OMITTED) -> Unknown:
+    branches = [branch for branch in (then, otherwise) if branch is not OMITTED]
+    return made_from(
+        "if", condition, branches, compute=lambda: resolve(then if resolve_for_part(condition) else otherwise)
+    )
 
 
 @dataclass
@@ -207,7 +275,11 @@ class Node:
         return self._trace_properties()
 
     def get(self, name: str) -> Any:
-        return self.properties if isinstance(self.properties, Unknown) else self.properties.get(name)
+        if isinstance(self.properties, Unknown):
+            return replace(
+                self.properties, compute=lambda: resolve_for_part(self.properties).get(name, OMITTED)
+            )
+        return self.properties.get(name)
 
     @cached_property
     def condition(self) -> Any:
@@ -216,7 +288,7 @@ class Node:
     @cached_property
     def rest(self) -> Any:
         """What Heat updates in place, apart from properties."""
-        parts = [self.written.get(key) for key in ("metadata", "update_policy", "deletion_policy")]
+        parts = {key: self.written.get(key) for key in ("metadata", "update_policy", "deletion_policy")}
         return self._scope.trace(parts) if self._scope else parts
 
     @cached_property
@@ -246,11 +318,20 @@ class Node:
         if self.inside and "OS::stack_id" in self.inside.section("outputs"):
             return self.inside.output("OS::stack_id")
         renewal = self.world.renewal(self.path)
-        return made_from(self.path, renewal, late=True, runtime=renewal == "possibly")
+
+        def compute() -> str:
+            resource = self.world.live.resources.get(self.path)
+            if renewal or not (
+                resource and resource.physical_id and self.type.startswith(_REFERRED_TO_BY_ID)
+            ):
+                raise Pending(renewal == "certainly" and self.type != kinds.NONE)
+            return resource.physical_id
+
+        return made_from(self.path, renewal, late=True, runtime=renewal == "possibly", compute=compute)
 
     def attribute(self, name: Any = None, *keys: Any) -> Any:
         if self.type == kinds.NONE:
-            return made_from(kinds.NONE, late=True)
+            return made_from(kinds.NONE, late=True, compute=lambda: None)
         if self.type == kinds.VALUE and name == "value":
             return selected(as_type(self.get("value"), self.get("type")), keys)
         if isinstance(name, str) and name.startswith("resource."):
@@ -272,8 +353,29 @@ class Node:
             return self._of_members(name, keys)
         if self.is_file:
             return untraceable()
-        # An update in place may change any attribute.
-        return made_from(self.reference, self.properties, name, keys, runtime=True)
+        return self._own_attribute(name, keys)
+
+    def _own_attribute(self, name: Any, keys: tuple[Any, ...]) -> Any:
+        world = self.world
+        if world.hides and not self.type.startswith(_PUBLIC_ATTRIBUTES):
+            return MASK
+        followed = kinds.look_up(self.type).attributes.get(name) if isinstance(name, str) else None
+
+        def compute() -> Any:
+            renewal, changed = world.renewal(self.path), {*world.changes(self.path)}
+            moves = renewal or (changed if followed is None else changed & {*followed})
+            if not moves and isinstance(name, str):
+                return pick(world.live.attribute(self.path, name), resolve_for_part([*keys]))
+            if isinstance(name, str) and self.type.startswith("OS::Neutron::"):
+                # Neutron gives back what it was given, such as a port's address.
+                with suppress(Pending):
+                    given = pick(resolve(self.get(name)), resolve([*keys]))
+                    if given and isinstance(given, str):
+                        return given
+            raise Pending(renewal == "certainly" and followed == [] and not keys)
+
+        properties = self.properties if followed is None else [self.get(each) for each in followed]
+        return made_from(self.reference, properties, name, keys, runtime=True, compute=compute)
 
     def _of_members(self, name: Any, keys: tuple[Any, ...]) -> Any:
         def of(member: "Node | None") -> Any:
@@ -288,7 +390,25 @@ class Node:
             )
 
         members = [of(self.child(each.path[-1])) for each in self.world.live.children(self.path)]
-        return made_from([self.get(each) for each in kinds.SETTINGS], name, keys, members, runtime=True)
+
+        def compute() -> Any:
+            """Of a group's list with one entry for each member."""
+            is_list = name not in ("refs_map", "attributes", "removed_rsrc_list") and not (
+                name == "refs" and keys
+            )
+            if self.type != kinds.GROUP or not is_list:
+                raise Pending
+            size, policies = resolve_for_part([self.get("count"), self.get("removal_policies")])
+            if str(1 if size is None else size) != str(len(members)):
+                raise Pending(str(size).isdecimal())
+            named = {str(entry) for policy in policies or [] for entry in policy.get("resource_list") or []}
+            present = self.world.live.children(self.path)
+            if any({member.path[-1], member.physical_id} & named for member in present):
+                raise Pending(differs=True)
+            return resolve(members)
+
+        settings = [self.get(each) for each in kinds.SETTINGS]
+        return made_from(settings, name, keys, members, runtime=True, compute=compute)
 
     def _member(self, name: str) -> tuple[Any, Any]:
         """The type and the properties that a group or a chain gives a member."""

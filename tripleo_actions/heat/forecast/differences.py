@@ -31,7 +31,8 @@ def resources(live: LiveStack, sent: Request, actual: Request) -> Iterator[dict[
         if before is None and after is not None:
             yield _difference(path, resource.type, "added")
         elif before and after and (changed := _changed(before, after)):
-            yield {**_difference(path, resource.type, "changed"), "properties": changed}
+            message = f"has another {', '.join(changed)} in Heat"
+            yield {**_difference(path, resource.type, "changed"), "message": message, "properties": changed}
         if before and after and before.inside and after.inside:
             yield from _removed(before.inside, after.inside)
     yield from _removed(old.root, new.root)
@@ -62,4 +63,10 @@ def _removed(before: Scope, after: Scope) -> Iterator[dict[str, Any]]:
 
 
 def _difference(path: Path, kind: str, change: str) -> dict[str, Any]:
-    return {"resource": path[-1], "path": "/".join(path), "type": kind, "change": change}
+    return {
+        "resource": path[-1],
+        "path": "/".join(path),
+        "type": kind,
+        "change": change,
+        "message": f"was {change} in Heat",
+    }

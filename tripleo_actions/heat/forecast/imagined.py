@@ -15,12 +15,11 @@ from tripleo_actions.heat.forecast.definitions import Node
 from tripleo_actions.heat.forecast.live import Path
 from tripleo_actions.heat.forecast.symbols import is_late, plain
 from tripleo_actions.heat.request import Request, template_in
-from tripleo_actions.heat.stacks import PREVIEW_NAME, Stacks
+from tripleo_actions.heat.stacks import AT_QUOTA, PREVIEW_NAME, Stacks
 from tripleo_actions.plan.secrets import Secrets
 
 _PROBE = "overcloud-pack.probe."
 _CACHED_BYTES = 16 * 2**20
-_AT_QUOTA = "maximum stacks per tenant"
 
 
 class Imagined:
@@ -45,7 +44,7 @@ class Imagined:
             if _PROBE in error.message:
                 # The same fault again, under the name of the user's own resource.
                 stacks.imagine(request, secrets)
-            if not (exists and _AT_QUOTA in error.message):
+            if not (exists and AT_QUOTA in error.message):
                 raise
             # The project may update its stacks, but not preview a new one. Less is known without it.
             listed = []

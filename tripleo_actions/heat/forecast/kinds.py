@@ -1,8 +1,19 @@
 """What the forecast has to know of Heat's resource types."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import cache
+from importlib import resources
+from typing import Any, Literal
 
+from pydantic import BaseModel, ConfigDict
+
+from overcloud_pack import yaml_io
+
+Effect = Literal["unchanged", "added", "updated", "interrupted", "erased", "replaced", "deleted", "kept"]
+
+SERVER = "OS::Nova::Server"
+VOLUME = "OS::Cinder::Volume"
+PORT = "OS::Neutron::Port"
 GROUP = "OS::Heat::ResourceGroup"
 CHAIN = "OS::Heat::ResourceChain"
 NONE = "OS::Heat::None"
@@ -15,27 +26,78 @@ SCALING_GROUPS = (
 )
 NESTING = (GROUP, CHAIN, *SCALING_GROUPS)
 
-# Any other type may hold state, except for a nested stack's own wrapper.
-STATELESS = frozenset(
-    f"OS::Heat::{name}"
-    for name in (
-        *("None", "Value", "Delay", "CloudConfig", "MultipartMime", "SoftwareComponent"),
-        *("SoftwareConfig", "SoftwareDeployment", "SoftwareDeployments", "SoftwareDeploymentGroup"),
-        *("StructuredConfig", "StructuredDeployment", "StructuredDeployments", "StructuredDeploymentGroup"),
-        *("WaitCondition", "WaitConditionHandle", "UpdateWaitConditionHandle"),
-        *("SwiftSignal", "SwiftSignalHandle"),
-    )
-) | {"AWS::CloudFormation::WaitCondition", "AWS::CloudFormation::WaitConditionHandle"}
-
-# Heat's schemas call these updatable, but a policy among the resource's properties may replace it instead.
-REPLACED_BY_POLICY = {
-    "OS::Nova::Server": {"user_data", "image", "flavor"},
-    "OS::Heat::TestResource": {"value"},
-}
+DEPLOYMENTS = tuple(
+    f"OS::Heat::{kind}Deployment{plural}"
+    for kind in ("Software", "Structured")
+    for plural in ("", "s", "Group")
+)
 
 # The properties that decide which resources a nested stack has.
 SIZES = ("max_size", "desired_capacity", "MaxSize", "DesiredCapacity", "Size")
 SETTINGS = ("count", "removal_policies", "removal_policies_mode", "resources", *SIZES)
+
+
+class Policy(BaseModel):
+    """Another property of the resource chooses what a change does."""
+
+    by: str
+    default: str | bool
+    effects: dict[str | bool, Effect]
+
+
+class ResourceType(BaseModel):
+    """One entry of resource_types.yaml. Changing a property that Heat cannot update replaces the resource."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    holds: str | None = None
+    """What is lost with it."""
+    when_gone: str = ""
+    """What else follows when it is deleted or replaced."""
+    erases: dict[str, str] = {}
+    """What a change of each of these properties destroys, although the resource keeps its id."""
+    may_erase: dict[str, str] = {}
+    erases_if_less: dict[str, str] = {}
+    """The same, for a number that falls or a list that loses a name."""
+    interrupts: dict[str, str] = {}
+    updates: list[str] = []
+    """The properties whose change harms nothing."""
+    policies: dict[str, Policy] = {}
+    always_replaced_by: dict[str, str] = {}
+    """With this value of a property, every update of the stack replaces it."""
+    survives_failure: bool = False
+    """After a failed operation Heat replaces it only if its service says that it is broken."""
+    aliases: dict[str, str] = {}
+    """Earlier names of properties."""
+    by_name_or_id: list[str] = []
+    """The properties in which Heat takes a thing's name and its id for the same."""
+    attributes: dict[str, list[str]] = {}
+    """The only properties that each of these attributes follows. Any other may follow them all."""
+    real: str | None = None
+    """The service and the collection where it can be looked up."""
+
+    @property
+    def updatable(self) -> set[str]:
+        return {*self.erases, *self.may_erase, *self.erases_if_less, *self.interrupts, *self.updates}
+
+
+_NEVER_SEEN = ResourceType(holds="whatever it holds")
+
+
+@cache
+def load_table() -> dict[str, ResourceType]:
+    file = resources.files(__package__) / "resource_types.yaml"
+    return {name: ResourceType(**entry) for name, entry in yaml_io.load(file.read_bytes(), file.name).items()}
+
+
+def look_up(kind: str) -> ResourceType:
+    return load_table().get(kind, _NEVER_SEEN)
+
+
+def is_wiring(kind: str) -> bool:
+    """Whether it is one of Heat's own values, configs or signals, of which a large stack has thousands."""
+    own = kind.startswith(("OS::Heat::", "AWS::CloudFormation::Wait"))
+    return own and kind not in NESTING and not look_up(kind).holds
 
 
 def resolved(registry: Mapping[str, Any], kind: str, name: str, used: frozenset[str]) -> tuple[str, set[str]]:

@@ -2,13 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from overcloud_pack.caching import cached_property
+from tripleo_actions.errors import StackRejected
+from tripleo_actions.heat.forecast.symbols import Pending, digest
 from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.plan.secrets import Secrets
 
 Path = tuple[str, ...]
 """The names that lead from the root stack to a resource."""
@@ -24,6 +27,11 @@ class Resource:
     """The name and id of the stack that it is in, as Heat's API takes them."""
     nested: str | None
     """The same of its own nested stack."""
+    reason: str = ""
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.path)
 
     @property
     def was_created(self) -> bool:
@@ -37,6 +45,7 @@ class Resource:
 class LiveStack:
     def __init__(self, stacks: Stacks, stack: Stack, exists: bool = True) -> None:
         self.stacks, self.stack, self.exists = stacks, stack, exists
+        self._answers: dict[tuple[Any, ...], Any] = {}
 
     @cached_property
     def request(self) -> Request:
@@ -48,7 +57,7 @@ class LiveStack:
         return {each.path: each for listed in self._children.values() for each in listed}
 
     def children(self, path: Path) -> list[Resource]:
-        return self._children.get(path, [])
+        return [self.resources[each.path] for each in self._children.get(path, [])]
 
     def below(self, path: Path) -> Iterator[Resource]:
         for child in self.children(path):
@@ -58,9 +67,102 @@ class LiveStack:
     def group_attributes(self, group: Resource) -> Mapping[str, Any]:
         return self.stacks.attributes(group.stack, group.path[-1])
 
+    def attribute(self, path: Path, name: str) -> Any:
+        resource = self.resources.get(path)
+        found = resource and self._ask(self.stacks.attributes, resource.stack, path[-1], name).get(name)
+        if found is None:
+            # Heat gives null for whatever it cannot find out.
+            raise Pending
+        return found
+
+    def pseudo_parameter(self, path: Path, name: str) -> str:
+        holder = self.resources.get(path)
+        stack = (holder and holder.nested) if path else self.stack.path
+        stack_name, _, stack_id = (stack or "").partition("/")
+        known = {
+            "OS::stack_name": stack_name,
+            "OS::stack_id": stack_id,
+            "OS::project_id": self.stacks.project_id,
+        }
+        if not known.get(name):
+            raise Pending
+        return known[name]
+
+    def evaluate(self, call: Mapping[str, Any], version: Any) -> Any:
+        """What one of Heat's functions gives for plain arguments."""
+        key = ("evaluate", digest([call, version]))
+        if key not in self._answers:
+            resources = {"result": {"type": "OS::Heat::Value", "properties": {"value": call}}}
+            request = Request({"heat_template_version": version, "resources": resources}, {}, {})
+            try:
+                self._answers[key] = self.stacks.imagine(request, Secrets())[0]["properties"]["value"]
+            except StackRejected:
+                self._answers[key] = None
+        if self._answers[key] is None:
+            raise Pending
+        return self._answers[key]
+
+    def stored_properties(self, resource: Resource) -> Mapping[str, Any] | None:
+        """What Heat last applied to the resource, secrets included. None if its events were purged."""
+        event = self._last_events(resource).get(resource.physical_id)
+        if event is None:
+            return None
+        found: Mapping[str, Any] = self._ask(
+            self.stacks.event_properties, resource.stack, resource.path[-1], event["id"]
+        )
+        return found
+
+    def sort_out_replacements(self, wanted: Callable[[Resource], bool]) -> list[Resource]:
+        """A failed update can leave a resource beside its replacement, and Heat lists either one.
+
+        From here on `resources` has the one that the next update goes on with. Returns those that it deletes.
+        """
+        left_over = []
+        for resource in [] if self.stack.settled else list(filter(wanted, self.resources.values())):
+            self.resources[resource.path], *others = self._incarnations(resource)
+            left_over += others
+        return left_over
+
+    def _incarnations(self, resource: Resource) -> list[Resource]:
+        made = {
+            event["physical_resource_id"]
+            for event in self._ask(self.stacks.own_events, resource.stack)
+            if event["resource_status"] == "CREATE_COMPLETE"
+        }
+        found = [
+            resource
+            if identity == resource.physical_id
+            else replace(resource, physical_id=identity, status=event["resource_status"], reason="")
+            for identity, event in self._last_events(resource).items()
+            if identity == resource.physical_id
+            or (identity in made and event["resource_status"] != "DELETE_COMPLETE")
+        ]
+        found += [] if resource in found else [resource]
+        return sorted(found, key=lambda each: (each.status.startswith("DELETE"), each.failed))
+
+    def _last_events(self, resource: Resource) -> dict[str, Mapping[str, Any]]:
+        """By physical id, with the newest incarnation first."""
+        events = self._ask(self.stacks.own_events, resource.stack)
+        last = {
+            each["physical_resource_id"]: each
+            for each in events
+            if each["resource_name"] == resource.path[-1]
+        }
+        return dict(reversed(last.items()))
+
+    def _ask(self, question: Callable[..., Any], *arguments: str) -> Any:
+        key = (question.__name__, *arguments)
+        if key not in self._answers:
+            self._answers[key] = question(*arguments)
+        return self._answers[key]
+
     @cached_property
     def digest(self) -> str:
-        resources = sorted((each.path, each.physical_id, each.status) for each in self.resources.values())
+        resources = sorted(
+            (each.path, each.physical_id, each.status)
+            for listed in self._children.values()
+            for each in listed
+        )
         text = json.dumps([self.request.to_dict(), resources], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
 
@@ -81,6 +183,7 @@ class LiveStack:
                     each["resource_status"],
                     stack,
                     _link(each, "nested"),
+                    each["resource_status_reason"] or "",
                 )
                 for each in sorted(listed, key=lambda each: in_order(each["resource_name"]))
             ]

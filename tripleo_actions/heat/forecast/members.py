@@ -10,7 +10,7 @@ from tripleo_actions.heat.forecast import kinds
 from tripleo_actions.heat.forecast.definitions import Node
 from tripleo_actions.heat.forecast.imagined import Imagined
 from tripleo_actions.heat.forecast.live import LiveStack, Resource
-from tripleo_actions.heat.forecast.symbols import Unknown, digest
+from tripleo_actions.heat.forecast.symbols import Unknown, digest, resolve
 
 _MOST_MEMBERS = 100_000
 
@@ -33,10 +33,21 @@ def after(live: LiveStack, imagined: Imagined, old: Node | None, new: Node, is_n
             return Members([str(index) for index in range(len(imagined.setting(new, "resources") or []))])
         # A scaling group chooses for itself which members go.
         sizes = [int(size) for name in kinds.SIZES if (size := imagined.setting(new, name)) is not None]
-        return Members(None if sizes and min(sizes) < len(present) else present)
+        shrinks = bool(sizes and min(sizes) < len(present))
+        return Members(None if shrinks or _rolls_past_its_size(old, new, len(present)) else present)
     except (LookupError, TypeError, ValueError):
         same = old and all(digest(old.get(name)) == digest(new.get(name)) for name in kinds.SETTINGS)
         return Members(present if same and live.stack.settled else None)
+
+
+def _rolls_past_its_size(old: Node | None, new: Node, size: int) -> bool:
+    """To keep enough in service Heat then adds members, and in the end drops the oldest."""
+    policy = resolve(new.get("rolling_updates")) or {}
+    extra = min(int(policy.get("min_in_service") or 0), size) + min(
+        int(policy.get("max_batch_size") or 1), size
+    )
+    same = old and new.world.live.stack.settled and digest(old.get("resource")) == digest(new.get("resource"))
+    return extra > size and not same
 
 
 def _of_group(

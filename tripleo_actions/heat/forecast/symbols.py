@@ -5,9 +5,9 @@ A traced value is plain data, in which `Unknown` stands for what is not. Equal t
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -21,22 +21,69 @@ class Unknown:
     """It may stay the same although its digest changes, as an attribute of an updated resource may."""
     value: Any = None
     """The traced value, where the other resource only passes one on."""
+    compute: Callable[[], Any] | None = field(default=None, compare=False)
+    """Gives the value, with Heat's help. Raises Pending if only the update will."""
 
 
-def made_from(*parts: Any, late: bool = False, runtime: bool = False) -> Unknown:
+class Pending(LookupError):
+    """A value that Heat learns only during the update."""
+
+    def __init__(self, differs: bool = False) -> None:
+        self.differs = differs
+        """Whether it is sure to be a new one, as the id of a replaced resource is."""
+
+
+OMITTED = object()
+"""What an `if` without an alternative gives. Heat leaves its key or item out."""
+
+
+def made_from(
+    *parts: Any, late: bool = False, runtime: bool = False, compute: Callable[[], Any] | None = None
+) -> Unknown:
     inner = list(_unknowns(parts))
     return Unknown(
         digest(parts),
         late or any(each.late for each in inner),
         runtime or any(each.runtime for each in inner),
+        compute=compute,
     )
 
 
 def passed_on(value: Any) -> Unknown:
     """The value as an attribute gives it."""
     if isinstance(value, Unknown):
-        return Unknown(value.digest, True, value.runtime, value.value)
-    return Unknown(digest(value), True, is_runtime(value), value)
+        return replace(value, late=True)
+    return Unknown(digest(value), True, is_runtime(value), value, lambda: None)
+
+
+def resolve(value: Any) -> Any:
+    """The value itself, which may take requests to Heat. Raises Pending if any part of it is."""
+    if isinstance(value, Unknown):
+        if value.value is not None:
+            return resolve(value.value)
+        if value.compute is None:
+            raise Pending
+        return value.compute()
+    if not isinstance(value, dict | list):
+        return value
+    parts, pending = {}, []
+    for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+        try:
+            parts[key] = resolve(part)
+        except Pending as error:
+            pending.append(error.differs)
+    if pending:
+        raise Pending(any(pending))
+    parts = {key: part for key, part in parts.items() if part is not OMITTED}
+    return parts if isinstance(value, dict) else list(parts.values())
+
+
+def resolve_for_part(value: Any) -> Any:
+    """For a caller that takes only a part of the value: that part may stay although the whole differs."""
+    try:
+        return resolve(value)
+    except Pending:
+        raise Pending from None
 
 
 def digest(value: Any) -> str:
@@ -77,13 +124,24 @@ def selected(value: Any, keys: Sequence[Any]) -> Any:
         with suppress(ValueError, IndexError):
             if isinstance(value, list):
                 return selected(value[int(keys[0])], keys[1:])
-    return made_from(value, keys, runtime=True)
+    return made_from(value, keys, runtime=True, compute=lambda: pick(*resolve_for_part([value, [*keys]])))
+
+
+def pick(value: Any, keys: Sequence[Any]) -> Any:
+    """The part of a plain value."""
+    try:
+        for key in keys:
+            value = value[int(key) if isinstance(value, list) else key]
+    except (LookupError, TypeError, ValueError):
+        raise Pending from None
+    return value
 
 
 def with_index(value: Any, placeholder: str, name: str) -> Any:
     """As a group fills its member's name into the member's properties."""
     if isinstance(value, Unknown):
-        return Unknown(value.digest, value.late, value.runtime, with_index(value.value, placeholder, name))
+        filled = with_index(value.value, placeholder, name)
+        return replace(value, value=filled, compute=lambda: with_index(resolve(value), placeholder, name))
     if isinstance(value, dict):
         return {key: with_index(each, placeholder, name) for key, each in value.items()}
     if isinstance(value, list):
@@ -94,7 +152,9 @@ def with_index(value: Any, placeholder: str, name: str) -> Any:
 def as_type(value: Any, kind: Any) -> Any:
     """As Heat reads a parameter's value, which may have been given as text."""
     if isinstance(value, Unknown):
-        return value if value.value is None else passed_on(as_type(value.value, kind))
+        if value.value is None:
+            return replace(value, compute=lambda: as_type(resolve(value), kind))
+        return passed_on(as_type(value.value, kind))
     with suppress(ValueError):
         if kind == "string" and isinstance(value, int | float):
             return str(value)

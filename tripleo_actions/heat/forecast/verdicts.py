@@ -1,65 +1,102 @@
-"""Whether a resource that stays in the stack would be left alone, updated or replaced."""
+"""What an update does to a resource that stays in the stack."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from tripleo_actions.heat.forecast import kinds
+from tripleo_actions.heat.forecast import addresses, kinds
 from tripleo_actions.heat.forecast.definitions import Definitions, Node
+from tripleo_actions.heat.forecast.kinds import Effect
 from tripleo_actions.heat.forecast.live import Path, Resource
-from tripleo_actions.heat.forecast.questions import Answer, Questions
+from tripleo_actions.heat.forecast.properties import Comparison, PropertyChange, traced_changes, value_of
 from tripleo_actions.heat.forecast.symbols import digest, is_late, is_runtime
+from tripleo_actions.heat.real_resources import RealResources
 from tripleo_actions.heat.request import Request
 
-# Stands for the properties of a resource that gets them all from one function.
-_ALL = "properties"
+GONE = "it no longer exists"
+
+_BROKEN = ("error", "deleted", "deleting", "soft_deleted")
+# The worst first. Heat can be told to refuse a replacement, but not to spare what an update erases.
+_SEVERITY = [
+    *(("replaced", True), ("erased", True), ("erased", False), ("replaced", False)),
+    *(("interrupted", True), ("interrupted", False), ("updated", True), ("updated", False)),
+]
 
 
 @dataclass(frozen=True)
 class Verdict:
-    kind: str
-    """unchanged, updated or replaced."""
+    effect: Effect
     certain: bool = True
     """False where Heat learns the truth only during the update."""
     cause: str = ""
+    properties: tuple[PropertyChange, ...] = ()
+
+    @property
+    def renewal(self) -> str | None:
+        """Whether the resource gets a new id: None, "certainly" or "possibly"."""
+        if self.effect in ("added", "replaced"):
+            return "certainly" if self.certain else "possibly"
+        return "possibly" if any(change.effect == "replaced" for change in self.properties) else None
 
 
 UNCHANGED = Verdict("unchanged")
 
 
 class Verdicts:
+    """With `quick`, Heat's own wiring is judged from the templates alone, since there may be thousands."""
+
     def __init__(
         self,
         old: Definitions,
         request: Request,
         chain_types: Callable[[Node], Any],
-        questions: Questions,
-        updatable: Callable[[str], set[str]],
+        real: RealResources,
+        to_replace: Collection[Path],
+        quick: bool = False,
     ) -> None:
-        self._old, self._live, self._questions, self._updatable = old, old.live, questions, updatable
-        self._new = Definitions(request, old.live, self._renewal, chain_types)
+        self._old, self._live, self._real, self._to_replace, self._quick = (
+            old,
+            old.live,
+            real,
+            to_replace,
+            quick,
+        )
+        self.new = Definitions(
+            request, old.live, lambda path: self.of(path).renewal, self._changes, chain_types
+        )
         self._verdicts: dict[Path, Verdict] = {}
 
     def of(self, path: Path) -> Verdict:
         if path not in self._verdicts:
             try:
-                self._verdicts[path] = self._judge(self._live.resources[path])
+                self._verdicts[path] = self._judge(path)
             except RecursionError:
                 return Verdict("replaced", False, "it depends on too long a chain of resources to tell")
         return self._verdicts[path]
 
-    def holds_state(self, resource: Resource) -> bool:
+    def type_of(self, resource: Resource) -> str:
+        """The built-in type or the file, which a registry may have given another name."""
         old = self._old.at(resource.path)
-        return not resource.nested and (old.type if old else resource.type) not in kinds.STATELESS | {
-            *kinds.NESTING
-        }
+        return old.type if old else resource.type
 
-    def _renewal(self, path: Path) -> str | None:
-        verdict = self.of(path) if path in self._live.resources else Verdict("replaced")
-        return ("certainly" if verdict.certain else "possibly") if verdict.kind == "replaced" else None
+    def look_up(self, resource: Resource) -> Mapping[str, Any] | None:
+        """What its service says of it: None if it is gone, and empty if that is not known."""
+        collection = kinds.look_up(self.type_of(resource)).real
+        return (
+            self._real.find(collection, resource.physical_id) if collection and resource.physical_id else {}
+        )
 
-    def _judge(self, resource: Resource) -> Verdict:
-        old, new = self._old.at(resource.path), self._new.at(resource.path)
+    def _changes(self, path: Path) -> list[str]:
+        return [change.name for change in self.of(path).properties]
+
+    def _judge(self, path: Path) -> Verdict:
+        resource, old, new = self._live.resources.get(path), self._old.at(path), self.new.at(path)
+        if resource is None or not (resource.was_created or resource.physical_id):
+            return Verdict("added")
+        if len(path) > 1 and self.of(path[:-1]).effect == "replaced":
+            return self.of(path[:-1])
+        if path in self._to_replace:
+            return Verdict("replaced", cause="you asked for it")
         if new is None:
             return (
                 UNCHANGED
@@ -68,11 +105,13 @@ class Verdicts:
             )
         if resource.nested:
             return self._judge_nested(resource, old, new)
-        if not resource.was_created:
-            return Verdict("replaced", cause="it was never created")
         if new.is_file or new.type in kinds.NESTING or (old and old.type != new.type):
             return Verdict("replaced", cause="its type changes")
-        return UNCHANGED if new.type == kinds.NONE and old else self._judge_plain(resource, old, new)
+        if "external_id" in new.written or (new.type == kinds.NONE and old):
+            return UNCHANGED
+        verdict = self._judge_properties(resource, old, new)
+        cause = self._why_replaced_anyway(resource, new)
+        return replace(verdict, effect="replaced", certain=True, cause=cause) if cause else verdict
 
     def _judge_nested(self, resource: Resource, old: Node | None, new: Node) -> Verdict:
         # One provider template takes another's place in the same nested stack.
@@ -80,37 +119,49 @@ class Verdicts:
             return Verdict("replaced", cause="its type changes")
         inside_failed = any(each.status == "CHECK_FAILED" for each in self._live.children(resource.path))
         if resource.status == "CHECK_FAILED" and not inside_failed:
-            return Verdict("replaced", cause="it is marked unhealthy")
-        return UNCHANGED
+            return Verdict("replaced", cause=f"it is marked unhealthy: {resource.reason}")
+        return self._judge_properties(resource, old, new) if new.type == kinds.REMOTE_STACK else UNCHANGED
 
-    def _judge_plain(self, resource: Resource, old: Node | None, new: Node) -> Verdict:
-        stateful = self.holds_state(resource)
-        # After a failed update the stack has the new templates, but some resources do not.
-        trusted = old is not None and (self._live.stack.settled or not stateful)
-        names = {name for node in (old, new) if node for name in _names(node)}
-        changed = {name for name in names if not (old and trusted and _same(old.get(name), new.get(name)))}
-        blind = stateful and is_late(new.properties)
-        if old and trusted and not changed and not resource.failed:
-            return Verdict("unchanged" if _same(old.rest, new.rest) else "updated", not blind)
-        hidden = old is not None and is_runtime(old.properties) and not is_late(old.properties)
-        answer = self._questions.answer(resource.path) if stateful or hidden else Answer()
-        fixed = changed - self._updatable(new.type)
-        suspects = fixed | changed & kinds.REPLACED_BY_POLICY.get(new.type, set())
-        if answer.kind in ("unchanged", "updated") and not suspects & answer.withheld:
-            return Verdict(answer.kind, not blind)
-        if resource.failed:
-            return Verdict("replaced", answer.exact or not stateful, f"it is {resource.status}")
-        if trusted and not suspects and not answer.exact:
-            return Verdict("updated", False)
-        known = fixed - {_ALL} if trusted else ()
-        surely = [name for name in known if old and not is_runtime([old.get(name), new.get(name)])]
-        cause = f"{', '.join(sorted(surely or suspects or changed))} changes" if trusted else ""
-        return Verdict("replaced", bool(surely or (answer.exact and suspects)), cause)
+    def _why_replaced_anyway(self, resource: Resource, new: Node) -> str:
+        rules, real = kinds.look_up(new.type), self.look_up(resource)
+        if real is None or resource.status == "DELETE_COMPLETE":
+            return GONE
+        if resource.status == "CHECK_FAILED":
+            return f"it is marked unhealthy: {resource.reason}"
+        if resource.failed and (not rules.survives_failure or str(real.get("status")).lower() in _BROKEN):
+            return f"it is {resource.status}: {resource.reason}"
+        always = (
+            f"its {name} is {value}"
+            for name, value in rules.always_replaced_by.items()
+            if value_of(new, name) == value
+        )
+        return next(always, "")
 
+    def _judge_properties(self, resource: Resource, old: Node | None, new: Node) -> Verdict:
+        # The templates do not tell a value that Heat hides.
+        is_hidden = old is not None and is_runtime(old.properties) and not is_late(old.properties)
+        if self._quick and kinds.is_wiring(new.type) and not is_hidden:
+            changes = list(traced_changes(old, new, self._live.stacks.schema(new.type)))
+        else:
+            changes = [
+                self._with_addresses(resource, each)
+                for each in Comparison(resource, old, new, self._real).changes()
+            ]
+        if not changes:
+            same = not resource.failed and (old is None or digest(old.rest) == digest(new.rest))
+            return UNCHANGED if same else Verdict("updated")
+        worst = min(changes, key=lambda change: _SEVERITY.index((change.effect, change.certain)))
+        causes = sorted(
+            each.name for each in changes if (each.effect, each.certain) == (worst.effect, worst.certain)
+        )
+        cause = f"{', '.join(causes)} change{'s' if len(causes) == 1 else ''}"
+        return Verdict(worst.effect, worst.certain, cause, tuple(changes))
 
-def _names(node: Node) -> list[str]:
-    return list(node.properties) if isinstance(node.properties, dict) else [_ALL]
-
-
-def _same(old: Any, new: Any) -> bool:
-    return digest(old) == digest(new)
+    def _with_addresses(self, resource: Resource, change: PropertyChange) -> PropertyChange:
+        if (self.type_of(resource), change.name) == (kinds.PORT, "fixed_ips"):
+            lost = addresses.given_up_by_port(
+                self.look_up(resource) or {}, change.old, change.new, self._real
+            )
+            if lost:
+                return replace(change, effect="erased", note=f"its address {', '.join(lost)}")
+        return change

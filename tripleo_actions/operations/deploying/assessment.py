@@ -1,17 +1,16 @@
 """What deploying some files would change and destroy, by Heat's answers and the plan's policy."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from overcloud_pack.errors import PackError, Problem, suggestion
+from overcloud_pack.errors import Problem, suggestion
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.steps import STEPS_FILE
-from tripleo_actions.errors import DeploymentRefused
 from tripleo_actions.heat.forecast import outcome
+from tripleo_actions.heat.forecast.changes import Change, Forecast
 from tripleo_actions.heat.forecast.live import LiveStack
-from tripleo_actions.heat.forecast.outcome import Change, Forecast
+from tripleo_actions.heat.real_resources import RealResources
 from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.deploying import records
@@ -47,36 +46,46 @@ class Assessment:
         return [*of_plan, *(each.problem() for each in changes)]
 
     def restricted(self) -> dict[str, list[list[str]]]:
-        doubtful = [each for each in self.forecast.changes if each.refusable]
-        always = [*self.forecast.blind, *(each.path for each in doubtful if self._is_protected(each))]
+        """Heat is told not to replace anything that holds something, but for the losses that are allowed."""
+        protected = {each.path for each in self.forecast.changes if self._is_protected(each)}
+        always = [*self.forecast.staying, *(path for path in self.forecast.doubtful if path in protected)]
+        doubtful = dict.fromkeys(
+            [
+                *self.forecast.doubtful,
+                *(each.path for each in self.losses if each.refusable and each.kind == "replaced"),
+            ]
+        )
         return {
             "restricted": [list(path) for path in always],
-            "restricted_unless_allowed": [list(each.path) for each in doubtful if each.is_loss],
+            "restricted_unless_allowed": [list(path) for path in doubtful],
         }
 
-    def lost_ids(self) -> list[str]:
-        gone = (
-            each for each in self.forecast.changes if each.kind in ("deleted", "replaced") and each.certain
+    def lost_ids(self, refusable: bool = False) -> list[str]:
+        """Of what leaves the stack or is erased, or else of what Heat replaces only if that is allowed."""
+        going = (
+            each for each in self.forecast.changes if each.kind in ("deleted", "replaced") or each.is_loss
         )
-        # The id of a wait condition's handle is a URL that lets anyone signal it.
-        return [each.physical_id for each in gone if each.physical_id and "://" not in each.physical_id]
+        return [each.physical_id for each in going if each.physical_id and each.refusable == refusable]
+
+    def key_pairs(self, call: Call) -> dict[str, str]:
+        real = RealResources(call.cloud)
+        makes_servers = any(each.kind in ("added", "replaced") for each in self.forecast.changes)
+        return {
+            name: (makes_servers and real.key_fingerprint(name)) or "" for name in self.forecast.key_pairs
+        }
 
     def shown(
         self, revision: int | None, warnings: list[Problem], steps: list[dict[str, Any]]
     ) -> dict[str, Any]:
-        prepared, resources = self.prepared, outcome.by_kind(self.forecast.changes)
+        prepared, resources = self.prepared, self.forecast.by_kind()
         found = diff(prepared.deployed or Plan(prepared.plan.name), prepared.plan)
         destroys = [each.to_dict() for each in prepared.losses] + [
-            {
-                **each.problem().to_dict(),
-                **each.brief(),
-                "physical_id": each.physical_id,
-                "certain": each.certain,
-            }
-            for each in self.losses
+            {**each.problem().to_dict(), **each.brief()} for each in self.losses
         ]
         unfinished = any(each["servers"] and each["when"] != "always" for each in steps)
-        told = dict.fromkeys([*self._idle_protections(), *warnings, *prepared.warnings])
+        told = dict.fromkeys(
+            [*self._idle_protections(), *warnings, *prepared.warnings, *self.forecast.warnings]
+        )
         return {
             "message": self._message(revision, resources),
             "revision": revision,
@@ -110,7 +119,7 @@ class Assessment:
     def _is_protected(self, change: Change) -> bool:
         if change.is_loss and self.policy.protects_stack:
             return True
-        goes = change.is_loss or (change.kind in ("deleted", "replaced") and bool(change.physical_id))
+        goes = change.is_loss or (change.effect in ("deleted", "replaced") and bool(change.physical_id))
         named = self.policy.protects(change.path)
         # Inside a protected resource, values and software configs come and go as usual.
         return goes and named and (change.is_loss or not self.policy.protects(change.path[:-1]))
@@ -123,28 +132,17 @@ class Assessment:
                 yield Problem(f"{entry} names no resource{hint}", PLAN_ENVIRONMENT, field="policy.protect")
 
 
-def assess(call: Call, prepared: Prepared, stack: Stack | None) -> Assessment:
-    stacks, secrets = Stacks(call.cloud), Secrets(prepared.plan, *filter(None, [prepared.deployed]))
-    rules = policy.load(prepared.plan).with_(deployed_policy(prepared.deployed))
-    if stack is None:
-        return Assessment(
-            prepared, None, outcome.of_creation(stacks, prepared.plan.name, prepared.request, secrets), rules
-        )
-    live = LiveStack(stacks, stack)
-    forecast = outcome.of_update(live, _as_sent(call, live, prepared), prepared.request, secrets)
-    if forecast.unknown_members:
-        raise DeploymentRefused(
-            "Heat would ignore a removal policy's entry, and remove other members. Correct the policy",
-            [replace(each, message=secrets.redact(each.message)) for each in forecast.unknown_members],
-        )
-    return Assessment(prepared, live, forecast, rules)
-
-
-def deployed_policy(deployed: Plan | None) -> policy.Policy:
-    """A revision from before policies may use the key for something else."""
-    with suppress(PackError):
-        return policy.load(deployed) if deployed else policy.Policy()
-    return policy.Policy()
+def assess(
+    call: Call, prepared: Prepared, stack: Stack | None, in_force: policy.Policy, to_replace: Collection[str]
+) -> Assessment:
+    secrets = Secrets(prepared.plan, *filter(None, [prepared.deployed]))
+    rules = policy.load(prepared.plan).with_(in_force)
+    live = LiveStack(
+        Stacks(call.cloud), stack or Stack(prepared.plan.name, "", "", "", (), ""), exists=bool(stack)
+    )
+    sent = _as_sent(call, live, prepared) if stack else Request({}, {}, {})
+    forecast = outcome.forecast(live, sent, prepared.request, RealResources(call.cloud), secrets, to_replace)
+    return Assessment(prepared, live if stack else None, forecast, rules)
 
 
 def unmasked(masked: Request, known: Request) -> Request:

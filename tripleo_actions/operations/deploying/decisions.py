@@ -233,6 +233,7 @@ def _require_fresh(call: Call, container: str, record: Deployment, stack: Stack 
             raise StalePreview("The stack changed after the undeployment was proposed. Propose it again.")
     elif preview := Previews(call.cloud.swift, container).get(record.preview_id):
         previews.require_same_stack(call, preview, stack)
+        previews.require_key_pairs(call, preview)
     else:
         raise StalePreview(f"Preview {record.preview_id} is damaged or gone. Propose the deployment again.")
 

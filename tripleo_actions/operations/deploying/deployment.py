@@ -68,13 +68,17 @@ def review(call: Call, order: Order, deployment_id: str, opened: Checkout | None
         preview = preview or previews.make(
             call,
             opened or plans_of(call).read(container),
-            order,
+            replace(order, replace=tuple(record.replace)),
             record.revision,
             warnings,
             with_steps=record.approval != "none" and record.configures,
         )
-        previews.refuse_losses(preview, order.allow_destroy)
-    except DeploymentRefused:
+        if preview.needs_allow_destroy and not (order.allow_destroy or preview.id):
+            # The refusal names it, so that a permission can cover exactly these losses.
+            with plans_of(call).lock(container):
+                preview = previews.store(call, container, preview)
+        previews.refuse_losses(preview, order)
+    except (DeploymentRefused, InvalidInput):
         _withdraw(call, container, deployment_id)
         raise
     except StackRejected as error:
@@ -85,7 +89,7 @@ def review(call: Call, order: Order, deployment_id: str, opened: Checkout | None
         if record.state == "previewing":
             if not preview.id:
                 preview = previews.store(call, container, preview.model_copy(update={"used_by": record.id}))
-            record = _reviewed(record, preview)
+            record = _reviewed(record, preview, order.allow_destroy)
             Deployments(call.cloud.swift, container).put(record)
     if record.approval == "none":
         call.warnings += records.heat_login(
@@ -154,6 +158,7 @@ def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
             revision=revision,
             of_newest=revision == checkout.number,
             preview_id=order.preview_id,
+            replace=list(order.replace),
             policy=rules,
             approval=policy.strictest(rules.approval, approval),
             configures=order.configures or (order.run_steps and STEPS_FILE in plan),
@@ -185,12 +190,12 @@ def _refuse_unless_possible(call: Call, container: str, stack: Stack | None) -> 
 
 
 def _withdraw(call: Call, container: str, deployment_id: str) -> None:
-    """A refused deployment leaves nothing behind."""
+    """A refused deployment leaves no record."""
     with plans_of(call).lock(container):
         Deployments(call.cloud.swift, container).remove(deployment_id)
 
 
-def _reviewed(record: Deployment, preview: Preview) -> Deployment:
+def _reviewed(record: Deployment, preview: Preview, allow_destroy: bool) -> Deployment:
     shown = preview.shown
     return record.changed(
         state="provisioning" if record.approval == "none" else "awaiting_approval",
@@ -201,7 +206,7 @@ def _reviewed(record: Deployment, preview: Preview) -> Deployment:
             "resource_changes": {kind: len(listed) for kind, listed in shown["resource_changes"].items()},
             "destroys": shown["destroys"][:_LISTED_IN_RECORD],
         },
-        lost_ids=preview.lost_ids,
+        lost_ids=preview.lost_ids + (preview.lost_ids_if_allowed if allow_destroy else []),
         members=preview.members,
         stack_before=preview.stack,
     )
@@ -228,7 +233,7 @@ def _send(
         stale = StalePreview("The stack changed after the preview. Preview and deploy it again.")
         deployments.put(record.finished("STALE", stale.message))
         raise stale
-    previews.refuse_losses(preview, order.allow_destroy)
+    previews.refuse_losses(preview, order)
     plan, sent_at = checked(checkout.at(record.revision))[0], record.sent_at or now()
     identifier = replace(order, skip_deploy_identifier=preview.skip_deploy_identifier).identifier(sent_at)
     restricted = preview.restricted + ([] if order.allow_destroy else preview.restricted_unless_allowed)
@@ -247,11 +252,19 @@ def _send(
     )
     deployments.put(record)
     try:
+        _mark_for_replacement(call, preview, unhealthy=True)
         with login.trust_failures_explained(call, order.container):
             Stacks(given.cloud).deploy(
                 order.container, stack, request, record.id, order.minutes, Secrets(plan)
             )
     except (StackRejected, DeploymentRefused) as error:
+        _mark_for_replacement(call, preview, unhealthy=False)
         deployments.put(record.finished("FAILED", error.message))
         raise
     return record
+
+
+def _mark_for_replacement(call: Call, preview: Preview, unhealthy: bool) -> None:
+    reason = f"{call.cloud.user_name} is replacing it" if unhealthy else "It was not replaced after all"
+    for path, stack in preview.to_mark.items():
+        Stacks(call.cloud).mark_unhealthy(stack, path.rpartition("/")[2], unhealthy, reason)

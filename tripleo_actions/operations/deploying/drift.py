@@ -2,15 +2,18 @@
 
 from typing import Any
 
+from overcloud_pack.errors import named
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.servers import USER_DATA
 from tripleo_actions.errors import DriftFound
-from tripleo_actions.heat.forecast import differences
+from tripleo_actions.heat.forecast import differences, real_drift
+from tripleo_actions.heat.forecast.definitions import Definitions
 from tripleo_actions.heat.forecast.live import LiveStack
-from tripleo_actions.heat.forecast.outcome import PER_DEPLOYMENT
+from tripleo_actions.heat.forecast.walk import PER_DEPLOYMENT
+from tripleo_actions.heat.real_resources import RealResources
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
-from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.deploying import ownership, records, status
 from tripleo_actions.operations.deploying.assessment import unmasked
 from tripleo_actions.operations.deploying.preparation import request_for
 from tripleo_actions.plan import render
@@ -32,11 +35,24 @@ def detect(call: Call, container: str, enforce: bool) -> dict[str, Any]:
         findings = _without_stack(deployments)
     else:
         touched = record is None or record.stack_changed_at not in (None, stack.changed_at)
+        plan, live = render.generate(deployed or checkout.plan), LiveStack(Stacks(call.cloud), stack)
         if touched:
-            differing = _differences(call, stack, render.generate(deployed or checkout.plan))
+            differing = _differences(call, live, plan)
         findings = _of_stack(stack, record, touched, differing)
+        if not ownership.is_own(call, container, stack):
+            findings["stack_changed"] = ownership.describe_foreign(container)
+        # Then resources are not meant to be as their templates say.
+        if not (stack.in_progress or stack.action in ("SUSPEND", "DELETE")) and (
+            real := _real_differences(call, live, plan)
+        ):
+            differing["resources"] = [*differing["resources"], *real][:MOST_LISTED]
+            paths = named(dict.fromkeys(each["path"] for each in real), _NAMED)
+            findings["resources_changed"] = f"These resources are not as Heat left them: {paths}."
+    unfinished = status.unfinished(call, container, stack)
+    findings |= {kind: message for kind, message in unfinished.items() if kind == "unfinished"}
     if findings and enforce:
         raise DriftFound(" ".join(findings.values()), details=differing if any(differing.values()) else None)
+    findings |= unfinished
     undeployed = diff(deployed, checkout.plan) if deployed else {}
     undeployed.pop("layout", None)
     if record and undeployed:
@@ -88,9 +104,15 @@ def _of_stack(
     return findings
 
 
-def _differences(call: Call, stack: Stack, deployed: Plan) -> dict[str, Any]:
-    live, secrets = LiveStack(Stacks(call.cloud), stack), Secrets(deployed)
-    sent = request_for(call, deployed, stack, "")
+def _real_differences(call: Call, live: LiveStack, deployed: Plan) -> list[dict[str, Any]]:
+    found = real_drift.find_all(Definitions(live.request, live), RealResources(call.cloud))
+    secrets = Secrets(deployed)
+    return [{**each, "message": secrets.redact(each["message"])} for each in found]
+
+
+def _differences(call: Call, live: LiveStack, deployed: Plan) -> dict[str, Any]:
+    secrets = Secrets(deployed)
+    sent = request_for(call, deployed, live.stack, "")
     # The pack's own values are no part of the plan.
     names = (*PER_DEPLOYMENT, "RootStackName", *(name for name in sent.values if name.endswith(USER_DATA)))
     own = {name: sent.values.get(name) for name in names}

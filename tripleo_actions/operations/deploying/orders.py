@@ -19,6 +19,8 @@ class Order:
     preview_unread: bool = False
     deployment_id: str | None = None
     """The record that an earlier task began."""
+    replace: tuple[str, ...] = ()
+    """The paths of resources to replace although they have not changed."""
     expected_revision: int | str | None = None
 
     def identifier(self, started_at: datetime) -> int | str:

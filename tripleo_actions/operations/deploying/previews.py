@@ -8,6 +8,7 @@ from overcloud_pack.errors import Busy, InvalidInput, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentRefused, PlanNotFound, StalePreview
 from tripleo_actions.heat.forecast.live import LiveStack
+from tripleo_actions.heat.real_resources import RealResources
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import (
@@ -19,7 +20,7 @@ from tripleo_actions.operations.changes import (
     record_direct_edits,
     require_expected,
 )
-from tripleo_actions.operations.deploying import objections, records
+from tripleo_actions.operations.deploying import objections, policies, records
 from tripleo_actions.operations.deploying.assessment import Assessment, assess
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import prepare_files
@@ -27,6 +28,7 @@ from tripleo_actions.operations.deploying.steps.forecast import forecast
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.plan import archive
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployments, now
 from tripleo_actions.store.previews import Preview, Previews, Source
@@ -48,10 +50,11 @@ def of_revision(call: Call, order: Order, enforce: bool) -> dict[str, Any]:
         require_expected(checkout, Edit(order.container, expected_revision=order.expected_revision))
         revision, warnings = pinned_revision(call, checkout, order.revision)
     preview = make(call, checkout, order, revision, warnings)
-    if enforce:
-        refuse_losses(preview, order.allow_destroy)
     with plans_of(call).lock(order.container):
-        return shown(store(call, order.container, preview))
+        preview = store(call, order.container, preview)
+    if enforce:
+        refuse_losses(preview, order)
+    return shown(preview)
 
 
 def of_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> dict[str, Any]:
@@ -117,6 +120,10 @@ def make(
         needs_allow_destroy=[each.to_dict() for each in found.needs_allow_destroy],
         protected=[each.to_dict() for each in found.protected],
         lost_ids=found.lost_ids(),
+        lost_ids_if_allowed=found.lost_ids(refusable=True),
+        replace=sorted(order.replace),
+        to_mark=found.forecast.to_mark,
+        key_pairs=found.key_pairs(call),
         members=found.forecast.members,
         shown=found.shown(revision, warnings, _steps(call, found) if with_steps else []),
         **found.restricted(),
@@ -139,17 +146,18 @@ def shown(preview: Preview) -> dict[str, Any]:
     return {**preview.shown, "preview_id": preview.id}
 
 
-def refuse_losses(preview: Preview, allowed: bool) -> None:
+def refuse_losses(preview: Preview, order: Order) -> None:
     if preview.protected:
         raise DeploymentRefused(
             "The plan's policy protects what this would destroy, and no flag overrides it. "
             "First deploy a revision that only changes the policy",
             [Problem(**each) for each in preview.protected],
         )
-    if preview.needs_allow_destroy and not allowed:
+    if preview.needs_allow_destroy and not order.allow_destroy:
         raise DeploymentRefused(
-            "Set allow_destroy to remove or replace these",
+            f"To allow these losses and no others, deploy preview {preview.id} with allow_destroy",
             [Problem(**each) for each in preview.needs_allow_destroy],
+            {"plan": order.container, "preview_id": preview.id},
         )
 
 
@@ -174,8 +182,9 @@ def take(
             f"The plan changed after the preview, and is at revision {checkout.number}. {_AGAIN}"
         )
     require_same_stack(call, preview, stack)
+    require_key_pairs(call, preview)
     _refuse_other_choices(order, preview)
-    refuse_losses(preview, order.allow_destroy)
+    refuse_losses(preview, order)
     if preview.source and not pushed:
         _store_files(call, checkout, preview, preview.source, check)
     else:
@@ -194,7 +203,26 @@ def require_same_stack(call: Call, preview: Preview, stack: Stack | None) -> Non
         raise StalePreview(f"The stack changed after the preview, and {became}. {_AGAIN}")
 
 
+def require_key_pairs(call: Call, preview: Preview) -> None:
+    """A key pair belongs to a user, and Heat looks each server's up as whoever deploys."""
+    real, problems = RealResources(call.cloud), []
+    for name, fingerprint in preview.key_pairs.items() if preview.user != call.cloud.user_name else ():
+        own = real.key_fingerprint(name)
+        if own is None:
+            problems.append(Problem("you have no key pair of this name", field=name))
+        elif fingerprint and own and own != fingerprint:
+            problems.append(Problem("yours is another key, which new servers would get", field=name))
+    if problems:
+        raise DeploymentRefused(
+            f"Heat would use your key pairs, not those of {preview.user}. "
+            "Import the same public key with `openstack keypair create --public-key FILE NAME`",
+            problems,
+        )
+
+
 def _refuse_other_choices(order: Order, preview: Preview) -> None:
+    if {*order.replace} - {*preview.replace}:
+        raise InvalidInput("The preview was made without that `replace`. Preview with it, or leave it out.")
     if order.revision not in (None, preview.revision):
         raise InvalidInput(f"The preview is not of revision {order.revision}. Leave `revision` out.")
     if order.skip_deploy_identifier and not preview.skip_deploy_identifier:
@@ -227,7 +255,9 @@ def _store_files(
 
 def _assessed(call: Call, checkout: Checkout | None, files: Plan, order: Order) -> Assessment:
     stack = Stacks(call.cloud).find(order.container)
-    return assess(call, prepare_files(call, checkout, files, stack, order.identifier(now())), stack)
+    in_force = policies.in_force(call, order.container, stack, checkout) if checkout else Policy()
+    prepared = prepare_files(call, checkout, files, stack, order.identifier(now()))
+    return assess(call, prepared, stack, in_force, order.replace)
 
 
 def _steps(call: Call, found: Assessment) -> list[dict[str, Any]]:

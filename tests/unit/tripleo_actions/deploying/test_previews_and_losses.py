@@ -39,10 +39,80 @@ def test_a_loss_in_a_plain_template_is_named_and_needs_the_flag(live, heat, valu
         "DeploymentRefused",
         names,
     )
-    assert (heat.ids("lab"), live.stored()) == (before, stored)
+    preview_id = refused.error["details"]["preview_id"]
+    files, history = live.stored()
+    assert history.pop(f"previews/{preview_id}")
+    assert (heat.ids("lab"), [files, history]) == (before, stored)
     assert list(lost(live.preview())) == names
-    assert live.deploy(allow_destroy=True).error is None
+    assert live.deploy(preview_id=preview_id, allow_destroy=True).error is None
     assert [path for path in before if heat.ids("lab").get(path) != before[path]] == names
+
+
+def restricted(heat):
+    def walk(entries, path):
+        for name, entry in entries.items():
+            yield from ["/".join(path)] if name == "restricted_actions" else walk(entry, [*path, name])
+
+    return sorted(walk(heat.stack("lab").request["environment"]["resource_registry"]["resources"], []))
+
+
+def test_a_permission_covers_the_refused_losses_and_no_others(live, heat):
+    live.set(size=2)
+    preview_id = live.deploy().error["details"]["preview_id"]
+    live.set(salt="a colleague's")
+    before = heat.ids("lab")
+    assert (live.deploy(preview_id=preview_id, allow_destroy=True).code, heat.ids("lab")) == (
+        "StalePreview",
+        before,
+    )
+
+
+def test_heat_is_told_to_replace_nothing_but_the_allowed_losses(live, heat):
+    live.set(length=9)
+    assert live.deploy(allow_destroy=True).error is None
+    assert restricted(heat) == ["nodes/0", "nodes/1", "nodes/2"]
+
+
+@pytest.mark.parametrize(("name", "path"), [("key", "key"), ("nodes/1", "nodes/1"), (" nodes-1", "nodes/1")])
+def test_replace_makes_one_resource_anew_and_touches_nothing_before(live, heat, name, path):
+    before = heat.ids("lab")
+    preview = live.preview(replace=[name])
+    assert lost(preview) == {path: "would be replaced (you asked for it)"}
+    assert live.deploy(replace=[name]).code == "DeploymentRefused"
+    assert live.preview()["changed"] is False
+    assert live.deploy(preview_id=preview["preview_id"], allow_destroy=True).error is None
+    assert [each for each in before if heat.ids("lab")[each] != before[each]] == [path]
+
+
+def test_replace_refuses_an_unknown_path_and_one_that_the_preview_lacks(live):
+    stored = live.stored()
+    assert "did you mean 'key'" in live.deploy(replace=["kye"]).error["message"]
+    assert live.stored() == stored
+    preview_id = live.preview()["preview_id"]
+    assert live.deploy(preview_id=preview_id, replace=["key"], allow_destroy=True).code == "InvalidInput"
+
+
+def test_a_change_shows_its_properties_and_their_parameters_without_secrets(live):
+    live.set(length=9, db_password="marker-secret")
+    changes = live.preview()["resource_changes"]
+    shown = {
+        (change["path"], change["effect"]): [
+            (each["name"], each["old"], each["new"], each["parameters"]) for each in change["properties"]
+        ]
+        for change in (*changes["replaced"], *changes["updated"])
+    }
+    assert shown == {
+        ("key", "replaced"): [("length", 8, 9, ["length"])],
+        ("login", "updated"): [("value", "******", "******", ["db_password"])],
+    }
+
+
+def test_a_resource_that_only_seems_renamed_is_called_so(live):
+    files = group_files()
+    live.push({**files, "overcloud.yaml": files["overcloud.yaml"].replace(b"  key:", b"  secret_key:")})
+    assert lost(live.preview()) == {
+        "key": "would be deleted (it seems renamed to secret_key, but Heat makes that anew)"
+    }
 
 
 def test_growing_and_changing_a_value_need_no_flag(live):

@@ -1,0 +1,114 @@
+"""The properties that a preview shows: old and new without secrets, and the parameters behind each change."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from overcloud_pack.values import differing
+from tripleo_actions.heat.forecast import kinds
+from tripleo_actions.heat.forecast.changes import Change
+from tripleo_actions.heat.forecast.definitions import Definitions, Node
+from tripleo_actions.heat.forecast.live import Path
+from tripleo_actions.heat.forecast.properties import NOT_KNOWN, PropertyChange, names_of, written
+from tripleo_actions.heat.forecast.symbols import OMITTED, digest, plain, resolve
+from tripleo_actions.heat.forecast.walk import PER_DEPLOYMENT, Walk
+from tripleo_actions.heat.request import Request
+from tripleo_actions.plan import layers
+from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.plan.secrets import Secrets
+
+MOST_RESOURCES = 500
+_MOST_PARAMETERS = 20
+_LONGEST_TEXT = 10_000
+
+
+class Explanations:
+    def __init__(self, walk: Walk, secrets: Secrets) -> None:
+        self._walk, self._secrets, self._new = walk, secrets, walk.verdicts.new
+        self._masked_old, self._masked_new = (
+            replace(world, hides=secrets.is_secret) for world in (walk.old, self._new)
+        )
+        old, new = walk.old.request.values, self._new.request.values
+        changed = [
+            name for name in differing(old, new) if name not in PER_DEPLOYMENT and old.get(name) != MASK
+        ]
+        # A property follows a parameter if it would differ with that parameter's old value.
+        self._undone = {
+            name: replace(self._new, request=_with_value(self._new.request, name, old.get(name)))
+            for name in changed[:_MOST_PARAMETERS]
+        }
+
+    def describe_all(self) -> dict[Path, list[dict[str, Any]]]:
+        """Of the losses first, and of Heat's own wiring last."""
+        changes = [each for each in self._walk.found.changes if each.properties or each.kind == "added"]
+        changes.sort(key=lambda change: (not change.is_loss, change.type.startswith("OS::Heat::")))
+        return {change.path: self._describe(change) for change in changes[:MOST_RESOURCES]}
+
+    def _describe(self, change: Change) -> list[dict[str, Any]]:
+        new = self._masked_new.at(change.path)
+        if new is None or new.is_file or new.type in kinds.NESTING:
+            return []
+        if change.kind == "added":
+            added = (
+                PropertyChange(name, OMITTED, NOT_KNOWN, "added", True)
+                for name in names_of(new)
+                if _shown(new, name) is not OMITTED
+            )
+            return [] if kinds.is_wiring(new.type) else [self._entry(new, each) for each in added]
+        return [self._entry(new, each) for each in change.properties]
+
+    def _entry(self, node: Node, change: PropertyChange) -> dict[str, Any]:
+        name, is_added = change.name, change.effect == "added"
+        new = _shown(node, name)
+        if new is NOT_KNOWN and change.new is not NOT_KNOWN:
+            # It is known, but a function of the masks in it is not.
+            new = MASK
+        return {
+            "name": name,
+            "old": None if is_added else self._redact(name, self._old_value(node.path, change)),
+            "new": None if new is NOT_KNOWN else self._redact(name, new),
+            "known": new is not NOT_KNOWN,
+            "effect": change.effect,
+            "certain": change.certain,
+            "note": change.note,
+            "parameters": [] if is_added else self._parameters_behind(node.path, name),
+        }
+
+    def _old_value(self, path: Path, change: PropertyChange) -> Any:
+        """A text that Heat stored may hold a secret that no template tells of any more."""
+        old = self._walk.old.at(path)
+        with suppress(LookupError):
+            if old and (change.old is NOT_KNOWN or resolve(written(old, change.name)) == change.old):
+                shown = _shown(self._masked_old.at(path), change.name)
+                return MASK if shown is NOT_KNOWN else shown
+        schema = self._new.live.stacks.schema(old.type).get(change.name) or {} if old else {}
+        is_harmless = (
+            change.old is OMITTED or schema.get("constraints") or isinstance(change.old, int | float)
+        )
+        return change.old if is_harmless and change.old is not NOT_KNOWN else MASK
+
+    def _parameters_behind(self, path: Path, name: str) -> list[str]:
+        def trace(world: Definitions) -> str:
+            node = world.at(path)
+            return digest(written(node, name)) if node else ""
+
+        return [parameter for parameter, world in self._undone.items() if trace(world) != trace(self._new)]
+
+    def _redact(self, name: str, value: Any) -> Any:
+        shown = self._secrets.redact_value(name, None if value is OMITTED else value)
+        text = shown if isinstance(shown, str) else str(shown)
+        return f"{text[:_LONGEST_TEXT]}..." if len(text) > _LONGEST_TEXT else shown
+
+
+def _shown(node: Node | None, name: str) -> Any:
+    """Heat is not asked for the values of its own wiring."""
+    with suppress(LookupError):
+        if node:
+            return (plain if kinds.is_wiring(node.type) else resolve)(written(node, name))
+    return NOT_KNOWN
+
+
+def _with_value(request: Request, name: str, value: Any) -> Request:
+    sections = {section: {**(request.environment.get(section) or {})} for section in layers.VALUE_SECTIONS}
+    sections["parameters" if name in sections["parameters"] else "parameter_defaults"][name] = value
+    return replace(request, environment={**request.environment, **sections})

@@ -1,0 +1,313 @@
+"""Walks the live stack beside the new templates, and lists every change and every loss."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from overcloud_pack.errors import Problem
+from tripleo_actions.heat.forecast import addresses, kinds, members
+from tripleo_actions.heat.forecast.changes import Change, Forecast
+from tripleo_actions.heat.forecast.definitions import Definitions, Node
+from tripleo_actions.heat.forecast.imagined import Imagined
+from tripleo_actions.heat.forecast.kinds import Effect
+from tripleo_actions.heat.forecast.live import LiveStack, Path, Resource
+from tripleo_actions.heat.forecast.properties import Comparison, value_of
+from tripleo_actions.heat.forecast.symbols import Pending, digest, resolve
+from tripleo_actions.heat.forecast.verdicts import GONE, Verdict, Verdicts
+from tripleo_actions.heat.real_resources import VOLUMES, Entry, RealResources
+from tripleo_actions.heat.request import Request
+
+# These differ in every deployment, whether or not the plan has changed.
+PER_DEPLOYMENT = ("DeployIdentifier", "UpdateIdentifier", "StackAction")
+
+_DECIDED_LATE = "Heat decides that only during the update"
+
+
+class Walk:
+    def __init__(
+        self,
+        live: LiveStack,
+        sent: Request,
+        request: Request,
+        imagined: Imagined,
+        real: RealResources,
+        to_replace: Collection[Path],
+    ) -> None:
+        self._live, self._imagined, self._real, self._to_replace = live, imagined, real, to_replace
+        self.old = Definitions(sent, live)
+        earlier = sent.environment.get("parameter_defaults") or {}
+        steady = request.with_defaults({name: earlier[name] for name in PER_DEPLOYMENT if name in earlier})
+        self.verdicts = Verdicts(self.old, request, self._chain_types, real, to_replace)
+        self._wiring = Verdicts(self.old, steady, self._chain_types, real, to_replace, quick=True)
+        self._new = Definitions(request, live, chain_types=self._chain_types)
+        self.found = Forecast()
+        self.unknown_members: list[Problem] = []
+        self.afterwards: list[Path] = []
+        """Every resource that the stack will have, but for nested stacks."""
+
+    def run(self) -> None:
+        left_over = self._live.sort_out_replacements(self._holds_something)
+        self._real.load(
+            (collection, resource.physical_id)
+            for resource in self._live.resources.values()
+            if resource.physical_id and (collection := kinds.look_up(self.verdicts.type_of(resource)).real)
+        )
+        self._visit_stack((), None)
+        for resource in left_over:
+            if resource.was_created and self.verdicts.look_up(resource) is not None:
+                self._remove(resource, Verdict("deleted", cause="an earlier deployment began to replace it"))
+        self._merge_volumes_deleted_with_servers()
+        self._note_renames()
+
+    def _visit_stack(self, path: Path, parent: Node | None) -> None:
+        """One stack that stays: the root, or that of `parent`."""
+        staying = self._list_staying(path, parent)
+        for resource in self._live.children(path):
+            stays = staying.pop(resource.path[-1], False)
+            if stays:
+                self._visit(resource)
+            else:
+                self._remove(
+                    resource, Verdict("deleted", stays is False, "" if stays is False else _DECIDED_LATE)
+                )
+        for name in (name for name, exists in staying.items() if exists):
+            self._add((*path, name))
+
+    def _list_staying(self, path: Path, parent: Node | None, is_new: bool = False) -> dict[str, bool | None]:
+        """Whether each resource of a stack exists afterwards. None if Heat learns it only later."""
+        scope = (parent and parent.inside) if path else self._new.root
+        present = [] if is_new else [each.path[-1] for each in self._live.children(path)]
+        if scope and "heat_template_version" in scope.template:
+            nodes = filter(None, map(scope.resource, scope.section("resources")))
+            found = {node.path[-1]: self._exists(node) for node in nodes}
+            if not path:
+                self.found.members[""] = [name for name, exists in found.items() if exists is not False]
+            return found
+        if parent and parent.type in kinds.NESTING:
+            after = members.after(self._live, self._imagined, self.old.at(path), parent, is_new)
+            told = "is named for removal, but is neither a member's name nor its id in the group's refs"
+            self.unknown_members += [
+                Problem(f"{each} {told}", field="/".join(path)) for each in after.unknown
+            ]
+            if after.names is None:
+                return dict.fromkeys(present)
+            if parent.type == kinds.GROUP:
+                self.found.members["/".join(path)] = after.names
+            return dict.fromkeys(after.names, True)
+        # Of a template that cannot be traced, such as CloudFormation's, the preview alone tells.
+        return {name: self._imagined.has((*path, name)) or None for name in present}
+
+    def _exists(self, node: Node) -> bool | None:
+        exists, old = self._imagined.exists(node), self.old.at(node.path)
+        if (
+            exists is None
+            and old
+            and self._live.stack.settled
+            and digest(old.condition) == digest(node.condition)
+        ):
+            return node.path in self._live.resources
+        traced = self.verdicts.new.at(node.path) if exists is None else None
+        with suppress(Pending):
+            return bool(resolve(traced.condition)) if traced else exists
+        return None
+
+    def _visit(self, resource: Resource) -> None:
+        path, new, kind = resource.path, self._new.at(resource.path), self.verdicts.type_of(resource)
+        is_wiring = kinds.is_wiring(kind) and not self._is_member(resource)
+        verdict = (self._wiring if is_wiring else self.verdicts).of(path)
+        if verdict.effect == "added":
+            self._add(path)
+            return
+        if verdict.effect == "replaced":
+            if (path in self._to_replace or verdict.cause == GONE) and resource.status != "CHECK_FAILED":
+                self.found.to_mark[resource.name] = resource.stack
+            self._remove(resource, verdict)
+            self._add_inside(path, new)
+        elif resource.nested and kind != kinds.REMOTE_STACK:
+            listed = len(self.found.changes)
+            if not kinds.is_wiring(kind):
+                self._visit_stack(path, new)
+            if len(self.found.changes) > listed:
+                self.found.changes.insert(listed, self._change("updated", resource, Verdict("updated")))
+            return
+        elif verdict.effect != "unchanged":
+            change = self._change("updated", resource, verdict)
+            self.found.changes.append(replace(change, is_loss=verdict.effect == "erased"))
+            self.found.changes += self._detached_ports(resource, verdict)
+        if not resource.nested:
+            self.afterwards.append(path)
+        if self._holds_something(resource) and verdict.renewal != "certainly":
+            (self.found.doubtful if verdict.renewal else self.found.staying).append(path)
+
+    def _remove(self, resource: Resource, verdict: Verdict) -> None:
+        """List a resource that is deleted or replaced, and all that goes with it."""
+        old, kind = self.old.at(resource.path), self.verdicts.type_of(resource)
+        change = self._change(verdict.effect, resource, verdict)
+        policy = self._deletion_policy(old)
+        # Heat takes a port's addresses for its replacement before it looks at the policy.
+        retained = policy == "retain" and (kind, verdict.effect) != (kinds.PORT, "replaced")
+        if retained or (old and "external_id" in old.written):
+            self.found.changes.append(replace(change, effect="kept"))
+            return
+        notes = [
+            verdict.cause,
+            kinds.look_up(kind).when_gone,
+            "a backup is made first" if policy == "snapshot" else "",
+        ]
+        if kind in kinds.DEPLOYMENTS and "DELETE" in (value_of(old, "actions") or ()):
+            notes.append("its DELETE action runs on the server")
+            self.found.warnings.append(Problem(notes[-1], field=resource.name))
+        change = replace(change, cause="; ".join(filter(None, notes)))
+        listed = len(self.found.changes)
+        if not kinds.is_wiring(kind):
+            # If Heat refuses to replace a resource, what is inside stays too.
+            inner = Verdict("replaced" if change.refusable else "deleted", verdict.certain)
+            for child in self._live.children(resource.path):
+                self._remove(child, inner)
+        if kind == kinds.SERVER and self.verdicts.look_up(resource):
+            self.found.changes += self._going_with_server(resource, change)
+        self.found.changes.insert(listed, replace(change, is_loss=self._is_lost(resource)))
+
+    def _is_lost(self, resource: Resource) -> bool:
+        if self._is_member(resource) and (resource.was_created or resource.nested):
+            # A member that is only Heat's own wiring stands for a server that lives elsewhere.
+            leaves = [each for each in (resource, *self._live.below(resource.path)) if not each.nested]
+            if all(kinds.is_wiring(self.verdicts.type_of(leaf)) for leaf in leaves):
+                return True
+        real = self.verdicts.look_up(resource)
+        # A creation that was cancelled or timed out may have left something that works.
+        works = bool(real) and str((real or {}).get("status")).lower() != "error"
+        return self._holds_something(resource) and real is not None and (resource.was_created or works)
+
+    def _deletion_policy(self, old: Node | None) -> str:
+        """After a failed update, the stack's templates may have a policy that the resource never got."""
+        with suppress(Pending):
+            if old and self._live.stack.settled:
+                return str(resolve(old.rest["deletion_policy"])).lower()
+        return ""
+
+    def _going_with_server(self, server: Resource, change: Change) -> Iterator[Change]:
+        old = self.old.at(server.path)
+        networks = Comparison(server, old, old, self._real).old_value("networks") if old else None
+        effect: Effect = "replaced" if change.refusable else "deleted"
+        for port in self._implicit_ports(server, networks):
+            yield self._attached(
+                server, kinds.PORT, port, Verdict(effect, change.certain, f"with {server.name}")
+            )
+        for attached in (self.verdicts.look_up(server) or {}).get("os-extended-volumes:volumes_attached", ()):
+            if attached.get("delete_on_termination"):
+                volume = self._real.find(VOLUMES, attached["id"]) or attached
+                cause = f"with {server.name}, by delete_on_termination"
+                yield self._attached(server, kinds.VOLUME, volume, Verdict(effect, change.certain, cause))
+
+    def _detached_ports(self, server: Resource, verdict: Verdict) -> Iterator[Change]:
+        for change in verdict.properties if self.verdicts.type_of(server) == kinds.SERVER else ():
+            if change.name == "networks":
+                ports = self._implicit_ports(server, change.old)
+                for port, certain in addresses.dropped_by_server(ports, change.old, change.new, self._real):
+                    cause = f"the networks of {server.name} change"
+                    yield self._attached(server, kinds.PORT, port, Verdict("deleted", certain, cause))
+
+    def _implicit_ports(self, server: Resource, networks: Any) -> list[Entry]:
+        managed = {resource.physical_id for resource in self._live.resources.values()}
+        return addresses.implicit_ports(server.physical_id, networks, managed, self._real)
+
+    def _attached(self, server: Resource, kind: str, thing: Entry, verdict: Verdict) -> Change:
+        """A port or a volume that goes because of its server."""
+        label = _label(kind, thing)
+        path = (*server.path, f"{'port' if kind == kinds.PORT else 'volume'} {label or thing['id']}")
+        stack = server.stack.partition("/")[0]
+        return Change(
+            "deleted",
+            verdict.effect,
+            path,
+            kind,
+            stack,
+            thing["id"],
+            True,
+            verdict.certain,
+            verdict.cause,
+            label=label,
+        )
+
+    def _merge_volumes_deleted_with_servers(self) -> None:
+        """A volume that is a resource of the stack is listed once, under its own path."""
+        paths = {
+            each.physical_id: each.path
+            for each in self._live.resources.values()
+            if self._holds_something(each)
+        }
+        for change in [each for each in self.found.changes if each.path not in self._live.resources]:
+            if path := paths.get(change.physical_id):
+                own = [each for each in self.found.changes if each.path == path]
+                self.found.changes.remove(change)
+                if not any(each.is_loss and each.certain and each.effect != "erased" for each in own):
+                    self.found.changes[:] = [each for each in self.found.changes if each not in own]
+                    self.found.changes.append(replace(change, path=path))
+
+    def _note_renames(self) -> None:
+        added = [each.path for each in self.found.changes if each.kind == "added"]
+        for index, change in enumerate(self.found.changes):
+            old = self.old.at(change.path) if change.kind == "deleted" and not change.cause else None
+            for path in added if old and old.written else ():
+                new = self._new.at(path)
+                if old and new and path[:-1] == change.path[:-1] and _looks_the_same(old, new):
+                    cause = f"it seems renamed to {path[-1]}, but Heat makes that anew"
+                    self.found.changes[index] = replace(change, cause=cause)
+                    added.remove(path)
+                    break
+
+    def _add(self, path: Path) -> None:
+        node, parent = self._new.at(path), self._live.resources.get(path[:-1])
+        stack = parent.nested.partition("/")[0] if parent and parent.nested else None
+        named = stack or "-".join([self._live.stack.name, *path[:-1]])
+        self.found.changes.append(Change("added", "added", path, node.written_type if node else "", named))
+        self.afterwards.append(path)
+        self._add_inside(path, node)
+
+    def _add_inside(self, path: Path, node: Node | None) -> None:
+        for name, exists in self._list_staying(path, node, is_new=True).items():
+            if exists is not False:
+                self._add((*path, name))
+
+    def _change(self, kind: str, resource: Resource, verdict: Verdict) -> Change:
+        return Change(
+            kind,
+            verdict.effect,
+            resource.path,
+            resource.type,
+            resource.stack.partition("/")[0],
+            # The id of a wait condition's handle is a URL that lets anyone signal it.
+            "" if "://" in resource.physical_id else resource.physical_id,
+            certain=verdict.certain,
+            cause=verdict.cause,
+            properties=verdict.properties,
+            label=_label(self.verdicts.type_of(resource), self.verdicts.look_up(resource) or {}),
+        )
+
+    def _holds_something(self, resource: Resource) -> bool:
+        kind = self.verdicts.type_of(resource)
+        old = self.old.at(resource.path)
+        is_wrapper = (resource.nested and kind != kinds.REMOTE_STACK) or (old and old.is_file)
+        return not is_wrapper and bool(kinds.look_up(kind).holds)
+
+    def _is_member(self, resource: Resource) -> bool:
+        parent = self._live.resources.get(resource.path[:-1])
+        return parent is not None and self.verdicts.type_of(parent) in (kinds.GROUP, *kinds.SCALING_GROUPS)
+
+    def _chain_types(self, chain: Node) -> Any:
+        with suppress(LookupError):
+            return self._imagined.setting(chain, "resources")
+        return None
+
+
+def _label(kind: str, thing: Entry) -> str:
+    if kind == kinds.PORT and thing.get("fixed_ips"):
+        return str(thing["fixed_ips"][0]["ip_address"])
+    return str(thing.get("floating_ip_address") or thing.get("name") or "")
+
+
+def _looks_the_same(old: Node, new: Node) -> bool:
+    same_text = old.written.get("properties") == new.written.get("properties")
+    return old.type == new.type and (same_text or digest(old.properties) == digest(new.properties))
