@@ -53,7 +53,7 @@ def lock_service(installation: Installation) -> Iterator[Finding]:
         return
     if any(answer.get("galera") for answer in answers):
         problem = "The locks seem to be in Galera, where a lock holds only on the server that gave it."
-        yield Finding(problem, SHARED_LOCK_CURE, is_fault=False)
+        yield Finding(problem, SHARED_LOCK_CURE, is_fault=len(answers) > 1)
 
 
 def trusts(installation: Installation) -> Iterator[Finding]:

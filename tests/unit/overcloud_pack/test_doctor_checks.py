@@ -58,11 +58,13 @@ def test_ipc_locks_serve_one_host(executors, verdict):
     assert found.startswith(verdict) and "ipc:// locks serve only one host" in found
 
 
-def test_galera_and_an_ambiguous_region_are_warnings():
+def test_galera_and_an_ambiguous_region_are_found():
     plain = installation(call=lambda action, service: {"galera": False, "endpoints": ["east"]})
     assert said(service_checks.lock_service, plain) == said(service_checks.region, plain) == ""
     risky = installation(call=lambda action, service: {"galera": True, "endpoints": ["east", "west"]})
     assert said(service_checks.lock_service, risky).startswith("warning The locks seem to be in Galera")
+    several = installation(2, call=lambda action, service: {"galera": True})
+    assert said(service_checks.lock_service, several).startswith("FAULT")
     assert "endpoints of swift: east, west. Set region_name" in said(service_checks.region, risky)
 
 
