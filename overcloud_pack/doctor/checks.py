@@ -47,7 +47,6 @@ CHECKS = (
     Check("lock contention", trials.lock_contention, needs=("actions", "lock service", "shared locks")),
     Check("heartbeats", node_checks.heartbeats),
     Check("result size", node_checks.result_size),
-    Check("logging", node_checks.secrets_in_logs),
     Check("heat request size", service_checks.heat_request_size, asks_nodes=False),
     Check("cron", service_checks.cron, asks_nodes=False),
     Check("messages", service_checks.messages),

@@ -1,7 +1,6 @@
 """What one engine or executor has. Nothing in it is secret."""
 
 import hashlib
-import logging
 import socket
 from importlib import metadata
 from typing import Any
@@ -13,7 +12,6 @@ from pydantic import BaseModel
 
 from overcloud_pack.config import settings
 from overcloud_pack.engine import releases
-from overcloud_pack.engine.wording import VALUE_LOGGERS
 
 DISTRIBUTION = "overcloud-pack"
 _PACKAGES = ("murano_actions", "overcloud_pack", "tripleo_actions")
@@ -38,7 +36,6 @@ class Node(BaseModel):
     """The longest that a dead executor's action goes unnoticed. None if heartbeats are off."""
     scheduler: str
     field_limit_kb: int
-    logs_values: bool
     publishers: list[str]
     mistral: str = "unknown"
     tooz: str = "unknown"
@@ -69,7 +66,6 @@ def describe(server: str) -> Node:
         recovery_seconds=_recovery_seconds(conf.action_heartbeat),
         scheduler=conf.scheduler_type,
         field_limit_kb=conf.engine.execution_field_size_limit_kb,
-        logs_values=any(logging.getLogger(each).isEnabledFor(logging.INFO) for each in VALUE_LOGGERS),
         publishers=[str(publisher.get("type")) for publisher in conf.notifier.notify or []],
         mistral=releases.installed().version,
         tooz=_TOOZ,

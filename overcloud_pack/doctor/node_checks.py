@@ -110,13 +110,3 @@ def result_size(installation: Installation) -> Iterator[Finding]:
                 f"The {engine.name} refuses inputs and results over {engine.field_limit_kb} KB.",
                 f"Set execution_field_size_limit_kb in [engine] to {_FIELD_LIMIT_KB} or more.",
             )
-
-
-def secrets_in_logs(installation: Installation) -> Iterator[Finding]:
-    for node in installation.census.nodes:
-        if node.logs_values:
-            yield Finding(
-                f"The {node.name} logs the start of each input and result, which may hold a password.",
-                "Add workflow_trace=WARN and mistral.rpc.clients=WARN to default_log_levels in [DEFAULT].",
-                is_fault=False,
-            )

@@ -4,7 +4,8 @@ import re
 
 LOST_HEARTBEAT = "Heartbeat wasn't received."
 # At INFO these print the start of each input and result.
-VALUE_LOGGERS = ("workflow_trace", "mistral.rpc.clients")
+TRACE_LOGGER = "workflow_trace"
+VALUE_LOGGERS = ("mistral.rpc.clients", "mistral.engine.engine_server")
 
 
 def means_lost_executor(cause: str) -> bool:

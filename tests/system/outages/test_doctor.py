@@ -80,7 +80,6 @@ def test_a_mistral_that_was_not_set_up_for_the_pack(sandbox):
         "overcloud_pack.sealing_keys": "not-a-key",
         "action_heartbeat.first_heartbeat_timeout": "3600",
         "DEFAULT.scheduler_type": "legacy",
-        "DEFAULT.default_log_levels": "workflow_trace=INFO",
         "engine.execution_field_size_limit_kb": "100",
     }
     with (
@@ -88,8 +87,7 @@ def test_a_mistral_that_was_not_set_up_for_the_pack(sandbox):
         stopped(sandbox, "mistral-periodic"),
     ):
         status, found = examine(sandbox)
-    assert (status, found.keys()) == (1, {"sealing key", "heartbeats", "result size", "logging", "cron"})
-    assert "workflow_trace=WARN" in found["logging"]
+    assert (status, found.keys()) == (1, {"sealing key", "heartbeats", "result size", "cron"})
     assert "Fernet.generate_key" in found["sealing key"]
     assert "3624 s" in found["heartbeats"] and "scheduler_type = default" in found["heartbeats"]
     assert "execution_field_size_limit_kb" in found["result size"]

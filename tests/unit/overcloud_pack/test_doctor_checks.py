@@ -19,7 +19,6 @@ HEALTHY = {
     "recovery_seconds": 39,
     "scheduler": "default",
     "field_limit_kb": 1024,
-    "logs_values": False,
     "publishers": [],
     "mistral": "23.0.0",
 }
