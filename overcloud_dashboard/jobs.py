@@ -19,7 +19,7 @@ from overcloud_dashboard.forms import SECRET, Form, reason_field
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.text import problem_text
 from overcloud_pack.caching import cached_property
-from overcloud_pack.client import ClientError, Execution, Refused, result_of, upload
+from overcloud_pack.client import ClientError, Execution, Refused, result_of, start_privately, upload
 from overcloud_pack.client.executions import FINAL_STATES
 
 _WAIT_SECONDS = 2.5
@@ -97,6 +97,7 @@ class JobPage(FormPage):
         execution = self._after_a_moment(execution)
         if execution.state not in FINAL_STATES:
             return self.still_running(execution)
+        self.client.discard(*execution.uploads)
         try:
             result = result_of(self.client, execution)
         except ClientError as error:
@@ -107,7 +108,7 @@ class JobPage(FormPage):
         return self.done(execution, result)
 
     def start(self, job: Job) -> Execution:
-        return self.client.start(job.workflow, job.inputs)
+        return start_privately(self.client, job.workflow, job.inputs)
 
     def uploaded(self, content: bytes | None) -> str:
         """A source_url for the content, or else for what this form uploaded before."""
@@ -152,7 +153,9 @@ class ChangePage(JobPage):
         reviewed = self.carried.pop("reviewed", None) == [job.digest]
         self.carried["reviewing"] = "" if reviewed else job.digest
         reason = self.carried.get("reason", "").strip() or None
-        return self.client.start(job.workflow, {**job.inputs, "dry_run": not reviewed, "reason": reason})
+        return start_privately(
+            self.client, job.workflow, {**job.inputs, "dry_run": not reviewed, "reason": reason}
+        )
 
     def refused(self, execution: Execution, error: ClientError) -> Any:
         if not (isinstance(error, Refused) and error.code == "StaleRevision"):

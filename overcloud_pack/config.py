@@ -50,6 +50,12 @@ OPTIONS: list[cfg.Opt] = [
         help="Whether a project's account gets a Temp-URL-Key when it has none and the store, as Ceph does, "
         "takes no container's key. Without one, exports come as swift:// references.",
     ),
+    cfg.BoolOpt(
+        "export_links",
+        default=False,
+        help="Whether an export with passwords gets a URL that needs no login, without being asked for one. "
+        "python-tripleoclient needs it. Whoever may read a project's executions can then get its passwords.",
+    ),
     cfg.StrOpt(
         "default_templates",
         default="/usr/share/openstack-tripleo-heat-templates",

@@ -428,11 +428,13 @@ workflows:
           result: <% pack_result() %>
   export_deployment_plan:
     description: |
-      Pack every file of a plan as a tarball, behind a URL that lasts an hour.
+      Pack every file of a plan as a tarball, which stays in Swift for an hour.
 
       - plan: The plan's name, which is also its container's and its stack's.
       - include_passwords: With false, passwords and hidden values are left out.
       - revision: A revision of the plan. Defaults to the newest.
+      - link: Make tempurl a URL that needs no login. By default an archive with passwords gets none,
+        unless the operator has set export_links.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -441,6 +443,7 @@ workflows:
       - plan
       - include_passwords: true
       - revision: null
+      - link: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>
@@ -471,6 +474,7 @@ workflows:
           plan: <% $.plan %>
           include_passwords: <% $.include_passwords %>
           revision: <% $.revision %>
+          link: <% $.link %>
           credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>

@@ -14,6 +14,7 @@ from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link, value_tex
 from overcloud_dashboard.text import label, markup
 from overcloud_dashboard.values import as_text
 from overcloud_pack.caching import cached_property
+from overcloud_pack.client import ClientError, Execution
 
 _SEARCH = "tripleo.parameters.search"
 _SHOWN_CHARACTERS = 200
@@ -96,6 +97,10 @@ class Set(_OfParameter):
         # Every member of the project can read an execution's input, so a secret goes through Swift.
         content = None if values["value"] is None else json.dumps({self.item: values["value"]}).encode()
         return Job(f"{PLANS}.set_secrets", {"source_url": self.uploaded(content)})
+
+    def refused(self, execution: Execution, error: ClientError) -> Any:
+        self.client.discard(*self.carried.pop("upload", []))
+        return super().refused(execution, error)
 
 
 class Reset(_OfParameter):

@@ -10,7 +10,8 @@ from overcloud_dashboard.jobs import ChangePage, Job, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.tables import Table, anchor, column, link
 from overcloud_dashboard.text import label, markup, state_label, when
-from overcloud_pack.client import ClientError, Execution, Refused, download, result_of
+from overcloud_pack.client import ClientError, Execution, Refused, result_of
+from overcloud_pack.client.transfer import take
 
 PLANS = "tripleo.plan_management.v1"
 _PLANS_ON_A_PAGE = 20
@@ -202,7 +203,7 @@ class Export(JobPage):
         )
 
     def job(self, values: Entry) -> Job:
-        return Job(f"{PLANS}.export_deployment_plan", {"plan": self.name, **values})
+        return Job(f"{PLANS}.export_deployment_plan", {"plan": self.name, "link": False, **values})
 
     def done(self, execution: Execution, result: Entry) -> Any:
         return self.show(
@@ -216,11 +217,13 @@ class Download(Page):
     def get(self, request: Any, **kwargs: Any) -> Any:
         exported = result_of(self.client, self.execution(f"{PLANS}.export_deployment_plan"))
         try:
-            content = download(self.client, exported["source_url"])
+            content = take(self.client, exported["source_url"])
         except ClientError as error:
             if error.status != 404:
                 raise
-            raise ClientError("This export has expired. Export the plan again.", error.status) from error
+            raise ClientError(
+                "This export is used or has expired. Export the plan again.", error.status
+            ) from error
         attachment = {"Content-Disposition": f'attachment; filename="{self.name}.tar.gz"'}
         return HttpResponse(content, content_type="application/gzip", headers=attachment)
 

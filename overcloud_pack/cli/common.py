@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -178,11 +178,6 @@ def _sandbox_client(user: str) -> "Client":
     return sandbox.client(user)
 
 
-def follow(client: "Client", workflow: str, inputs: Mapping[str, Any]) -> "Execution":
-    """Run a workflow to its end, showing its tasks on stderr."""
-    return waited(client, client.start(workflow, inputs), show_tasks=True)
-
-
 def waited(client: "Client", execution: "Execution", show_tasks: bool = False) -> "Execution":
     try:
         with working(f"{execution.workflow} (execution {execution.id})" if show_tasks else None) as show:
@@ -215,10 +210,3 @@ def output_of(execution: "Execution") -> dict[str, Any]:
         raise Failure(describe_failure(execution))
     print_warnings(execution.output.get("warnings"))
     return execution.output
-
-
-def ask(client: "Client", title: str, workflow: str, **inputs: Any) -> dict[str, Any]:
-    """The output of a workflow whose tasks are of no interest."""
-    with working(title):
-        execution = client.run(workflow, inputs)
-    return output_of(execution)

@@ -112,6 +112,12 @@ class Folder:
         self.write({MARKER: marker.model_dump_json(indent=1).encode() + b"\n"})
 
     def write(self, files: Files, removed: Iterable[str] = (), private: bool = False) -> None:
+        removed = list(removed)
+        if linked := sorted(filter(self._leads_outside, {*files, *removed})):
+            raise Failure(
+                f"Nothing was written: a link in {self.path} leads elsewhere from {', '.join(linked[:5])}. "
+                f"Remove the link, or list it in {ignore.PLANIGNORE}."
+            )
         try:
             for path in removed:
                 self._remove(PurePosixPath(path))
@@ -119,6 +125,12 @@ class Folder:
                 self._replace(path, content, private or path in _PRIVATE_FILES)
         except OSError as error:
             raise Failure(f"Cannot write {error.filename or self.path}: {error.strerror}.") from error
+
+    def _leads_outside(self, path: str) -> bool:
+        root, target = (Path(os.path.realpath(place)) for place in (self.path, self.path / path))
+        if target == root / path:
+            return False
+        return not (target.is_relative_to(root) and belongs_in_folder(target.relative_to(root).as_posix()))
 
     def _remove(self, path: PurePosixPath) -> None:
         (self.path / path).unlink(missing_ok=True)

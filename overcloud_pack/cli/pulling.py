@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from overcloud_pack.cli.common import PLANS, ask
+from overcloud_pack.cli.common import working
 from overcloud_pack.cli.folder import Files, Folder, Marker, Merge, belongs_in_folder, clashes, digests_of
-from overcloud_pack.cli.printing import listed, print_line, warn_of_files
+from overcloud_pack.cli.printing import listed, print_line, print_warnings, warn_of_files
 from overcloud_pack.cli.text import Failure, say
-from overcloud_pack.client import Client, download
+from overcloud_pack.client import Client, Plans, Refused
 from overcloud_pack.errors import Problem
 from tripleo_actions.plan import archive
 from tripleo_actions.plan.files import META_FILES
@@ -27,12 +27,11 @@ class Snapshot:
 
 
 def fetch(client: Client, name: str, revision: int | None = None, passwords: bool = True) -> Snapshot:
-    workflow = f"{PLANS}.export_deployment_plan"
-    output = ask(
-        client, f"Reading plan {name}", workflow, plan=name, revision=revision, include_passwords=passwords
-    )
-    files = archive.unpack(download(client, output["source_url"]))
-    return Snapshot(files, output["revision"], output.get("revision_id"))
+    with working(f"Reading plan {name}"):
+        content, output = Plans(client)[name].export(revision, passwords)
+    told: dict[str, Any] = dict(output)
+    print_warnings(told["warnings"])
+    return Snapshot(archive.unpack(content), told["revision"], told.get("revision_id"))
 
 
 def project_of(client: Client) -> str:
@@ -57,11 +56,20 @@ def pull(
     pulled = fetch(client, name, revision, passwords)
     remote, local = _for_folder(pulled.files, folder), folder.files()
     merge = Merge.of(marker.digests if marker else {}, local, remote, force)
-    merged, conflicts = _merged(client, marker, merge.conflicts, local, remote)
+    base: Files | None = {}
+    if marker and marker.is_of(project_of(client), name) and (merge.taken & local.keys() or merge.conflicts):
+        base = _last_synced(client, marker, pulled, passwords)
+    if base is None:
+        # No revision has what the folder was last in step with, so the folder may be its only copy.
+        say(f"Plan {name} no longer has the revision that {path} came from, so its files count as edits.")
+        merge = Merge.of({}, local, remote, force)
+    merged, conflicts = _merged(marker, merge.conflicts, base or {}, local, remote)
     if conflicts:
         raise Failure(
             f"Nothing was written: these have local edits that plan {name} would overwrite."
             f"{listed(map(str, conflicts))}\nCopy them aside, then pull with --force."
+            + " Or push with --force, to make the plan what the folder is."
+            * (base is None)
         )
     written = {each: remote[each] for each in merge.taken & remote.keys()} | merged
     removed = merge.taken - {*remote}
@@ -78,10 +86,13 @@ def pull(
             digests=digests_of(remote),
         )
     )
-    if merged:
-        say(f"Merged the plan's changes with yours:{listed(merged)}")
-    if merge.kept:
-        say(f"Kept your edits, which are not in the plan until you push:{listed(merge.kept)}")
+    for paths, heading in (
+        (removed, "Removed, as the plan no longer has them"),
+        (merged, "Merged the plan's changes with yours"),
+        (merge.kept, "Kept your edits, which are not in the plan until you push"),
+    ):
+        if paths:
+            say(f"{heading}:{listed(paths)}")
     tally = f"{len(written)} files written, {len(removed)} removed"
     print_line(f"Pulled revision {pulled.revision} of plan {name} into {path}: {tally}.")
 
@@ -99,14 +110,13 @@ def _for_folder(files: Files, folder: Folder) -> Files:
 
 
 def _merged(
-    client: Client, marker: Marker | None, paths: Iterable[str], local: Files, remote: Files
+    marker: Marker | None, paths: Iterable[str], base: Files, local: Files, remote: Files
 ) -> tuple[dict[str, bytes], list[Problem | str]]:
     """The files that both sides changed: meta files merged by key, and the conflicts."""
     # Slow to load, and a push needs this module too.
     from tripleo_actions.plan import merging
 
     mergeable = {path for path in paths if path in META_FILES and path in local and path in remote}
-    base = _last_synced(client, marker) if marker and mergeable else {}
     merged: dict[str, bytes] = {}
     conflicts: list[Problem | str] = [path for path in paths if path not in mergeable & base.keys()]
     for path in mergeable & base.keys():
@@ -116,12 +126,15 @@ def _merged(
     return merged, conflicts
 
 
-def _last_synced(client: Client, marker: Marker) -> Files:
-    """Nothing if that revision is pruned, or its number now means another."""
-    with suppress(Failure):
+def _last_synced(client: Client, marker: Marker, pulled: Snapshot, passwords: bool) -> Files | None:
+    """None if that revision is pruned, or its number now means another."""
+    if marker.revision_id == pulled.revision_id and marker.passwords == passwords:
+        return pulled.files
+    with suppress(Refused):
         base = fetch(client, marker.plan, marker.revision, marker.passwords)
         if marker.revision_id:
-            return base.files if base.revision_id == marker.revision_id else {}
+            return base.files if base.revision_id == marker.revision_id else None
         digests = digests_of(base.files)
-        return {path: base.files[path] for path in base.files if digests[path] == marker.digests.get(path)}
-    return {}
+        alike = {path: base.files[path] for path in base.files if digests[path] == marker.digests.get(path)}
+        return alike if marker.digests.keys() <= digests.keys() else None
+    return None

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from overcloud_pack.cli.common import cloud_option, connect, follow, output_of, reported
+from overcloud_pack.cli.common import cloud_option, connect, output_of, reported, waited
 
 
 @click.command(add_help_option=False)
@@ -31,7 +31,7 @@ def run(workflow: str | None, source: str, wants_help: bool) -> None:
     """
     from overcloud_pack.cli import workflow_help
     from overcloud_pack.cli.workflow_input import read_input
-    from overcloud_pack.client import ClientError
+    from overcloud_pack.client import ClientError, start_privately
 
     context = click.get_current_context()
     if wants_help:
@@ -44,7 +44,7 @@ def run(workflow: str | None, source: str, wants_help: bool) -> None:
         raise click.UsageError("Missing argument 'WORKFLOW'.")
     inputs, client = read_input(source), connect()
     try:
-        execution = follow(client, workflow, inputs)
+        execution = waited(client, start_privately(client, workflow, inputs), show_tasks=True)
     except ClientError as error:
         raise ClientError(f"{error}{workflow_help.hint_for(workflow, inputs)}") from error
     click.echo(json.dumps(execution.output, indent=2, ensure_ascii=False))

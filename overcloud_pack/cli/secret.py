@@ -80,7 +80,7 @@ def list_secrets(plan: "Plan") -> None:
     """Name the secrets that plan NAME stores, without their values."""
     from overcloud_pack.cli.printing import print_line
 
-    answer(sorted(plan.secrets()), lambda names: print_line("\n".join(names)))
+    answer(plan.secret_names(), lambda names: print_line("\n".join(names)))
 
 
 @secret.command("get")
@@ -89,13 +89,10 @@ def list_secrets(plan: "Plan") -> None:
 def get_secret(plan: "Plan", key: str) -> None:
     """Print one secret of plan NAME, in clear."""
     from overcloud_pack.cli.printing import as_json, print_line
-    from overcloud_pack.errors import suggestion
 
-    if key not in (stored := plan.secrets()):
-        raise Failure(f"Plan {plan.name} stores no secret {key}{suggestion(key, stored)}.")
     exact = click.echo if not sys.stdout.isatty() else print_line
     answer(
-        stored[key],
+        plan.secrets([key])[key],
         lambda value: exact(value.removesuffix("\n") if isinstance(value, str) else as_json(value)),
     )
 

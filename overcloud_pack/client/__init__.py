@@ -3,11 +3,11 @@
 It runs inside Horizon too, so it imports only what Horizon and mistral-dashboard bring.
 """
 
-from overcloud_pack.client.actions import Refused, read, result_of
-from overcloud_pack.client.executions import Client, ClientError, Execution, explained
+from overcloud_pack.client.actions import read, result_of
+from overcloud_pack.client.executions import Client, ClientError, Execution, Refused, explained
 from overcloud_pack.client.install import install_workbooks
 from overcloud_pack.client.plans import Plan, Plans
-from overcloud_pack.client.transfer import download, upload, uploaded
+from overcloud_pack.client.transfer import download, start_privately, upload, uploaded
 
 __all__ = [
     "Client",
@@ -21,6 +21,7 @@ __all__ = [
     "install_workbooks",
     "read",
     "result_of",
+    "start_privately",
     "upload",
     "uploaded",
 ]

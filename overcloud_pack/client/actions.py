@@ -6,23 +6,11 @@ from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
-from overcloud_pack.client.executions import Client, ClientError, Execution, explained
+from overcloud_pack.client.executions import Client, ClientError, Execution, Refused, explained
 from overcloud_pack.client.transfer import download
-from overcloud_pack.errors import Problem
 
 READ = "tripleo.plan_management.v1.read"
 _READ_SECONDS = 55
-
-
-class Refused(ClientError):
-    """The pack's own error. `cause` is its message without the problems, which that repeats."""
-
-    def __init__(self, error: Mapping[str, Any]) -> None:
-        super().__init__(error["message"])
-        self.code: str = error["code"]
-        self.problems = [Problem(**each) for each in error.get("problems") or ()]
-        first = f": {str(self.problems[0]).rstrip('.')}" if self.problems else None
-        self.cause: str = error["message"].partition(first)[0] if first else error["message"]
 
 
 def read(client: Client, action: str, inputs: Mapping[str, Any] | None = None) -> Any:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from keystoneauth1 import exceptions as keystone_errors
 from keystoneauth1.session import Session
@@ -14,7 +15,9 @@ from mistralclient.api.base import APIException
 from mistralclient.api.v2.client import Client as MistralClient
 from requests import JSONDecodeError
 
+from overcloud_pack import private_inputs, swift_references
 from overcloud_pack.engine.wording import without_context
+from overcloud_pack.errors import Problem
 
 SERVICE_TYPE = "workflowv2"
 FINAL_STATES = ("SUCCESS", "ERROR", "CANCELLED")
@@ -31,6 +34,17 @@ class ClientError(Exception):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
+
+
+class Refused(ClientError):
+    """The pack's own error. `cause` is its message without the problems, which that repeats."""
+
+    def __init__(self, error: Mapping[str, Any]) -> None:
+        super().__init__(error["message"])
+        self.code: str = error["code"]
+        self.problems = [Problem(**each) for each in error.get("problems") or ()]
+        first = f": {str(self.problems[0]).rstrip('.')}" if self.problems else None
+        self.cause: str = error["message"].partition(first)[0] if first else error["message"]
 
 
 @contextlib.contextmanager
@@ -57,6 +71,8 @@ class Execution:
     state: str
     state_info: str | None
     output: dict[str, Any]
+    uploads: tuple[str, ...] = ()
+    """The objects that hold its private inputs."""
 
     @property
     def succeeded(self) -> bool:
@@ -66,7 +82,9 @@ class Execution:
 def _execution(resource: Any) -> Execution:
     output = json.loads(getattr(resource, "output", None) or "{}")
     info = resource.state_info and without_context(resource.state_info)
-    return Execution(resource.id, resource.workflow_name, resource.state, info, output or {})
+    inputs = json.loads(getattr(resource, "input", None) or "{}") or {}
+    uploads = tuple(filter(private_inputs.is_reference, inputs.values()))
+    return Execution(resource.id, resource.workflow_name, resource.state, info, output or {}, uploads)
 
 
 class Client:
@@ -101,6 +119,17 @@ class Client:
         if not url:
             raise ClientError(f"The catalog has no {service_type} service.")
         return url.rstrip("/")
+
+    def object_url(self, reference: str) -> str:
+        if not (place := swift_references.parse(reference)):
+            raise ClientError(f"{reference} is not of the form swift://CONTAINER/OBJECT.")
+        return f"{self.endpoint('object-store')}/{quote('/'.join(place))}"
+
+    def discard(self, *references: str) -> None:
+        """Remove objects that were only on their way. They expire, so a failure to do so is none."""
+        for reference in references:
+            with contextlib.suppress(ClientError), explained(f"remove {reference}"):
+                self.session.delete(self.object_url(reference))
 
     def start(self, workflow: str, inputs: Mapping[str, Any] | None = None) -> Execution:
         with explained(f"start {workflow}"):
@@ -148,7 +177,10 @@ class Client:
                 if on_task and seen.get(task.id) != task.state:
                     seen[task.id] = task.state
                     on_task(task.name, task.state)
-            if execution.state in FINAL_STATES or (until and until(execution)):
+            if execution.state in FINAL_STATES:
+                self.discard(*execution.uploads)
+                return execution
+            if until and until(execution):
                 return execution
             waited = time.monotonic() - began
             if waited > timeout:

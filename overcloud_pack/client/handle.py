@@ -7,6 +7,7 @@ from typing import Any, cast
 from overcloud_pack.client.actions import read, result_of
 from overcloud_pack.client.executions import Client, Execution
 from overcloud_pack.client.results import Change
+from overcloud_pack.client.transfer import start_privately
 
 PLANS = "tripleo.plan_management.v1"
 
@@ -32,7 +33,7 @@ class Handle:
 
     def _start(self, workflow: str, /, **inputs: Any) -> Execution:
         given = {name: value for name, value in inputs.items() if value is not None}
-        return self.client.start(workflow, {"container": self.name, **given})
+        return start_privately(self.client, workflow, {"container": self.name, **given})
 
     def _run(self, workflow: str, /, **inputs: Any) -> Any:
         return self.result(self._start(workflow, **inputs))

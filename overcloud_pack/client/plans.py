@@ -19,7 +19,7 @@ from overcloud_pack.client.results import (
     Parameter,
     Summary,
 )
-from overcloud_pack.client.transfer import download, uploaded
+from overcloud_pack.client.transfer import take, uploaded
 
 _PARAMETERS = "tripleo.parameters.v1"
 _REVISIONS = "tripleo.revisions.v1"
@@ -33,10 +33,19 @@ class Plan(Handle):
     """One plan, which need not exist yet. A method raises `Refused` with the pack's error."""
 
     def editing(
-        self, *, dry_run: bool = False, reason: str | None = None, expected_revision: int | str | None = None
+        self,
+        *,
+        dry_run: bool | None = None,
+        reason: str | None = None,
+        expected_revision: int | str | None = None,
     ) -> "Plan":
-        """The same plan, with these options for the changes that are made through it."""
-        return replace(self, dry_run=dry_run, reason=reason, expected_revision=expected_revision)
+        """The same plan, with these options too for the changes that are made through it."""
+        return replace(
+            self,
+            dry_run=self.dry_run if dry_run is None else dry_run,
+            reason=self.reason if reason is None else reason,
+            expected_revision=self.expected_revision if expected_revision is None else expected_revision,
+        )
 
     @property
     def deployments(self) -> Deployments:
@@ -113,9 +122,13 @@ class Plan(Handle):
     def use_environment_secrets(self, names: Sequence[str] = ()) -> Change:
         return self._change(f"{PLANS}.use_environment_passwords", password_list=list(names) or None)
 
-    def secrets(self) -> dict[str, Any]:
-        """The plan's passwords, in clear."""
-        return dict(self._read("parameters.get_passwords"))
+    def secret_names(self) -> list[str]:
+        return list(self._read("parameters.list_secrets")["names"])
+
+    def secrets(self, names: Sequence[str] = ()) -> dict[str, Any]:
+        """These of the plan's passwords, or all, in clear. They travel through Swift."""
+        exported = self._read("parameters.export_secrets", names=list(names))
+        return dict(json.loads(take(self.client, exported["source_url"])))
 
     def add_roles(self, names: Sequence[str]) -> Change:
         """From those that the plan has available."""
@@ -145,10 +158,10 @@ class Plan(Handle):
         return self._change(f"{_REVISIONS}.rollback", revision=revision)
 
     def export(self, revision: int | None = None, passwords: bool = True) -> tuple[bytes, Outcome]:
-        """The archive, and the workflow's output."""
-        inputs = {"plan": self.name, "revision": revision, "include_passwords": passwords}
+        """The archive, and the workflow's output. No link is made, and no copy stays in Swift."""
+        inputs = {"plan": self.name, "revision": revision, "include_passwords": passwords, "link": False}
         output = self.result(self.client.start(f"{PLANS}.export_deployment_plan", inputs))
-        return download(self.client, output["source_url"]), output
+        return take(self.client, output["source_url"]), output
 
     def import_(self, archive: bytes | str) -> Change:
         """Make the plan from an export: its content, or its URL."""
@@ -172,8 +185,7 @@ class Plan(Handle):
         return cast(Outcome, self.result(self._act(f"{_MAINTENANCE}.backup_plan", keep=keep)))
 
     def restore(self, backup: str | None = None, replace: bool = False) -> Outcome:
-        started = self._act(f"{_MAINTENANCE}.restore_plan", backup=backup, replace=replace)
-        return cast(Outcome, self.result(started))
+        return cast(Outcome, self._change(f"{_MAINTENANCE}.restore_plan", backup=backup, replace=replace))
 
     def verify(self) -> Outcome:
         return cast(Outcome, self._run(f"{_MAINTENANCE}.verify_plan"))

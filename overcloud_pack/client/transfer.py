@@ -1,19 +1,22 @@
-"""Carries archives between this machine and the caller's Swift account."""
+"""Carries archives and secrets between this machine and the caller's Swift account."""
 
 import contextlib
+import json
 import uuid
 from collections.abc import Iterator, Mapping
-from urllib.parse import quote
+from typing import Any
 
 import requests
 
-from overcloud_pack import swift_references
-from overcloud_pack.client.executions import Client, ClientError, explained
+from overcloud_pack import private_inputs, swift_references
+from overcloud_pack.client.executions import Client, ClientError, Execution, Refused, explained
 from overcloud_pack.services.object_store.ownership import ContainerUnavailable, OwnContainers
 
 # No plan's name has a dot.
 UPLOADS = "overcloud-pack.uploads"
 UPLOAD_SECONDS = 3600
+# A command on many servers reads its inputs for as long as it runs.
+_INPUT_SECONDS = 24 * 3600
 
 
 def own_container(client: Client, name: str) -> str:
@@ -35,23 +38,54 @@ def own_container(client: Client, name: str) -> str:
 
 def upload(client: Client, content: bytes) -> str:
     """Return a ``source_url`` for the content, which lasts an hour."""
-    with explained("upload the plan to Swift"):
-        reference = swift_references.to(own_container(client, UPLOADS), f"{uuid.uuid4().hex}.tar.gz")
-        headers = {"X-Delete-After": str(UPLOAD_SECONDS)}
-        client.session.put(_url(client, reference), data=content, headers=headers)
+    return _put(client, f"{uuid.uuid4().hex}.tar.gz", content, UPLOAD_SECONDS)
+
+
+def _put(client: Client, name: str, content: bytes, seconds: int) -> str:
+    with explained("upload to Swift"):
+        reference = swift_references.to(own_container(client, UPLOADS), name)
+        headers = {"X-Delete-After": str(seconds)}
+        client.session.put(client.object_url(reference), data=content, headers=headers, log=False)
     return reference
 
 
 @contextlib.contextmanager
 def uploaded(client: Client, content: bytes) -> Iterator[str]:
-    """Yield a ``source_url`` for the content, and then remove it.
-
-    After Ctrl-C or a lost connection a workflow may still need it, so it is then left to expire.
-    """
+    """Yield a ``source_url`` for the content, and then remove it."""
     source_url = upload(client, content)
-    yield source_url
-    with contextlib.suppress(ClientError), explained("remove the upload"):
-        client.session.delete(_url(client, source_url))
+    with _discarded_if_refused(client, source_url):
+        yield source_url
+    client.discard(source_url)
+
+
+def start_privately(client: Client, workflow: str, inputs: Mapping[str, Any]) -> Execution:
+    """Start a workflow, and send the inputs that may hold secrets through Swift. `wait` removes them."""
+    private = private_inputs.may_hold_secrets(inputs) if private_inputs.are_taken_by(workflow) else {}
+    references = {
+        name: _put(client, private_inputs.new_object_name(), json.dumps(value).encode(), _INPUT_SECONDS)
+        for name, value in private.items()
+    }
+    with _discarded_if_refused(client, *references.values()):
+        return client.start(workflow, {**inputs, **references})
+
+
+@contextlib.contextmanager
+def _discarded_if_refused(client: Client, *references: str) -> Iterator[None]:
+    """After Ctrl-C or a lost connection a workflow may still need them, so they are then left to expire."""
+    try:
+        yield
+    except ClientError as error:
+        if isinstance(error, Refused) or (error.status or 500) < 500:
+            client.discard(*references)
+        raise
+
+
+def take(client: Client, source_url: str) -> bytes:
+    """Download an object that was made for this caller alone, and remove it."""
+    try:
+        return download(client, source_url)
+    finally:
+        client.discard(source_url)
 
 
 def download(client: Client, source_url: str) -> bytes:
@@ -59,12 +93,6 @@ def download(client: Client, source_url: str) -> bytes:
     if not swift_references.is_reference(source_url):
         with explained("download the whole result"):
             return bytes(client.session.get(source_url, authenticated=False, log=False).content)
-    url = _url(client, source_url)
+    url = client.object_url(source_url)
     with explained(f"download {source_url}"):
         return bytes(client.session.get(url, headers={"X-Newest": "true"}, log=False).content)
-
-
-def _url(client: Client, reference: str) -> str:
-    if not (place := swift_references.parse(reference)):
-        raise ClientError(f"{reference} is not of the form swift://CONTAINER/OBJECT.")
-    return f"{client.endpoint('object-store')}/{quote('/'.join(place))}"

@@ -14,9 +14,11 @@ from typing import Any, ClassVar, Concatenate
 
 from mistral_lib import actions
 
+from overcloud_pack import private_inputs, swift_references
 from overcloud_pack.auth import credentials, trusts
 from overcloud_pack.caching import cached_property
-from overcloud_pack.errors import InternalError, LimitExceeded, PackError
+from overcloud_pack.engine import log_filter
+from overcloud_pack.errors import InternalError, InvalidInput, LimitExceeded, NotFound, PackError, Problem
 from overcloud_pack.framework.inputs import Inputs
 from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, as_json, storable_error, stored_size
 from overcloud_pack.services.cloud import Cloud
@@ -24,9 +26,11 @@ from overcloud_pack.services.service_errors import translated
 from overcloud_pack.values import deeper_than
 
 LOG = logging.getLogger(__name__)
+log_filter.install()
 
 # Mistral fails a task whose result is over 1024 KB, and a workflow's output wraps the result.
 MAX_RESULT_BYTES = 900_000
+_MAX_PRIVATE_INPUT_BYTES = 4 * 2**20
 
 
 @dataclass
@@ -39,6 +43,8 @@ class Call:
     """The same on every try of one task, and different for every other task."""
     warnings: list[str] = field(default_factory=list)
     """These are added to the result's `message`."""
+    exposed: dict[str, Any] = field(default_factory=dict)
+    """Users' values that came as plain inputs, and so are in Mistral's database."""
 
     @cached_property
     def credentials(self) -> credentials.Credentials:
@@ -73,8 +79,15 @@ class PackAction(actions.Action):  # type: ignore[misc]
     def perform(self, call: Call) -> Any:
         """Run the function behind both boundaries."""
         try:
-            arguments = self._inputs.parse(self.given)
             with translated():
+                given = {name: _fetch_if_private(call, name, value) for name, value in self.given.items()}
+                arguments = self._inputs.parse(given)
+                exposed = private_inputs.may_hold_secrets(self.given)
+                call.exposed = {
+                    input_.name: input_.parse(exposed[input_.name])
+                    for input_ in self._inputs.all
+                    if input_.name in exposed
+                }
                 result = type(self)._function(call, **arguments)
             result = _with_warnings(result, call.warnings)
             if deeper_than(result, MAX_RESULT_DEPTH):
@@ -97,6 +110,17 @@ class PackAction(actions.Action):  # type: ignore[misc]
         # The items of a with-items task share its id, and differ in their inputs.
         identity = json.dumps([task, type(self).__name__, self.given], sort_keys=True)
         return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+
+def _fetch_if_private(call: Call, name: str, value: Any) -> Any:
+    if not (private_inputs.is_reference(value) and (place := swift_references.parse(value))):
+        return value
+    if not (stored := call.cloud.swift.get(*place, _MAX_PRIVATE_INPUT_BYTES)):
+        raise NotFound(f"The upload with the input {name} is gone. Each serves one execution.")
+    try:
+        return json.loads(stored.content)
+    except (ValueError, RecursionError):
+        raise InvalidInput("Invalid input", [Problem("its upload is not JSON", field=name)]) from None
 
 
 @cache

@@ -193,6 +193,12 @@ class Swift:
             key = urls.key(self._real(container))
         return stored_with(key) or self.reference(container, name)
 
+    def put_temporary(self, container: str, name: str, content: bytes, seconds: int) -> str:
+        """Store an object for a while. Returns its reference, which serves only those with a login."""
+        self.put_container(container)
+        self.put(container, name, content, {"X-Delete-After": str(seconds)})
+        return self.reference(container, name)
+
     def reference(self, container: str, name: str) -> str:
         """Names an object as other clients see it, for whom the container may have a longer name."""
         with unless_absent():

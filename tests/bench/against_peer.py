@@ -94,7 +94,7 @@ def of_pack(cloud, rounds):
         # Without Heat's check, as on the peer's side.
         "update": lambda: update(validate=False),
         "checked_update": update,
-        "export": lambda: run(cloud, f"{PLANS}.export_deployment_plan", plan=name),
+        "export": lambda: run(cloud, f"{PLANS}.export_deployment_plan", plan=name, link=True),
     }
     through = {
         step: [{"seconds": seconds(work)} for _ in range(rounds + 1)][1:] for step, work in workflows.items()

@@ -59,7 +59,7 @@ def steps(run, source_url, name):
         "process": lambda: run(plans.process_templates, container=name),
         "add_role": add_role,
         "prepare": lambda: run(deployment.deploy, container=name),
-        "export": lambda: run(plans.export_plan, plan=name),
+        "export": lambda: run(plans.export_plan, plan=name, link=True),
         "delete": lambda: run(plans.delete_plan, container=name),
         "delete_compact": lambda: run(plans.delete_plan, container=name),
         "drop_role": drop_role,

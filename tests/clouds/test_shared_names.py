@@ -18,7 +18,7 @@ def test_two_projects_push_and_export_plans_of_one_name(cloud, other_cloud, plan
         with transfer.uploaded(each.client, tarball(files)) as url:
             each.run(f"{PLANS}.create_deployment_plan", container=plan_name, source_url=url)
     for each in (cloud, other_cloud):
-        exported = each.run(f"{PLANS}.export_deployment_plan", plan=plan_name)
+        exported = each.run(f"{PLANS}.export_deployment_plan", plan=plan_name, link=True)
         project = Project.on_services(each.session)
         assert project.download(exported["tempurl"]) == transfer.download(each.client, exported["source_url"])
         assert project.export(plan_name)["owner.txt"] == each.project_id.encode()

@@ -54,7 +54,9 @@ def _plan_with_history(sandbox):
         plan.run(f"{REVISIONS}.rollback", revision=2)
         backup = plan.run(f"{MAINTENANCE}.backup_plan")["backup"]
         expected = {**_history(plan), "deployments": plan.status()["deployments"], "backup": backup}
-        cloud.run(f"{PLANS}.export_deployment_plan", plan=PLAN)
+        exported = cloud.run(f"{PLANS}.export_deployment_plan", plan=PLAN)["source_url"].rpartition("/")[2]
+        # The sets keep it under a name that is the same in each.
+        cloud.swift.copy_object(names.EXPORTS, exported, f"/{names.EXPORTS}/{PLAN}.tar.gz")
         prefixes = {PLAN: "", f"{PLAN}.revisions": "", names.BACKUPS: backup, names.EXPORTS: f"{PLAN}.tar.gz"}
         return expected, {name: dump(cloud, name, prefix) for name, prefix in prefixes.items()}
     finally:

@@ -1,23 +1,57 @@
 """Runs the command line against a project in memory: each workflow is its last action."""
 
-import contextlib
 import sys
 import uuid
 from types import SimpleNamespace
+from urllib.parse import unquote
 
 from click.testing import CliRunner
 
 from docs._ext import interface
+from overcloud_pack import private_inputs
 from overcloud_pack.cli import main
 from overcloud_pack.client import Client, Execution
 from overcloud_pack.client.actions import READ
 
 
+class MemorySession:
+    """The requests that the client itself makes of Swift."""
+
+    def __init__(self, project):
+        self._project = project
+
+    def get_project_id(self):
+        return self._project.cloud.project_id
+
+    def request(self, url, method, **_):
+        if method == "PUT":
+            self._project.swift.put_container(self._place(url)[0])
+        return SimpleNamespace(status_code=200, content=b"")
+
+    def put(self, url, data, **_):
+        self._project.swift.put(*self._place(url), data)
+
+    def get(self, url, **_):
+        return self._project.swift.get(*self._place(url))
+
+    def delete(self, url):
+        container, name = self._place(url)
+        self._project.swift.delete_many(container, [name])
+
+    def _place(self, url):
+        return unquote(url.removeprefix(f"{self._project.swift.public_url}/")).split("/", 1)
+
+
 class MemoryClient(Client):
     def __init__(self, project):
         self.project, self.started = project, []
-        self.session = SimpleNamespace(get_project_id=lambda: project.cloud.project_id)
+        # All that Mistral's database would hold.
+        self.stored = []
+        self.session = MemorySession(project)
         self.mistral = SimpleNamespace(executions=SimpleNamespace(delete=lambda *_, **__: None))
+
+    def endpoint(self, service_type):
+        return self.project.swift.public_url
 
     def start(self, workflow, inputs=None):
         spec, inputs = interface.workflows()[workflow], inputs or {}
@@ -31,13 +65,16 @@ class MemoryClient(Client):
             if (source := str(value).strip("<%$. >")) in inputs
         }
         result, error = self.project.attempt(task["action"], **given)
+        uploads = tuple(filter(private_inputs.is_reference, inputs.values()))
+        self.stored.append([inputs, result, error])
         if error:
-            return Execution(uuid.uuid4().hex, workflow, "ERROR", None, {"error": error})
+            return Execution(uuid.uuid4().hex, workflow, "ERROR", None, {"error": error}, uploads)
         result = {"result": result} if workflow == READ else result or {"message": "Done."}
         output = {name: result.get(name) for name in spec.outputs}
-        return Execution(uuid.uuid4().hex, workflow, "SUCCESS", None, output)
+        return Execution(uuid.uuid4().hex, workflow, "SUCCESS", None, output, uploads)
 
     def wait(self, execution, timeout=None, on_task=None, until=None):
+        self.discard(*execution.uploads)
         return execution
 
 
@@ -47,16 +84,6 @@ def command_line(project, monkeypatch):
     for name, module in list(sys.modules.items()):
         if name.startswith("overcloud_pack.cli.") and hasattr(module, "connect"):
             monkeypatch.setattr(module, "connect", lambda *_: client)
-    for module in ("cli.pushing", "client.plans"):
-        monkeypatch.setattr(
-            f"overcloud_pack.{module}.uploaded",
-            lambda _, content: contextlib.nullcontext(project.source(content)),
-        )
-    for module in ("cli.pulling", "client.plans"):
-        monkeypatch.setattr(
-            f"overcloud_pack.{module}.download",
-            lambda _, url: project.swift.get(*url.removeprefix("swift://").split("/", 1)).content,
-        )
 
     def cli(*arguments, status=0, stdin=None):
         result = CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import requests
 
 from docs._ext import interface
+from overcloud_pack import swift_references
 from overcloud_pack.auth.credentials import Credentials
 from overcloud_pack.framework.action import Call
 from overcloud_pack.services.cloud import Cloud
@@ -121,7 +122,9 @@ class Project:
         return self.run("tripleo.parameters.update", container=name, parameters=parameters, validate=False)
 
     def download(self, url):
-        """What a temporary URL gives."""
+        """What a temporary URL or a reference gives."""
+        if place := swift_references.parse(url):
+            return self.swift.get(*place).content
         if url.startswith("memory://"):
             return self.swift.get(*url.removeprefix(f"{self.swift.public_url}/").split("/", 1)).content
         reply = requests.get(url, timeout=60)

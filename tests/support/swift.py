@@ -79,6 +79,10 @@ class MemorySwift:
         for name in names:
             self._objects.get(container, {}).pop(name, None)
 
+    def put_temporary(self, container, name, content, seconds):
+        self.publish(container, name, content, seconds)
+        return self.reference(container, name)
+
     def publish(self, container, name, content, seconds):
         self.put_container(container)
         self.put(container, name, content)

@@ -91,7 +91,7 @@ class PlanUnderTest:
 
     def export(self, **inputs):
         return download(
-            self.cloud.run(f"{PLANS}.export_deployment_plan", plan=self.name, **inputs)["tempurl"]
+            self.cloud.run(f"{PLANS}.export_deployment_plan", plan=self.name, link=True, **inputs)["tempurl"]
         )
 
     def history(self):

@@ -10,7 +10,6 @@ from pydantic import Field
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.framework.inputs import Verbatim
 from overcloud_pack.framework.oversize import fitted
-from overcloud_pack.values import differing
 from tripleo_actions import sources
 from tripleo_actions.compose import bindings, description, inputs, layout, membership, roles, sharing
 from tripleo_actions.compose.composition import Composition
@@ -20,7 +19,6 @@ from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, Pl
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.editing import intake
-from tripleo_actions.operations.editing.parameters import exposed
 from tripleo_actions.operations.required_values import REQUIRED
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import Plan
@@ -260,12 +258,9 @@ def _edit(call: Call, edit: Edit, reason: str, operation: Callable[[Composition]
     if not result:
         # An earlier try of this task stored the change, and its report is lost.
         apply(outcome.before)
-    old, new = description.values(outcome.before), description.values(outcome.plan)
-    # A value that only moved to another name did not come as an input.
-    typed = {name: new[name] for name in differing(old, new) if name in new and new[name] not in old.values()}
     # The message and `missing` name the values that are missing.
     warnings = [each for each in outcome.warnings if not each.message.startswith(REQUIRED)]
-    return replace(outcome, warnings=[*warnings, *exposed(outcome.plan, typed)]).result(**result)
+    return replace(outcome, warnings=warnings).result(**result)
 
 
 def _lacks(missing: list[str]) -> str:

@@ -1,6 +1,5 @@
 """Choosing a plan's Heat environments."""
 
-from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -9,8 +8,8 @@ from overcloud_pack.framework.action import Call, action
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
-from tripleo_actions.operations.editing.parameters import exposed, shown_environment
-from tripleo_actions.plan import capabilities, environment, layers
+from tripleo_actions.operations.editing.parameters import shown_environment
+from tripleo_actions.plan import capabilities, environment
 from tripleo_actions.plan.files import Plan
 
 
@@ -64,11 +63,4 @@ def update_capabilities(
     maps_types = bool(resource_registry or inline_environments)
     outcome = edit_plan(call, edit, Change("Choose environments", apply, follow_references=maps_types))
     shown = shown_environment(outcome.plan)
-    typed = (
-        each.get(section) or {} for each in inline_environments or () for section in layers.VALUE_SECTIONS
-    )
-    warnings = [
-        *outcome.warnings,
-        *(warning for values in typed for warning in exposed(outcome.plan, values)),
-    ]
-    return replace(outcome, warnings=warnings).result("Environments updated.", shown, plan_environment=shown)
+    return outcome.result("Environments updated.", shown, plan_environment=shown)

@@ -7,7 +7,7 @@ from pydantic import Field
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.values import differing
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
-from tripleo_actions.operations import passwords, reading
+from tripleo_actions.operations import passwords, reading, revealing
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.editing import setting_secrets
 from tripleo_actions.plan import environment, own_passwords
@@ -22,7 +22,24 @@ PasswordList = Annotated[
 @action
 def get_passwords(call: Call, container: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
     """Return the plan's passwords, in clear."""
-    return passwords.in_effect(reading.stored(call, container)[0])
+    return revealing.reveal(call, container, [])
+
+
+@action
+def list_secrets(call: Call, container: PlanName) -> dict[str, Any]:
+    """Name the plan's passwords."""
+    names = sorted(passwords.in_effect(reading.stored(call, container)[0]))
+    return {"message": f"Secrets: {len(names)}.", "names": names}
+
+
+@action
+def export_secrets(
+    call: Call,
+    container: PlanName,
+    names: Annotated[Names | None, Field(description="The passwords to give. Defaults to all.")] = None,
+) -> dict[str, Any]:
+    """Put passwords into Swift as JSON for five minutes, so that they stay out of Mistral."""
+    return revealing.export(call, container, names or [])
 
 
 @action

@@ -179,9 +179,16 @@ def export_plan(
     ] = EXPORTS,
     include_passwords: IncludePasswords = True,
     revision: ChosenRevision = None,
+    link: Annotated[
+        bool | None,
+        Field(
+            description="Make tempurl a URL that needs no login. By default an archive with passwords gets "
+            "none, unless the operator has set export_links."
+        ),
+    ] = None,
 ) -> dict[str, Any]:
-    """Pack every file of a plan as a tarball in Swift, behind a temporary URL."""
-    return reading.export(call, plan, revision, include_passwords, delete_after, exports_container)
+    """Pack every file of a plan as a tarball in Swift."""
+    return reading.export(call, plan, revision, include_passwords, delete_after, exports_container, link)
 
 
 @action

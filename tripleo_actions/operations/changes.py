@@ -163,7 +163,7 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     elif not edit.dry_run:
         checkout.save(plan, origin)
     number = done.number if done else checkout.number
-    warnings = [*checkout.warnings, *warnings]
+    warnings = [*checkout.warnings, *_exposed_secrets(call, plan), *warnings]
     return Outcome(
         call,
         before,
@@ -228,6 +228,22 @@ def checked(
         )
         checking.check(plan, in_plan)
     return plan, warnings
+
+
+def _exposed_secrets(call: Call, plan: Plan) -> list[Problem]:
+    """A workflow that is started directly cannot hide its input, so the caller can only be told."""
+    inputs = dict(call.exposed)
+    values = inputs.pop("parameters") if isinstance(inputs.get("parameters"), dict) else {}
+    secrets = Secrets(plan)
+    warning = (
+        "holds a secret, which every member of the project can read in this execution's input. "
+        "Delete this execution, and use set_secrets or the overcloud-pack command"
+    )
+    return [
+        Problem(warning, field=secrets.redact_name(name))
+        for name, value in (inputs | values).items()
+        if not same(secrets.redact_value(name, value), value)
+    ]
 
 
 def _check_new_values(call: Call, before: Plan, plan: Plan, tree: dict[str, Any]) -> None:

@@ -4,16 +4,23 @@ from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
+from overcloud_pack.config import settings
 from overcloud_pack.errors import NotFound, PackError, Problem, suggestion
 from overcloud_pack.framework.action import Call
 from overcloud_pack.services.object_store.temporary_urls import NO_URL
 from overcloud_pack.swift_references import is_reference
+from tripleo_actions.operations import activity
 from tripleo_actions.operations.changes import checked, plans_of
 from tripleo_actions.plan import archive
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import META_FILES, Plan
 from tripleo_actions.plan.secrets import still_holding_secrets, without_secrets
 from tripleo_actions.store import names
+
+_NO_LINK = (
+    "Fetch it with `openstack object save CONTAINER OBJECT`. For a URL that needs no login, "
+    "give link: true, or have the operator set export_links."
+)
 
 
 def stored(call: Call, container: str, revision: int | None = None) -> tuple[Plan, int]:
@@ -38,7 +45,13 @@ def rendered(call: Call, container: str, revision: int | None = None) -> tuple[P
 
 
 def export(
-    call: Call, container: str, revision: int | None, with_passwords: bool, seconds: int, exports: str
+    call: Call,
+    container: str,
+    revision: int | None,
+    with_passwords: bool,
+    seconds: int,
+    exports: str,
+    link: bool | None,
 ) -> dict[str, Any]:
     checkout = plans_of(call).read(container)
     plan = checkout.at(revision)
@@ -46,18 +59,22 @@ def export(
     with suppress(PackError):
         plan = checked(plan)[0]
     files = plan if with_passwords else without_secrets(plan)
+    if with_passwords:
+        activity.note(call, container, "secret", "Exported the passwords")
     content = archive.pack(files)
     expires_at = datetime.now(timezone.utc) + timedelta(seconds=seconds)
-    # A link must go on serving what it was made for. Older clients look for the fixed name.
     name = names.export_object(container, revision, with_passwords, call.task_key)
-    url = call.cloud.swift.publish(exports, name, content, seconds)
-    fixed_name = names.export_object(container, revision, with_passwords)
-    call.cloud.swift.put(exports, fixed_name, content, {"X-Delete-After": str(seconds)})
-    warnings = [*checkout.warnings, *([Problem(NO_URL)] if is_reference(url) else [])]
+    if link is None:
+        link = settings.export_links or not with_passwords
+    url = (call.cloud.swift.publish if link else call.cloud.swift.put_temporary)(
+        exports, name, content, seconds
+    )
+    note = (NO_URL if link else _NO_LINK) if is_reference(url) else ""
+    warnings = [*checkout.warnings, *([Problem(NO_URL)] if link and note else [])]
     if not with_passwords:
         warnings += still_holding_secrets(plan, files)
     return {
-        "message": f"{url} {NO_URL}" if is_reference(url) else url,
+        "message": f"{url} {note}".strip(),
         "tempurl": url,
         "source_url": call.cloud.swift.reference(exports, name),
         "expires_at": expires_at.isoformat(timespec="seconds"),

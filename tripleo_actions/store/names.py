@@ -46,8 +46,8 @@ def side_containers(plan: str) -> dict[str, re.Pattern[str]]:
     }
 
 
-def export_object(plan: str, revision: int | None, with_passwords: bool, task: str = "") -> str:
-    """With `task` the name is one export's alone. Without, it is the newest export of its kind."""
+def export_object(plan: str, revision: int | None, with_passwords: bool, task: str) -> str:
+    """The name is one export's alone, so that a link goes on serving what it was made for."""
     parts = (plan, revision and f"revision-{revision}", not with_passwords and "no-passwords", task[:12])
     return ".".join(part for part in (*parts, "tar.gz") if part)
 

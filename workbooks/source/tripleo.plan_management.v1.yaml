@@ -48,7 +48,7 @@ workflows:
 
   export_deployment_plan:
     action: tripleo.plan.export
-    description: Pack every file of a plan as a tarball, behind a URL that lasts an hour.
+    description: Pack every file of a plan as a tarball, which stays in Swift for an hour.
     without: [delete_after, exports_container]
     outputs: [tempurl, source_url, expires_at, includes_passwords, revision, revision_id, warnings]
 

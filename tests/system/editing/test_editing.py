@@ -254,8 +254,8 @@ def test_the_actions_that_clients_call_return_tripleos_keys(plan, cloud):
     assert "Operations" in action("heat_capabilities.get")
     processed = action("templates.process")
     assert (processed["stack_name"], len(processed["files"])) == (plan.name, 5)
-    cloud.action("tripleo.plan.export", plan=plan.name, delete_after=60, exports_container="my-exports")
-    assert "x-delete-at" in cloud.swift.head_object("my-exports", f"{plan.name}.tar.gz")
+    exported = cloud.action("tripleo.plan.export", plan=plan.name, delete_after=60, exports_container="mine")
+    assert "x-delete-at" in cloud.swift.head_object("mine", exported["source_url"].rpartition("/")[2])
 
 
 @pytest.mark.smoke

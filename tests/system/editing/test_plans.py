@@ -209,7 +209,7 @@ def test_emptying_the_container_and_uploading_again_keeps_history_and_passwords(
 @pytest.mark.smoke
 def test_export_then_import_gives_equal_bytes(plan, cloud, layout):
     plan.create({**example(), **ODD_FILES}, layout=layout).set(CloudName="edited.example.org")
-    output = cloud.run(f"{PLANS}.export_deployment_plan", plan=plan.name)
+    output = cloud.run(f"{PLANS}.export_deployment_plan", plan=plan.name, link=True)
     exported = download(output["tempurl"])
     assert ODD_FILES.items() <= exported.items()
     assert b"AdminPassword" in exported["plan-environment.yaml"]
@@ -240,7 +240,7 @@ def test_an_export_without_passwords_holds_none_and_imports_with_new_ones(plan, 
 
 def test_an_object_with_an_impossible_name_is_reported_and_not_exported(plan, cloud):
     plan.create(single_template()).write("/etc/escape", b"x")
-    output = cloud.run(f"{PLANS}.export_deployment_plan", plan=plan.name)
+    output = cloud.run(f"{PLANS}.export_deployment_plan", plan=plan.name, link=True)
     assert output["warnings"][0]["file"] == "/etc/escape"
     assert download(output["tempurl"]).keys() == {"overcloud.yaml", "plan-environment.yaml"}
 

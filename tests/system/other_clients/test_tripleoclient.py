@@ -7,6 +7,7 @@ import tarfile
 import pytest
 
 from tests.system.clients import Tenant, full_sandbox, installed_tripleoclient, shell  # noqa: F401
+from tests.system.faults import configured
 from tests.system.plans import EXAMPLES, PLANS, REVISIONS, PlanUnderTest, single_template
 
 pytestmark = pytest.mark.clients
@@ -46,6 +47,20 @@ def values(printed):
     return [line for line in printed.splitlines() if line.isalnum()]
 
 
+@pytest.fixture
+def export_links(sandbox):
+    """The client fetches an export without a login."""
+    with configured(sandbox, ["mistral-executor"], {"overcloud_pack.export_links": "true"}):
+        yield
+
+
+def test_without_the_operators_setting_an_export_fails_and_writes_nothing(overcloud, tenant, tmp_path):
+    plan = PlanUnderTest(tenant).create(single_template())
+    assert "swift" in overcloud("plan export", plan.name, succeeds=False)
+    assert not list(tmp_path.glob("*.tar.gz"))
+
+
+@pytest.mark.usefixtures("export_links")
 def test_a_plan_from_a_folder_through_its_life(overcloud, tenant, tmp_path):
     plan = PlanUnderTest(tenant, "overcloud")
     assert "Plan created." in overcloud("plan create overcloud --templates", TEMPLATES)

@@ -60,7 +60,7 @@ def assert_same(expected, found):
 
 def assert_every_revision_opens(cloud, name, expected):
     exports = {
-        number: cloud.start(f"{PLANS}.export_deployment_plan", plan=name, revision=int(number))
+        number: cloud.start(f"{PLANS}.export_deployment_plan", plan=name, revision=int(number), link=True)
         for number in expected["files"]
     }
     files = {

@@ -275,9 +275,10 @@ def test_the_client_needs_no_server_package():
     assert not {"mistral", "mistral_lib", "tripleo_actions", "pydantic", "click", "rich"} & {*loaded}
 
 
-@pytest.mark.parametrize("values", [["AdminPassword=typed"], ["AdminPassword=typed", "ApiToken=too"]])
-def test_a_warning_is_printed_once(cli, values):
-    result = cli("set", "lab", *values, QUICK)
-    assert result.stderr.count("Warning: AdminPassword: is secret") == 1
-    assert "Parameters updated." in result.stdout
+@pytest.mark.parametrize("names", [["First"], ["First", "Second"]])
+def test_a_warning_is_printed_once(cli, names):
+    cli("set", "lab", "ComputeCount=2", QUICK)
+    result = cli("unset", "lab", "ComputeCount", *names)
+    assert result.stderr.count("Warning: First: was not set") == 1
+    assert "ComputeCount" in result.stdout
     assert "Warning" not in result.stdout

@@ -54,6 +54,48 @@ def test_a_plan_that_was_made_again_is_another(cli, push, memory):
     assert "Nothing to change" in push("a").stdout
 
 
+@pytest.mark.parametrize("later_changes", [0, 3])
+def test_a_pull_keeps_work_that_the_plans_history_has_lost(cli, push, memory, tmp_path, later_changes):
+    cli("backup", "lab")
+    cli("pull", "lab", "a")
+    write(tmp_path / "a", {"notes.txt": "mine"})
+    edit(tmp_path / "a" / SETTINGS, "UTC", "CET")
+    push("a")
+    for container in ("lab", "lab.revisions"):
+        memory.swift.remove_container(container)
+    cli("restore", "lab")
+    for count in range(later_changes):
+        memory.set("lab", ComputeCount=count)
+    assert "push with --force" in cli("pull", "lab", "a", status=1).stderr
+    assert "CET" in (tmp_path / "a" / SETTINGS).read_text()
+    cli("pull", "lab", "a", "--force")
+    assert (tmp_path / "a/notes.txt").read_text() == "mine"
+
+
+def test_a_pull_names_what_it_removes(cli, push, tmp_path):
+    for folder in "ab":
+        cli("pull", "lab", folder)
+    (tmp_path / "a/roles/BlockStorage.yaml").unlink()
+    push("a")
+    assert "roles/BlockStorage.yaml" in cli("pull", "lab", "b").stderr
+    assert not (tmp_path / "b/roles/BlockStorage.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("link", "target"), [("shared", "../other"), ("shared/x.txt", "../../other/x.txt"), ("shared", ".git")]
+)
+def test_a_pull_writes_nothing_through_a_link(cli, memory, tmp_path, link, target):
+    cli("pull", "lab", "a")
+    write(tmp_path, {"other/x.txt": "mine", "a/.git/config": ""})
+    (tmp_path / "a" / link).parent.mkdir(exist_ok=True)
+    (tmp_path / "a" / link).symlink_to(target)
+    for path in ("shared/x.txt", "new.txt"):
+        memory.swift.put("lab", path, b"theirs")
+    assert "shared/x.txt" in cli("pull", "lab", "a", "--force", status=1).stderr
+    assert (tmp_path / "other/x.txt").read_text() == "mine"
+    assert not any((tmp_path / "a" / path).exists() for path in ("new.txt", ".git/x.txt"))
+
+
 def test_a_marker_of_the_first_release_still_guards_and_merges(cli, push, memory, tmp_path):
     cli("pull", "lab", "a")
     marker = json.loads((tmp_path / "a" / MARKER).read_text())

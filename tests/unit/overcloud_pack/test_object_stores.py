@@ -199,7 +199,7 @@ def test_a_url_that_only_the_executors_endpoint_honours_is_not_handed_out(start)
 def test_an_export_without_a_url_says_so_and_can_be_imported(start):
     project = Project.in_memory().using(swift=start(tempurl=False).account())
     project.create("web")
-    exported = project.run("tripleo.plan.export", plan="web")
+    exported = project.run("tripleo.plan.export", plan="web", link=True)
     assert exported["tempurl"] == exported["source_url"]
     assert exported["tempurl"].startswith("swift://plan-exports/web.")
     assert "no temporary URL" in exported["message"]

@@ -8,7 +8,6 @@ from typing import Any
 from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
 from overcloud_pack.framework.action import Call
 from overcloud_pack.isolation import queries
-from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import Edit
@@ -90,7 +89,7 @@ def update(
         last_check=lambda plan: _check_counts(plan, values),
     )
     outcome = edit_plan(call, edit, change)
-    warnings = [*outcome.warnings, *exposed(outcome.plan, values)]
+    warnings = [*outcome.warnings]
     if outcome.tree and not compose.is_composed(outcome.plan):
         warnings += trees.undeclared(outcome.tree, list(values))
     return replace(outcome, warnings=warnings)
@@ -110,20 +109,6 @@ def _with_any_values(plan: Plan, values: Mapping[str, Any], key: str) -> Plan:
 def _check_counts(plan: Plan, values: Mapping[str, Any]) -> None:
     if faults := counts.faults(plan, {name: value for name, value in values.items() if value is not None}):
         raise InvalidInput("Invalid parameters", faults)
-
-
-def exposed(plan: Plan, values: Mapping[str, Any]) -> list[Problem]:
-    """A warning for each secret that came as an input, and so is in Mistral's database."""
-    secrets = Secrets(plan)
-    warning = (
-        "is secret, but every member of the project can read it in this execution's input. "
-        "Use set_secrets, and delete this execution"
-    )
-    return [
-        Problem(warning, field=name)
-        for name, value in values.items()
-        if not same(secrets.redact_value(name, value), value)
-    ]
 
 
 def reset(call: Call, edit: Edit, names: Sequence[str], key: str) -> Outcome:
