@@ -67,6 +67,7 @@ def advance(call: Call, many: Batch) -> dict[str, Any]:
             timeout=many.agent_timeout,
             on_restart=many.on_restart,
             max_result_bytes=_RESULTS_BYTES // len(many.agents),
+            mask=str,
         )
         part = Slice(
             time.monotonic() + SLICE_SECONDS,

@@ -156,6 +156,8 @@ class Calls:
 
     def keep_for_owner(self, call_id: str, delivery: Delivery, address: Address) -> bool:
         """Store a reply that came to another call. Returns whether it may be taken off its queue."""
+        if address.user and replies.find_lapse(delivery.body) is not None:
+            return True
         is_call_id = re.fullmatch(CALL_ID_PATTERN, call_id)
         try:
             owner = self._storage.call(call_id) if is_call_id else None

@@ -12,6 +12,7 @@ from murano_actions.calls import Calls
 from murano_actions.errors import BrokerUnavailable
 from murano_actions.plan import building, programs, replies, sending
 from murano_actions.plan.checks import Plan
+from murano_actions.plan.cutting import Mask
 from murano_actions.storage import Storage
 from murano_actions.window import Window, call_of
 from overcloud_pack.agent_interface.agent_work import Attempt, Files, Job, Probe, Program, Work
@@ -40,6 +41,14 @@ class AgentFleet:
             made = pool.map(partial(provisioning.user_data, self._cloud), agents)
             return dict(zip(agents, made, strict=True))
 
+    def stored_user_data(self, agents: Collection[str]) -> dict[str, UserData]:
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            found = pool.map(Storage(self._unproved.swift).user_data, agents)
+            return {agent: stored for agent, stored in zip(agents, found, strict=True) if stored}
+
+    def connected(self, agents: Collection[str]) -> Collection[str]:
+        return provisioning.find_connected(self._cloud.project_id, agents)
+
     def deprovision(self, agents: Collection[str]) -> None:
         with ThreadPoolExecutor(_WORKERS) as pool:
             list(pool.map(partial(provisioning.remove, self._cloud), agents))
@@ -51,7 +60,7 @@ class AgentFleet:
             if isinstance(work, Probe):
                 return sending.IDENTIFY
             if isinstance(work, Program):
-                return programs.plan(work, work.parameters[agent])
+                return programs.plan(work, agent)
             if isinstance(work, Files):
                 return programs.plan_file(work.by_agent[agent])
             return building.prepare(
@@ -60,7 +69,7 @@ class AgentFleet:
 
         Window(self._cloud, job, plan_for, probes=isinstance(work, Probe)).advance(attempts, part)
 
-    def collect_late(self, attempts: Collection[tuple[str, Attempt]]) -> None:
+    def collect_late(self, attempts: Collection[tuple[str, Attempt]], mask: Mask = None) -> None:
         if not attempts:
             return
         calls, storage = Calls(self._cloud), Storage(self._cloud.swift)
@@ -74,4 +83,4 @@ class AgentFleet:
         for agent, attempt in attempts:
             call = call_of(agent, attempt)
             if (reply := calls.stored_reply(call)) is not None:
-                outcomes.close(attempt, call, reply, storage, _LATE_RESULT_BYTES)
+                outcomes.close(attempt, call, reply, storage, _LATE_RESULT_BYTES, mask)

@@ -3,13 +3,15 @@
 import json
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timezone
 from typing import Any
 
 from murano_actions.errors import AgentRestarted, AgentTimeout, CallsFailed, ExecutionFailed
-from murano_actions.plan import on_agent, replies
+from murano_actions.plan import cutting, on_agent, replies
+from murano_actions.plan.cutting import Mask
 from murano_actions.storage import CallRecord, Storage
-from overcloud_pack.agent_interface.agent_work import Attempt
+from overcloud_pack.agent_interface.agent_work import SILENT_SECONDS, Attempt
 from overcloud_pack.errors import LimitExceeded, PackError, Problem
 from overcloud_pack.framework.storable import stored_size
 
@@ -19,26 +21,33 @@ MAX_INLINE_BYTES = 800_000
 _QUOTED_CHARACTERS = 300
 
 
-def answered(call: CallRecord, reply: bytes, storage: Storage, limit: int) -> dict[str, Any]:
+def answered(
+    call: CallRecord, reply: bytes, storage: Storage, limit: int, mask: Mask = str
+) -> dict[str, Any]:
     """The output of a call that has a reply. What is over `limit` bytes is put in Swift."""
     outcome = replies.Success(None) if call.probe else replies.outcome_of(reply)
     if isinstance(outcome, replies.Failure):
-        raise _error(call, outcome, storage, limit)
+        raise _error(call, replace(outcome, info=cutting.mend_cuts(outcome.info, mask)), storage, limit, mask)
     message = f"Agent {call.agent} {'is ready' if call.probe else 'ran the plan'}."
-    if stored_size(outcome.result) <= limit:
-        return {"message": message, "result": outcome.result, "result_location": None}
-    location = storage.save_output(call, outcome.result)
+    result = cutting.mend_cuts(outcome.result, mask)
+    if stored_size(result) <= limit:
+        return {"message": message, "result": result, "result_location": None}
+    location = storage.save_output(call, result)
+    kept: dict[str, Any] = {"location": location, "bytes": len(json.dumps(result))}
+    if cutting.is_program_output(outcome.result):
+        # The server has bounded its output, so it is the parsed JSON that does not fit.
+        kept = {**result, "json": None if result.get("json") is None else kept}
     return {
         "message": f"{message} The result is too large for Mistral, and is in {location}.",
-        "result": {"location": location, "bytes": len(json.dumps(outcome.result))},
+        "result": kept,
         "result_location": location,
     }
 
 
-def close(attempt: Attempt, call: CallRecord, reply: bytes, storage: Storage, limit: int) -> None:
+def close(attempt: Attempt, call: CallRecord, reply: bytes, storage: Storage, limit: int, mask: Mask) -> None:
     """Put a reply's outcome in the attempt."""
     try:
-        output = answered(call, reply, storage, limit)
+        output = answered(call, reply, storage, limit, mask)
     except PackError as error:
         if error.retryable:
             raise
@@ -74,6 +83,15 @@ def timed_out(call: CallRecord, broker_answers: bool) -> AgentTimeout:
     return AgentTimeout(f"{waited}: {known}.", details=_details(call, outcome="unknown"))
 
 
+def fell_silent(call: CallRecord) -> AgentTimeout:
+    ran = call.agent_seen and not call.probe
+    known = "The plan may have run, or still be running" if ran else "Nothing ran on it"
+    return AgentTimeout(
+        f"Agent {call.agent} has shown no sign of life for {SILENT_SECONDS} s. {known}.",
+        details=_details(call, outcome="unknown" if ran else "never_connected"),
+    )
+
+
 def never_sent(agent: str) -> AgentTimeout:
     message = f"The deadline passed before the plan could be sent to agent {agent}. It did not run."
     return AgentTimeout(message, details={"agent": agent, "outcome": "not_started"})
@@ -91,7 +109,7 @@ def of_many(outputs: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     return {"message": f"{len(outputs)} of {len(outputs)} agents ran the plan."}
 
 
-def _error(call: CallRecord, failure: replies.Failure, storage: Storage, limit: int) -> PackError:
+def _error(call: CallRecord, failure: replies.Failure, storage: Storage, limit: int, mask: Mask) -> PackError:
     if failure.error_code == on_agent.TOO_LATE:
         deadline = datetime.fromtimestamp(call.deadline, timezone.utc).strftime("%F %T UTC")
         return AgentTimeout(
@@ -104,18 +122,28 @@ def _error(call: CallRecord, failure: replies.Failure, storage: Storage, limit: 
             f"With on_restart: rerun, a plan gets up to {on_agent.MAX_STARTS} starts before its deadline.",
             details=_details(call),
         )
-    reason = failure.message[:_QUOTED_CHARACTERS].rstrip(".")
+    if failure.error_code == on_agent.STOPPED:
+        reason = "it did not end within its timeout, and was stopped"
+        output = {stream: failure.field(stream) for stream in ("stdout", "stderr")}
+        known = _failure_details(
+            call, replies.Failure(failure.error_code, reason, output), storage, limit, mask
+        )
+        return AgentTimeout(
+            f"The plan failed on agent {call.agent}: {reason}.",
+            details=_details(call, outcome="stopped", **known),
+        )
+    reason = cutting.keep_start(failure.message, _QUOTED_CHARACTERS, mask).rstrip(".")
     if failure.error_code == on_agent.TOO_LARGE:
         return LimitExceeded(f"Agent {call.agent} ran the plan, but {reason}.", details=_details(call))
     if isinstance(exit_code := failure.field("exitCode"), int):
         said = failure.field("stderr") or failure.field("stdout") or "no output"
-        reason += f" {exit_code}: {str(said)[-_QUOTED_CHARACTERS:]}"
-    details = _details(call, **_failure_details(call, failure, storage, limit))
+        reason += f" {exit_code}: {cutting.keep_end(str(said), _QUOTED_CHARACTERS, mask)}"
+    details = _details(call, **_failure_details(call, failure, storage, limit, mask))
     return ExecutionFailed(f"The plan failed on agent {call.agent}: {reason}", details=details)
 
 
 def _failure_details(
-    call: CallRecord, failure: replies.Failure, storage: Storage, limit: int
+    call: CallRecord, failure: replies.Failure, storage: Storage, limit: int, mask: Mask
 ) -> dict[str, Any]:
     exit_code = failure.field("exitCode")
     codes = {"error_code": failure.error_code, "exit_code": exit_code if isinstance(exit_code, int) else None}
@@ -125,7 +153,7 @@ def _failure_details(
     if stored_size(whole) <= limit // 4:
         return whole
     kept = max(limit // 64, 1)
-    ends = {name: text and str(text)[-kept:] for name, text in texts.items()}
+    ends = {name: text and cutting.keep_end(str(text), kept, mask) for name, text in texts.items()}
     return {**codes, **ends, "info": None, "location": storage.save_output(call, whole)}
 
 

@@ -1,6 +1,7 @@
 """Makes, lists and removes a project's agents. An agent exists as long as its broker user does."""
 
 import secrets
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -78,10 +79,15 @@ def remove(cloud: Cloud, agent: str) -> bool:
 
 def list_agents(cloud: Cloud) -> list[dict[str, Any]]:
     Storage(cloud.swift).prove_right_to_write()
-    project_id = cloud.project_id
+    names = agent_names(cloud.project_id)
+    connected = find_connected(cloud.project_id, names)
+    return [{"name": name, "connected": name in connected} for name in names]
+
+
+def find_connected(project_id: str, agents: Collection[str]) -> set[str]:
     with broker.connect() as link:
-        queues = {name: link.inspect(address_of(project_id, name).plans) for name in agent_names(project_id)}
-    return [{"name": name, "connected": bool(queue and queue.consumers)} for name, queue in queues.items()]
+        queues = {agent: link.inspect(address_of(project_id, agent).plans) for agent in agents}
+    return {agent for agent, queue in queues.items() if queue and queue.consumers}
 
 
 def ensure_queues(link: Link, project_id: str, address: Address) -> tuple[QueueState, bool]:

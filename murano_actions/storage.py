@@ -10,6 +10,7 @@ from swiftclient.exceptions import ClientException
 
 from murano_actions.broker.addresses import NAME_PATTERN
 from overcloud_pack.agent_interface.agent_work import Attempt
+from overcloud_pack.agent_interface.fleet import UserData
 from overcloud_pack.errors import InvalidFile, UnsupportedFormat
 from overcloud_pack.services.swift import Swift
 
@@ -107,6 +108,10 @@ class Storage:
 
     def save_agent_file(self, agent: str, name: str, content: str) -> str:
         return self._put(f"agents/{agent}/{name}", content.encode())
+
+    def user_data(self, agent: str) -> UserData | None:
+        content = self._get(name := f"agents/{agent}/user-data")
+        return UserData(self._swift.reference(CONTAINER, name), content.decode()) if content else None
 
     def delete_agent(self, agent: str) -> None:
         # By name, since a listing may lag.

@@ -1,26 +1,30 @@
 """Runs inside murano-agent 12.0.0, around the Body of every format 2 plan that the pack sends.
 
-It makes a plan run once and not after its deadline, and works around the agent's defects. This file
-travels as text, so it may use only Python 3.6 and what the agent itself has installed.
+It makes a plan run once, alone and not after its deadline, and works around the agent's defects. This
+file travels as text, so it may use only Python 3.6 and what the agent itself has installed.
 """
 
 import base64
 import contextlib
+import fcntl
 import functools
 import json
 import os
 import re
+import signal
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, List, Optional, Tuple  # noqa: UP035
+from urllib.parse import unquote
 
 # ruff: noqa: UP006, UP045
 # mypy: disable-error-code=import-untyped
 
 # ErrorCodes that the agent does not use itself.
-TOO_LATE, RESTARTED, TOO_LARGE = 90, 91, 92
+TOO_LATE, RESTARTED, TOO_LARGE, STOPPED, LAPSED = 90, 91, 92, 93, 94
 
 # A plan that kills its agent must not do so for ever.
 MAX_STARTS = 3
@@ -28,6 +32,10 @@ MAX_STARTS = 3
 MAX_REPLY_BYTES = 15 * 2**20
 JOURNAL_SECONDS = 24 * 3600
 REBOOT_SECONDS = 600
+# Most plans have ended by then, and so never pay for starting the keeper's Python.
+KEEPER_DELAY_SECONDS = 2
+# By then the keeper has killed a step's processes.
+LAST_RESORT_SECONDS = 7
 
 Json = Dict[str, Any]
 
@@ -38,13 +46,17 @@ def run(order: Json, scope: Json) -> Any:
     from oslo_config import cfg
 
     storage = Path(cfg.CONF.storage)
-    outcome = _outcome_once(order, scope, storage)
+    with (storage / "running.lock").open("w") as lock:
+        # The keeper of a plan whose agent died holds this until it has ended that plan's processes.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        outcome = _outcome_once(order, scope, storage, lock.fileno())
+        fcntl.flock(lock, fcntl.LOCK_UN)
     if "error" in outcome:
         raise AgentException(*outcome["error"])
     return outcome["result"]
 
 
-def _outcome_once(order: Json, scope: Json, storage: Path) -> Json:
+def _outcome_once(order: Json, scope: Json, storage: Path, lock: int) -> Json:
     """A journal entry, made before the plan starts, tells a repeat or a restart from a new plan."""
     journal, name = _journal(storage), f"{order['call_id']}.json"
     # Two executors may give one call different deadlines, and it must still run once.
@@ -56,11 +68,17 @@ def _outcome_once(order: Json, scope: Json, storage: Path) -> Json:
         late = time.time() > order["deadline"]
         if noted["starts"] and (late or not order["rerun"] or noted["starts"] >= MAX_STARTS):
             return _error(RESTARTED, "The agent was restarted", {"starts": noted["starts"]})
+        if order["lease"] and not _use_lease(order["lease"], storage / "last-lease"):
+            return _error(LAPSED, "The leave to start had lapsed", {"clock": time.time()})
         if late:
             return _error(TOO_LATE, "The deadline had passed", {"clock": time.time()})
         _note(entry, {"starts": noted["starts"] + 1})
-        scope = dict(scope, __deadline__=order["deadline"], __repeated__=noted["starts"] > 0)
-        noted = _execute(order["body"], scope, storage)
+        with _Keeper(order, lock) as keeper:
+            scope = dict(scope, __keeper__=keeper, __repeated__=noted["starts"] > 0)
+            noted = _execute(order["body"], scope, storage)
+            if keeper.is_overdue():
+                output = noted["error"][2] if "error" in noted else noted["result"]
+                noted = _error(STOPPED, "The plan was stopped at its deadline", output)
         if order["reboots"] and "error" not in noted:
             _note(entry, dict(noted, starts=1))
             # The agent is stopped during this wait, and answers when it is back.
@@ -70,6 +88,19 @@ def _outcome_once(order: Json, scope: Json, storage: Path) -> Json:
     if entry.stat().st_size > MAX_REPLY_BYTES:
         return _error(TOO_LARGE, f"its outcome is over {MAX_REPLY_BYTES} bytes, and was left in {entry}")
     return noted
+
+
+def _use_lease(lease: List[float], last: Path) -> bool:
+    """A step starts only just after its sender was allowed to send it, and never after a newer one."""
+    given, ends = lease
+    now, newest = time.time(), 0.0
+    with contextlib.suppress(OSError, ValueError):
+        newest = float(last.read_text())
+    # A time in the future shows that this clock is slow, or was set back.
+    if not given - 1 <= now <= ends or given < newest <= now + 1:
+        return False
+    last.write_text(repr(given))
+    return True
 
 
 def _journal(storage: Path) -> Path:
@@ -97,6 +128,101 @@ def _error(code: int, message: str, details: Any = None) -> Json:
     return {"error": [code, message, details]}
 
 
+class _Keeper:
+    """Gives each process that the plan starts a session of its own, and has on_agent_keeper.py watch them."""
+
+    def __init__(self, order: Json, lock: int) -> None:
+        self._order, self._lock = order, lock
+        self._left = order["deadline"] - time.time() if order["lease"] else None
+        self._end = None if self._left is None else time.monotonic() + self._left
+        self._cleanup = contextlib.ExitStack()
+
+    def __enter__(self) -> "_Keeper":
+        global _keeper
+        _keeper = self
+        # With the reading end open here too, no write fails if something has killed the keeper.
+        reading, self._pipe = os.pipe()
+        self._cleanup.callback(os.close, reading)
+        order = dict(_find_broker(), call_id=self._order["call_id"], end=self._end, agent_pid=os.getpid())
+        delay = KEEPER_DELAY_SECONDS if self._left is None else min(KEEPER_DELAY_SECONDS, int(self._left))
+        self._process = subprocess.Popen(
+            [
+                "/bin/sh",
+                "-c",
+                f'sleep {delay}; exec "$0" -c "import os; exec(os.environ[\'KEEPER\'])"',
+                sys.executable,
+            ],
+            env=dict(os.environ, KEEPER=self._order["keeper"], KEEPER_ORDER=json.dumps(order)),
+            cwd="/",
+            stdin=reading,
+            pass_fds=[self._lock],
+            start_new_session=True,
+        )
+        self._cleanup.enter_context(_starting_processes_as(_KeptProcess))
+        if self._left is not None and "eventlet" in sys.modules:
+            # For a Body that waits in Python itself.
+            timer = sys.modules["eventlet"].Timeout(self._left + LAST_RESORT_SECONDS, _Overdue())
+            self._cleanup.callback(timer.cancel)
+        return self
+
+    def __exit__(self, interruption: Any, *_: Any) -> None:
+        self._cleanup.close()
+        if not (interruption or self.is_overdue()):
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        os.close(self._pipe)
+        # Popen.wait would sleep for 10 ms under eventlet.
+        while self._process.poll() is None:
+            time.sleep(0.001)
+
+    def is_overdue(self, by: float = 0) -> bool:
+        return self._end is not None and time.monotonic() >= self._end + by
+
+    def tell(self, news: Any) -> None:
+        os.write(self._pipe, json.dumps(news).encode() + b"\n")
+
+
+_keeper: _Keeper
+
+
+class _Overdue(BaseException):
+    pass
+
+
+def _find_broker() -> Json:
+    """An agent that Murano set up has no exchange. Others read its result queue, so it sends no pulses."""
+    from oslo_config import cfg
+
+    own = getattr(cfg.CONF, "rabbitmq", None)
+    if not (own and own.result_exchange):
+        return {"broker": None}
+    tls = {"ca_certs": own.ca_certs.strip() or None, "cert_reqs": 0 if own.insecure else 2}
+    login = {"userid": own.login, "password": own.password, "virtual_host": own.virtual_host}
+    broker = {name: unquote(value) for name, value in login.items()}
+    return {
+        "broker": dict(broker, host=f"{own.host}:{own.port}", ssl=own.ssl and tls),
+        "exchange": own.result_exchange,
+    }
+
+
+class _KeptProcess(subprocess.Popen):  # type: ignore[type-arg]
+    def __init__(self, *args: Any, **options: Any) -> None:
+        if _keeper.is_overdue():
+            raise TimeoutError("the step's time is up")
+        prepare = options.get("preexec_fn")
+
+        def announce() -> None:
+            """In the child, so that the keeper knows of it however soon the agent dies."""
+            if prepare:
+                prepare()
+            with contextlib.suppress(PermissionError):
+                os.setsid()
+            _keeper.tell(os.getpid())
+
+        options["preexec_fn"] = announce
+        super().__init__(*args, **options)
+
+
 def _execute(body: str, scope: Json, storage: Path) -> Json:
     from muranoagent.exceptions import AgentException
     from muranoagent.execution_plan_runner import ExecutionPlanRunner
@@ -114,7 +240,7 @@ def _execute(body: str, scope: Json, storage: Path) -> Json:
         return {"result": json.loads(json.dumps(scope["__execution_plan_result"]))}
     except AgentException as error:
         return _error(error.error_code, str(error), error.additional_data)
-    except Exception as error:
+    except (Exception, _Overdue) as error:
         return _error(1, f"{type(error).__name__}: {error}")
     except SystemExit as error:
         if type(error) is not SystemExit:
@@ -178,7 +304,7 @@ def _fetch(url: str, folder: Path) -> None:
             file.writelines(reply.iter_content(2**16))
 
 
-class _LenientProcess(subprocess.Popen):  # type: ignore[type-arg]
+class _LenientProcess(_KeptProcess):
     """Output that is not UTF-8 would fail the plan after its script had run."""
 
     def __init__(self, command: Any, **options: Any) -> None:
@@ -195,7 +321,7 @@ class _LenientProcess(subprocess.Popen):  # type: ignore[type-arg]
 
 def _run_script(script: Any, run_it: Callable[..., Any], function: Any, *args: Any, **kwargs: Any) -> Any:
     info = script._script_info
-    with _lenient_processes():
+    with _starting_processes_as(_LenientProcess):
         if info["Type"] == "Application":
             return run_it(function, *args, **kwargs)
         # Chef and Puppet runs leave their settings in the current folder, where the next would find them.
@@ -206,9 +332,9 @@ def _run_script(script: Any, run_it: Callable[..., Any], function: Any, *args: A
 
 
 @contextlib.contextmanager
-def _lenient_processes() -> Iterator[None]:
+def _starting_processes_as(kind: Any) -> Iterator[None]:
     original = subprocess.Popen
-    vars(subprocess)["Popen"] = _LenientProcess
+    vars(subprocess)["Popen"] = kind
     try:
         yield
     finally:

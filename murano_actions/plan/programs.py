@@ -2,7 +2,6 @@
 
 import base64
 import json
-from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -13,20 +12,41 @@ from overcloud_pack.agent_interface.agent_work import File, Program
 
 # Linux refuses to start a process with a longer variable.
 _MOST_VARIABLE_BYTES = 130_000
+# Ansible loads what is in this folder beside a playbook.
+_CALLBACK = "callback_plugins/overcloud_pack_step.py"
 
 
-def plan(program: Program, parameters: Mapping[str, Any]) -> Plan:
-    is_playbook = program.kind == "playbook"
-    order = {
+def plan(program: Program, agent: str) -> Plan:
+    parameters, files = program.parameters[agent], dict(program.files)
+    order: dict[str, Any] = {
         "kind": program.kind,
         "entry": program.entry,
-        "files": {path: base64.b64encode(content).decode() for path, content in program.files.items()},
-        "role": program.role,
         "output_bytes": program.output_bytes,
-        "environment": {} if is_playbook else {name: _text(name, each) for name, each in parameters.items()},
-        "variables": _not_templated(dict(parameters)) if is_playbook else {},
     }
+    if program.kind == "playbook":
+        files[_CALLBACK] = sending.read_source("on_agent_ansible.py").encode()
+        order |= _describe_playbook(program, agent)
+    else:
+        order["environment"] = {name: _text(name, value) for name, value in parameters.items()}
+    order["files"] = {path: base64.b64encode(content).decode() for path, content in files.items()}
     return {**sending.PROBE, "Body": sending.body_that_runs("on_agent_program.py", order)}
+
+
+def _describe_playbook(program: Program, agent: str) -> dict[str, Any]:
+    host = program.hosts.get(agent, "localhost")
+    groups = {group: dict(hosts) for group, hosts in program.inventory.items()}
+    for hosts in [hosts for hosts in groups.values() if host in hosts] or [
+        groups.setdefault(program.role or "all", {})
+    ]:
+        hosts[host] = {**hosts.get(host, {}), "ansible_connection": "local"}
+    return {
+        "name": program.name or program.entry,
+        "host": host,
+        "inventory": {group: {"hosts": hosts} for group, hosts in groups.items()},
+        "variables": _not_templated(dict(program.parameters[agent])),
+        # Without an inventory, a play for another role would look like a mistake.
+        "environment": {"ANSIBLE_HOST_PATTERN_MISMATCH": "error"} if program.inventory else {},
+    }
 
 
 def plan_file(file: File) -> Plan:

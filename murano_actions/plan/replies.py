@@ -2,8 +2,12 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
+from murano_actions.plan import on_agent
+from overcloud_pack.agent_interface.agent_work import Lines
 from overcloud_pack.framework.storable import as_json
 from overcloud_pack.values import deeper_than
 
@@ -29,6 +33,16 @@ class Failure:
         return self.info.get(name) if isinstance(self.info, dict) else None
 
 
+class _Tail(BaseModel):
+    first: NonNegativeInt
+    lines: list[str]
+
+
+class _Pulse(BaseModel):
+    Pulse: str
+    Output: dict[Literal["stdout", "stderr"], _Tail]
+
+
 def decode(body: bytes) -> dict[str, Any] | None:
     try:
         # Mistral cannot store NaN or Infinity.
@@ -41,6 +55,28 @@ def decode(body: bytes) -> dict[str, Any] | None:
 def source_of(body: bytes, message_id: str | None) -> str:
     """The id of the call that the reply answers."""
     return str((decode(body) or {}).get("SourceID") or message_id)
+
+
+def find_lapse(body: bytes) -> float | None:
+    """The server's time, if it refused a copy whose lease was over. A later copy may still start."""
+    if b'"ErrorCode": %d' % on_agent.LAPSED not in body:
+        return None
+    outcome = outcome_of(body)
+    clock = (
+        outcome.field("clock")
+        if isinstance(outcome, Failure) and outcome.error_code == on_agent.LAPSED
+        else None
+    )
+    return float(clock) if isinstance(clock, int | float) and 0 <= clock < 2**40 else None
+
+
+def read_pulse(body: bytes) -> tuple[str, list[Lines]]:
+    """The id of the call that the server is running, and its latest output."""
+    try:
+        pulse = _Pulse.model_validate_json(body)
+    except ValidationError:
+        return "", []
+    return pulse.Pulse, [Lines(stream, tail.first, tail.lines) for stream, tail in pulse.Output.items()]
 
 
 def outcome_of(body: bytes) -> Success | Failure:

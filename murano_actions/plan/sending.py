@@ -30,13 +30,22 @@ IDENTIFY: Plan = {**PROBE, "Body": _IDENTIFY}
 _REPLACED_KEYS = ("ID", "Stamp", "ReplyTo", "_timestamp")
 
 
-def guarded(plan: Plan, call_id: str, deadline: float, on_restart: OnRestart, reboots: bool = False) -> str:
+def guarded(
+    plan: Plan,
+    call_id: str,
+    deadline: float,
+    on_restart: OnRestart,
+    reboots: bool = False,
+    lease: tuple[float, float] | None = None,
+) -> str:
     """A format 2 plan, safe to send any number of times.
 
     It has no Stamp, since the agent drops a stamped plan in silence after a restart or a later stamp.
+    With a `lease` it starts only between those two times, and is stopped at its deadline.
     """
     order = {"call_id": call_id, "deadline": deadline, "rerun": on_restart == "rerun", "body": plan["Body"]}
-    body = body_that_runs("on_agent.py", {**order, "reboots": reboots})
+    order |= {"reboots": reboots, "lease": lease, "keeper": read_source("on_agent_keeper.py")}
+    body = body_that_runs("on_agent.py", order)
     scripts = {
         name: {**script, "Files": script.get("Files") or [], "Options": script.get("Options") or {}}
         for name, script in plan["Scripts"].items()
@@ -51,7 +60,7 @@ def body_that_runs(file: str, order: dict[str, Any]) -> str:
     return (
         "import builtins, json\n"
         "guard = {}\n"
-        f"builtins.exec({_source(file)!a}, guard)\n"
+        f"builtins.exec({read_source(file)!a}, guard)\n"
         f"return guard['run'](json.loads({json.dumps(order)!a}), builtins.globals())\n"
     )
 
@@ -69,5 +78,5 @@ def _message(plan: Plan, **changes: object) -> str:
 
 
 @cache
-def _source(file: str) -> str:
+def read_source(file: str) -> str:
     return (resources.files(__package__) / file).read_text()

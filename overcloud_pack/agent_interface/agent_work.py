@@ -32,7 +32,7 @@ class Attempt(BaseModel):
     send_at: float = 0
     """When to send the next try, or this one again."""
     agent_seen: bool = False
-    """Whether this try may have reached the agent."""
+    """Whether the work may have reached the agent."""
     heard_at: float | None = None
     """When this try began, or the agent last showed that it lives."""
     clock_offset: float = 0
@@ -73,6 +73,8 @@ class Program:
     """For a playbook: each group's hosts, with their variables."""
     hosts: Mapping[str, str] = field(default_factory=dict)
     """Each agent's name in `inventory`. A playbook runs on that host alone."""
+    name: str = ""
+    """Tells playbooks apart, such as by their paths. A server keeps the handlers that each one still owes."""
 
 
 @dataclass(frozen=True)
@@ -124,5 +126,7 @@ class Job:
     max_result_bytes: int = 100_000
     known_agents: Collection[str] = ()
     """Those that have answered before, and so count as dead after `SILENT_SECONDS` without a sign of life."""
-    mask: Callable[[str], str] = str
-    """Hides secrets, so that no output is cut in the middle of one. Results are not masked."""
+    mask: Callable[[str], str] | None = None
+    """Hides secrets, so that no cut splits one. Without it, cuts fall between lines. Results stay clear."""
+    max_failures: int | None = None
+    """Once more attempts than this have failed, those that wait are left waiting."""

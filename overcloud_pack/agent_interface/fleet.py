@@ -41,12 +41,20 @@ class Fleet(Protocol):
 
     def provision(self, agents: Collection[str]) -> dict[str, UserData]: ...
 
+    def stored_user_data(self, agents: Collection[str]) -> dict[str, UserData]:
+        """What provisioning last wrote, for those that have any."""
+
+    def connected(self, agents: Collection[str]) -> Collection[str]:
+        """Those that are on their queues now. One that is deep in a long plan may not be."""
+
     def deprovision(self, agents: Collection[str]) -> None: ...
 
     def advance(self, work: Work, job: Job, attempts: Mapping[str, Attempt], part: Slice) -> None:
         """Send and listen until no attempt is open, the slice ends, or nothing more may be sent."""
 
-    def collect_late(self, attempts: Collection[tuple[str, Attempt]]) -> None:
+    def collect_late(
+        self, attempts: Collection[tuple[str, Attempt]], mask: Callable[[str], str] | None = None
+    ) -> None:
         """Close those of these abandoned attempts, each with its agent, that have a reply by now."""
 
 

@@ -13,7 +13,7 @@ from overcloud_pack.client.transfer import download
 from overcloud_pack.sandbox.control import Sandbox
 from overcloud_pack.sandbox.rows import AGENT_PREFIX, Process, script
 from overcloud_pack.sandbox.state import SandboxError
-from overcloud_pack.sandbox.supervisor import Supervisor
+from overcloud_pack.sandbox.supervisor import FAMILY, Supervisor
 
 
 class Agent:
@@ -67,6 +67,7 @@ class Agent:
             files={"agent.conf": config, "local.conf": local},
             env={
                 "PATH": os.pathsep.join(path),
+                FAMILY: str(self.folder),
                 "PYTHONWARNINGS": "ignore",
                 "SANDBOX_PUPPET": shutil.which("puppet") or "",
             },

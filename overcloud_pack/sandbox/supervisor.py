@@ -29,6 +29,7 @@ LOG_LINES_SHOWN = 20
 OPEN_FILES = 16_384
 # Settings meant for the user's own clients and servers.
 FOREIGN_VARIABLES = ("OS_", "PG", "RABBITMQ_", "ERL_", "MISTRAL_", "DJANGO_")
+FAMILY = "SANDBOX_FAMILY"
 
 
 class Record(BaseModel):
@@ -37,6 +38,8 @@ class Record(BaseModel):
     fingerprint: str
     stop_signal: int
     needs: list[str]
+    family: str | None = None
+    """What it and all its descendants have in the variable `FAMILY`, even those in other sessions."""
 
     def process(self) -> psutil.Process | None:
         """The process that we started, never a later one with its id."""
@@ -155,6 +158,7 @@ class Supervisor:
             fingerprint=row.fingerprint,
             stop_signal=row.stop_signal if isinstance(row, Process) else signal.SIGTERM,
             needs=list(row.needs),
+            family=row.env.get(FAMILY),
         )
         self._records.mkdir(exist_ok=True)
         draft = self._records / f"{row.name}.new"
@@ -228,6 +232,10 @@ def _end(record: Record) -> None:
         _wait_for_exit(record)
         _signal_group(record.pid, signal.SIGKILL)
         _wait_for_exit(record)
+    for descendant in psutil.process_iter() if record.family else ():
+        with contextlib.suppress(psutil.Error):
+            if descendant.environ().get(FAMILY) == record.family:
+                descendant.kill()
 
 
 def _wait_for_exit(record: Record) -> None:

@@ -4,9 +4,10 @@ import json
 import os
 import time
 from collections import defaultdict, deque
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+import time_machine
 from muranoagent import bunch
 from muranoagent.execution_plan_runner import ExecutionPlanRunner
 from muranoagent.execution_result import ExecutionResult
@@ -16,15 +17,19 @@ from oslo_config import cfg
 from murano_actions.broker import link, users
 from murano_actions.broker.link import Delivery, QueueState
 from murano_actions.errors import BrokerUnavailable
+from murano_actions.plan.on_agent_keeper import PULSE_ID
 
 
 class MemoryBroker:
-    """Every server is up, but for those in `down`. Those in `busy` take a plan and hold it until `wake`."""
+    """Every server is up, but for those in `down`. Those in `busy` take a plan and hold it until `wake`.
+
+    `clocks` has the seconds by which a server's clock is ahead.
+    """
 
     def __init__(self, folder, monkeypatch):
         self.folder, self.users, self.queues = Path(folder), set(), {}
         self.down, self.busy, self.unreachable = set(), set(), False
-        self.sent = []
+        self.sent, self.clocks = [], {}
         self._held, self._addresses, self._unacknowledged = defaultdict(list), {}, {}
         monkeypatch.setattr(link, "connect", self._connect)
         monkeypatch.setattr(users, "put", lambda user, *_: self.users.add(user))
@@ -47,6 +52,11 @@ class MemoryBroker:
         for plan in plans:
             self._run(address, plan)
 
+    def pulse(self, agent, call_id, **output):
+        """As the keeper of a running plan does."""
+        body = json.dumps({"Pulse": call_id, "Output": output}).encode()
+        self.queues[self._addresses[agent].results].append(Delivery(body, PULSE_ID, id(body)))
+
     def _delete_user(self, user):
         existed = user in self.users
         self.users.discard(user)
@@ -67,8 +77,10 @@ class MemoryBroker:
     def _run(self, address, message):
         plan, before = bunch.Bunch(json.loads(message)), Path.cwd()
         cfg.CONF.set_override("storage", str(self.disk(address.agent)))
+        ahead = self.clocks.get(address.agent)
+        clock = time_machine.travel(time.time() + ahead) if ahead else nullcontext()
         try:
-            with ExecutionPlanRunner(plan) as runner:
+            with clock, ExecutionPlanRunner(plan) as runner:
                 reply = ExecutionResult.from_result(runner.run(), plan)
         except Exception as error:
             reply = ExecutionResult.from_error(error, plan)

@@ -2,6 +2,7 @@ import ast
 import copy
 import json
 import random
+import sys
 from pathlib import Path
 
 import pytest
@@ -97,7 +98,14 @@ def test_a_message_that_the_broker_might_drop_is_refused():
         sending.guarded(PLAN | {"Parameters": {"x": "x" * checks.MAX_PLAN_BYTES}}, "id", 0, "fail")
 
 
-def test_the_guard_needs_nothing_that_a_server_lacks():
-    tree = ast.parse(Path(on_agent.__file__).read_text(), feature_version=(3, 6))
-    imported = {node.module.partition(".")[0] for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    assert imported == {"muranoagent", "oslo_config", "pathlib", "typing"}
+@pytest.mark.parametrize(
+    "path", Path(on_agent.__file__).parent.glob("on_agent*.py"), ids=lambda path: path.name
+)
+def test_what_runs_on_a_server_needs_nothing_that_it_lacks(path):
+    nodes = list(ast.walk(ast.parse(path.read_text(), feature_version=(3, 6))))
+    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    foreign = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
+    assert foreign <= (
+        {"ansible"} if "ansible" in path.name else {"amqp", "muranoagent", "oslo_config", "requests"}
+    )

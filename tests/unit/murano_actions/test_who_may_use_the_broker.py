@@ -56,6 +56,7 @@ def test_nor_through_a_plan(lab, monkeypatch):
     fleet, attempt = fleet_of(refusing_writes(lab.project).cloud), Attempt(call_id="0" * 32)
     for use in (
         fleet.agents,
+        lambda: fleet.connected(["web"]),
         lambda: fleet.provision(["web"]),
         lambda: fleet.deprovision(["web"]),
         lambda: fleet.advance(Probe(), Job(), {"web": attempt}, Slice(0, lambda: None, lambda: True)),

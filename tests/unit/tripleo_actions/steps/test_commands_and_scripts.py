@@ -53,7 +53,7 @@ def test_long_output_keeps_its_end(lab):
 
 def test_a_command_is_ended_at_its_deadline(lab):
     error = lab.write({"name": "a", "role": "Seed", "command": "exec sleep 600", "agent_timeout": 1}).deploy()
-    assert error["details"]["exit_code"] == -15
+    assert error["details"]["outcome"] == "stopped"
 
 
 def test_a_step_that_should_reboot_its_server_fails_if_it_does_not(lab):
