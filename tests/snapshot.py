@@ -24,6 +24,8 @@ def _command_line():
         for position, argument in enumerate(arguments, 1):
             yield f"{owner} > argument {position}", REQUIRED if argument.required else None
         for option in (each for each in context.command.params if each not in arguments):
+            if option.hidden and not option.expose_value:
+                continue  # Only an error.
             default = option.default if not option.is_flag and isinstance(option.default, str | int) else None
             for flag in (*option.opts, *option.secondary_opts):
                 yield f"{owner} > flag {flag}", REQUIRED if option.required else default

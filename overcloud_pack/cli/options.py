@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from overcloud_pack.cli.common import connect
+from overcloud_pack.cli.foreign_flags import explain_foreign_flags
 
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -19,6 +20,7 @@ Command = Callable[..., None]
 def site_options(command: Command) -> Command:
     """The flags that name a site's files and values. The command gets them as one ``flags``."""
 
+    @explain_foreign_flags
     @click.option("-t", "--template", metavar="FILE", type=click.Path(), help="The root template.")
     @click.option("-r", "--roles-file", metavar="FILE", type=click.Path(), help="The roles.")
     @click.option("-n", "--networks-file", metavar="FILE", type=click.Path(), help="The networks.")

@@ -1,7 +1,6 @@
 """The template, environment and files that Heat is sent for one state of a plan."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,7 +17,6 @@ from tripleo_actions.plan.templates import Reference
 
 _VERSION_KEYS = {"heat_template_version", "HeatTemplateFormatVersion", "AWSTemplateFormatVersion"}
 _REGISTRY = "resource_registry"
-_DOCKER_IMAGE = re.compile(r"Docker(.*Image)")
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,8 @@ class Request:
     environment: dict[str, Any]
     files: dict[str, str]
     warnings: tuple[Problem, ...] = ()
+    is_plain: bool = False
+    """Whether names such as DeployIdentifier are the user's own, like any other."""
 
     @property
     def values(self) -> dict[str, Any]:
@@ -60,10 +60,10 @@ def build(plan: Plan, storage_url: str) -> Request:
     references = [mapped[target] for target in _strings(registry) if target in mapped]
     files = linker.gather([Reference(root, PLAN_ENVIRONMENT, root, is_template=True), *references], registry)
     template = json.loads(files.pop(linker.url(root)))
-    request = Request(template, merged, files, tuple(linker.warnings))
-    return (
-        _drop_ignored_values(request, plan) if rules.is_plain(plan) else _add_tripleos_values(request, plan)
-    )
+    request = Request(template, merged, files, tuple(linker.warnings), rules.is_plain(plan))
+    if request.is_plain:
+        return _drop_ignored_values(request, plan)
+    return request.with_defaults(layers.tripleos_additions(plan, merged.get(layers.DEFAULTS, {})))
 
 
 def _drop_ignored_values(request: Request, plan: Plan) -> Request:
@@ -87,16 +87,6 @@ def _drop_ignored_values(request: Request, plan: Plan) -> Request:
             ]
         sections[section] = values
     return replace(request, environment=request.environment | sections, warnings=tuple(warnings))
-
-
-def _add_tripleos_values(request: Request, plan: Plan) -> Request:
-    defaults = request.environment.get("parameter_defaults", {})
-    renamed = {
-        f"Container{match[1]}": value
-        for name, value in defaults.items()
-        if (match := _DOCKER_IMAGE.fullmatch(str(name))) and f"Container{match[1]}" not in defaults
-    }
-    return request.with_defaults({**renamed, "RootStackName": layers.root_stack_name(plan)})
 
 
 def template_in(text: str | None) -> dict[str, Any] | None:

@@ -9,7 +9,7 @@ from cachetools import LRUCache, cached
 
 from overcloud_pack.errors import PackError
 from overcloud_pack.values import differing
-from tripleo_actions.plan import environment, layers, networks, passwords, roles
+from tripleo_actions.plan import environment, layers, networks, passwords, policy, roles, rules
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.plan.template_parameters import read_defaults
@@ -21,12 +21,17 @@ MOST_LISTED = 500
 def diff(before: Plan, after: Plan) -> dict[str, Any]:
     """Only what differs is present, so equal plans give an empty map. Secrets are masked."""
     secrets = Secrets(before, after)
+    switches = all(map(environment.load_if_valid, (before, after))) and rules.of(before) != rules.of(after)
     parts: dict[str, Callable[[], Any]] = {
+        "rules": lambda: {"old": rules.of(before), "new": rules.of(after)} if switches else {},
+        "policy": lambda: _policy(before, after),
         "roles": lambda: _named_lists(before, after, ROLES_DATA, roles.load, secrets),
         "networks": lambda: _named_lists(before, after, NETWORK_DATA, networks.load, secrets),
         "environments": lambda: _environments(before, after),
-        "parameters": lambda: _parameters(before, after, secrets),
-        "resource_registry": lambda: _maps(_registry(before), _registry(after), Secrets()),
+        "parameters": lambda: _parameters(before, after, secrets, switches),
+        "resource_registry": lambda: _maps(
+            _registry(before, switches), _registry(after, switches), Secrets()
+        ),
     }
     found = {}
     for name, compare in parts.items():
@@ -89,14 +94,27 @@ def _fields(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) ->
     }
 
 
-def _parameters(before: Plan, after: Plan, secrets: Secrets) -> dict[str, Any]:
-    """Every plan gets all of TripleO's passwords. Those that no template mentions would only be noise."""
-    old, new = _values(before), _values(after)
-    unused = {*passwords.NAMES} & environment.load(after).passwords.keys() - old.keys() if after else set()
+def _policy(before: Plan, after: Plan) -> dict[str, Any]:
+    old, new = ((policy.load(plan) if plan else policy.Policy()).model_dump() for plan in (before, after))
+    return _maps(old, new, Secrets())
+
+
+def _parameters(before: Plan, after: Plan, secrets: Secrets, switches: bool) -> dict[str, Any]:
+    """A TripleO plan gets all its passwords. Those that no template mentions would only be noise."""
+    old, new = _values(before, switches), _values(after, switches)
+    generated = (
+        rules.generated_passwords(plan).keys() & environment.load(plan).passwords
+        for plan in (before, after)
+        if plan
+    )
+    unused = set().union(*generated) & (old.keys() ^ new.keys() if switches else new.keys() - old.keys())
     for path in after:
         if unused:
             unused -= _passwords_mentioned(after, path)
-    found = _maps(old, {name: value for name, value in new.items() if name not in unused}, secrets)
+    old, new = (
+        {name: value for name, value in values.items() if name not in unused} for values in (old, new)
+    )
+    found = _maps(old, new, secrets)
     # A value that comes takes the place of the root template's default, and one that goes leaves it.
     defaults = {
         name: default
@@ -115,11 +133,23 @@ def _passwords_mentioned(plan: Plan, path: str) -> frozenset[str]:
     return frozenset(name for name in passwords.NAMES if is_template and name.encode() in content)
 
 
-def _values(plan: Plan) -> dict[str, Any]:
-    return layers.values(plan) if plan else {}
+def _values(plan: Plan, switches: bool) -> dict[str, Any]:
+    """What TripleO's rules add counts only beside a plan that has other rules, and if a template takes it."""
+    values = layers.values(plan) if plan else {}
+    if not switches or rules.is_plain(plan):
+        return values
+    added = dict.fromkeys(rules.ADDED_NAMES, "(set by each deployment)") | layers.tripleos_additions(
+        plan, values
+    )
+    declared = layers.declared_types(plan, layers.layers(plan))
+    return values | {name: value for name, value in added.items() if name in declared}
 
 
-def _registry(plan: Plan) -> Mapping[str, Any]:
+def _registry(plan: Plan, switches: bool) -> Mapping[str, Any]:
+    if switches:
+        return dict(
+            layers.combine(plan, (layer.data for layer in layers.layers(plan))).get("resource_registry", {})
+        )
     return environment.load(plan).resource_registry if plan else {}
 
 

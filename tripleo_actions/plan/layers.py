@@ -1,5 +1,6 @@
 """The Heat environments of a plan, in the order in which they override one another."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +15,7 @@ from tripleo_actions.plan.parsed import document, parsed
 
 DEFAULTS, PARAMETERS = VALUE_SECTIONS = ("parameter_defaults", "parameters")
 EMPTY = (None, "")
+_DOCKER_IMAGE = re.compile(r"Docker(.*Image)")
 _MAP_SECTIONS = (*VALUE_SECTIONS, "resource_registry", strategies.SECTION)
 _SECTIONS = (*_MAP_SECTIONS, "encrypted_param_names", "event_sinks")
 
@@ -118,10 +120,15 @@ def value_sections(plan: Plan) -> dict[str, Any]:
     return result
 
 
-def root_stack_name(plan: Plan) -> Any:
-    """The plan's name, unless an environment gives another, as those of edge stacks do."""
+def tripleos_additions(plan: Plan, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Each image's later name, and RootStackName, which only the environments of edge stacks give."""
+    renamed = {
+        f"Container{match[1]}": value
+        for name, value in defaults.items()
+        if (match := _DOCKER_IMAGE.fullmatch(str(name))) and f"Container{match[1]}" not in defaults
+    }
     given = (layer.section(DEFAULTS).get("RootStackName") for layer in reversed(environments(plan)))
-    return next(filter(None, given), plan.name)
+    return {**renamed, "RootStackName": next(filter(None, given), plan.name)}
 
 
 def by_strategy(plan: Plan, given: list[Layer]) -> strategies.Merged:

@@ -10,6 +10,7 @@ _MOST_NAMED = 5
 _LONGEST_NAME = 200
 _LONGEST_WARNING = 300
 _SUBJECTS = {
+    "policy": "Policy",
     "roles": "Roles",
     "networks": "Networks",
     "environments": "Environments",

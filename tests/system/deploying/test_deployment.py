@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from tests.support.deploying import group_files
+from tests.support.files import TRIPLEO_RULES
 from tests.system.agents import wait_until
 from tests.system.cloud import Cloud
 from tests.system.plans import (
@@ -97,11 +98,7 @@ def test_the_stack_gets_exactly_the_named_revision(cloud):
     plan.set(Word="later")
     assert plan.deploy(revision=2)["outputs"] == {"word": "reviewed"}
     sent = cloud.heat.stacks.environment(cloud.heat.stacks.get(plan.name).identifier)["parameter_defaults"]
-    assert (sent["StackAction"], sent["RootStackName"], sent["DeployIdentifier"] > 0) == (
-        "CREATE",
-        plan.name,
-        True,
-    )
+    assert sent == {"Word": "reviewed"}
     assert "StackAction" not in plan.read("plan-environment.yaml").decode()
     plan.run(f"{PARAMETERS}.reset")
     assert plan.deploy()["outputs"] == {"word": "default"}
@@ -249,7 +246,8 @@ def test_a_new_plan_adopts_the_passwords_of_a_live_stack(cloud):
     )
     stack = settled(cloud, plan.name)
     cookie = cloud.heat.resources.get(stack.identifier, "RabbitCookie").attributes["value"]
-    assert {**live, "RabbitCookie": cookie}.items() <= plan.create(files).data()["passwords"].items()
+    stored = plan.create(files | TRIPLEO_RULES).data()["passwords"]
+    assert {**live, "RabbitCookie": cookie}.items() <= stored.items()
     assert "adopt_stack" in plan.fail(DEPLOY)["message"]
     takeover = plan.run(f"{DEPLOYMENT}.preview_plan")["preview_id"]
     assert plan.deploy(preview_id=takeover)["outputs"] == {"login": "admin:******"}

@@ -217,6 +217,24 @@ def test_a_wrong_flag_names_its_cause_and_makes_nothing(push, memory, tmp_path, 
     assert memory.run("tripleo.plan.list") == []
 
 
+@pytest.mark.parametrize("command", ["push", "preview", "deploy", "upgrade"])
+@pytest.mark.parametrize(
+    ("arguments", "way"),
+    [
+        (["--templates"], "as DIR"),
+        (["lab", "--templates", "/nowhere", "-e", "a.yaml"], "as DIR"),
+        (["--stack=lab"], "first argument"),
+        (["lab", "--answers-file", "a.yaml"], "with -e"),
+        (["lab", ".", "--environment-directory", "envs"], "with -e"),
+        (["lab", ".", "--parameter", "A=hunter2"], "--set KEY=VALUE"),
+    ],
+)
+def test_a_flag_of_the_other_clients_gets_the_way_to_say_it(cli, command, arguments, way):
+    said = cli(command, *arguments, status=2).stderr
+    assert way in said
+    assert "hunter2" not in said
+
+
 def test_a_users_own_names_stay_as_they_are_in_a_message(push, tmp_path):
     paths = ["scripts/repair_plan.sh", "allow_destroy", "run undeploy_plan first.txt"]
     write(tmp_path, {"main.yaml": HEAD + yaml.safe_dump({"outputs": [{"get_file": path} for path in paths]})})

@@ -63,5 +63,8 @@ def test_going_back_does_not_bring_a_weaker_policy(site):
 
 def test_an_empty_map_removes_it(site):
     assert "policy: {}" in site.push(group_files(), exact=True)["warnings"][0]["message"]
-    site.push(group_files(policy={}))
+    assert site.push(group_files(policy={}))["diff"]["policy"]["changed"] == {
+        "approval": {"old": "another_user", "new": "none"},
+        "protect": {"old": ["key"], "new": []},
+    }
     assert not policy(site)

@@ -29,9 +29,8 @@ class Explanations:
             replace(world, hides=secrets.is_secret) for world in (walk.old, self._new)
         )
         old, new = walk.old.request.values, self._new.request.values
-        changed = [
-            name for name in differing(old, new) if name not in PER_DEPLOYMENT and old.get(name) != MASK
-        ]
+        added = () if self._new.request.is_plain else PER_DEPLOYMENT
+        changed = [name for name in differing(old, new) if name not in added and old.get(name) != MASK]
         # A property follows a parameter if it would differ with that parameter's old value.
         self._undone = {
             name: replace(self._new, request=_with_value(self._new.request, name, old.get(name)))

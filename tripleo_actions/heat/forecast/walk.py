@@ -37,7 +37,8 @@ class Walk:
         self._live, self._imagined, self._real, self._to_replace = live, imagined, real, to_replace
         self.old = Definitions(sent, live)
         earlier = sent.environment.get("parameter_defaults") or {}
-        steady = request.with_defaults({name: earlier[name] for name in PER_DEPLOYMENT if name in earlier})
+        added = () if request.is_plain else PER_DEPLOYMENT
+        steady = request.with_defaults({name: earlier[name] for name in added if name in earlier})
         self.verdicts = Verdicts(self.old, request, self._chain_types, real, to_replace)
         self._wiring = Verdicts(self.old, steady, self._chain_types, real, to_replace, quick=True)
         self._new = Definitions(request, live, chain_types=self._chain_types)

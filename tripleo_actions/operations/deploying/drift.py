@@ -9,14 +9,13 @@ from tripleo_actions.errors import DriftFound
 from tripleo_actions.heat.forecast import differences, real_drift
 from tripleo_actions.heat.forecast.definitions import Definitions
 from tripleo_actions.heat.forecast.live import LiveStack
-from tripleo_actions.heat.forecast.walk import PER_DEPLOYMENT
 from tripleo_actions.heat.real_resources import RealResources
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import ownership, records, status
 from tripleo_actions.operations.deploying.assessment import unmasked
 from tripleo_actions.operations.deploying.preparation import request_for
-from tripleo_actions.plan import render
+from tripleo_actions.plan import render, rules
 from tripleo_actions.plan.diff import MOST_LISTED, diff
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
@@ -114,7 +113,8 @@ def _differences(call: Call, live: LiveStack, deployed: Plan) -> dict[str, Any]:
     secrets = Secrets(deployed)
     sent = request_for(call, deployed, live.stack, "")
     # The pack's own values are no part of the plan.
-    names = (*PER_DEPLOYMENT, "RootStackName", *(name for name in sent.values if name.endswith(USER_DATA)))
+    added = () if sent.is_plain else rules.ADDED_NAMES
+    names = (*added, *(name for name in sent.values if name.endswith(USER_DATA)))
     own = {name: sent.values.get(name) for name in names}
     masked = live.request.with_defaults(own)
     return {
