@@ -1,5 +1,6 @@
 """``overcloud-pack deploy`` and ``undeploy``"""
 
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from overcloud_pack.cli.answers import answer, confirm, for_people, reads_plan
-from overcloud_pack.cli.options import EXISTING_FOLDER, push_options, revision_option, together, yes_option
+from overcloud_pack.cli.options import (
+    EXISTING_FOLDER,
+    push_options,
+    replace_option,
+    revision_option,
+    together,
+    yes_option,
+)
 from overcloud_pack.cli.preview import brings_files, show_preview
 from overcloud_pack.cli.text import own_command, say
 
@@ -40,9 +48,10 @@ heat_options = together(
 @click.option("--preview", "preview_id", metavar="ID", help="Do what this preview showed, or fail.")
 @click.option("--approval", is_flag=True, help="Stop after the preview, until someone approves.")
 @click.option(
-    "--allow-destroy", is_flag=True, help="Allow the losses: servers, and resources that may hold state."
+    "--allow-destroy", is_flag=True, help="Allow the losses. On a terminal, it lists them and asks."
 )
 @click.option("--dry-run", is_flag=True, help="Only show the preview.")
+@replace_option
 @heat_options
 @push_options
 def deploy(
@@ -53,6 +62,7 @@ def deploy(
     approval: bool,
     allow_destroy: bool,
     dry_run: bool,
+    replace: tuple[str, ...],
     timeout: int,
     skip_leaving: tuple[str, ...],
     no_wait: bool,
@@ -78,15 +88,19 @@ def deploy(
     if preview_id is not None and (pushes or revision or dry_run or not preview_id.strip()):
         raise click.UsageError("--preview takes a preview's id, and no files, --revision or --dry-run.")
     if dry_run:
-        show_preview(plan, folder, revision, options)
+        show_preview(plan, folder, revision, options, replace)
         return
     staged = (
-        Push(plan.client, plan.name, folder, quiet=not for_people(), **options).stage() if pushes else None
+        Push(plan.client, plan.name, folder, quiet=not for_people(), **options).stage(replace)
+        if pushes
+        else None
     )
-    if staged:
-        revision, preview_id = staged.revision, staged.preview["preview_id"] if staged.preview else None
-    if staged and staged.preview:
-        has_steps = staged.preview["has_steps"]
+    revision, preview = (staged.revision, staged.preview) if staged else (revision, None)
+    if allow_destroy and not preview_id and _is_attended():
+        preview = preview or dict(plan.deployments.preview(revision, replace=list(replace) or None))
+        _confirm_losses(preview)
+    if preview:
+        preview_id, has_steps = preview["preview_id"], preview["has_steps"]
     elif preview_id:
         has_steps = None
     else:
@@ -99,7 +113,8 @@ def deploy(
     execution = plan.deployments.start(
         revision,
         preview_id=preview_id,
-        preview_unread=bool(staged and preview_id) or None,
+        preview_unread=bool(preview) or None,
+        replace=list(replace) or None,
         allow_destroy=allow_destroy,
         approval=approval,
         timeout=timeout,
@@ -118,6 +133,23 @@ def deploy(
             staged.note_deployment(execution)
     if no_wait:
         say(f"To see how it goes: {own_command()} log {plan.name} --follow")
+
+
+def _is_attended() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _confirm_losses(preview: Mapping[str, Any]) -> None:
+    """The deployment then takes this preview, so the answer covers these losses and no others."""
+    from overcloud_pack.cli.forecast import describe_loss
+    from overcloud_pack.cli.printing import print_line
+
+    if preview["destroys"] and not preview["protected"]:
+        print_line("Losses", "bold cyan", stderr=True)
+        for loss in preview["destroys"]:
+            print_line(f"  ! {describe_loss(loss)}", "bold red", stderr=True)
+        if not click.confirm("What these hold cannot be brought back. Deploy?", err=True):
+            raise click.ClickException("Nothing was done.")
 
 
 def finish(

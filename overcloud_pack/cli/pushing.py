@@ -1,6 +1,7 @@
 """Sends a folder and a site's files to a plan."""
 
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -51,12 +52,16 @@ class Push:
     quiet: bool = False
     """Whether standard output is left to the caller."""
 
-    def stage(self) -> "Staged":
+    def stage(self, to_replace: Sequence[str] = ()) -> "Staged":
         """Get the files ready for a deployment. A plan that exists takes them only when that may go on."""
         parcel = self.parcel()
         if parcel.exists and not parcel.unchanged:
             preview = self.send(
-                f"{DEPLOYMENT}.preview_plan", parcel, **parcel.inputs, validate_stack=self.validate
+                f"{DEPLOYMENT}.preview_plan",
+                parcel,
+                **parcel.inputs,
+                validate_stack=self.validate,
+                replace=list(to_replace) or None,
             )
             # A plan that tripleo-common made has no history yet, where a preview would go.
             if preview["preview_id"]:

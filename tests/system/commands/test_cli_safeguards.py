@@ -114,3 +114,15 @@ def test_a_cancel_stops_heat_at_a_full_quota(cli, plan, cloud, template):
     assert "ROLLBACK_COMPLETE" in cli("show", plan.name).stdout
     assert cli("output", plan.name, "word", "--raw").stdout == "first\n"
     cloud.swift.post_container(f"{plan.name}.revisions", {"X-Container-Meta-Quota-Bytes": ""})
+
+
+@pytest.mark.slow
+def test_on_a_terminal_the_bare_flag_asks_about_the_losses(cli, plan, cloud, template, monkeypatch):
+    cli("deploy", plan.name, "-t", template)
+    key = cloud.heat.resources.get(plan.name, "key").physical_resource_id
+    monkeypatch.setattr("overcloud_pack.cli.deploy._is_attended", lambda: True)
+    for agrees in (False, True):
+        monkeypatch.setattr("click.confirm", lambda *_, agrees=agrees, **__: agrees)
+        asked = cli("deploy", plan.name, "--replace", "key", "--allow-destroy", status=0 if agrees else 1)
+        assert "! key: would be replaced" in asked.stderr
+        assert (cloud.heat.resources.get(plan.name, "key").physical_resource_id != key) == agrees

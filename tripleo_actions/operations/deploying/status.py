@@ -164,8 +164,12 @@ def _failed_attempt(current: Sequence[Deployment], last: Deployment | None) -> D
     if last and last.configures and last.outcome != "SUCCESS":
         return last
     attempt = next((record for record in current if record.was_cleared), None)
-    stopped = attempt and attempt.outcome in ("FAILED", "CANCELLED") and not attempt.reached_heat
-    return attempt if stopped else None
+    if attempt is None or attempt.reached_heat:
+        return None
+    has_servers = attempt.steps_pending or attempt.retires
+    return (
+        attempt if attempt.outcome == "FAILED" or (attempt.outcome == "CANCELLED" and has_servers) else None
+    )
 
 
 def _describe_unfinished(

@@ -104,7 +104,9 @@ def assert_consistent(race, operations, first, second):
         assert (heat.stack("lab"), site.stored()) == (None, [{}, {}]) or "restore" in won
         return
     status = site.status()
-    assert status["state"] in ("UNDEPLOYED", "DEPLOY_SUCCESS", "DEPLOY_FAILED")
+    # A cancelled undeployment may have run the steps for leaving.
+    cancelled = ["UNDEPLOY_FAILED"] if "cancel" in won else []
+    assert status["state"] in ("UNDEPLOYED", "DEPLOY_SUCCESS", "DEPLOY_FAILED", *cancelled)
     for record in status["deployments"]:
         assert record["outcome"] or (record["state"], race.proposal.state) == ("awaiting_approval", "PAUSED")
     if status["state"] == "DEPLOY_SUCCESS":
