@@ -11,17 +11,26 @@ GROUP = "murano_agent"
 
 OPTIONS: list[cfg.Opt] = [
     cfg.HostAddressOpt("host", help="The RabbitMQ broker that the agents use."),
-    cfg.PortOpt("port", default=5672, help="The broker's AMQP port. With ssl it is usually 5671."),
+    cfg.PortOpt("port", help="The broker's AMQP port. Defaults to 5671 with TLS, and to 5672 without."),
     cfg.StrOpt("virtual_host", default="/", help="The virtual host of the agents' queues."),
     cfg.StrOpt("login", help="A broker user with the administrator tag and all rights in virtual_host."),
     cfg.StrOpt("password", secret=True, help="That user's password. No agent is given it."),
-    cfg.BoolOpt("ssl", default=False, help="Whether executors and agents reach the broker over TLS."),
+    cfg.BoolOpt(
+        "ssl",
+        help="Whether executors and agents reach the broker over TLS. "
+        "Unset, they do unless host and guest_host are loopback addresses.",
+    ),
     cfg.StrOpt(
         "ca_certs",
-        help="CA certificates for the broker and its management API, which agents get a copy of. "
-        "Defaults to the usual bundle.",
+        help="The certificate of your own authority, for the broker and its management API. TLS needs it, "
+        "and agents get a copy.",
     ),
     cfg.URIOpt("management_url", schemes=["http", "https"], help="The broker's management API."),
+    cfg.BoolOpt(
+        "management_ssl",
+        help="Whether management_url must be https, unless it is on loopback. "
+        "Unset, it must unless ssl is set to false.",
+    ),
     cfg.HostAddressOpt("guest_host", help="The broker's address as servers reach it. Defaults to host."),
     cfg.PortOpt("guest_port", help="The broker's port as servers reach it. Defaults to port."),
     cfg.IntOpt("agent_timeout", default=3600, min=1, help="Seconds that a call may take, unless it says."),

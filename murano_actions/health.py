@@ -3,7 +3,7 @@
 from typing import Any
 
 from murano_actions import config
-from murano_actions.broker import link, users
+from murano_actions.broker import link, tls, users
 from murano_actions.storage import Storage
 from overcloud_pack.framework.action import Call, action
 
@@ -14,7 +14,14 @@ def try_broker(call: Call) -> dict[str, Any]:
     if not config.settings.host:
         return {"configured": False, "message": f"No host is set in [{config.GROUP}]."}
     Storage(call.cloud.swift).prove_right_to_write()
+    if tls.is_used():
+        tls.require_authority()
+    tls.check_management_url()
     with link.connect():
         users.exists(config.required("login"))
     config.file_content("signing_key")
-    return {"configured": True, "message": "The executor can use the agents' broker."}
+    return {
+        "configured": True,
+        "in_clear": tls.list_exposed(),
+        "message": "The executor can use the agents' broker.",
+    }

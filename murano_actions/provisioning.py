@@ -7,7 +7,7 @@ from typing import Any
 
 from murano_actions import boot, config
 from murano_actions.broker import link as broker
-from murano_actions.broker import signing, users
+from murano_actions.broker import signing, tls, users
 from murano_actions.broker.addresses import Address, address_of, existing_agents, user_prefix
 from murano_actions.broker.link import Link, QueueState
 from murano_actions.config import GROUP, settings
@@ -122,16 +122,18 @@ def _own_address(cloud: Cloud, agent: str) -> tuple[Address, str]:
 
 
 def _agent_settings(address: Address, user: str, password: str) -> boot.AgentSettings:
-    ca_certs = config.file_content("ca_certs") if settings.ssl else None
+    if uses_tls := tls.is_used():
+        tls.require_authority()
+    ca_certs = config.file_content("ca_certs") if uses_tls else None
     return boot.AgentSettings(
         host=settings.guest_host or settings.host,
-        port=settings.guest_port or settings.port,
+        port=settings.guest_port or tls.choose_port(),
         virtual_host=settings.virtual_host,
         login=user,
         password=password,
         plans=address.plans,
         results=address.results,
-        ssl=settings.ssl,
+        ssl=uses_tls,
         ca_certs=ca_certs.decode() if ca_certs else None,
         engine_key=signing.public_key(),
         source=settings.agent_source,

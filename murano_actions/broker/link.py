@@ -11,7 +11,7 @@ from typing import Any
 import amqp
 
 from murano_actions import config
-from murano_actions.broker import signing
+from murano_actions.broker import signing, tls
 from murano_actions.broker.addresses import Address
 from murano_actions.config import GROUP, required, settings
 from murano_actions.errors import BrokerUnavailable
@@ -181,21 +181,24 @@ def connect() -> Iterator[Link]:
             f"The agents' broker refused login, password or virtual_host in [{GROUP}]."
         ) from None
     except (OSError, amqp.AMQPError, amqp.exceptions.MessageNacked) as error:
-        raise BrokerUnavailable(f"The agents' broker is unavailable ({type(error).__name__}).") from None
+        over = f"port {tls.choose_port()}, {'with' if tls.is_used() else 'without'} TLS"
+        raise BrokerUnavailable(
+            f"The agents' broker is unavailable on {over} ({type(error).__name__})."
+        ) from None
     finally:
         connection.collect()
 
 
 def _connection() -> Any:
-    host = required("host")
-    tls = {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": host}
+    host, port = required("host"), tls.choose_port()
+    checks = {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": host}
     if config.file_content("ca_certs"):
-        tls["ca_certs"] = settings.ca_certs
+        checks["ca_certs"] = settings.ca_certs
     return amqp.Connection(
-        f"[{host}]:{settings.port}" if ":" in host else f"{host}:{settings.port}",
+        f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
         userid=required("login"),
         password=required("password"),
         virtual_host=settings.virtual_host,
-        ssl=settings.ssl and tls,
+        ssl=tls.is_used() and checks,
         connect_timeout=SILENCE_SECONDS,
     )

@@ -8,6 +8,7 @@ from urllib.parse import quote
 import requests
 from requests.auth import HTTPBasicAuth
 
+from murano_actions.broker import tls
 from murano_actions.broker.addresses import Address
 from murano_actions.broker.link import SILENCE_SECONDS
 from murano_actions.config import GROUP, required, settings
@@ -45,7 +46,7 @@ def starting_with(prefix: str) -> list[str]:
 
 
 def _request(method: str, *path: str, body: Any = None) -> requests.Response:
-    url = "/".join([required("management_url").rstrip("/"), "api", *(quote(part, safe="") for part in path)])
+    url = "/".join([tls.check_management_url().rstrip("/"), "api", *(quote(part, safe="") for part in path)])
     try:
         reply = requests.request(
             method,

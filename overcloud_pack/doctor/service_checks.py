@@ -153,7 +153,9 @@ def messages(installation: Installation) -> Iterator[Finding]:
 
 
 def agents_broker(installation: Installation) -> Iterator[Finding]:
-    cure = "Set host, login, password, virtual_host and management_url in [murano_agent] on every node."
+    cure = (
+        "Set host, login, password, virtual_host, management_url and ca_certs in [murano_agent] on all nodes."
+    )
     try:
         answers = installation.on_each_executor("murano.agent.try_broker")
     except ClientError as error:
@@ -163,3 +165,10 @@ def agents_broker(installation: Installation) -> Iterator[Finding]:
     if False in configured:
         problem = "An executor has no broker for agents, so its agent calls fail."
         yield Finding(problem, cure, is_fault=True in configured)
+    if in_clear := sorted({what for answer in answers for what in answer.get("in_clear", [])}):
+        yield Finding(
+            f"As [murano_agent] allows, these cross the network in clear text: {', and '.join(in_clear)}.",
+            "Give the broker a certificate, set ca_certs and an https management_url, and remove ssl and "
+            "management_ssl. Keep its plain port open for servers that exist.",
+            is_fault=False,
+        )

@@ -14,7 +14,7 @@ from muranoagent.execution_result import ExecutionResult
 from muranoagent.executors import application  # noqa: F401
 from oslo_config import cfg
 
-from murano_actions.broker import link, users
+from murano_actions.broker import link, tls, users
 from murano_actions.broker.link import Delivery, QueueState
 from murano_actions.errors import BrokerUnavailable
 from murano_actions.plan.on_agent_keeper import PULSE_ID
@@ -31,6 +31,7 @@ class MemoryBroker:
         self.down, self.busy, self.unreachable = set(), set(), False
         self.sent, self.clocks = [], {}
         self._held, self._addresses, self._unacknowledged = defaultdict(list), {}, {}
+        monkeypatch.setattr(tls, "is_used", lambda: False)
         monkeypatch.setattr(link, "connect", self._connect)
         monkeypatch.setattr(users, "put", lambda user, *_: self.users.add(user))
         monkeypatch.setattr(users, "exists", self.users.__contains__)

@@ -54,7 +54,10 @@ def free_udp_ports():
 @pytest.fixture
 def plan(sandbox, cloud):
     image.build()
-    sandbox.restart("mistral-executor", settings={"murano_agent.guest_host": guest.BROKER})
+    # The guests' address for the broker leads to this machine's loopback.
+    sandbox.restart(
+        "mistral-executor", settings={"murano_agent.guest_host": guest.BROKER, "murano_agent.ssl": "false"}
+    )
     files = example("cluster")
     files["nodes/stand-in.yaml"] = replaceable_node(yaml.safe_load(files["nodes/stand-in.yaml"]))
     plan = PlanUnderTest(cloud).create(files)

@@ -75,6 +75,15 @@ def test_a_wrong_login_for_the_agents_broker(sandbox):
 
 
 @pytest.mark.slow
+def test_a_broker_that_servers_reach_without_tls(sandbox):
+    remote = {"murano_agent.guest_host": "broker.example.org"}
+    for allowed, expected, told in (({}, 1, "needs TLS"), ({"murano_agent.ssl": "false"}, 0, "clear text")):
+        with configured(sandbox, ["mistral-executor"], remote | allowed):
+            status, found = examine(sandbox)
+        assert (status, found.keys()) == (expected, {"agents' broker"}) and told in found["agents' broker"]
+
+
+@pytest.mark.slow
 def test_a_mistral_that_was_not_set_up_for_the_pack(sandbox):
     settings = {
         "overcloud_pack.sealing_keys": "not-a-key",
