@@ -86,14 +86,16 @@ def adopt(plan: "Plan") -> "Change":
 
 @click.command()
 @reads_plan
+@click.option("--keep-stack", is_flag=True, help="Leave the plan's stack, untouched, to Heat.")
 @yes_option
-def delete(plan: "Plan", yes: bool) -> None:
+def delete(plan: "Plan", keep_stack: bool, yes: bool) -> None:
     """Delete plan NAME with its history and exports.
 
-    It is refused while the plan has a stack. Backups stay.
+    It is refused while the plan has a stack, unless that is kept. Backups stay.
     """
-    confirm(f"Delete plan {plan.name}, with its passwords and all its revisions?", yes)
-    _tell(plan.delete())
+    stays = " Its stack stays, and Heat will not show you the hidden values." if keep_stack else ""
+    confirm(f"Delete plan {plan.name}, with its passwords and all its revisions?{stays}", yes)
+    _tell(plan.delete(keep_stack))
 
 
 @click.command()

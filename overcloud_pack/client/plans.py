@@ -178,8 +178,10 @@ class Plan(Handle):
         """Make the plan from the live stack of its name."""
         return self._change("tripleo.deployment.v1.adopt_stack")
 
-    def delete(self) -> Outcome:
-        return cast(Outcome, self.result(self._act(f"{PLANS}.delete_deployment_plan")))
+    def delete(self, keep_stack: bool = False) -> Outcome:
+        """With `keep_stack`, the plan's stack is left to Heat."""
+        execution = self._act(f"{PLANS}.delete_deployment_plan", keep_stack=keep_stack or None)
+        return cast(Outcome, self.result(execution))
 
     def backup(self, keep: int | None = None) -> Outcome:
         return cast(Outcome, self.result(self._act(f"{_MAINTENANCE}.backup_plan", keep=keep)))
