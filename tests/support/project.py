@@ -49,6 +49,7 @@ class Project:
                 user_name="demo",
                 by_application_credential=False,
                 by_trust=False,
+                heat_region="RegionOne",
                 token_issued_at=datetime.now(timezone.utc),
                 token_expires_at=datetime.now(timezone.utc) + timedelta(days=365),
                 swift=MemorySwift(),

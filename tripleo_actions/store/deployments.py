@@ -87,6 +87,8 @@ class Deployment(BaseModel):
     """The physical ids of what Heat will delete or replace."""
     members: dict[str, list[str]] = {}
     """The members that each group will have afterwards, by the group's path."""
+    region: str | None = None
+    """That of the Heat which it used."""
     stack_before: str | None = None
     """The stack's version when this began."""
     stack_id_before: str | None = None

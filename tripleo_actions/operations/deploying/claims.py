@@ -9,7 +9,7 @@ from overcloud_pack.errors import Busy
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentInProgress
 from tripleo_actions.heat.stacks import Stack, Stacks
-from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.deploying import ownership, records
 from tripleo_actions.store.deployments import Claim, Deployment, Deployments
 from tripleo_actions.store.previews import Previews
 
@@ -33,6 +33,8 @@ def take(call: Call, container: str, record: Deployment, stack: Stack | None) ->
     The lock may be lost, so this is fenced as a revision is: name yourself the entrant, read the claim,
     write it, and go on only if you are still the entrant. Of two that overlap, at most one does.
     """
+    if stack is None:
+        ownership.require_same_region(call, container)
     deployments = Deployments(call.cloud.swift, container)
     entrant_before = deployments.entrant()
     deployments.enter(record.id)

@@ -1,5 +1,7 @@
 """Whether the stack that has a plan's name is that plan's own."""
 
+from overcloud_pack.config import settings
+from overcloud_pack.errors import Misconfigured
 from overcloud_pack.framework.action import Call
 from tripleo_actions.heat.stacks import Stack
 from tripleo_actions.operations.changes import plans_of
@@ -18,6 +20,24 @@ def is_own(call: Call, container: str, stack: Stack) -> bool:
     # tripleo-common kept no records, and those of a lost history went with it.
     lost = bool(stack.deployment_id) and not plans.has_history(container)
     return noted is None and (lost or plans.is_inherited(container))
+
+
+def require_same_region(call: Call, container: str) -> None:
+    """For a plan whose stack was not found. Without region_name, a new order of the catalog hides a stack."""
+    sent = (
+        record for record in Deployments(call.cloud.swift, container).newest_first() if record.reached_heat
+    )
+    last, region = next(sent, None), call.cloud.heat_region
+    if (
+        last
+        and last.operation != "undeploy"
+        and last.region not in (None, region)
+        and not settings.region_name
+    ):
+        raise Misconfigured(
+            f"The stack of plan {container} is in region {last.region}, and this Heat is that of {region}. "
+            "Set region_name in [overcloud_pack] on every node."
+        )
 
 
 def note(call: Call, container: str, stack: Stack, rules: Policy) -> None:

@@ -47,6 +47,7 @@ def new(call: Call, deployment_id: str, operation: Operation, state: State, minu
         workflow_execution=call.workflow_execution_id,
         user=call.cloud.user_name,
         proposed_by=call.cloud.user_name,
+        region=call.cloud.heat_region,
         started_at=now(),
         deadline=now() + timedelta(minutes=minutes),
     )

@@ -42,8 +42,9 @@ def delete(call: Call, container: str, keep_stack: bool) -> None:
 
 def _refuse_if_in_use(call: Call, container: str, keep_stack: bool) -> Stack | None:
     """Returns the stack of the plan's name that stays."""
-    stack = Stacks(call.cloud).find(container)
-    if stack and ownership.is_own(call, container, stack):
+    if (stack := Stacks(call.cloud).find(container)) is None:
+        ownership.require_same_region(call, container)
+    elif ownership.is_own(call, container, stack):
         if not keep_stack:
             raise StackExists(
                 f"Plan {container} has a stack, which is {stack.status}. "

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from tests.support.deploying import Site, delete_plan, group_files, undeploy_plan
+from tests.support.heat import MemoryHeat
 from tests.support.project import Project
 from tripleo_actions.store import names
 
@@ -134,3 +135,10 @@ def test_handing_back_is_no_way_round_a_policy(live):
     live.push(group_files(policy={"protect": "stack"}))
     assert "policy" in live.start(delete_plan, keep_stack=True).run().error["message"]
     assert live.fail("tripleo.plan.delete", keep_stack=True)["code"] == "StackExists"
+
+
+def test_a_stack_is_not_taken_for_gone_when_the_catalog_leads_to_another_region(live):
+    elsewhere = Site(live.project.using(heat=MemoryHeat(), heat_region="RegionTwo"))
+    tries = [elsewhere.deploy(), elsewhere.undeploy(), elsewhere.start(delete_plan).run()]
+    assert [attempt.code for attempt in tries] == ["Misconfigured"] * 3
+    assert (live.undeploy().error, elsewhere.deploy().error) == (None, None)
