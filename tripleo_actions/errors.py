@@ -67,6 +67,10 @@ class StepFailed(PackError):
     """A configuration step failed on a server. `details` has the step, the server and its stderr."""
 
 
+class StepInDoubt(PackError):
+    """A step with `once` may have run already. Deploy again with it in `assume_done` or in `run_again`."""
+
+
 class DriftFound(PackError):
     """The stack changed, failed or vanished outside the pack."""
 

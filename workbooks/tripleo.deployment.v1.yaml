@@ -96,7 +96,7 @@ workflows:
           credentials: <% $.credentials %>
         publish:
           order: <% pack_result().delete(agents, retired_agents) %>
-          has_agents: <% bool(pack_result().agents or pack_result().retired_agents) %>
+          has_agents: <% pack_result().has_agents %>
           deployment_id: <% pack_result().deployment_id %>
           revision: <% pack_result().revision %>
         on-success:
@@ -828,6 +828,7 @@ workflows:
       - container: The plan's name, which is also its container's and its stack's.
       - deployment_id: A deployment's id. Defaults to the newest.
       - server: Show only this server's steps.
+      - with_output: Also give the output of steps that did not fail.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -836,6 +837,7 @@ workflows:
       - container
       - deployment_id: null
       - server: null
+      - with_output: true
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>
@@ -863,6 +865,7 @@ workflows:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           server: <% $.server %>
+          with_output: <% $.with_output %>
           credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>

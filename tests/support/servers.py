@@ -2,6 +2,7 @@
 
 import uuid
 from datetime import timedelta
+from itertools import count, islice
 from types import SimpleNamespace
 
 import pytest
@@ -12,11 +13,14 @@ from murano_actions import batches
 from murano_actions.config import GROUP
 from tests.support.broker import MemoryBroker
 from tests.support.files import example
+from tests.support.heat import Entry
 from tests.support.project import Project
 from tripleo_actions.actions import configuration
+from tripleo_actions.heat import guards, request
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.deploying import agents, records
-from tripleo_actions.operations.deploying.steps import rollout
+from tripleo_actions.operations.deploying.census import Census
+from tripleo_actions.operations.deploying.steps import dispatch
 from tripleo_actions.operations.deploying.steps.forecast import forecast
 from tripleo_actions.store.deployments import Deployments, now
 
@@ -30,17 +34,30 @@ class GroupsInHeat:
 
     def __init__(self):
         self.id, self.tag, self.groups, self.removed, self.outputs = None, None, {}, {}, {}
-        self.stacks = SimpleNamespace(list=self._stacks, get=self._stack, environment=lambda _path: {})
-        self.resources = SimpleNamespace(list=self._resources, get=self._group)
+        self.user_data = {}
+        self.stacks = SimpleNamespace(list=self._stacks, get=self._stack, environment=self._environment)
+        self.resources = SimpleNamespace(list=self._resources, get=self._member)
         self.events = SimpleNamespace(list=lambda *_, **__: [])
 
-    def apply(self, deployment_id, keys, replacing):
-        self.id, self.tag = self.id or uuid.uuid4().hex, deployment_id
-        earlier, self.groups = self.groups, {role: {} for role in self.groups}
-        for key in keys:
-            role, _, index = key.rpartition("-")
-            kept = None if key in replacing else earlier.get(role, {}).get(index)
-            self.groups.setdefault(role, {})[index] = kept or uuid.uuid4().hex
+    def members_after(self, counts):
+        """As the forecast gives them."""
+        return {
+            role: list(
+                islice((name for name in map(str, count()) if name not in self.removed.get(role, ())), size)
+            )
+            for role, size in counts.items()
+        }
+
+    def apply(self, deployment_id, members, replacing=()):
+        self.id, self.tag, earlier = self.id or uuid.uuid4().hex, deployment_id, self.groups
+        self.groups = {
+            role: {
+                name: (f"{role}-{name}" not in replacing and earlier.get(role, {}).get(name))
+                or uuid.uuid4().hex
+                for name in names
+            }
+            for role, names in members.items()
+        }
 
     def server_id(self, key):
         role, _, index = key.rpartition("-")
@@ -61,24 +78,26 @@ class GroupsInHeat:
         outputs = [{"output_key": key, "output_value": value} for key, value in self.outputs.items()]
         return SimpleNamespace(to_dict=lambda: {"outputs": outputs})
 
-    def _group(self, _path, name):
-        return SimpleNamespace(attributes={"removed_rsrc_list": self.removed.get(name, [])})
+    def _environment(self, _path):
+        return {"parameter_defaults": {"AgentUserData": self.user_data}}
+
+    def _member(self, path, name):
+        network = list(self.groups).index(path.removeprefix("nested/"))
+        return SimpleNamespace(attributes={"address": f"192.0.2.{100 * network + int(name) + 1}"})
 
     def _resources(self, path, nested_depth=0):
-        def resource(name, kind, physical_id, parent):
-            links = [{"rel": "stack", "href": f"/stacks/name/{parent}"}]
-            links.append({"rel": "nested", "href": f"/stacks/nested/{physical_id}"})
-            return SimpleNamespace(
-                resource_name=name, resource_type=kind, physical_resource_id=physical_id, links=links
-            )
+        def resource(name, kind, physical_id, stack, nests=True):
+            links = [{"rel": "stack", "href": f"/stacks/{stack}"}]
+            links += [{"rel": "nested", "href": f"/stacks/nested/{physical_id}"}] * nests
+            fields = {"resource_name": name, "resource_type": kind, "physical_resource_id": physical_id}
+            return Entry(**fields, resource_status="CREATE_COMPLETE", resource_status_reason="", links=links)
 
-        path = path.removeprefix("nested/")
-        if path not in self.groups:
-            return [resource(role, _GROUP, role, self.id) for role in self.groups]
-        members = self.groups[path].items()
-        found = [resource(index, "Cluster::Node", f"{path}-{index}", path) for index, _ in members]
-        inner = [resource("Server", "OS::Heat::None", each, f"{path}-{index}") for index, each in members]
-        return found + inner if nested_depth else found
+        found = [resource(role, _GROUP, role, path) for role in self.groups]
+        for role, members in self.groups.items():
+            for index, server in members.items():
+                found.append(resource(index, "Cluster::Node", f"{role}-{index}", f"nested/{role}"))
+                found.append(resource("Server", "OS::Heat::None", server, f"nested/{role}-{index}", False))
+        return found
 
 
 class Lab:
@@ -129,15 +148,29 @@ class Lab:
         self.log.write_text("")
         return lines
 
+    def census(self):
+        call = self.project.call()
+        plan = reading.rendered(call, PLAN)[0]
+        return Census(call, plan, self.members(plan))
+
+    def members(self, plan):
+        return self.heat.members_after(guards.counts(plan, request.build(plan, "")))
+
     def begin(self, operation="deploy", replacing=()):
         self.project = self.project.using(execution=str(uuid.uuid4()))
         self.project.cloud.mistral.running.add(self.project.execution)
         call, deployments = self.project.call(), Deployments(self.project.swift, PLAN)
-        self.id, self._replacing = deployments.id_for(call.task_key), replacing
-        record = records.new(call, self.id, operation, "provisioning", 60)
-        lost = [self.heat.server_id(key) for key in replacing]
-        revision = reading.stored(call, PLAN)[1]
-        deployments.put(record.changed(revision=revision, lost_ids=lost, deadline=now() + timedelta(days=9)))
+        self.id = deployments.id_for(call.task_key)
+        plan, revision = reading.rendered(call, PLAN)
+        self._members = self.members(plan) if operation == "deploy" else {}
+        record = records.new(call, self.id, operation, "provisioning", 60).changed(
+            revision=revision,
+            lost_ids=[self.heat.server_id(key) for key in replacing],
+            members=self._members,
+            configures=True,
+            deadline=now() + timedelta(days=9),
+        )
+        deployments.put(record)
 
     def slice(self, action, **inputs):
         return self.project.attempt(
@@ -154,29 +187,51 @@ class Lab:
         raise AssertionError(f"{action} never ended")
 
     def user_data(self):
-        call = self.project.call()
-        return agents.request_values(call, reading.rendered(call, PLAN)[0]).get("AgentUserData", {})
+        census = self.census()
+        return agents.request_values(census.call, census.plan, census).get("AgentUserData", {})
 
-    def until_steps(self, replacing=(), between=lambda: None, **inputs):
+    def until_steps(self, replacing=(), rebuilding=(), between=lambda: None, skip_leaving=None, **choices):
         """A deployment up to its steps. Returns the error, if there is one."""
-        self.begin(replacing=replacing)
-        if error := self.poll("before_stack", between, **inputs):
+        self.begin(replacing=[*replacing, *rebuilding])
+        error = self.slice("choose", **choices)[1] if choices else None
+        if error := error or self.poll("before_stack", between, skip_leaving=skip_leaving):
             return error
-        self.heat.apply(self.id, self.user_data(), replacing)
+        self.heat.user_data = self.user_data()
+        self.heat.apply(self.id, self._members, replacing)
+        deployments = Deployments(self.project.swift, PLAN)
+        sent = {"sent_at": now(), "stack_id": self.heat.id, "stack_changed_at": "2026-01-01T00:00:00Z"}
+        deployments.put(deployments.require(self.id).changed(**sent))
         return self.poll("after_stack")
 
     def deploy(self, between=lambda: None, **inputs):
         """Returns the error, if there is one. `results` then has what deploy_and_configure outputs."""
         error = self.until_steps(between=between, **inputs) or self.poll("advance", between)
-        self.results = self.slice("finish", failure=error and error["message"])[0]["results"]
+        finished = self.slice("finish", failure=error and error["message"])[0]
+        self.results, self.message = finished["results"], finished["message"]
         return error
+
+    def execute(self, **inputs):
+        task = self.project.using(task=uuid.uuid4().hex)
+        while not (result := task.run("tripleo.configuration.run_on_servers", container=PLAN, **inputs))[
+            "done"
+        ]:
+            pass
+        return result
+
+    def back_up(self):
+        self.project.run("tripleo.maintenance.backup", container=PLAN)
+
+    def restore(self):
+        """Lose both of the plan's containers, and take the newest backup."""
+        for container in (PLAN, f"{PLAN}.revisions"):
+            self.project.swift.remove_container(container)
+        self.project.run("tripleo.maintenance.restore", container=PLAN)
 
     def cancel(self):
         self.project.cloud.mistral.put(self.project.execution, "CANCELLED")
 
     def forecast(self, replacing=()):
-        call, lost = self.project.call(), [self.heat.server_id(key) for key in replacing]
-        found = forecast(call, reading.rendered(call, PLAN)[0], None, lost)
+        found = forecast(self.census(), None, [self.heat.server_id(key) for key in replacing])
         return {each["step"]: [agent.partition(".")[2] for agent in each["servers"]] for each in found}
 
     def entries(self, **inputs):
@@ -187,7 +242,7 @@ class Lab:
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
     # With no time in a slice, every turn of the work is another action, as if on another executor.
-    for module in (rollout, configuration, batches):
+    for module in (dispatch, configuration, batches):
         monkeypatch.setattr(module, "SLICE_SECONDS", 0)
     cfg.CONF.set_override("host", "broker.example.org", GROUP)
     yield Lab(tmp_path, monkeypatch)

@@ -16,8 +16,9 @@ from tripleo_actions.errors import StepFailed
 from tripleo_actions.inputs import AgentName, DeploymentId, Names, PlanName
 from tripleo_actions.operations.deploying import agents as plan_agents
 from tripleo_actions.operations.deploying import configuration
-from tripleo_actions.operations.deploying.steps import ad_hoc, log
+from tripleo_actions.operations.deploying.steps import ad_hoc, log, overview
 from tripleo_actions.operations.deploying.steps.phases import Phases
+from tripleo_actions.store.runs import Choices
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,25 @@ class Run(InputGroup):
 
 def _polled(done: bool) -> dict[str, Any]:
     return {"done": True} if done else GOING_ON
+
+
+@action
+def choose(
+    call: Call,
+    run: Run,
+    skip_servers: Annotated[
+        Names | None, Field(description="Servers to pass over, such as dead ones. Their steps stay due.")
+    ] = None,
+    run_again: Annotated[Names | None, Field(description="Steps to run even where they are done.")] = None,
+    assume_done: Annotated[
+        Names | None, Field(description="Steps with `once` that have run for their present value.")
+    ] = None,
+) -> None:
+    """Check and keep what the operator asks of this deployment's steps."""
+    choices = Choices(
+        skip_servers=skip_servers or [], run_again=run_again or [], assume_done=assume_done or []
+    )
+    Phases(call, run.container, run.deployment_id).choose(choices)
 
 
 @action
@@ -116,9 +136,30 @@ def get_log(
         str | None, Field(description="A deployment's id. Defaults to the newest.")
     ] = None,
     server: Annotated[str | None, Field(description="Show only this server's steps.")] = None,
+    with_output: Annotated[
+        bool, Field(description="Also give the output of steps that did not fail.")
+    ] = True,
 ) -> dict[str, Any]:
     """Each step on each server with its state, time and output, and Heat's events."""
-    return fitted(call, log.log(call, container, deployment_id, server), ["events", "steps"])
+    return fitted(call, log.log(call, container, deployment_id, server, with_output), ["events", "steps"])
+
+
+@action
+def get_command_output(
+    call: Call,
+    container: PlanName,
+    execution_id: Annotated[
+        str, Field(pattern=r"^[\w-]{1,64}$", description="An execution of run_on_servers.")
+    ],
+) -> dict[str, Any]:
+    """The last lines that a command has printed on each server where it still runs."""
+    return fitted(call, ad_hoc.output_so_far(call, container, execution_id), ["servers"])
+
+
+@action
+def list_servers(call: Call, container: PlanName) -> dict[str, Any]:
+    """Each server's addresses, its agent's state and the steps that it has done, and an Ansible inventory."""
+    return fitted(call, overview.list_servers(call, container), ["inventory", "servers"])
 
 
 @action

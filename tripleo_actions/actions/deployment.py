@@ -22,6 +22,7 @@ from tripleo_actions.inputs import (
 )
 from tripleo_actions.operations.deploying import (
     adoption,
+    agents,
     decisions,
     deployment,
     drift,
@@ -233,7 +234,7 @@ def begin_undeploy(
     return {
         "deployment_id": record.id,
         "approval": record.state == "awaiting_approval",
-        "retired_agents": ServerRecords(call.cloud.swift, container).agents(),
+        "retired_agents": agents.of_plan(call, container, record.revision),
     }
 
 

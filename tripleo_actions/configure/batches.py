@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+# For servers that are in service: one shows that the change is safe, and most stay in service meanwhile.
+CAREFUL: list[int | str] = [1, "25%"]
+
 
 def count_of(amount: int | str, total: int) -> int:
     """A share such as 25% is rounded down."""
@@ -17,3 +20,16 @@ def cut(due: Sequence[str], sizes: Sequence[int | str], total: int) -> list[list
         batches.append(list(due[start : start + size]))
         start += size
     return batches
+
+
+def arrange(
+    unfinished: Sequence[str],
+    new: Sequence[str],
+    healthy: Sequence[str],
+    sizes: Sequence[int | str],
+    total: int,
+) -> list[list[str]]:
+    """Servers that may be out of service go before any other is taken out."""
+    if sizes:
+        return [*cut(unfinished, sizes, total), *cut([*new, *healthy], sizes, total)]
+    return [*cut(unfinished, CAREFUL, total), *cut(new, [], total), *cut(healthy, CAREFUL, total)]

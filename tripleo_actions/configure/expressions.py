@@ -21,9 +21,18 @@ def found_in(data: Any, location: Location = ()) -> Iterator[tuple[Location, str
         yield from ((location, expression) for expression in _EXPRESSION.findall(data))
 
 
-def mention(data: Any, word: str) -> bool:
-    """Whether any expression has this word. One that lacks it cannot look it up."""
-    return any(re.search(rf"\b{word}\b", expression) for _, expression in found_in(data))
+def unclosed_in(data: Any, location: Location = ()) -> Iterator[Location]:
+    if isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from unclosed_in(value, (*location, key))
+    elif isinstance(data, str) and "<%" in _EXPRESSION.sub("", data):
+        yield location
+
+
+def mention(data: Any, *words: str) -> bool:
+    """Whether any expression has one of these words. One that lacks a word cannot look it up."""
+    texts = [expression for _, expression in found_in(data)]
+    return any(re.search(rf"\b{re.escape(word)}\b", text) for word in words for text in texts)
 
 
 def filled(data: Any, answers: Mapping[str, Any]) -> Any:

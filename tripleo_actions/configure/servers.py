@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from itertools import count, islice
 from typing import Any
 
-from overcloud_pack.errors import LimitExceeded
-from tripleo_actions.configure.steps import Step
+from overcloud_pack.errors import NotFound, Problem, suggestion
 
 USER_DATA = "AgentUserData"
 MAX_SERVERS = 2000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Server:
     plan: str
     role: str
@@ -35,28 +34,23 @@ class Server:
         return cls(plan, role, int(index) if index.isdecimal() else -1)
 
 
-def numbered(name: str, groups: Mapping[str, tuple[int, Collection[str]]]) -> list[Server]:
-    """From each role's count and removed members, as Heat's ResourceGroup does: from 0, past those."""
-    if sum(max(size, 0) for size, _ in groups.values()) > MAX_SERVERS:
-        raise LimitExceeded(f"A plan's steps may run on {MAX_SERVERS} servers at most.")
-    servers = []
-    for role, (size, removed) in groups.items():
-        indexes = (index for index in count() if str(index) not in removed)
-        servers += [Server(name, role, index) for index in islice(indexes, max(size, 0))]
-    return servers
+def numbered(size: int, removed: Collection[str]) -> list[int]:
+    """For a role that has a count and no group: from 0, past the removed ones."""
+    indexes = (index for index in count() if str(index) not in removed)
+    return list(islice(indexes, min(max(size, 0), MAX_SERVERS + 1)))
 
 
-def of_step(step: Step, servers: list[Server]) -> list[Server]:
-    in_role = [server for server in servers if server.role == step.role]
-    return {"all": in_role, "first": in_role[:1], "others": in_role[1:]}[step.servers]
+def find(names: Collection[str], known: Collection[Server], field: str | None = None) -> list[Server]:
+    """By either of a server's names."""
+    by_name = {name: server for server in known for name in (server.key, server.agent)}
+    if unknown := [name for name in names if name not in by_name]:
+        problems = [Problem(name + suggestion(name, by_name), field=field) for name in unknown]
+        raise NotFound("The plan has no such server with an agent", problems)
+    return list(dict.fromkeys(by_name[name] for name in names))
 
 
 def removed_members(role: str, values: Mapping[str, Any]) -> set[str]:
     policies = values.get(f"{role}RemovalPolicies") or values.get(f"{role}::removal_policies")
-    return named_in(policies)
-
-
-def named_in(policies: Any) -> set[str]:
     listed = policies if isinstance(policies, list) else []
     return {
         str(each)

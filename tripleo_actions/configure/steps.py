@@ -1,12 +1,14 @@
 """configuration-steps.yaml: what runs on which servers, in what order."""
 
 import re
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import UnsupportedFormat, suggestion
+from tripleo_actions.configure import numerals
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan.files import Files
 
@@ -14,12 +16,14 @@ STEPS_FILE = "configuration-steps.yaml"
 RESOURCES = "Resources/"
 VERSION = 1
 MAX_STEPS = 100
-KINDS = ("command", "script", "playbook", "template")
+KINDS = ("command", "script", "playbook", "template", "file")
+# Where a file's path stands among its step's parameters. No variable has such a name.
+DEST = ".dest"
 
 _MONTH = 30 * 24 * 3600
 # What only a whole group can have, and what it hands down to its steps.
-_OF_GROUP = ("role", "servers", "when", "batch", "max_failures")
-_INHERITED = ("concurrency", "agent_timeout", "on_restart", "retries", "delay")
+_OF_GROUP = ("role", "servers", "when", "batch", "max_failures", "once")
+_INHERITED = ("concurrency", "agent_timeout", "on_restart", "retries", "delay", "run_on", "if_changed")
 
 _ANY_CASE = BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)
 
@@ -59,6 +63,31 @@ def _command(given: Any) -> Any:
     return str(given).lower() if isinstance(given, bool) else given
 
 
+def _once(given: Any) -> Any:
+    word = str(given).strip().lower()
+    return {"true": "true", "yes": "true", "false": "", "no": ""}.get(word, given)
+
+
+def _names(given: Any) -> list[Any]:
+    listed = given if isinstance(given, list) else str(given).split(",")
+    return [name for name in listed if name is not None and str(name).strip()]
+
+
+def _mode(given: Any) -> int:
+    """As chmod reads it, with or without quotes and a leading 0."""
+    if not (digits := re.fullmatch(r"(?:0o|0)?([0-7]{3,4})", str(given).strip())):
+        raise ValueError("must be three or four octal digits, such as 0644")
+    return int(digits[1], 8)
+
+
+class FileToWrite(_Section):
+    source: str
+    dest: str
+    mode: Annotated[int | None, BeforeValidator(_mode)] = None
+    owner: str | None = None
+    group: str | None = None
+
+
 class Step(_Section):
     """One thing to run or, with `steps`, a group of them."""
 
@@ -68,7 +97,12 @@ class Step(_Section):
     command: Annotated[str, BeforeValidator(_command)] = ""
     script: str = ""
     playbook: str = ""
+    file: FileToWrite | None = None
     steps: list["Step | None"] = Field(default=[], max_length=MAX_STEPS)
+    on_failure: list["Step | None"] = Field(default=[], max_length=MAX_STEPS)
+    once: Annotated[str, BeforeValidator(_once)] = ""
+    run_on: str = ""
+    if_changed: Annotated[list[str], BeforeValidator(_names)] = []
     servers: Annotated[Literal["all", "first", "others"], _ANY_CASE] = "all"
     when: Annotated[Literal["changed", "always", "leaving"], _ANY_CASE] = "changed"
     batch: Annotated[list[int | str], BeforeValidator(_sizes)] = []
@@ -89,9 +123,19 @@ class Step(_Section):
             raise ValueError(f"needs one of {', '.join(KINDS)} or steps{found}")
         if self.steps and (self.reboots or not any(self.steps)):
             raise ValueError("reboots belongs to one step" if self.reboots else "the group has no steps")
-        for inner in filter(None, self.steps):
-            if misplaced := [key for key in (*_OF_GROUP, "steps") if key in inner.model_fields_set]:
+        for inner in filter(None, [*self.steps, *self.on_failure]):
+            keys = (*_OF_GROUP, "steps", "on_failure")
+            if misplaced := [key for key in keys if key in inner.model_fields_set]:
                 raise ValueError(f"step {inner.name} is in a group, so it cannot have {misplaced[0]}")
+        if any(step and step.if_changed for step in self.on_failure):
+            raise ValueError("a step under on_failure cannot have if_changed")
+        clashes = {
+            f"when: {self.when}": self.when != "changed",
+            "servers: others": self.servers == "others",
+            "if_changed": any(step.if_changed for step in self.parts),
+        }
+        if self.once and (clash := next((key for key, given in clashes.items() if given), None)):
+            raise ValueError(f"once cannot go with {clash}")
         return self
 
     @property
@@ -99,12 +143,28 @@ class Step(_Section):
         return next(kind for kind in KINDS if getattr(self, kind))
 
     @property
+    def source(self) -> str:
+        """Its command, or the name of its file."""
+        return self.file.source if self.file else str(getattr(self, self.kind))
+
+    @property
+    def evaluated(self) -> dict[str, Any]:
+        """All that may hold expressions."""
+        given = numerals.plain(self.parameters, as_text=not (self.template or self.playbook))
+        return {**given, DEST: self.file.dest} if self.file else dict(given)
+
+    @property
     def parts(self) -> list["Step"]:
         """What a server goes through: the group's steps with what they inherit, or the step itself."""
         return [self._handed_down(step) for step in self.steps if step] or [self]
 
-    def _handed_down(self, step: "Step") -> "Step":
-        keys = (*_OF_GROUP, *(key for key in _INHERITED if key not in step.model_fields_set))
+    @property
+    def rescues(self) -> list["Step"]:
+        """The steps under on_failure. They run where they say, and whatever has changed."""
+        return [self._handed_down(step, ("run_on", "if_changed")) for step in self.on_failure if step]
+
+    def _handed_down(self, step: "Step", but: tuple[str, ...] = ()) -> "Step":
+        keys = (*_OF_GROUP, *(key for key in _INHERITED if key not in {*step.model_fields_set, *but}))
         inherited = {key: getattr(self, key) for key in keys}
         return step.model_copy(update={**inherited, "parameters": self.parameters | step.parameters})
 
@@ -117,7 +177,7 @@ class Steps(_Section):
 
     @model_validator(mode="after")
     def _within_the_limit(self) -> "Steps":
-        if len(self.in_order) > MAX_STEPS:
+        if len(self.with_rescues) > MAX_STEPS:
             raise ValueError(f"there may be {MAX_STEPS} steps at most, those in groups included")
         return self
 
@@ -130,8 +190,13 @@ class Steps(_Section):
         return [part for step in self.steps if step for part in step.parts]
 
     @property
-    def roles(self) -> list[str]:
-        return list(dict.fromkeys(step.role for step in self.in_order))
+    def with_rescues(self) -> list[Step]:
+        return [part for step in self.steps if step for part in (*step.parts, *step.rescues)]
+
+    @property
+    def founding(self) -> set[str]:
+        """The names of the steps that one server does for its whole role."""
+        return {step.name for step in self.in_order if step.servers == "first" and step.when == "changed"}
 
 
 def load(files: Files) -> Steps:
@@ -139,11 +204,16 @@ def load(files: Files) -> Steps:
 
 
 def read(files: Files) -> tuple[yaml_io.Document, Steps]:
-    source = yaml_io.parse(files.get(STEPS_FILE, b""), STEPS_FILE)
+    return _read(files.get(STEPS_FILE, b""))
+
+
+@lru_cache(maxsize=8)
+def _read(content: bytes) -> tuple[yaml_io.Document, Steps]:
+    source = yaml_io.parse(content, STEPS_FILE)
     version = str(source.data.get("version")) if isinstance(source.data, dict) else ""
     if version.isdecimal() and int(version) > VERSION:
         raise UnsupportedFormat.of(STEPS_FILE, version, VERSION)
     try:
-        return source, Steps.model_validate({} if source.data is None else source.data)
+        return source, Steps.model_validate(numerals.marked(source) if source.data is not None else {})
     except ValidationError as error:
         raise InvalidPlan("The configuration steps are not valid", source.problems(error)) from None

@@ -7,6 +7,7 @@ from tripleo_actions.store.activity import Activity, Kind, activity_of
 from tripleo_actions.store.deployments import now
 
 _LONGEST = 1000
+_RECENT = 20
 
 
 def note(call: Call, container: str, kind: Kind, what: str) -> None:
@@ -21,6 +22,15 @@ def note(call: Call, container: str, kind: Kind, what: str) -> None:
         kind=kind, user=call.cloud.user_name, at=now(), execution=execution, what=what[:_LONGEST]
     )
     documents.put(name, entry)
+
+
+def find_task(call: Call, container: str, kind: Kind, execution: str) -> str | None:
+    """The key of the execution's task that made a recent entry of this kind."""
+    documents = activity_of(call.cloud.swift, container)
+    for name in documents.ids(_RECENT):
+        if (entry := documents.get_if_whole(name)) and (entry.kind, entry.execution) == (kind, execution):
+            return name.partition("-")[2]
+    return None
 
 
 def newest(call: Call, container: str, limit: int) -> list[dict[str, Any]]:

@@ -27,7 +27,6 @@ from tripleo_actions.plan import (
     own_passwords,
     policy,
     render,
-    roles,
     spelling,
     summary,
     surviving_passwords,
@@ -156,6 +155,8 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
         layer_checks.refuse_new_faults(plan, earlier)
         tree = (asking_heat.whole_tree if change.whole_tree else asking_heat.declarations)(call, plan, built)
         _check_new_values(call, before, plan, tree)
+    if not change.restores:
+        checking.check_edits(plan, earlier or Plan(plan.name))
     change.last_check(plan)
     warnings += required_values.missing(plan, tree, call.cloud.swift.url)
     if done:
@@ -223,10 +224,7 @@ def checked(
     if compose.is_composed(plan):
         compose.check(plan)
     if STEPS_FILE in plan:
-        in_plan = (
-            compose.counts(plan) if compose.is_composed(plan) else [role["name"] for role in roles.load(plan)]
-        )
-        checking.check(plan, in_plan)
+        checking.check(plan)
     return plan, warnings
 
 

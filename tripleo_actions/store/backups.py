@@ -22,6 +22,7 @@ from tripleo_actions.store.audit import Audit
 from tripleo_actions.store.history import History
 from tripleo_actions.store.manifest import FIRST_LINEAGE, versioned
 from tripleo_actions.store.names import LogName
+from tripleo_actions.store.servers import marked_as_restored
 
 FORMAT = 1
 MAX_BYTES = 192 * 2**20
@@ -79,7 +80,9 @@ class Backup:
             for name, each in self.objects.items()
             if name.startswith(names.RECORDS) and _is_json(each)
         }
-        return {name: each for name, each in log.items() if each} | (records if plan == self.original else {})
+        return {name: each for name, each in log.items() if each} | (
+            marked_as_restored(records) if plan == self.original else {}
+        )
 
 
 class Backups:

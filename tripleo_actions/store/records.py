@@ -13,7 +13,7 @@ from tripleo_actions.store import names, previews, runs
 from tripleo_actions.store.activity import Activity
 from tripleo_actions.store.deployments import Claim, Deployment
 from tripleo_actions.store.documents import Documents
-from tripleo_actions.store.servers import Roster, ServerRecord
+from tripleo_actions.store.roster import Roster, ServerRecord
 
 _READERS = 8
 _ROSTER = names.SERVERS_PREFIX + "all"
@@ -26,6 +26,9 @@ _MODELS: dict[str, type[BaseModel]] = {
     f"{names.SERVERS_PREFIX}.+": ServerRecord,
     f"{runs.PREFIX}.+/stages/[^/]+": runs.Stage,
     f"{runs.PREFIX}.+/index": runs.Index,
+    f"{runs.PREFIX}.+/progress": runs.Progress,
+    f"{runs.PREFIX}.+/choices": runs.Choices,
+    f"{runs.PREFIX}.+/pages/[^/]+/[0-9]+": runs.Page,
 }
 
 

@@ -1,128 +1,138 @@
-"""What each of a plan's servers was given and has done, kept beside the plan's revisions."""
+"""Keeps the roster of a plan's servers beside the plan's revisions."""
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
-
-from pydantic import BaseModel
 
 from overcloud_pack.services.locking import locked
 from overcloud_pack.services.swift import Swift
-from tripleo_actions.configure.servers import Server
+from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.store import names
 from tripleo_actions.store.documents import Documents
-from tripleo_actions.store.runs import RunStore, Stage, StepAttempt
-
-FORMAT = 2
+from tripleo_actions.store.roster import FORMAT, Done, Roster, ServerRecord
+from tripleo_actions.store.runs import MOST_INLINE_BYTES, Output, Results, RunStore, side_by_side
 
 # Every agent's name has a dot, so this is no record of format 1, which had an object for each server.
 _ROSTER = "all"
-_READERS = 4
-
-
-class Done(BaseModel):
-    inputs: str
-    """A digest of all that the step was run with."""
-    result: Any
-
-
-class ServerRecord(BaseModel):
-    format: int = FORMAT
-    agent: str
-    user_data: str | None = None
-    """A swift:// reference. Provisioning the agent again rewrites what it names."""
-    made_with: str | None = None
-    """The text of the user data that the server keeps."""
-    provisioned_in: str | None = None
-    """A deployment's id."""
-    server_ids: list[str] = []
-    """Heat's ids of the server that did the steps."""
-    disk_id: str | None = None
-    """What its agent answered when it was last asked."""
-    left: bool = False
-    """Whether it began the steps for leaving, which may have undone the others."""
-    steps: dict[str, Done] = {}
-    unanswered: dict[str, StepAttempt] = {}
-    """Steps that were running when their deployment stopped."""
-
-    def start_over(self) -> None:
-        self.steps, self.unanswered, self.left = {}, {}, False
-
-
-class Roster(BaseModel):
-    format: int = FORMAT
-    servers: dict[str, ServerRecord] = {}
-    open_run: str | None = None
-    """A run whose outcomes are not in the records yet."""
-
-    def in_order(self) -> list[Server]:
-        return sorted(map(Server.of_agent, self.servers), key=lambda each: (each.role, each.index))
-
-    def record(self, agent: str) -> ServerRecord:
-        return self.servers.setdefault(agent, ServerRecord(agent=agent))
-
-    def note(self, stage: Stage) -> None:
-        """A server that began a group has done only those of its steps that it finished this time."""
-        began = {agent for each in stage.steps.values() for agent, attempt in each.items() if attempt.tries}
-        for record in (self.servers[agent] for agent in began & self.servers.keys()):
-            record.left |= stage.leaving
-            for name, attempts in stage.steps.items():
-                attempt = attempts[record.agent]
-                record.steps.pop(name, None)
-                record.unanswered.pop(name, None)
-                if attempt.state == "done":
-                    record.steps[name] = Done(inputs=attempt.inputs, result=attempt.result)
-                elif attempt.state == "running":
-                    record.unanswered[name] = attempt
 
 
 class ServerRecords:
+    """A damaged roster counts as a missing one, and the next deployment finds its servers again."""
+
     def __init__(self, swift: Swift, plan_name: str) -> None:
         self._swift = swift
         self._plan_name = plan_name
-        self._container = names.history_container(plan_name)
-        place = swift, self._container, names.SERVERS_PREFIX
+        place = swift, names.history_container(plan_name), names.SERVERS_PREFIX
         self._rosters = Documents(*place, Roster, omit_defaults=True)
         self._format_1 = Documents(*place, ServerRecord)
+        self.results = Results(swift, plan_name)
 
     def roster(self, expected: Iterable[str] = (), but_for_run: str | None = None) -> Roster:
         """All records, with what a run that is still open has done.
 
         Listings lag, so records of format 1 are also looked for under the `expected` agents' names.
         """
-        roster = self._rosters.get(_ROSTER)
-        if roster is None:
-            return self._from_format_1(expected)
-        if roster.open_run not in (None, but_for_run):
-            for stage in RunStore(self._swift, self._plan_name, str(roster.open_run)).stages():
-                roster.note(stage)
-            roster.open_run = None
-        return roster
+        return self._with_open_run(self._stored(expected), but_for_run)
 
     @contextmanager
-    def editing(self, expected: Iterable[str] = ()) -> Iterator[Roster]:
+    def editing(self, expected: Iterable[str] = (), but_for_run: str | None = None) -> Iterator[Roster]:
         """Takes a lock of its own, so the caller must hold no other."""
         with locked(self._swift.identity, f"the servers of plan {self._plan_name}"):
-            roster = self.roster(expected)
-            yield roster
-            earlier = self._format_1_agents()
-            if roster.servers:
+            stored = self._rosters.get_if_whole(_ROSTER)
+            roster = stored or self._from_format_1(expected)
+            is_old, earlier_results = stored is None or stored.format < FORMAT, roster.results_apart()
+            before = None if is_old else roster.model_dump()
+            yield self._with_open_run(roster, but_for_run)
+            self._move_results_apart(roster)
+            roster.format = FORMAT
+            if not (roster.servers or roster.once):
+                self._rosters.remove([_ROSTER])
+            elif roster.model_dump() != before:
                 self._rosters.put(_ROSTER, roster)
-            self._rosters.remove(earlier if roster.servers else [*earlier, _ROSTER])
+            if is_old:
+                self._rosters.remove(self._format_1_agents())
+            if unused := earlier_results - roster.results_apart():
+                self.results.remove(unused)
+
+    def close_run(self, run: RunStore) -> None:
+        """Take in what the run has done, unless a later one has been opened since."""
+        with self.editing(but_for_run="") as roster:
+            if roster.open_run == run.id:
+                _take_in(roster, run)
 
     def agents(self) -> list[str]:
-        return sorted(self.roster().servers)
+        return sorted(self._stored(()).servers)
 
-    def forget(self, agents: Iterable[str]) -> None:
+    def revisions(self) -> set[int]:
+        """Those whose secrets any server may hold."""
+        return {number for record in self._stored(()).servers.values() for number in record.revisions}
+
+    def forget(self, agents: Iterable[str], founding: Collection[str] = ()) -> None:
         with self.editing() as roster:
             for agent in agents:
-                roster.servers.pop(agent, None)
+                roster.start_over(agent, founding)
+                del roster.servers[agent]
+
+    def _stored(self, expected: Iterable[str]) -> Roster:
+        return self._rosters.get_if_whole(_ROSTER) or self._from_format_1(expected)
+
+    def _with_open_run(self, roster: Roster, but_for_run: str | None) -> Roster:
+        """An empty `but_for_run` leaves any run open."""
+        if roster.open_run and but_for_run not in ("", roster.open_run):
+            _take_in(roster, RunStore(self._swift, self._plan_name, roster.open_run))
+        return roster
+
+    def _move_results_apart(self, roster: Roster) -> None:
+        """Those of late replies and of older formats. One that a single server has may be its role's."""
+        holders = Counter(step for step, _, _ in roster.all_done())
+
+        def move(found: tuple[str, str, Done]) -> None:
+            step, agent, done = found
+            self.results.put(step, agent, output := Output(result=done.result))
+            done.result, done.apart = None, output.reference()
+
+        large = [
+            (step, agent, done)
+            for step, agent, done in roster.all_done()
+            if holders[step] > 1 and len(json.dumps(done.result)) > MOST_INLINE_BYTES
+        ]
+        side_by_side(move, large)
 
     def _format_1_agents(self) -> list[str]:
         return [agent for agent in self._format_1.ids() if agent != _ROSTER]
 
     def _from_format_1(self, expected: Iterable[str]) -> Roster:
-        with ThreadPoolExecutor(_READERS) as pool:
-            found = pool.map(self._format_1.get, sorted({*self._format_1_agents(), *expected}))
-            return Roster(servers={record.agent: record for record in found if record})
+        found = side_by_side(self._format_1.get_if_whole, sorted({*self._format_1_agents(), *expected}))
+        records = {record.agent: record for record in found if record}
+        marks = (record.restored_after for record in records.values() if record.restored_after is not None)
+        return Roster(servers=records, restored_after=next(marks, None))
+
+
+def marked_as_restored(records: Mapping[str, bytes]) -> dict[str, bytes]:
+    """A backup's records. Those of servers say how far the backup knew, since the stack may have moved on."""
+    documents = {name: json.loads(content) for name, content in sorted(records.items())}
+    deployments = [
+        document
+        for name, document in documents.items()
+        if name.startswith(names.DEPLOYMENTS_PREFIX) and isinstance(document, dict)
+    ]
+    # Ids count down, so the first is the newest.
+    last = next((record for record in deployments if record.get("stack_changed_at")), {})
+    mark = {"restored_after": last.get("id", "") if last.get("outcome") else ""}
+    return dict(records) | {
+        name: json.dumps(mark | document).encode()
+        for name, document in documents.items()
+        if name.startswith(names.SERVERS_PREFIX) and isinstance(document, dict)
+    }
+
+
+def _take_in(roster: Roster, run: RunStore) -> None:
+    try:
+        index, reached = run.reached()
+    except DamagedRecord:
+        roster.doubt()
+    else:
+        if index:
+            roster.take_run(index, reached)
+    roster.open_run = None

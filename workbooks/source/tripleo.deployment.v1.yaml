@@ -63,7 +63,7 @@ workflows:
           credentials: <% $.credentials %>
         publish:
           order: <% pack_result().delete(agents, retired_agents) %>
-          has_agents: <% bool(pack_result().agents or pack_result().retired_agents) %>
+          has_agents: <% pack_result().has_agents %>
           deployment_id: <% pack_result().deployment_id %>
           revision: <% pack_result().revision %>
         on-success:

@@ -9,9 +9,13 @@ STEP = {"name": "one", "role": "Web", "template": "T", "parameters": {"a": 1}}
 
 
 def check(*listed):
-    root = {"parameters": {"Name": {}}, "outputs": {"nodes": {}}}
+    root = {
+        "resources": {"Web": {"type": "OS::Heat::ResourceGroup"}},
+        "parameters": {"Name": {}},
+        "outputs": {"nodes": {}},
+    }
     files = {"Resources/T": TEMPLATE, "overcloud.yaml": root, steps.STEPS_FILE: {"steps": list(listed)}}
-    checking.check(plan_of(files), ["Web"])
+    checking.check(plan_of(files))
 
 
 def test_the_file_as_people_type_it():
@@ -55,9 +59,6 @@ def test_a_whole_expression_keeps_its_type_and_answers_stay_text():
     assert expressions.filled(data, answers) == {"whole": [1], "mixed": ["[1]:<% a %>"], "plain": 3}
 
 
-def test_servers_are_numbered_past_removed_members():
-    declared = steps.Steps.model_validate({"steps": [{**STEP, "servers": "others"}]})
+def test_a_role_with_only_a_count_is_numbered_past_removed_members():
     removed = servers.removed_members("Web", {"WebRemovalPolicies": [{"resource_list": ["1"]}]})
-    found = servers.numbered("p", {"Web": (3, removed)})
-    assert [each.agent for each in found] == ["p.Web-0", "p.Web-2", "p.Web-3"]
-    assert [each.index for each in servers.of_step(declared.in_order[0], found)] == [2, 3]
+    assert servers.numbered(3, removed) == [0, 2, 3]

@@ -1,24 +1,69 @@
 """The end of a deployment that ran steps."""
 
+from contextlib import suppress
 from typing import Any
 
 from overcloud_pack.framework.action import Call
-from tripleo_actions.operations import reading
-from tripleo_actions.operations.deploying import agents, records
-from tripleo_actions.operations.deploying.steps.inputs import StepInputs
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.configure.servers import Server
+from tripleo_actions.errors import DamagedRecord
+from tripleo_actions.operations.changes import checked, plans_of
+from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.deploying.census import Census
+from tripleo_actions.operations.deploying.steps import masking, opening
+from tripleo_actions.operations.deploying.steps.phases import CONFIGURING
+from tripleo_actions.operations.deploying.steps.scope import Scope
 from tripleo_actions.store.deployments import Deployments
+from tripleo_actions.store.runs import RunStore
+
+_MOST_RESULT_BYTES = 16 * 2**20
 
 
 def finish(call: Call, container: str, deployment_id: str, failure: str | None) -> dict[str, Any]:
     """Record the outcome, and return each step's results by server."""
-    record = Deployments(call.cloud.swift, container).require(deployment_id)
-    plan = reading.rendered(call, container, record.revision)[0]
-    census, secrets = agents.Census(call, plan), Secrets(plan)
-    steps = [part for stage in census.steps.stages() for part in stage.parts]
+    record, checkout = (
+        Deployments(call.cloud.swift, container).require(deployment_id),
+        plans_of(call).read(container),
+    )
+    results = _results(Census(call, checked(checkout.at(record.revision))[0]))
+    if results:
+        results = masking.servers_secrets(call, checkout, deployment_id).redact(results)
+    run = RunStore(call.cloud.swift, container, f"{deployment_id}/{CONFIGURING}")
+    message = failure or _describe_success(f"Revision {record.revision} of plan {container} is deployed", run)
+    records.finish(call, container, deployment_id, failure, message)
+    return {"message": message, "results": results}
+
+
+def _results(census: Census) -> dict[str, dict[str, Any]]:
+    """Past a size that no one reads, a result is named by its place, as an agent's large one is."""
     roster = census.store.roster()
-    inputs = StepInputs(census, roster.in_order(), roster)
-    results = {step.name: inputs.results(step) for step in steps}
-    done = f"Revision {record.revision} of plan {container} is deployed and configured."
-    records.finish(call, container, deployment_id, failure, done)
-    return {"message": failure or done, "results": secrets.redact(results)}
+    scope = Scope(census, roster.in_order(), roster, opening.holders(census, roster, roster.in_order()))
+    found, room = {}, _MOST_RESULT_BYTES
+    for stage in census.steps.stages():
+        for step in stage.parts:
+            done = {agent: record for agent, record in scope.done(stage, step).items() if record}
+            sizes = {agent: record.apart.size for agent, record in done.items() if record.apart}
+            room -= sum(sizes.values())
+            placed = {
+                agent: {"location": census.store.results.reference(step.name, agent), "bytes": size}
+                for agent, size in (sizes.items() if room < 0 else ())
+            }
+            read = scope.results(step.name, {agent: done[agent] for agent in done if agent not in placed})
+            found[step.name] = read | placed
+    return found
+
+
+def _describe_success(start: str, run: RunStore) -> str:
+    index = None
+    with suppress(DamagedRecord):
+        index = run.index()
+    if index is None or not index.stages:
+        return f"{start}."
+    passed, dead = (
+        ", ".join(Server.of_agent(agent).key for agent in agents) for agents in (index.left_out, index.dead)
+    )
+    told = (
+        f"{start}. It is not configured on {passed}, which you passed over."
+        if passed
+        else f"{start} and configured."
+    )
+    return f"{told} No step was due on {dead}, whose agent does not answer." if dead else told

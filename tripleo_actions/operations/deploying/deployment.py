@@ -22,6 +22,7 @@ from tripleo_actions.operations.deploying import (
     records,
     status,
 )
+from tripleo_actions.operations.deploying.census import Census
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import request_for
 from tripleo_actions.plan import policy
@@ -45,15 +46,13 @@ def begin(call: Call, order: Order) -> dict[str, Any]:
     else:
         record, _ = _claim(call, order)
     plan = reading.rendered(call, order.container, record.revision)[0]
-    wanted, retired = agents.enrol(call, plan)
     return {
         "deployment_id": record.id,
         "revision": record.revision,
         "reviewed": record.state != "previewing",
         "approval": record.state == "previewing" and record.approval != "none",
         "runs_steps": order.run_steps and record.configures and not order.deployment_id,
-        "agents": wanted,
-        "retired_agents": retired,
+        **agents.describe_needs(call, plan, record.members),
     }
 
 
@@ -237,7 +236,7 @@ def _send(
     plan, sent_at = checked(checkout.at(record.revision))[0], record.sent_at or now()
     identifier = replace(order, skip_deploy_identifier=preview.skip_deploy_identifier).identifier(sent_at)
     restricted = preview.restricted + ([] if order.allow_destroy else preview.restricted_unless_allowed)
-    census = agents.Census(call, plan)
+    census = Census(call, plan, record.members)
     request = restrictions.restricted(request_for(call, plan, stack, identifier, census), restricted)
     given = records.heat_login(call, order.container, stack, order.minutes)
     call.warnings += given.warnings

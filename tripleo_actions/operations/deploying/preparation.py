@@ -12,6 +12,7 @@ from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import checked
 from tripleo_actions.operations.deploying import agents, records
+from tripleo_actions.operations.deploying.census import Census
 from tripleo_actions.plan import adopted, layers, networks, render, roles, rules
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.checkout import Checkout
@@ -68,7 +69,7 @@ def _require_values(plan: Plan) -> None:
 
 
 def request_for(
-    call: Call, plan: Plan, stack: Stack | None, identifier: int | str, census: agents.Census | None = None
+    call: Call, plan: Plan, stack: Stack | None, identifier: int | str, census: Census | None = None
 ) -> request.Request:
     """What describes this one deployment goes into the request alone, never into the plan."""
     own = {

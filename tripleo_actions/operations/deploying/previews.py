@@ -22,6 +22,7 @@ from tripleo_actions.operations.changes import (
 )
 from tripleo_actions.operations.deploying import objections, policies, records
 from tripleo_actions.operations.deploying.assessment import Assessment, assess
+from tripleo_actions.operations.deploying.census import Census
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import prepare_files
 from tripleo_actions.operations.deploying.steps.forecast import forecast
@@ -262,4 +263,5 @@ def _assessed(call: Call, checkout: Checkout | None, files: Plan, order: Order) 
 
 def _steps(call: Call, found: Assessment) -> list[dict[str, Any]]:
     prepared = found.prepared
-    return forecast(call, prepared.plan, prepared.deployed, found.lost_ids(), bool(found.forecast.changes))
+    census = Census(call, prepared.plan, found.forecast.members, found.live)
+    return forecast(census, prepared.deployed, found.lost_ids(), bool(found.forecast.changes))

@@ -10,12 +10,11 @@ from tripleo_actions.heat import login
 from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.stacks import Stack, Stacks
 from tripleo_actions.operations.changes import origin_of, plans_of
-from tripleo_actions.operations.deploying import claims, ownership, policies, records
+from tripleo_actions.operations.deploying import agents, claims, ownership, policies, records
 from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployment, Deployments, now
-from tripleo_actions.store.servers import ServerRecords
 
 
 def begin(call: Call, container: str, minutes: int, can_wait: bool = False) -> Deployment:
@@ -34,7 +33,7 @@ def begin(call: Call, container: str, minutes: int, can_wait: bool = False) -> D
                 "The plan's policy requires approval. Run undeploy_plan, which waits for it."
             )
         running = records.running_on(deployments, stack)
-        retires = bool(ServerRecords(call.cloud.swift, container).agents())
+        retires = bool(agents.of_plan(call, container, running.revision if running else None))
         # A damaged plan can still be undeployed.
         with suppress(PlanNotFound, DamagedHistory):
             plans_of(call).require(container)

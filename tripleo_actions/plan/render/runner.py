@@ -44,11 +44,12 @@ class Rendered:
     """Every path that was looked up, found or not."""
 
 
-def render(plan: Plan, targets: Sequence[Target], role_network_pairs: int) -> Rendered:
+def render(plan: Plan, targets: Sequence[Target], role_network_pairs: int = 0, **switches: bool) -> Rendered:
+    """With `for_servers`, an undefined name is a fault and the last line break stays. Or `syntax_only`."""
     if not targets:
         return Rendered()
     file_seconds = LIMITS["file_seconds"] + role_network_pairs // _PAIRS_PER_EXTRA_SECOND
-    limits = {**LIMITS, "file_seconds": min(file_seconds, LIMITS["total_seconds"])}
+    limits = {**LIMITS, **switches, "file_seconds": min(file_seconds, LIMITS["total_seconds"])}
     # The worker moves its cap on time forward with each file.
     with _workers, child.started(_WORKER, LIMITS["total_seconds"], LIMITS["memory_bytes"]) as worker:
         return _Conversation(plan, targets, worker).run(limits)

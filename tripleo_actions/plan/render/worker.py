@@ -125,6 +125,8 @@ class _Renderer:
         self._loader = _PlanLoader(limits["includes"])
         # No cache of templates: a name means another file in each folder, and an import holds state.
         self._sandbox = _Sandbox(loader=self._loader, cache_size=0)
+        if limits.get("for_servers"):
+            self._sandbox.undefined, self._sandbox.keep_trailing_newline = jinja2.StrictUndefined, True
         self._sandbox.max_length = limits["file_bytes"]
         self._sandbox.globals["raise"] = _raise
 
@@ -134,7 +136,7 @@ class _Renderer:
             self._loader.folder = posixpath.dirname(source)
             template = self._loader.template(self._sandbox, source)
             assert template is not None
-            return self._output(template, variables)
+            return b"" if self._limits.get("syntax_only") else self._output(template, variables)
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
 

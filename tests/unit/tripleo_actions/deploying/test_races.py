@@ -7,7 +7,8 @@ import pytest
 from tests.support.deploying import Site, cancel_deployment, delete_plan, deploy_plan, one_task, undeploy_plan
 from tests.support.heat import MemoryHeat
 from tests.support.project import Project
-from tripleo_actions.store.servers import ServerRecord, ServerRecords
+from tripleo_actions.store.roster import ServerRecord
+from tripleo_actions.store.servers import ServerRecords
 
 OPERATIONS = ("deploy", "approve", "cancel", "undeploy", "delete", "prune", "restore")
 REFUSALS = {

@@ -1,11 +1,12 @@
 """Groups, batches and failures."""
 
 import random
+import time
 
 import pytest
 
 from tests.support.servers import PLAN, lab  # noqa: F401
-from tests.support.swift import failing_at
+from tests.support.swift import Intercepted, failing_at
 from tripleo_actions.configure import batches
 
 # ruff: noqa: F811
@@ -82,9 +83,93 @@ def test_allowed_failures_count_over_all_batches_and_a_failed_server_does_nothin
     assert lab.ran() == through([0, 1, 2], steps="a")
 
 
-def test_a_step_without_batches_reaches_every_server_as_before(lab):
-    lab.write(lab.noting("a", role="Member", concurrency=1), members=3).fail("a", "Member-0")
-    assert (lab.deploy()["code"], lab.ran()) == ("StepFailed", through([0, 1, 2], steps="a"))
+def test_without_a_batch_a_failure_reaches_no_further_server(lab):
+    lab.write(lab.noting("a", role="Member", concurrency=2), members=6).fail("a", "Member-0")
+    assert (lab.deploy()["code"], lab.ran()) == ("StepFailed", through([0, 1], steps="a"))
+
+
+def test_by_default_new_servers_go_together_and_configured_ones_one_first(lab):
+    lab.write(release(lab, batch=None), members=8).deploy()
+    assert lab.ran() == through(range(8))
+    assert lab.write(release(lab, version=2, batch=None), members=10).deploy() is None
+    assert lab.ran() == through([8, 9], [0], [1, 2], [3, 4], [5, 6], [7])
+    lab.write(release(lab, version=3, batch=None)).fail("install", "Member-0")
+    assert (lab.deploy()["code"], lab.ran()) == ("StepFailed", through([0], steps=["drain", "install"]))
+
+
+def test_servers_that_a_failure_holds_in_mid_group_are_named_and_go_first(lab):
+    lab.write(release(lab, batch=[1, 2], concurrency=1), members=4).deploy()
+    lab.write(release(lab, version=2, batch=[1, 2], concurrency=1)).fail("install", "Member-1")
+    assert "Member-2 stopped in the middle of release" in lab.deploy()["message"]
+    assert lab.ran()[-3:] == ["drain Member-1", "drain Member-2", "install Member-1"]
+    lab.fail("install", "Member-1", False)
+    assert (lab.write(release(lab, batch=1)).deploy(), lab.ran()) == (None, through([1], [2], [0]))
+
+
+def test_a_dead_server_is_one_failure_within_a_minute_and_a_flag_passes_over_it(lab, clock):
+    def deploy(version, limit=0, **choices):
+        step = lab.noting("a", role="Member", batch=1, max_failures=limit, parameters={"version": version})
+        began = time.time()
+        error = lab.write(step, members=3).deploy(lambda: clock.advance(seconds=2), **choices)
+        return error, lab.ran(), time.time() - began
+
+    deploy(1)
+    lab.broker.down.add("lab.Member-1")
+    error, ran, seconds = deploy(2)
+    assert (error["code"], ran, seconds < 60) == ("AgentTimeout", [], True)
+    assert "--skip-server Member-1" in error["message"]
+    error, ran, _ = deploy(2, limit=1)
+    assert ([problem["field"] for problem in error["problems"]], ran) == (
+        ["lab.Member-1"],
+        through([0, 2], steps="a"),
+    )
+    assert lab.entries()["a", "Member-1"]["state"] == "failed"
+    assert "did you mean 'Member-1'" in deploy(3, skip_servers="member-1")[0]["message"]
+    error, ran, seconds = deploy(3, skip_servers="Member-1")
+    assert (error, ran, seconds < 30) == (None, through([0, 2], steps="a"), True)
+    assert "not configured on Member-1" in lab.message
+    lab.broker.wake("lab.Member-1")
+    assert deploy(3)[:2] == (None, ["a Member-1"])
+
+
+def test_a_dead_server_that_has_nothing_to_do_blocks_nothing(lab, clock):
+    lab.write(lab.noting("a", role="Member"), lab.noting("b", role="Seed")).deploy()
+    lab.broker.down.add("lab.Member-1")
+    lab.ran()
+    lab.write(lab.noting("a", role="Member"), lab.noting("b", role="Seed", parameters={"version": 2}))
+    assert (lab.deploy(lambda: clock.advance(seconds=20)), lab.ran()) == (None, ["b Seed-0"])
+    assert "Member-1, whose agent does not answer" in lab.message
+
+
+def test_a_failed_servers_place_among_the_results_is_not_taken_by_another(lab):
+    first = {**lab.noting("a", role="Member", max_failures=1)}
+    later = {"name": "b", "role": "Seed", "command": 'echo "$codes"'}
+    lab.write(first, {**later, "parameters": {"codes": "<% $.steps.a.select($?.exit_code) %>"}})
+    lab.fail("a", "Member-0")
+    assert (lab.deploy()["code"], lab.results["b"]["lab.Seed-0"]["json"]) == ("StepFailed", [None, 0])
+
+
+def test_writes_grow_with_servers_times_steps_and_output_stays_out_of_the_records(lab):
+    def written(servers, version):
+        sizes = []
+
+        def count(method, arguments, send):
+            if method == "put" and arguments[1].startswith(("runs/", "results/", "servers/")):
+                sizes.append(len(arguments[2]))
+            return send()
+
+        steps = [{"name": f"s{n}", "command": "seq 1200", "parameters": {"v": version}} for n in range(4)]
+        lab.write({"name": "all", "role": "Member", "batch": 1, "steps": steps}, members=servers)
+        swift, lab.project = lab.project.swift, lab.project.using(swift=Intercepted(lab.project.swift, count))
+        assert lab.deploy() is None
+        lab.project = lab.project.using(swift=swift)
+        return sum(sizes)
+
+    fewer = written(7, 1)
+    assert written(21, 2) < 3.3 * fewer
+    assert lab.results["s3"]["lab.Member-20"]["stdout"].endswith("1200")
+    assert lab.entries()["s0", "Member-0"]["stdout"].endswith("1200")
+    assert rb"\n1199" not in lab.project.swift.get("lab.revisions", "servers/all").content
 
 
 def test_retries_wait_for_the_delay_and_end(lab, clock):

@@ -27,17 +27,6 @@ def test_agents_follow_the_members_that_heat_remembers(lab):
     assert agents(lab) == ["Member-0", "Member-2", "Member-3"]
 
 
-def test_a_removal_policy_counts_only_as_heat_reads_it(lab):
-    root = example("cluster")["overcloud.j2.yaml"].replace(
-        b"      resource_def:", b"      removal_policies: {get_param: Remove}\n      resource_def:"
-    )
-    root = root.replace(b"parameters:\n", b"parameters:\n  Remove: {type: json, default: []}\n", 1)
-    lab.write(lab.noting("a", role="Member"), files={"overcloud.j2.yaml": root}).deploy()
-    # A member's id names it. A name that is no member yet is ignored.
-    lab.project.set(PLAN, Remove=[{"resource_list": ["Member-0", 2]}])
-    assert sorted(lab.user_data()) == ["Member-1", "Member-2"]
-
-
 def test_a_server_keeps_its_user_data_and_a_new_one_gets_todays(lab):
     lab.write(lab.noting("a", role="Member"), members=1).deploy()
     first = lab.user_data()["Member-0"]
@@ -70,7 +59,7 @@ def test_records_of_format_1_keep_their_steps_even_if_the_listing_lags(lab):
     template = yaml.safe_dump({"FormatVersion": "2.0.0", "Body": "return 'again'", "Scripts": {}}).encode()
     step = {"name": "a", "role": "Seed", "template": "T", "parameters": {"me": "<% $.server %>"}}
     lab.write(step, files={"Resources/T": template})
-    lab.heat.apply("earlier", ["Seed-0"], ())
+    lab.heat.apply("earlier", {"Seed": ["0"]})
     reference = lab.project.run("murano.agent.provision", agent="lab.Seed-0")["user_data"]
     given = [
         [lab.heat.id, {"Resources/T": hashlib.sha256(template).hexdigest()}],
@@ -82,7 +71,7 @@ def test_records_of_format_1_keep_their_steps_even_if_the_listing_lags(lab):
     }
     record = {"format": 1, "agent": "lab.Seed-0", "user_data": reference, "steps": {"a": done}}
     lab.project.swift.put("lab.revisions", "servers/lab.Seed-0", json.dumps(record).encode())
-    lab.heat.stacks.environment = lambda _: {"parameter_defaults": {"AgentUserData": {"Seed-0": "as made"}}}
+    lab.heat.user_data = {"Seed-0": "as made"}
 
     def lagging(method, arguments, send):
         return [] if method == "listing" and arguments[1:2] == ("servers/",) else send()
@@ -149,3 +138,40 @@ def test_a_role_that_is_removed_leaves_by_the_deployed_revisions_steps(lab):
     roles = yaml.safe_dump(yaml.safe_load(example("cluster")["roles_data.yaml"])[:1]).encode()
     assert lab.write(files={"roles_data.yaml": roles}).deploy() is None
     assert (lab.ran(), agents(lab)) == ([f"leave Member-{n}" for n in range(3)], [])
+
+
+def test_a_rebuilt_server_leaves_first_and_then_does_its_steps_again(lab):
+    leaving_plan(lab)
+    assert (lab.deploy(rebuilding=["Member-1"]), lab.ran()) == (None, ["leave Member-1", "join Member-1"])
+    assert (lab.deploy(), lab.ran()) == (None, [])
+
+
+def test_a_revision_without_steps_for_leaving_uses_the_deployed_ones(lab):
+    leaving_plan(lab)
+    assert lab.write(lab.noting("join", role="Member"), members=2).deploy() is None
+    assert lab.ran() == ["leave Member-2"]
+
+
+def founded(lab, name="one"):
+    start = lab.noting("start", role="Member", servers="first", parameters={"name": name})
+    start["parameters"]["me"] = "<% $.server.key %>"
+    start["command"] += '; echo "cluster of $me"'
+    join = lab.noting("join", role="Member", servers="others")
+    return lab.write(start, {**join, "parameters": {"cluster": "<% $.steps.start[0].stdout %>"}})
+
+
+def test_what_the_first_server_did_for_its_role_outlives_it(lab):
+    assert (founded(lab).deploy(), lab.ran()) == (None, ["start Member-0", "join Member-1"])
+    lab.heat.removed["Member"] = ["0"]
+    assert (lab.forecast(), lab.deploy(), lab.ran()) == ({"join": ["Member-2"]}, None, ["join Member-2"])
+    assert lab.results["start"]["lab.Member-0"]["stdout"] == "cluster of Member-0"
+    assert (lab.deploy(replacing=["Member-1"]), lab.ran()) == (None, ["join Member-1"])
+    assert (founded(lab, "two").deploy(), lab.ran()[0]) == (None, "start Member-1")
+
+
+def test_a_first_server_that_is_replaced_joins_the_others_unless_all_are_new(lab):
+    founded(lab).deploy()
+    lab.ran()
+    assert (lab.deploy(replacing=["Member-0"]), lab.ran()) == (None, ["join Member-0"])
+    assert lab.deploy(replacing=["Member-0", "Member-1"]) is None
+    assert lab.ran() == ["start Member-0", "join Member-1"]

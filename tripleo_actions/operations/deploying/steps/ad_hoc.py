@@ -2,24 +2,24 @@
 
 import posixpath
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal
 
 from overcloud_pack.agent_interface.agent_work import Attempt, Job, Program
 from overcloud_pack.agent_interface.fleet import is_cancelled
-from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, NotFound, suggestion
 from overcloud_pack.framework.action import Call
-from tripleo_actions.configure import checking
+from tripleo_actions.configure import checking, servers
 from tripleo_actions.configure.steps import RESOURCES
-from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.operations import activity
 from tripleo_actions.operations.changes import plans_of
-from tripleo_actions.operations.deploying import records
-from tripleo_actions.operations.deploying.steps import outcomes
+from tripleo_actions.operations.deploying.steps import masking, outcomes
+from tripleo_actions.operations.deploying.steps.dispatch import PROGRAM_RESULT_BYTES, Dispatch
 from tripleo_actions.operations.deploying.steps.inputs import output_bytes
-from tripleo_actions.operations.deploying.steps.rollout import PROGRAM_RESULT_BYTES, Rollout
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.store.deployments import Deployments
-from tripleo_actions.store.runs import RunStore
+from tripleo_actions.store.roster import Roster
+from tripleo_actions.store.runs import RunStore, side_by_side
 from tripleo_actions.store.servers import ServerRecords
 
 _NAME = "command"
@@ -43,44 +43,59 @@ def advance(call: Call, errand: Errand) -> dict[str, Any] | None:
         if bool(getattr(errand, one)) == bool(getattr(errand, other)):
             raise InvalidInput(f"Give either {one} or {other}.")
     checkout = plans_of(call).read(errand.container)
-    plan = checkout.at(None)
-    store = RunStore(call.cloud.swift, errand.container, f"ad-hoc/{call.task_key}")
-    begun = store.stage(_NAME)
-    agents = list(begun.steps[_NAME]) if begun else _agents(call, errand)
-    job = Job(errand.concurrency, errand.timeout, max_result_bytes=PROGRAM_RESULT_BYTES)
-    work = Program(
-        *_program(plan, errand), dict.fromkeys(agents, errand.parameters), None, output_bytes(len(agents))
+    secrets_of = cache(lambda: masking.servers_secrets(call, checkout))
+    store, roster = (
+        _store(call, errand.container, call.task_key),
+        ServerRecords(call.cloud.swift, errand.container).roster(),
     )
-    attempts = Rollout(call, store, lambda: not is_cancelled(call)).run_once(_NAME, agents, work, job)
-    if attempts is None:
+    begun = store.stage(_NAME)
+    agents = begun.agents if begun else _agents(roster, errand)
+    program = _program(checkout.at(None), errand)
+    if not begun:
+        where = f"role {errand.role}" if errand.role else ", ".join(errand.servers)
+        what = secrets_of().redact(errand.command or errand.script)
+        activity.note(call, errand.container, "exec", f"on {where}: {what}")
+    known = [agent for agent in agents if roster.record(agent).has_answered]
+    job = Job(errand.concurrency, errand.timeout, max_result_bytes=PROGRAM_RESULT_BYTES, known_agents=known)
+    work = Program(*program, dict.fromkeys(agents, errand.parameters), None, output_bytes(len(agents)))
+    dispatch = Dispatch(call, store, lambda: not is_cancelled(call), lambda text: secrets_of().redact(text))
+    if (attempts := dispatch.run_once(_NAME, agents, work, job)) is None:
         return None
-    # Servers hold the secrets of the revision that was deployed.
-    stack = Stacks(call.cloud).find(errand.container)
-    deployed = records.running_on(Deployments(call.cloud.swift, errand.container), stack)
-    secrets = Secrets(plan, *([checkout.at(deployed.revision)] if deployed and deployed.revision else []))
-    results = {agent: _result(each, secrets) for agent, each in attempts.items()}
+    whole = zip(attempts, store.with_output(attempts.values()), strict=True)
+    results = {agent: _result(attempt, secrets_of()) for agent, attempt in whole}
     failures = {agent: each["reason"][:100] for agent, each in results.items() if each["reason"]}
     message = f"It succeeded on {len(results) - len(failures)} of {len(results)} servers."
     return {"message": message, "results": results, "failures": failures}
 
 
-def _agents(call: Call, errand: Errand) -> list[str]:
-    servers = ServerRecords(call.cloud.swift, errand.container).roster().in_order()
-    if not servers:
+def output_so_far(call: Call, container: str, execution_id: str) -> dict[str, Any]:
+    """The last lines that the execution's command has printed on each server, masked when stored."""
+    plans_of(call).require(container)
+    task = activity.find_task(call, container, "exec", execution_id)
+    store = _store(call, container, task) if task else None
+    if not (store and (run := store.stage(_NAME))):
+        return {"servers": {}}
+    running = dict(run.running())
+    printed = side_by_side(store.running_output, [attempt.call_id for attempt in running.values()])
+    texts = ({stream: "\n".join(lines) for stream, lines in output.lines.items()} for output in printed)
+    return {"servers": dict(zip(running, texts, strict=True))}
+
+
+def _store(call: Call, container: str, name: str) -> RunStore:
+    return RunStore(call.cloud.swift, container, f"ad-hoc/{name}")
+
+
+def _agents(roster: Roster, errand: Errand) -> list[str]:
+    if not (known := roster.in_order()):
         raise NotFound(
             f"Plan {errand.container} has no server with an agent. Deploy it with steps for the role first."
         )
-    if errand.role:
-        if not (chosen := [each.agent for each in servers if each.role == errand.role]):
-            nearest = suggestion(errand.role, {each.role for each in servers})
-            raise NotFound(
-                f"No server of role {errand.role} has an agent{nearest}. Only roles with steps do."
-            )
-        return chosen
-    names = {name: each.agent for each in servers for name in (each.key, each.agent)}
-    if unknown := [Problem(name + suggestion(name, names)) for name in errand.servers if name not in names]:
-        raise NotFound(f"Plan {errand.container} has no such server with an agent", unknown)
-    return list(dict.fromkeys(names[name] for name in errand.servers))
+    if not errand.role:
+        return [server.agent for server in servers.find(errand.servers, known)]
+    if not (chosen := [server.agent for server in known if server.role == errand.role]):
+        nearest = suggestion(errand.role, {server.role for server in known})
+        raise NotFound(f"No server of role {errand.role} has an agent{nearest}. Only roles with steps do.")
+    return chosen
 
 
 def _program(plan: Plan, errand: Errand) -> tuple[Literal["command", "script"], str, dict[str, bytes]]:

@@ -1,52 +1,74 @@
 """Which steps a deployment would run on which servers. It changes no record."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from overcloud_pack.framework.action import Call
-from tripleo_actions.configure import expressions, servers
+from overcloud_pack.errors import PackError
+from tripleo_actions.configure import expressions
+from tripleo_actions.configure.servers import Server
 from tripleo_actions.configure.steps import Step
-from tripleo_actions.operations.deploying import agents
-from tripleo_actions.operations.deploying.agents import Census
-from tripleo_actions.operations.deploying.steps import leaving
+from tripleo_actions.operations.deploying.census import Census
+from tripleo_actions.operations.deploying.steps import leaving, opening
 from tripleo_actions.operations.deploying.steps.inputs import StepInputs
-from tripleo_actions.operations.deploying.steps.phases import note_late_replies
+from tripleo_actions.operations.deploying.steps.scope import Scope
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.store.roster import Once
 
 
 def forecast(
-    call: Call, plan: Plan, deployed: Plan | None, lost_ids: Collection[str], stack_changes: bool = False
+    census: Census, deployed: Plan | None, lost_ids: Collection[str], stack_changes: bool = False
 ) -> list[dict[str, Any]]:
     """Each step that has work: its `servers`, and those that `maybe` run it.
 
     They do if the stack's outputs, or an earlier step's results, turn out to differ.
     """
-    census = Census(call, plan)
     if not census.wanted and not census.roster.servers:
         return []
-    note_late_replies(call, census.roster)
+    call, roster, wanted = census.call, census.roster, census.wanted
+    opening.take_late_replies(call, roster)
     now, going = leaving.present(census), leaving.going(census, lost_ids)
-    found = [
-        _entry(step, chosen, [])
-        for stage, _ in leaving.stages(census, Census(call, deployed) if deployed else None)
-        if (chosen := leaving.chosen(stage, now, going))
-        for step in stage.parts
-    ]
-    members, staying = census.members(now), {server.agent for server in now} - going
-    for agent, record in census.roster.servers.items():
-        if agent not in staying or record.left or agents.was_replaced(record, members.get(agent)):
-            record.start_over()
-    changing = {"outputs"} if stack_changes or going or {*census.wanted} - {*now} else set()
-    inputs = StepInputs(census, census.wanted, census.roster)
+    stages = leaving.stages(census, lambda: Census(call, deployed) if deployed else None, now, going)
+    found = [_entry(step, chosen, []) for stage, _, chosen in stages for step in stage.parts]
+    for agent in census.unwanted:
+        roster.start_over(agent, census.steps.founding)
+    staying = {server for server in now if server.agent not in going}
+    renewed = {
+        one.agent for one in wanted if one not in staying or opening.is_another_server(census, roster, one)
+    }
+    assigned = opening.assign(census, roster, wanted, renewed)
+    changing = {"outputs"} if stack_changes or going or renewed else set()
+    changing |= {"servers", "address", "addresses"} if renewed else set()
+    inputs, touched = StepInputs(Scope(census, wanted, roster, assigned), {}), dict[str, set[str]]()
     for stage in census.steps.stages():
-        chosen_servers = servers.of_step(stage, census.wanted)
-        due = [server.agent for server in inputs.due(stage, chosen_servers)]
-        unsure = any(expressions.mention(step.parameters, word) for step in stage.parts for word in changing)
-        maybe = [server.agent for server in chosen_servers if server.agent not in due] if unsure else []
-        if due or maybe:
-            found += [_entry(step, due, maybe) for step in stage.parts]
-            changing |= {step.name for step in stage.parts}
+        chosen_servers = assigned[stage.name]
+        due = [server.agent for server in _due(inputs, stage, chosen_servers)]
+        triggers = [name for step in stage.parts for name in step.if_changed]
+        unsure = expressions.mention(stage.once or [step.evaluated for step in stage.parts], *changing)
+        maybe = [
+            server.agent
+            for server in chosen_servers
+            if server.agent not in due
+            and (unsure or any(server.agent in touched.get(name, ()) for name in triggers))
+        ]
+        for step in stage.parts if due or maybe else ():
+            sure = [agent for agent in due if not step.if_changed or step.name in roster.record(agent).owed]
+            found.append(_entry(step, sure, [agent for agent in (*due, *maybe) if agent not in sure]))
+            changing.add(step.name)
+            touched[step.name] = {*due, *maybe}
     return found
+
+
+def _due(inputs: StepInputs, stage: Step, chosen: Sequence[Server]) -> Sequence[Server]:
+    if not (stage.once and chosen):
+        return inputs.due(stage, chosen)
+    try:
+        value = inputs.once_value(stage, chosen[0])
+    except PackError as error:
+        if error.retryable:
+            raise
+        return chosen
+    once = inputs.scope.roster.once.get(stage.name, Once())
+    return [] if value in once.done and value not in once.unsure else chosen
 
 
 def _entry(step: Step, chosen: list[str], maybe: list[str]) -> dict[str, Any]:

@@ -3,44 +3,44 @@
 import hashlib
 import json
 import posixpath
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from overcloud_pack.agent_interface.agent_work import ParametersByAgent, Program, Template
-from overcloud_pack.caching import cached_property
-from overcloud_pack.errors import Problem
-from overcloud_pack.isolation import queries
-from tripleo_actions.configure import checking, expressions, servers
+from overcloud_pack.agent_interface.agent_work import File, Files, Program, Template, Work
+from overcloud_pack.errors import PackError, Problem
+from tripleo_actions.configure import checking, file_steps, playbooks
 from tripleo_actions.configure.servers import Server
-from tripleo_actions.configure.steps import RESOURCES, STEPS_FILE, Step
-from tripleo_actions.errors import StepFailed
-from tripleo_actions.heat.stacks import Stacks
-from tripleo_actions.operations.deploying.agents import Census
-from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.store.servers import Roster
+from tripleo_actions.configure.steps import DEST, RESOURCES, STEPS_FILE, Step
+from tripleo_actions.errors import StepFailed, TemplateError
+from tripleo_actions.operations.deploying.census import Census
+from tripleo_actions.operations.deploying.steps.scope import Parameters, Scope
 
-Parameters = dict[str, Any]
-# By the stage with a step's expressions, then by agent and expression.
-Evaluated = dict[tuple[str, ...], dict[str, dict[str, queries.Answer]]]
-
-# A step's output on all servers is stored as one object, so more servers keep less each.
+# `results` of a deployment or of a command holds all servers' output, so more servers keep less each.
 _OUTPUT_BYTES_IN_ALL = 4_000_000
 _OUTPUT_BYTES = 40_000
+_ADDRESS_KEYS = {"address", "addresses"}
 
 
 class StepInputs:
-    """`present` are the servers that have agents, and `roster` says what they have done."""
+    def __init__(self, scope: Scope, left_out: Mapping[str, str]) -> None:
+        self.scope, self._left_out = scope, left_out
+        self._census, self._plan, self._roster = scope.census, scope.census.plan, scope.roster
+        self._fixed: dict[str, list[Any]] = {}
 
-    def __init__(
-        self, census: Census, present: list[Server], roster: Roster, leaving: Collection[str] = ()
-    ) -> None:
-        self._census, self._plan = census, census.plan
-        self.present, self.roster, self._leaving = present, roster, leaving
-        self._digests: dict[str, dict[str, str | None]] = {}
-        self.evaluated: Evaluated = {}
-        """A caller may keep it for as long as one run lasts."""
+    def hosts(self, step: Step) -> list[str] | None:
+        """The agents that `run_on` names."""
+        if not step.run_on:
+            return None
+        role, index = self._census.roles.target(step.run_on)
+        named = [server for server in self.scope.present if server.role == role]
+        named = [server for server in named if index in (None, server.index)]
+        if index is not None and not named:
+            raise StepFailed(f"Step {step.name} is to run on {step.run_on}, which the stack does not have.")
+        return [server.agent for server in named if server.agent not in self._left_out]
 
-    def work(self, step: Step, given: ParametersByAgent, server_count: int) -> Template | Program:
+    def work(self, step: Step, given: Mapping[str, Parameters], server_count: int) -> Work:
+        """`given` is by the agent that runs it."""
         plan, room = self._plan, output_bytes(server_count)
         if step.template:
             path = RESOURCES + step.template
@@ -49,141 +49,135 @@ class StepInputs:
             )
         if step.command:
             return Program("command", step.command, {}, given, output_bytes=room)
-        folder, entry = posixpath.split(checking.program_path(plan, step.script or step.playbook) or "")
+        if step.file:
+            return Files(dict(zip(given, self._files(step, list(given.values())), strict=True)))
+        folder, entry = posixpath.split(checking.program_path(plan, step.source) or "")
         files = {path.removeprefix(folder + "/"): plan[path] for path in checking.files_of(plan, step)}
-        return Program("script" if step.script else "playbook", entry, files, given, step.role, room)
+        if step.script:
+            return Program("script", entry, files, given, output_bytes=room)
+        hosts = {agent: Server.of_agent(agent).key for agent in given}
+        inventory = self.scope.inventory(with_addresses=self._reads_inventory(step))
+        name = posixpath.join(folder, entry)
+        return Program("playbook", entry, files, given, step.role, room, inventory, hosts, name)
 
-    def digest(self, step: Step, parameters: Parameters) -> str:
-        """Stored records hold this, so for a template it may never change."""
-        if step.name not in self._digests:
-            files = {path: self._plan.digest(path) for path in checking.files_of(self._plan, step)}
-            own = {} if step.template else {step.kind: getattr(step, step.kind)}
-            self._digests[step.name] = files | own
-        # A stack that was made anew has new servers under the old names.
-        shared = [self._census.stack and self._census.stack.id, self._digests[step.name]]
-        return hashlib.sha256(json.dumps([shared, parameters], sort_keys=True).encode()).hexdigest()
+    def digests(self, step: Step, given: Mapping[str, Parameters]) -> dict[str, str]:
+        """Stored records hold these, so their form may never change."""
+        values: list[Any] = list(given.values())
+        if step.file:
+            files = self._files(step, values)
+            values = [{**vars(file), "content": hashlib.sha256(file.content).hexdigest()} for file in files]
+        return {
+            agent: _digest([self._fixed_part(step), value])
+            for agent, value in zip(given, values, strict=True)
+        }
+
+    def shared_digest(self, stage: Step, step: Step, server: Server) -> str:
+        """Of what would be the same on any server of the role."""
+        return _digest([self._fixed_part(step), self.scope.shared_parameters(stage, step, server)])
+
+    def once_value(self, stage: Step, server: Server) -> str:
+        asked = stage.parts[0].model_copy(update={"parameters": {"once": stage.once}, "file": None})
+        value = self.scope.parameters(stage, asked, [server])[server.agent]["once"]
+        return once_digest(
+            self._census, value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+        )
 
     def due(self, stage: Step, chosen: Sequence[Server]) -> list[Server]:
         """The servers that must go through the group: those for which any of its steps has changed."""
-        current = [] if stage.when == "always" else list(chosen)
+        current = list(chosen)
         for step in stage.parts:
-            current = [each for each in current if step.name in self.roster.record(each.agent).steps]
-            found, _ = self._evaluate(stage, step, current)
-            current = [
-                each
-                for each in current
-                if each.agent in found
-                and self.roster.record(each.agent).steps[step.name].inputs
-                == self.digest(step, found[each.agent])
-            ]
+            if step.if_changed:
+                current = [one for one in current if step.name not in self._roster.record(one.agent).owed]
+            elif stage.when == "always":
+                current = []
+            else:
+                current = self._having_done(stage, step, current)
         unchanged = set(current)
-        return [each for each in chosen if each not in unchanged]
+        return [server for server in chosen if server not in unchanged]
 
-    def parameters(self, stage: Step, step: Step, chosen: Sequence[Server]) -> dict[str, Parameters]:
-        found, problems = self._evaluate(stage, step, chosen)
-        if problems:
-            raise StepFailed(
-                f"The parameters of step {step.name} have no value", problems, {"step": step.name}
-            )
-        return found
-
-    def results(self, step: Step) -> dict[str, Any]:
-        records = (self.roster.record(each.agent) for each in servers.of_step(step, self.present))
-        return {each.agent: each.steps[step.name].result for each in records if step.name in each.steps}
-
-    def _evaluate(
-        self, stage: Step, step: Step, chosen: Sequence[Server]
-    ) -> tuple[dict[str, Parameters], list[Problem]]:
-        asked = {expression: location for location, expression in expressions.found_in(step.parameters)}
-        if not asked:
-            return {each.agent: step.parameters for each in chosen}, []
-        before = stage.parts[: [part.name for part in stage.parts].index(step.name)]
-        siblings = [part.name for part in before if expressions.mention(step.parameters, part.name)]
-        # What a sibling returned changes as the server goes through the group.
-        known = {} if siblings else self.evaluated.setdefault((stage.name, *asked), {})
-        missing = [each for each in chosen if each.agent not in known]
-        fresh = self._answers(stage, step, asked, siblings, missing)
-        known.update(zip((each.agent for each in missing), fresh, strict=True))
-        found, problems = {}, []
-        for server in chosen:
-            answers = known[server.agent]
-            faults = [
-                Problem(
-                    f"on {server.agent}: {self._secrets.redact(answer.fault)}",
-                    STEPS_FILE,
-                    field=str(asked[key][0]),
-                )
-                for key, answer in answers.items()
-                if answer.fault
-            ]
-            problems += faults
-            if not faults:
-                values = {expression: answer.value for expression, answer in answers.items()}
-                found[server.agent] = expressions.filled(step.parameters, values)
-        return found, problems
-
-    def _answers(
-        self, stage: Step, step: Step, asked: Iterable[str], siblings: list[str], chosen: Sequence[Server]
-    ) -> list[dict[str, queries.Answer]]:
-        """An expression that is the same on every server is asked once."""
-        if not chosen:
+    def _having_done(self, stage: Step, step: Step, chosen: list[Server]) -> list[Server]:
+        if chosen and stage.servers == "first" and (kept := self._roster.inherited.get(step.name)):
+            return chosen if kept.done.shared in (None, self.shared_digest(stage, step, chosen[0])) else []
+        records = {server: self._roster.record(server.agent).steps.get(step.name) for server in chosen}
+        done = {server: record for server, record in records.items() if record}
+        given, _ = self.scope.evaluate(stage, step, list(done))
+        try:
+            digests = self.digests(step, given)
+        except PackError as error:
+            if error.retryable:
+                raise
             return []
-        shared = self._shared(stage, step)
-        questions: dict[tuple[str, Server | None], Any] = {}
-        for expression in asked:
-            text = f"<%{expression}%>"
-            in_group = [name for name in siblings if expressions.mention(text, name)]
-            if not (in_group or expressions.mention(text, "server")):
-                questions[expression, None] = {}
-                continue
-            for server in chosen:
-                own = {"server": self._described(server)}
-                if not expressions.mention(text, "key"):
-                    # `$.server` as a whole is among the inputs of steps that servers have done.
-                    del own["server"]["key"]
-                if in_group:
-                    own["steps"] = self._own_results(server, in_group, shared["steps"])
-                questions[expression, server] = own
-        found = queries.evaluate([(key[0], own) for key, own in questions.items()], shared)
-        answers = dict(zip(questions, found, strict=True))
-        return [
-            {each: answers.get((each, server)) or answers[each, None] for each in asked} for server in chosen
+        # Steps that were done before servers had addresses stay done.
+        earlier = {} if step.file else self.digests(step, _without_addresses(given))
+        same = [
+            server
+            for server, record in done.items()
+            if record.inputs in (digests.get(server.agent), earlier.get(server.agent))
         ]
+        lost = self.scope.lost_results(step, same)
+        return [server for server in same if server not in lost]
 
-    def _own_results(self, server: Server, names: list[str], earlier: Mapping[str, Any]) -> dict[str, Any]:
-        """Inside a group, other servers may not have had their turn."""
-        done = self.roster.record(server.agent).steps
-        return {**earlier, **{name: [done[name].result] if name in done else [] for name in names}}
+    def _fixed_part(self, step: Step) -> list[Any]:
+        if step.name not in self._fixed:
+            paths = set() if step.file else checking.files_of(self._plan, step)
+            own: dict[str, Any] = {} if step.template or step.file else {step.kind: step.source}
+            if (hosts := self.hosts(step)) is not None:
+                own["run_on"] = {agent: self._roster.record(agent).disk_id for agent in hosts}
+            if self._reads_inventory(step):
+                own["inventory"] = self.scope.inventory(with_addresses=True)
+            # A stack that was made anew has new servers under the old names.
+            stack = self._census.stack
+            self._fixed[step.name] = [
+                stack and stack.id,
+                {path: self._plan.digest(path) for path in paths} | own,
+            ]
+        return self._fixed[step.name]
 
-    def _shared(self, stage: Step, step: Step) -> dict[str, Any]:
-        """Outputs and other roles cost requests, so they are fetched only for expressions that name them."""
-        census, listed = self._census, self._census.steps.in_order
-        earlier = listed[: [each.name for each in listed].index(stage.parts[0].name)]
-        results = {each.name: list(self.results(each).values()) for each in earlier if each.when != "leaving"}
-        shared = {"parameters": census.request.values, "steps": results}
-        if expressions.mention(step.parameters, "outputs"):
-            shared["outputs"] = self._outputs
-        if expressions.mention(step.parameters, "servers"):
-            others = census.in_stack(census.counts.keys() - census.steps.roles)
-            shared["servers"] = {role: [] for role in census.counts}
-            for each in (*self.present, *(each for each in others if each not in self.present)):
-                described = {**self._described(each), "leaving": each.agent in self._leaving}
-                shared["servers"].setdefault(each.role, []).append(described)
-        return shared
+    def _reads_inventory(self, step: Step) -> bool:
+        return bool(step.playbook) and playbooks.reads_inventory(
+            self._plan, checking.files_of(self._plan, step)
+        )
 
-    @staticmethod
-    def _described(server: Server) -> dict[str, Any]:
-        return {"name": server.agent, "role": server.role, "index": server.index, "key": server.key}
+    def _files(self, step: Step, given: list[Parameters]) -> list[File]:
+        assert step.file
+        path = str(checking.program_path(self._plan, step.source))
+        variables = [{name: value for name, value in own.items() if name != DEST} for own in given]
+        known, keys = self.scope.memory.files, [_digest([path, own]) for own in variables]
+        missing = {key: own for key, own in zip(keys, variables, strict=True) if key not in known}
+        try:
+            known.update(
+                zip(missing, file_steps.contents(self._plan, path, [*missing.values()]), strict=True)
+            )
+        except TemplateError as error:
+            redact = self.scope.secrets.redact
+            problems = [replace(problem, message=redact(problem.message)) for problem in error.problems]
+            raise StepFailed(
+                f"Step {step.name} cannot make its file", problems, {"step": step.name}
+            ) from None
+        faults = {file_steps.dest_fault(own[DEST]) for own in given} - {None}
+        if any(len(known[key]) > checking.MAX_PROGRAM_BYTES for key in keys):
+            faults.add(f"may get {checking.MAX_PROGRAM_BYTES} bytes at most")
+        if faults:
+            problems = [Problem(str(fault), STEPS_FILE, field="file.dest") for fault in faults]
+            raise StepFailed(f"Step {step.name} cannot make its file", problems, {"step": step.name})
+        rest = step.file.mode, step.file.owner, step.file.group
+        return [File(own[DEST], known[key], *rest) for key, own in zip(keys, given, strict=True)]
 
-    @cached_property
-    def _outputs(self) -> dict[str, Any]:
-        stack = self._census.stack
-        return Stacks(self._census.call.cloud).outputs(stack) if stack else {}
 
-    @cached_property
-    def _secrets(self) -> Secrets:
-        return Secrets(self._plan)
+def once_digest(census: Census, value: str) -> str:
+    return _digest([census.stack and census.stack.id, value])[:24]
 
 
 def output_bytes(server_count: int) -> int:
     return min(_OUTPUT_BYTES_IN_ALL // max(server_count, 1), _OUTPUT_BYTES)
+
+
+def _digest(data: Any) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
+
+
+def _without_addresses(data: Any) -> Any:
+    if isinstance(data, dict):
+        dropped = _ADDRESS_KEYS if data.keys() >= {*_ADDRESS_KEYS, "leaving"} else ()
+        return {key: _without_addresses(value) for key, value in data.items() if key not in dropped}
+    return [_without_addresses(item) for item in data] if isinstance(data, list) else data

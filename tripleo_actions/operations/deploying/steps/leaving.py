@@ -1,27 +1,24 @@
 """Which servers a deployment takes away, and which of them are excused from their last steps."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from overcloud_pack.errors import InvalidInput, Problem, suggestion
-from tripleo_actions.configure import servers
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.configure.steps import Step
-from tripleo_actions.operations.deploying.agents import Census
+from tripleo_actions.operations.deploying.census import Census
 
 EVERY_SERVER = "all"
 
 
-def stages(census: Census, deployed: Census | None) -> list[tuple[Step, Census]]:
-    """The new revision's. A role that it no longer has leaves by the steps of the deployed one."""
+def stages(
+    census: Census, deployed: Callable[[], Census | None], now: list[Server], leavers: Collection[str]
+) -> list[tuple[Step, Census, list[str]]]:
+    """Each with its source and its servers. A role with none in the new revision has the deployed one's."""
     found = [(stage, census) for stage in census.steps.stages(leaving=True)]
-    if deployed:
-        names = {step.name for stage, _ in found for step in (stage, *stage.parts)}
-        found += [
-            (stage, deployed)
-            for stage in deployed.steps.stages(leaving=True)
-            if stage.role not in census.counts and stage.name not in names
-        ]
-    return found
+    lacking = {Server.of_agent(agent).role for agent in leavers} - {stage.role for stage, _ in found}
+    if lacking and (earlier := deployed()):
+        found += [(stage, earlier) for stage in earlier.steps.stages(leaving=True) if stage.role in lacking]
+    return [(stage, source, chosen) for stage, source in found if (chosen := _chosen(stage, now, leavers))]
 
 
 def present(census: Census) -> list[Server]:
@@ -29,16 +26,17 @@ def present(census: Census) -> list[Server]:
     return [server for server in census.roster.in_order() if census.is_in_stack(server)]
 
 
+def renewed(census: Census, lost_ids: Collection[str]) -> set[str]:
+    """The agents of the servers that stay in name, and that Heat will or may rebuild or replace."""
+    lost = set(lost_ids)
+    members = ((server.agent, census.member(server)) for server in (census.wanted if lost else ()))
+    return {agent for agent, member in members if member and lost & {*member.server_ids}}
+
+
 def going(census: Census, lost_ids: Collection[str]) -> set[str]:
-    """The agents of the servers that Heat will delete or replace."""
-    now, lost = present(census), set(lost_ids)
-    members = census.members(now) if lost else {}
-    replaced = {agent for agent, member in members.items() if lost & {*member.server_ids}}
-    return replaced | {server.agent for server in {*now} - {*census.wanted}}
-
-
-def chosen(stage: Step, now: list[Server], leaving: Collection[str]) -> list[str]:
-    return [server.agent for server in servers.of_step(stage, now) if server.agent in leaving]
+    """Those, and the ones that it will delete."""
+    now = {server.agent for server in present(census)}
+    return now & (renewed(census, lost_ids) | {*census.unwanted})
 
 
 def excused(names: Collection[str], now: list[Server]) -> set[str]:
@@ -54,3 +52,9 @@ def excused(names: Collection[str], now: list[Server]) -> set[str]:
     if problems:
         raise InvalidInput("Invalid input", problems)
     return {known[name] for name in names}
+
+
+def _chosen(stage: Step, now: list[Server], leavers: Collection[str]) -> list[str]:
+    members = [server.agent for server in now if server.role == stage.role]
+    named = {"all": members, "first": members[:1], "others": members[1:]}[stage.servers]
+    return [agent for agent in named if agent in leavers]

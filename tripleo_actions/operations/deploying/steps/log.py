@@ -1,32 +1,35 @@
 """A deployment's progress and output, while it runs and afterwards."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timezone
 from typing import Any
 
 from overcloud_pack.agent_interface.fleet import fleet_of
-from overcloud_pack.errors import NotFound, PackError, suggestion
+from overcloud_pack.errors import NotFound, suggestion
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.servers import Server
+from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.heat import events
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import records
-from tripleo_actions.operations.deploying.steps import outcomes
+from tripleo_actions.operations.deploying.steps import masking, outcomes
 from tripleo_actions.operations.deploying.steps.phases import CONFIGURING, LEAVING
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.deployments import Deployment, Deployments
-from tripleo_actions.store.runs import RunStore, Stage, StepAttempt
+from tripleo_actions.store.runs import Outline, Planned, RunStore, StageRun, StepAttempt, Turn, side_by_side
 
 _SHOWN = {"id", "operation", "state", "revision", "user", "started_at", "finished_at", "outcome", "message"}
 _NOT_REACHED = "the deployment stopped before its turn"
 
 
-def log(call: Call, container: str, deployment_id: str | None, server: str | None) -> dict[str, Any]:
+def log(
+    call: Call, container: str, deployment_id: str | None, server: str | None, output: bool = True
+) -> dict[str, Any]:
     checkout = plans_of(call).read(container)
     stack, deployments = Stacks(call.cloud).find(container), Deployments(call.cloud.swift, container)
-    stored = deployments.require(deployment_id) if deployment_id else next(deployments.newest_first(1), None)
+    stored = deployments.require(deployment_id) if deployment_id else records.latest(deployments)
     if stored is None:
         return {
             "message": f"Plan {container} has not been deployed.",
@@ -35,30 +38,28 @@ def log(call: Call, container: str, deployment_id: str | None, server: str | Non
             "events": [],
         }
     record = records.settled(call, stored, stack)
+    if record.revision and records.plan_of(checkout, record) is None:
+        raise NotFound(f"Revision {record.revision} was pruned, so its log's secrets cannot be masked.")
     earlier = deployments.get(record.follows)
-    plans = [checkout.at(None)]
-    for revision in {record.revision, earlier.revision if earlier else None} - {None}:
-        try:
-            plans.append(checkout.at(revision))
-        except PackError:
-            if revision == record.revision:
-                raise NotFound(
-                    f"Revision {revision} was pruned, so its log's secrets cannot be masked."
-                ) from None
-    secrets = Secrets(*plans)
-    attempts = list(_attempts(call, container, record))
+    more = [earlier.revision] if earlier and earlier.revision else []
+    secrets = masking.servers_secrets(call, checkout, record.id, more)
+    stores = [
+        RunStore(call.cloud.swift, container, f"{record.id}/{phase}") for phase in (LEAVING, CONFIGURING)
+    ]
+    runs = [(store, list(_turns(call, store, record, secrets))) for store in stores]
     if server:
-        names = {name for _, agent, _ in attempts for name in (agent, Server.of_agent(agent).key)}
+        agents = {turn.agent for _, turns in runs for turn, _ in turns}
+        names = {name: agent for agent in agents for name in (agent, Server.of_agent(agent).key)}
         if server not in names:
             raise NotFound(f"This deployment has no steps on a server {server}{suggestion(server, names)}.")
-        attempts = [each for each in attempts if server in (each[1], Server.of_agent(each[1]).key)]
+        runs = [(store, [pair for pair in turns if pair[0].agent == names[server]]) for store, turns in runs]
     stack_id = record.stack_id or (stack.id if stack and stack.deployment_id == record.id else None)
     since, until = record.sent_at or record.started_at, _next_start(deployments, record)
     listed = events.between(call.cloud, container, stack_id, since, until) if stack_id else []
     return {
         "message": f"State: {record.state.replace('_', ' ')}. {record.message or ''}".strip(),
         "deployment": record.model_dump(mode="json", include=_SHOWN),
-        "steps": [_entry(*each, secrets) for each in attempts],
+        "steps": [entry for store, turns in runs for entry in _entries(store, turns, secrets, output)],
         "events": [{**each, "reason": secrets.redact(each["reason"])} for each in listed],
     }
 
@@ -69,43 +70,79 @@ def _next_start(deployments: Deployments, record: Deployment) -> datetime | None
     return next((each.sent_at for each in newer if each and each.sent_at), None)
 
 
-def _attempts(call: Call, container: str, record: Deployment) -> Iterator[tuple[str, str, StepAttempt]]:
-    for phase in (LEAVING, CONFIGURING):
-        store = RunStore(call.cloud.swift, container, f"{record.id}/{phase}")
-        index, failed = store.index(), set()
-        for planned in index.stages if index else ():
-            stage = store.stage(planned.name)
-            if stage and record.outcome:
-                _take_late_replies(call, store, planned.name, stage)
-            for step in planned.steps:
-                for agent in planned.agents:
-                    attempt = stage.steps[step][agent] if stage else StepAttempt(call_id="")
-                    if attempt.state == "waiting" and (record.outcome or agent in failed):
-                        attempt.state = "skipped"
-                        attempt.reason = "an earlier step failed" if agent in failed else _NOT_REACHED
-                    if attempt.state == "failed":
-                        failed.add(agent)
-                    yield step, agent, attempt
+def _turns(
+    call: Call, store: RunStore, record: Deployment, secrets: Secrets
+) -> Iterator[tuple[Turn, StepAttempt]]:
+    try:
+        index = store.index()
+    except DamagedRecord:
+        index = None
+    failed: set[str] = set()
+    for planned in index.stages if index else ():
+        try:
+            run, unreached = store.stage(planned.name), _NOT_REACHED
+        except DamagedRecord:
+            run, unreached = None, "its record is lost"
+        if run and record.outcome:
+            _take_late_replies(call, store, run, secrets)
+        for turn, attempt in _of_stage(planned, run, index.dead if index else {}):
+            if attempt.state == "waiting" and (record.outcome or turn.agent in failed):
+                reason = "an earlier step failed" if turn.agent in failed else unreached
+                attempt = attempt.model_copy(update={"state": "skipped", "reason": reason})
+            if attempt.state == "running" and record.outcome and (attempt.deadline or 0) < time.time():
+                reason = "the deployment stopped, and no success was reported"
+                attempt = attempt.model_copy(update={"state": "failed", "reason": reason})
+            if attempt.state == "failed":
+                failed.add(turn.agent)
+            yield turn, attempt
 
 
-def _take_late_replies(call: Call, store: RunStore, name: str, stage: Stage) -> None:
+def _of_stage(
+    planned: Planned, run: StageRun | None, dead: Mapping[str, Any]
+) -> Iterator[tuple[Turn, StepAttempt]]:
+    """Steps under on_failure are listed only where they ran."""
+    taking_part = {*run.agents} if run else set()
+    for step in run.stage.outline if run else [Outline(name=name) for name in planned.steps]:
+        for agent in planned.agents:
+            attempts = {agent: StepAttempt(call_id="")}
+            if run and agent in taking_part:
+                attempts = run.attempts(step.name, agent)
+            elif run and agent in run.stage.skipped:
+                attempts[agent].state, attempts[agent].reason = "skipped", run.stage.skipped[agent]
+            elif run and step.name == planned.steps[0]:
+                attempts[agent].state, attempts[agent].error = "failed", dead.get(agent)
+            for host, attempt in attempts.items():
+                if attempt.began or not step.rescue:
+                    yield Turn(step.name, agent, host), attempt
+
+
+def _take_late_replies(call: Call, store: RunStore, run: StageRun, secrets: Secrets) -> None:
     """Nothing polls for a deployment that was stopped, so its readers do."""
-    running = [each for step in stage.steps.values() for each in step.items() if each[1].state == "running"]
-    if not running:
-        return
-    fleet_of(call.cloud).collect_late(running)
-    if any(not attempt.is_open for _, attempt in running):
-        store.put_stage(name, stage)
-    for _, attempt in running:
-        if attempt.is_open and (attempt.deadline or 0) < time.time():
-            attempt.state, attempt.reason = "failed", "the deployment stopped, and no success was reported"
+    if running := run.running():
+        fleet_of(call.cloud).collect_late(running, secrets.redact)
+        store.save_pages()
 
 
-def _entry(step: str, agent: str, attempt: StepAttempt, secrets: Secrets) -> dict[str, Any]:
+def _entries(
+    store: RunStore, turns: list[tuple[Turn, StepAttempt]], secrets: Secrets, output: bool
+) -> list[dict[str, Any]]:
+    shown = {turn: attempt for turn, attempt in turns if attempt.apart and (output or attempt.error)}
+    whole = dict(zip(shown, store.with_output(shown.values()), strict=True))
+    running = {turn: attempt.call_id for turn, attempt in turns if output and attempt.state == "running"}
+    printed = dict(zip(running, side_by_side(store.running_output, running.values()), strict=True))
+    return [
+        _entry(turn, whole.get(turn, attempt), secrets)
+        | (outcomes.output_so_far(printed[turn], secrets) if turn in printed else {})
+        for turn, attempt in turns
+    ]
+
+
+def _entry(turn: Turn, attempt: StepAttempt, secrets: Secrets) -> dict[str, Any]:
     started = attempt.started_at and datetime.fromtimestamp(attempt.started_at, timezone.utc)
     return {
-        "step": step,
-        "server": agent,
+        "step": turn.step,
+        "server": turn.agent,
+        "ran_on": turn.host,
         "state": attempt.state,
         "started_at": started.isoformat(timespec="seconds") if started else None,
         "seconds": _seconds(attempt),

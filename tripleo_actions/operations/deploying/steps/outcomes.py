@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from overcloud_pack.agent_interface.agent_work import Attempt
-from overcloud_pack.errors import Problem
+from overcloud_pack.agent_interface.agent_work import AgentTimeout, Attempt
+from overcloud_pack.errors import PackError, Problem
+from tripleo_actions.configure.servers import Server
 from tripleo_actions.errors import StepFailed
+from tripleo_actions.operations.deploying.steps.rollout import Rollout
 from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.store.runs import Index, RunningOutput, RunStore
 
 _SHOWN_CHARACTERS = 2000
 _DETAIL_CHARACTERS = 20_000
@@ -21,6 +24,10 @@ def output(attempt: Attempt, secrets: Secrets) -> dict[str, Any]:
     return {"exit_code": code if isinstance(code, int) else None, **texts}
 
 
+def output_so_far(printed: RunningOutput, secrets: Secrets) -> dict[str, Any]:
+    return {stream: secrets.redact("\n".join(lines)) for stream, lines in printed.lines.items()}
+
+
 def cause(error: Mapping[str, Any], secrets: Secrets) -> str:
     details = error.get("details") or {}
     if details.get("exit_code") is not None:
@@ -30,8 +37,46 @@ def cause(error: Mapping[str, Any], secrets: Secrets) -> str:
     ]
 
 
-def step_failed(
-    failures: Mapping[str, tuple[str, Mapping[str, Any]]], secrets: Secrets, sequel: str = ""
+def agents_silent(errors: Mapping[str, Mapping[str, Any]], advice: str) -> AgentTimeout:
+    first = next(iter(errors.values()))
+    others = f" {len(errors)} agents did not answer in all." if len(errors) > 1 else ""
+    error = AgentTimeout(f"{first['message']}{others} {advice}".strip(), details=first.get("details"))
+    error.problems = [Problem("its agent did not answer", field=agent) for agent in errors]
+    return error
+
+
+def rollout_failed(
+    rollout: Rollout, store: RunStore, index: Index, secrets: Secrets, advice: str
+) -> PackError:
+    """A step's own failure is told before a dead server's."""
+    ordered = sorted(rollout.failures.items(), key=lambda failure: failure[0] in index.dead)
+    failures = {agent: (step, attempt.error or {}) for agent, (step, attempt) in ordered}
+    sequel = advice or _describe_rest(rollout)
+    dead = [agent for agent, error in index.dead.items() if any(error == own for _, own in failures.values())]
+    if dead:
+        flags = " ".join(f"--skip-server {Server.of_agent(agent).key}" for agent in dead[:5])
+        sequel += f" To go on without a server that is down, deploy with {flags}."
+    if failures.keys() <= index.dead.keys():
+        return agents_silent({agent: index.dead[agent] for agent in failures}, sequel)
+    first, (step, attempt) = ordered[0]
+    failures[first] = step, store.with_output([attempt])[0].error or {}
+    return _step_failed(failures, secrets, sequel)
+
+
+def _describe_rest(rollout: Rollout) -> str:
+    if not rollout.stopped_at:
+        return "The other servers did all their steps."
+    held = [Server.of_agent(agent).key for agent in rollout.held]
+    midway = (
+        f" {', '.join(held)} stopped in the middle of {rollout.stopped_at}, and will go first."
+        if held
+        else ""
+    )
+    return f"No later batch or step was started.{midway} Deploy again to go on from here."
+
+
+def _step_failed(
+    failures: Mapping[str, tuple[str, Mapping[str, Any]]], secrets: Secrets, sequel: str
 ) -> StepFailed:
     """Tells of the first failure in full. `failures` has each server's step and error."""
     agent, (step, error) = next(iter(failures.items()))

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from functools import cache
-from typing import Any
+from threading import Lock
 
-from overcloud_pack.agent_interface.agent_work import AgentTimeout
-from overcloud_pack.agent_interface.fleet import fleet_of
+from cachetools import TTLCache, cached
+
 from overcloud_pack.caching import cached_property
-from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.errors import InvalidInput, PackError, Problem, suggestion
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure import servers
 from tripleo_actions.configure.servers import Server
@@ -15,20 +15,23 @@ from tripleo_actions.configure.steps import Step
 from tripleo_actions.errors import DeploymentFailed, DeploymentRefused
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.operations import reading
+from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import agents, records
-from tripleo_actions.operations.deploying.agents import Census
-from tripleo_actions.operations.deploying.steps import leaving, outcomes
+from tripleo_actions.operations.deploying.census import Census
+from tripleo_actions.operations.deploying.steps import leaving, masking, opening, outcomes
+from tripleo_actions.operations.deploying.steps.dispatch import Dispatch
 from tripleo_actions.operations.deploying.steps.inputs import StepInputs
 from tripleo_actions.operations.deploying.steps.rollout import Rollout
+from tripleo_actions.operations.deploying.steps.scope import Memory, Scope
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.deployments import Deployments
-from tripleo_actions.store.runs import Index, Planned, RunStore, StepAttempt
-from tripleo_actions.store.servers import Done, Roster, ServerRecords
+from tripleo_actions.store.runs import Choices, Index, Planned, RunStore, StepAttempt
+from tripleo_actions.store.servers import ServerRecords
 
 LEAVING, CONFIGURING = "leaving", "steps"
+PASSED_OVER = "named in skip_servers"
 
-# A leaving server is up already, or it is dead.
-_LEAVING_PROBE_SECONDS = 60
+# A leaving server is up already, or it never came up.
 _UNSEEN_PROBE_SECONDS = 15
 _HOW_TO_PASS = "Nothing was deleted. To remove a server without its steps, name it in skip_leaving."
 
@@ -38,32 +41,66 @@ class Phases:
         self._call, self._container = call, container
         self._record = records.require_going(call, container, deployment_id)
         self._store = ServerRecords(call.cloud.swift, container)
-        self._census_at = cache(lambda revision: Census(call, reading.rendered(call, container, revision)[0]))
+        self._census_at = cache(self._make_census)
+
+    def choose(self, choices: Choices) -> None:
+        """Check and keep what the operator asks of this deployment's steps."""
+        stages = self._census.steps.stages()
+        names = {stage.name: {stage.name, *(step.name for step in stage.parts)} for stage in stages}
+        allowed = {
+            "run_again": set[str]().union(*names.values()),
+            "assume_done": set[str]().union(*(names[stage.name] for stage in stages if stage.once)),
+        }
+        kinds = {"run_again": "step", "assume_done": "step with `once` named"}
+        problems = [
+            Problem(f"the plan has no {kinds[key]} {name}{suggestion(name, known)}", field=key)
+            for key, known in allowed.items()
+            for name in getattr(choices, key)
+            if name not in known
+        ]
+        problems += [
+            Problem(f"step {stage} is also in assume_done", field="run_again")
+            for stage, own in names.items()
+            if own & {*choices.run_again} and own & {*choices.assume_done}
+        ]
+        if problems:
+            raise InvalidInput("Invalid input", problems)
+        skipped = servers.find(choices.skip_servers, self._census.roster.in_order(), "skip_servers")
+        choices.skip_servers = [server.agent for server in skipped]
+        self._run_store(CONFIGURING).put_choices(choices)
 
     def before_stack(self, skip_leaving: Collection[str]) -> bool:
         """Provision new servers' agents, then run the steps of those that leave."""
         self._require_open()
-        rollout = self._rollout(LEAVING)
-        index = rollout.store.index()
-        if index is None:
-            deploys = self._record.operation == "deploy"
-            if deploys and not agents.provision(self._census, self._record.id, rollout.until):
+        dispatch, deploys = self._dispatch(LEAVING), self._record.operation == "deploy"
+        if (index := dispatch.store.index()) is None:
+            if deploys and not agents.provision(self._census, self._record.id, dispatch.until):
                 return False
-            index = self._plan_leaving(skip_leaving) if deploys or self._opens() else None
-            if index is None:
+            if not deploys and not self._finds_servers():
                 return True
-            if not self._ask_leaving_servers(rollout, index):
+            index = self._plan_leaving(skip_leaving)
+            if index and not self._open_leaving(dispatch, index):
                 return False
-        return self._run(rollout, index, _HOW_TO_PASS)
+        if index and not self._run(dispatch, index, _HOW_TO_PASS):
+            return False
+        if deploys and (renewed := leaving.renewed(self._census, self._record.lost_ids)):
+            # A rebuilt server keeps its id, and may keep its agent's storage.
+            with self._census.editing() as roster:
+                for agent in renewed:
+                    roster.record(agent).renewed = True
+        return True
 
     def after_stack(self, until: float) -> bool:
         """Remove the agents of servers that Heat no longer has."""
         self._require_open()
         if self._record.operation == "deploy":
-            gone = agents.gone(self._census)
+            gone, founding = agents.gone(self._census), self._census.steps.founding
         else:
-            gone = [] if Stacks(self._call.cloud).find(self._container) else self._store.agents()
-        return agents.retire(self._call, self._container, gone, until)
+            gone, founding = (
+                [] if Stacks(self._call.cloud).find(self._container) else self._store.agents(),
+                set(),
+            )
+        return agents.retire(self._call, self._container, gone, until, founding)
 
     def configure(self) -> bool:
         """Wait for the agents, then run the steps."""
@@ -72,180 +109,235 @@ class Phases:
             raise DeploymentFailed(
                 f"Stack {self._container} was deleted or changed while it was being configured."
             )
-        rollout = self._rollout(CONFIGURING)
-        if not (index := rollout.store.index()):
-            present = census.in_stack(census.steps.roles)
-            self._require_agents(present)
-            probes = rollout.probe([server.agent for server in present], census.steps.boot_timeout)
-            if probes is None:
-                return False
-            _raise_for_silent(probes, "")
-            planned = [
-                self._planned(
-                    stage, [each.agent for each in servers.of_step(stage, present)], self._record.revision
-                )
-                for stage in census.steps.stages()
-            ]
-            index = Index(stages=planned, servers=list(probes))
-            self._open(rollout, index, probes, present)
-        return self._run(rollout, index, "")
+        dispatch = self._dispatch(CONFIGURING)
+        index = dispatch.store.index() or self._open_configuring(dispatch)
+        return index is not None and self._run(dispatch, index, "")
 
     def _require_open(self) -> None:
         """An earlier deployment's idea of the servers must not act on today's."""
         if self._record.outcome:
             raise DeploymentRefused(f"Deployment {self._record.id} has ended.")
 
-    def _opens(self) -> bool:
+    def _finds_servers(self) -> bool:
         """A plan whose history is damaged can still be undeployed, though without its steps."""
         try:
-            return bool(self._record.revision and self._census)
+            census = self._census if self._record.revision else None
         except PackError as error:
             if error.retryable:
                 raise
             return False
+        if census:
+            # This stores the servers whose records were lost, so that their agents are removed.
+            with census.editing():
+                pass
+        return census is not None
 
     def _plan_leaving(self, skip_leaving: Collection[str]) -> Index | None:
-        census, earlier = self._census, self._deployed_revision
-        stages = leaving.stages(census, self._census_at(earlier) if earlier else None)
-        if not stages:
-            return None
-        now = leaving.present(census)
+        census, now = self._census, leaving.present(self._census)
         undeploys = self._record.operation != "deploy"
-        going = {each.agent for each in now} if undeploys else leaving.going(census, self._record.lost_ids)
+        going = (
+            {server.agent for server in now} if undeploys else leaving.going(census, self._record.lost_ids)
+        )
         planned = [
-            self._planned(stage, chosen, self._record.revision if source is census else earlier)
-            for stage, source in stages
-            if (chosen := leaving.chosen(stage, now, going))
+            _planned(stage, chosen, self._record.revision if source is census else self._deployed_revision)
+            for stage, source, chosen in leaving.stages(census, self._deployed_census, now, going)
         ]
         if not planned:
             return None
-        left_out = dict.fromkeys(leaving.excused(skip_leaving, now), "named in skip_leaving")
-        return Index(
-            stages=planned, servers=[each.agent for each in now], left_out=left_out, leaving=sorted(going)
-        )
+        # The two revisions may give one name to the stages of different roles.
+        for position, stage in enumerate(planned):
+            stage.name += "." * [other.name for other in planned[:position]].count(stage.name)
+        passed = {*self._run_store(CONFIGURING).choices().skip_servers} - going
+        excused = leaving.excused(skip_leaving, now) & going
+        left_out = dict.fromkeys(passed, PASSED_OVER) | dict.fromkeys(excused, "named in skip_leaving")
+        listed = [server.agent for server in now]
+        return Index(stages=planned, servers=listed, left_out=left_out, leaving=sorted(going))
 
-    def _ask_leaving_servers(self, rollout: Rollout, index: Index) -> bool:
-        asked = sorted({agent for stage in index.stages for agent in stage.agents} - index.left_out.keys())
-        known = [self._census.roster.record(agent) for agent in asked]
-        seen = {record.agent for record in known if record.disk_id or record.steps}
-        patience = _LEAVING_PROBE_SECONDS if seen else _UNSEEN_PROBE_SECONDS
-        probes = rollout.probe(asked, min(self._census.steps.boot_timeout, patience))
+    def _open_leaving(self, dispatch: Dispatch, index: Index) -> bool:
+        """A server that is dead keeps all from leaving, unless no step has to run on it."""
+        census, present = self._census, [Server.of_agent(agent) for agent in index.servers]
+        asked: set[str] = set()
+        for planned in index.stages:
+            source, staying_in = self._census_at(planned.revision), {*planned.agents} - index.left_out.keys()
+            inputs = StepInputs(Scope(source, present, census.roster, {}), index.left_out)
+            for step in _declared(source, planned).parts if staying_in else ():
+                hosts = inputs.hosts(step)
+                asked.update(staying_in if hosts is None else hosts)
+        seen = {agent for agent in asked if self._may_have_worked(agent)}
+        patience = census.steps.boot_timeout if seen == asked else _UNSEEN_PROBE_SECONDS * (4 if seen else 1)
+        probes = dispatch.probe(sorted(asked), min(census.steps.boot_timeout, patience), seen)
         if probes is None:
             return False
-        for agent, probe in probes.items():
-            if probe.error and agent not in seen:
-                index.left_out[agent] = "its agent has never answered"
-        _raise_for_silent(
-            {agent: each for agent, each in probes.items() if agent not in index.left_out}, _HOW_TO_PASS
-        )
-        self._open(rollout, index, {}, [])
+        silent = _errors(probes)
+        index.left_out |= dict.fromkeys(silent.keys() - seen, "its agent has never answered")
+        if dead := {agent: error for agent, error in silent.items() if agent in seen}:
+            raise outcomes.agents_silent(dead, _HOW_TO_PASS)
+        dispatch.store.begin()
+        with census.editing(but_for_run=dispatch.store.id) as roster:
+            records.require_going(self._call, self._container, self._record.id)
+            opening.take_late_replies(self._call, roster)
+            roster.open_run = dispatch.store.id
+        dispatch.store.put_index(index)
         return True
 
-    def _open(
-        self, rollout: Rollout, index: Index, probes: Mapping[str, StepAttempt], present: list[Server]
-    ) -> None:
-        """Bring the records up to date. An agent answers in order, so no reply comes after a probe's."""
-        members = self._census.members(present)
-        with self._store.editing(self._census.expected()) as roster:
-            note_late_replies(self._call, roster)
-            for agent, probe in probes.items():
-                record, member = roster.record(agent), members.get(agent)
-                other_disk = record.disk_id and probe.result and record.disk_id != probe.result
-                if record.left or other_disk or agents.was_replaced(record, member):
-                    record.start_over()
-                record.disk_id, record.unanswered = probe.result or record.disk_id, {}
-                record.server_ids = member.server_ids if member else []
-            roster.open_run = rollout.store.id
-        rollout.store.put_index(index)
+    def _may_have_worked(self, agent: str) -> bool:
+        record = self._census.roster.record(agent)
+        return record.has_answered or record.doubtful
 
-    def _run(self, rollout: Rollout, index: Index, advice: str) -> bool:
-        roster = self._store.roster(but_for_run=rollout.store.id)
+    def _open_configuring(self, dispatch: Dispatch) -> Index | None:
+        """An agent answers in order, so no reply to an earlier deployment comes after a probe's."""
+        census, choices = self._census, dispatch.store.choices()
+        present = census.in_stack(census.roles_with_steps)
+        self._require_agents(present)
+        left_out = {server.agent: PASSED_OVER for server in present if server.agent in choices.skip_servers}
+        renewed = {
+            server.agent for server in present if opening.is_another_server(census, census.roster, server)
+        }
+        asked = [server.agent for server in present if server.agent not in left_out]
+        known = {agent for agent in asked if self._may_have_worked(agent)} - renewed
+        probes = dispatch.probe(asked, census.steps.boot_timeout, known)
+        if probes is None:
+            return None
+        dead = _errors(probes)
+        dispatch.store.begin()
+        with census.editing(but_for_run=dispatch.store.id) as roster:
+            records.require_going(self._call, self._container, self._record.id)
+            opening.take_late_replies(self._call, roster)
+            disks = {agent: probe.result for agent, probe in probes.items() if probe.result}
+            renewed |= {
+                agent for agent, disk in disks.items() if roster.record(agent).disk_id not in (None, disk)
+            }
+            assigned = opening.assign(census, roster, present, renewed, {*dead, *left_out})
+            for server in present:
+                record, member = roster.record(server.agent), census.member(server)
+                record.disk_id = disks.get(server.agent, record.disk_id)
+                record.server_ids = member.server_ids if member else []
+                if self._record.revision and server.agent not in {*dead, *left_out}:
+                    older = [number for number in record.revisions if number != self._record.revision]
+                    record.revisions = [*older, self._record.revision]
+            roster.open_run = dispatch.store.id
+        planned = [
+            _planned(stage, [server.agent for server in assigned[stage.name]], self._record.revision)
+            for stage in census.steps.stages()
+        ]
+        listed = [server.agent for server in present]
+        index = Index(stages=planned, servers=listed, left_out=left_out, dead=dead, choices=choices)
+        dispatch.store.put_index(index)
+        return index
+
+    def _run(self, dispatch: Dispatch, index: Index, advice: str) -> bool:
+        store = dispatch.store
+        roster = self._store.roster(but_for_run=store.id)
         present = [Server.of_agent(agent) for agent in index.servers]
-        inputs_at = cache(
-            lambda revision: StepInputs(self._census_at(revision), present, roster, index.leaving)
-        )
+
+        @cache
+        def inputs_at(revision: int | None) -> StepInputs:
+            census = self._census_at(revision)
+            assigned = opening.holders(census, roster, present) if index.leaving else {}
+            assigned |= {stage.name: [*map(Server.of_agent, stage.agents)] for stage in index.stages}
+            scope = Scope(census, present, roster, assigned, index.leaving, _memory(store.id, revision))
+            return StepInputs(scope, index.left_out)
 
         def inputs_for(planned: Planned) -> tuple[Step, StepInputs]:
-            declared = self._census_at(planned.revision).steps.steps
-            return next(each for each in declared if each and each.name == planned.name), inputs_at(
-                planned.revision
-            )
+            return _declared(self._census_at(planned.revision), planned), inputs_at(planned.revision)
 
-        if not rollout.advance(index, inputs_for):
+        rollout = Rollout(dispatch, index, roster)
+        try:
+            ended = rollout.advance(inputs_for)
+        except PackError as error:
+            if not error.retryable:
+                store.save(keep_results=True)
+            raise
+        store.save(keep_results=True)
+        if not ended:
             return False
-        # Editing takes in what the open run has done.
-        with self._store.editing():
-            pass
+        self._store.close_run(store)
+        if roster.inherited and not index.leaving:
+            self._complete_inherited(inputs_at(self._record.revision))
         # Failures that a leaving step allows do not keep its servers.
         if rollout.stopped_at or (rollout.failures and not index.leaving):
-            sequel = advice or _what_was_left(rollout)
-            failures = {agent: (step, each.error or {}) for agent, (step, each) in rollout.failures.items()}
-            plans = (self._census_at(each.revision).plan for each in index.stages)
-            raise outcomes.step_failed(
-                failures, Secrets(*{id(plan): plan for plan in plans}.values()), sequel
-            )
+            raise outcomes.rollout_failed(rollout, store, index, self._secrets, advice)
+        if never_up := {
+            agent: index.dead[agent] for agent in index.dead if not roster.record(agent).has_answered
+        }:
+            raise outcomes.agents_silent(never_up, "")
         return True
+
+    def _complete_inherited(self, inputs: StepInputs) -> None:
+        """A record of format 2 has no digest for the whole role. With one, a later change shows."""
+        scope, inherited = inputs.scope, inputs.scope.roster.inherited
+        digests = {
+            step.name: inputs.shared_digest(stage, step, server)
+            for stage in self._census.steps.stages()
+            for step in stage.parts
+            if step.name in inherited and inherited[step.name].done.shared is None
+            for server in scope.assigned[stage.name][:1]
+        }
+        if digests:
+            with self._store.editing() as roster:
+                for name in digests.keys() & roster.inherited.keys():
+                    roster.inherited[name].done.shared = digests[name]
 
     def _require_agents(self, present: list[Server]) -> None:
         known = self._census.roster.servers
         if missing := [
-            Problem("it has no agent", field=each.key) for each in present if each.agent not in known
+            Problem("it has no agent", field=one.key) for one in present if one.agent not in known
         ]:
             raise DeploymentFailed(
-                "Heat made other servers than the plan's counts and removal policies name",
+                "Heat learned only during the update that it would make these servers, so they have no user "
+                "data. Size their group by a parameter, and deploy again",
                 missing,
             )
 
-    def _rollout(self, phase: str) -> Rollout:
-        store = RunStore(self._call.cloud.swift, self._container, f"{self._record.id}/{phase}")
-        return Rollout(
-            self._call, store, lambda: records.may_go_on(self._call, self._container, self._record.id)
+    def _run_store(self, phase: str) -> RunStore:
+        return RunStore(self._call.cloud.swift, self._container, f"{self._record.id}/{phase}")
+
+    def _dispatch(self, phase: str) -> Dispatch:
+        return Dispatch(
+            self._call,
+            self._run_store(phase),
+            lambda: records.may_go_on(self._call, self._container, self._record.id),
+            lambda text: str(self._secrets.redact(text)),
         )
 
-    @staticmethod
-    def _planned(stage: Step, chosen: list[str], revision: int | None) -> Planned:
-        return Planned(
-            name=stage.name, steps=[part.name for part in stage.parts], agents=chosen, revision=revision
-        )
+    def _make_census(self, revision: int | None) -> Census:
+        members = self._record.members if revision == self._record.revision else None
+        return Census(self._call, reading.rendered(self._call, self._container, revision)[0], members)
 
     @property
     def _census(self) -> Census:
         return self._census_at(self._record.revision)
 
     @cached_property
+    def _secrets(self) -> Secrets:
+        return masking.servers_secrets(
+            self._call, plans_of(self._call).read(self._container), self._record.id
+        )
+
+    def _deployed_census(self) -> Census | None:
+        return self._census_at(self._deployed_revision) if self._deployed_revision else None
+
+    @cached_property
     def _deployed_revision(self) -> int | None:
-        """Only if a role with agents is no longer in the plan."""
-        census = self._census
-        if all(Server.of_agent(agent).role in census.counts for agent in census.roster.servers):
-            return None
-        running = records.running_on(Deployments(self._call.cloud.swift, self._container), census.stack)
-        return running.revision if running else None
+        running = records.running_on(Deployments(self._call.cloud.swift, self._container), self._census.stack)
+        readable = records.plan_of(plans_of(self._call).read(self._container), running) is not None
+        return running.revision if running and readable else None
 
 
-def note_late_replies(call: Call, roster: Roster) -> None:
-    """Count the steps that finished after their deployment was stopped."""
-    waiting = [(record, *each) for record in roster.servers.values() for each in record.unanswered.items()]
-    if waiting:
-        fleet_of(call.cloud).collect_late([(record.agent, attempt) for record, _, attempt in waiting])
-    for record, step, attempt in waiting:
-        if attempt.state == "done":
-            record.steps[step] = Done(inputs=attempt.inputs, result=attempt.result)
-        if not attempt.is_open:
-            del record.unanswered[step]
+def _planned(stage: Step, chosen: list[str], revision: int | None) -> Planned:
+    return Planned(
+        name=stage.name, steps=[part.name for part in stage.parts], agents=chosen, revision=revision
+    )
 
 
-def _raise_for_silent(probes: Mapping[str, StepAttempt], advice: str) -> None:
-    silent: dict[str, Any] = {agent: each.error for agent, each in probes.items() if each.error}
-    if not silent:
-        return
-    first = next(iter(silent.values()))
-    others = f" {len(silent)} agents did not answer in all." if len(silent) > 1 else ""
-    error = AgentTimeout(f"{first['message']}{others} {advice}".strip(), details=first.get("details"))
-    error.problems = [Problem("its agent did not answer", field=agent) for agent in silent]
-    raise error
+def _declared(census: Census, planned: Planned) -> Step:
+    return next(stage for stage in census.steps.steps if stage and stage.name == planned.name.rstrip("."))
 
 
-def _what_was_left(rollout: Rollout) -> str:
-    if not rollout.stopped_at:
-        return "The other servers did all their steps."
-    return "No later batch or step was started. Deploy again to go on from here."
+def _errors(probes: Mapping[str, StepAttempt]) -> dict[str, dict[str, object]]:
+    return {agent: probe.error for agent, probe in probes.items() if probe.error}
+
+
+@cached(TTLCache(maxsize=8, ttl=600), lock=Lock())
+def _memory(_run_id: str, _revision: int | None) -> Memory:
+    return Memory()
