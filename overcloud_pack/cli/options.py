@@ -76,7 +76,14 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 source_options = together(
     site_options,
     click.option(
-        "--exact", is_flag=True, help="Make the plan equal to the files and flags. Only secrets stay."
+        "--exact",
+        is_flag=True,
+        help="Make the plan equal to the files and flags. Secrets and the policy stay.",
+    ),
+    click.option(
+        "--keep-settings",
+        is_flag=True,
+        help="Keep the -e and --set of earlier pushes, and set values that hide new ones.",
     ),
     reason_option,
     click.option("--force", is_flag=True, help="Go on even if the plan has changed since DIR was pulled."),

@@ -24,8 +24,9 @@ def push(name: str, folder: Path | None, **options: Any) -> None:
     that they refer to. Passwords stay as they are, and the stack changes only when you deploy.
 
     If DIR came from `pull`, its plan-environment.yaml is taken as it is, and the push is refused
-    if someone has changed the plan since. From any other folder, the plan keeps the parameters
-    and environments that are not mentioned, and warns of them. --exact removes them.
+    if someone has changed the plan since. With DIR or -t, the -e and --set that you give
+    are the whole list. What someone chose with `set` or in the panel stays, and if it would hide
+    a value that this push changes, the push is refused. --exact removes such choices.
 
     \b
     Examples:

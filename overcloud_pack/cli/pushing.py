@@ -49,6 +49,7 @@ class Push:
     dry_run: bool = False
     flags: Flags = field(default_factory=Flags)
     exact: bool = False
+    keep_settings: bool = False
     quiet: bool = False
     """Whether standard output is left to the caller."""
 
@@ -94,10 +95,13 @@ class Push:
         if marker and not marker.is_of(project_of(self.client), self.name):
             say(f"{self.path} was pulled from another plan or project, so its revision is not checked.")
             marker = None
+        if self.exact and self.keep_settings:
+            raise Failure("--exact and --keep-settings are opposites. Give one of them.")
+        gathered = replace(gathered, request=gathered.request.model_copy(update={"mode": self._mode(marker)}))
         # A pulled folder has all the settings, so one that it lacks was removed on purpose.
         options = {
             "remove_missing": self.path is not None,
-            "keep_settings": marker is None or marker.partial,
+            "keep_settings": marker is None or marker.partial or self.keep_settings,
             "exact": self.exact,
         }
         question = {
@@ -118,6 +122,13 @@ class Push:
             unchanged = None
         inputs = {**options, "expected_revision": expected}
         return Parcel(gathered, {**files, **gathered.added}, marker, exists, inputs, unchanged)
+
+    def _mode(self, marker: Marker | None) -> str | None:
+        if self.keep_settings:
+            return "keep"
+        if marker and not self.exact:
+            return "edit"
+        return "replace" if self.path or self.flags.template else None
 
     def _without_sending(self, parcel: Parcel) -> dict[str, Any]:
         """What update_deployment_plan would answer."""

@@ -9,7 +9,7 @@ from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.editing.parameters import shown_environment
-from tripleo_actions.plan import capabilities, environment
+from tripleo_actions.plan import capabilities, environment, last_push
 from tripleo_actions.plan.files import Plan
 
 
@@ -58,7 +58,9 @@ def update_capabilities(
             ]
         registry = {**current.resource_registry, **(resource_registry or {})}
         registry = {name: target for name, target in registry.items() if target is not None}
-        return environment.updated(plan, environments=entries, resource_registry=registry)
+        return last_push.note_edits(
+            environment.updated(plan, environments=entries, resource_registry=registry), plan
+        )
 
     maps_types = bool(resource_registry or inline_environments)
     outcome = edit_plan(call, edit, Change("Choose environments", apply, follow_references=maps_types))

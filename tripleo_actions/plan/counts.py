@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.errors import InvalidInput, PackError, Problem
 from tripleo_actions.plan import roles
 from tripleo_actions.plan.files import Plan
 
@@ -24,6 +24,11 @@ def faults(plan: Plan, values: Mapping[str, Any]) -> list[Problem]:
         for name, value in values.items()
         if name in names and not _is_whole(value)
     ]
+
+
+def check(plan: Plan, values: Mapping[str, Any]) -> None:
+    if found := faults(plan, {name: value for name, value in values.items() if value is not None}):
+        raise InvalidInput("Invalid parameters", found)
 
 
 def _is_whole(value: Any) -> bool:

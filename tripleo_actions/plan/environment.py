@@ -57,6 +57,15 @@ class EnvironmentEntry(_Section):
         return self
 
 
+class LastPush(_Section):
+    """By section, the entries that came with the source's own file, and with flags."""
+
+    files: dict[str, list[str]] = {}
+    flags: dict[str, list[str]] = {}
+    overridden: dict[str, Any] = {}
+    """The pushed values that someone has set otherwise since."""
+
+
 class PlanEnvironment(_Section):
     template: str = _ROOT_TEMPLATE
     environments: list[EnvironmentEntry] = []
@@ -67,6 +76,7 @@ class PlanEnvironment(_Section):
     resource_registry: dict[str, Any] = {}
     role_tags: list[str] = []
     plan_rules: Rules | None = None
+    last_push: LastPush | None = None
     generated_secrets: Any = None
     """Checked in declared_secrets.py, so that a fault there does not make the whole file unreadable."""
 

@@ -19,6 +19,13 @@ _DOCKER_IMAGE = re.compile(r"Docker(.*Image)")
 _MAP_SECTIONS = (*VALUE_SECTIONS, "resource_registry", strategies.SECTION)
 _SECTIONS = (*_MAP_SECTIONS, "encrypted_param_names", "event_sinks")
 
+# Parts of plan-environment.yaml, and the sections of an environment that set the same names.
+_OWN_PARTS: dict[str, tuple[str, ...]] = {
+    "derived_parameters": VALUE_SECTIONS,
+    "parameter_defaults": VALUE_SECTIONS,
+    "resource_registry": ("resource_registry",),
+}
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -73,20 +80,37 @@ def readable(plan: Plan) -> bool:
 
 def layers(plan: Plan) -> list[Layer]:
     """The environments, then the plan's own passwords, values and registry."""
-    given = environments(plan)
-    return given + _own_layers(environment.load(plan), given)
+    given, own = _arrange(plan, environments(plan))
+    return given + own
 
 
-def _own_layers(settings: environment.PlanEnvironment, given: list[Layer]) -> list[Layer]:
+def _arrange(plan: Plan, given: list[Layer]) -> tuple[list[Layer], list[Layer]]:
+    """A setting that came with the tree, and that an environment of `-e` also has, goes under those."""
+    settings = environment.load(plan)
+    record = settings.last_push or environment.LastPush()
+    flagged = [layer for layer in given if layer.file in record.flags.get("environments", ())]
+    own, lower = {}, []
+    for part, sections in _OWN_PARTS.items():
+        contested = {name for layer in flagged for section in sections for name in layer.section(section)}
+        contested &= {*record.files.get(part, ())}
+        own[part] = {name: value for name, value in getattr(settings, part).items() if name not in contested}
+        if under := {name: value for name, value in getattr(settings, part).items() if name in contested}:
+            lower.append(Layer(PLAN_ENVIRONMENT, {sections[0]: under}, part))
+    at = given.index(flagged[0]) if lower else 0
+    return given[:at] + lower + given[at:], _own_layers(plan, settings.model_copy(update=own), given)
+
+
+def _own_layers(plan: Plan, settings: environment.PlanEnvironment, given: list[Layer]) -> list[Layer]:
     defaults = {name: value for layer in given for name, value in layer.section(DEFAULTS).items()}
     replaced = {name for name in settings.passwords_from_environments if defaults.get(name) not in EMPTY}
     replaced |= settings.derived_parameters.keys()
-    at_root = {name for layer in given for name in layer.section(PARAMETERS)}
+    only_at_root = _like_parameter_flags(plan, settings)
+    at_root = {name for layer in given for name in layer.section(PARAMETERS)} | only_at_root
 
     def overriding(values: dict[str, Any]) -> dict[str, Any]:
         # Heat prefers `parameters`, so a value must replace an environment's there too.
         return {
-            DEFAULTS: values,
+            DEFAULTS: {name: value for name, value in values.items() if name not in only_at_root},
             PARAMETERS: {name: value for name, value in values.items() if name in at_root},
         }
 
@@ -101,11 +125,20 @@ def _own_layers(settings: environment.PlanEnvironment, given: list[Layer]) -> li
     return [Layer(PLAN_ENVIRONMENT, data, part) for part, data in own.items()]
 
 
+def _like_parameter_flags(plan: Plan, settings: environment.PlanEnvironment) -> set[str]:
+    """In a plain plan, `--set` gives a root parameter as Heat's `--parameter` does: to the root alone."""
+    names = settings.last_push.flags.get(DEFAULTS, ()) if settings.last_push else ()
+    if not (names and rules.is_plain(plan) and settings.template in plan):
+        return set()
+    root = templates.Resolver(plan).file(settings.template, is_template=True).template
+    return {*names} & root.parameter_types.keys() if root else set()
+
+
 def value_sections(plan: Plan) -> dict[str, Any]:
     """`parameter_defaults` and `parameters` as Heat gets them. Strategies apply among the environments."""
     given = environments(plan)
-    usual, strategic = combine(plan, [layer.data for layer in given]), by_strategy(plan, given).values
-    own, whose = _own_layers(environment.load(plan), given), rules.of(plan)
+    (lower, own), whose = _arrange(plan, given), rules.of(plan)
+    usual, strategic = combine(plan, [layer.data for layer in lower]), by_strategy(plan, given).values
     result = {}
     for section in VALUE_SECTIONS:
         values = usual.get(section, {})

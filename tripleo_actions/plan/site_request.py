@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from typing_extensions import Self
@@ -35,6 +35,8 @@ class Request(BaseModel):
     parameters: dict[str, Any] = {}
     absent: list[str] = []
     """Files that are referred to and that the sender lacks, so that no older copy stands in for them."""
+    mode: Literal["replace", "keep", "edit"] | None = None
+    """What an earlier push brought and this one lacks leaves, or is kept. `edit` is for a pulled folder."""
     commit: str | None = None
     dirty: bool | None = None
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
-from overcloud_pack.errors import Problem
+from overcloud_pack.errors import InvalidInput, Problem
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import environment, rules
+from tripleo_actions.plan import environment, layers, rules
 from tripleo_actions.plan.files import NETWORK_DATA, PLAN_ENVIRONMENT, ROLES_DATA, Plan
 from tripleo_actions.plan.parsed import document
 
@@ -38,6 +38,20 @@ def refuse(plan: Plan, tolerated: Iterable[Problem] = ()) -> None:
     known = {(problem.file, problem.field) for problem in tolerated}
     if new := [problem for problem in faults(plan) if (problem.file, problem.field) not in known]:
         raise InvalidPlan("The plan is not valid", new)
+
+
+def refuse_parameters(plan: Plan, names: Iterable[str]) -> None:
+    """A name that no template declares may be for a step, unless it is near a declared one."""
+    declared = layers.declared_types(plan, layers.layers(plan))
+    near = {name: _nearest(name, declared, 0.88) for name in names if name not in declared}
+    if problems := [
+        Problem(f"no template declares it (did you mean {meant!r}?)", field=name)
+        for name, meant in near.items()
+        if meant and name not in rules.generated_passwords(plan)
+    ]:
+        raise InvalidInput(
+            "A name looks misspelt. If it is meant, turn validation off (--no-validate)", problems
+        )
 
 
 def _misspelt_keys(plan: Plan) -> Iterator[Problem]:

@@ -147,11 +147,11 @@ def test_different_keys_of_the_meta_files_merge(cli, push, memory, tmp_path, fla
     assert (tmp_path / "a" / SETTINGS).read_bytes() == before
 
 
-def test_what_flags_brought_is_not_lost_by_the_next_push_or_pull(cli, push, memory, tmp_path):
+def test_what_flags_brought_is_in_the_folder_after_a_pull(cli, push, memory, tmp_path):
     cli("pull", "lab", "a")
     write(tmp_path, {"out/x.yaml": "parameter_defaults: {X: 1}\n"})
     push("a", "-e", "out/x.yaml", "--set", "Y=2")
-    assert "Nothing to change" in push("a").stdout
+    assert "Nothing to change" in push("a", "--keep-settings").stdout
     edit(tmp_path / "a" / SETTINGS, "UTC", "CET")
     cli("pull", "lab", "a")
     assert "Warning" not in push("a").stderr

@@ -35,7 +35,8 @@ def push(cli):
 
 
 def test_the_answer_is_that_of_a_full_push_with_its_warnings(push, memory):
-    push("--set", "Zone=east")
+    push()
+    memory.set("lab", Zone="east")
     full, sent = push()
     assert sent and "Zone" in str(full["warnings"])
     again, sent = push()
@@ -73,7 +74,7 @@ def test_whatever_happened_before_a_push_leaves_nothing_to_change(push, memory, 
         memory.create("lab")
 
     events = [
-        lambda: memory.set("lab", Zone=chance.choice("ab")),
+        lambda: memory.set("lab", Region=chance.choice("ab")),
         lambda: memory.swift.put("lab", "direct.txt", b"x"),
         lambda: memory.swift.delete_many("lab", ["overcloud.yaml"]),
         lambda: write(tmp_path / "tree", {"notes.txt": chance.choice("ab")}),

@@ -106,7 +106,7 @@ parameter_defaults: {{Size: site, Kept: 1}}
     assert "Nothing to change" in push(tree, *flags).stdout
     assert "Nothing to change" in push(tree, *flags, "--exact").stdout
 
-    forgotten = push(tree)
+    forgotten = push(tree, "--keep-settings")
     assert all(
         each in forgotten.stderr
         for each in ("site/env/site.yaml", "Size", "roles_data.yaml", "network_data.yaml")
@@ -130,7 +130,7 @@ def test_a_template_alone_brings_only_what_it_refers_to(push, memory, tmp_path):
     assert "id_rsa" not in plan_of(memory)
     assert (len(sent(memory).files), sent(memory).values["Size"]) == (2, "prod")
 
-    assert "prod.yaml" in push("-t", "heat/main.yaml").stderr
+    assert "- prod.yaml" in push("-t", "heat/main.yaml").stdout
     assert not push("--set", "Size=set").stderr.count("Warning")
     assert sent(memory).values["Size"] == "set"
 

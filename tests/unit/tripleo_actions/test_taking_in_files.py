@@ -93,7 +93,7 @@ def test_what_left_the_files_stays_with_a_warning_and_goes_with_exact(lab):
     passwords = lab.settings["passwords"]
     assert all(name in warned(lab.push(tree())) for name in ("Size", "My::Thing", "Cores", "--exact"))
     assert lab.values["Size"] == "debug"
-    assert lab.push(tree(), exact=True)["diff"]["parameters"] == {"removed": {"Size": "debug", "Cores": 4}}
+    assert lab.push(tree(), exact=True)["diff"]["parameters"]["removed"] == {"Size": "debug", "Cores": 4}
     assert "resource_registry" not in lab.settings
     assert lab.settings["passwords"] == passwords
 
@@ -196,12 +196,14 @@ def test_a_secret_that_comes_back_to_git_takes_effect(lab):
     assert lab.values["DbPass"] == "the-second"
 
 
-def test_exact_says_when_a_secret_that_stays_hides_the_files(lab, memory):
+def test_exact_is_refused_if_a_secret_that_stays_would_hide_the_files(lab, memory):
     lab.create(tree())
     memory.set("lab", DbPass="set-by-hand")
-    result = lab.push(tree("site.yaml") | {"site.yaml": values_file(DbPass="from-git")}, exact=True)
+    error = lab.push(
+        tree("site.yaml") | {"site.yaml": values_file(DbPass="from-git")}, memory.fail, exact=True
+    )
     assert lab.values["DbPass"] == "set-by-hand"
-    assert "site.yaml DbPass the plan's own secret stays" in warned(result)
+    assert "DbPass: a value that was set on the plan hides it" in error["message"]
 
 
 @pytest.mark.parametrize(

@@ -18,10 +18,13 @@ from tripleo_actions.operations.editing import last_upload
 from tripleo_actions.operations.editing.parameters import with_values
 from tripleo_actions.operations.passwords import with_all_passwords, with_declared_secrets
 from tripleo_actions.plan import (
+    counts,
     environment,
+    hidden_values,
     ignore,
     keeping,
     kept_secrets,
+    last_push,
     lasting,
     layers,
     render,
@@ -149,7 +152,13 @@ def _take_in(call: Call, checkout: Checkout, edit: Edit, intake: Intake, files: 
             plan = keeping.unless_only_moved(plan, current)
         return replace(plan, compact=intake.layout == "compact") if intake.layout else plan
 
-    outcome = carry_out(call, checkout, edit, intake.as_change(apply))
+    def check(plan: Plan) -> None:
+        if intake.validate_stack and intake.request.parameters:
+            spelling.refuse_parameters(plan, intake.request.parameters)
+        if (files or intake.request.chooses) and not compose.is_composed(plan):
+            hidden_values.refuse_hidden_changes(plan, checkout.plan, intake.request)
+
+    outcome = carry_out(call, checkout, edit, replace(intake.as_change(apply), last_check=check))
     # First, since a real tree's many warnings must not push these off the list.
     return replace(
         outcome, warnings=[*_warnings(outcome, files, intake), *secret_warnings, *outcome.warnings]
@@ -175,9 +184,25 @@ def arranged(current: Plan, last_checked: Plan | None, files: Files, intake: Int
             spelling.refuse(plan, tolerated=_stored_faults(current, files))
         if (intake.validate_stack or intake.pushed) and (problems := root_template.undecided(plan)):
             raise InvalidPlan("The plan has no root template", problems)
-    if intake.request.parameters:
-        plan = with_values(plan, intake.request.parameters)
+        plan = with_request(plan, current, files, intake)
     return environment.updated(plan, name=plan.name) if intake.rename else plan
+
+
+def with_request(plan: Plan, current: Plan, files: Files, intake: Intake) -> Plan:
+    """Set the request's values, and settle which of the earlier settings stay."""
+    request = intake.request
+    if compose.is_composed(plan):
+        return with_values(plan, request.parameters) if request.parameters else plan
+    counts.check(plan, request.parameters)
+    if not (files or request.chooses or intake.creates):
+        return last_push.note_edits(plan, current)
+    source = environment.load(keeping.settings_in(files)) if PLAN_ENVIRONMENT in files else None
+    is_tree = _is_tree(plan, files, intake) or (request.mode == "replace" and bool(files))
+    if intake.creates and not files:
+        source, current = environment.load_if_valid(current), Plan(plan.name)
+    elif intake.exact or (source and not intake.keep_settings and request.mode != "edit"):
+        current = Plan(plan.name)
+    return last_push.apply_push(plan, current, source, request, is_tree)
 
 
 def _with_rules(plan: Plan, current: Plan, last_checked: Plan | None, files: Files, intake: Intake) -> Plan:
@@ -270,6 +295,8 @@ def _warnings(outcome: Outcome, files: Files, intake: Intake) -> Iterator[Proble
         yield from root_template.undecided(plan)
     if outcome.tree and not compose.is_composed(plan):
         yield from trees.undeclared(outcome.tree, list(request.parameters))
+    if files and not (intake.whole_plan or compose.is_composed(plan)):
+        yield from hidden_values.warnings(plan, request)
     if not before:
         return
     yield from keeping.kept_policy(plan, files)

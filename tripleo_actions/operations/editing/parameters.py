@@ -15,6 +15,7 @@ from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import Change, Outcome, edit_plan
 from tripleo_actions.plan import counts, declared_secrets, environment, layers, passwords
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.last_push import note_edits
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.plan.summary import some
 
@@ -103,7 +104,8 @@ def with_values(plan: Plan, values: Mapping[str, Any], key: str = "parameter_def
 def _with_any_values(plan: Plan, values: Mapping[str, Any], key: str) -> Plan:
     if compose.is_composed(plan):
         return compose.set_parameters(plan, values)
-    return environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
+    changed = environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
+    return note_edits(changed, plan, frozenset((key, name) for name in values))
 
 
 def _check_counts(plan: Plan, values: Mapping[str, Any]) -> None:

@@ -14,8 +14,17 @@ from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import edit_plan, plans_of
 from tripleo_actions.operations.editing import intake
-from tripleo_actions.operations.editing.parameters import with_values
-from tripleo_actions.plan import environment, keeping, layers, releases, render, site, site_request
+from tripleo_actions.plan import (
+    counts,
+    environment,
+    keeping,
+    last_push,
+    layers,
+    releases,
+    render,
+    site,
+    site_request,
+)
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import Files, Plan
 
@@ -71,7 +80,10 @@ def _upgraded(earlier: Plan, release: Files, request: site_request.Request) -> P
     plan = releases.with_base(earlier, release).overlaid(
         {**gathered, **chosen, **dict.fromkeys(request.absent)}
     )
-    plan = with_values(site.with_choices(plan, request), request.parameters)
+    counts.check(plan, request.parameters)
+    plan = site.with_choices(plan, request)
+    if request.chooses:
+        plan = last_push.apply_push(plan, earlier, None, request, is_tree=False)
     return releases.with_what_is_used(plan, earlier.changed(dict.fromkeys(request.absent)))
 
 
