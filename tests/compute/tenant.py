@@ -1,5 +1,6 @@
 """A project of its own on the compute services, and what they really hold in it."""
 
+import itertools
 from dataclasses import dataclass
 
 from keystoneauth1.adapter import Adapter
@@ -31,13 +32,16 @@ class ComputeTenant(Tenant):
         self.glance = Adapter(self.session, service_type="image", interface="public")
         # In this process, so that no test depends on Mistral unless it uses the command.
         self.project = Project.on_services(self.session)
-        self._sites = []
+        self._numbers = itertools.count()
         for name in ("k1", "k2"):
             self.nova.post("/os-keypairs", json={"keypair": {"name": name}})
 
     def __exit__(self, *failure):
-        for site in self._sites:
-            site.undeploy()
+        for stack in list(self.heat.stacks.list()):
+            self.heat.stacks.delete(stack.identifier)
+        wait_until(
+            lambda: not any("PROGRESS" in stack.stack_status for stack in self.heat.stacks.list()), 300
+        )
         for volume in self.volumes():
             self.cinder.delete(f"/volumes/{volume['id']}", raise_exc=False)
         for network in self._list_in_neutron("network"):
@@ -45,8 +49,7 @@ class ComputeTenant(Tenant):
         super().__exit__(*failure)
 
     def deploy_new(self, files):
-        site = Site(self.project, f"site-{len(self._sites)}", pause=0.5).create(files)
-        self._sites.append(site)
+        site = Site(self.project, f"site-{next(self._numbers)}", pause=0.5).create(files)
         assert (error := site.deploy().error) is None, error
         return site
 
