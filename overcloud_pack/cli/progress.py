@@ -29,6 +29,7 @@ class _Resource:
     is_nested_stack: bool = False
     was_created: bool = False
     was_replaced: bool = False
+    is_kept: bool = False
 
     def note(self, event: Mapping[str, Any]) -> None:
         status = event["status"]
@@ -36,13 +37,14 @@ class _Resource:
         self.was_replaced |= event["superseded"] or (
             self.status == "DELETE_COMPLETE" and status.startswith("CREATE_")
         )
+        self.is_kept |= event["kept"]
         if not event["superseded"] or status == "DELETE_FAILED":
             self.status = status
 
     @property
     def outcome(self) -> str:
         if self.status == "DELETE_COMPLETE":
-            return "created and deleted again" if self.was_created else "deleted"
+            return "kept" if self.is_kept else "created and deleted again" if self.was_created else "deleted"
         if self.status in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
             return "replaced" if self.was_replaced else "created" if self.was_created else "updated"
         return self.status.partition("_")[2].lower().replace("_", " ")
@@ -84,7 +86,8 @@ class Journal:
                         inner.status = status
             name = f"{path} (the old one)" if event["superseded"] else path
             reason = f": {event['reason']}" if status.endswith("FAILED") else ""
-            yield event["time"], f"{event['time'][11:19]} {name}: {status.lower().replace('_', ' ')}{reason}"
+            words = "left the stack, and is kept" if event["kept"] else status.lower().replace("_", " ")
+            yield event["time"], f"{event['time'][11:19]} {name}: {words}{reason}"
 
     def _attempts(self, steps: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
         for step in steps:

@@ -1,6 +1,8 @@
 """A project of its own on the compute services, and what they really hold in it."""
 
 import itertools
+import time
+import uuid
 from dataclasses import dataclass
 
 from keystoneauth1.adapter import Adapter
@@ -24,6 +26,19 @@ class Thing:
     resizes: int = 0
 
 
+class RetryingProject(Project):
+    """Tries again after a passing fault, as the workflows do."""
+
+    def attempt(self, action, /, **inputs):
+        task = self.using(task=self.task or uuid.uuid4().hex)
+        for pause in (1, 2, 4, 8, 16, 0):
+            result, error = Project.attempt(task, action, **inputs)
+            if not (error and error["retryable"]):
+                break
+            time.sleep(pause)
+        return result, error
+
+
 class ComputeTenant(Tenant):
     def __init__(self, sandbox):
         super().__init__(sandbox)
@@ -31,7 +46,7 @@ class ComputeTenant(Tenant):
         self.admin_nova, _, self.admin_cinder = _adapters(sandbox.session("admin"))
         self.glance = Adapter(self.session, service_type="image", interface="public")
         # In this process, so that no test depends on Mistral unless it uses the command.
-        self.project = Project.on_services(self.session)
+        self.project = RetryingProject.on_services(self.session)
         self._numbers = itertools.count()
         for name in ("k1", "k2"):
             self.nova.post("/os-keypairs", json={"keypair": {"name": name}})
@@ -39,9 +54,8 @@ class ComputeTenant(Tenant):
     def __exit__(self, *failure):
         for stack in list(self.heat.stacks.list()):
             self.heat.stacks.delete(stack.identifier)
-        wait_until(
-            lambda: not any("PROGRESS" in stack.stack_status for stack in self.heat.stacks.list()), 300
-        )
+        while any(stack.stack_status != "DELETE_FAILED" for stack in self.heat.stacks.list()):
+            time.sleep(1)
         for volume in self.volumes():
             self.cinder.delete(f"/volumes/{volume['id']}", raise_exc=False)
         for network in self._list_in_neutron("network"):
@@ -49,7 +63,7 @@ class ComputeTenant(Tenant):
         super().__exit__(*failure)
 
     def deploy_new(self, files):
-        site = Site(self.project, f"site-{next(self._numbers)}", pause=0.5).create(files)
+        site = Site(self.project, f"site-{next(self._numbers)}", pause=1).create(files)
         assert (error := site.deploy().error) is None, error
         return site
 

@@ -145,6 +145,7 @@ def test_a_retained_volume_is_kept_and_needs_no_flag(tenant, deployed):
     site = deployed("retain")
     site.set(with_volume=False)
     assert deploy_without_loss(tenant, site) == {"kept": "kept"}
+    assert [event["path"] for event in site.run("get_deployment_log")["events"] if event["kept"]] == ["kept"]
 
 
 def test_everyday_changes_need_no_flag(tenant, deployed):

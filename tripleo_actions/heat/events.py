@@ -1,6 +1,6 @@
 """What Heat says of a stack's resources as it works."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
@@ -33,9 +33,17 @@ class _Event:
 
 
 def between(
-    cloud: Cloud, stack_name: str, stack_id: str, since: datetime, until: datetime | None
+    cloud: Cloud,
+    stack_name: str,
+    stack_id: str,
+    since: datetime,
+    until: datetime | None,
+    kept: Collection[str] = (),
 ) -> list[dict[str, Any]]:
-    """Oldest first, nested stacks included, from among the stack's newest MAX_EVENTS."""
+    """Oldest first, nested stacks included, from among the stack's newest MAX_EVENTS.
+
+    `kept` has the paths of what is retained, for which Heat reports a deletion like any other.
+    """
 
     def list_events(stack: str, **options: int) -> list[_Event]:
         with suppress(exc.HTTPNotFound):
@@ -61,7 +69,7 @@ def between(
     if stack_ids - {stack_id, *owners}:
         # A resource's events give its nested stack's id only once that is complete.
         owners |= _read_owners(cloud, root)
-    return list(_describe(events, _place_stacks(stack_id, stack_ids, owners)))
+    return list(_describe(events, _place_stacks(stack_id, stack_ids, owners), kept))
 
 
 def _follow_link(links: Iterable[Mapping[str, str]], relation: str) -> tuple[str, str]:
@@ -130,7 +138,9 @@ def _place_stacks(
     return places
 
 
-def _describe(events: list[_Event], places: Mapping[str, tuple[str, ...]]) -> Iterator[dict[str, Any]]:
+def _describe(
+    events: list[_Event], places: Mapping[str, tuple[str, ...]], kept: Collection[str]
+) -> Iterator[dict[str, Any]]:
     wrappers = set(places.values())
     newest_ids: dict[tuple[str, ...], str | None] = {}
     # A stack that was made a moment ago has no place yet. Its events come with the next reading.
@@ -148,4 +158,5 @@ def _describe(events: list[_Event], places: Mapping[str, tuple[str, ...]]) -> It
             "reason": event.reason,
             "nested": bool(names) and names in wrappers,
             "superseded": has_successor and event.status.startswith("DELETE_"),
+            "kept": event.status == "DELETE_COMPLETE" and "/".join(names) in kept,
         }

@@ -59,9 +59,9 @@ class Heat:
             for stack_id, (owner, name) in self.nested.items()
         ]
 
-    def read(self, steps=()):
+    def read(self, steps=(), kept=()):
         since = datetime(2030, 1, 1, tzinfo=timezone.utc)
-        found = events.between(SimpleNamespace(heat=self), "lab", ROOT, since, None)
+        found = events.between(SimpleNamespace(heat=self), "lab", ROOT, since, None, kept)
         return [line[9:] for line in self.journal.news({"events": found, "steps": list(steps)})]
 
 
@@ -112,6 +112,12 @@ def test_the_deletion_of_a_replaced_resource_is_told_apart(heat):
     heat.record(ROOT, "server", "CREATE_COMPLETE", "new")
     heat.record(ROOT, "server", "DELETE_FAILED", "old")
     assert heat.read() == ["server: create complete", "server (the old one): delete failed: why"]
+
+
+def test_a_retained_resource_is_not_called_deleted(heat):
+    heat.record(ROOT, "archive", "DELETE_COMPLETE", "one")
+    assert heat.read(kept=["archive"]) == ["archive: left the stack, and is kept"]
+    assert heat.journal.summary() == "Resources: 1 kept."
 
 
 def test_what_was_in_a_deleted_stack_is_counted_though_no_reading_saw_it(heat):

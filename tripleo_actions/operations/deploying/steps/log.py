@@ -18,6 +18,7 @@ from tripleo_actions.operations.deploying.steps import masking, outcomes
 from tripleo_actions.operations.deploying.steps.phases import CONFIGURING, LEAVING
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.deployments import Deployment, Deployments
+from tripleo_actions.store.previews import Previews
 from tripleo_actions.store.runs import Outline, Planned, RunStore, StageRun, StepAttempt, Turn, side_by_side
 
 _SHOWN = {"id", "operation", "state", "revision", "user", "started_at", "finished_at", "outcome", "message"}
@@ -55,13 +56,20 @@ def log(
         runs = [(store, [pair for pair in turns if pair[0].agent == names[server]]) for store, turns in runs]
     stack_id = record.stack_id or (stack.id if stack and stack.deployment_id == record.id else None)
     since, until = record.sent_at or record.started_at, _next_start(deployments, record)
-    listed = events.between(call.cloud, container, stack_id, since, until) if stack_id else []
+    kept = _list_kept(call, container, record)
+    listed = events.between(call.cloud, container, stack_id, since, until, kept) if stack_id else []
     return {
         "message": f"State: {record.state.replace('_', ' ')}. {record.message or ''}".strip(),
         "deployment": record.model_dump(mode="json", include=_SHOWN),
         "steps": [entry for store, turns in runs for entry in _entries(store, turns, secrets, output)],
         "events": [{**each, "reason": secrets.redact(each["reason"])} for each in listed],
     }
+
+
+def _list_kept(call: Call, container: str, record: Deployment) -> set[str]:
+    preview = Previews(call.cloud.swift, container).get(record.preview_id)
+    leaving = preview.shown["resource_changes"].get("deleted", ()) if preview else ()
+    return {change["path"] for change in leaving if change.get("effect") == "kept"}
 
 
 def _next_start(deployments: Deployments, record: Deployment) -> datetime | None:
