@@ -5,7 +5,8 @@ description: Running things on a plan's servers, through their agents.
 workflows:
   run_on_servers:
     description: |
-      Run a command or a script on a role or on named servers. No record of steps changes.
+      Run a command or a script on a role or on named servers, with an approval if the plan's policy
+      requires one. No record of steps changes.
 
       - container: The plan's name, which is also its container's and its stack's.
       - role: Run on each server of this role.
@@ -33,9 +34,9 @@ workflows:
       credentials: <% pack_credentials(lasting => true) %>
     task-defaults:
       retry:
-        count: 1000000
-        delay: <% agent_pause() %>
-        continue-on: <% pack_pending() %>
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
@@ -49,6 +50,9 @@ workflows:
       results: <% $.ran.results %>
       tempurl: <% $.ran.tempurl %>
     tasks:
+      begin:
+        action: std.noop
+        on-success: run
       run:
         action: tripleo.configuration.run_on_servers
         input:
@@ -63,8 +67,30 @@ workflows:
           credentials: <% $.credentials %>
         publish:
           ran: <% pack_result() %>
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         on-success:
-          - report_failures: <% $.ran.failures != {} %>
+          - await_approval: <% $.ran.get(awaiting_approval) != null %>
+          - report_failures: <% $.ran.get(awaiting_approval) = null and $.ran.failures != {} %>
+      await_approval:
+        action: std.noop
+        pause-before: true
+        on-success:
+          publish:
+            global:
+              credentials: <% pack_credentials(lasting => true) %>
+          next: confirm_approval
+      confirm_approval:
+        action: tripleo.deployment.confirm_approval
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.ran.awaiting_approval %>
+          credentials: <% $.credentials %>
+        on-success:
+          - run: <% pack_result().approved %>
+          - await_approval: <% not pack_result().approved %>
       report_failures:
         action: tripleo.configuration.report_failures
         input:

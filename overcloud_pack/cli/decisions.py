@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from overcloud_pack.cli.answers import answer, confirm, for_people, reads_plan
+from overcloud_pack.cli.common import waited
 from overcloud_pack.cli.deploy import finish
+from overcloud_pack.cli.execute import report
 from overcloud_pack.cli.options import yes_option
 from overcloud_pack.cli.text import Failure, in_own_words, say
 
@@ -39,7 +41,11 @@ def approve(plan: "Plan", deployment_id: str | None, no_wait: bool, yes: bool) -
         answer(decision, print_change)
     else:
         say(decision["message"])
-        finish(plan, plan.client.get(decision["execution_id"]), after_approval=True)
+        execution = plan.client.get(decision["execution_id"])
+        if execution.workflow.endswith(".run_on_servers"):
+            report(plan, waited(plan.client, execution))
+        else:
+            finish(plan, execution, after_approval=True)
 
 
 def _show_and_ask(plan: "Plan", deployment_id: str | None, yes: bool) -> str | None:

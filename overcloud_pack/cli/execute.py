@@ -9,10 +9,11 @@ import click
 
 from overcloud_pack.cli.answers import answer, reads_plan
 from overcloud_pack.cli.common import describe_failure, waited
+from overcloud_pack.cli.deploy import finish
 from overcloud_pack.cli.text import Failure
 
 if TYPE_CHECKING:
-    from overcloud_pack.client import Plan
+    from overcloud_pack.client import Execution, Plan
 
 
 @click.command("exec")
@@ -46,15 +47,13 @@ def execute(
     """Run a command on servers of plan NAME, and print each one's output.
 
     One word is a line for the shell. Several are a program and its arguments, passed as they are.
-    The exit status is 1 if it fails on any server.
+    The exit status is 1 if it fails on any server, and 3 if the plan's policy makes it wait for an approval.
 
     \b
     Examples:
       overcloud-pack exec lab --role Member -- uptime
       overcloud-pack exec lab --server Member-0 -- 'df -h | grep /var'
     """
-    from overcloud_pack.client import download
-
     if bool(words) == bool(script) or bool(role) == bool(servers):
         raise click.UsageError("Give --role or --server, and either a COMMAND after -- or --script.")
     if not all("=" in each for each in variables):
@@ -68,7 +67,17 @@ def execute(
         concurrency=concurrency,
         seconds=timeout,
     )
-    execution = waited(plan.client, started)
+    execution = waited(plan.client, started, until_paused=True)
+    if execution.state == "PAUSED":
+        finish(plan, execution)
+    else:
+        report(plan, execution)
+
+
+def report(plan: "Plan", execution: "Execution") -> None:
+    """Print what a command that has ended gave on each server."""
+    from overcloud_pack.client import download
+
     output = execution.output
     results = (
         json.loads(download(plan.client, output["tempurl"]))["results"]

@@ -13,6 +13,8 @@ def describe_proposal(proposal: Mapping[str, Any]) -> str:
 
 
 def print_proposal(plan_name: str, proposal: Mapping[str, Any]) -> None:
+    if proposal["command"]:
+        print_line(proposal["command"])
     if not (preview := proposal["preview"]):
         return
     print_preview(plan_name, preview, how_to_deploy=False)
@@ -21,11 +23,12 @@ def print_proposal(plan_name: str, proposal: Mapping[str, Any]) -> None:
 
 
 def print_how_to_decide(plan_name: str, proposal: Mapping[str, Any]) -> None:
+    done = {"deploy": "deployed", "undeploy": "undeployed", "exec": "run"}[proposal["operation"]]
     who = (
         f"someone other than {proposal['proposed_by']}"
         if proposal["approval"] == "another_user"
         else "someone"
     )
-    print_line(f"Nothing is {proposal['operation']}ed yet: this waits until {who} approves it.", "yellow")
+    print_line(f"Nothing is {done} yet: this waits until {who} approves it.", "yellow")
     for verb in ("approve", "reject"):
         print_line(f"  {own_command()} {verb} {plan_name} {proposal['deployment_id']}")

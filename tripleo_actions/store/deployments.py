@@ -20,7 +20,7 @@ _FIRST_PAGE = 50
 _CLAIM = "claim"
 _ENTRANT = names.HOLDER_PREFIX + "entrant"
 
-Operation = Literal["deploy", "undeploy", "adopt", "delete"]
+Operation = Literal["deploy", "undeploy", "adopt", "delete", "exec"]
 Outcome = Literal["SUCCESS", "FAILED", "CANCELLED", "REJECTED", "STALE"]
 State = Literal[
     "previewing",
@@ -83,6 +83,9 @@ class Deployment(BaseModel):
     """Those of the first task, and then those of the preview."""
     replace: list[str] = []
     """The resources that the user asked to replace."""
+    command: str | None = None
+    """What an `exec` that needs approval will run, without secrets."""
+    command_digest: str | None = None
     lost_ids: list[str] = []
     """The physical ids of what Heat will delete or replace."""
     members: dict[str, list[str]] = {}

@@ -4,7 +4,9 @@ description: Running things on a plan's servers, through their agents.
 
 workflows:
   run_on_servers:
-    description: Run a command or a script on a role or on named servers. No record of steps changes.
+    description: >-
+      Run a command or a script on a role or on named servers, with an approval if the plan's policy requires
+      one. No record of steps changes.
     tags: [tripleo-common-managed]
     input:
       - container
@@ -17,7 +19,7 @@ workflows:
       - agent_timeout: 600
       - queue_name: tripleo
     vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
+    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
     output-on-error:
       status: FAILED
       message: <% pack_failure().message %>
@@ -31,6 +33,10 @@ workflows:
       results: <% $.ran.results %>
       tempurl: <% $.ran.tempurl %>
     tasks:
+      # Mistral starts only at a task that no other leads to.
+      begin:
+        action: std.noop
+        on-success: run
       run:
         action: tripleo.configuration.run_on_servers
         input:
@@ -44,8 +50,26 @@ workflows:
           agent_timeout: <% $.agent_timeout %>
           credentials: <% $.credentials %>
         publish: {ran: <% pack_result() %>}
+        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
         on-success:
-          - report_failures: <% $.ran.failures != {} %>
+          - await_approval: <% $.ran.get(awaiting_approval) != null %>
+          - report_failures: <% $.ran.get(awaiting_approval) = null and $.ran.failures != {} %>
+      await_approval:
+        action: std.noop
+        pause-before: true
+        on-success:
+          # Mistral goes on as whoever resumed it, so the rest needs their credentials.
+          publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
+          next: confirm_approval
+      confirm_approval:
+        action: tripleo.deployment.confirm_approval
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.ran.awaiting_approval %>
+          credentials: <% $.credentials %>
+        on-success:
+          - run: <% pack_result().approved %>
+          - await_approval: <% not pack_result().approved %>
       report_failures:
         action: tripleo.configuration.report_failures
         input:

@@ -6,8 +6,9 @@ import uuid
 import pytest
 
 from tests.support.commands import write
-from tests.system.agents import wait_until
+from tests.system.agents import new_server, wait_until  # noqa: F401
 from tests.system.plans import PlanUnderTest
+from tests.system.stepping import plan_with_steps
 
 TEMPLATE = """\
 heat_template_version: rocky
@@ -126,3 +127,19 @@ def test_on_a_terminal_the_bare_flag_asks_about_the_losses(cli, plan, cloud, tem
         asked = cli("deploy", plan.name, "--replace", "key", "--allow-destroy", status=0 if agrees else 1)
         assert "! key: would be replaced" in asked.stderr
         assert (cloud.heat.resources.get(plan.name, "key").physical_resource_id != key) == agrees
+
+
+@pytest.mark.slow
+def test_a_policy_holds_up_a_command_and_the_history_has_it(cli, cloud, new_server):  # noqa: F811
+    plan = plan_with_steps(cloud, [{"name": "idle", "role": "App", "command": "true"}])
+    plan.set(AppCount=1)
+    new_server(f"{plan.name}.App-0").boot()
+    assert "idle" in plan.deploy()["results"]
+    plan.write(
+        "plan-environment.yaml", plan.read("plan-environment.yaml") + b"policy: {approval: another_user}\n"
+    )
+    assert (
+        "echo $((6 * 7))" in cli("exec", plan.name, "--role", "App", "--", "echo $((6 * 7))", status=3).stdout
+    )
+    assert "  42" in cli("approve", plan.name, "--yes", user="colleague").stdout
+    assert "Ran on role App: echo" in cli("history", plan.name).stdout

@@ -13,7 +13,13 @@ from tripleo_actions.operations.deploying import ownership, records
 from tripleo_actions.store.deployments import Claim, Deployment, Deployments
 from tripleo_actions.store.previews import Previews
 
-_DOING = {"deploy": "deploying", "undeploy": "undeploying", "delete": "deleting", "adopt": "adopting"}
+_DOING = {
+    "deploy": "deploying",
+    "undeploy": "undeploying",
+    "delete": "deleting",
+    "adopt": "adopting",
+    "exec": "running a command on",
+}
 
 
 def refuse_if_held(call: Call, container: str, own_id: str | None = None) -> list[Deployment]:

@@ -119,7 +119,9 @@ def poll_cancel(call: Call, container: str, deployment_id: str, minutes: int) ->
     if stack and working:
         became = status.describe_work(call, stack)
     why = (
-        f"{stored.message} " if stored.state == "cancelled" else f"The {record.operation}ment is cancelled. "
+        f"{stored.message} "
+        if stored.state == "cancelled"
+        else f"{_describe(record, container)} is cancelled."
     )
     busy = working or (sent_steps and now() < since + _STEPS_START_IN)
     return {
@@ -169,7 +171,7 @@ def _to_cancel(call: Call, container: str, deployment_id: str | None, stack: Sta
         [each for each in listed if stack and _can_stop(each, stack)],
         [each for each in listed if each.outcome is None],
     ):
-        if found and found[0].operation in ("deploy", "undeploy"):
+        if found and found[0].operation in ("deploy", "undeploy", "exec"):
             return _only(found, container)
     if stack and stack.in_progress:
         if Deployments(call.cloud.swift, container).has(stack.deployment_id) and stack.action == "ROLLBACK":
@@ -228,9 +230,9 @@ def _approved(call: Call, container: str, record: Deployment) -> Deployment:
 def _require_fresh(call: Call, container: str, record: Deployment, stack: Stack | None) -> None:
     if record.state == "stale":
         raise StalePreview(str(record.message))
-    if record.operation == "undeploy":
+    if record.operation != "deploy":
         if record.stack_before != (stack and stack.version):
-            raise StalePreview("The stack changed after the undeployment was proposed. Propose it again.")
+            raise StalePreview("The stack changed after this was proposed. Propose it again.")
     elif preview := Previews(call.cloud.swift, container).get(record.preview_id):
         previews.require_same_stack(call, preview, stack)
         previews.require_key_pairs(call, preview)
@@ -249,6 +251,8 @@ def _why_no_rollback(record: Deployment, in_heat: bool) -> str:
 def _describe(record: Deployment, container: str) -> str:
     if record.operation == "undeploy":
         return f"The undeployment of plan {container}"
+    if record.operation == "exec":
+        return f"The command on the servers of plan {container}"
     return f"The deployment of revision {record.revision} of plan {container}"
 
 

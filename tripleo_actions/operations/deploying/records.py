@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
+from itertools import chain
 
 from overcloud_pack.errors import NotFound, Stopped
 from overcloud_pack.framework.action import Call
@@ -170,7 +171,8 @@ def current(deployments: Deployments) -> list[Deployment]:
 def latest(deployments: Deployments) -> Deployment | None:
     """The last to take the plan. An approved proposal may be older than others that it made stale."""
     holders = map(deployments.get, reversed(deployments.claim().holders))
-    return next(filter(None, holders), None) or next(deployments.newest_first(), None)
+    found = chain(filter(None, holders), deployments.newest_first())
+    return next((record for record in found if record.operation != "exec"), None)
 
 
 def rejected(deployments: Deployments) -> Iterator[Deployment]:
@@ -226,6 +228,13 @@ def settled(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
         message = call.cloud.mistral.failure(str(record.workflow_execution or record.execution))
         outcome: Outcome = "CANCELLED" if message == Stopped.MESSAGE else "FAILED"
         return record.finished(outcome, message or "The execution failed.")
+    if record.operation == "exec":
+        ran = state == "SUCCESS" and record.approved_by
+        return (
+            record.finished("SUCCESS", "It ran.")
+            if ran
+            else record.finished("FAILED", "Its outcome is not known.")
+        )
     return _by_stack(record, stack, steps_known=state == "SUCCESS")
 
 

@@ -154,7 +154,7 @@ def _under_way(current: Sequence[Deployment]) -> Deployment | None:
     for record in current:
         # Outside a workflow, nothing says that a record which has not reached Heat ever will.
         going = record.outcome is None and (record.execution or record.sent_at)
-        if going and record.state != "awaiting_approval" and record.operation != "delete":
+        if going and record.state != "awaiting_approval" and record.operation in ("deploy", "undeploy"):
             return record
     return None
 
@@ -208,7 +208,8 @@ def _describe_unfinished(
 
 
 def _subject(proposal: Deployment) -> str:
-    return "An undeployment" if proposal.operation == "undeploy" else f"Revision {proposal.revision}"
+    subjects = {"undeploy": "An undeployment", "exec": "A command"}
+    return subjects.get(proposal.operation, f"Revision {proposal.revision}")
 
 
 def _can_cancel(stack: Stack | None, current: Sequence[Deployment]) -> bool:
@@ -222,7 +223,8 @@ def _can_cancel(stack: Stack | None, current: Sequence[Deployment]) -> bool:
 def _proposal(call: Call, container: str, record: Deployment) -> dict[str, Any]:
     stored = Previews(call.cloud.swift, container).get(record.preview_id)
     shown = record.model_dump(
-        mode="json", include={"operation", "revision", "execution", "proposed_by", "approval", "started_at"}
+        mode="json",
+        include={"operation", "command", "revision", "execution", "proposed_by", "approval", "started_at"},
     )
     return {
         "deployment_id": record.id,

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import yaml
 
 from tests.support.servers import PLAN, lab  # noqa: F401
 
@@ -129,3 +130,36 @@ def test_call_many_has_an_outcome_for_each_agent_which_collect_finds_too(lab):
     assert outcomes["c"]["error"]["code"] == "NotFound"
     collected = lab.project.run("murano.agent.collect", call_id=outcomes["a"]["call_id"])
     assert collected["result"] == outcomes["a"]["result"] == "x" * 150000
+
+
+def test_a_command_waits_for_the_policys_approval_and_is_recorded(lab):
+    lab.write(lab.noting("a", role="Member"), files={"Resources/job.sh": b"echo approved"}).deploy()
+    project, mistral = lab.project, lab.project.cloud.mistral
+    settings = yaml.safe_load(project.objects(PLAN)["plan-environment.yaml"]) | {
+        "policy": {"approval": "another_user"}
+    }
+    project.swift.put(PLAN, "plan-environment.yaml", yaml.safe_dump(settings).encode())
+    for execution, script in [("changed", b"echo slipped in"), ("same", b"echo approved")]:
+        project.swift.put(PLAN, "Resources/job.sh", b"echo approved")
+        lab.project, sent = project.using(execution=execution), len(lab.broker.sent)
+        mistral.running.add(execution)
+        inputs = {"container": PLAN, "servers": "Member-0", "script": "job.sh"}
+        assert lab.project.run(RUN, **inputs)["awaiting_approval"]
+        mistral.put(execution, "PAUSED")
+        (proposal,) = project.run("tripleo.deployment.get_deployment_status", plan=PLAN)["awaiting_approval"]
+        assert (proposal["command"], len(lab.broker.sent)) == ("On lab.Member-0:\necho approved", sent)
+        assert project.fail("tripleo.deployment.approve", container=PLAN)["code"] == "Forbidden"
+        project.using(user_name="colleague").run("tripleo.deployment.approve", container=PLAN)
+        project.swift.put(PLAN, "Resources/job.sh", script)
+        if execution == "changed":
+            assert lab.project.fail(RUN, **inputs)["code"] == "StalePreview"
+        else:
+            assert polled(lab, RUN, **inputs)["results"]["lab.Member-0"]["stdout"] == "approved"
+        mistral.put(execution, "ERROR" if execution == "changed" else "SUCCESS")
+    records = project.run("tripleo.deployment.get_deployment_status", plan=PLAN)["deployments"]
+    assert [(record["operation"], record["state"]) for record in records[:2]] == [
+        ("exec", "succeeded"),
+        ("exec", "failed"),
+    ]
+    (entry,) = project.run("tripleo.revisions.history", container=PLAN)["activity"]
+    assert (entry["kind"], entry["what"]) == ("exec", "Ran on Member-0: job.sh")

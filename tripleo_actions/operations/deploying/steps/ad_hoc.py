@@ -1,5 +1,6 @@
 """One command or script on some of a plan's servers. It reads no record of steps, and changes none."""
 
+import json
 import posixpath
 from dataclasses import dataclass
 from functools import cache
@@ -13,11 +14,13 @@ from tripleo_actions.configure import checking, servers
 from tripleo_actions.configure.steps import RESOURCES
 from tripleo_actions.operations import activity
 from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.deploying import command_approval
 from tripleo_actions.operations.deploying.steps import masking, outcomes
 from tripleo_actions.operations.deploying.steps.dispatch import PROGRAM_RESULT_BYTES, Dispatch
 from tripleo_actions.operations.deploying.steps.inputs import output_bytes
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.roster import Roster
 from tripleo_actions.store.runs import RunStore, side_by_side
 from tripleo_actions.store.servers import ServerRecords
@@ -54,7 +57,9 @@ def advance(call: Call, errand: Errand) -> dict[str, Any] | None:
     if not begun:
         where = f"role {errand.role}" if errand.role else ", ".join(errand.servers)
         what = secrets_of().redact(errand.command or errand.script)
-        activity.note(call, errand.container, "exec", f"on {where}: {what}")
+        if waiting := _propose_unless_allowed(call, checkout, errand, agents, program, secrets_of()):
+            return waiting
+        activity.note(call, errand.container, "exec", f"Ran on {where}: {what}")
     known = [agent for agent in agents if roster.record(agent).has_answered]
     job = Job(errand.concurrency, errand.timeout, max_result_bytes=PROGRAM_RESULT_BYTES, known_agents=known)
     work = Program(*program, dict.fromkeys(agents, errand.parameters), None, output_bytes(len(agents)))
@@ -83,6 +88,30 @@ def output_so_far(call: Call, container: str, execution_id: str) -> dict[str, An
 
 def _store(call: Call, container: str, name: str) -> RunStore:
     return RunStore(call.cloud.swift, container, f"ad-hoc/{name}")
+
+
+def _propose_unless_allowed(
+    call: Call,
+    checkout: Checkout,
+    errand: Errand,
+    agents: list[str],
+    program: tuple[str, str, dict[str, bytes]],
+    secrets: Secrets,
+) -> dict[str, Any] | None:
+    """The result of a command that must wait. To a workflow that does not pause, it has failed everywhere."""
+    _, command, files = program
+    text = "".join(content.decode(errors="replace") for content in files.values()) or command
+    variables = [f"{name}={json.dumps(value)}" for name, value in secrets.redact(errand.parameters).items()]
+    shown = "\n".join([f"On {', '.join(agents)}:", *variables, secrets.redact(text)])
+    exact = [agents, errand.parameters, command, [content.hex() for content in files.values()]]
+    if proposal := command_approval.propose_unless_allowed(call, checkout, shown, exact):
+        return {
+            "message": "The plan's policy requires approval.",
+            "awaiting_approval": proposal.id,
+            "results": {},
+            "failures": dict.fromkeys(agents, "not approved"),
+        }
+    return None
 
 
 def _agents(roster: Roster, errand: Errand) -> list[str]:
