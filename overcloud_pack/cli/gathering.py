@@ -125,6 +125,17 @@ class _Gatherer:
             for path, cause in self._left_out.items()
             if path not in taken
         ]
+        if not self._folder and self._root:
+            beside = (
+                name
+                for name in (PLAN_ENVIRONMENT, "configuration-steps.yaml")
+                if (self._root / name).is_file()
+            )
+            warnings += [
+                Problem("is not sent with -t alone. To use it, give its folder as DIR", name)
+                for name in beside
+                if name not in taken
+            ]
         ignored = [path for path in self._git_ignored if path not in taken]
         return Gathered(self._tree, self._added, request, origins, warnings, ignored, self._absent)
 

@@ -50,8 +50,8 @@ def emptied(plan: Plan, earlier: Plan | None) -> list[Problem]:
 
 
 def refuse_new_faults(plan: Plan, earlier: Plan | None) -> None:
-    """Refuse new strategies that Heat would refuse. python-tripleoclient deploys a TripleO tree with any."""
-    if (rules.TRIPLEO_ROOT in plan and not rules.is_plain(plan)) or not (found := _refusals(plan)):
+    """Refuse new strategies that Heat would refuse. Before release 14, TripleO deploys with any."""
+    if (rules.TRIPLEO_ROOT in plan and rules.of(plan) == "tripleo") or not (found := _refusals(plan)):
         return
     had = (
         {(problem.file, problem.field) for problem in _refusals(earlier)}

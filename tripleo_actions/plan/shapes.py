@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -151,8 +152,8 @@ def record(fields: Mapping[str, Shape], required: tuple[str, ...] = ()) -> Shape
         for key, entry in (value or {}).items():
             if key not in fields:
                 clean[key] = entry
-                if meant := by_spelling.get(_spelling(key)):
-                    findings.warn((*at, key), f"is not a known key (did you mean {meant!r}?)")
+                if meant := get_close_matches(_spelling(key), by_spelling, 1, 0.9):
+                    findings.warn((*at, key), f"is not a known key (did you mean {by_spelling[meant[0]]!r}?)")
             elif (entry := fields[key](entry, (*at, key), findings)) is not None:
                 clean[key] = entry
         for key in required:
