@@ -94,16 +94,13 @@ def apply_push(
     lingering = (old_flags | (old_files if source else set())) & now.keys() - sent.keys() - flags
     if is_tree and stored.last_push and not any(section == ENVIRONMENTS for section, _ in lingering):
         now = _keep_order(now, before, {*sent, *flags})
-    gone = [
-        name[1] for name in leaving if name[0] == ENVIRONMENTS and name[1].startswith(site_request.FOLDER)
-    ]
     flags = (flags | old_flags) & now.keys()
     files = files & now.keys() - {name for name in flags if name[0] == VALUES}
     overridden = {
         name: value for name, value in overridden.items() if (VALUES, name) in now.keys() - files - flags
     }
     record = LastPush(files=_by_section(files), flags=_by_section(flags), overridden=overridden)
-    return _write(with_entries(plan.changed(dict.fromkeys(gone)), now), record)
+    return _write(with_entries(plan, now), record)
 
 
 def note_edits(plan: Plan, earlier: Plan | None, set_again: frozenset[Name] = frozenset()) -> Plan:

@@ -6,13 +6,20 @@ from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 
 def carry_over(plan: Plan, earlier: Plan | None, going_back: bool = False) -> Plan:
     """When going back, the old files bring the rules that they were written for, but not their policy."""
+    if going_back:
+        return _copy_keys(plan, earlier, [policy.KEY], replacing=True)
+    return _copy_keys(plan, earlier, [rules.KEY, policy.KEY])
+
+
+def carry_over_rules(plan: Plan, earlier: Plan) -> Plan:
+    return _copy_keys(plan, earlier, [rules.KEY])
+
+
+def _copy_keys(plan: Plan, earlier: Plan | None, keys: list[str], replacing: bool = False) -> Plan:
     if earlier is None or earlier.digest(PLAN_ENVIRONMENT) == plan.digest(PLAN_ENVIRONMENT):
         return plan
     if environment.load_if_valid(earlier) is None or environment.load_if_valid(plan) is None:
         return plan
     old, new = environment.document(earlier), environment.document(plan)
-    if going_back:
-        keys = [policy.KEY]
-    else:
-        keys = [key for key in (rules.KEY, policy.KEY) if new.get(key) in (None, "")]
-    return environment.updated(plan, **{key: old[key] for key in keys if old.get(key)})
+    wanted = [key for key in keys if old.get(key) and (replacing or new.get(key) in (None, ""))]
+    return environment.updated(plan, **{key: old[key] for key in wanted})

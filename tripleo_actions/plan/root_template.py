@@ -32,7 +32,7 @@ def undecided(plan: Plan) -> list[Problem]:
 
 def candidates(plan: Plan) -> list[str]:
     """The templates that no other file refers to. Those in the top folder are preferred."""
-    paths = [path for path in plan if path.endswith(_SUFFIXES) and path not in META_FILES]
+    paths = [path for path in plan if path.lower().endswith(_SUFFIXES) and path not in META_FILES]
     templates = {path for path in paths if as_template(plan[path], path) and not path.endswith(".j2.yaml")}
     roots = sorted(templates - {*_referred_to(plan, paths, templates)})
     return [path for path in roots if "/" not in path] or roots

@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
-from overcloud_pack.errors import Busy, NotFound, Problem
+from overcloud_pack.errors import Busy, NotFound, PackError, Problem
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedHistory
+from tripleo_actions.plan import lasting
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
 from tripleo_actions.store import names, notices, worktree
 from tripleo_actions.store.backups import Backups
@@ -78,14 +79,24 @@ class Checkout:
         ]
 
     def at(self, number: int | None) -> Plan:
+        """A direct edit that drops the plan's rules is still read under them."""
         if number in (None, self.number):
-            return self.plan
-        return self.history.find(self.head.name if self.head else None, number or 0).plan
+            plan, edited, revision = self.plan, bool(self.direct_edits), self.head
+        else:
+            revision = self.history.find(self.head.name if self.head else None, number or 0)
+            plan, edited = revision.plan, False
+        if revision and (edited or revision.manifest.outside):
+            with suppress(PackError):
+                return lasting.carry_over_rules(plan, self._back_to_checked(revision)[-1].plan)
+        return plan
 
     def back_to_checked(self) -> list[Revision]:
         """The head and its parents, as far as the newest revision that a workflow made."""
-        found = [self.head] if self.head else []
-        while found and found[-1].manifest.outside and (parent := self.history.parent(found[-1])):
+        return self._back_to_checked(self.head) if self.head else []
+
+    def _back_to_checked(self, start: Revision) -> list[Revision]:
+        found = [start]
+        while found[-1].manifest.outside and (parent := self.history.parent(found[-1])):
             found.append(parent)
         return found
 

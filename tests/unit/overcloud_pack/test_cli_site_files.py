@@ -346,6 +346,12 @@ def test_a_folders_root_template_brings_its_outside_files(push, memory, tmp_path
     assert "outside" in str(sent(memory).files)
 
 
+def test_a_root_template_is_found_whatever_the_case_of_its_suffix(push, memory, tmp_path):
+    write(tmp_path, {"app/Main.YAML": HEAD + "description: mine\n"})
+    push("app")
+    assert sent(memory).template["description"] == "mine"
+
+
 def test_a_pulled_plan_cannot_choose_files_of_this_machine(cli, push, memory, tmp_path):
     write(tmp_path, {"app/main.yaml": HEAD, "private.txt": "mine"})
     push("app")

@@ -99,6 +99,19 @@ def test_a_plain_plan_stays_plain(site):
     assert defaults(Site(site.project, "copy")) == defaults(Site(site.project, "imported")) == AS_HEAT_MERGES
 
 
+def test_a_direct_edit_that_drops_the_rules_is_read_under_them_for_ever(site):
+    create(site, **CHOSEN)
+    site.project.swift.put(
+        site.name, SETTINGS, b"template: main.yaml\nenvironments: [base.yaml, prod.yaml]\n"
+    )
+    site.run("tripleo.plan.copy", destination="copy")
+    site.run("tripleo.maintenance.backup")
+    assert defaults(site) == defaults(Site(site.project, "copy")) == AS_HEAT_MERGES
+    site.set(Size="later")
+    site.run("tripleo.revisions.rollback", revision=2)
+    assert defaults(site) == AS_HEAT_MERGES
+
+
 def test_a_push_cannot_switch_the_rules(site):
     create(site, example())
     files = example() | {SETTINGS: example()[SETTINGS] + b"plan_rules: heat\n"}
