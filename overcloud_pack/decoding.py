@@ -20,3 +20,16 @@ def encoding_of(content: bytes) -> str:
 def decode_text(content: bytes, errors: str = "strict") -> str:
     """The text without its byte order mark. Raises UnicodeDecodeError, unless `errors` says otherwise."""
     return content.decode(encoding_of(content), errors)
+
+
+def decode_losslessly(content: bytes) -> str:
+    """For a text that is edited and written back with `encode_like`: bytes that are no UTF-8 survive."""
+    return decode_text(content, _lossless_errors(content))
+
+
+def encode_like(text: str, original: bytes) -> bytes:
+    return text.encode(encoding_of(original), _lossless_errors(original))
+
+
+def _lossless_errors(content: bytes) -> str:
+    return "surrogateescape" if encoding_of(content).startswith("utf-8") else "replace"

@@ -61,6 +61,9 @@ AgentName = Annotated[
 ]
 DeploymentId = Annotated[str, Field(description="The id of a deployment's record.")]
 RevisionNumber = Annotated[int, Field(ge=1)]
+WithPasswords = Annotated[
+    bool, Field(description="Bring back the older secrets too. Otherwise the plan's present ones stay.")
+]
 ChosenRevision = Annotated[
     RevisionNumber | None, Field(description="A revision of the plan. Defaults to the newest.")
 ]

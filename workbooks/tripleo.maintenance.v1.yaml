@@ -286,6 +286,7 @@ workflows:
       - dry_run: With replace: return the diff, but store nothing.
       - expected_revision: With replace: refuse unless the plan is still at this revision or revision_id.
       - reason: With replace: why, for the plan's history.
+      - with_passwords: Bring back the older secrets too. Otherwise the plan's present ones stay.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -297,6 +298,7 @@ workflows:
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - with_passwords: false
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>
@@ -329,6 +331,7 @@ workflows:
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          with_passwords: <% $.with_passwords %>
           credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>

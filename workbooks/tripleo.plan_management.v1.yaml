@@ -354,6 +354,7 @@ workflows:
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
+      missing_secrets: <% $.result.missing_secrets %>
     tasks:
       import:
         action: tripleo.plan.import
@@ -377,7 +378,7 @@ workflows:
       - dry_run: Check the change and return its diff, but store nothing.
       - reason: Why, for the plan's history.
       - revision: A revision of the plan. Defaults to the newest.
-      - include_passwords: With false, the copy gets passwords of its own.
+      - include_passwords: Give the copy the same secrets, in place of new or missing ones.
       - layout: plain keeps each file as a Swift object, for old clients; compact only the meta files.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
@@ -389,7 +390,7 @@ workflows:
       - dry_run: false
       - reason: null
       - revision: null
-      - include_passwords: true
+      - include_passwords: false
       - layout: null
       - queue_name: tripleo
     vars:
@@ -412,6 +413,7 @@ workflows:
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
+      missing_secrets: <% $.result.missing_secrets %>
     tasks:
       copy:
         action: tripleo.plan.copy
@@ -1385,6 +1387,7 @@ workflows:
       diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
       rotated: <% $.result.rotated %>
+      not_rotated: <% $.result.not_rotated %>
     tasks:
       rotate:
         action: tripleo.parameters.rotate_passwords

@@ -101,7 +101,7 @@ workflows:
           result: <% pack_result() %>
   rollback:
     description: |
-      Make a new revision that equals an old one. The stack changes only when you deploy it.
+      Make a new revision that equals an old one, but for its secrets. The stack changes when you deploy.
 
       - revision: The revision to go back to.
       - container: The plan's name, which is also its container's and its stack's.
@@ -109,6 +109,7 @@ workflows:
       - expected_revision: Refuse the change unless the plan is still at this revision. Give a
         revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
       - reason: Why, for the plan's history.
+      - with_passwords: Bring back the older secrets too. Otherwise the plan's present ones stay.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -119,6 +120,7 @@ workflows:
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - with_passwords: false
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>
@@ -150,6 +152,7 @@ workflows:
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          with_passwords: <% $.with_passwords %>
           credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>

@@ -90,7 +90,7 @@ class Revision(Page):
 class Rollback(ChangePage):
     title, tab = "Roll Back to Revision {item}", "history"
     intro = (
-        "This makes a new revision with the old one's files, values and passwords. The stack "
+        "This makes a new revision with the old one's files and values, and today's secrets. The stack "
         "changes only when you deploy."
     )
 

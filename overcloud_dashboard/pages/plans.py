@@ -181,7 +181,9 @@ class Copy(JobPage):
         fields = {
             "destination": plan_name_field("Name of the copy", f"{self.name}-copy"),
             "include_passwords": forms.BooleanField(
-                label="Keep the same passwords", required=False, help_text="Otherwise the copy gets its own."
+                label="Keep the same passwords",
+                required=False,
+                help_text="Otherwise generated ones are made anew, and you set the others before you deploy.",
             ),
         }
         return Form(fields, {"PlanExists": "destination"}, **bound)

@@ -126,6 +126,12 @@ class Folder:
         except OSError as error:
             raise Failure(f"Cannot write {error.filename or self.path}: {error.strerror}.") from error
 
+    def make_private(self, paths: Iterable[str]) -> None:
+        """For files that held secrets before a pull made all of them private."""
+        for file in (self.path / path for path in paths):
+            with contextlib.suppress(OSError):
+                file.chmod(file.stat().st_mode & 0o700)
+
     def _leads_outside(self, path: str) -> bool:
         root, target = (Path(os.path.realpath(place)) for place in (self.path, self.path / path))
         if target == root / path:
@@ -144,7 +150,7 @@ class Folder:
         target.parent.mkdir(parents=True, exist_ok=True)
         mode = target.stat().st_mode & 0o777 if target.is_file() else 0o666
         draft = target.with_name(f"._{os.getpid()}")  # A name that push leaves out.
-        draft.touch(0o600 if private else mode | 0o200, exist_ok=False)
+        draft.touch((mode & 0o700 if private else mode) | 0o200, exist_ok=False)
         draft.write_bytes(content)
         draft.replace(target)
 

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from overcloud_pack.client import Plan
     from overcloud_pack.client.results import Change, History
 
+with_passwords_option = click.option(
+    "--with-passwords", is_flag=True, help="Bring back the older secrets too, in place of today's."
+)
+
 
 @click.command()
 @reads_plan
@@ -50,12 +54,13 @@ def _print_history(found: "History") -> None:
 @click.command()
 @changes_plan
 @click.argument("revision", type=click.IntRange(1))
-def rollback(plan: "Plan", revision: int) -> "Change":
-    """Make a new revision of plan NAME that equals REVISION.
+@with_passwords_option
+def rollback(plan: "Plan", revision: int, with_passwords: bool) -> "Change":
+    """Make a new revision of plan NAME that equals REVISION, but for its secrets.
 
     The stack changes only when you deploy.
     """
-    return plan.rollback(revision)
+    return plan.rollback(revision, with_passwords)
 
 
 @click.command()

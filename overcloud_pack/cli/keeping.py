@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from overcloud_pack.cli.answers import answer, answering, changes_plan, confirm, plans, reads_plan
+from overcloud_pack.cli.history import with_passwords_option
 from overcloud_pack.cli.options import dry_run_option, revision_option, yes_option
 from overcloud_pack.cli.text import Failure
 
@@ -71,10 +72,18 @@ def import_plan(plan: "Plan", source: str) -> "Change":
 @changes_plan
 @click.argument("destination")
 @revision_option
-@click.option("--new-passwords", is_flag=True, help="Give the copy passwords of its own.")
-def copy(plan: "Plan", destination: str, revision: int | None, new_passwords: bool) -> "Change":
-    """Make the new plan DESTINATION from plan NAME. The history and the stack stay with NAME."""
-    return plan.copy_to(destination, revision, not new_passwords)
+@click.option("--with-passwords", is_flag=True, help="Give the copy the same secrets.")
+@click.option("--new-passwords", is_flag=True, help="Give the copy passwords of its own, as is the default.")
+def copy(
+    plan: "Plan", destination: str, revision: int | None, with_passwords: bool, new_passwords: bool
+) -> "Change":
+    """Make the new plan DESTINATION from plan NAME. The history and the stack stay with NAME.
+
+    Generated secrets are made anew. The others are named, for you to set before you deploy the copy.
+    """
+    if with_passwords and new_passwords:
+        raise click.UsageError("Give --with-passwords or --new-passwords, not both.")
+    return plan.copy_to(destination, revision, with_passwords)
 
 
 @click.command()
@@ -130,9 +139,10 @@ def _print_backups(found: list[dict[str, Any]]) -> None:
 @click.option(
     "--replace", is_flag=True, help="If the plan exists, make the backup's files its next revision."
 )
-def restore(plan: "Plan", source: str | None, replace: bool) -> None:
+@with_passwords_option
+def restore(plan: "Plan", source: str | None, replace: bool, with_passwords: bool) -> None:
     """Make plan NAME, with its history, from BACKUP or from its newest backup."""
-    _tell(plan.restore(source, replace))
+    _tell(plan.restore(source, replace, with_passwords))
 
 
 @click.command()

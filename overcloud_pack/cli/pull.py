@@ -14,7 +14,7 @@ from overcloud_pack.cli.common import cloud_option, connect, reported
 @click.option(
     "--passwords/--no-passwords",
     default=None,
-    help="Whether to write passwords and hidden values. [default: as DIR was last pulled, or with them]",
+    help="Whether to write passwords and hidden values. [default: as DIR was last pulled, or without them]",
 )
 @click.option("--force", is_flag=True, help="Overwrite local edits. Files that only DIR has are kept.")
 @cloud_option
@@ -26,8 +26,8 @@ def pull(name: str, folder: Path, revision: int | None, passwords: bool | None, 
     or the networks, they are merged by key. If you both changed one key, or any other file,
     nothing is written. DIR/.overcloud-pack.json notes the plan and its revision, for `push`.
 
-    plan-environment.yaml holds the passwords, so only you can read it. Pull with --no-passwords
-    into a folder that goes into version control: later pulls then leave them out too.
+    Secrets are left out, so DIR can go into version control, and a push puts them back.
+    With --passwords they are written, by later pulls too, and only you can read the files.
 
     \b
     Example:

@@ -41,7 +41,7 @@ def project_of(client: Client) -> str:
 def pull(
     client: Client, name: str, path: Path, revision: int | None, passwords: bool | None, force: bool
 ) -> None:
-    """With None for `passwords`, a folder that was pulled without them stays so."""
+    """With None for `passwords`, only a folder that was pulled with them gets them."""
     folder = Folder(path)
     marker = folder.marker()
     if marker and not marker.is_of(project_of(client), name) and not force:
@@ -50,9 +50,12 @@ def pull(
             "Choose another folder, or replace its files with --force."
         )
     if passwords is None:
-        passwords = marker.passwords if marker else True
-        if not passwords:
-            say(f"{path} was pulled without passwords, and stays so. To add them: --passwords")
+        passwords = bool(marker and marker.passwords)
+    say(
+        "These files hold the plan's passwords."
+        if passwords
+        else "Secrets are left out. To add them: --passwords"
+    )
     pulled = fetch(client, name, revision, passwords)
     remote, local = _for_folder(pulled.files, folder), folder.files()
     merge = Merge.of(marker.digests if marker else {}, local, remote, force)
@@ -75,7 +78,9 @@ def pull(
     removed = merge.taken - {*remote}
     if both := clashes({*local, *written} - removed):
         raise Failure(f"Nothing was written: each of these would be a file and a folder.{listed(both)}")
-    folder.write(written, removed)
+    folder.write(written, removed, private=passwords)
+    if passwords:
+        folder.make_private(remote.keys() & local.keys())
     folder.mark(
         Marker(
             project=project_of(client),

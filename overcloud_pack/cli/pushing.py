@@ -19,7 +19,7 @@ from overcloud_pack.cli.printing import (
     print_warnings,
     warn_of_files,
 )
-from overcloud_pack.cli.pulling import Snapshot, fetch, project_of
+from overcloud_pack.cli.pulling import Snapshot, project_of
 from overcloud_pack.cli.text import Failure, counted, own_command, say
 from overcloud_pack.client import Client, ClientError, Execution, Plans, read, result_of, uploaded
 from tripleo_actions.plan import archive, site_request
@@ -97,7 +97,8 @@ class Push:
             marker = None
         if self.exact and self.keep_settings:
             raise Failure("--exact and --keep-settings are opposites. Give one of them.")
-        gathered = replace(gathered, request=gathered.request.model_copy(update={"mode": self._mode(marker)}))
+        facts = {"mode": self._mode(marker), "stripped": bool(marker and not marker.passwords)}
+        gathered = replace(gathered, request=gathered.request.model_copy(update=facts))
         # A pulled folder has all the settings, so one that it lacks was removed on purpose.
         options = {
             "remove_missing": self.path is not None,
@@ -114,9 +115,6 @@ class Push:
         files, exists, unchanged = gathered.tree, known["exists"], known["unchanged"]
         if not (exists or self.path or self.flags.template):
             raise Failure(f"There is no plan {self.name}. To create it, give DIR or -t.")
-        if exists and marker and not marker.passwords and not self.exact:
-            (files, edited_settings), unchanged = self._with_secrets(files, marker), None
-            options["keep_settings"] |= edited_settings
         expected = marker.expected if marker and exists and not self.force else None
         if unchanged and expected not in (None, unchanged["revision"], unchanged["revision_id"]):
             unchanged = None
@@ -146,24 +144,6 @@ class Push:
             f"{shlex.quote(str(self.path))}\nTo overwrite them, add --force."
         )
         return send(self.client, workflow, parcel.gathered, parcel.files, inputs, if_stale=stale)
-
-    def _with_secrets(self, files: Files, marker: Marker) -> tuple[dict[str, bytes], bool]:
-        """Files that were pulled without their secrets must not take those out of the plan."""
-        whole = fetch(self.client, self.name)
-        stripped = differing(whole.files, fetch(self.client, self.name, passwords=False).files) & files.keys()
-        edited = stripped & differing(marker.digests, digests_of(files))
-        if (losing := edited - {PLAN_ENVIRONMENT}) and not self.force:
-            raise Failure(
-                "These were pulled with --no-passwords, so pushing them would drop their secret values."
-                f"{listed(losing)}\nPush with --exact to keep them, or with --force to drop them."
-            )
-        warn_of_files(
-            "was pulled with --no-passwords, so settings that it lacks stay", edited & {PLAN_ENVIRONMENT}
-        )
-        return {
-            **files,
-            **{each: whole.files[each] for each in stripped - edited},
-        }, PLAN_ENVIRONMENT in edited
 
     def _report(self, output: dict[str, Any], existed: bool) -> None:
         if existed or self.dry_run:

@@ -154,8 +154,8 @@ class Plan(Handle):
     def choose_environments(self, enabled: Mapping[str, bool]) -> Change:
         return self._change("tripleo.heat_environments.v1.update", environments=dict(enabled))
 
-    def rollback(self, revision: int) -> Change:
-        return self._change(f"{_REVISIONS}.rollback", revision=revision)
+    def rollback(self, revision: int, with_passwords: bool = False) -> Change:
+        return self._change(f"{_REVISIONS}.rollback", revision=revision, with_passwords=with_passwords)
 
     def export(self, revision: int | None = None, passwords: bool = True) -> tuple[bytes, Outcome]:
         """The archive, and the workflow's output. No link is made, and no copy stays in Swift."""
@@ -170,7 +170,7 @@ class Plan(Handle):
         with uploaded(self.client, archive) as url:
             return self.import_(url)
 
-    def copy_to(self, destination: str, revision: int | None = None, passwords: bool = True) -> Change:
+    def copy_to(self, destination: str, revision: int | None = None, passwords: bool = False) -> Change:
         inputs = {"destination": destination, "revision": revision, "include_passwords": passwords}
         return self._change(f"{PLANS}.copy_deployment_plan", **inputs)
 
@@ -186,8 +186,11 @@ class Plan(Handle):
     def backup(self, keep: int | None = None) -> Outcome:
         return cast(Outcome, self.result(self._act(f"{_MAINTENANCE}.backup_plan", keep=keep)))
 
-    def restore(self, backup: str | None = None, replace: bool = False) -> Outcome:
-        return cast(Outcome, self._change(f"{_MAINTENANCE}.restore_plan", backup=backup, replace=replace))
+    def restore(
+        self, backup: str | None = None, replace: bool = False, with_passwords: bool = False
+    ) -> Outcome:
+        inputs = {"backup": backup, "replace": replace, "with_passwords": with_passwords}
+        return cast(Outcome, self._change(f"{_MAINTENANCE}.restore_plan", **inputs))
 
     def verify(self) -> Outcome:
         return cast(Outcome, self._run(f"{_MAINTENANCE}.verify_plan"))

@@ -202,7 +202,8 @@ class RecoveryContract:
         lab.run("maintenance.backup")
         lab.run("parameters.rotate_passwords", password_list=["AdminPassword"])
         assert "replace" in lab.fail("maintenance.restore")["message"]
-        result = lab.run("maintenance.restore", replace=True)
+        assert not lab.run("maintenance.restore", replace=True)["changed"]
+        result = lab.run("maintenance.restore", replace=True, with_passwords=True)
         assert (result["revision"], result["passwords_rolled_back"]) == (5, ["AdminPassword"])
         assert (lab.export(), lab.numbers()) == (lab.files, [5, 4, 3, 2, 1])
 

@@ -154,7 +154,7 @@ class MarkedPlans:
         self.run("heat_environments.update")
         self.run("plan_management.update_deployment_plan")
         self.run("plan_management.import_deployment_plan", container=f"{self.plan.name}-import", dry_run=True)
-        self.run("plan_management.copy_deployment_plan")
+        self.run("plan_management.copy_deployment_plan", include_passwords=True)
         for name in ("promote_plan", "upgrade_templates", "use_environment_passwords"):
             self.run(f"plan_management.{name}", container=self.inputs["destination"])
         self.run("revisions.diff", from_revision=1, to_revision=2)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.framework.inputs import Verbatim
-from tripleo_actions.inputs import Edit, ExpectedRevision, PlanName
+from tripleo_actions.inputs import Edit, ExpectedRevision, PlanName, WithPasswords
 from tripleo_actions.operations.keeping import maintenance
 from tripleo_actions.operations.keeping import repair as repairing
 
@@ -39,10 +39,11 @@ def restore(
     reason: Annotated[
         str | None, Verbatim, Field(max_length=1000, description="With replace: why, for the plan's history.")
     ] = None,
+    with_passwords: WithPasswords = False,
 ) -> dict[str, Any]:
     """Make a plan, with its history, from a backup. Without `replace`, the name must be free."""
     return maintenance.restore(
-        call, container, backup, replace, Edit(container, dry_run, expected_revision, reason)
+        call, container, backup, replace, with_passwords, Edit(container, dry_run, expected_revision, reason)
     )
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from overcloud_pack.errors import named
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.values import differing
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
@@ -66,9 +67,11 @@ def rotate_passwords(call: Call, edit: Edit, password_list: PasswordList = None)
     )
     old, new = (environment.load(plan).passwords for plan in (outcome.before, outcome.plan))
     rotated = sorted(differing(old, new))
-    return outcome.result(
-        f"Passwords rotated: {len(rotated)}. Deploy the plan to apply them.", rotated=rotated
-    )
+    kept = [] if password_list else sorted(passwords.in_effect(outcome.plan).keys() - {*rotated})
+    message = f"Passwords rotated: {len(rotated)}. Deploy the plan to apply them."
+    if kept:
+        message += f" These change only when you name or set them: {named(kept)}."
+    return outcome.result(message, rotated=rotated, not_rotated=kept)
 
 
 @action

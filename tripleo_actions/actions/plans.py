@@ -7,18 +7,20 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.errors import InvalidInput
+from overcloud_pack.errors import InvalidInput, named
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.framework.oversize import fitted
 from tripleo_actions import sources
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Layout, PlanName
 from tripleo_actions.operations import asking_heat, reading
-from tripleo_actions.operations.changes import Change, edit_plan, plans_of
+from tripleo_actions.operations.changes import Change, Outcome, edit_plan, plans_of
 from tripleo_actions.operations.editing import intake, last_upload, legacy
 from tripleo_actions.operations.editing.intake import Intake
 from tripleo_actions.operations.keeping import removal
+from tripleo_actions.plan import missing_secrets
 from tripleo_actions.plan.files import Files
-from tripleo_actions.plan.secrets import Secrets, without_secrets
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.stripping import without_secrets
 from tripleo_actions.site_inputs import Choices, Exact
 from tripleo_actions.store.names import EXPORTS
 
@@ -137,7 +139,7 @@ def import_plan(
     wanted = Intake(
         "Import the plan", fetch, generate_passwords, validate_stack, layout, rename=False, whole_plan=True
     )
-    return intake.create(call, edit, wanted).result("Plan imported.")
+    return _made_from_another(intake.create(call, edit, wanted), "Plan imported.")
 
 
 @action
@@ -147,8 +149,8 @@ def copy_plan(
     destination: Annotated[PlanName, Field(description="The name of the copy.")],
     revision: ChosenRevision = None,
     include_passwords: Annotated[
-        bool, Field(description="With false, the copy gets passwords of its own.")
-    ] = True,
+        bool, Field(description="Give the copy the same secrets, in place of new or missing ones.")
+    ] = False,
     layout: ChosenLayout = None,
 ) -> dict[str, Any]:
     """Make a new plan from a revision of another. The history and the stack stay with the original."""
@@ -162,9 +164,8 @@ def copy_plan(
         layout=layout or plan.layout,
         whole_plan=True,
     )
-    return intake.create(call, replace(edit, container=destination), wanted).result(
-        f"Plan copied to {destination}."
-    )
+    outcome = intake.create(call, replace(edit, container=destination), wanted)
+    return _made_from_another(outcome, f"Plan copied to {destination}.")
 
 
 @action
@@ -246,6 +247,13 @@ def check_deletable(
 def delete_plan(call: Call, container: PlanName, keep_stack: KeepStack = False) -> None:
     """Delete a plan with its history and exports. An absent plan is no error."""
     removal.delete(call, container, keep_stack)
+
+
+def _made_from_another(outcome: Outcome, message: str) -> dict[str, Any]:
+    lacking, files = missing_secrets.names(outcome.plan), list(missing_secrets.of_files(outcome.plan))
+    if lacking:
+        message += f" It cannot be deployed until you set {named(lacking)}."
+    return replace(outcome, warnings=[*files, *outcome.warnings]).result(message, missing_secrets=lacking)
 
 
 def _fetcher(call: Call, source_url: str | None) -> Callable[[], Files] | None:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.framework.oversize import fitted
-from tripleo_actions.inputs import Edit, PlanName, RevisionNumber
+from tripleo_actions.inputs import Edit, PlanName, RevisionNumber, WithPasswords
 from tripleo_actions.operations.editing import revisions
 
 
@@ -47,9 +47,10 @@ def rollback(
     call: Call,
     edit: Edit,
     revision: Annotated[RevisionNumber, Field(description="The revision to go back to.")],
+    with_passwords: WithPasswords = False,
 ) -> dict[str, Any]:
-    """Make a new revision that equals an old one."""
-    return revisions.rollback(call, edit, revision)
+    """Make a new revision that equals an old one, but for its secrets."""
+    return revisions.rollback(call, edit, revision, with_passwords)
 
 
 @action

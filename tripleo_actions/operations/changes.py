@@ -1,6 +1,6 @@
 """The one path of every change: lock, load, apply, validate, render, commit."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -29,12 +29,13 @@ from tripleo_actions.plan import (
     render,
     spelling,
     summary,
-    surviving_passwords,
     validation,
 )
+from tripleo_actions.plan.carrying import Arrival, carry_over_secrets
 from tripleo_actions.plan.diff import MOST_LISTED, diff
-from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.unmasking import unmask_plan
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.manifest import Origin
 from tripleo_actions.store.plans import Plans
@@ -45,19 +46,26 @@ _LONGEST_REASON = 1000
 @dataclass(frozen=True)
 class Change:
     reason: str
-    apply: Callable[[Plan], Plan]
+    apply: Callable[[Plan], Plan] = lambda plan: plan
     whole_files: bool = False
     """Whether files arrive as they are, so that a role's unknown network is only a warning."""
     ask_heat: bool = False
     follow_references: bool = False
     whole_tree: bool = False
     """Whether the caller shows Heat's tree, for which its declarations alone will not do."""
-    restores: bool = False
-    """Whether the files are an earlier revision's, which must then deploy the passwords that it did."""
+    bring: Callable[[Plan], Plan] = lambda plan: plan
+    """Lays new files over the plan. Its secrets are carried over to them, and then comes `apply`."""
+    arrival: Arrival = Arrival.FILES
     commit: str | None = None
     dirty: bool | None = None
     last_check: Callable[[Plan], None] = lambda plan: None
     """Refuses what Heat lets pass. It comes last, so that a value which Heat refuses gets Heat's error."""
+    check_tree: Callable[[dict[str, Any]], None] = lambda tree: None
+    """The same, by what the templates declare. It is called only if Heat is asked."""
+
+    @property
+    def restores(self) -> bool:
+        return Arrival.OLDER in self.arrival
 
 
 @dataclass(frozen=True)
@@ -129,6 +137,7 @@ def edit_plan(call: Call, edit: Edit, change: Change) -> Outcome:
 def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Outcome:
     """Make the change under the plan's lock, which the caller holds."""
     origin = replace(origin_of(call, edit.reason or change.reason), commit=change.commit, dirty=change.dirty)
+    carried: list[Problem] = []
     if done := checkout.history.made_by(checkout.tip, call.task_key):
         parent = checkout.history.parent(done)
         before, applied = parent.plan if parent else Plan(edit.container), done.plan
@@ -140,13 +149,22 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
         before, earlier = checkout.plan, checkout.last_checked()
         current = lasting.carry_over(before, earlier)
         today = current if environment.load_if_valid(current) else earlier
-        applied = lasting.carry_over(change.apply(current), today, going_back=change.restores)
+        arrived, carried = carry_over_secrets(
+            change.bring(current), current, earlier, change.arrival, _stored_revisions(checkout)
+        )
+        edited = change.apply(arrived) if change.restores else unmask_plan(change.apply(arrived), today)
+        applied = lasting.carry_over(edited, today, going_back=change.restores)
         if earlier and not change.restores:
             spelling.refuse(applied, tolerated=spelling.faults(earlier))
     plan, warnings = checked(
         applied, None if change.whole_files else before, None if change.restores or done else earlier
     )
-    warnings = [*own_passwords.changes(plan, earlier), *layer_checks.emptied(before, earlier), *warnings]
+    warnings = [
+        *carried,
+        *own_passwords.changes(plan, earlier),
+        *layer_checks.emptied(before, earlier),
+        *warnings,
+    ]
     tree = None
     if change.follow_references or change.ask_heat:
         built = asking_heat.request_of(call, plan)
@@ -155,6 +173,7 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
         layer_checks.refuse_new_faults(plan, earlier)
         tree = (asking_heat.whole_tree if change.whole_tree else asking_heat.declarations)(call, plan, built)
         _check_new_values(call, before, plan, tree)
+        change.check_tree(tree)
     if not change.restores:
         checking.check_edits(plan, earlier or Plan(plan.name))
     change.last_check(plan)
@@ -183,7 +202,7 @@ def record_direct_edits(call: Call, checkout: Checkout) -> list[Problem]:
     """Give direct edits their revision, so that its number means one thing from now on. Returns warnings."""
     if not checkout.direct_edits:
         return []
-    unchanged = Change("Render direct edits", lambda plan: plan, whole_files=True)
+    unchanged = Change("Render direct edits", whole_files=True)
     return carry_out(
         call, checkout, Edit(checkout.plan.name), _making_secrets(call, checkout, unchanged)
     ).warnings
@@ -257,26 +276,16 @@ def _check_new_values(call: Call, before: Plan, plan: Plan, tree: dict[str, Any]
     Stacks(call.cloud).check_values(tree, new, Secrets(plan))
 
 
-def keeping_passwords(checkout: Checkout, change: Change) -> Change:
-    """Also put back the passwords that a direct edit dropped, as an upload of the whole tree does."""
-
-    def apply(plan: Plan) -> Plan:
-        return change.apply(with_earlier_passwords(plan, checkout.last_checked()))
-
-    return replace(change, apply=apply)
-
-
 def _making_secrets(call: Call, checkout: Checkout, change: Change) -> Change:
     """Also generate the secrets that a direct edit declared."""
-    keeping = keeping_passwords(checkout, change)
     if not checkout.direct_edits:
-        return keeping
+        return change
     return replace(
-        change, apply=lambda plan: with_declared_secrets(call, keeping.apply(plan), checkout.last_checked())
+        change, apply=lambda plan: with_declared_secrets(call, change.apply(plan), checkout.last_checked())
     )
 
 
-def with_earlier_passwords(plan: Plan, earlier: Plan | None) -> Plan:
-    if earlier is None or earlier.digest(PLAN_ENVIRONMENT) == plan.digest(PLAN_ENVIRONMENT):
-        return plan
-    return surviving_passwords.restored(plan, earlier)
+def _stored_revisions(checkout: Checkout) -> Iterator[Plan]:
+    for name in checkout.history.lineage(checkout.tip.head) if checkout.tip.head else ():
+        with suppress(PackError):
+            yield checkout.history.open(name).plan

@@ -79,9 +79,14 @@ def rotated(plan: Plan, names: Sequence[str]) -> Plan:
     own = declared(plan)
     recipes = own if own and compose.is_composed(plan) else {**rules.generated_passwords(plan), **own}
     recipes = {name: recipe for name, recipe in recipes.items() if name not in theirs}
-    return environment.updated(
+    if not names:
+        recipes = {
+            name: recipe for name, recipe in recipes.items() if name not in settings.passwords_set_by_hand
+        }
+    plan = environment.updated(
         plan, passwords=passwords.rotate(settings.passwords, names, int(most_keys), recipes)
     )
+    return own_passwords.chosen(plan, (), no_longer=names)
 
 
 def _given_by_the_user(plan: Plan) -> dict[str, str]:

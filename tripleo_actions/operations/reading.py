@@ -14,7 +14,7 @@ from tripleo_actions.operations.changes import checked, plans_of
 from tripleo_actions.plan import archive
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import META_FILES, Plan
-from tripleo_actions.plan.secrets import still_holding_secrets, without_secrets
+from tripleo_actions.plan.stripping import without_secrets
 from tripleo_actions.store import names
 
 _NO_LINK = (
@@ -71,8 +71,6 @@ def export(
     )
     note = (NO_URL if link else _NO_LINK) if is_reference(url) else ""
     warnings = [*checkout.warnings, *([Problem(NO_URL)] if link and note else [])]
-    if not with_passwords:
-        warnings += still_holding_secrets(plan, files)
     return {
         "message": f"{url} {note}".strip(),
         "tempurl": url,

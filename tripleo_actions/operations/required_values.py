@@ -6,7 +6,7 @@ from tripleo_actions.configure.servers import USER_DATA
 from tripleo_actions.heat import request
 from tripleo_actions.heat.declarations import Question
 from tripleo_actions.heat.tree import Tree, nodes
-from tripleo_actions.plan import container_images, environment, layers, rules
+from tripleo_actions.plan import container_images, environment, layers, missing_secrets, rules
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.plan.template_parameters import required_parameters
@@ -32,13 +32,15 @@ def missing(plan: Plan, tree: Tree | None, storage_url: str) -> list[Problem]:
     if container_images.relies_on_prepare(plan, wanting):
         advice = [container_images.NOT_PREPARED]
         wanting = [name for name in wanting if not container_images.NAME.fullmatch(name)]
+    lacking = missing_secrets.of_values(plan)
+    wanting = [name for name in wanting if name not in {problem.field for problem in lacking}]
     wanting.sort(key=lambda name: not secrets.is_secret(name))
     problems = [
         Problem(f"{REQUIRED}{_CURES[secrets.is_secret(name)]}", field=name) for name in wanting[:_MOST_NAMED]
     ]
     if rest := wanting[_MOST_NAMED:]:
         problems.append(Problem(REQUIRED, field=f"{rest[0]} and {len(rest) - 1} more"))
-    return advice + problems
+    return [*lacking, *advice, *problems]
 
 
 def _of_root(plan: Plan) -> list[str]:

@@ -7,11 +7,10 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from overcloud_pack import yaml_io
-from tripleo_actions.plan import environment, layers, links, rules
-from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan import layers, links, missing_secrets, rules
+from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT
 from tripleo_actions.plan.scrubbing import MASK
 
-MISSING_SECRETS = "missing_secrets"
 ROOT_TEMPLATE = "stack.yaml"
 ENVIRONMENT = "stack-environment.yaml"
 
@@ -61,16 +60,6 @@ def masked_names(given: Mapping[str, Any]) -> list[str]:
     return sorted({name for values in sections for name, value in values.items() if value == MASK})
 
 
-def missing_secrets(plan: Plan) -> list[str]:
-    """The hidden values that adoption could not get, and that the plan still lacks."""
-    wanted = environment.document(plan).get(MISSING_SECRETS)
-    return (
-        [str(name) for name in wanted if layers.values(plan).get(name) is None]
-        if isinstance(wanted, list)
-        else []
-    )
-
-
 def _values(
     given: Mapping[str, Any], nested_names: Collection[str], hidden: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -92,7 +81,7 @@ def _values(
     settings = {
         "parameter_defaults": {name: value for name, value in values.items() if name not in masked},
         "passwords": {name: hidden[name] for name in values if name in hidden},
-        MISSING_SECRETS: [name for name in masked if name not in hidden],
+        missing_secrets.KEY: [name for name in masked if name not in hidden],
     }
     return own, {key: value for key, value in settings.items() if value}
 

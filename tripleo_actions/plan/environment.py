@@ -71,6 +71,7 @@ class PlanEnvironment(_Section):
     environments: list[EnvironmentEntry] = []
     passwords: dict[str, Any] = {}
     passwords_from_environments: list[str] = []
+    passwords_set_by_hand: list[str] = []
     derived_parameters: dict[str, Any] = {}
     parameter_defaults: dict[str, Any] = {}
     resource_registry: dict[str, Any] = {}

@@ -1,5 +1,6 @@
 """The values that a plan gives, read as far as its files allow. Masking must work on a broken plan too."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,9 @@ from overcloud_pack.errors import PackError
 from tripleo_actions.plan import environment, layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.parsed import parsed
+
+_VALUE_SECTION = re.compile(rb"parameter_defaults|parameters|passwords")
+_TEMPLATE = re.compile(rb"(?m)^heat_template_version:")
 
 
 @dataclass
@@ -52,6 +56,22 @@ def given(plan: Plan) -> Given:
         found.settings = read(PLAN_ENVIRONMENT)
         found.unreadable = [PLAN_ENVIRONMENT]
     return found
+
+
+def environment_in(plan: Plan, path: str) -> dict[str, Any] | None:
+    """The data of a file that may be anything, if it reads as an environment."""
+    content = plan.get(path, b"").replace(b"\0", b"")
+    # A real tree has hundreds of templates, and none need be parsed for this.
+    if not _VALUE_SECTION.search(content) or _TEMPLATE.search(content):
+        return None
+    try:
+        data = parsed(plan, path)
+    except PackError:
+        return None
+    if not isinstance(data, dict) or "heat_template_version" in data:
+        return None
+    has_values = "parameter_defaults" in data or isinstance(data.get("passwords"), dict)
+    return data if has_values or path == PLAN_ENVIRONMENT or data.keys() <= {*layers.SECTIONS} else None
 
 
 def _is_readable(data: Any) -> bool:

@@ -15,7 +15,6 @@ from tripleo_actions.plan.secrets import Secrets
 VALUE_SECTIONS = ("derived_parameters", "parameter_defaults")
 
 _MAP_SECTIONS = (*VALUE_SECTIONS, "resource_registry")
-_PASSWORD_CHOICES = "passwords_from_environments"
 _TO_REMOVE = "To make the plan equal to the files, use --exact (the input exact)"
 
 
@@ -46,16 +45,6 @@ def sites_roles_and_networks(plan: Plan, files: Files, request: site_request.Req
     # Files that have the record were pulled from the plan, so their roles are the site's.
     chosen = {*request.meta_files, *request.paths, *site.taken_from(settings_in(files))}
     return {meta: plan[meta] for meta in site.taken_from(plan).keys() - chosen if meta in plan}
-
-
-def with_passwords(plan: Plan, earlier: Plan) -> Plan:
-    """New files never change a stored password."""
-    old, own = environment.document(earlier), environment.document(plan)
-    return environment.updated(
-        plan,
-        passwords=environment.load(plan).passwords | environment.load(earlier).passwords,
-        **{_PASSWORD_CHOICES: own.get(_PASSWORD_CHOICES) or old.get(_PASSWORD_CHOICES)},
-    )
 
 
 def with_settings(plan: Plan, earlier: Plan) -> Plan:

@@ -17,7 +17,7 @@ DEFAULTS, PARAMETERS = VALUE_SECTIONS = ("parameter_defaults", "parameters")
 EMPTY = (None, "")
 _DOCKER_IMAGE = re.compile(r"Docker(.*Image)")
 _MAP_SECTIONS = (*VALUE_SECTIONS, "resource_registry", strategies.SECTION)
-_SECTIONS = (*_MAP_SECTIONS, "encrypted_param_names", "event_sinks")
+SECTIONS = (*_MAP_SECTIONS, "encrypted_param_names", "event_sinks")
 
 # Parts of plan-environment.yaml, and the sections of an environment that set the same names.
 _OWN_PARTS: dict[str, tuple[str, ...]] = {
@@ -241,8 +241,8 @@ def _faults(plan: Plan, layer: Layer) -> Iterator[Problem]:
         yield layer.problem(plan, (), "an environment must be a map")
         return
     for section, content in layer.data.items():
-        if section not in _SECTIONS:
-            hint = suggestion(str(section), _SECTIONS)
+        if section not in SECTIONS:
+            hint = suggestion(str(section), SECTIONS)
             yield layer.problem(plan, (str(section),), f"Heat knows no such section{hint}")
         elif section in _MAP_SECTIONS and not isinstance(content or {}, dict):
             yield layer.problem(plan, (section,), "must be a map")

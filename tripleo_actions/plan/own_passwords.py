@@ -4,7 +4,7 @@ The environment wins for the names under `passwords_from_environments`, and a ch
 adds its name there. Version 0.1 had no such list, so its plans, revisions and exports deploy what they did.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from overcloud_pack.errors import InvalidInput, Problem, suggestion
@@ -15,15 +15,16 @@ from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.layers import DEFAULTS, PARAMETERS, Layer
 
 KEY = "passwords_from_environments"
+CHOSEN = "passwords_set_by_hand"
 
 
 def generated_names(plan: Plan) -> set[str]:
     return {*rules.generated_passwords(plan), *declared(plan)}
 
 
-def given(plan: Plan, section: str = DEFAULTS) -> dict[str, tuple[Any, Layer]]:
+def given(plan: Plan, section: str = DEFAULTS, also: Iterable[str] = ()) -> dict[str, tuple[Any, Layer]]:
     """Each password that an environment gives a value, with the last environment that does."""
-    names = generated_names(plan) | environment.load(plan).passwords.keys()
+    names = generated_names(plan) | environment.load(plan).passwords.keys() | {*also}
     stack = layers.environments(plan)
     last = {
         name: (value, layer)
@@ -51,6 +52,40 @@ def preferring(plan: Plan, names: Iterable[str]) -> Plan:
     return _listing(plan, {*environment.load(plan).passwords_from_environments, *names})
 
 
+def put_in_force(plan: Plan, values: Mapping[str, Any], pinned: Collection[str] = ()) -> Plan:
+    """Store passwords so that they are the ones that are deployed, whatever else gave them a value."""
+    settings = environment.load(plan)
+    # Heat prefers an environment's `parameters`, which only the plan's own values replace.
+    at_root = given(plan, PARAMETERS, also=values) if layers.readable(plan) else {}
+    plan = environment.updated(
+        plan,
+        passwords={**settings.passwords, **values},
+        derived_parameters={
+            name: value for name, value in settings.derived_parameters.items() if name not in values
+        },
+        parameter_defaults={
+            name: values.get(name, value)
+            for name, value in {**settings.parameter_defaults, **values}.items()
+            if name not in values or name in at_root or name in pinned
+        },
+    )
+    return _listing(plan, {*settings.passwords_from_environments} - values.keys())
+
+
+def chosen(plan: Plan, names: Iterable[str], no_longer: Iterable[str] = ()) -> Plan:
+    """Note the generated passwords that a person has replaced. A rotation of all leaves those alone."""
+    listed = {*environment.load(plan).passwords_set_by_hand, *({*names} & generated_names(plan))}
+    return environment.updated(plan, **{CHOSEN: sorted(listed - {*no_longer}) or None})
+
+
+def with_choices_of(plan: Plan, other: Plan, unless_own: bool = False) -> Plan:
+    """Which passwords come from environments, and which from a person, goes with the passwords."""
+    own, theirs = environment.document(plan), environment.document(other)
+    return environment.updated(
+        plan, **{key: (unless_own and own.get(key)) or theirs.get(key) for key in (KEY, CHOSEN)}
+    )
+
+
 def after_change(plan: Plan, earlier: Plan | None) -> Plan:
     """Keep the earlier list, and add the names that the change brings. A newly stored value leaves it."""
     old = environment.load_if_valid(earlier) if earlier else None
@@ -64,14 +99,11 @@ def after_change(plan: Plan, earlier: Plan | None) -> Plan:
         if not same(old.passwords[name], new.passwords[name])
     }
     if layers.readable(earlier):
-        before, open_to_it = (
-            given(earlier),
-            generated_names(plan) & new.passwords.keys() - overruled(earlier).keys(),
-        )
+        before = given(earlier, also=generated_names(plan) | new.passwords.keys())
         listed |= {
             name
             for name, (value, _) in given(plan).items()
-            if name in open_to_it and (name not in before or not same(value, before[name][0]))
+            if name in new.passwords and (name not in before or not same(value, before[name][0]))
         }
     return _listing(plan, listed)
 

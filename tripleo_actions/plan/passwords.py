@@ -83,8 +83,8 @@ KINDS: dict[str, Callable[..., Any]] = {
     "ssh_key_pair": _ssh_key_pair,
 }
 SIZED_KINDS = ("password", "hex", "base64")
-# Data is stored under such a key or id.
-_LASTING_KINDS = ("uuid", "fernet_key", "cephx_key")
+# Data is often encrypted with such a key, or stored under such an id.
+_LASTING_KINDS = ("hex", "base64", "uuid", "fernet_key", "cephx_key")
 
 _SERVICES = """
     Admin Aodh Barbican Ceilometer CephDashboardAdmin CephGrafanaAdmin Cinder Congress Designate Ec2Api Glance

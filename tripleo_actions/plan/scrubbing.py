@@ -46,7 +46,7 @@ class _MultilineSecret:
             or any(line in text for line in self._lines)
         )
 
-    def masked_in(self, text: str) -> str:
+    def masked_in(self, text: str, mask: str) -> str:
         if not self.may_be_in(text):
             return text
         places = [place for place, character in enumerate(text) if not character.isspace()]
@@ -64,7 +64,7 @@ class _MultilineSecret:
             for found in re.finditer(pattern, text):
                 covered.update(range(*found.span()))
         return "".join(
-            character if place not in covered else "" if place - 1 in covered else MASK
+            character if place not in covered else "" if place - 1 in covered else mask
             for place, character in enumerate(text)
         )
 
@@ -98,16 +98,16 @@ class Scrubber:
     def is_value(self, value: Any) -> bool:
         return str(value) in self._values
 
-    def text(self, text: str) -> str:
+    def text(self, text: str, mask: str = MASK) -> str:
         if not self._may_hold(text):
             return text
         for spelling in self._spellings:
             if spelling in text:
-                text = text.replace(spelling, MASK)
+                text = text.replace(spelling, mask)
         for secret in self._multiline:
-            text = secret.masked_in(text)
+            text = secret.masked_in(text, mask)
         # A reason that was cut holds only parts of the value.
-        return _LONG_WORD.sub(lambda word: MASK if word[0] in self._joined else word[0], text)
+        return _LONG_WORD.sub(lambda word: mask if word[0] in self._joined else word[0], text)
 
     def _may_hold(self, text: str) -> bool:
         """Rules out most text in one pass. A plan has hundreds of spellings, and megabytes of templates."""

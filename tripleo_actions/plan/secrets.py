@@ -1,19 +1,17 @@
 """Which of a plan's values are secret, and keeping them out of what is shown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from overcloud_pack import yaml_io
 from overcloud_pack.caching import cached_property
 from overcloud_pack.decoding import decode_text
-from overcloud_pack.errors import PackError, Problem
-from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import declared_secrets, environment, passwords, secret_shapes
-from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from overcloud_pack.errors import PackError
+from tripleo_actions.plan import declared_secrets, passwords, secret_shapes
+from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.given import Given, given
-from tripleo_actions.plan.parsed import environment_data, parsed
+from tripleo_actions.plan.parsed import environment_data
 from tripleo_actions.plan.scrubbing import (
     MASK,
     SHORTEST_SCRUBBED,
@@ -24,7 +22,6 @@ from tripleo_actions.plan.scrubbing import (
 )
 from tripleo_actions.plan.secret_lines import masked_lines
 from tripleo_actions.plan.template_parameters import hidden_parameters
-from tripleo_actions.plan.yaml_edit import rewrite
 
 _SECRET_NAME = re.compile(
     r"""(?: password | passwd | passphrase | pwd | secret | token | credential
@@ -39,14 +36,25 @@ _NAME_AND_VALUE = re.compile(r"([\w.-]+(?:::[\w.-]+)*)(?::(?!:|//| \S+ )| *=)(.+
 _SYSTEM_PATH = re.compile(r"/(etc|home|opt|root|run|srv|usr|var)/[\w./-]+")
 _HAS_VALUES = re.compile(r"(?mi)^\W*(parameter_defaults|parameters|passwords)\b")
 # These sections have parameters' or types' names as keys, but no parameter's value.
-_WITHOUT_VALUES = (declared_secrets.SECTION, "resource_registry", "parameter_merge_strategies")
+WITHOUT_VALUES = (
+    declared_secrets.SECTION,
+    "missing_secrets",
+    "resource_registry",
+    "parameter_merge_strategies",
+)
 
 
 class Secrets:
     """A name is secret if it is a generated password, sounds like one, or is `hidden` in any template."""
 
-    def __init__(self, *plans: Plan) -> None:
-        self._plans = plans
+    def __init__(self, *plans: Plan, values: Iterable[str] = (), names: Iterable[str] = ()) -> None:
+        """`values` and `names` are secret too, though no plan says so."""
+        self._plans, self._more_values, self._more_names = plans, frozenset(values), frozenset(names)
+
+    def with_values(self, data: Any) -> "Secrets":
+        """These, and the secrets in other data, such as a command's variables."""
+        values = {*self._more_values, *self.values_in(data)}
+        return Secrets(*self._plans, values=values, names=self._more_names)
 
     def is_secret(self, name: Any) -> bool:
         return bool(_SECRET_NAME.search(str(name))) or str(name) in self._names
@@ -112,7 +120,7 @@ class Secrets:
             return None
         shown = self._repeated.text(secret_shapes.masked(shown))
         # An alias or an odd indentation can put a value outside the lines of its key.
-        own = self._template_texts(data) if is_template else self._texts(data)
+        own = self._template_texts(data) if is_template else self.values_in(data)
         words = {word for value in own for word in value.split() if len(word) >= SHORTEST_SCRUBBED}
         return None if any(word in shown for word in words) else shown
 
@@ -153,7 +161,7 @@ class Secrets:
 
     @cached_property
     def _names(self) -> set[str]:
-        names = {*passwords.NAMES, *(name for name, _ in self._hidden)}
+        names = {*passwords.NAMES, *self._more_names, *(name for name, _ in self._hidden)}
         for each in self._given:
             lists = [each.section("passwords"), each.settings.get(declared_secrets.SECTION)]
             lists += [data.get("encrypted_param_names") for data in each.environments]
@@ -161,31 +169,31 @@ class Secrets:
         return names
 
     @cached_property
-    def _values(self) -> frozenset[str]:
-        texts = self._texts([[each.settings, *each.environments] for each in self._given])
-        return frozenset(text for text in texts if not _SYSTEM_PATH.fullmatch(text))
+    def values(self) -> frozenset[str]:
+        texts = self.values_in([[each.settings, *each.environments] for each in self._given])
+        return frozenset(text for text in texts if not _SYSTEM_PATH.fullmatch(text)) | self._more_values
 
     @cached_property
     def _copies(self) -> Scrubber:
-        return scrubber_of(self._values, SHORTEST_UNMISTAKABLE)
+        return scrubber_of(self.values, SHORTEST_UNMISTAKABLE)
 
     @cached_property
     def _repeated(self) -> Scrubber:
         # A short default is a placeholder, such as `unset`.
         defaults = (text for _, default in self._hidden for text in texts_in(default))
         long_defaults = {text for text in defaults if len(text) >= SHORTEST_UNMISTAKABLE}
-        return scrubber_of(self._values | long_defaults, SHORTEST_SCRUBBED, quoted=True)
+        return scrubber_of(self.values | long_defaults, SHORTEST_SCRUBBED, quoted=True)
 
-    def _texts(self, data: Any) -> Iterator[str]:
+    def values_in(self, data: Any) -> Iterator[str]:
         if isinstance(data, list):
             for item in data:
-                yield from self._texts(item)
+                yield from self.values_in(item)
         elif isinstance(data, dict):
             for key, value in data.items():
                 if key == "passwords" and isinstance(value, dict):
                     yield from texts_in(list(value.values()))
-                elif key not in _WITHOUT_VALUES:
-                    yield from texts_in(value) if self.is_secret(key) else self._texts(value)
+                elif key not in WITHOUT_VALUES:
+                    yield from texts_in(value) if self.is_secret(key) else self.values_in(value)
         elif isinstance(data, str):
             yield from secret_shapes.found_in(data)
 
@@ -200,57 +208,3 @@ class Secrets:
                     yield from self._template_texts(value)
                 else:
                     yield from texts_in(value.get("default") if isinstance(value, dict) else value)
-
-
-def without_secrets(plan: Plan) -> Plan:
-    """The plan with no secret value in its plan environment or in its chosen environments."""
-    secrets, settings = Secrets(plan), environment.load(plan)
-
-    def cleaned(data: dict[str, Any]) -> dict[str, Any]:
-        values = secrets.stripped({key: part for key, part in data.items() if key not in _WITHOUT_VALUES})
-        return {
-            key: values.get(key, part) for key, part in data.items() if key in (*values, *_WITHOUT_VALUES)
-        }
-
-    def written(path: str, data: dict[str, Any]) -> bytes:
-        content = rewrite(plan[path], data, path)
-        # A comment may repeat a value.
-        return yaml_io.dump(data) if _holds_secret(secrets, content) else content
-
-    declared_secrets.declared(plan)
-    unsafe = [path for path in given(plan).unreadable if path in plan]
-    sources = (path.removesuffix(".yaml") + ".j2.yaml" for path in settings.paths)
-    unsafe += [path for path in sources if path in plan and _holds_secret(secrets, plan[path])]
-    if unsafe:
-        cure = "must be a valid environment, and a source of generated files must hold no secret"
-        raise InvalidPlan("Secrets cannot be left out", [Problem(cure, path) for path in unsafe])
-    own = dict(parsed(plan, PLAN_ENVIRONMENT) or {})
-    entries = own.pop("environments", None)
-    files = {
-        path: written(path, cleaned(data))
-        for path in settings.paths
-        if path in plan and (data := parsed(plan, path))
-    }
-    own = cleaned(own)
-    if entries is not None:
-        own["environments"] = [
-            {**each, "data": cleaned(each["data"])} if isinstance(each, dict) and each.get("data") else each
-            for each in entries
-        ]
-    return plan.changed(
-        {**files, PLAN_ENVIRONMENT: written(PLAN_ENVIRONMENT, own), environment.LEGACY_FILE: None}
-    )
-
-
-def still_holding_secrets(plan: Plan, cleaned: Plan) -> list[Problem]:
-    """The files that repeat one of the plan's secrets, and from which nothing can be left out."""
-    secrets = Secrets(plan)
-    return [
-        Problem("holds a secret of the plan, which was not left out", path)
-        for path in cleaned
-        if _holds_secret(secrets, cleaned[path])
-    ]
-
-
-def _holds_secret(secrets: Secrets, content: bytes) -> bool:
-    return secrets.is_copy(decode_text(content, "replace"))

@@ -37,6 +37,8 @@ class Request(BaseModel):
     """Files that are referred to and that the sender lacks, so that no older copy stands in for them."""
     mode: Literal["replace", "keep", "edit"] | None = None
     """What an earlier push brought and this one lacks leaves, or is kept. `edit` is for a pulled folder."""
+    stripped: bool = False
+    """Whether the files were pulled without their secrets."""
     commit: str | None = None
     dirty: bool | None = None
 

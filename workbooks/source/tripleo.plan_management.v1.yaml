@@ -37,14 +37,14 @@ workflows:
     action: tripleo.plan.import
     required: [container]
     without: [expected_revision]
-    outputs: [revision, revision_id, changed, diff, warnings]
+    outputs: [revision, revision_id, changed, diff, warnings, missing_secrets]
 
   copy_deployment_plan:
     action: tripleo.plan.copy
     description: Make a new plan, named by destination, from a revision of this one.
     required: [container]
     without: [expected_revision]
-    outputs: [revision, revision_id, changed, diff, warnings]
+    outputs: [revision, revision_id, changed, diff, warnings, missing_secrets]
 
   export_deployment_plan:
     action: tripleo.plan.export
@@ -249,7 +249,7 @@ workflows:
     description: Replace the listed passwords, or all that a live cloud can take anew.
     required: [container]
     defaults: {password_list: []}
-    outputs: [revision, revision_id, changed, diff, warnings, rotated]
+    outputs: [revision, revision_id, changed, diff, warnings, rotated, not_rotated]
 
   use_environment_passwords:
     action: tripleo.parameters.use_environment_passwords

@@ -23,7 +23,7 @@ workflows:
   rollback:
     action: tripleo.revisions.rollback
     task: roll_back
-    description: Make a new revision that equals an old one. The stack changes only when you deploy it.
+    description: Make a new revision that equals an old one, but for its secrets. The stack changes when you deploy.
     required: [container]
     outputs: [revision, revision_id, changed, diff, warnings, passwords_rolled_back]
 

@@ -117,7 +117,8 @@ def test_a_composed_plan_keeps_the_secrets_that_a_pull_left_out(cli, plan, tmp_p
     cli("push", plan.name, folder, "--no-validate")
     assert (plan.read("notes.txt"), b"change-me-first" in plan.read("environment.yaml")) == (b"Mine\n", True)
     edit(folder / "environment.yaml", "debian-db", "other")
-    assert "would drop their secret values" in cli("push", plan.name, folder, status=1).stderr
+    cli("push", plan.name, folder, "--no-validate")
+    assert all(text in plan.read("environment.yaml") for text in (b"other", b"change-me-first"))
 
 
 def test_deploy_runs_the_configuration_steps_of_a_plan_that_has_the_file(cli, plan):

@@ -63,13 +63,14 @@ def test_diffs_mask_passwords_and_hidden_parameters(cloud):
     assert "marker" not in json.dumps(outputs)
 
 
-def test_rollback_is_a_new_revision_and_says_when_passwords_go_back(plan):
+def test_rollback_is_a_new_revision_and_passwords_go_back_only_on_request(plan):
     first = plan.listing()
     plan.run(f"{PLANS}.delete_roles", role_names=["Compute"])
     output = plan.run(f"{REVISIONS}.rollback", revision=1)
     assert (output["revision"], output["passwords_rolled_back"], plan.listing()) == (3, [], first)
     plan.run(f"{PLANS}.rotate_passwords", password_list=["AdminPassword"])
-    output = plan.run(f"{REVISIONS}.rollback", revision=3)
+    assert not plan.run(f"{REVISIONS}.rollback", revision=3)["changed"]
+    output = plan.run(f"{REVISIONS}.rollback", revision=3, with_passwords=True)
     assert output["passwords_rolled_back"] == ["AdminPassword"]
     assert "Passwords go back too" in output["message"]
     assert plan.refuse(f"{REVISIONS}.rollback", revision=99)["code"] == "NotFound"

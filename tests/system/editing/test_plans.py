@@ -248,8 +248,8 @@ def test_an_object_with_an_impossible_name_is_reported_and_not_exported(plan, cl
 def test_copy_takes_a_revision_and_stands_alone(plan, cloud):
     plan.create().set(TimeZone="CET")
     copy, fresh = PlanUnderTest(cloud), PlanUnderTest(cloud)
-    plan.run(f"{PLANS}.copy_deployment_plan", destination=copy.name, revision=1)
-    plan.run(f"{PLANS}.copy_deployment_plan", destination=fresh.name, include_passwords=False)
+    plan.run(f"{PLANS}.copy_deployment_plan", destination=copy.name, revision=1, include_passwords=True)
+    plan.run(f"{PLANS}.copy_deployment_plan", destination=fresh.name)
     assert plan.fail(f"{PLANS}.copy_deployment_plan", destination=copy.name)["code"] == "PlanExists"
     passwords = plan.data()["passwords"]
     plan.run(DELETE)

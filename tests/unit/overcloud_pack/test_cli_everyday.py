@@ -78,7 +78,7 @@ def test_a_change_has_a_dry_run_a_reason_and_a_short_diff(cli, command, line):
     assert line in shown
     assert len(shown.splitlines()) < 20
     assert data(cli, "history", "lab")["revisions"][0]["reason"] == "Why not"
-    assert data(cli, "rollback", "lab", 1)["revision"] == 3
+    assert data(cli, "rollback", "lab", 1, "--with-passwords")["revision"] == 3
 
 
 @pytest.mark.parametrize(

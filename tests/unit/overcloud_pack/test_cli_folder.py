@@ -44,7 +44,7 @@ def test_writing_keeps_modes_but_hides_passwords_and_drops_emptied_folders(tmp_p
     folder.write(files, removed=["a/b/c"])
     assert (folder.files(), folder.marker()) == (files, ORIGIN)
     assert (tmp_path / "run.sh").stat().st_mode & stat.S_IXUSR
-    assert stat.S_IMODE((tmp_path / "plan-environment.yaml").stat().st_mode) == 0o600
+    assert stat.S_IMODE((tmp_path / "plan-environment.yaml").stat().st_mode) == 0o700
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_an_export_says_when_it_expires_and_what_it_holds(memory, clock):
     expires_at = datetime.fromisoformat(output["expires_at"])
     assert timedelta(minutes=59) < expires_at - datetime.now(expires_at.tzinfo) <= timedelta(hours=1)
     assert (output["message"], output["includes_passwords"]) == (output["tempurl"], False)
-    assert [warning["file"] for warning in output["warnings"]] == ["files/login.sh"]
+    assert secret.encode() not in b"".join(memory.export("lab", include_passwords=False).values())
 
 
 def test_creating_a_plan_that_exists_says_so_and_what_changed(memory, lab):

@@ -152,15 +152,17 @@ def test_a_live_stacks_password_is_not_changed_by_making_its_plan(memory):
     assert (sent(memory), sent(memory, name="NovaPassword")) == ("live-one", "a-new-one")
 
 
-def test_an_old_plan_keeps_its_password_through_edits_and_pushes(old):
+def test_an_old_plan_keeps_its_password_until_the_environments_changes(old):
     for change in (
         lambda: old.set("web", Other=1),
         lambda: update(old, files({ADMIN: "chosen-by-me"}), keep_settings=False, remove_missing=True),
-        lambda: update(old, site(AdminPassword="edited", NovaPassword="brought-now")),
+        lambda: update(old, site(AdminPassword="chosen-by-me", NovaPassword="brought-now")),
     ):
         assert "use_environment_passwords" in said(change())
         assert sent(old) == "generated"
     assert sent(old, name="NovaPassword") == "brought-now"
+    update(old, site(AdminPassword="edited"))
+    assert sent(old) == "edited"
 
 
 def test_rolling_an_old_plan_back_deploys_what_that_revision_did(old):
@@ -176,7 +178,9 @@ def test_switching_can_be_tried_and_rolled_back(old):
     assert sent(old) == "generated"
     assert "in place of the generated one" in said(old.run(switch, container="web"))
     assert sent(old) == "chosen-by-me"
-    back = old.run("tripleo.revisions.rollback", container="web", revision=1)
+    old.run("tripleo.revisions.rollback", container="web", revision=1)
+    assert sent(old) == "chosen-by-me"
+    back = old.run("tripleo.revisions.rollback", container="web", revision=1, with_passwords=True)
     assert ("the password will change" in said(back), sent(old)) == (True, "generated")
     assert back["passwords_rolled_back"] == [ADMIN]
 
@@ -185,8 +189,8 @@ def test_switching_can_be_tried_and_rolled_back(old):
 def test_copies_and_imports_deploy_what_their_source_does(old, expected):
     if expected == "chosen-by-me":
         update(old, files({ADMIN: "chosen-by-me"}, passwords_from_environments=[ADMIN]))
-    old.run("tripleo.plan.copy", container="web", destination="copy")
+    old.run("tripleo.plan.copy", container="web", destination="copy", include_passwords=True)
     old.run("tripleo.plan.import", container="imported", source_url=old.source(old.export("web")))
     assert [sent(old, plan) for plan in ("web", "copy", "imported")] == [expected] * 3
-    old.run("tripleo.plan.copy", container="web", destination="bare", include_passwords=False)
+    old.run("tripleo.plan.copy", container="web", destination="bare")
     assert len(sent(old, "bare")) == 25

@@ -151,12 +151,6 @@ def test_a_repeated_task_succeeds_without_the_upload(memory, earlier):
     assert task.run(SET, **inputs) == first
 
 
-def test_a_secret_that_an_environment_overrides_gets_a_warning(memory):
-    memory.create("lab", files(environments=[{"data": {"parameters": {"DbPassword": "theirs"}}}]))
-    warnings = memory.run(SET, **upload(memory, {"DbPassword": MARKER}))["warnings"]
-    assert any("no effect" in each["message"] for each in warnings)
-
-
 @pytest.mark.parametrize(
     "text", ["", "{}", "DbPassword:{}", "DbPassword: #{}", "DbPassword: *{}", "{{DbPassword: a,{}}}", "- {}"]
 )

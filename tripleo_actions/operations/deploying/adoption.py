@@ -12,7 +12,7 @@ from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import ownership, records
 from tripleo_actions.operations.editing import intake
-from tripleo_actions.plan import adopted, links
+from tripleo_actions.plan import adopted, links, missing_secrets
 from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store.deployments import Deployments
 
@@ -34,7 +34,7 @@ def adopt(call: Call, edit: Edit) -> dict[str, Any]:
         f"Adopt stack {name}", lambda: files, generate_passwords=False, adopts=True, whole_plan=True
     )
     outcome = intake.create(call, edit, wanted)
-    missing = adopted.missing_secrets(outcome.plan)
+    missing = missing_secrets.names(outcome.plan)
     message = f"Plan {name} now describes stack {name}."
     if missing:
         message += (

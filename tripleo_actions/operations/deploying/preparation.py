@@ -13,7 +13,7 @@ from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import checked
 from tripleo_actions.operations.deploying import agents, records
 from tripleo_actions.operations.deploying.census import Census
-from tripleo_actions.plan import adopted, layers, networks, render, roles, rules
+from tripleo_actions.plan import layers, missing_secrets, networks, render, roles, rules
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployments
@@ -41,6 +41,8 @@ def prepare_files(
     plan, warnings = checked(files)
     _require_values(plan)
     built = request_for(call, plan, stack, identifier)
+    if unfinished := list(missing_secrets.of_files(plan, built.files.keys())):
+        raise DeploymentRefused("Secrets are missing", unfinished)
     told = (*warnings, *built.warnings)
     if stack is None:
         return Prepared(plan, built, None, None, [], told)
@@ -60,10 +62,7 @@ def prepare_files(
 def _require_values(plan: Plan) -> None:
     missing = compose.missing_values(plan) if compose.is_composed(plan) else []
     problems = [Problem("needs a value", field=name) for name in missing]
-    problems += [
-        Problem("Heat did not give this hidden value when the stack was adopted; use set_secrets", field=name)
-        for name in adopted.missing_secrets(plan)
-    ]
+    problems += (problem for problem in missing_secrets.of_values(plan) if problem.field not in missing)
     if problems:
         raise DeploymentRefused("Required values are missing", problems)
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from overcloud_pack.errors import InvalidInput, PackError, Problem
@@ -13,7 +15,7 @@ from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.heat import tree as trees
 from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, Outcome, carry_out, plans_of, with_earlier_passwords
+from tripleo_actions.operations.changes import Change, Outcome, carry_out, plans_of
 from tripleo_actions.operations.editing import last_upload
 from tripleo_actions.operations.editing.parameters import with_values
 from tripleo_actions.operations.passwords import with_all_passwords, with_declared_secrets
@@ -26,14 +28,14 @@ from tripleo_actions.plan import (
     kept_secrets,
     last_push,
     lasting,
-    layers,
-    render,
+    missing_secrets,
     root_template,
     rules,
     site,
     site_request,
     spelling,
 )
+from tripleo_actions.plan.carrying import Arrival
 from tripleo_actions.plan.files import CAPABILITIES_MAP, PLAN_ENVIRONMENT, Files, Plan
 from tripleo_actions.plan.parsed import environment_data
 from tripleo_actions.sources.git import Committed
@@ -136,20 +138,16 @@ def received(intake: Intake) -> tuple[Intake, Files]:
 
 
 def _take_in(call: Call, checkout: Checkout, edit: Edit, intake: Intake, files: Files) -> Outcome:
-    secret_warnings: list[Problem] = []
+    def bring(current: Plan) -> Plan:
+        return arranged(current, checkout.last_checked(), files, intake)
 
-    def apply(current: Plan) -> Plan:
-        plan = arranged(current, checkout.last_checked(), files, intake)
-        if intake.exact and current:
-            arrived = render.generate(plan)
-            # A direct edit may have broken the file that holds a secret.
-            earlier = current if layers.readable(current) else checkout.last_checked() or current
-            plan = kept_secrets.with_secrets_of(arrived, earlier, in_place=compose.is_composed(plan))
-            secret_warnings.extend(kept_secrets.warnings(plan, arrived))
+    def apply(plan: Plan) -> Plan:
+        if not intake.whole_plan:
+            plan = with_request(plan, checkout.plan, files, intake)
         if intake.generate_passwords:
             plan = with_missing_secrets(call, plan)
         if plan[PLAN_ENVIRONMENT] != files.get(PLAN_ENVIRONMENT):
-            plan = keeping.unless_only_moved(plan, current)
+            plan = keeping.unless_only_moved(plan, checkout.plan)
         return replace(plan, compact=intake.layout == "compact") if intake.layout else plan
 
     def check(plan: Plan) -> None:
@@ -158,11 +156,19 @@ def _take_in(call: Call, checkout: Checkout, edit: Edit, intake: Intake, files: 
         if (files or intake.request.chooses) and not compose.is_composed(plan):
             hidden_values.refuse_hidden_changes(plan, checkout.plan, intake.request)
 
-    outcome = carry_out(call, checkout, edit, replace(intake.as_change(apply), last_check=check))
+    change = replace(intake.as_change(apply), bring=bring, arrival=_arrival(intake, edit))
+    outcome = carry_out(call, checkout, edit, replace(change, last_check=check))
     # First, since a real tree's many warnings must not push these off the list.
-    return replace(
-        outcome, warnings=[*_warnings(outcome, files, intake), *secret_warnings, *outcome.warnings]
-    )
+    return replace(outcome, warnings=[*_warnings(outcome, files, intake), *outcome.warnings])
+
+
+def _arrival(intake: Intake, edit: Edit) -> Arrival:
+    facts = {
+        Arrival.EXACT: intake.exact,
+        Arrival.STRIPPED: intake.request.stripped,
+        Arrival.UP_TO_DATE: intake.pushed and edit.expected_revision is not None,
+    }
+    return reduce(or_, (flag for flag, holds in facts.items() if holds), Arrival.FILES)
 
 
 def arranged(current: Plan, last_checked: Plan | None, files: Files, intake: Intake) -> Plan:
@@ -176,15 +182,13 @@ def arranged(current: Plan, last_checked: Plan | None, files: Files, intake: Int
         plan = keeping.without_lost_environments(plan, current, {*intake.request.environments}, files)
         if intake.keep_settings and PLAN_ENVIRONMENT in files and intake.plan_environment is None:
             plan = keeping.with_settings(plan, current)
-        plan = keeping.with_passwords(plan, current)
-    plan = _with_rules(with_earlier_passwords(plan, last_checked), current, last_checked, files, intake)
+    plan = _with_rules(plan, current, last_checked, files, intake)
     if not intake.whole_plan:
         plan = root_template.detected(plan)
         if files or intake.creates:
             spelling.refuse(plan, tolerated=_stored_faults(current, files))
         if (intake.validate_stack or intake.pushed) and (problems := root_template.undecided(plan)):
             raise InvalidPlan("The plan has no root template", problems)
-        plan = with_request(plan, current, files, intake)
     return environment.updated(plan, name=plan.name) if intake.rename else plan
 
 
@@ -197,6 +201,8 @@ def with_request(plan: Plan, current: Plan, files: Files, intake: Intake) -> Pla
     if not (files or request.chooses or intake.creates):
         return last_push.note_edits(plan, current)
     source = environment.load(keeping.settings_in(files)) if PLAN_ENVIRONMENT in files else None
+    if source and (request.stripped or missing_secrets.listed(keeping.settings_in(files))):
+        source = kept_secrets.as_if_unstripped(source, plan)
     is_tree = _is_tree(plan, files, intake) or (request.mode == "replace" and bool(files))
     if intake.creates and not files:
         source, current = environment.load_if_valid(current), Plan(plan.name)
@@ -256,11 +262,7 @@ def _is_tree(plan: Plan, files: Files, intake: Intake) -> bool:
 
 def _with_plan_environment(plan: Plan, earlier: Plan | None, intake: Intake) -> Plan:
     if intake.plan_environment is not None:
-        kept = environment.load_if_valid(plan)
         plan = environment.replaced(plan, intake.plan_environment)
-        plan = environment.updated(
-            plan, passwords=environment.load(plan).passwords | (kept.passwords if kept else {})
-        )
     elif earlier and PLAN_ENVIRONMENT not in plan:
         plan = plan.changed({PLAN_ENVIRONMENT: earlier[PLAN_ENVIRONMENT]})
     plan = compose.adopt(_with_sample(plan))

@@ -12,8 +12,8 @@ from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, checked, edit_plan, plans_of
 from tripleo_actions.operations.passwords import with_declared_secrets
 from tripleo_actions.plan import environment, keeping, layers, releases, render, site, site_request
+from tripleo_actions.plan.carrying import Arrival
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.kept_secrets import restored
 from tripleo_actions.plan.parsed import parsed
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.plan.yaml_edit import rewrite
@@ -29,18 +29,24 @@ def promote(call: Call, edit: Edit, source: str, revision: int | None, validate:
     checkout = plans_of(call).read(source)
     tested, number = checked(checkout.at(revision))[0], revision or checkout.number
 
-    def apply(current: Plan) -> Plan:
-        return with_declared_secrets(call, promoted(render.generate(current), tested))
-
     # A direct edit has no manifest yet, and no commit.
     recorded = (
         checkout.head and number <= checkout.head.number and checkout.history.find(checkout.head.name, number)
     )
     commit, dirty = (recorded.manifest.commit, recorded.manifest.dirty) if recorded else (None, None)
     reason = f"Promote revision {number} of plan {source}"
-    outcome = edit_plan(
-        call, edit, Change(reason, apply, whole_files=True, ask_heat=validate, commit=commit, dirty=dirty)
+    change = Change(
+        reason,
+        lambda plan: with_declared_secrets(call, plan),
+        bring=lambda current: promoted(render.generate(current), tested),
+        # A composed plan keeps all its values, and of those only the ones that the new files declare.
+        arrival=Arrival.FILES if compose.is_composed(tested) else Arrival.PROMOTED,
+        whole_files=True,
+        ask_heat=validate,
+        commit=commit,
+        dirty=dirty,
     )
+    outcome = edit_plan(call, edit, change)
     message = (
         f"Plan {edit.container} has the files of revision {number} of plan {source}. "
         "Its stack changes only when you deploy."
@@ -50,7 +56,7 @@ def promote(call: Call, edit: Edit, source: str, revision: int | None, validate:
 
 
 def promoted(own: Plan, tested: Plan) -> Plan:
-    """The tested plan's files, with this one's choice of environments, its values and its secrets."""
+    """The tested plan's files, with this one's choice of environments and its values."""
     if compose.is_composed(own) != compose.is_composed(tested):
         raise InvalidInput(f"Only one of the plans {own.name} and {tested.name} is composed.")
     kept = {
@@ -69,7 +75,7 @@ def _own_roles_and_networks(own: Plan, tested: Plan) -> list[str]:
 
 
 def _environments(own: Plan, tested: Plan) -> dict[str, bytes]:
-    """No secret of the tested plan comes along, and none of this one is replaced."""
+    """No secret of the tested plan comes along."""
     secrets, mine, theirs = Secrets(own, tested), environment.load(own).paths, environment.load(tested).paths
     files = {}
     for path in {*mine, *theirs} & tested.keys() - tested.rendering.outputs:
@@ -80,7 +86,6 @@ def _environments(own: Plan, tested: Plan) -> dict[str, bytes]:
         for section in layers.VALUE_SECTIONS:
             given = data.get(section) or {}
             values = secrets.stripped(given) if path in theirs else given
-            values = restored(values, old.get(section) or {}, secrets, replacing=True)
             if compose.is_composed(own) and path == layout.ENVIRONMENT:
                 values = _composed_values(tested, values, old.get(section) or {})
             if values or given:

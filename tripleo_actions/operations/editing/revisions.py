@@ -1,5 +1,6 @@
 """A plan's history: listing, comparing, going back and pruning."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -20,6 +21,7 @@ from tripleo_actions.operations.deploying import claims
 from tripleo_actions.operations.keeping import pruning
 from tripleo_actions.operations.passwords import in_effect
 from tripleo_actions.plan import environment
+from tripleo_actions.plan.carrying import Arrival
 from tripleo_actions.plan.diff import MOST_LISTED, diff
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.patches import patches
@@ -64,24 +66,27 @@ def compare(
     }
 
 
-def rollback(call: Call, edit: Edit, revision: int) -> dict[str, Any]:
+def rollback(call: Call, edit: Edit, revision: int, with_passwords: bool) -> dict[str, Any]:
     with plans_of(call).editing(edit.container) as checkout:
         last_checked = checkout.last_checked() or checkout.plan
-
-        def apply(current: Plan) -> Plan:
-            return replace(checkout.at(revision), compact=current.compact)
-
-        outcome = carry_out(
-            call,
-            checkout,
-            edit,
-            Change(f"Roll back to revision {revision}", apply, whole_files=True, restores=True),
+        change = going_back(
+            f"Roll back to revision {revision}", lambda: checkout.at(revision), with_passwords
         )
+        outcome = carry_out(call, checkout, edit, change)
     message = (
         f"Plan {edit.container} has the files of revision {revision} again, "
         f"as revision {outcome.revision}. Its stack changes only when you deploy."
     )
     return with_rolled_back_passwords(outcome, last_checked, message)
+
+
+def going_back(reason: str, older: Callable[[], Plan], with_passwords: bool) -> Change:
+    return Change(
+        reason,
+        bring=lambda current: replace(older(), compact=current.compact),
+        arrival=Arrival.OLDER | (Arrival.WITH_SECRETS if with_passwords else Arrival.FILES),
+        whole_files=True,
+    )
 
 
 def with_rolled_back_passwords(outcome: Outcome, last_checked: Plan, message: str) -> dict[str, Any]:

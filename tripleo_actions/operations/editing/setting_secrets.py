@@ -1,22 +1,34 @@
 """Setting secrets from an upload, so that their values never pass through Mistral."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
 from overcloud_pack.framework.action import Call
-from overcloud_pack.values import differing
+from overcloud_pack.values import differing, same
 from tripleo_actions import compose
 from tripleo_actions.heat import tree as trees
+from tripleo_actions.heat.tree import Tree
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, edit_plan
-from tripleo_actions.plan import declared_secrets, environment, layers, rules, secret_file
-from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.operations.passwords import in_effect
+from tripleo_actions.plan import (
+    declared_secrets,
+    environment,
+    layers,
+    missing_secrets,
+    own_passwords,
+    rules,
+    secret_file,
+)
+from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.unmasking import unmask_values
 from tripleo_actions.store import uploads
 
 _OVER_PASSWORDS = ("derived_parameters", "parameter_defaults")
+_UPLOAD = "the upload"
 
 
 def set_secrets(
@@ -24,28 +36,64 @@ def set_secrets(
 ) -> dict[str, Any]:
     upload = uploads.at(call.cloud.swift, source_url, call.task_key) if source_url else None
 
+    typed: dict[str, Any] = {}
+
     def apply(plan: Plan) -> Plan:
         if not (source_url or unset):
             raise InvalidInput("Give source_url, an upload with the values, or the names to unset.")
         content = upload.read() if upload else None
-        values = secret_file.read(content, upload.name) if upload and content is not None else {}
+        values = secret_file.read(content, _UPLOAD) if content is not None else {}
         if both := sorted(values.keys() & {*unset}):
             raise InvalidInput(
                 "Invalid input", [Problem("is both set and unset", field=name) for name in both]
             )
-        return (_in_composed if compose.is_composed(plan) else _in_passwords)(plan, values, unset)
+        typed.update(unmask_values(values, plan))
+        lacking = missing_secrets.listed(plan)
+        plan = missing_secrets.with_list(plan, (entry for entry in lacking if entry.name not in unset))
+        stored = [
+            name for name in unset if name in _stored(plan) or name not in {entry.name for entry in lacking}
+        ]
+        return (_in_composed if compose.is_composed(plan) else _in_passwords)(plan, typed, stored)
 
-    outcome = edit_plan(call, edit, Change("Set secrets", apply, ask_heat=validate))
+    def check(plan: Plan) -> None:
+        if compose.is_composed(plan):
+            return
+        deployed = layers.values(plan)
+        if lost := [name for name, value in typed.items() if not same(deployed.get(name), value)]:
+            fault = "would be merged with an environment's map. Take it out of that environment first"
+            raise InvalidInput(
+                "Some secrets would not take effect", [Problem(fault, field=name) for name in lost]
+            )
+
+    outcome = edit_plan(
+        call,
+        edit,
+        Change(
+            "Set secrets",
+            apply,
+            ask_heat=validate,
+            last_check=check,
+            check_tree=lambda tree: _refuse_misspelt(tree, typed),
+        ),
+    )
     if upload and not edit.dry_run:
         upload.remove(receipt=not outcome.changed)
     old, new = _stored(outcome.before), _stored(outcome.plan)
-    changed = sorted(differing(old, new))
-    given = [name for name in changed if name in new]
-    warnings = [*outcome.warnings, *_overridden(outcome.plan, given)]
+    changed = sorted({*differing(old, new), *differing(in_effect(outcome.before), in_effect(outcome.plan))})
+    warnings = list(outcome.warnings)
     if outcome.tree and not compose.is_composed(outcome.plan):
-        warnings += trees.undeclared(outcome.tree, given)
+        warnings += trees.undeclared(outcome.tree, [name for name in changed if name in new])
     message = f"Secrets changed: {len(changed)}." + " Deploy the plan to apply them." * bool(changed)
     return replace(outcome, warnings=warnings).result(message, names=changed)
+
+
+def _refuse_misspelt(tree: Tree, names: Iterable[str]) -> None:
+    known = trees.declared(tree)
+    hints = {name: suggestion(name, known) for name in names if name not in known}
+    if problems := [
+        Problem(f"no template declares it{hint}", field=name) for name, hint in hints.items() if hint
+    ]:
+        raise InvalidInput("Some names seem misspelt. To store them as they are, skip validation", problems)
 
 
 def _in_passwords(plan: Plan, values: Mapping[str, Any], unset: Sequence[str]) -> Plan:
@@ -54,14 +102,17 @@ def _in_passwords(plan: Plan, values: Mapping[str, Any], unset: Sequence[str]) -
     sections = {name: getattr(settings, name) for name in ("passwords", *_OVER_PASSWORDS)}
     _require_removable(plan, unset, {name for section in sections.values() for name in section})
     kept = {
-        key: {
-            name: value
-            for name, value in section.items()
-            if name not in unset and (key == "passwords" or name not in values)
-        }
+        key: {name: value for name, value in section.items() if name not in unset}
         for key, section in sections.items()
     }
-    return environment.updated(plan, **kept | {"passwords": {**kept["passwords"], **values}})
+    # An environment goes on winning over a stored password that has not changed.
+    unchanged = [
+        name
+        for name in values.keys() & settings.passwords_from_environments
+        if same(values[name], settings.passwords.get(name))
+    ]
+    plan = own_passwords.put_in_force(environment.updated(plan, **kept), values, pinned=unchanged)
+    return own_passwords.chosen(plan, values, no_longer=unset)
 
 
 def _in_composed(plan: Plan, values: Mapping[str, Any], unset: Sequence[str]) -> Plan:
@@ -90,14 +141,3 @@ def _stored(plan: Plan) -> dict[str, Any]:
         return layers.values(plan)
     settings = environment.load(plan)
     return settings.passwords | settings.derived_parameters | settings.parameter_defaults
-
-
-def _overridden(plan: Plan, names: Sequence[str]) -> list[Problem]:
-    if compose.is_composed(plan):
-        return []
-    sources = {name: setting.source for name, setting in layers.settings(plan).items() if name in names}
-    return [
-        Problem(f"is stored, but has no effect until it is removed from {source}", field=name)
-        for name, source in sources.items()
-        if source != f"{PLAN_ENVIRONMENT}: passwords"
-    ]

@@ -1,6 +1,5 @@
 """Backing plans up, restoring them, and summing up work on many plans."""
 
-import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,12 +7,11 @@ from overcloud_pack.errors import NotFound, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import InvalidArchive, MaintenanceFailed, PlanExists
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, carry_out, origin_of, plans_of, with_earlier_passwords
+from tripleo_actions.operations.changes import carry_out, origin_of, plans_of
 from tripleo_actions.operations.deploying import claims
 from tripleo_actions.operations.editing import revisions
 from tripleo_actions.operations.keeping.mending import RecordDamage
 from tripleo_actions.operations.keeping.repair import repair_locked
-from tripleo_actions.plan import environment
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import names
 from tripleo_actions.store.backups import Backup, Backups
@@ -44,7 +42,9 @@ def backup(call: Call, container: str, keep: int) -> dict[str, Any]:
     }
 
 
-def restore(call: Call, container: str, backup_name: str | None, replace: bool, edit: Edit) -> dict[str, Any]:
+def restore(
+    call: Call, container: str, backup_name: str | None, replace: bool, with_passwords: bool, edit: Edit
+) -> dict[str, Any]:
     backups, plans = Backups(call.cloud.swift), plans_of(call)
     name = backup_name or next(reversed(backups.of_plan(container)), None)
     if name is None:
@@ -75,7 +75,7 @@ def restore(call: Call, container: str, backup_name: str | None, replace: bool, 
                 "files as a new revision. If the plan is damaged, run repair_plan."
             )
         claims.refuse_if_held(call, container)
-        return _restore_files(call, opened, saved, replace, edit)
+        return _restore_files(call, opened, saved, replace, with_passwords, edit)
 
 
 def _restore_history(call: Call, opened: Backup, container: str) -> dict[str, Any]:
@@ -103,16 +103,14 @@ def _restore_history(call: Call, opened: Backup, container: str) -> dict[str, An
     }
 
 
-def _restore_files(call: Call, opened: Backup, saved: Plan, asked: bool, edit: Edit) -> dict[str, Any]:
+def _restore_files(
+    call: Call, opened: Backup, saved: Plan, asked: bool, with_passwords: bool, edit: Edit
+) -> dict[str, Any]:
     """The backup's newest files become the next revision, so all that the plan had stays in its history."""
     checkout = Checkout(call.cloud.swift, saved.name)
     last_checked, before = checkout.last_checked() or checkout.plan, checkout.number
 
-    def apply(current: Plan) -> Plan:
-        plan = dataclasses.replace(saved, compact=current.compact)
-        return with_earlier_passwords(plan, last_checked if environment.load_if_valid(last_checked) else None)
-
-    change = Change(f"Restore backup {opened.name}", apply, whole_files=True, restores=True)
+    change = revisions.going_back(f"Restore backup {opened.name}", lambda: saved, with_passwords)
     outcome = carry_out(call, checkout, edit, change)
     message = f"Plan {saved.name} is restored from {opened.name}, and is at revision {outcome.revision}."
     if outcome.changed and outcome.revision > before:

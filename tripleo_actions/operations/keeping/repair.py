@@ -9,7 +9,7 @@ from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.operations.changes import checked, origin_of, plans_of
 from tripleo_actions.operations.deploying import claims
 from tripleo_actions.operations.keeping.mending import RecordDamage
-from tripleo_actions.plan import environment, lasting, surviving_passwords
+from tripleo_actions.plan import carrying, environment, lasting
 from tripleo_actions.plan.diff import MOST_LISTED
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.store import names
@@ -172,7 +172,7 @@ def _with_passwords(found: Salvage) -> Plan:
         return plan
     if environment.load_if_valid(plan) is None:
         return plan.changed({PLAN_ENVIRONMENT: earlier[PLAN_ENVIRONMENT]})
-    return lasting.carry_over(surviving_passwords.restored(plan, earlier, maybe_cut=True), earlier)
+    return lasting.carry_over(carrying.with_dropped_passwords(plan, earlier, maybe_cut=True), earlier)
 
 
 def _listed(problems: list[Problem]) -> list[dict[str, Any]]:

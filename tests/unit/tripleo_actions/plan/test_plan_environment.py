@@ -7,7 +7,8 @@ from tests.unit.tripleo_actions.plans import plan_of
 from tripleo_actions.plan import environment, layers
 from tripleo_actions.plan.diff import diff
 from tripleo_actions.plan.scrubbing import MASK
-from tripleo_actions.plan.secrets import Secrets, without_secrets
+from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.stripping import without_secrets
 
 FILE = "plan-environment.yaml"
 HIDING = {"deep/service.yaml": {"parameters": {"Pin": {"type": "string", "hidden": "True"}, "Open": {}}}}
