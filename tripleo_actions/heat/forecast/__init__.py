@@ -5,7 +5,7 @@ in every scale-up. It forgets the members that a group has removed. It calls a r
 a property comes from another resource, and a rebuild an update. So Heat is asked smaller questions:
 
 - `live`: which resources, templates and values the stack has, and what a function or an attribute gives.
-- `imagined`: which resources and settings the new templates give, from the preview of a new stack.
+- `validation`: whether it accepts the new templates and values, from the preview of a new stack.
 
 `definitions` traces what each property is made from, which tells where there is anything to ask.
 `properties` compares the values, and `resource_types.yaml` says what each change does. `verdicts`, `members`

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import Any
 
 from overcloud_pack.caching import cached_property
@@ -62,8 +63,8 @@ class Definitions:
     """Whether a resource gets a new id: None, "certainly" or "possibly"."""
     changes: Callable[[Path], Collection[str]] = lambda path: ()
     """The properties that change in place."""
-    chain_types: Callable[["Node"], Any] = lambda chain: None
-    """The types of a chain's links, where they differ from the live ones."""
+    is_live: bool = True
+    """Whether the request is the one that the stack has."""
     hides: Callable[[str], bool] | None = None
     """With this, the mask stands for the parameters that it names, and for attributes that may be secrets."""
     _templates: dict[str, Any] = field(default_factory=dict)
@@ -169,6 +170,7 @@ class Scope:
         return {key: self.trace(each) for key, each in written.items()}
 
     def _call(self, function: str, arguments: Any) -> Unknown:
+        @cache
         def compute() -> Any:
             values = (resolve if function.startswith(_KEEPING_ARGUMENTS) else resolve_for_part)(arguments)
             if function == "equals":
@@ -414,8 +416,10 @@ class Node:
         """The type and the properties that a group or a chain gives a member."""
         live = self.world.live.resources.get((*self.path, name))
         if self.type == kinds.CHAIN:
-            types = self.world.chain_types(self)
-            kind = selected(types, [name]) if types is not None else live and live.type
+            kind = live and live.type
+            # The live stack's own definitions need no request for what its resources tell.
+            with suppress(LookupError):
+                kind = kind if self.world.is_live else pick(resolve(self.get("resources")), [name])
             return kind, self.get("resource_properties")
         definition = self.get("resource_def" if self.type == kinds.GROUP else "resource")
         if not isinstance(definition, dict) or self.type not in (kinds.GROUP, *kinds.SCALING_GROUPS):

@@ -8,9 +8,8 @@ from typing import Any
 from overcloud_pack.errors import LimitExceeded
 from tripleo_actions.heat.forecast import kinds
 from tripleo_actions.heat.forecast.definitions import Node
-from tripleo_actions.heat.forecast.imagined import Imagined
 from tripleo_actions.heat.forecast.live import LiveStack, Resource
-from tripleo_actions.heat.forecast.symbols import Unknown, digest, resolve
+from tripleo_actions.heat.forecast.symbols import Unknown, digest, resolve_or_none
 
 _MOST_MEMBERS = 100_000
 
@@ -23,16 +22,16 @@ class Members:
     """What a removal policy newly names, although it is neither a member's name nor its id."""
 
 
-def after(live: LiveStack, imagined: Imagined, old: Node | None, new: Node, is_new: bool) -> Members:
+def after(live: LiveStack, old: Node | None, new: Node, is_new: bool) -> Members:
     """Of a group, a chain or a scaling group. After a failed update, a live one may have no `old`."""
     present = [] if is_new else [each.path[-1] for each in live.children(new.path)]
     try:
         if new.type == kinds.GROUP:
-            return _of_group(live, imagined, old, new, None if is_new else present)
+            return _of_group(live, old, new, None if is_new else present)
         if new.type == kinds.CHAIN:
-            return Members([str(index) for index in range(len(imagined.setting(new, "resources") or []))])
+            return Members([str(index) for index in range(len(resolve_or_none(new.get("resources")) or []))])
         # A scaling group chooses for itself which members go.
-        sizes = [int(size) for name in kinds.SIZES if (size := imagined.setting(new, name)) is not None]
+        sizes = [int(size) for name in kinds.SIZES if (size := resolve_or_none(new.get(name))) is not None]
         shrinks = bool(sizes and min(sizes) < len(present))
         return Members(None if shrinks or _rolls_past_its_size(old, new, len(present)) else present)
     except (LookupError, TypeError, ValueError):
@@ -42,7 +41,7 @@ def after(live: LiveStack, imagined: Imagined, old: Node | None, new: Node, is_n
 
 def _rolls_past_its_size(old: Node | None, new: Node, size: int) -> bool:
     """To keep enough in service Heat then adds members, and in the end drops the oldest."""
-    policy = resolve(new.get("rolling_updates")) or {}
+    policy = resolve_or_none(new.get("rolling_updates")) or {}
     extra = min(int(policy.get("min_in_service") or 0), size) + min(
         int(policy.get("max_batch_size") or 1), size
     )
@@ -50,17 +49,15 @@ def _rolls_past_its_size(old: Node | None, new: Node, size: int) -> bool:
     return extra > size and not same
 
 
-def _of_group(
-    live: LiveStack, imagined: Imagined, old: Node | None, new: Node, present: list[str] | None
-) -> Members:
+def _of_group(live: LiveStack, old: Node | None, new: Node, present: list[str] | None) -> Members:
     """As Heat numbers them: from 0, past every member that the group has ever removed."""
-    given = imagined.setting(new, "count")
+    given = resolve_or_none(new.get("count"))
     size = 1 if given is None else int(given)
     if size > _MOST_MEMBERS:
         raise LimitExceeded(f"Group {'/'.join(new.path)} would have more than {_MOST_MEMBERS} members.")
-    policies = imagined.setting(new, "removal_policies") or []
+    policies = resolve_or_none(new.get("removal_policies")) or []
     named = [entry for policy in policies for entry in policy.get("resource_list") or []]
-    forgets = imagined.setting(new, "removal_policies_mode") == "update"
+    forgets = resolve_or_none(new.get("removal_policies_mode")) == "update"
     if present is None:
         return Members(_numbered(size, {str(entry) for entry in named}))
     if size == len(present) and not named and not forgets and live.stack.settled:

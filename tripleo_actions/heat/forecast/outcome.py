@@ -8,8 +8,8 @@ from tripleo_actions.errors import DeploymentRefused
 from tripleo_actions.heat.forecast import quotas, refusals
 from tripleo_actions.heat.forecast.changes import Forecast
 from tripleo_actions.heat.forecast.explanations import Explanations
-from tripleo_actions.heat.forecast.imagined import Imagined
 from tripleo_actions.heat.forecast.live import LiveStack, Path
+from tripleo_actions.heat.forecast.validation import CreatePreview
 from tripleo_actions.heat.forecast.walk import Walk
 from tripleo_actions.heat.real_resources import RealResources
 from tripleo_actions.heat.request import Request
@@ -23,22 +23,40 @@ def forecast(
     real: RealResources,
     secrets: Secrets,
     to_replace: Collection[str] = (),
+    *,
+    goes_to_heat_next: bool = False,
 ) -> Forecast:
-    """`sent` is the live stack's request, with as many of its hidden values as are known."""
-    paths = _find_paths(live, to_replace)
-    walk = Walk(live, sent, request, Imagined(live.stacks, request, secrets, live.exists), real, paths)
+    """`sent` is the live stack's request, with as many of its hidden values as are known.
+
+    If the request goes to Heat next, and nothing is touched before, Heat's own validation is not done twice.
+    """
+    created = CreatePreview(live, request, secrets)
+    walk = Walk(live, sent, request, created, real, _find_paths(live, to_replace))
+    try:
+        found = _examine(walk, real, secrets)
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        # The templates may be invalid, and Heat says how.
+        created.validate()
+        raise
+    if not goes_to_heat_next or any(each.is_loss or each.kind == "replaced" for each in found.changes):
+        created.validate()
+    return found
+
+
+def _examine(walk: Walk, real: RealResources, secrets: Secrets) -> Forecast:
     walk.run()
     _refuse(
         "Heat would ignore a removal policy's entry, and remove other members. Correct the policy",
         walk.unknown_members,
         secrets,
     )
+    # First, since the other checks grow with a group that is far too large.
+    _refuse("The project's quota is too small", list(quotas.check(walk, real)), secrets)
     named = refusals.list_named_things(walk)
     problems = [
         *refusals.check_immutable_parameters(walk, secrets),
         *refusals.check_named_things(walk, named, secrets),
         *refusals.check_changes(walk, real),
-        *quotas.check(walk, real),
     ]
     _refuse("The deployment would fail half-way", problems, secrets)
     return replace(

@@ -17,6 +17,7 @@ from tripleo_actions.heat.forecast.symbols import (
     digest,
     is_runtime,
     resolve,
+    resolve_or_none,
 )
 from tripleo_actions.heat.real_resources import RealResources
 
@@ -63,8 +64,7 @@ def written(node: Node, name: str) -> Any:
 def value_of(node: Node | None, name: str) -> Any:
     """None if it is not set, or not known yet."""
     with suppress(Pending):
-        value = resolve(written(node, name)) if node else None
-        return None if value is OMITTED else value
+        return resolve_or_none(written(node, name)) if node else None
     return None
 
 

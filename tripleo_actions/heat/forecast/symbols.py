@@ -78,6 +78,11 @@ def resolve(value: Any) -> Any:
     return parts if isinstance(value, dict) else list(parts.values())
 
 
+def resolve_or_none(value: Any) -> Any:
+    """For a property, to which being left out is the same as null."""
+    return None if (found := resolve(value)) is OMITTED else found
+
+
 def resolve_for_part(value: Any) -> Any:
     """For a caller that takes only a part of the value: that part may stay although the whole differs."""
     try:

@@ -1,6 +1,6 @@
 """What an update does to a resource that stays in the stack."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -49,7 +49,6 @@ class Verdicts:
         self,
         old: Definitions,
         request: Request,
-        chain_types: Callable[[Node], Any],
         real: RealResources,
         to_replace: Collection[Path],
         quick: bool = False,
@@ -62,7 +61,7 @@ class Verdicts:
             quick,
         )
         self.new = Definitions(
-            request, old.live, lambda path: self.of(path).renewal, self._changes, chain_types
+            request, old.live, lambda path: self.of(path).renewal, self._changes, is_live=False
         )
         self._verdicts: dict[Path, Verdict] = {}
 

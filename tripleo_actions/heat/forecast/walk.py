@@ -9,11 +9,11 @@ from overcloud_pack.errors import Problem
 from tripleo_actions.heat.forecast import addresses, kinds, members
 from tripleo_actions.heat.forecast.changes import Change, Forecast
 from tripleo_actions.heat.forecast.definitions import Definitions, Node
-from tripleo_actions.heat.forecast.imagined import Imagined
 from tripleo_actions.heat.forecast.kinds import Effect
 from tripleo_actions.heat.forecast.live import LiveStack, Path, Resource
 from tripleo_actions.heat.forecast.properties import Comparison, value_of
 from tripleo_actions.heat.forecast.symbols import Pending, digest, resolve
+from tripleo_actions.heat.forecast.validation import CreatePreview
 from tripleo_actions.heat.forecast.verdicts import GONE, Verdict, Verdicts
 from tripleo_actions.heat.real_resources import VOLUMES, Entry, RealResources
 from tripleo_actions.heat.request import Request
@@ -30,18 +30,18 @@ class Walk:
         live: LiveStack,
         sent: Request,
         request: Request,
-        imagined: Imagined,
+        created: CreatePreview,
         real: RealResources,
         to_replace: Collection[Path],
     ) -> None:
-        self._live, self._imagined, self._real, self._to_replace = live, imagined, real, to_replace
+        self._live, self._created, self._real, self._to_replace = live, created, real, to_replace
         self.old = Definitions(sent, live)
         earlier = sent.environment.get("parameter_defaults") or {}
         added = () if request.is_plain else PER_DEPLOYMENT
         steady = request.with_defaults({name: earlier[name] for name in added if name in earlier})
-        self.verdicts = Verdicts(self.old, request, self._chain_types, real, to_replace)
-        self._wiring = Verdicts(self.old, steady, self._chain_types, real, to_replace, quick=True)
-        self._new = Definitions(request, live, chain_types=self._chain_types)
+        self.verdicts = Verdicts(self.old, request, real, to_replace)
+        self._wiring = Verdicts(self.old, steady, real, to_replace, quick=True)
+        self._new = self.verdicts.new
         self.found = Forecast()
         self.unknown_members: list[Problem] = []
         self.afterwards: list[Path] = []
@@ -86,7 +86,7 @@ class Walk:
                 self.found.members[""] = [name for name, exists in found.items() if exists is not False]
             return found
         if parent and parent.type in kinds.NESTING:
-            after = members.after(self._live, self._imagined, self.old.at(path), parent, is_new)
+            after = members.after(self._live, self.old.at(path), parent, is_new)
             told = "is named for removal, but is neither a member's name nor its id in the group's refs"
             self.unknown_members += [
                 Problem(f"{each} {told}", field="/".join(path)) for each in after.unknown
@@ -97,20 +97,19 @@ class Walk:
                 self.found.members["/".join(path)] = after.names
             return dict.fromkeys(after.names, True)
         # Of a template that cannot be traced, such as CloudFormation's, the preview alone tells.
-        return {name: self._imagined.has((*path, name)) or None for name in present}
+        return {name: self._created.has((*path, name)) or None for name in present}
 
     def _exists(self, node: Node) -> bool | None:
-        exists, old = self._imagined.exists(node), self.old.at(node.path)
+        old = self.old.at(node.path) if node.path[:-1] in self._live.resources or not node.path[:-1] else None
         if (
-            exists is None
-            and old
+            old
+            and node.condition is not True
             and self._live.stack.settled
             and digest(old.condition) == digest(node.condition)
         ):
             return node.path in self._live.resources
-        traced = self.verdicts.new.at(node.path) if exists is None else None
         with suppress(Pending):
-            return bool(resolve(traced.condition)) if traced else exists
+            return bool(resolve(node.condition))
         return None
 
     def _visit(self, resource: Resource) -> None:
@@ -296,11 +295,6 @@ class Walk:
     def _is_member(self, resource: Resource) -> bool:
         parent = self._live.resources.get(resource.path[:-1])
         return parent is not None and self.verdicts.type_of(parent) in (kinds.GROUP, *kinds.SCALING_GROUPS)
-
-    def _chain_types(self, chain: Node) -> Any:
-        with suppress(LookupError):
-            return self._imagined.setting(chain, "resources")
-        return None
 
 
 def _label(kind: str, thing: Entry) -> str:

@@ -133,7 +133,12 @@ class Assessment:
 
 
 def assess(
-    call: Call, prepared: Prepared, stack: Stack | None, in_force: policy.Policy, to_replace: Collection[str]
+    call: Call,
+    prepared: Prepared,
+    stack: Stack | None,
+    in_force: policy.Policy,
+    to_replace: Collection[str],
+    is_guard: bool = False,
 ) -> Assessment:
     secrets = Secrets(prepared.plan, *filter(None, [prepared.deployed]))
     rules = policy.load(prepared.plan).with_(in_force)
@@ -141,7 +146,15 @@ def assess(
         Stacks(call.cloud), stack or Stack(prepared.plan.name, "", "", "", (), ""), exists=bool(stack)
     )
     sent = _as_sent(call, live, prepared) if stack else Request({}, {}, {})
-    forecast = outcome.forecast(live, sent, prepared.request, RealResources(call.cloud), secrets, to_replace)
+    forecast = outcome.forecast(
+        live,
+        sent,
+        prepared.request,
+        RealResources(call.cloud),
+        secrets,
+        to_replace,
+        goes_to_heat_next=is_guard and STEPS_FILE not in prepared.plan,
+    )
     return Assessment(prepared, live if stack else None, forecast, rules)
 
 

@@ -128,4 +128,4 @@ def judge(heat, kind, old, new):
     before, after = (
         Request({"resources": {"it": {"type": kind, "properties": each}}}, {}, {}) for each in (old, new)
     )
-    return Verdicts(Definitions(before, live), after, lambda _: None, real, ()).of(("it",))
+    return Verdicts(Definitions(before, live), after, real, ()).of(("it",))
