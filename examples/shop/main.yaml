@@ -23,6 +23,10 @@ parameters:
     default: 2
     constraints:
       - range: {min: 0}
+  web_removals:
+    type: json
+    description: The web servers that were removed by name. `overcloud-pack scale` sets it.
+    default: []
   data_size:
     type: number
     description: The size of each web server's data volume, in GB. It can only grow.
@@ -114,6 +118,7 @@ resources:
     depends_on: router_interface
     properties:
       count: {get_param: web_count}
+      removal_policies: {get_param: web_removals}
       resource_def:
         type: web.yaml
         properties:

@@ -23,7 +23,14 @@ _JOBS = {
         "preview.drift",
     ),
     "Edit": (
-        *("parameters.set_values", "parameters.unset", "entries.role", "entries.network", "environment"),
+        *(
+            "parameters.set_values",
+            "parameters.unset",
+            "parameters.scale",
+            "entries.role",
+            "entries.network",
+            "environment",
+        ),
         *("secret", "compose", "history.rollback"),
     ),
     "Deploy": (

@@ -104,6 +104,10 @@ class Plan(Handle):
     def set(self, values: Mapping[str, Any], validate: bool = True) -> Change:
         return self._change(f"{_PARAMETERS}.update", parameters=dict(values), validate=validate)
 
+    def scale(self, role: str, count: int | None = None, remove: Sequence[str] = ()) -> Change:
+        """Without `count`, the group shrinks by the members that are removed."""
+        return self._change(f"{_PARAMETERS}.scale", role=role, count=count, remove=list(remove) or None)
+
     def unset(self, names: Sequence[str]) -> Change:
         return self._change(f"{_PARAMETERS}.reset", names=_some(names))
 

@@ -56,12 +56,17 @@ class Cloud:
     def endpoint(self, service_type: str, interface: str | None = None) -> str:
         return self.endpoints(service_type, interface)[0]
 
-    def endpoints(self, service_type: str, interface: str | None = None) -> list[str]:
-        """One for each region, in the catalog's order, unless the operator has named a region."""
+    def endpoint_beside_heat(self, service_type: str) -> str:
+        return self.endpoints(service_type, region=self.heat_region)[0]
+
+    def endpoints(
+        self, service_type: str, interface: str | None = None, region: str | None = None
+    ) -> list[str]:
+        """One for each region, in the catalog's order, unless a region is named here or by the operator."""
         urls = self._granted.service_catalog.get_urls(
             service_type=service_type,
             interface=interface or settings.interface,
-            region_name=settings.region_name,
+            region_name=region or settings.region_name,
         )
         if not urls:
             where = f" in region {settings.region_name}" if settings.region_name else ""

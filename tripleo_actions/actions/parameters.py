@@ -12,6 +12,7 @@ from tripleo_actions.heat import tree as trees
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
 from tripleo_actions.operations import asking_heat, reading
 from tripleo_actions.operations.editing import parameters as values
+from tripleo_actions.operations.editing import scaling
 from tripleo_actions.plan import environment, roles
 from tripleo_actions.plan.secrets import Secrets
 
@@ -72,6 +73,21 @@ def update_parameters(
     if outcome.tree and not brief:
         base = {"heat_resource_tree": trees.flattened(trees.masked(outcome.tree, Secrets(outcome.plan)))}
     return outcome.result("Parameters updated.", base, environment_parameters=shown.get("parameter_defaults"))
+
+
+@action
+def scale(
+    call: Call,
+    edit: Edit,
+    role: Annotated[str, Field(description="A role, or any ResourceGroup of the root template.")],
+    count: Annotated[
+        int | None,
+        Field(ge=0, description="How many members it is to have. By default, those that are not removed."),
+    ] = None,
+    remove: Annotated[Names | None, Field(description="The members that go, such as web-1.")] = None,
+) -> dict[str, Any]:
+    """Set a group's size, and choose the members that it loses. The next deployment does it."""
+    return scaling.scale(call, edit, role, count, remove or ()).result("Deploy the plan to apply this.")
 
 
 @action

@@ -131,5 +131,5 @@ class RealResources:
         version = _VERSIONS.get(service, "")
         for catalog_type in _CATALOG_TYPES.get(service, (service,)):
             with suppress(Misconfigured):
-                return self._cloud.endpoint(catalog_type).removesuffix(version) + version
+                return self._cloud.endpoint_beside_heat(catalog_type).removesuffix(version) + version
         return None

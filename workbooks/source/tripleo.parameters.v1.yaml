@@ -19,6 +19,11 @@ workflows:
     without: [key]
     outputs: [revision, revision_id, changed, diff, warnings, environment_parameters]
 
+  scale:
+    action: tripleo.parameters.scale
+    required: [container]
+    outputs: [revision, revision_id, changed, diff, warnings]
+
   reset:
     action: tripleo.parameters.reset
     description: Remove the plan's own values, all or by name. Passwords stay.

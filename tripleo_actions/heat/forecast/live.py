@@ -47,6 +47,10 @@ class LiveStack:
         self.stacks, self.stack, self.exists = stacks, stack, exists
         self._answers: dict[tuple[Any, ...], Any] = {}
 
+    @classmethod
+    def absent(cls, stacks: Stacks, name: str) -> "LiveStack":
+        return cls(stacks, Stack(name, "", "", "", (), ""), exists=False)
+
     @cached_property
     def request(self) -> Request:
         """Hidden values are masked in it."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from overcloud_pack.errors import InvalidInput, Problem, suggestion
 from tripleo_actions.errors import DeploymentRefused
-from tripleo_actions.heat.forecast import quotas, refusals
+from tripleo_actions.heat.forecast import named_things, quotas, refusals
 from tripleo_actions.heat.forecast.changes import Forecast
 from tripleo_actions.heat.forecast.explanations import Explanations
 from tripleo_actions.heat.forecast.live import LiveStack, Path
@@ -52,10 +52,12 @@ def _examine(walk: Walk, real: RealResources, secrets: Secrets) -> Forecast:
     )
     # First, since the other checks grow with a group that is far too large.
     _refuse("The project's quota is too small", list(quotas.check(walk, real)), secrets)
-    named = refusals.list_named_things(walk)
+    named = named_things.collect(
+        filter(None, map(walk.verdicts.new.at, walk.afterwards)), {each.path for each in walk.found.changes}
+    )
     problems = [
         *refusals.check_immutable_parameters(walk, secrets),
-        *refusals.check_named_things(walk, named, secrets),
+        *named_things.check(walk.old.live.stacks, named, secrets),
         *refusals.check_changes(walk, real),
     ]
     _refuse("The deployment would fail half-way", problems, secrets)
@@ -66,7 +68,7 @@ def _examine(walk: Walk, real: RealResources, secrets: Secrets) -> Forecast:
             for change in walk.found.changes
         ],
         shown_properties=Explanations(walk, secrets).describe_all(),
-        key_pairs=[name for constraint, name in named if constraint == refusals.KEY_PAIR],
+        key_pairs=[name for constraint, name in named if constraint == named_things.KEY_PAIR],
     )
 
 

@@ -11,47 +11,12 @@ from tripleo_actions.heat.forecast.addresses import find_detached, list_given_po
 from tripleo_actions.heat.forecast.changes import Change
 from tripleo_actions.heat.forecast.definitions import Node, Scope
 from tripleo_actions.heat.forecast.live import Path
-from tripleo_actions.heat.forecast.properties import Comparison, Schema, custom_constraint, names_of, value_of
-from tripleo_actions.heat.forecast.symbols import Pending, Unknown, digest, is_late, resolve
+from tripleo_actions.heat.forecast.properties import Comparison, value_of
+from tripleo_actions.heat.forecast.symbols import Pending, digest, resolve
 from tripleo_actions.heat.forecast.walk import Walk
 from tripleo_actions.heat.real_resources import VOLUMES, RealResources
 from tripleo_actions.heat.request import Request
 from tripleo_actions.plan.secrets import Secrets
-
-KEY_PAIR = "nova.keypair"
-
-Named = dict[tuple[str, str], str]
-"""Things of the cloud that templates name, each as its constraint and its name or id, and where."""
-
-
-def list_named_things(walk: Walk) -> Named:
-    """Heat looks each up on every update, changed or not. Those that the stack itself makes are left out."""
-    world, found, made = walk.verdicts.new, Named(), set[Any]()
-    changed = {change.path for change in walk.found.changes}
-    for node in filter(None, map(world.at, walk.afterwards)):
-        if node.is_file or node.type.startswith("OS::Heat::") or "external_id" in node.written:
-            continue
-        schema = world.live.stacks.schema(node.type)
-        if node.path in changed and node.type != kinds.SERVER:
-            made.add(str(value_of(node, "name")))
-        for name in names_of(node):
-            for place, thing in _named_in(
-                node.get(name), schema.get(name) or {}, f"{'/'.join(node.path)}.{name}"
-            ):
-                found.setdefault(thing, place)
-    return {thing: place for thing, place in found.items() if thing[1] not in made}
-
-
-def check_named_things(walk: Walk, named: Named, secrets: Secrets) -> Iterator[Problem]:
-    """Heat checks those of a nested stack only when that stack's turn has come."""
-    # Heat's reason quotes the parameter's name, so each is named after its place.
-    things = {place: thing for thing, place in named.items()}
-    declared = {
-        key: [{"type": "string", "constraints": [{"custom_constraint": constraint}]}]
-        for key, (constraint, _) in things.items()
-    }
-    values = {key: value for key, (_, value) in things.items()}
-    return map(Problem, walk.old.live.stacks.find_bad_values(declared, values, secrets).values())
 
 
 def check_immutable_parameters(walk: Walk, secrets: Secrets) -> Iterator[Problem]:
@@ -77,20 +42,6 @@ def check_changes(walk: Walk, real: RealResources) -> Iterator[Problem]:
             reasons = (*_immutable(node, change), *_shrinks(walk, node, change), *_in_use(node, change, real))
             yield from (Problem(reason, field=change.name) for reason in reasons)
     yield from _cut_off(walk, real)
-
-
-def _named_in(traced: Any, schema: Schema, place: str) -> Iterator[tuple[str, tuple[str, str]]]:
-    inner, constraint = schema.get("schema") or {}, custom_constraint(schema)
-    # Those without a dot only check a value's form.
-    asks_service = constraint is not None and "." in constraint
-    if isinstance(traced, Unknown) and not is_late(traced) and (inner or asks_service):
-        with suppress(Pending):
-            traced = resolve(traced)
-    if isinstance(traced, dict | list):
-        for key, part in traced.items() if isinstance(traced, dict) else enumerate(traced):
-            yield from _named_in(part, inner.get(key) or inner.get("*") or {}, f"{place}.{key}")
-    elif constraint and asks_service and isinstance(traced, str) and traced:
-        yield place, (constraint, traced)
 
 
 def _changed_immutables(before: Scope | None, after: Scope) -> Iterator[tuple[str, Any]]:

@@ -142,9 +142,8 @@ def assess(
 ) -> Assessment:
     secrets = Secrets(prepared.plan, *filter(None, [prepared.deployed]))
     rules = policy.load(prepared.plan).with_(in_force)
-    live = LiveStack(
-        Stacks(call.cloud), stack or Stack(prepared.plan.name, "", "", "", (), ""), exists=bool(stack)
-    )
+    stacks = Stacks(call.cloud)
+    live = LiveStack(stacks, stack) if stack else LiveStack.absent(stacks, prepared.plan.name)
     sent = _as_sent(call, live, prepared) if stack else Request({}, {}, {})
     forecast = outcome.forecast(
         live,

@@ -10,10 +10,12 @@ from overcloud_pack.framework.action import Call
 from overcloud_pack.isolation import queries
 from tripleo_actions import compose
 from tripleo_actions.heat import tree as trees
+from tripleo_actions.heat.forecast import named_things
+from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import Change, Outcome, edit_plan
-from tripleo_actions.plan import counts, declared_secrets, environment, layers, passwords
+from tripleo_actions.plan import counts, declared_secrets, environment, layers, passwords, rules
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.last_push import note_edits
 from tripleo_actions.plan.secrets import Secrets
@@ -82,12 +84,19 @@ def answer(description: dict[str, Any], query: str) -> Any:
 def update(
     call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate: bool, whole_tree: bool = True
 ) -> Outcome:
+    def check(plan: Plan) -> None:
+        _check_counts(plan, values)
+        # Tracing a TripleO tree would take longer than the edit. Its preview does it.
+        if validate and not rules.is_tripleo_tree(plan):
+            built = asking_heat.request_of(call, plan)
+            named_things.check_edit(Stacks(call.cloud), plan.name, built, values, Secrets(plan))
+
     change = Change(
         f"Set {some(list(values))}",
         lambda plan: _with_any_values(plan, values, key),
         ask_heat=validate,
         whole_tree=whole_tree,
-        last_check=lambda plan: _check_counts(plan, values),
+        last_check=check,
     )
     outcome = edit_plan(call, edit, change)
     warnings = [*outcome.warnings]

@@ -1,0 +1,88 @@
+"""Sizing a group of the root template, through the parameters that it reads."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import count, islice
+from typing import Any
+
+from overcloud_pack.errors import InvalidInput, NotFound, named, suggestion
+from overcloud_pack.framework.action import Call
+from tripleo_actions.heat.forecast import kinds
+from tripleo_actions.heat.forecast.definitions import Definitions, Node
+from tripleo_actions.heat.forecast.live import LiveStack
+from tripleo_actions.heat.forecast.properties import value_of
+from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations import asking_heat
+from tripleo_actions.operations.changes import Outcome, checked, plans_of
+from tripleo_actions.operations.editing import parameters
+
+
+def scale(call: Call, edit: Edit, role: str, size: int | None, members: Sequence[str]) -> Outcome:
+    """Without a size, the group shrinks by the members that it loses."""
+    if size is None and not members:
+        raise InvalidInput("Give a count, members to remove, or both.")
+    checkout, stacks = plans_of(call).read(edit.container), Stacks(call.cloud)
+    stack = stacks.find(edit.container)
+    live = LiveStack(stacks, stack) if stack else LiveStack.absent(stacks, edit.container)
+    group = _find_group(
+        Definitions(asking_heat.request_of(call, checked(checkout.plan)[0]), live, is_live=False), role
+    )
+    written, values = group.written.get("properties") or {}, dict[str, Any]()
+    present = int(1 if (given := value_of(group, "count")) is None else given)
+    policies = value_of(group, "removal_policies") or []
+    removed = [str(entry) for policy in policies for entry in policy.get("resource_list") or []]
+    names = [member.path[-1] for member in live.children(group.path)]
+    names = names or list(islice((name for name in map(str, count()) if name not in removed), present))
+    going = list(
+        dict.fromkeys(_find_member(member, edit.container, group.path[0], names) for member in members)
+    )
+    if going := [name for name in going if name not in removed]:
+        values |= _name_for_removal(group, written.get("removal_policies"), [*removed, *going])
+    size = max(present - len(going), 0) if size is None else size
+    if size != present:
+        values[_require_parameter(group, "count", written.get("count"))] = size
+    # The values follow from this revision, so they must not land on another.
+    edit = replace(
+        edit,
+        expected_revision=edit.expected_revision or checkout.revision_id(),
+        reason=edit.reason
+        or f"Scale {group.path[0]} to {size}{f', without {named(going)}' if going else ''}",
+    )
+    return parameters.update(call, edit, values, "parameter_defaults", validate=True, whole_tree=False)
+
+
+def _find_group(world: Definitions, role: str) -> Node:
+    nodes = filter(None, map(world.root.resource, world.root.section("resources")))
+    groups = {node.path[0]: node for node in nodes if node.type == kinds.GROUP}
+    if role not in groups:
+        raise NotFound(
+            f"The plan has no group {role}{suggestion(role, groups)}. It has: {named(groups) or 'none'}."
+        )
+    return groups[role]
+
+
+def _find_member(member: str, plan: str, role: str, names: list[str]) -> str:
+    """By its number, its path, or the name that steps or agents give it."""
+    for name in names:
+        if member.strip() in (name, f"{role}/{name}", f"{role}-{name}", f"{plan}.{role}-{name}"):
+            return name
+    raise NotFound(
+        f"{role} has no member {member}. It has: {named(f'{role}-{name}' for name in names) or 'none'}."
+    )
+
+
+def _name_for_removal(group: Node, written: Any, names: list[str]) -> Mapping[str, Any]:
+    """The parameter holds either the policies, or the list inside the only one."""
+    if isinstance(written, list) and len(written) == 1 and isinstance(written[0], dict):
+        return {_require_parameter(group, "removal_policies", written[0].get("resource_list")): names}
+    return {_require_parameter(group, "removal_policies", written): [{"resource_list": names}]}
+
+
+def _require_parameter(group: Node, setting: str, written: Any) -> str:
+    if isinstance(written, dict) and isinstance(name := written.get("get_param"), str):
+        return name
+    raise InvalidInput(
+        f"Group {group.path[0]} does not take its {setting} from a parameter. Declare one in the root "
+        f"template, and write `{setting}: {{get_param: NAME}}` in the group's properties."
+    )
