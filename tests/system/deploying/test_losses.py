@@ -6,6 +6,7 @@ from tests.support.deploying import Site
 from tests.support.files import TRIPLEO_RULES, single_template
 from tests.support.project import Project
 from tests.system.agents import wait_until
+from tests.system.plans import DEPLOYMENT, PlanUnderTest
 
 SECRET = "OS::Heat::RandomString"
 WORDS = {name: {"type": "string", "default": "a"} for name in ("first", "second")}
@@ -104,6 +105,81 @@ def test_a_scaling_group_that_shrinks_needs_the_flag(site):
     assert lost(site) == {}
     site.set(size=1)
     assert (list(lost(site).values()), site.deploy().code) == (["may be deleted"] * 2, "DeploymentRefused")
+
+
+def test_a_rolling_update_that_outgrows_its_scaling_group_may_delete_a_member(site):
+    group = {
+        "min_size": 2,
+        "max_size": 2,
+        "rolling_updates": {"min_in_service": {"get_param": "serving"}, "max_batch_size": 1},
+        "resource": {"type": "OS::Heat::TestResource", "properties": {"value": {"get_param": "first"}}},
+    }
+    resources = {"pool": {"type": "OS::Heat::AutoScalingGroup", "properties": group}}
+    deployed(
+        site, single_template(resources, parameters={**WORDS, "serving": {"type": "number", "default": 1}})
+    )
+    site.set(first="b")
+    assert lost(site) == {}
+    site.set(serving=2)
+    assert (list(lost(site).values()), site.deploy().code) == (["may be deleted"] * 2, "DeploymentRefused")
+
+
+def test_a_failed_update_raises_no_false_alarm_and_forgets_no_loss(site):
+    salt = {"list_join": ["-", [{"get_param": "first"}, {"get_attr": ["pet", "output"]}]]}
+    resources = {
+        "pet": {"type": "OS::Heat::TestResource", "properties": {"value": "steady"}},
+        "key": {"type": SECRET, "properties": {"salt": salt}},
+        "other": {"type": SECRET, "properties": {"salt": {"get_resource": "pet"}}},
+        "kept": {"type": SECRET, "deletion_policy": "Retain"},
+    }
+    deployed(site, single_template(resources, parameters=WORDS))
+    del resources["kept"]
+    gate = {"type": "OS::Heat::TestResource", "properties": {"fail": True}}
+    failing = {**resources, "gate": gate, "key": {**resources["key"], "depends_on": "gate"}}
+    site.push(single_template(failing, parameters=WORDS))
+    site.set(first="b")
+    assert site.deploy(allow_destroy=True).code == "DeploymentFailed"
+    site.push(single_template(resources, parameters=WORDS))
+    preview = site.preview()
+    assert lost(site) == {"key": "would be replaced"}
+    [salt] = preview["resource_changes"]["replaced"][0]["properties"]
+    assert (salt["old"], salt["new"], salt["parameters"]) == ("a-******", "b-******", ["first"])
+    assert {each["path"]: each["effect"] for each in preview["resource_changes"]["deleted"]}["kept"] == "kept"
+    site.set(first="a")
+    assert lost(site) == {}
+    assert site.deploy().error is None
+
+
+def test_an_immutable_parameter_is_refused_at_any_depth(site):
+    fixed = {"name": {"type": "string", "immutable": True}}
+    inner = single_template({"key": {"type": SECRET}}, parameters=fixed)["overcloud.yaml"]
+    resources = {"inner": {"type": "inner.yaml", "properties": {"name": {"get_param": "second"}}}}
+    parameters = {**WORDS, "first": {**WORDS["first"], "immutable": True}}
+    deployed(site, single_template(resources, parameters=parameters) | {"inner.yaml": inner})
+    site.set(first="b", second="b")
+    problems = site.fail("preview")["problems"]
+    assert [(each["field"], "immutable" in each["message"]) for each in problems] == [
+        (None, True),
+        ("inner", True),
+    ]
+    assert site.deploy(allow_destroy=True).code == "DeploymentRefused"
+
+
+def test_previews_of_several_plans_run_side_by_side(cloud):
+    inner = single_template({"key": {"type": SECRET}}, parameters={"of": {"type": "string"}})[
+        "overcloud.yaml"
+    ]
+    resources = {
+        "pet": {"type": "OS::Heat::TestResource"},
+        "key": {"type": SECRET, "properties": {"salt": {"get_resource": "pet"}}},
+        "inner": {"type": "inner.yaml", "properties": {"of": {"get_resource": "pet"}}},
+    }
+    plans = [
+        PlanUnderTest(cloud).create(single_template(resources) | {"inner.yaml": inner}) for _ in range(4)
+    ]
+    started = [plan.start(f"{DEPLOYMENT}.preview_plan") for plan in plans * 2]
+    added = [len(cloud.wait(execution).output["resource_changes"]["added"]) for execution in started]
+    assert added == [4] * 8
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.deploying import Execution, deploy_plan, undeploy_plan
 from tests.support.project import Project
-from tests.system.random_stacks import GROUP, SECRET, RandomSite
+from tests.system.random_stacks import SECRET, RandomSite
 
 CHANGES = int(os.environ.get("OVERCLOUD_PACK_CHANGES", "25"))
 # Each takes minutes, so each may have a worker of its own.
@@ -16,20 +16,18 @@ STATEFUL = (SECRET, "OS::Heat::TestResource")
 
 
 def precious(heat, name):
-    """The path of each group member and each resource that holds state, by its physical id."""
+    """The path of each resource that holds state, by its physical id."""
     stack = next(heat.stacks.list(filters={"name": name})).identifier
-    listed, found, waiting = heat.resources.list(stack, nested_depth=9), {}, [("", stack, False)]
-    for prefix, inside, is_group in waiting:
+    listed, found, waiting = heat.resources.list(stack, nested_depth=9), {}, [("", stack)]
+    for prefix, inside in waiting:
         for each in listed:
             links = {link["rel"]: link["href"].partition("/stacks/")[2] for link in each.links}
             if links["stack"] != inside:
                 continue
-            if each.physical_resource_id and (is_group or each.resource_type in STATEFUL):
+            if each.physical_resource_id and each.resource_type in STATEFUL:
                 found[each.physical_resource_id] = prefix + each.resource_name
             if "nested" in links:
-                waiting.append(
-                    (f"{prefix}{each.resource_name}/", links["nested"], each.resource_type == GROUP)
-                )
+                waiting.append((f"{prefix}{each.resource_name}/", links["nested"]))
     return found
 
 

@@ -25,10 +25,11 @@ _LONGEST_TEXT = 10_000
 class Explanations:
     def __init__(self, walk: Walk, secrets: Secrets) -> None:
         self._walk, self._secrets, self._new = walk, secrets, walk.verdicts.new
-        self._masked_old, self._masked_new = (
-            replace(world, hides=secrets.is_secret) for world in (walk.old, self._new)
-        )
-        old, new = walk.old.request.values, self._new.request.values
+        self._masked_new = replace(self._new, hides=secrets.is_secret)
+        self._olds = [
+            (world, replace(world, hides=secrets.is_secret)) for world in walk.applied or [walk.old]
+        ]
+        old, new = self._olds[-1][0].request.values, self._new.request.values
         added = () if self._new.request.is_plain else PER_DEPLOYMENT
         changed = [name for name in differing(old, new) if name not in added and old.get(name) != MASK]
         # A property follows a parameter if it would differ with that parameter's old value.
@@ -75,11 +76,13 @@ class Explanations:
 
     def _old_value(self, path: Path, change: PropertyChange) -> Any:
         """A text that Heat stored may hold a secret that no template tells of any more."""
+        for world, masked in self._olds:
+            with suppress(LookupError):
+                old = world.at(path)
+                if old and (change.old is NOT_KNOWN or resolve(written(old, change.name)) == change.old):
+                    shown = _shown(masked.at(path), change.name)
+                    return MASK if shown is NOT_KNOWN else shown
         old = self._walk.old.at(path)
-        with suppress(LookupError):
-            if old and (change.old is NOT_KNOWN or resolve(written(old, change.name)) == change.old):
-                shown = _shown(self._masked_old.at(path), change.name)
-                return MASK if shown is NOT_KNOWN else shown
         schema = self._new.live.stacks.schema(old.type).get(change.name) or {} if old else {}
         is_harmless = (
             change.old is OMITTED or schema.get("constraints") or isinstance(change.old, int | float)

@@ -1,6 +1,6 @@
 """The forecast of one update: its changes, or the reasons for which it would fail."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from overcloud_pack.errors import InvalidInput, Problem, suggestion
@@ -24,14 +24,16 @@ def forecast(
     secrets: Secrets,
     to_replace: Collection[str] = (),
     *,
+    earlier: Sequence[Request] = (),
     goes_to_heat_next: bool = False,
 ) -> Forecast:
-    """`sent` is the live stack's request, with as many of its hidden values as are known.
+    """`sent` is the live stack's request, with as many of its hidden values as are known. After a failed
+    update, `earlier` has every request that a resource may still be as, if they are all known.
 
     If the request goes to Heat next, and nothing is touched before, Heat's own validation is not done twice.
     """
     created = CreatePreview(live, request, secrets)
-    walk = Walk(live, sent, request, created, real, _find_paths(live, to_replace))
+    walk = Walk(live, sent, earlier, request, created, real, _find_paths(live, to_replace))
     try:
         found = _examine(walk, real, secrets)
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):

@@ -11,7 +11,7 @@ from tripleo_actions.heat.forecast.definitions import Definitions
 from tripleo_actions.heat.forecast.live import Resource
 from tripleo_actions.heat.forecast.properties import NOT_KNOWN, Comparison, normalise
 from tripleo_actions.heat.forecast.symbols import OMITTED
-from tripleo_actions.heat.real_resources import VOLUMES, Entry, RealResources
+from tripleo_actions.heat.real_resources import SERVERS, VOLUMES, Entry, RealResources
 
 Finding = tuple[str, str]
 """The kind of a difference, and the difference in words."""
@@ -88,11 +88,13 @@ class _RealResource:
         elif self._kind == _SECURITY_GROUP:
             yield from self._of_rules(thing.get("security_group_rules") or [])
         elif self._kind == _ATTACHMENT:
-            volume = self._real.find(VOLUMES, self._resource.physical_id)
-            if volume and self._given("instance_uuid") not in [
-                None,
-                *(each["server_id"] for each in volume["attachments"]),
-            ]:
+            volume, server = (
+                self._real.find(VOLUMES, self._resource.physical_id),
+                self._given("instance_uuid"),
+            )
+            holders = [each["server_id"] for each in volume["attachments"]] if volume else [server]
+            # A server or a volume that is gone is reported itself.
+            if server and server not in holders and self._real.find(SERVERS, server):
                 yield "the volume is not attached to its server"
 
     def _of_server(self, server: Entry) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Walks the live stack beside the new templates, and lists every change and every loss."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -29,6 +29,7 @@ class Walk:
         self,
         live: LiveStack,
         sent: Request,
+        earlier: Sequence[Request],
         request: Request,
         created: CreatePreview,
         real: RealResources,
@@ -36,9 +37,11 @@ class Walk:
     ) -> None:
         self._live, self._created, self._real, self._to_replace = live, created, real, to_replace
         self.old = Definitions(sent, live)
-        earlier = sent.environment.get("parameter_defaults") or {}
+        self.applied = [self.old] if live.stack.settled else [Definitions(each, live) for each in earlier]
+        """The definitions that a live resource may have."""
+        defaults = sent.environment.get("parameter_defaults") or {}
         added = () if request.is_plain else PER_DEPLOYMENT
-        steady = request.with_defaults({name: earlier[name] for name in added if name in earlier})
+        steady = request.with_defaults({name: defaults[name] for name in added if name in defaults})
         self.verdicts = Verdicts(self.old, request, real, to_replace)
         self._wiring = Verdicts(self.old, steady, real, to_replace, quick=True)
         self._new = self.verdicts.new
@@ -135,6 +138,12 @@ class Walk:
             change = self._change("updated", resource, verdict)
             self.found.changes.append(replace(change, is_loss=verdict.effect == "erased"))
             self.found.changes += self._detached_ports(resource, verdict)
+        if (
+            verdict.effect != "replaced"
+            and str((self.verdicts.look_up(resource) or {}).get("status")).lower() == "error"
+        ):
+            told = "is in error, and Heat will not mend it. Mend it by hand, or deploy with `replace`"
+            self.found.warnings.append(Problem(told, field=resource.name))
         if not resource.nested:
             self.afterwards.append(path)
         if self._holds_something(resource) and verdict.renewal != "certainly":
@@ -144,7 +153,7 @@ class Walk:
         """List a resource that is deleted or replaced, and all that goes with it."""
         old, kind = self.old.at(resource.path), self.verdicts.type_of(resource)
         change = self._change(verdict.effect, resource, verdict)
-        policy = self._deletion_policy(old)
+        policy = self._deletion_policy(resource.path)
         # Heat takes a port's addresses for its replacement before it looks at the policy.
         retained = policy == "retain" and (kind, verdict.effect) != (kinds.PORT, "replaced")
         if retained or (old and "external_id" in old.written):
@@ -180,11 +189,12 @@ class Walk:
         works = bool(real) and str((real or {}).get("status")).lower() != "error"
         return self._holds_something(resource) and real is not None and (resource.was_created or works)
 
-    def _deletion_policy(self, old: Node | None) -> str:
-        """After a failed update, the stack's templates may have a policy that the resource never got."""
+    def _deletion_policy(self, path: Path) -> str:
+        """Empty unless it is the same in every definition that the resource may have."""
+        nodes = filter(None, (world.at(path) for world in self.applied))
         with suppress(Pending):
-            if old and self._live.stack.settled:
-                return str(resolve(old.rest["deletion_policy"])).lower()
+            found = {str(resolve(node.rest["deletion_policy"])).lower() for node in nodes}
+            return found.pop() if len(found) == 1 else ""
         return ""
 
     def _going_with_server(self, server: Resource, change: Change) -> Iterator[Change]:

@@ -1,6 +1,6 @@
 """What deploying some files would change and destroy, by Heat's answers and the plan's policy."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,14 +13,18 @@ from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.real_resources import RealResources
 from tripleo_actions.heat.request import Request
 from tripleo_actions.heat.stacks import Stack, Stacks
-from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.deploying import policies, records
+from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import Prepared, request_for
-from tripleo_actions.plan import layers, policy
+from tripleo_actions.plan import layers, policy, render
 from tripleo_actions.plan.diff import MOST_LISTED, diff
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.scrubbing import MASK
 from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployments
+
+_MOST_FAILURES = 10
 
 
 @dataclass(frozen=True)
@@ -134,27 +138,43 @@ class Assessment:
 
 def assess(
     call: Call,
+    checkout: Checkout | None,
     prepared: Prepared,
     stack: Stack | None,
-    in_force: policy.Policy,
-    to_replace: Collection[str],
-    is_guard: bool = False,
+    order: Order,
+    is_guard: bool,
 ) -> Assessment:
-    secrets = Secrets(prepared.plan, *filter(None, [prepared.deployed]))
-    rules = policy.load(prepared.plan).with_(in_force)
-    stacks = Stacks(call.cloud)
-    live = LiveStack(stacks, stack) if stack else LiveStack.absent(stacks, prepared.plan.name)
-    sent = _as_sent(call, live, prepared) if stack else Request({}, {}, {})
+    """A guard's preview is read by nobody, unless it refuses."""
+    name, stacks = prepared.plan.name, Stacks(call.cloud)
+    in_force = policies.in_force(call, name, stack, checkout) if checkout else policy.Policy()
+    live = LiveStack(stacks, stack) if stack else LiveStack.absent(stacks, name)
+    earlier = _list_since_settled(call, checkout, stack) if stack and not stack.settled else []
     forecast = outcome.forecast(
         live,
-        sent,
+        _as_sent(call, live, prepared) if stack else Request({}, {}, {}),
         prepared.request,
         RealResources(call.cloud),
-        secrets,
-        to_replace,
+        Secrets(prepared.plan, *filter(None, [prepared.deployed]), *earlier),
+        order.replace,
+        earlier=[request_for(call, plan, stack, "") for plan in earlier],
         goes_to_heat_next=is_guard and STEPS_FILE not in prepared.plan,
     )
-    return Assessment(prepared, live if stack else None, forecast, rules)
+    return Assessment(prepared, live if stack else None, forecast, policy.load(prepared.plan).with_(in_force))
+
+
+def _list_since_settled(call: Call, checkout: Checkout | None, stack: Stack) -> list[Plan]:
+    """The revisions that a resource of a failed stack may have, back to the last that Heat finished.
+
+    None at all, if anything is missing from that history.
+    """
+    deployments, found = Deployments(call.cloud.swift, stack.name), list[Plan]()
+    record = records.running_on(deployments, stack)
+    while record and len(found) < _MOST_FAILURES and (plan := records.plan_of(checkout, record)):
+        found.append(render.generate(plan))
+        if record.stack_before is None or str(record.stack_status).endswith("_COMPLETE"):
+            return found
+        record = deployments.get(record.follows)
+    return []
 
 
 def unmasked(masked: Request, known: Request) -> Request:

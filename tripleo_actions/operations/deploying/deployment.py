@@ -63,14 +63,13 @@ def review(call: Call, order: Order, deployment_id: str, opened: Checkout | None
     preview = Previews(call.cloud.swift, container).get(record.preview_id)
     warnings = [Problem(**each) for each in record.warnings]
     try:
-        # Only an approver reads this preview's steps.
         preview = preview or previews.make(
             call,
             opened or plans_of(call).read(container),
             replace(order, replace=tuple(record.replace)),
             record.revision,
             warnings,
-            with_steps=record.approval != "none" and record.configures,
+            is_guard=record.approval == "none",
         )
         if preview.needs_allow_destroy and not (order.allow_destroy or preview.id):
             # The refusal names it, so that a permission can cover exactly these losses.

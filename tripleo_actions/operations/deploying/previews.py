@@ -20,7 +20,7 @@ from tripleo_actions.operations.changes import (
     record_direct_edits,
     require_expected,
 )
-from tripleo_actions.operations.deploying import objections, policies, records
+from tripleo_actions.operations.deploying import objections, records
 from tripleo_actions.operations.deploying.assessment import Assessment, assess
 from tripleo_actions.operations.deploying.census import Census
 from tripleo_actions.operations.deploying.orders import Order
@@ -29,7 +29,6 @@ from tripleo_actions.operations.deploying.steps.forecast import forecast
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.plan import archive
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployments, now
 from tripleo_actions.store.previews import Preview, Previews, Source
@@ -101,11 +100,11 @@ def make(
     revision: int | None,
     warnings: list[Problem],
     files: Plan | None = None,
-    with_steps: bool = True,
+    is_guard: bool = False,
 ) -> Preview:
     """Ask Heat, without the plan's lock. The preview has no id until it is stored."""
     files = checkout.at(revision) if files is None else files
-    found = _assessed(call, checkout, files, order)
+    found = _assessed(call, checkout, files, order, is_guard)
     warnings = [*objections.find(call, checkout, files, found.live.stack if found.live else None), *warnings]
     return Preview(
         id="",
@@ -126,7 +125,7 @@ def make(
         to_mark=found.forecast.to_mark,
         key_pairs=found.key_pairs(call),
         members=found.forecast.members,
-        shown=found.shown(revision, warnings, _steps(call, found) if with_steps else []),
+        shown=found.shown(revision, warnings, [] if is_guard else _steps(call, found)),
         **found.restricted(),
     )
 
@@ -254,11 +253,12 @@ def _store_files(
     )
 
 
-def _assessed(call: Call, checkout: Checkout | None, files: Plan, order: Order) -> Assessment:
+def _assessed(
+    call: Call, checkout: Checkout | None, files: Plan, order: Order, is_guard: bool = False
+) -> Assessment:
     stack = Stacks(call.cloud).find(order.container)
-    in_force = policies.in_force(call, order.container, stack, checkout) if checkout else Policy()
     prepared = prepare_files(call, checkout, files, stack, order.identifier(now()))
-    return assess(call, prepared, stack, in_force, order.replace)
+    return assess(call, checkout, prepared, stack, order, is_guard)
 
 
 def _steps(call: Call, found: Assessment) -> list[dict[str, Any]]:
