@@ -39,6 +39,12 @@ _CONSTRAINED = {
 }
 
 
+def label_of(thing: Entry) -> str:
+    """The address or the name by which people know it."""
+    addresses = [address["ip_address"] for address in thing.get("fixed_ips") or ()]
+    return str(next(iter(addresses), None) or thing.get("floating_ip_address") or thing.get("name") or "")
+
+
 class RealResources:
     """Only reads. A collection is named as `SERVICE/PATH`, and each answer is asked for once."""
 

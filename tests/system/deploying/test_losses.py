@@ -42,9 +42,11 @@ def test_heat_itself_refuses_a_replacement_that_no_preview_can_know(cloud, site)
     deployed(site, followed())
     before = id_of(cloud, site, "key")
     site.push(followed(salt={"get_attr": ["pet", "output"]}))
+    assert lost(site) == {"key": "would be replaced"}
+    site.set(first="b")
     assert lost(site) == {"key": "may be replaced"}
     assert "allow_destroy" in site.deploy().error["message"]
-    assert (id_of(cloud, site, "key"), lost(site)) == (before, {"key": "may be replaced"})
+    assert (id_of(cloud, site, "key"), lost(site)) == (before, {"key": "would be replaced"})
     assert site.deploy(allow_destroy=True).error is None
     assert (id_of(cloud, site, "key") != before, lost(site)) == (True, {})
 
@@ -133,12 +135,12 @@ def test_a_failed_update_raises_no_false_alarm_and_forgets_no_loss(site):
         "kept": {"type": SECRET, "deletion_policy": "Retain"},
     }
     deployed(site, single_template(resources, parameters=WORDS))
-    del resources["kept"]
     gate = {"type": "OS::Heat::TestResource", "properties": {"fail": True}}
     failing = {**resources, "gate": gate, "key": {**resources["key"], "depends_on": "gate"}}
     site.push(single_template(failing, parameters=WORDS))
     site.set(first="b")
     assert site.deploy(allow_destroy=True).code == "DeploymentFailed"
+    del resources["kept"]
     site.push(single_template(resources, parameters=WORDS))
     preview = site.preview()
     assert lost(site) == {"key": "would be replaced"}

@@ -1,21 +1,20 @@
 """Walks the live stack beside the new templates, and lists every change and every loss."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from overcloud_pack.errors import Problem
-from tripleo_actions.heat.forecast import addresses, kinds, members
+from tripleo_actions.heat.forecast import kinds, members
 from tripleo_actions.heat.forecast.changes import Change, Forecast
 from tripleo_actions.heat.forecast.definitions import Definitions, Node
-from tripleo_actions.heat.forecast.kinds import Effect
 from tripleo_actions.heat.forecast.live import LiveStack, Path, Resource
-from tripleo_actions.heat.forecast.properties import Comparison, value_of
+from tripleo_actions.heat.forecast.properties import value_of
+from tripleo_actions.heat.forecast.servers import Server, name_by_own_paths
 from tripleo_actions.heat.forecast.symbols import Pending, digest, resolve
 from tripleo_actions.heat.forecast.validation import CreatePreview
 from tripleo_actions.heat.forecast.verdicts import GONE, Verdict, Verdicts
-from tripleo_actions.heat.real_resources import VOLUMES, Entry, RealResources
+from tripleo_actions.heat.real_resources import Entry, RealResources, label_of
 from tripleo_actions.heat.request import Request
 
 # These differ in every deployment, whether or not the plan has changed.
@@ -61,8 +60,15 @@ class Walk:
         for resource in left_over:
             if resource.was_created and self.verdicts.look_up(resource) is not None:
                 self._remove(resource, Verdict("deleted", cause="an earlier deployment began to replace it"))
-        self._merge_volumes_deleted_with_servers()
+        holders = filter(self._holds_something, self._live.resources.values())
+        self.found.changes = name_by_own_paths(
+            self.found.changes, {each.physical_id: each.path for each in holders}
+        )
         self._note_renames()
+        for resource in map(self._live.resources.__getitem__, self.found.staying):
+            if _is_in_error(self.verdicts.look_up(resource)):
+                told = "is in error, and Heat will not mend it. Mend it by hand, or deploy with `replace`"
+                self.found.warnings.append(Problem(told, field=resource.name))
 
     def _visit_stack(self, path: Path, parent: Node | None) -> None:
         """One stack that stays: the root, or that of `parent`."""
@@ -128,26 +134,24 @@ class Walk:
             self._remove(resource, verdict)
             self._add_inside(path, new)
         elif resource.nested and kind != kinds.REMOTE_STACK:
-            listed = len(self.found.changes)
-            if not kinds.is_wiring(kind):
-                self._visit_stack(path, new)
-            if len(self.found.changes) > listed:
-                self.found.changes.insert(listed, self._change("updated", resource, Verdict("updated")))
+            self._visit_nested(resource, new)
             return
         elif verdict.effect != "unchanged":
             change = self._change("updated", resource, verdict)
             self.found.changes.append(replace(change, is_loss=verdict.effect == "erased"))
-            self.found.changes += self._detached_ports(resource, verdict)
-        if (
-            verdict.effect != "replaced"
-            and str((self.verdicts.look_up(resource) or {}).get("status")).lower() == "error"
-        ):
-            told = "is in error, and Heat will not mend it. Mend it by hand, or deploy with `replace`"
-            self.found.warnings.append(Problem(told, field=resource.name))
+            if kind == kinds.SERVER:
+                self.found.changes += Server(resource, self.old, self._real).list_dropped_ports(verdict)
         if not resource.nested:
             self.afterwards.append(path)
         if self._holds_something(resource) and verdict.renewal != "certainly":
             (self.found.doubtful if verdict.renewal else self.found.staying).append(path)
+
+    def _visit_nested(self, resource: Resource, new: Node | None) -> None:
+        listed = len(self.found.changes)
+        if not kinds.is_wiring(self.verdicts.type_of(resource)):
+            self._visit_stack(resource.path, new)
+        if len(self.found.changes) > listed:
+            self.found.changes.insert(listed, self._change("updated", resource, Verdict("updated")))
 
     def _remove(self, resource: Resource, verdict: Verdict) -> None:
         """List a resource that is deleted or replaced, and all that goes with it."""
@@ -174,8 +178,8 @@ class Walk:
             inner = Verdict("replaced" if change.refusable else "deleted", verdict.certain)
             for child in self._live.children(resource.path):
                 self._remove(child, inner)
-        if kind == kinds.SERVER and self.verdicts.look_up(resource):
-            self.found.changes += self._going_with_server(resource, change)
+        if kind == kinds.SERVER:
+            self.found.changes += Server(resource, self.old, self._real).list_what_goes_with_it(change)
         self.found.changes.insert(listed, replace(change, is_loss=self._is_lost(resource)))
 
     def _is_lost(self, resource: Resource) -> bool:
@@ -186,7 +190,7 @@ class Walk:
                 return True
         real = self.verdicts.look_up(resource)
         # A creation that was cancelled or timed out may have left something that works.
-        works = bool(real) and str((real or {}).get("status")).lower() != "error"
+        works = bool(real) and not _is_in_error(real)
         return self._holds_something(resource) and real is not None and (resource.was_created or works)
 
     def _deletion_policy(self, path: Path) -> str:
@@ -196,65 +200,6 @@ class Walk:
             found = {str(resolve(node.rest["deletion_policy"])).lower() for node in nodes}
             return found.pop() if len(found) == 1 else ""
         return ""
-
-    def _going_with_server(self, server: Resource, change: Change) -> Iterator[Change]:
-        old = self.old.at(server.path)
-        networks = Comparison(server, old, old, self._real).old_value("networks") if old else None
-        effect: Effect = "replaced" if change.refusable else "deleted"
-        for port in self._implicit_ports(server, networks):
-            yield self._attached(
-                server, kinds.PORT, port, Verdict(effect, change.certain, f"with {server.name}")
-            )
-        for attached in (self.verdicts.look_up(server) or {}).get("os-extended-volumes:volumes_attached", ()):
-            if attached.get("delete_on_termination"):
-                volume = self._real.find(VOLUMES, attached["id"]) or attached
-                cause = f"with {server.name}, by delete_on_termination"
-                yield self._attached(server, kinds.VOLUME, volume, Verdict(effect, change.certain, cause))
-
-    def _detached_ports(self, server: Resource, verdict: Verdict) -> Iterator[Change]:
-        for change in verdict.properties if self.verdicts.type_of(server) == kinds.SERVER else ():
-            if change.name == "networks":
-                ports = self._implicit_ports(server, change.old)
-                for port, certain in addresses.dropped_by_server(ports, change.old, change.new, self._real):
-                    cause = f"the networks of {server.name} change"
-                    yield self._attached(server, kinds.PORT, port, Verdict("deleted", certain, cause))
-
-    def _implicit_ports(self, server: Resource, networks: Any) -> list[Entry]:
-        managed = {resource.physical_id for resource in self._live.resources.values()}
-        return addresses.implicit_ports(server.physical_id, networks, managed, self._real)
-
-    def _attached(self, server: Resource, kind: str, thing: Entry, verdict: Verdict) -> Change:
-        """A port or a volume that goes because of its server."""
-        label = _label(kind, thing)
-        path = (*server.path, f"{'port' if kind == kinds.PORT else 'volume'} {label or thing['id']}")
-        stack = server.stack.partition("/")[0]
-        return Change(
-            "deleted",
-            verdict.effect,
-            path,
-            kind,
-            stack,
-            thing["id"],
-            True,
-            verdict.certain,
-            verdict.cause,
-            label=label,
-        )
-
-    def _merge_volumes_deleted_with_servers(self) -> None:
-        """A volume that is a resource of the stack is listed once, under its own path."""
-        paths = {
-            each.physical_id: each.path
-            for each in self._live.resources.values()
-            if self._holds_something(each)
-        }
-        for change in [each for each in self.found.changes if each.path not in self._live.resources]:
-            if path := paths.get(change.physical_id):
-                own = [each for each in self.found.changes if each.path == path]
-                self.found.changes.remove(change)
-                if not any(each.is_loss and each.certain and each.effect != "erased" for each in own):
-                    self.found.changes[:] = [each for each in self.found.changes if each not in own]
-                    self.found.changes.append(replace(change, path=path))
 
     def _note_renames(self) -> None:
         added = [each.path for each in self.found.changes if each.kind == "added"]
@@ -293,7 +238,7 @@ class Walk:
             certain=verdict.certain,
             cause=verdict.cause,
             properties=verdict.properties,
-            label=_label(self.verdicts.type_of(resource), self.verdicts.look_up(resource) or {}),
+            label=label_of(self.verdicts.look_up(resource) or {}),
         )
 
     def _holds_something(self, resource: Resource) -> bool:
@@ -307,10 +252,8 @@ class Walk:
         return parent is not None and self.verdicts.type_of(parent) in (kinds.GROUP, *kinds.SCALING_GROUPS)
 
 
-def _label(kind: str, thing: Entry) -> str:
-    if kind == kinds.PORT and thing.get("fixed_ips"):
-        return str(thing["fixed_ips"][0]["ip_address"])
-    return str(thing.get("floating_ip_address") or thing.get("name") or "")
+def _is_in_error(thing: Entry | None) -> bool:
+    return str((thing or {}).get("status")).lower() == "error"
 
 
 def _looks_the_same(old: Node, new: Node) -> bool:
