@@ -112,6 +112,65 @@ workflows:
           brief: true
         publish:
           result: <% pack_result() %>
+  scale:
+    description: |
+      Set a group's size, and choose the members that it loses. The next deployment does it.
+
+      - role: A role, or any ResourceGroup of the root template.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - count: How many members it is to have. By default, those that are not removed.
+      - remove: The members that go, such as web-1.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
+    input:
+      - role
+      - container
+      - dry_run: false
+      - expected_revision: null
+      - reason: null
+      - count: null
+      - remove: null
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
+      changed: <% $.result.changed %>
+      diff: <% $.result.diff %>
+      warnings: <% $.result.warnings %>
+    tasks:
+      scale:
+        action: tripleo.parameters.scale
+        input:
+          role: <% $.role %>
+          container: <% $.container %>
+          dry_run: <% $.dry_run %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
+          count: <% $.count %>
+          remove: <% $.remove %>
+          credentials: <% $.credentials %>
+        publish:
+          result: <% pack_result() %>
   reset:
     description: |
       Remove the plan's own values, all or by name. Passwords stay.

@@ -93,13 +93,20 @@ class Confirm(_WithPreview):
             ),
             "timeout": forms.IntegerField(label="Minutes that Heat may take", min_value=1, initial=240),
         }
+        if self.preview["destroys"] and not self.preview["needs_allow_destroy"]:
+            doubtful = forms.BooleanField(
+                label="Let Heat replace these resources if it has to",
+                required=False,
+                help_text="Otherwise the deployment stops at such a resource, and keeps it.",
+            )
+            return Form({"allow_destroy": doubtful, **fields}, **bound)
         return Form({**self.confirmations(), **fields}, **bound)
 
     def job(self, values: Entry) -> Job:
         inputs = {
             "container": self.name,
             "preview_id": self.preview["preview_id"],
-            "allow_destroy": bool(self.preview["destroys"]),
+            "allow_destroy": self.preview["needs_allow_destroy"] or bool(values.get("allow_destroy")),
             "approval": values["approval"],
             "timeout": values["timeout"],
         }
