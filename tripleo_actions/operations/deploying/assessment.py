@@ -159,7 +159,12 @@ def assess(
         earlier=[request_for(call, plan, stack, "") for plan in earlier],
         goes_to_heat_next=is_guard and STEPS_FILE not in prepared.plan,
     )
-    return Assessment(prepared, live if stack else None, forecast, policy.load(prepared.plan).with_(in_force))
+    return Assessment(
+        prepared,
+        live if stack else None,
+        forecast,
+        policies.with_near_names(policy.load(prepared.plan).with_(in_force), live.resources),
+    )
 
 
 def _list_since_settled(call: Call, checkout: Checkout | None, stack: Stack) -> list[Plan]:

@@ -1,9 +1,11 @@
 """The policy that binds a plan and its stack: the deployed revision's together with the newest one's."""
 
+import glob
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import reduce
 
-from overcloud_pack.errors import PackError
+from overcloud_pack.errors import PackError, suggestion
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DamagedHistory, DeploymentRefused, PlanNotFound
 from tripleo_actions.heat.stacks import Stack
@@ -26,6 +28,21 @@ def in_force(call: Call, container: str, stack: Stack | None, checkout: Checkout
         checkout, stored = None, call.cloud.swift.get(container, PLAN_ENVIRONMENT)
         newest = [of_plan(Plan(container).changed({PLAN_ENVIRONMENT: stored.content}) if stored else None)]
     return reduce(Policy.with_, newest, _deployed(call, container, stack, checkout) if stack else Policy())
+
+
+def with_near_names(rules: Policy, paths: Collection[Sequence[str]]) -> Policy:
+    """An entry that names nothing protects what it seems to mean, so that a typo costs no resource."""
+    meant: list[str] = []
+    for entry in rules.protect:
+        if entry.lower() != policy.WHOLE_STACK and not any(policy.names(entry, path) for path in paths):
+            endings = {"/".join(path[-1 - entry.count("/") :]) for path in paths}
+            meant += [glob.escape(name) for name in sorted(endings) if _is_near(entry, name)]
+    return rules.with_(Policy(protect=meant))
+
+
+def _is_near(entry: str, name: str) -> bool:
+    """A member's number is part of many names, and is a slip of none."""
+    return len(name) > 2 and bool(suggestion(entry, [name]))
 
 
 def of_plan(plan: Plan | None) -> Policy:

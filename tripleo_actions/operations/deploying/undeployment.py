@@ -92,6 +92,7 @@ def require_allowed(call: Call, container: str, stack: Stack) -> Policy:
     problems = [Problem("the whole stack is protected")] if rules.protects_stack else []
     if rules.protect and not problems:
         paths = LiveStack(Stacks(call.cloud), stack).resources
+        rules = policies.with_near_names(rules, paths)
         named = (path for path in paths if rules.protects(path) and not rules.protects(path[:-1]))
         problems = [Problem("is protected", field="/".join(path)) for path in named]
     if problems:

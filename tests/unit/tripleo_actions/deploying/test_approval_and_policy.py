@@ -142,6 +142,13 @@ def test_protection_ends_once_a_revision_without_it_is_deployed(live, heat):
     assert (live.undeploy().error, heat.stack("lab")) == (None, None)
 
 
+@pytest.mark.parametrize(("entry", "values"), [("kye", {"length": 9}), ("Nodes/2", {"size": 2})])
+def test_a_misspelt_protection_protects_what_it_means(live, entry, values):
+    live.push(group_files(policy={"protect": [entry]}, parameter_defaults=values))
+    assert "protects" in live.deploy(allow_destroy=True).error["message"]
+    assert live.undeploy().code == "DeploymentRefused"
+
+
 def test_a_protection_that_names_nothing_gets_a_warning(live):
     live.push(group_files(policy={"protect": ["kye"]}))
     assert "did you mean 'key'" in live.deploy().result["warnings"][0]["message"]
