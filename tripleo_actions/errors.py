@@ -91,5 +91,9 @@ class DeploymentCancelled(PackError):
     """Someone cancelled the deployment. `get_deployment_status` says what became of the stack."""
 
 
+class DeploymentRolledBack(PackError):
+    """The deployment failed with the code in `details.failure`. The last good revision is deployed again."""
+
+
 class DeploymentRejected(PackError):
     """Someone rejected the deployment while it waited for approval. Nothing was changed."""

@@ -96,6 +96,44 @@ workflows:
         input:
           message: <% $.ran.message %>
           failures: <% $.ran.failures or {} %>
+  list_servers:
+    description: |
+      Each server's addresses, its agent's state and the steps that it has done, and an Ansible inventory.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
+    input:
+      - container
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      servers: <% $.result.servers %>
+      inventory: <% $.result.inventory %>
+      tempurl: <% $.result.tempurl %>
+    tasks:
+      list:
+        action: tripleo.configuration.list_servers
+        input:
+          container: <% $.container %>
+          credentials: <% $.credentials %>
+        publish:
+          result: <% pack_result() %>
   run_steps:
     description: |
       Wait for a deployment's agents, then run its steps in order.

@@ -248,6 +248,10 @@ workflows:
       - replace: Resources or members to replace, by their paths in a preview.
       - preview_unread: Nobody has read the preview, so refuse what a deployment without one would.
       - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
+      - skip_servers: Servers to pass over, such as dead ones. Their steps stay due.
+      - run_again: Steps to run even where they are done.
+      - assume_done: Steps with `once` that have run for their present value.
+      - rollback_on_failure: If it fails, roll the plan back to the last good revision, and deploy that.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -263,6 +267,10 @@ workflows:
       - replace: null
       - preview_unread: false
       - skip_leaving: null
+      - skip_servers: null
+      - run_again: null
+      - assume_done: null
+      - rollback_on_failure: false
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials(lasting => true) %>
@@ -300,10 +308,15 @@ workflows:
           replace: <% $.replace %>
           preview_unread: <% $.preview_unread %>
           configures: true
+          skip_servers: <% $.skip_servers %>
+          run_again: <% $.run_again %>
+          assume_done: <% $.assume_done %>
+          rollback_on_failure: <% $.rollback_on_failure %>
           credentials: <% $.credentials %>
         publish:
           deployment_id: <% pack_result().deployment_id %>
           revision: <% pack_result().revision %>
+          rollback: <% pack_result().rollback %>
         on-success:
           - preview: <% pack_result().approval %>
           - guard: <% not pack_result().approval %>
@@ -317,7 +330,7 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        on-success: deploy
+        on-success: provision_agents
       preview:
         action: tripleo.deployment.preview
         input:
@@ -344,10 +357,24 @@ workflows:
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         on-success:
-          - deploy: <% pack_result().approved %>
+          - provision_agents: <% pack_result().approved %>
           - await_approval: <% not pack_result().approved %>
+      provision_agents:
+        action: tripleo.configuration.before_stack
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          skip_leaving: <% $.skip_leaving %>
+          credentials: <% $.credentials %>
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
+        on-success: deploy
+        on-error:
+          - record_failure: <% $.rollback != null %>
       deploy:
-        workflow: deploy_plan
+        action: tripleo.deployment.deploy
         input:
           container: <% $.container %>
           revision: <% $.revision %>
@@ -355,16 +382,52 @@ workflows:
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
           leave_open: true
-          skip_leaving: <% $.skip_leaving %>
           deployment_id: <% $.deployment_id %>
-        publish:
-          stack: <% pack_result() %>
-        on-success: configure
-      configure:
-        workflow: tripleo.configuration.v1.run_steps
+          credentials: <% $.credentials %>
+        on-success: wait_for_stack
+        on-error:
+          - record_failure: <% $.rollback != null %>
+      wait_for_stack:
+        action: tripleo.deployment.poll
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
+          linger: true
+          credentials: <% $.credentials %>
+        publish:
+          stack: <% pack_result() %>
+        retry:
+          count: 1000000
+          delay: <% pack_backoff() %>
+          continue-on: <% pack_pending() %>
+        on-success:
+          - retire_agents: <% $.stack.get(retires) %>
+          - configure: <% not $.stack.get(retires) %>
+        on-error:
+          - record_failure: <% $.rollback != null %>
+      retire_agents:
+        action: tripleo.configuration.after_stack
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
+        on-success: configure
+        on-error:
+          - record_failure: <% $.rollback != null %>
+      configure:
+        action: tripleo.configuration.advance
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         on-success: record_success
         on-error: record_failure
       record_success:
@@ -382,7 +445,40 @@ workflows:
           deployment_id: <% $.deployment_id %>
           failure: <% pack_failure().message %>
           credentials: <% $.credentials %>
-        on-complete: fail(msg=<% pack_failure().message %>)
+        publish:
+          failure: <% pack_failure() %>
+        on-success:
+          - prepare_rollback: <% $.rollback != null %>
+          - fail(msg=<% pack_failure().message %>): <% $.rollback = null %>
+        on-error: fail(msg=<% pack_failure().message %>)
+      prepare_rollback:
+        action: tripleo.deployment.prepare_rollback
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+        publish:
+          back: <% pack_result() %>
+        on-success:
+          - roll_back: <% $.back.revision != null %>
+          - report_rollback: <% $.back.revision = null %>
+      roll_back:
+        workflow: deploy_and_configure
+        input:
+          container: <% $.container %>
+          revision: <% $.back.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.rollback.allow_destroy %>
+          skip_servers: <% $.skip_servers %>
+        on-success: report_rollback
+        on-error: report_rollback
+      report_rollback:
+        action: tripleo.deployment.report_rollback
+        input:
+          failure: <% $.failure %>
+          prepared: <% $.back.message %>
+          outcome: <% switch($.back.revision != null => task(roll_back).result) %>
   undeploy_plan:
     description: |
       Delete the plan's stack and its servers' agents, with an approval if the policy requires one.

@@ -103,24 +103,26 @@ workflows:
     description: |
       Make a new revision that equals an old one, but for its secrets. The stack changes when you deploy.
 
-      - revision: The revision to go back to.
       - container: The plan's name, which is also its container's and its stack's.
       - dry_run: Check the change and return its diff, but store nothing.
       - expected_revision: Refuse the change unless the plan is still at this revision. Give a
         revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
       - reason: Why, for the plan's history.
+      - revision: The revision to go back to.
       - with_passwords: Bring back the older secrets too. Otherwise the plan's present ones stay.
+      - last_good: Or the last one that was deployed with its steps.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
       - tripleo-common-managed
     input:
-      - revision
       - container
       - dry_run: false
       - expected_revision: null
       - reason: null
+      - revision: null
       - with_passwords: false
+      - last_good: false
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>
@@ -147,12 +149,13 @@ workflows:
       roll_back:
         action: tripleo.revisions.rollback
         input:
-          revision: <% $.revision %>
           container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
+          revision: <% $.revision %>
           with_passwords: <% $.with_passwords %>
+          last_good: <% $.last_good %>
           credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>

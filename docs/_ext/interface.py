@@ -87,6 +87,8 @@ class Workflow:
     def fed_by(self, name: str) -> Iterator[Input]:
         """The inputs of actions and sub-workflows that are given this input as it is."""
         for task in self.spec["tasks"].values():
+            if f"{self.workbook}.{task.get('workflow')}" == self.name:
+                continue
             for key, value in task.get("input", {}).items():
                 if value == f"<% $.{name} %>" and (target := self.target(task)) and key in target.inputs:
                     yield target.inputs[key]

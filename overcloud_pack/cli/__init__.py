@@ -20,6 +20,8 @@ _JOBS = {
         "history",
         "diff",
         "decisions.log",
+        "servers",
+        "servers.inventory",
         "preview.drift",
     ),
     "Edit": (

@@ -178,17 +178,11 @@ def _sandbox_client(user: str) -> "Client":
     return sandbox.client(user)
 
 
-def waited(
-    client: "Client", execution: "Execution", show_tasks: bool = False, until_paused: bool = False
-) -> "Execution":
+def waited(client: "Client", execution: "Execution", show_tasks: bool = False) -> "Execution":
     try:
         with working(f"{execution.workflow} (execution {execution.id})" if show_tasks else None) as show:
             listener = (lambda task, state: show(f"{task}: {state.lower()}")) if show_tasks else None
-            return client.wait(
-                execution,
-                on_task=listener,
-                until=(lambda now: now.state == "PAUSED") if until_paused else None,
-            )
+            return client.wait(execution, on_task=listener)
     except KeyboardInterrupt:
         say(f"The workflow goes on. To see it: openstack workflow execution show {execution.id}")
         raise

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from overcloud_pack.cli.answers import answer, confirm, for_people, reads_plan
-from overcloud_pack.cli.common import waited
 from overcloud_pack.cli.deploy import finish
-from overcloud_pack.cli.execute import report
+from overcloud_pack.cli.execute import follow_command
 from overcloud_pack.cli.options import yes_option
 from overcloud_pack.cli.text import Failure, in_own_words, say
 
@@ -43,7 +42,7 @@ def approve(plan: "Plan", deployment_id: str | None, no_wait: bool, yes: bool) -
         say(decision["message"])
         execution = plan.client.get(decision["execution_id"])
         if execution.workflow.endswith(".run_on_servers"):
-            report(plan, waited(plan.client, execution))
+            follow_command(plan, execution, after_approval=True)
         else:
             finish(plan, execution, after_approval=True)
 

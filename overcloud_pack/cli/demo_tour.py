@@ -83,13 +83,17 @@ class Tour:
         self._deploy("Deploy again: only the new server is configured", (LATER_NODE,))
 
     def _release(self) -> None:
-        _heading("Roll out a new version, a batch at a time: drain, install, check, restore")
+        _heading("Roll out a new version, a member at a time: drain, write its file, restart, check, restore")
         self._roll_out("1.1", succeeds=True)
         _heading("Roll out a bad one: it stops at its first server, and the others go on serving")
         self._roll_out("2.0-broken", succeeds=False)
+        _heading("Go back to the last good revision: only the broken server has anything to do")
+        self._run("tripleo.revisions.v1.rollback", container=PLAN, last_good=True)
+        self._roll_out(None, succeeds=True)
 
-    def _roll_out(self, version: str, succeeds: bool) -> None:
-        self._run("tripleo.parameters.v1.update", container=PLAN, parameters={"AppVersion": version})
+    def _roll_out(self, version: str | None, succeeds: bool) -> None:
+        if version:
+            self._run("tripleo.parameters.v1.update", container=PLAN, parameters={"AppVersion": version})
         self._run(f"{DEPLOYMENT}.deploy_and_configure", succeeds, container=PLAN)
         serving = sorted(self._ask_cluster()["serving"].items())
         shown = (f"{name.partition('.')[2]} {served or 'drained'}" for name, served in serving)

@@ -41,6 +41,24 @@ heat_options = together(
 )
 
 
+step_options = together(
+    click.option(
+        "--rollback-on-failure",
+        is_flag=True,
+        help="If it fails, go back to the last revision that succeeded.",
+    ),
+    click.option(
+        "--skip-server",
+        "skip_servers",
+        metavar="SERVER",
+        multiple=True,
+        help="Pass over this server, such as a dead one. Its steps stay due.",
+    ),
+    click.option("--run-again", metavar="STEP", multiple=True, help="Run this step even where it is done."),
+    click.option("--assume-done", metavar="STEP", multiple=True, help="Count this `once` step as done."),
+)
+
+
 @click.command()
 @reads_plan
 @click.argument("folder", metavar="[DIR]", type=EXISTING_FOLDER, required=False)
@@ -52,6 +70,7 @@ heat_options = together(
 )
 @click.option("--dry-run", is_flag=True, help="Only show the preview.")
 @replace_option
+@step_options
 @heat_options
 @push_options
 def deploy(
@@ -66,6 +85,10 @@ def deploy(
     timeout: int,
     skip_leaving: tuple[str, ...],
     no_wait: bool,
+    rollback_on_failure: bool,
+    skip_servers: tuple[str, ...],
+    run_again: tuple[str, ...],
+    assume_done: tuple[str, ...],
     **options: Any,
 ) -> None:
     """Deploy plan NAME through Heat, and print the stack's outputs.
@@ -108,8 +131,11 @@ def deploy(
         revision = revision or newest["revision"]
         has_steps = newest["has_steps"] if revision == newest["revision"] else None
     # deploy_plan runs steps too, but not if it returns as soon as Heat accepts.
-    steps = no_wait if has_steps is None else has_steps
-    inputs: dict[str, Any] = {} if steps else {"run_steps": True, "wait": False if no_wait else None}
+    chosen = {"skip_servers": skip_servers, "run_again": run_again, "assume_done": assume_done}
+    inputs: dict[str, Any] = {name: list(given) for name, given in chosen.items() if given}
+    inputs |= {"rollback_on_failure": True} if rollback_on_failure else {}
+    steps = bool(inputs) or (no_wait if has_steps is None else has_steps)
+    inputs |= {} if steps else {"run_steps": True, "wait": False if no_wait else None}
     execution = plan.deployments.start(
         revision,
         preview_id=preview_id,

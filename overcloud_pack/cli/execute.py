@@ -2,18 +2,25 @@
 
 import json
 import shlex
+import sys
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from overcloud_pack.cli.answers import answer, reads_plan
-from overcloud_pack.cli.common import describe_failure, waited
+from overcloud_pack.cli.answers import answer, for_people, reads_plan
+from overcloud_pack.cli.common import describe_failure
 from overcloud_pack.cli.deploy import finish
-from overcloud_pack.cli.text import Failure
+from overcloud_pack.cli.step_output import UnseenLines
+from overcloud_pack.cli.text import Failure, say
 
 if TYPE_CHECKING:
     from overcloud_pack.client import Execution, Plan
+
+_MOST_SCRIPT_BYTES = 8 * 2**20
+_SECONDS_BETWEEN_LOOKS = 1.5
 
 
 @click.command("exec")
@@ -26,7 +33,7 @@ if TYPE_CHECKING:
 @click.option(
     "--script",
     metavar="FILE",
-    type=click.File("r", "utf-8-sig"),
+    type=click.File("rb"),
     help="Run this local script, not a COMMAND.",
 )
 @click.option(
@@ -39,7 +46,7 @@ def execute(
     words: tuple[str, ...],
     role: str | None,
     servers: tuple[str, ...],
-    script: IO[str] | None,
+    script: IO[bytes] | None,
     variables: tuple[str, ...],
     concurrency: int | None,
     timeout: int | None,
@@ -47,6 +54,7 @@ def execute(
     """Run a command on servers of plan NAME, and print each one's output.
 
     One word is a line for the shell. Several are a program and its arguments, passed as they are.
+    Lines show on standard error as they come.
     The exit status is 1 if it fails on any server, and 3 if the plan's policy makes it wait for an approval.
 
     \b
@@ -67,17 +75,20 @@ def execute(
         concurrency=concurrency,
         seconds=timeout,
     )
-    execution = waited(plan.client, started, until_paused=True)
-    if execution.state == "PAUSED":
-        finish(plan, execution)
-    else:
-        report(plan, execution)
+    follow_command(plan, started)
 
 
-def report(plan: "Plan", execution: "Execution") -> None:
-    """Print what a command that has ended gave on each server."""
+def follow_command(plan: "Plan", execution: "Execution", after_approval: bool = False) -> None:
+    """Show a command's lines, and then what it gave on each server, or how to approve it."""
     from overcloud_pack.client import download
 
+    unseen = UnseenLines()
+    execution = _wait(plan, execution, unseen, after_approval)
+    if execution.state == "PAUSED":
+        finish(plan, execution)
+        return
+    # Only a terminal has shown both streams, so elsewhere the results are whole.
+    unseen = unseen if sys.stdout.isatty() and sys.stderr.isatty() else UnseenLines()
     output = execution.output
     results = (
         json.loads(download(plan.client, output["tempurl"]))["results"]
@@ -85,20 +96,52 @@ def report(plan: "Plan", execution: "Execution") -> None:
         else output.get("results")
     )
     if results:
-        answer({"message": output["message"], "results": results}, lambda _: _print(plan.name, results))
+        answer(
+            {"message": output["message"], "results": results}, lambda _: _print(plan.name, results, unseen)
+        )
     if not execution.succeeded:
         raise Failure(describe_failure(execution))
 
 
-def _script_text(script: IO[str]) -> str:
-    """The workflow takes one line without an end for the name of a file in the plan."""
+def _wait(plan: "Plan", execution: "Execution", unseen: UnseenLines, after_approval: bool) -> "Execution":
+    from overcloud_pack.cli.printing import print_line
+    from overcloud_pack.client import ClientError
+
+    next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+
+    def show_new_lines(current: "Execution") -> bool:
+        nonlocal next_look
+        if for_people() and time.monotonic() > next_look:
+            with suppress(ClientError):
+                for server, output in plan.deployments.command_output(execution).items():
+                    for _stream, line in unseen.take(server, output):
+                        print_line(f"{server.removeprefix(f'{plan.name}.')} | {line}", stderr=True)
+            next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+        return current.state == "PAUSED" and not after_approval
+
     try:
-        return script.read().removesuffix("\n") + "\n"
-    except UnicodeDecodeError:
+        return plan.client.wait(execution, until=show_new_lines)
+    except KeyboardInterrupt:
+        stop = f"openstack workflow execution update --state CANCELLED {execution.id}"
+        say(f"The command goes on. To start it on no more servers: {stop}")
+        raise
+
+
+def _script_text(script: IO[bytes]) -> str:
+    """The workflow takes one line without an end for the name of a file in the plan."""
+    from overcloud_pack.decoding import decode_text
+
+    if len(content := script.read(_MOST_SCRIPT_BYTES + 1)) > _MOST_SCRIPT_BYTES:
+        raise Failure(
+            f"{script.name} is over {_MOST_SCRIPT_BYTES >> 20} MiB, which is the most for a script."
+        )
+    try:
+        return decode_text(content).replace("\r\n", "\n").removesuffix("\n") + "\n"
+    except UnicodeError:
         raise Failure(f"{script.name} is not UTF-8 text.") from None
 
 
-def _print(plan: str, results: Mapping[str, Mapping[str, Any]]) -> None:
+def _print(plan: str, results: Mapping[str, Mapping[str, Any]], unseen: UnseenLines) -> None:
     from overcloud_pack.cli.printing import print_line
 
     for server, result in results.items():
@@ -106,9 +149,8 @@ def _print(plan: str, results: Mapping[str, Mapping[str, Any]]) -> None:
         print_line(
             f"{server.removeprefix(f'{plan}.')}: {result['state']}{reason}", "red" if reason else "green"
         )
-        for stream in ("stdout", "stderr"):
-            for line in str(result[stream] or "").splitlines():
-                print_line(f"  {line}", "yellow" if stream == "stderr" else "")
+        for stream, line in unseen.take(server, result):
+            print_line(f"  {line}", "yellow" if stream == "stderr" else "")
     print_line(
         f"It succeeded on {sum(not each['reason'] for each in results.values())} of {len(results)} servers."
     )

@@ -9,15 +9,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from overcloud_pack.cli.common import Activity, fold, working
+from overcloud_pack.cli.step_output import UnseenLines
 from overcloud_pack.cli.text import own_command, say
 from overcloud_pack.client import ClientError, Execution, Plan
 from overcloud_pack.client.executions import FINAL_STATES
 from overcloud_pack.client.results import Log
+from overcloud_pack.errors import named
 
 _SHORTEST_PAUSE = 1.0
 # Reading the log of a large stack is slow, and must not keep Heat busy.
 _PAUSE_PER_SECOND_READ = 4
 _OUTPUT_LINES_SHOWN = 10
+_MOST_NAMED = 4
 _ENDED = ("done", "failed")
 
 
@@ -59,6 +62,9 @@ class Journal:
     _seen: set[tuple[Any, ...]] = field(default_factory=set)
     _resources: dict[str, _Resource] = field(default_factory=dict)
     _steps: dict[str, str] = field(default_factory=dict)
+    _skipped: dict[str, dict[str, set[str]]] = field(default_factory=dict)
+    """The servers, by reason and step."""
+    _unseen: UnseenLines = field(default_factory=UnseenLines)
 
     def news(self, log: Log) -> Iterator[str]:
         lines = [*self._events(log["events"]), *self._attempts(log["steps"])]
@@ -91,22 +97,36 @@ class Journal:
 
     def _attempts(self, steps: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
         for step in steps:
-            name, state = f"{step['step']} on {step['server'].removeprefix(f'{self.plan}.')}", step["state"]
-            self._steps[name] = state
-            if state == "waiting" or not self._is_new(name, state):
+            server, host = (step[key].removeprefix(f"{self.plan}.") for key in ("server", "ran_on"))
+            name = f"{step['step']} on {host}" + (f" for {server}" if host != server else "")
+            self._steps[name] = state = step["state"]
+            if state == "skipped":
+                self._skipped.setdefault(step["reason"], {}).setdefault(step["step"], set()).add(server)
+            if state in ("waiting", "skipped"):
                 continue
+            at, output = step["started_at"] or "~", self._output(name, step)
             took = f" in {step['seconds']:g} s" if state in _ENDED and step["seconds"] is not None else ""
-            reason = f" ({step['reason']})" if step["reason"] else ""
-            at = step["started_at"] or "~"
-            yield at, f"{at[11:19]:8} step {name}: {state}{took}{reason}{self._output(step)}"
+            reason = f" ({step['reason']})" if state == "failed" and step["reason"] else ""
+            if self._is_new(name, state):
+                yield at, f"{at[11:19]:8} step {name}: {state}{took}{reason}{output}"
+            elif output:
+                yield at, f"{'':8} step {name}:{output}"
 
-    def _output(self, step: Mapping[str, Any]) -> str:
+    def _output(self, name: str, step: Mapping[str, Any]) -> str:
         if not (self.with_output or step["state"] == "failed"):
             return ""
-        lines = [line for stream in ("stdout", "stderr") for line in str(step[stream] or "").splitlines()]
+        lines = [line for _, line in self._unseen.take(name, step)]
         return "".join(
             f"\n    | {line}" for line in (lines if self.with_output else lines[-_OUTPUT_LINES_SHOWN:])
         )
+
+    def _describe_skipped(self) -> str:
+        """One line for all, so that they do not push a failure out of sight."""
+        parts = []
+        for reason, by_step in self._skipped.items():
+            servers = sorted(set[str]().union(*by_step.values()), key=lambda name: (len(name), name))
+            parts.append(f"{named(by_step, _MOST_NAMED)} on {named(servers, _MOST_NAMED)} ({reason})")
+        return f"Skipped: {'; '.join(parts)}." if parts else ""
 
     def _is_new(self, *key: Any) -> bool:
         known = key in self._seen
@@ -127,21 +147,22 @@ class Journal:
     def summary(self) -> str:
         resources = (resource.outcome for _, resource in self._leaves())
         tallies = {"Resources": Counter(resources), "Steps": Counter(self._steps.values())}
-        return " ".join(
+        counted = " ".join(
             f"{what}: {', '.join(f'{count} {state}' for state, count in tally.items())}."
             for what, tally in tallies.items()
             if tally
         )
+        return "\n".join(filter(None, [self._describe_skipped(), counted]))
 
 
 class Follower:
-    """Shows the log of one deployment as it grows. A log that cannot be read never fails the deployment."""
+    """Shows the log of an execution's deployments as it grows. A log that cannot be read fails nothing."""
 
-    def __init__(
-        self, plan: Plan, activity: Activity, journal: Journal, find: Callable[[], str | None]
-    ) -> None:
-        self._plan, self._activity, self._journal, self._find = plan, activity, journal, find
-        self._id: str | None = None
+    def __init__(self, plan: Plan, activity: Activity, execution_id: str) -> None:
+        self._plan, self._activity, self._execution_id = plan, activity, execution_id
+        self.journal = Journal(plan.name)
+        self._ids: list[str] = []
+        self._has_failed = False
         self._next = 0.0
 
     def look(self, at_once: bool = False) -> None:
@@ -149,21 +170,39 @@ class Follower:
             return
         began = time.monotonic()
         with suppress(ClientError):
-            if deployment_id := self._id or self._find():
-                self._id = deployment_id
-                for line in self._journal.news(self._plan.deployments.log(deployment_id)):
-                    self._activity(line)
-                self._activity.describe(self._journal.now())
+            if self._ids and not self._has_failed:
+                self._show()
+            # A rollback is a second deployment of the same execution.
+            while (not self._ids or self._has_failed) and self._turn_to_next():
+                self._show()
         self._next = time.monotonic() + _pause_after(began)
+
+    def _turn_to_next(self) -> bool:
+        records = reversed(self._plan.deployments.status()["deployments"])
+        own = [record for record in records if record["execution"] == self._execution_id]
+        if len(own) <= len(self._ids):
+            return False
+        record = own[len(self._ids)]
+        if self._ids:
+            self._activity(
+                f"{self.journal.summary()} Rolling back with revision {record['revision']}.".strip()
+            )
+            self.journal = Journal(self._plan.name)
+        self._ids.append(record["id"])
+        self._has_failed = False
+        return True
+
+    def _show(self) -> None:
+        log = self._plan.deployments.log(self._ids[-1], with_output=False)
+        for line in self.journal.news(log):
+            self._activity(line)
+        self._activity.describe(self.journal.now())
+        self._has_failed = (log["deployment"] or {}).get("outcome") == "FAILED"
 
 
 def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = False) -> Execution:
     """Return the execution once it has ended, or is paused for an approval."""
-    journal, began = Journal(plan.name), time.monotonic()
-
-    def find() -> str | None:
-        records = plan.deployments.status()["deployments"]
-        return next((str(each["id"]) for each in records if each["execution"] == execution.id), None)
+    began = time.monotonic()
 
     def is_paused(current: Execution) -> bool:
         follower.look()
@@ -177,7 +216,7 @@ def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = F
     name = execution.workflow.rpartition(".")[2] if sys.stderr.isatty() else execution.workflow
     try:
         with working(f"{name} (execution {execution.id})") as activity:
-            follower = Follower(plan, activity, journal, find)
+            follower = Follower(plan, activity, execution.id)
             execution = plan.client.wait(execution, until=is_paused)
             follower.look(at_once=True)
     except KeyboardInterrupt:
@@ -188,7 +227,7 @@ def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = F
         )
         raise
     if execution.state in FINAL_STATES:
-        say(fold(f"{journal.summary()} It took {time.monotonic() - began:.0f} s.".strip()))
+        say(fold(f"{follower.journal.summary()} It took {time.monotonic() - began:.0f} s.".strip()))
     return execution
 
 

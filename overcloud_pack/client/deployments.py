@@ -31,11 +31,20 @@ class Deployments(Handle):
             found["masked"] = []
         return found
 
-    def log(self, deployment_id: str | None = None, server: str | None = None) -> Log:
+    def log(
+        self, deployment_id: str | None = None, server: str | None = None, with_output: bool = True
+    ) -> Log:
         """Heat's events and the steps of a deployment, by default the newest."""
-        return cast(
-            Log, self._read("deployment.get_deployment_log", deployment_id=deployment_id, server=server)
-        )
+        inputs = {"deployment_id": deployment_id, "server": server, "with_output": with_output}
+        return cast(Log, self._read("deployment.get_deployment_log", **inputs))
+
+    def servers(self) -> dict[str, Any]:
+        """`servers` has each one's addresses, agent and steps, and `inventory` is for Ansible."""
+        return dict(self._read("configuration.list_servers"))
+
+    def command_output(self, execution: Execution) -> dict[str, dict[str, str]]:
+        """The last lines that `start_on_servers` has printed, on each server where it still runs."""
+        return dict(self._read("configuration.get_command_output", execution_id=execution.id)["servers"])
 
     def drift(self) -> Drift:
         return cast(Drift, self._run(f"{_DEPLOYMENT}.detect_drift"))

@@ -158,8 +158,11 @@ class Plan(Handle):
     def choose_environments(self, enabled: Mapping[str, bool]) -> Change:
         return self._change("tripleo.heat_environments.v1.update", environments=dict(enabled))
 
-    def rollback(self, revision: int, with_passwords: bool = False) -> Change:
-        return self._change(f"{_REVISIONS}.rollback", revision=revision, with_passwords=with_passwords)
+    def rollback(
+        self, revision: int | None = None, with_passwords: bool = False, last_good: bool = False
+    ) -> Change:
+        inputs = {"revision": revision, "with_passwords": with_passwords, "last_good": last_good or None}
+        return self._change(f"{_REVISIONS}.rollback", **inputs)
 
     def export(self, revision: int | None = None, passwords: bool = True) -> tuple[bytes, Outcome]:
         """The archive, and the workflow's output. No link is made, and no copy stays in Swift."""

@@ -25,7 +25,8 @@ from tests.system.stepping import CONFIGURE, ROOT, STEPS, plan_with_steps
 
 # Heat gets the user data and makes one resource, so that its own work is not what is timed.
 TRIVIAL = {**ROOT, "resources": {"nothing": {"type": "OS::Heat::None"}}}
-MORE_STEPS = 3
+ROLLED_STEPS, BATCH = 4, 10
+TIMES = ("ansible", "serial", "first", "again", "rolled")
 
 
 class StandIns(threading.Thread):
@@ -69,10 +70,11 @@ class StandIns(threading.Thread):
         message.channel.basic_publish(amqp.Message(json.dumps(reply), delivery_mode=2), message.reply_to)
 
 
-def ansible_seconds(hosts):
+def ansible_seconds(hosts, tasks=1, serial="100%"):
+    play = {"hosts": "all", "gather_facts": False, "serial": serial, "tasks": [{"raw": "true"}] * tasks}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "hosts").write_text("".join(f"h{n} ansible_connection=local\n" for n in range(hosts)))
-        Path(folder, "play.yml").write_text("- {hosts: all, gather_facts: false, tasks: [raw: 'true']}")
+        Path(folder, "play.yml").write_text(json.dumps([play]))
         command = [installed_ansible() / "ansible-playbook", "-i", "hosts", "--forks", "10", "play.yml"]
         options = {"cwd": folder, "check": True, "capture_output": True, "stdin": subprocess.DEVNULL}
         return seconds(lambda: subprocess.run(command, **options))
@@ -83,7 +85,7 @@ def no_ops(count):
 
 
 def deployments(sandbox, cloud, count, real, repeat):
-    """Seconds for a first deployment, for one with nothing to do and for one more step; and executions."""
+    """Seconds for a first deployment, for one with nothing to do, and for one that rolls a group."""
     plan = plan_with_steps(cloud, no_ops(1), root=TRIVIAL, boot_timeout=600)
     plan.set(AppCount=count)
     agents, found = [f"{plan.name}.App-{n}" for n in range(count)], {}
@@ -101,8 +103,10 @@ def deployments(sandbox, cloud, count, real, repeat):
         found["executions"] = 1 + len(cloud.mistral.executions.list(root_execution_id=found["last"].id))
         if repeat:
             found["again"] = deploy()
-            plan.write(STEPS, yaml.safe_dump({"steps": no_ops(1 + MORE_STEPS)}))
-            found["step"] = (deploy() - found["again"]) / MORE_STEPS
+            inner = [{"name": f"rolled{n}", "command": "true"} for n in range(ROLLED_STEPS)]
+            group = {"name": "release", "role": "App", "batch": BATCH, "steps": inner}
+            plan.write(STEPS, yaml.safe_dump({"steps": [*no_ops(1), group]}))
+            found["rolled"] = deploy()
     return found
 
 
@@ -156,7 +160,8 @@ def verdict(name, value, target):
 )
 @click.option("--large", default=1000, show_default=True, help="Servers of the large run; 0 skips it.")
 @click.option("--waiting", default=200, show_default=True, help="Calls to leave waiting; 0 skips that part.")
-def main(servers, real, large, waiting):
+@click.option("--runs", default=3, show_default=True, help="Each time is the median of so many.")
+def main(servers, real, large, waiting, runs):
     """Print times and ratios from the sandbox. Exits with 1 if a target is missed."""
     sandbox = Sandbox()
     with contextlib.ExitStack() as stack:
@@ -164,15 +169,25 @@ def main(servers, real, large, waiting):
             stack.callback(sandbox.down)
         sandbox.up()
         cloud = Cloud(sandbox.client("demo"))
-        before = [ansible_seconds(servers) for _ in range(2)]
-        found = deployments(sandbox, cloud, servers, real, repeat=True)
-        peer = statistics.median([*before, ansible_seconds(servers)])
-        print(f"{servers} servers, {real} with real agents. ansible-playbook: {peer:.1f} s")
-        print(", ".join(f"{key}: {found[key]:.1f} s" for key in ("first", "again", "step")))
+        measured = []
+        for _ in range(runs):
+            peers = {
+                "ansible": ansible_seconds(servers),
+                "serial": ansible_seconds(servers, ROLLED_STEPS, BATCH),
+            }
+            measured.append(peers | deployments(sandbox, cloud, servers, real, repeat=True))
+            print(", ".join(f"{key}: {measured[-1][key]:.1f} s" for key in TIMES), flush=True)
+        found = {key: statistics.median(run[key] for run in measured) for key in (*TIMES, "executions")}
+        print(f"Medians of {runs} runs, with {servers} servers, {real} of them with real agents:")
+        print(", ".join(f"{key}: {found[key]:.1f} s" for key in TIMES))
         met = [
-            verdict("One more step / Ansible", found["step"] / peer, 1),
-            verdict("First deployment / Ansible", found["first"] / peer, 6),
-            verdict("Nothing to do / Ansible", found["again"] / peer, 3),
+            verdict("First deployment / Ansible", found["first"] / found["ansible"], 2),
+            verdict("Nothing to do / Ansible", found["again"] / found["ansible"], 1),
+            verdict(
+                "A deployment that rolls a group / Ansible with serial",
+                found["rolled"] / found["serial"],
+                0.5,
+            ),
             verdict("Executions", found["executions"], 10),
         ]
         if large:

@@ -11,6 +11,7 @@ from oslo_config import cfg
 
 from murano_actions import batches
 from murano_actions.config import GROUP
+from overcloud_pack.errors import PackError
 from tests.support.broker import MemoryBroker
 from tests.support.files import example
 from tests.support.heat import Entry
@@ -22,7 +23,9 @@ from tripleo_actions.operations.deploying import agents, records
 from tripleo_actions.operations.deploying.census import Census
 from tripleo_actions.operations.deploying.steps import dispatch
 from tripleo_actions.operations.deploying.steps.forecast import forecast
+from tripleo_actions.operations.deploying.steps.phases import Phases
 from tripleo_actions.store.deployments import Deployments, now
+from tripleo_actions.store.runs import Choices
 
 PLAN = "lab"
 STEPS = "configuration-steps.yaml"
@@ -193,8 +196,13 @@ class Lab:
     def until_steps(self, replacing=(), rebuilding=(), between=lambda: None, skip_leaving=None, **choices):
         """A deployment up to its steps. Returns the error, if there is one."""
         self.begin(replacing=[*replacing, *rebuilding])
-        error = self.slice("choose", **choices)[1] if choices else None
-        if error := error or self.poll("before_stack", between, skip_leaving=skip_leaving):
+        try:
+            if choices:
+                chosen = Choices(**{name: [value] for name, value in choices.items()})
+                Phases(self.project.call(), PLAN, self.id).choose(chosen)
+        except PackError as refusal:
+            return refusal.to_dict()
+        if error := self.poll("before_stack", between, skip_leaving=skip_leaving):
             return error
         self.heat.user_data = self.user_data()
         self.heat.apply(self.id, self._members, replacing)

@@ -16,6 +16,7 @@ WORKFLOWS = {
     for name, body in yaml.load(workbook.text, yaml.CSafeLoader)["workflows"].items()
 }
 OTHER_REQUIRED = {
+    "execution_id": "unknown",
     "name": "db",
     "parameters": {"ClusterName": "changed"},
     "revision": 1,
@@ -187,6 +188,7 @@ class MarkedPlans:
         self.inputs["deployment_id"] = self._output(proposed)["deployment_id"]
         self.run_all("deployment", "preview_plan get_deployment_failures get_deployment_log detect_drift")
         self.run("configuration.run_on_servers", role="Seed", command="true")
+        self.run_all("configuration", "list_servers run_steps")
         self.run_all(
             "plan_management",
             "list_plans list_roles list_available_roles list_networks list_available_networks validate_roles "

@@ -40,7 +40,7 @@ def replaceable_node(node):
             "action_wait_secs": {"create": 5},
         },
     }
-    node["outputs"]["node"]["value"]["address"] = {"get_param": ["Addresses", name]}
+    node["outputs"]["address"]["value"] = {"get_param": ["Addresses", name]}
     return yaml.safe_dump(node).encode()
 
 
@@ -137,6 +137,6 @@ def test_real_servers_form_a_cluster_reboot_move_and_are_replaced(plan, boot):
         boot("Member-0")
     log = plan.run(f"{DEPLOYMENT}.get_deployment_log")["steps"]
     done = [each["step"] for each in log if each["state"] == "done"]
-    assert done == ["join", "drain", "install", "check", "restore"]
+    assert done == ["join", "drain", "install", "conf", "restart", "check", "restore"]
     assert on_server(plan, "Member-0", "[ -e /old-server ] || echo new") == "new"
     plan.run(f"{DEPLOYMENT}.undeploy_plan")

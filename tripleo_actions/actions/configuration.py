@@ -18,7 +18,6 @@ from tripleo_actions.operations.deploying import agents as plan_agents
 from tripleo_actions.operations.deploying import configuration
 from tripleo_actions.operations.deploying.steps import ad_hoc, log, overview
 from tripleo_actions.operations.deploying.steps.phases import Phases
-from tripleo_actions.store.runs import Choices
 
 
 @dataclass(frozen=True)
@@ -29,25 +28,6 @@ class Run(InputGroup):
 
 def _polled(done: bool) -> dict[str, Any]:
     return {"done": True} if done else GOING_ON
-
-
-@action
-def choose(
-    call: Call,
-    run: Run,
-    skip_servers: Annotated[
-        Names | None, Field(description="Servers to pass over, such as dead ones. Their steps stay due.")
-    ] = None,
-    run_again: Annotated[Names | None, Field(description="Steps to run even where they are done.")] = None,
-    assume_done: Annotated[
-        Names | None, Field(description="Steps with `once` that have run for their present value.")
-    ] = None,
-) -> None:
-    """Check and keep what the operator asks of this deployment's steps."""
-    choices = Choices(
-        skip_servers=skip_servers or [], run_again=run_again or [], assume_done=assume_done or []
-    )
-    Phases(call, run.container, run.deployment_id).choose(choices)
 
 
 @action

@@ -18,6 +18,7 @@ from tripleo_actions.inputs import (
     DeploymentId,
     Edit,
     ExpectedRevision,
+    Names,
     PlanName,
 )
 from tripleo_actions.operations.deploying import (
@@ -26,6 +27,7 @@ from tripleo_actions.operations.deploying import (
     decisions,
     deployment,
     drift,
+    last_good,
     previews,
     status,
     undeployment,
@@ -33,6 +35,7 @@ from tripleo_actions.operations.deploying import (
 )
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.editing.intake import Intake
+from tripleo_actions.store.runs import Choices
 from tripleo_actions.store.servers import ServerRecords
 
 Minutes = Annotated[int, Field(ge=1, le=100_000, description="Minutes that Heat may take.")]
@@ -115,10 +118,22 @@ class Unstored(InputGroup):
     ] = None
 
 
+@dataclass(frozen=True)
+class StepChoices(InputGroup):
+    skip_servers: Annotated[
+        Names | None, Field(description="Servers to pass over, such as dead ones. Their steps stay due.")
+    ] = None
+    run_again: Annotated[Names | None, Field(description="Steps to run even where they are done.")] = None
+    assume_done: Annotated[
+        Names | None, Field(description="Steps with `once` that have run for their present value.")
+    ] = None
+
+
 @action
 def begin(
     call: Call,
     target: Target,
+    steps: StepChoices,
     wait: Annotated[bool, Field(description="With false, return as soon as Heat accepts.")] = True,
     approval: Annotated[
         bool, Field(description="Pause after the preview, until someone approves the deployment.")
@@ -140,6 +155,9 @@ def begin(
     leave_open: LeaveOpen = False,
     deployment_id: Begun = None,
     replace: ToReplace = None,
+    rollback_on_failure: Annotated[
+        bool, Field(description="If it fails, roll the plan back to the last good revision, and deploy that.")
+    ] = False,
 ) -> dict[str, Any]:
     """Claim the plan with the deployment's record, fix the revision, and parse what workflows branch on."""
     if run_validations or config_download:
@@ -156,7 +174,30 @@ def begin(
         run_steps=run_steps and wait and not leave_open,
         deployment_id=deployment_id,
     )
-    return {**deployment.begin(call, order), "wait": wait}
+    choices = Choices(**{name: given for name, given in dataclasses.asdict(steps).items() if given})
+    begun = deployment.begin(call, order, choices)
+    # A permission that is for one preview's losses does not cover the way back.
+    destroys = order.allow_destroy and not begun["approval"] and (preview_unread or not preview_id)
+    return {**begun, "wait": wait, "rollback": {"allow_destroy": destroys} if rollback_on_failure else None}
+
+
+@action
+def prepare_rollback(call: Call, container: PlanName, deployment_id: DeploymentId) -> dict[str, Any]:
+    """After a failed deployment, take the plan back to the last good revision, and name the one to deploy."""
+    return last_good.prepare_rollback(call, container, deployment_id)
+
+
+@action
+def report_rollback(
+    call: Call,
+    failure: Annotated[dict[str, Any], Field(description="The error of the deployment that failed.")],
+    prepared: Annotated[str, Field(description="What became of the plan.")],
+    outcome: Annotated[
+        dict[str, Any] | None, Field(description="The status and message of the deployment that went back.")
+    ] = None,
+) -> None:
+    """Fail, and say how far the rollback got."""
+    raise last_good.describe_outcome(failure, prepared, outcome)
 
 
 @action
@@ -252,9 +293,12 @@ def poll(
     call: Call,
     container: PlanName,
     deployment_id: DeploymentId,
+    linger: Annotated[
+        bool, Field(description="Give an operation that has just begun a moment to end.")
+    ] = False,
 ) -> dict[str, Any]:
     """Look at a deployment once. `done` says whether Heat has finished; a failed stack is an error."""
-    return fitted(call, waiting.poll(call, container, deployment_id), ["outputs"])
+    return fitted(call, waiting.poll(call, container, deployment_id, linger), ["outputs"])
 
 
 @action

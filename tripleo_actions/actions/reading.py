@@ -18,6 +18,8 @@ READERS = frozenset(
     for name in (
         "composition.describe",
         "composition.list_roles",
+        "configuration.get_command_output",
+        "configuration.list_servers",
         "deployment.detect_drift",
         "deployment.get_deployment_failures",
         "deployment.get_deployment_log",

@@ -4,9 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from overcloud_pack.errors import InvalidInput
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.inputs import Edit, PlanName, RevisionNumber, WithPasswords
+from tripleo_actions.operations.deploying.last_good import find_last_good
 from tripleo_actions.operations.editing import revisions
 
 
@@ -46,10 +48,16 @@ def diff(
 def rollback(
     call: Call,
     edit: Edit,
-    revision: Annotated[RevisionNumber, Field(description="The revision to go back to.")],
+    revision: Annotated[RevisionNumber | None, Field(description="The revision to go back to.")] = None,
     with_passwords: WithPasswords = False,
+    last_good: Annotated[
+        bool, Field(description="Or the last one that was deployed with its steps.")
+    ] = False,
 ) -> dict[str, Any]:
     """Make a new revision that equals an old one, but for its secrets."""
+    if last_good == (revision is not None):
+        raise InvalidInput("Give either revision or last_good.")
+    revision = revision or find_last_good(call, edit.container)
     return revisions.rollback(call, edit, revision, with_passwords)
 
 

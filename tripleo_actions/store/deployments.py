@@ -137,6 +137,12 @@ class Deployment(BaseModel):
     def left_heat_working(self) -> bool:
         return (self.stack_status or "").endswith("_IN_PROGRESS")
 
+    @property
+    def is_good(self) -> bool:
+        """Whether it deployed a revision, and ran that revision's steps if it has any."""
+        succeeded = self.operation in ("deploy", "adopt") and self.outcome == "SUCCESS"
+        return succeeded and (self.configures or not self.steps_pending)
+
     def changed(self, **fields: Any) -> "Deployment":
         return self.model_copy(update=fields)
 

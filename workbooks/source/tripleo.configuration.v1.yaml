@@ -76,6 +76,11 @@ workflows:
           message: <% $.ran.message %>
           failures: <% $.ran.failures or {} %>
 
+  list_servers:
+    action: tripleo.configuration.list_servers
+    task: list
+    outputs: [servers, inventory, tempurl]
+
   run_steps:
     description: Wait for a deployment's agents, then run its steps in order.
     tags: [tripleo-common-managed]

@@ -21,6 +21,9 @@ resources:
       user_data: {get_param: [AgentUserData, {get_param: Name}]}
 
 outputs:
+  address:
+    description: What steps get as $.server.address. A Nova server needs no such output.
+    value: 127.0.0.1
   node:
     value:
       id: {get_resource: Server}

@@ -37,6 +37,7 @@ def test_the_demo_forms_a_cluster_grows_it_and_leaves_nothing(printed, cloud):
     assert [line.partition("serves: ")[2] for line in printed.splitlines() if "serves: " in line] == [
         "Member-0 1.1, Member-1 1.1, Member-2 1.1",
         "Member-0 drained, Member-1 1.1, Member-2 1.1",
+        "Member-0 1.1, Member-1 1.1, Member-2 1.1",
     ]
     assert "MemberCount" in printed.partition("revisions.v1.diff")[2]
     assert not [name for name in cloud.action("tripleo.plan.list") if name.startswith("demo-cluster")]

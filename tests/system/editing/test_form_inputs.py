@@ -200,5 +200,6 @@ def test_configuration(form, tenant, sandbox):
     plan.set(AppCount=1)
     with running_agent(sandbox, tenant, f"{plan.name}.App-0") as server:
         plan.deploy()
+        assert form("list_servers", container=plan.name)["servers"][0]["agent"] == "up"
         said = form("run_on_servers", container=plan.name, role="App", command="echo hello")["results"]
     assert said[server]["stdout"].strip() == "hello"

@@ -3,11 +3,13 @@
 import json
 
 import pytest
+import yaml
 
+from overcloud_pack.client import Plans
 from tests.system.agents import new_server, wait_until  # noqa: F401
 from tests.system.ansible_core import installed_ansible
-from tests.system.plans import DEPLOYMENT
-from tests.system.stepping import CONFIGURE, noting, plan_with_steps, states, taken
+from tests.system.plans import DEPLOYMENT, PlanUnderTest
+from tests.system.stepping import CONFIGURE, NODE, STEPS, noting, plan_with_steps, states, taken
 
 pytestmark = pytest.mark.slow
 
@@ -134,3 +136,120 @@ def test_parameters_stay_text_in_scripts_playbooks_and_one_off_commands(
     (result,) = failed["results"].values()
     assert (failed["status"], result["exit_code"], result["stderr"].strip()) == ("FAILED", 4, "no")
     assert states(plan) == recorded
+
+
+def plain_project(folder, steps):
+    """A plain template with no roles file: a group whose count has a name of its own, and a single server."""
+    user_data = {"get_param": ["AgentUserData", "lb"]}
+    member = {"type": "node.yaml", "properties": {"Name": "web-%index%", "Image": "one"}}
+    root = {
+        "heat_template_version": "rocky",
+        "parameters": {
+            "Size": {"type": "number", "default": 2},
+            "Version": {"type": "string", "default": "1"},
+            "AgentUserData": {"type": "json", "default": {}, "hidden": True},
+        },
+        "resources": {
+            "lb": {
+                "type": "OS::Heat::TestResource",
+                "properties": {"update_replace": True, "value": user_data},
+            },
+            "web": {
+                "type": "OS::Heat::ResourceGroup",
+                "properties": {"count": {"get_param": "Size"}, "resource_def": member},
+            },
+        },
+    }
+    node = {**NODE, "outputs": {"address": {"value": {"get_param": "Name"}}}}
+    files = {"main.yaml": root, "node.yaml": node, "plan-environment.yaml": {"template": "main.yaml"}}
+    (folder / "Resources").mkdir(parents=True)
+    (folder / "Resources/app.conf.j2").write_text("{{ version }}\n")
+    for name, content in {**files, STEPS: {"boot_timeout": 90, "steps": steps}}.items():
+        (folder / name).write_text(yaml.safe_dump(content, sort_keys=False))
+    return folder
+
+
+def test_a_release_on_a_plain_template_rolls_back_by_itself(cloud, new_server, tmp_path, cli):
+    log, plan = tmp_path / "log", PlanUnderTest(cloud)
+    given = {"who": "<% $.server.address %>", "version": "<% $.parameters.Version %>"}
+
+    def says(name, then="true", **more):
+        return {"name": name, "command": f'echo "{name} $who" >>{log}; {then}', **more}
+
+    release = [
+        says("drain", run_on="lb"),
+        {"name": "conf", "file": {"source": "app.conf.j2", "dest": f"{tmp_path}/<% $.server.key %>.conf"}},
+        says("restart", if_changed="conf"),
+        {"name": "check", "command": '[ "$version" != bad ] || { echo it is bad; exit 3; }'},
+        says("restore", run_on="lb"),
+    ]
+    steps = [
+        says("migrate", role="web", once=True, parameters=given),
+        {
+            "name": "release",
+            "role": "web",
+            "parameters": given,
+            "steps": release,
+            "on_failure": [says("report")],
+        },
+    ]
+    for key in ("lb-0", "web-0", "web-1"):
+        new_server(f"{plan.name}.{key}").boot()
+    folder = plain_project(tmp_path / "project", steps)
+    assert "deployed and configured" in cli("deploy", plan.name, str(folder)).stdout
+    assert (taken(log)[0], (tmp_path / "web-1.conf").read_text()) == ("migrate web-0", "1\n")
+    preview = plan.run(f"{DEPLOYMENT}.preview_plan")
+    assert (preview["changed"], preview["steps"]) == (False, [])
+
+    plan.set(Version="bad")
+    failed = cli("deploy", plan.name, "--rollback-on-failure", status=1).stderr
+    assert ("it is bad" in failed, "It was rolled back" in " ".join(failed.split())) == (True, True)
+    turn = ["drain web-0", "restart web-0"]
+    assert (taken(log), (tmp_path / "web-0.conf").read_text()) == (
+        [*turn, "report web-0", *turn, "restore web-0"],
+        "1\n",
+    )
+    listed = json.loads(cli("servers", plan.name, "--format", "json").stdout)["servers"]
+    assert {(server["agent"], server["state"]) for server in listed} == {("up", "configured")}
+    assert yaml.safe_load(cli("inventory", plan.name).stdout)["all"]["children"]["web"]["hosts"].keys() == {
+        "web-0",
+        "web-1",
+    }
+
+    plan.set(Size=3, Version="bad")
+    assert f"{plan.name}.web-2" in plan.run(f"{DEPLOYMENT}.preview_plan")["steps"][0]["servers"]
+    new_server(f"{plan.name}.web-2").boot()
+    error = plan.fail(CONFIGURE, rollback_on_failure=True)
+    assert (error["code"], "allow_destroy" in error["message"]) == ("DeploymentFailed", True)
+    assert len(plan.run("tripleo.configuration.v1.list_servers")["servers"]) == 4
+    plan.run(UNDEPLOY)
+
+
+def test_a_dead_server_is_one_failure_and_can_be_passed_over(cloud, new_server, tmp_path, cli):
+    log = tmp_path / "log"
+    plan = plan_with_steps(cloud, [noting("patch", log, role="App", batch=1, max_failures=1)])
+    servers = booted(new_server, plan, 2)
+    plan.run(CONFIGURE)
+    servers[0].kill()
+    plan.set(Version="2")
+    taken(log)
+    assert (plan.fail(CONFIGURE)["code"], taken(log)) == ("AgentTimeout", ["patch 1"])
+    assert "not configured on App-0" in cli("deploy", plan.name, "--skip-server", "App-0").stdout
+    assert plan.status()["state"] == "UNCONFIGURED"
+
+
+def test_a_running_programs_lines_can_be_read(cloud, new_server, tmp_path, cli):
+    go = tmp_path / "go"
+    waits = f"echo begun; until [ -e {go} ]; do sleep 0.1; done; rm {go}"
+    plan = plan_with_steps(cloud, [{"name": "wait", "role": "App", "command": waits}])
+    plan.set(AppCount=1)
+    (server,) = booted(new_server, plan, 1)
+    deployments = Plans(cloud.client)[plan.name].deployments
+    execution = plan.start(CONFIGURE)
+    wait_until(lambda: [step["stdout"] for step in deployments.log()["steps"]] == ["begun"])
+    go.touch()
+    assert cloud.wait(execution).state == "SUCCESS"
+    execution = deployments.start_on_servers(role="App", command=waits)
+    wait_until(lambda: deployments.command_output(execution) == {server.name: {"stdout": "begun"}})
+    go.touch()
+    assert cloud.wait(execution).state == "SUCCESS"

@@ -1,6 +1,7 @@
 """From Heat's events to the lines and the tally of a deployment."""
 
 import os
+import re
 from datetime import datetime, timezone
 from types import SimpleNamespace
 
@@ -133,6 +134,7 @@ def test_what_was_in_a_deleted_stack_is_counted_though_no_reading_saw_it(heat):
 
 def test_a_step_is_told_once_and_a_failed_one_with_its_output(heat):
     step = {"step": "check", "server": "lab.Web-0", "started_at": "2030-01-01T10:00:09", "seconds": 2.0}
+    step["ran_on"] = step["server"]
     failed = {**step, "state": "failed", "reason": "exit code 3", "stdout": "", "stderr": "no disk"}
     assert heat.read([failed]) == ["step check on Web-0: failed in 2 s (exit code 3)\n    | no disk"]
     assert (heat.read([failed]), heat.journal.summary()) == ([], "Steps: 1 failed.")
@@ -147,3 +149,45 @@ def test_a_terminal_gets_whole_words_and_a_log_whole_lines(monkeypatch):
     folded = common.fold(line)
     assert max(map(len, folded.splitlines())) <= 80
     assert folded.split() == line.split()
+
+
+def attempt(step, server, state, **more):
+    fields = {"reason": None, "started_at": None, "seconds": None, "stdout": None, "stderr": None}
+    return {
+        "step": step,
+        "server": f"lab.{server}",
+        "ran_on": f"lab.{server}",
+        "state": state,
+        **fields,
+        **more,
+    }
+
+
+def test_skipped_steps_take_one_line_at_the_end(heat):
+    names = ("drain", "install")
+    skipped = [attempt(name, f"Web-{n}", "skipped", reason="unchanged") for name in names for n in range(12)]
+    assert heat.read([*skipped, attempt("drain", "Web-12", "done", ran_on="lab.lb-0")]) == [
+        "step drain on lb-0 for Web-12: done"
+    ]
+    assert heat.journal.summary().splitlines() == [
+        "Skipped: drain, install on Web-0, Web-1, Web-2, Web-3 and 8 more (unchanged).",
+        "Steps: 24 skipped, 1 done.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "readings",
+    [
+        ["a", "a\nb", "a\nb", "a\nb\nc\nd"],
+        ["a\nb", "b\nc", "a\nb\nc\nd"],
+        ["a\nb\nc", "[earlier output is left out]\nc\nd"],
+    ],
+)
+def test_each_line_of_a_running_step_is_shown_once(heat, readings):
+    heat.journal.with_output = True
+    states = [*["running"] * (len(readings) - 1), "done"]
+    shown = [
+        heat.read([attempt("s", "Web-0", state, stdout=text)])
+        for state, text in zip(states, readings, strict=True)
+    ]
+    assert re.findall(r"\| (.*)", "\n".join(line for lines in shown for line in lines)) == [*"abcd"]

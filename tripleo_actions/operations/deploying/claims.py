@@ -87,7 +87,8 @@ def needed_records(call: Call, container: str) -> list[Deployment]:
         record = records.settled(call, stored, stack)
         if record.outcome == "SUCCESS" or (record.sent_at and stack is None):
             needed.append(record)
-            break
+            if record.is_good or record.operation != "deploy" or stack is None:
+                break
     current = (records.settled(call, record, stack) for record in records.current(deployments))
     needed += [record for record in current if record.outcome is None or record.was_cleared]
     return [*filter(None, needed), *records.rejected(deployments)]

@@ -13,7 +13,7 @@ from tripleo_actions.operations.deploying.steps import masking, opening
 from tripleo_actions.operations.deploying.steps.phases import CONFIGURING
 from tripleo_actions.operations.deploying.steps.scope import Scope
 from tripleo_actions.store.deployments import Deployments
-from tripleo_actions.store.runs import RunStore
+from tripleo_actions.store.runs import Index, RunStore
 
 _MOST_RESULT_BYTES = 16 * 2**20
 
@@ -27,9 +27,13 @@ def finish(call: Call, container: str, deployment_id: str, failure: str | None) 
     results = _results(Census(call, checked(checkout.at(record.revision))[0]))
     if results:
         results = masking.servers_secrets(call, checkout, deployment_id).redact(results)
-    run = RunStore(call.cloud.swift, container, f"{deployment_id}/{CONFIGURING}")
-    message = failure or _describe_success(f"Revision {record.revision} of plan {container} is deployed", run)
-    records.finish(call, container, deployment_id, failure, message)
+    index = None
+    with suppress(DamagedRecord):
+        index = RunStore(call.cloud.swift, container, f"{deployment_id}/{CONFIGURING}").index()
+    message = failure or _describe_success(
+        f"Revision {record.revision} of plan {container} is deployed", index
+    )
+    records.finish(call, container, deployment_id, failure, message, on_all=not (index and index.left_out))
     return {"message": message, "results": results}
 
 
@@ -52,10 +56,7 @@ def _results(census: Census) -> dict[str, dict[str, Any]]:
     return found
 
 
-def _describe_success(start: str, run: RunStore) -> str:
-    index = None
-    with suppress(DamagedRecord):
-        index = run.index()
+def _describe_success(start: str, index: Index | None) -> str:
     if index is None or not index.stages:
         return f"{start}."
     passed, dead = (

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from overcloud_pack.errors import InvalidInput, Problem
+from overcloud_pack.errors import InvalidInput, NotFound, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, StackRejected, StalePreview
@@ -25,17 +25,19 @@ from tripleo_actions.operations.deploying import (
 from tripleo_actions.operations.deploying.census import Census
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import request_for
+from tripleo_actions.operations.deploying.steps.phases import Phases
 from tripleo_actions.plan import policy
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.deployments import Deployment, Deployments, now
 from tripleo_actions.store.previews import Preview, Previews
+from tripleo_actions.store.runs import Choices
 
 _LISTED_IN_RECORD = 100
 
 
-def begin(call: Call, order: Order) -> dict[str, Any]:
+def begin(call: Call, order: Order, choices: Choices) -> dict[str, Any]:
     """Claim the plan with a new record, fix the revision, and name the agents that it needs and leaves."""
     if order.deployment_id:
         record = records.require_going(call, order.container, order.deployment_id)
@@ -45,6 +47,12 @@ def begin(call: Call, order: Order) -> dict[str, Any]:
             )
     else:
         record, _ = _claim(call, order)
+    if choices != Choices():
+        try:
+            Phases(call, order.container, record.id).choose(choices)
+        except (InvalidInput, NotFound):
+            _withdraw(call, order.container, record.id)
+            raise
     plan = reading.rendered(call, order.container, record.revision)[0]
     return {
         "deployment_id": record.id,

@@ -66,7 +66,9 @@ def update(
         return changed
 
 
-def finish(call: Call, container: str, deployment_id: str, failure: str | None, message: str) -> Deployment:
+def finish(
+    call: Call, container: str, deployment_id: str, failure: str | None, message: str, on_all: bool = True
+) -> Deployment:
     """Record the outcome, unless the deployment was cancelled first. Takes the plan's lock."""
 
     def finished(record: Deployment) -> Deployment:
@@ -75,7 +77,7 @@ def finish(call: Call, container: str, deployment_id: str, failure: str | None, 
         if failure:
             return record.finished("FAILED", failure)
         return record.finished("SUCCESS", message).changed(
-            steps_pending=record.steps_pending and not record.configures
+            steps_pending=record.steps_pending and not (record.configures and on_all)
         )
 
     return update(call, container, deployment_id, finished)

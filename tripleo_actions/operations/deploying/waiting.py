@@ -1,5 +1,6 @@
 """Following a stack operation to its end, and recording what came of it."""
 
+import time
 from datetime import timedelta
 from typing import Any
 
@@ -13,13 +14,24 @@ from tripleo_actions.operations.deploying import records
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.deployments import Deployment, Deployments, now
 
+_LINGERING = timedelta(seconds=3)
+_LOOK_AGAIN_SECONDS = 0.1
 _SETTLING = timedelta(seconds=10)
 
 
-def poll(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
+def poll(call: Call, container: str, deployment_id: str, linger: bool = False) -> dict[str, Any]:
     """One look at the stack. Once Heat is done, record the outcome, and raise if it is a failure."""
     stacks = Stacks(call.cloud)
     record, stack = Deployments(call.cloud.swift, container).require(deployment_id), stacks.find(container)
+    # Mistral's shortest pause between tries is longer than a small update takes.
+    while (
+        linger
+        and stack
+        and _is_working(record, stack)
+        and now() < (record.sent_at or record.started_at) + _LINGERING
+    ):
+        time.sleep(_LOOK_AGAIN_SECONDS)
+        stack = stacks.find(container)
     progress = {
         "revision": record.revision,
         "stack_status": stack and stack.status,

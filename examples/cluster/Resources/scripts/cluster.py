@@ -31,7 +31,7 @@ def start(settings):
             apply(body)
             return self.do_GET()
 
-    address = settings["node"]["address"]
+    address = settings["address"]
     server = HTTPServer((address, 0), Handler)
     if os.fork() == 0:
         # The agent waits until nobody holds the script's output.

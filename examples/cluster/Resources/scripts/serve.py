@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Tells the cluster which version this member serves, or that it serves none for now."""
+"""Tells the cluster which version a member serves, or that it serves none for now."""
 
 import json
 import os

@@ -163,3 +163,16 @@ def test_a_command_waits_for_the_policys_approval_and_is_recorded(lab):
     ]
     (entry,) = project.run("tripleo.revisions.history", container=PLAN)["activity"]
     assert (entry["kind"], entry["what"]) == ("exec", "Ran on Member-0: job.sh")
+
+
+def test_a_running_steps_lines_are_in_the_log_and_masked(lab):
+    lab.write({"name": "a", "role": "Seed", "command": "true"}).project.set(PLAN, AdminToken="a-secret-token")
+    lab.until_steps()
+    lab.broker.busy.add("lab.Seed-0")
+    for _ in range(3):
+        lab.slice("advance")
+    for first, lines in [(0, ["one", "two"]), (1, ["two", "it is a-secret-token"])]:
+        lab.broker.pulse(*lab.broker.sent[-1], stdout={"first": first, "lines": lines})
+        lab.slice("advance")
+    entry = lab.entries()["a", "Seed-0"]
+    assert (entry["state"], entry["stdout"]) == ("running", "one\ntwo\nit is ******")

@@ -2,6 +2,8 @@
 
 import stat
 
+import yaml
+
 from tests.support.servers import PLAN, lab  # noqa: F401
 
 # ruff: noqa: F811
@@ -190,3 +192,36 @@ def test_servers_and_the_inventory_show_addresses_agents_and_steps(lab):
     assert (
         found["inventory"]["all"]["children"]["Member"]["hosts"]["Member-1"]["ansible_host"] == "192.0.2.102"
     )
+
+
+def test_the_way_back_is_to_the_last_revision_that_succeeded_and_newer_work_stays(lab):
+    def prepare():
+        return lab.project.run("tripleo.deployment.prepare_rollback", container=PLAN, deployment_id=lab.id)
+
+    def release(version):
+        lab.project.set(PLAN, AppVersion=version)
+        return lab.deploy()
+
+    def version():
+        return yaml.safe_load(lab.project.objects(PLAN)["plan-environment.yaml"])["parameter_defaults"][
+            "AppVersion"
+        ]
+
+    lab.write(lab.noting("a", role="Seed", parameters={"v": "<% $.parameters.AppVersion %>"})).fail(
+        "a", "Seed-0"
+    )
+    assert (release("1")["code"], prepare()["revision"]) == ("StepFailed", None)
+    assert (
+        lab.project.fail("tripleo.revisions.rollback", container=PLAN, last_good=True)["code"] == "NotFound"
+    )
+    lab.fail("a", "Seed-0", False)
+    release("2")
+    lab.fail("a", "Seed-0")
+    assert release("3") and release("4")
+    lab.project.run("tripleo.revisions.prune", container=PLAN, keep=1)
+    assert (prepare()["revision"], version()) == (6, "2")
+    release("5")
+    lab.project.set(PLAN, AppVersion="6")
+    assert (prepare()["revision"], version()) == (3, "6")
+    lab.project.run("tripleo.revisions.rollback", container=PLAN, last_good=True)
+    assert version() == "2"

@@ -46,7 +46,7 @@ def advance(call: Call, errand: Errand) -> dict[str, Any] | None:
         if bool(getattr(errand, one)) == bool(getattr(errand, other)):
             raise InvalidInput(f"Give either {one} or {other}.")
     checkout = plans_of(call).read(errand.container)
-    secrets_of = cache(lambda: masking.servers_secrets(call, checkout))
+    secrets_of = cache(lambda: masking.servers_secrets(call, checkout).with_values(errand.parameters))
     store, roster = (
         _store(call, errand.container, call.task_key),
         ServerRecords(call.cloud.swift, errand.container).roster(),

@@ -1,0 +1,69 @@
+"""Going back to the last revision that was deployed with all its steps."""
+
+from contextlib import suppress
+from typing import Any
+
+from overcloud_pack.errors import NotFound, PackError
+from overcloud_pack.framework.action import Call
+from tripleo_actions.errors import DeploymentFailed, DeploymentRolledBack, StaleRevision
+from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.deploying.steps.phases import LEAVING
+from tripleo_actions.operations.editing import revisions
+from tripleo_actions.store.deployments import Deployment, Deployments
+from tripleo_actions.store.runs import RunStore
+
+
+def find_last_good(call: Call, container: str) -> int:
+    plans_of(call).require(container)
+    stack = Stacks(call.cloud).find(container)
+    for stored in Deployments(call.cloud.swift, container).newest_first():
+        record = records.settled(call, stored, stack)
+        if record.is_good and record.revision:
+            return record.revision
+    raise NotFound(f"No deployment of plan {container} has succeeded, so there is nothing to go back to.")
+
+
+def prepare_rollback(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
+    """The `revision` to deploy after this failure, or None with the reason."""
+    failed, swift = Deployments(call.cloud.swift, container).require(deployment_id), call.cloud.swift
+    if not (failed.sent_at or RunStore(swift, container, f"{deployment_id}/{LEAVING}").index()):
+        return {"revision": None, "message": "The stack and its servers were not changed."}
+    try:
+        return _go_back(call, container, failed)
+    except PackError as error:
+        if error.retryable:
+            raise
+        return {"revision": None, "message": error.message}
+
+
+def _go_back(call: Call, container: str, failed: Deployment) -> dict[str, Any]:
+    good, checkout = find_last_good(call, container), plans_of(call).read(container)
+    if checkout.at(good).content_digest() == checkout.at(failed.revision).content_digest():
+        return {"revision": None, "message": f"Revision {good}, which last succeeded, has the same files."}
+    # Otherwise the next deployment would bring the failed revision back. Someone's newer work stays.
+    with suppress(StaleRevision):
+        reason = f"Roll back to revision {good}, since revision {failed.revision} failed to deploy"
+        edit = Edit(container, reason=reason, expected_revision=failed.revision)
+        made = revisions.rollback(call, edit, good, with_passwords=False)["revision"]
+        return {"revision": made, "message": f"The plan is back at revision {good}, as revision {made}."}
+    return {
+        "revision": good,
+        "message": f"The plan keeps its newer files, and revision {good} is the last good one.",
+    }
+
+
+def describe_outcome(failure: dict[str, Any], prepared: str, second: dict[str, Any] | None) -> PackError:
+    """`second` is the output of the deployment that went back."""
+    succeeded = second is not None and second.get("status") == "SUCCESS"
+    if second is None:
+        sequel = f"It was not rolled back. {prepared}"
+    elif second.get("status") == "SUCCESS":
+        sequel = f"It was rolled back. {prepared} {second['message']}"
+    else:
+        sequel = f"{prepared} Deploying that failed too: {second.get('message') or 'it was stopped.'}"
+    details = {**(failure.get("details") or {}), "failure": failure["code"]}
+    kind = DeploymentRolledBack if succeeded else DeploymentFailed
+    return kind(f"{failure['message']}\n{sequel}", details=details)
