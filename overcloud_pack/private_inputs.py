@@ -34,8 +34,15 @@ def may_hold_secrets(inputs: Mapping[str, Any]) -> dict[str, Any]:
         name: value
         for name, value in inputs.items()
         if value not in (None, "", {}, []) and not is_reference(value)
-        if name in _OF_VALUES or (name == "source_url" and _URL_WITH_LOGIN.match(str(value)))
+        if name in _OF_VALUES or _is_more_than_a_name(name, str(value))
     }
+
+
+def _is_more_than_a_name(name: str, value: str) -> bool:
+    """These two mostly name a file. But a URL may have a login, and a template may be given whole."""
+    return (
+        bool(_URL_WITH_LOGIN.match(value)) if name == "source_url" else name == "template" and "\n" in value
+    )
 
 
 def are_taken_by(workflow: str) -> bool:

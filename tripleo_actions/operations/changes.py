@@ -60,8 +60,6 @@ class Change:
     dirty: bool | None = None
     last_check: Callable[[Plan], None] = lambda plan: None
     """Refuses what Heat lets pass. It comes last, so that a value which Heat refuses gets Heat's error."""
-    check_tree: Callable[[dict[str, Any]], None] = lambda tree: None
-    """The same, by what the templates declare. It is called only if Heat is asked."""
 
     @property
     def restores(self) -> bool:
@@ -173,7 +171,6 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
         layer_checks.refuse_new_faults(plan, earlier)
         tree = (asking_heat.whole_tree if change.whole_tree else asking_heat.declarations)(call, plan, built)
         _check_new_values(call, before, plan, tree)
-        change.check_tree(tree)
     if not change.restores:
         checking.check_edits(plan, earlier or Plan(plan.name))
     change.last_check(plan)

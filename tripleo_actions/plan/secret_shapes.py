@@ -14,8 +14,11 @@ _PRIVATE_KEY = (
 _URL_PASSWORD = r"""(://[^\s/:@"']*:)(?![$<{]|%[{(]|%s@)([^\s/"]+)(?=@[\w\[$%{<])"""
 _SHAPES = re.compile(f"{_PRIVATE_KEY}|{_URL_PASSWORD}")
 _ORDINARY = re.compile(
-    r"[A-Za-z]{1,13}|[A-Z]{0,5}([A-Z][a-z]{2,})+|[A-Za-z]+([_.][A-Za-z]+)+|[A-Za-z]+-[A-Za-z]+|[\d.]+|0x0+"
-    r"|[~.]*/[a-z][\w./-]*|\w+://[^@?]*|.*(\{\{|%\{|\$\{|<%).*|\S+( \S+){2,}\s*|(?P<one>.)(?P=one)+"
+    r"""[A-Za-z]{1,13} | [A-Z]{0,5}([A-Z][a-z]{2,})+ | [A-Za-z]+(([_.:]+[A-Za-z]+)+|-[A-Za-z]+)  # names
+      | [\d.,:]+ | (?P<one>.)(?P=one)+ | \S+(\ \S+)+\s*                   # numbers, fillers and sentences
+      | [~.]*/[a-z][\w./-]* | \w+://[^@?]* | [\w.+-]+@[a-z-]+(\.[a-z]+)+  # paths and addresses
+      | <.*> | .*(\{\{|%\{|\$\{|<%).*                                    # to be filled in""",
+    re.VERBOSE,
 )
 
 

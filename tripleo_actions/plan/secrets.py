@@ -29,6 +29,7 @@ _SECRET_NAME = re.compile(
         | (?<!by)(?<!com)(?<!sur)(?<!over)(?<!multi)pass$""",
     re.IGNORECASE | re.VERBOSE,
 )
+_SWITCHES = ("yes", "no", "true", "false", "on", "off")
 # To YAML, `Name:value` without a space and `Name=value` are one key or one text.
 # `Name: several words` is a sentence, such as Heat's "InvalidToken: it has expired".
 _NAME_AND_VALUE = re.compile(r"([\w.-]+(?:::[\w.-]+)*)(?::(?!:|//| \S+ )| *=)(.+)")
@@ -132,6 +133,9 @@ class Secrets:
 
     def _hides(self, name: Any, value: Any) -> bool:
         is_value = not isinstance(value, bool) and value not in (None, "")
+        # `GSSAPICleanupCredentials: 'no'` only sounds secret.
+        if isinstance(value, str) and value.lower() in _SWITCHES and str(name) not in self._names:
+            return False
         return is_value and (self.is_secret(name) or self._without_joined_value(name) != name)
 
     def _is_left_out(self, name: Any, value: Any) -> bool:
@@ -193,7 +197,11 @@ class Secrets:
                 if key == "passwords" and isinstance(value, dict):
                     yield from texts_in(list(value.values()))
                 elif key not in WITHOUT_VALUES:
-                    yield from texts_in(value) if self.is_secret(key) else self.values_in(value)
+                    yield from (
+                        texts_in(value)
+                        if self.is_secret(key) and self._hides(key, value)
+                        else self.values_in(value)
+                    )
         elif isinstance(data, str):
             yield from secret_shapes.found_in(data)
 

@@ -96,9 +96,15 @@ class Stripping:
         return missing_secrets.with_list(plan, [*still, *self._missing_values(plan), *marked])
 
     @cached_property
-    def _defaults(self) -> dict[str, Any]:
-        hidden = (item for path in self._plan for item in hidden_parameters(self._plan, path).items())
-        return {name: default for name, default in hidden if any(map(looks_like_password, texts_in(default)))}
+    def _defaults(self) -> dict[str, list[str]]:
+        """The passwords in hidden parameters' defaults. In a map, only the keys say what is one."""
+        own, found = Secrets(self._plan), dict[str, list[str]]()
+        for path in self._plan:
+            for name, default in hidden_parameters(self._plan, path).items():
+                texts = [default] if isinstance(default, str) else own.values_in(default)
+                if passwords := [text for text in texts if looks_like_password(text)]:
+                    found.setdefault(name, []).extend(passwords)
+        return found
 
     def _cleaned(self, data: dict[str, Any]) -> dict[str, Any]:
         whole = {*WITHOUT_VALUES, "template", "environments"}

@@ -39,17 +39,12 @@ class Renewal:
     def renewed(self, in_file: str | None) -> Plan:
         """Each secret changes where it stands. One that has moved is stored, or goes `in_file`."""
         old, now = environment.load(self._old), environment.load(self._today)
-        changed = [
-            path
-            for path in self._old.keys() - self._old.rendering.outputs - {PLAN_ENVIRONMENT}
-            if self._old.digest(path) != self._today.digest(path)
-        ]
         sections = {
             part: self._renew(None, getattr(old, part), getattr(now, part)) for part in VALUE_SECTIONS
         }
         if not same(entries := self._renew(None, old.entries, now.entries), old.entries):
             sections["environments"] = entries
-        plan = self._old.changed({path: self._renew_file(path) for path in changed})
+        plan = self._old.changed({path: self._renew_file(path) for path in self._differing_files()})
         plan = environment.updated(plan, **sections, passwords=old.passwords | now.passwords)
         plan = render.generate(own_passwords.with_choices_of(plan, self._today))
         if not (wanted := self._wanted(plan)):
@@ -62,6 +57,15 @@ class Renewal:
         plan = own_passwords.put_in_force(plan, whole)
         parts = {name: value for name, value in wanted.items() if name not in whole}
         return environment.updated(plan, parameter_defaults=environment.load(plan).parameter_defaults | parts)
+
+    def renew_copies(self) -> dict[str, bytes]:
+        """The files that are no environments and repeat a secret, such as scripts."""
+        others = (path for path in self._differing_files() if not environment_in(self._old, path))
+        return {path: new for path in others if (new := self._renew_file(path)) != self._old[path]}
+
+    def _differing_files(self) -> list[str]:
+        own = self._old.keys() - self._old.rendering.outputs - {PLAN_ENVIRONMENT}
+        return [path for path in own if self._old.digest(path) != self._today.digest(path)]
 
     def _wanted(self, plan: Plan) -> dict[str, Any]:
         values = layers.values(plan)
@@ -120,9 +124,7 @@ class Renewal:
         for outdated, successor in self._successors.items():
             if outdated.encode() in content and outdated.encode() not in todays:
                 if not _PLAIN.fullmatch(successor):
-                    fault = (
-                        "holds a secret that has changed since. Push that revision's files with the new one"
-                    )
+                    fault = "repeats a secret, and the one to take its place needs quoting. Push it yourself"
                     raise InvalidPlan("Today's secrets cannot be kept", [Problem(fault, path)])
                 content = content.replace(outdated.encode(), successor.encode())
         return content

@@ -139,6 +139,11 @@ def test_names_that_only_sound_alike_are_shown(name):
     assert Secrets().redact({name: "abc"}) == {name: "abc"}
 
 
+def test_a_switch_is_no_secret_unless_it_is_declared_one():
+    shown = Secrets(plan_with()).redact({"CleanupCredentials": "no", "Phrase": "no"})
+    assert shown == {"CleanupCredentials": "no", "Phrase": MASK}
+
+
 @pytest.mark.parametrize(
     ("text", "shown"),
     [

@@ -1,12 +1,16 @@
 """Secrets leave a plan's files for a pull or a copy, and survive pushes and going back."""
 
+import json
 import random
 import stat
 
 import pytest
 import yaml
 
+from overcloud_pack.decoding import decode_text
 from tests.support.commands import command_line, write
+from tests.support.deploying import Site
+from tests.support.files import example
 from tripleo_actions.plan import layers, missing_secrets
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.missing_secrets import PLACEHOLDER
@@ -193,6 +197,25 @@ def test_a_copy_has_new_secrets_and_names_those_that_it_lacks(cli, memory):
     assert deployed(memory, "twin") == deployed(memory)
 
 
+def test_a_promotion_brings_no_secret_and_lists_those_that_are_lacking(cli, memory):
+    staging = "parameter_defaults: {DbPassword: the-productions-own}\n"
+    memory.create(
+        "prod",
+        encoded(
+            {
+                **{path: FILES[path] for path in ("main.yaml", SETTINGS)},
+                "base.yaml": "",
+                "env/staging.yaml": staging,
+            }
+        ),
+    )
+    memory.swift.put("lab", "login.sh", b"login marker-staging-1\n")
+    cli("promote", "lab", "prod", "--no-validate")
+    assert deployed(memory, "prod")["DbPassword"] == "the-productions-own"
+    assert stored(memory, "prod")["login.sh"] == b"login the-productions-own\n"
+    assert missing_secrets.names(stored(memory, "prod")) == ["Url"]
+
+
 def change_every_secret(cli, memory):
     cli("secret", "rotate", "lab", "Session")
     set_secret(cli, "Licence", "new-licence")
@@ -270,6 +293,17 @@ def test_the_last_change_of_a_secret_is_what_is_deployed(cli, memory, section, n
     assert deployed(memory)[name] == "third"
 
 
+def test_a_misspelt_or_oversize_secret_is_refused_by_its_cause(memory):
+    site = Site(memory).create(encoded({"main.yaml": TEMPLATE, SETTINGS: "template: main.yaml\n"}))
+    for values, cause in (
+        ({"DbPasword": "typo"}, "did you mean 'DbPassword'"),
+        ({"Url": "x" * 2**20}, "over"),
+    ):
+        upload = memory.source(json.dumps(values).encode())
+        message = site.fail("tripleo.parameters.set_secrets", source_url=upload)["message"]
+        assert (cause in message, "tar.gz" in message) == (True, False)
+
+
 def test_rotating_all_leaves_keys_and_chosen_passwords_alone(memory, monkeypatch):
     declared = "template: main.yaml\ngenerated_secrets: {Session: , Chosen: , Key: hex, Salt: base64}\n"
     memory.create("lab", encoded({"main.yaml": TEMPLATE, SETTINGS: declared}))
@@ -317,3 +351,50 @@ def test_a_mask_in_a_file_or_a_whole_plan_environment_keeps_the_secret(cli, memo
     )
     memory.run("tripleo.plan.update", container="lab", source_url=source, validate_stack=False)
     assert deployed(memory) == before
+
+
+def test_a_composed_plan_keeps_its_secrets_through_a_pull_a_mask_and_going_back(
+    memory, monkeypatch, tmp_path
+):
+    memory.create("lab", example("composed"))
+    cli = command_line(memory, monkeypatch)
+    [name] = [name for name, value in deployed(memory).items() if value == "change-me-first"]
+    set_secret(cli, name, "marker-composed")
+    cli("set", "lab", f"{name}=******", "--no-validate")
+    cli("pull", "lab", tmp_path)
+    edit(tmp_path / "environment.yaml", "debian-db", "other")
+    cli("push", "lab", tmp_path, "--no-validate")
+    assert {"other", "marker-composed"} <= {*map(str, deployed(memory).values())}
+    cli("rollback", "lab", 1)
+    assert {"debian-db", "marker-composed"} <= {*map(str, deployed(memory).values())}
+    assert memory.run("tripleo.plan.copy", container="lab", destination="test")["missing_secrets"] == [name]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: json.dumps(yaml.safe_load(text)).encode(),
+    ],
+)
+def test_an_environment_is_cleared_and_restored_however_it_was_saved(cli, push, memory, tmp_path, saved):
+    for path in ("env/staging.yaml", "env/prod.yaml"):
+        memory.swift.put("lab", path, saved(FILES[path]))
+    before = deployed(memory)
+    cli("pull", "lab", "a")
+    assert with_marker({path: (tmp_path / "a" / path).read_bytes() for path in FILES}) == []
+    staging = tmp_path / "a/env/staging.yaml"
+    staging.write_bytes(saved(decode_text(staging.read_bytes()).replace("\r", "").replace("small", "medium")))
+    push()
+    assert deployed(memory) == before | {"Size": "medium"}
+
+
+def test_a_copy_is_not_deployed_while_a_file_in_use_lacks_its_secret(memory):
+    template = yaml.safe_load(TEMPLATE) | {"outputs": {"script": {"value": {"get_file": "run.sh"}}}}
+    settings = "template: main.yaml\ngenerated_secrets: [Session]\n"
+    files = {"main.yaml": yaml.safe_dump(template), SETTINGS: settings, "tls/web.key": KEY}
+    site = Site(memory).create(encoded({**files, "run.sh": FILES["run.sh"]}))
+    site.project.run("tripleo.plan.copy", container="lab", destination="test")
+    error = site.project.fail("tripleo.deployment.preview", container="test")
+    assert [problem["file"] for problem in error["problems"]] == ["run.sh"]

@@ -132,7 +132,7 @@ def test_promoting_takes_the_files_and_keeps_choices_values_and_secrets(cli, mem
         if f"staging-{kind}".encode() in plan[path]
     ]
     assert all(
-        each in told for each in ("also uses site/staging/env.yaml", "NewSecret: a secret is not promoted")
+        each in told for each in ("also uses site/staging/env.yaml", "NewSecret: is or holds a secret")
     )
     again = memory.run(
         "tripleo.plan.promote", container="prod", source="staging", revision=1, validate_stack=False

@@ -20,6 +20,7 @@ from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.last_push import note_edits
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.plan.summary import some
+from tripleo_actions.plan.unmasking import unmask_values
 
 TEMPLATE_DEFAULT = "template default"
 
@@ -111,6 +112,7 @@ def with_values(plan: Plan, values: Mapping[str, Any], key: str = "parameter_def
 
 
 def _with_any_values(plan: Plan, values: Mapping[str, Any], key: str) -> Plan:
+    values = unmask_values(values, plan)
     if compose.is_composed(plan):
         return compose.set_parameters(plan, values)
     changed = environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})

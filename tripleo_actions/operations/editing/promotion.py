@@ -11,11 +11,21 @@ from tripleo_actions.compose import layout
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, checked, edit_plan, plans_of
 from tripleo_actions.operations.passwords import with_declared_secrets
-from tripleo_actions.plan import environment, keeping, layers, releases, render, site, site_request
+from tripleo_actions.plan import (
+    environment,
+    keeping,
+    layers,
+    missing_secrets,
+    releases,
+    render,
+    site,
+    site_request,
+)
 from tripleo_actions.plan.carrying import Arrival
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.parsed import parsed
 from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.todays_secrets import Renewal
 from tripleo_actions.plan.yaml_edit import rewrite
 
 # These parts of plan-environment.yaml describe the files, and go with them.
@@ -37,7 +47,7 @@ def promote(call: Call, edit: Edit, source: str, revision: int | None, validate:
     reason = f"Promote revision {number} of plan {source}"
     change = Change(
         reason,
-        lambda plan: with_declared_secrets(call, plan),
+        lambda plan: _with_missing_listed(with_declared_secrets(call, plan), tested),
         bring=lambda current: promoted(render.generate(current), tested),
         # A composed plan keeps all its values, and of those only the ones that the new files declare.
         arrival=Arrival.FILES if compose.is_composed(tested) else Arrival.PROMOTED,
@@ -63,6 +73,8 @@ def promoted(own: Plan, tested: Plan) -> Plan:
         path: own[path] for path in (PLAN_ENVIRONMENT, *_own_roles_and_networks(own, tested)) if path in own
     }
     files = {**keeping.sites_files(own, tested), **kept, **_environments(own, tested)}
+    if layers.readable(own):
+        files = Renewal(tested, own).renew_copies() | files
     plan = replace(tested, name=own.name, compact=own.compact).overlaid(files)
     described = environment.document(tested)
     plan = environment.updated(plan, **{key: described.get(key) for key in _WITH_THE_FILES})
@@ -94,6 +106,19 @@ def _environments(own: Plan, tested: Plan) -> dict[str, bytes]:
     return files
 
 
+def _with_missing_listed(plan: Plan, tested: Plan) -> Plan:
+    """A shared environment has a secret that this plan lacks, so a template's default must not stand in."""
+    plan, secrets = render.generate(plan), Secrets(tested)
+    values, mine = layers.values(plan), environment.load(plan).paths
+    lacking = [
+        missing_secrets.Missing(name, setting.source)
+        for name, setting in layers.settings(tested).items()
+        if setting.source in mine and name not in values and setting.value not in layers.EMPTY
+        if not secrets.stripped({name: setting.value})
+    ]
+    return missing_secrets.with_list(plan, [*missing_secrets.listed(plan), *lacking]) if lacking else plan
+
+
 def _composed_values(tested: Plan, theirs: dict[str, Any], mine: dict[str, Any]) -> dict[str, Any]:
     """A composed plan keeps its values in its environment. Only a new parameter takes the tested value."""
     declared = layout.read(tested, layout.MASTER)["parameters"]
@@ -106,11 +131,6 @@ def _differences(plan: Plan, tested: Plan) -> Iterator[Problem]:
     if unused := [path for path in environment.load(tested).paths if path not in mine]:
         message = f"plan {tested.name} also uses {named(unused)}, and this plan does not"
         yield Problem(message, PLAN_ENVIRONMENT, field="environments")
-    values, secrets = layers.values(plan), Secrets(tested)
-    for name, setting in layers.settings(tested).items():
-        from_shared_file = setting.source in mine
-        if from_shared_file and name not in values and secrets.is_secret(name):
-            yield Problem("a secret is not promoted: set one for this plan", setting.source, field=name)
     for meta in _own_roles_and_networks(plan, tested):
         if plan.digest(meta) != tested.digest(meta):
             yield Problem(f"stays this plan's own, from {site.taken_from(plan)[meta]}", meta)

@@ -1,15 +1,14 @@
 """Setting secrets from an upload, so that their values never pass through Mistral."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, LimitExceeded, NotFound, Problem, suggestion
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import differing, same
 from tripleo_actions import compose
 from tripleo_actions.heat import tree as trees
-from tripleo_actions.heat.tree import Tree
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.passwords import in_effect
@@ -21,6 +20,7 @@ from tripleo_actions.plan import (
     own_passwords,
     rules,
     secret_file,
+    spelling,
 )
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
@@ -28,7 +28,6 @@ from tripleo_actions.plan.unmasking import unmask_values
 from tripleo_actions.store import uploads
 
 _OVER_PASSWORDS = ("derived_parameters", "parameter_defaults")
-_UPLOAD = "the upload"
 
 
 def set_secrets(
@@ -41,13 +40,14 @@ def set_secrets(
     def apply(plan: Plan) -> Plan:
         if not (source_url or unset):
             raise InvalidInput("Give source_url, an upload with the values, or the names to unset.")
-        content = upload.read() if upload else None
-        values = secret_file.read(content, _UPLOAD) if content is not None else {}
+        values = _read_values(upload) if upload else {}
         if both := sorted(values.keys() & {*unset}):
             raise InvalidInput(
                 "Invalid input", [Problem("is both set and unset", field=name) for name in both]
             )
         typed.update(unmask_values(values, plan))
+        if validate and not compose.is_composed(plan):
+            spelling.refuse_parameters(plan, typed.keys() - _stored(plan).keys())
         lacking = missing_secrets.listed(plan)
         plan = missing_secrets.with_list(plan, (entry for entry in lacking if entry.name not in unset))
         stored = [
@@ -68,13 +68,7 @@ def set_secrets(
     outcome = edit_plan(
         call,
         edit,
-        Change(
-            "Set secrets",
-            apply,
-            ask_heat=validate,
-            last_check=check,
-            check_tree=lambda tree: _refuse_misspelt(tree, typed),
-        ),
+        Change("Set secrets", apply, ask_heat=validate, last_check=check),
     )
     if upload and not edit.dry_run:
         upload.remove(receipt=not outcome.changed)
@@ -87,13 +81,13 @@ def set_secrets(
     return replace(outcome, warnings=warnings).result(message, names=changed)
 
 
-def _refuse_misspelt(tree: Tree, names: Iterable[str]) -> None:
-    known = trees.declared(tree)
-    hints = {name: suggestion(name, known) for name in names if name not in known}
-    if problems := [
-        Problem(f"no template declares it{hint}", field=name) for name, hint in hints.items() if hint
-    ]:
-        raise InvalidInput("Some names seem misspelt. To store them as they are, skip validation", problems)
+def _read_values(upload: uploads.Upload) -> dict[str, Any]:
+    """Errors do not name the object, which a client has named at random."""
+    try:
+        content = upload.read()
+    except LimitExceeded:
+        raise LimitExceeded(f"With their names, the values are over {uploads.MAX_BYTES} bytes.") from None
+    return {} if content is None else secret_file.read(content, "the upload")
 
 
 def _in_passwords(plan: Plan, values: Mapping[str, Any], unset: Sequence[str]) -> Plan:
