@@ -9,6 +9,8 @@ from murano_actions.calls import Calls
 from murano_actions.inputs import AgentName, Package, Raw, ResultLimit, Target
 from murano_actions.outcomes import MAX_INLINE_BYTES
 from murano_actions.plan import sending
+from murano_actions.waiting import held_while_waiting
+from overcloud_pack.engine import held_actions
 from overcloud_pack.framework.action import Call, action
 
 PROBE_SECONDS = 100
@@ -95,6 +97,18 @@ def collect(
 ) -> dict[str, Any]:
     """Wait a few seconds for a call's result. If it is not `done`, ask again after `pause` seconds."""
     return Calls(call.cloud).collect(call_id, agent, max_result_bytes)
+
+
+@held_while_waiting
+@action
+def await_reply(
+    call: Call,
+    call_id: inputs.CallId,
+    agent: Annotated[AgentName | None, Field(description="If given, the call must be this agent's.")] = None,
+    max_result_bytes: ResultLimit = MAX_INLINE_BYTES,
+) -> dict[str, Any]:
+    """Like `collect`, but one try waits for minutes with no thread, and ends when the reply comes."""
+    return Calls(call.cloud).collect(call_id, agent, max_result_bytes, held=held_actions.can_hold())
 
 
 @action

@@ -60,22 +60,29 @@ class Calls:
             return self._progress(recorded, None, limit, broker_answers=False)
         return self._progress(call, reply, limit)
 
-    def collect(self, call_id: str, agent: str | None, limit: int) -> dict[str, Any]:
-        """Wait for one slice."""
+    def collect(self, call_id: str, agent: str | None, limit: int, held: bool = False) -> dict[str, Any]:
+        """Wait for one slice. A call that is `held` only looks, and names the exchange of its reply."""
         call = self._storage.call(call_id)
         if call is None or agent not in (None, call.agent):
             whose = f"Agent {agent}" if agent else "This project"
             raise NotFound(f"{whose} has no call {call_id}. A call is kept for a week after its deadline.")
+        address = address_of(self._project_id, call.agent)
+        # An agent that Murano set up has no exchange.
+        held, broker_answers = held and bool(address.user), True
         reply = self._storage.reply(call)
         if reply is None:
             try:
-                reply = self._wait(call)
+                reply = self._wait(call, address, listen=not held)
             except BrokerUnavailable:
-                return self._progress(call, None, limit, broker_answers=False)
+                broker_answers = False
             except NotFound:
                 _crowd.leave(call_id)
                 raise
-        return self._progress(call, reply, limit)
+        progress = self._progress(call, reply, limit, broker_answers)
+        if held and not progress["done"]:
+            pause = pacing.held_pause_seconds(progress["pause"], call.deadline - time.time())
+            progress |= {"exchange": address.results, "pause": pause}
+        return progress
 
     def _start(
         self, order: Order, make_plan: Callable[[], Plan], listen: bool
@@ -114,8 +121,7 @@ class Calls:
         self._storage.save_call(call)
         return call
 
-    def _wait(self, call: CallRecord) -> bytes | None:
-        address = address_of(self._project_id, call.agent)
+    def _wait(self, call: CallRecord, address: Address, listen: bool) -> bytes | None:
         self._storage.prove_right_to_write()
         with broker.connect() as link:
             queue, remade = provisioning.ensure_queues(link, self._project_id, address)
@@ -125,7 +131,7 @@ class Calls:
             # A copy waits in the queue while the agent is busy or away, so copies do not pile up.
             if remade or (not queue.messages and time.time() > call.started_at + _RESEND_AFTER_SECONDS):
                 _publish(link, address, call)
-            seconds = pacing.slice_seconds(len(_crowd), call.deadline - time.time())
+            seconds = pacing.slice_seconds(len(_crowd), call.deadline - time.time()) if listen else 0
             if seconds or time.time() >= call.deadline:
                 reply = self._receive(link, address, call, seconds)
                 # Another call on the same agent may have stored it meanwhile.

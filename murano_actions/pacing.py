@@ -1,7 +1,8 @@
 """How long a waiting call listens, and how long it then leaves Mistral alone.
 
 A try costs Mistral CPU time, and listening costs it a thread. So a few calls listen most of the time, and
-get their replies at once; a crowd only looks in, at a rate that hardly grows with its size.
+get their replies at once; a crowd only looks in, at a rate that hardly grows with its size. The pack's own
+workflows hold their calls in waiting.py, where these looks are only the safety net.
 """
 
 import math
@@ -43,6 +44,11 @@ class Crowd:
 
 def slice_seconds(crowd: int, left: float) -> float:
     return SLICE_SECONDS if crowd <= _MOST_LISTENERS or left <= _LAST_LOOK_SECONDS + 1 else 0
+
+
+def held_pause_seconds(pause: int, left: float) -> int:
+    """A held call does not listen for itself, so its pause stands for its slice too."""
+    return max(pause, math.floor(min(SLICE_SECONDS, left - _LAST_LOOK_SECONDS)), 1)
 
 
 def pause_seconds(crowd: int, waited: float, left: float) -> int:

@@ -289,7 +289,7 @@ workflows:
       result_location: <% $.call.result_location %>
     tasks:
       collect:
-        action: murano.agent.collect
+        action: murano.agent.await_reply
         input:
           credentials: <% $.credentials %>
           call_id: <% $.call_id %>
@@ -364,7 +364,6 @@ workflows:
           - wait: <% not $.call.done %>
       wait:
         workflow: collect
-        wait-before: <% $.call.get(pause, 0) %>
         input:
           call_id: <% $.call.call_id %>
           max_result_bytes: <% $.max_result_bytes %>
@@ -426,7 +425,6 @@ workflows:
           - wait: <% not $.call.done %>
       wait:
         workflow: collect
-        wait-before: <% $.call.get(pause, 0) %>
         input:
           call_id: <% $.call.call_id %>
           max_result_bytes: <% $.max_result_bytes %>
@@ -475,7 +473,6 @@ workflows:
           - wait: <% not $.call.done %>
       wait:
         workflow: collect
-        wait-before: <% $.call.get(pause, 0) %>
         input:
           call_id: <% $.call.call_id %>
         publish:

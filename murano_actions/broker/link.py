@@ -1,9 +1,10 @@
-"""One short-lived AMQP connection. Each try of a task makes its own, so a dead link costs one try."""
+"""One AMQP connection. Each try of a task makes its own, so a dead link costs one try."""
 
 import ssl
 import time
+import uuid
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -87,6 +88,9 @@ class Link:
     def listener(self) -> "Listener":
         return Listener(self._connection, self._open_channel())
 
+    def tap(self) -> "Tap":
+        return Tap(self._connection, self._open_channel)
+
     def replies(self, address: Address, seconds: float, priority: int) -> Iterator[Delivery]:
         """The replies that wait or come within `seconds`. Those not acknowledged go back to the queue."""
         end = time.monotonic() + seconds
@@ -142,6 +146,48 @@ class Listener:
 
     def acknowledge(self, delivery: Delivery) -> None:
         self._channel.basic_ack(delivery.tag)
+
+
+class Tap:
+    """Gets a copy of each reply of some agents, in a queue that ends with the connection."""
+
+    def __init__(self, connection: Any, open_channel: Callable[[], Any]) -> None:
+        self._connection, self._open_channel = connection, open_channel
+        self._exchanges: set[str] = set()
+        self._arrived: list[tuple[str, str | None]] = []
+        consuming = open_channel()
+        self._queue = f"listener.{uuid.uuid4().hex}"
+        consuming.queue_declare(self._queue, exclusive=True)
+        consuming.basic_consume(self._queue, no_ack=True, callback=self._note)
+        # The broker closes a channel that names a missing exchange.
+        self._channel, self._answered_at = open_channel(), time.monotonic()
+
+    def follow(self, exchanges: set[str], again: set[str]) -> None:
+        """An exchange that was deleted and made anew has lost its bindings, so some are bound `again`."""
+        for exchange in self._exchanges - exchanges:
+            self._change(self._channel.queue_unbind, exchange)
+        for exchange in (exchanges - self._exchanges) | again:
+            self._change(self._channel.queue_bind, exchange)
+        self._exchanges = exchanges
+
+    def arrivals(self, seconds: float) -> list[tuple[str, str | None]]:
+        """The exchange and the message id of what has come. Raises if the link has gone silent."""
+        if time.monotonic() > self._answered_at + SILENCE_SECONDS:
+            self._channel.queue_declare(self._queue, passive=True)
+            self._answered_at = time.monotonic()
+        with suppress(TimeoutError):
+            self._connection.drain_events(timeout=seconds)
+        arrived, self._arrived = self._arrived, []
+        return arrived
+
+    def _change(self, method: Callable[[str, str], Any], exchange: str) -> None:
+        try:
+            method(self._queue, exchange)
+        except amqp.NotFound:
+            self._channel = self._open_channel()
+
+    def _note(self, message: Any) -> None:
+        self._arrived.append((message.delivery_info["exchange"], message.properties.get("message_id")))
 
 
 def _message(address: Address, call_id: str, plan: str, seconds: float, delivery_mode: int) -> Any:

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
+from itertools import takewhile
 from typing import Any
 
 ENDED = ("SUCCESS", "ERROR", "CANCELLED", "SKIPPED")
 # On each try Mistral loads all the earlier ones, and `task().result` makes a query for each.
 _TRIES_KEPT = {"SUCCESS": 3, "ERROR": 10}
+# Executors keep these open for minutes: see held_actions.py.
+HELD_ACTIONS = ("murano.agent.await_reply",)
+_SETTLED_IN = timedelta(seconds=10)
 
 
 class _Results(Sequence[Any]):
@@ -39,6 +43,7 @@ class TaskTries:
     """Whether its execution has ended. Mistral would go on retrying the task all the same."""
     retries: int = 0
     """How often Mistral has repeated it. A polling task keeps only its latest results."""
+    failures_in_a_row: int = 0
 
 
 def request_context() -> Any:
@@ -137,6 +142,38 @@ def failed_task(execution_id: str) -> TaskTries | None:
     return _tries(last) if last else None
 
 
+def _count_failures_in_a_row(runs: list[Any]) -> int:
+    """A held try that went well for a while stands for many good polls, however it ended."""
+    count = 0
+    for run in takewhile(lambda run: run.state == "ERROR", reversed(runs)):
+        count += 1
+        if run.name in HELD_ACTIONS and _was_held(run):
+            break
+    return count
+
+
+def _was_held(run: Any) -> bool:
+    """Until its first heartbeat, an action's `last_heartbeat` lies in the future."""
+    return bool(run.created_at + _SETTLED_IN < run.last_heartbeat <= run.updated_at)
+
+
+def has_held_action(root_id: str) -> bool:
+    from mistral.db.v2 import api
+
+    nested = api.get_workflow_executions(root_execution_id=root_id, state="RUNNING", fields=["id"])
+    tasks = api.get_task_executions(
+        workflow_execution_id={"in": [root_id, *(row.id for row in nested)]}, state="RUNNING", fields=["id"]
+    )
+    return bool(tasks) and bool(
+        api.get_action_executions(
+            task_execution_id={"in": [row.id for row in tasks]},
+            state="RUNNING",
+            name={"in": list(HELD_ACTIONS)},
+            fields=["id"],
+        )
+    )
+
+
 def _tries(task: Any) -> TaskTries:
     runs_workflow = task.type == "WORKFLOW"
     # Times are in whole seconds. The last try is accepted, and at times a lost one, which is far older.
@@ -148,5 +185,6 @@ def _tries(task: Any) -> TaskTries:
         state_info=task.state_info,
         runs_workflow=runs_workflow,
         retries=(task.runtime_context or {}).get("retry_task_policy", {}).get("retry_no", 0),
+        failures_in_a_row=_count_failures_in_a_row(runs),
         abandoned=task.workflow_execution.state in ENDED,
     )

@@ -1,6 +1,5 @@
 """YAQL functions that give every workflow the same credentials, retries and failure output."""
 
-from itertools import takewhile
 from typing import Any
 
 from overcloud_pack.auth import credentials
@@ -38,7 +37,7 @@ def pack_backoff(context: Any) -> int:
     # A task is starting, perhaps in an execution that was resumed or rerun after the watchdog had left it.
     if tries.state == "RUNNING" and (root_id := executions.running_root(_task_id(context))):
         watchdog.watch(root_id)
-    failures = _failures_in_a_row(tries)
+    failures = tries.failures_in_a_row
     return min(1 << failures - 1 if failures else 1 + (tries.retries + 1) // 3, _LONGEST_DELAY)
 
 
@@ -56,7 +55,7 @@ def pack_pending(context: Any) -> bool:
     if tries.state == "SUCCESS":
         executions.forget_old_polls(_task_id(context))
         return not (tries.results[-1]["done"] or tries.abandoned)
-    return pack_retryable(context) and _failures_in_a_row(tries) <= MAX_RETRIES
+    return pack_retryable(context) and tries.failures_in_a_row <= MAX_RETRIES
 
 
 def pack_result(context: Any) -> Any:
@@ -89,10 +88,6 @@ def _task_id(context: Any) -> str:
 
 def _tries(context: Any) -> executions.TaskTries:
     return executions.task_tries(_task_id(context))
-
-
-def _failures_in_a_row(tries: executions.TaskTries) -> int:
-    return len(list(takewhile(bool, reversed(tries.failed))))
 
 
 def _error_of(tries: executions.TaskTries) -> dict[str, Any]:

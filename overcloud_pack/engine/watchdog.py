@@ -9,12 +9,14 @@ from typing import Any
 
 from overcloud_pack.auth.trust_release import LISTING_SECONDS
 from overcloud_pack.config import settings
-from overcloud_pack.engine import executions, jobs, revival, trust_jobs
+from overcloud_pack.engine import executions, jobs, releases, revival, trust_jobs
 
 # Jobs in Mistral's database hold these names, so they stay if this module moves.
 _LOOK = "overcloud_pack.watchdog.look"
 _LOOK_AGAIN = "overcloud_pack.engine.watchdog.look_again"
 _LOOK_EVERY_SECONDS = 15
+# Hundreds of executions may be waiting for agents, with no step to lose.
+_LOOK_AT_HELD_SECONDS = 90
 _LONGEST_REST_SECONDS = 900
 # Times in the database are cut to whole seconds.
 _SETTLED_AFTER = timedelta(seconds=LISTING_SECONDS + 1)
@@ -38,7 +40,9 @@ def look(root_id: str) -> None:
         ran = (root.created_at.replace(tzinfo=timezone.utc), executions.changed_at(root)) if root else None
         idle = datetime.now(timezone.utc) - ran[1] if ran else timedelta(seconds=_LONGEST_REST_SECONDS)
         if state == "RUNNING":
-            _look_soon(root_id, project_id)
+            # Where Mistral cannot notice an executor's death, this job has to.
+            calm = releases.installed().recovers_lost_actions and executions.has_held_action(root_id)
+            _look_soon(root_id, project_id, _LOOK_AT_HELD_SECONDS if calm else _LOOK_EVERY_SECONDS)
         elif _is_waiting(root, idle):
             if idle.total_seconds() < settings.trust_lifetime:
                 _rest(root_id, project_id, idle)
@@ -65,8 +69,8 @@ def _is_waiting(root: Any, idle: timedelta) -> bool:
     return root is not None and (root.state not in executions.ENDED or idle < _SETTLED_AFTER)
 
 
-def _look_soon(root_id: str, project_id: str) -> None:
-    jobs.schedule(_LOOK, _LOOK_EVERY_SECONDS, _key(root_id), project_id, root_id)
+def _look_soon(root_id: str, project_id: str, seconds: int = _LOOK_EVERY_SECONDS) -> None:
+    jobs.schedule(_LOOK, seconds, _key(root_id), project_id, root_id)
 
 
 def _rest(root_id: str, project_id: str, idle: timedelta) -> None:

@@ -7,17 +7,21 @@ import sys
 import time
 import uuid
 
+import amqp
 import click
 import kombu
 
 from murano_actions.plan.sending import PROBE
 from overcloud_pack.sandbox import Sandbox
-from tests.system.agents import Broker, Server, python_plan, wait_until, workflow
+from tests.system.agents import Broker, Server, channel_as, python_plan, wait_until, workflow
 from tests.system.cloud import Cloud
 
-TARGET = 3
+CALL_TARGET = 3
+WAITING_TARGET = 1.5
+REPLY_TARGET_SECONDS = 5
 POLL_SECONDS = 0.04
 WAITING_AGENTS = 10
+ANSWERED_CALLS = 10
 
 
 def seconds(work):
@@ -27,8 +31,11 @@ def seconds(work):
 
 
 def run(cloud, name, **inputs):
+    return finish(cloud, cloud.start(name, **inputs))
+
+
+def finish(cloud, execution):
     """Polls at a fixed rate, where the client's own wait slows down."""
-    execution = cloud.start(name, **inputs)
     while execution.state in ("IDLE", "RUNNING"):
         time.sleep(POLL_SECONDS)
         execution = cloud.client.get(execution.id)
@@ -74,10 +81,12 @@ def empty_call(sandbox, cloud, one_task, server, rounds):
     for name, median in zip(steps, medians, strict=True):
         print(f"{name}: {median * 1000:.0f} ms")
     # The stricter reading of "3 times a workflow plus a round trip".
-    return verdict("(Call - round trip) / workflow", (call - bare) / floor)
+    return verdict("(Call - round trip) / workflow", (call - bare) / floor, CALL_TARGET)
 
 
-def beside_waiting_calls(cloud, one_task, unbooted, count, watch):
+def beside_waiting_calls(cloud, one_task, unbooted, count, watch, answerable):
+    """The calls on `answerable` are answered by the benchmark, as their agents would, so it knows when."""
+
     def sample(duration):
         end, times = time.monotonic() + duration, []
         while time.monotonic() < end:
@@ -86,24 +95,41 @@ def beside_waiting_calls(cloud, one_task, unbooted, count, watch):
         return times
 
     idle = statistics.median(sample(15))
-    inputs = {"template": python_plan("return"), "agent_timeout": 1800}
-    waiting = [
-        cloud.start(workflow("call"), agent=unbooted[n % len(unbooted)].name, **inputs) for n in range(count)
-    ]
+    inputs = {"template": python_plan("return"), "agent_timeout": 3600}
+    servers = [*answerable, *(unbooted[n % len(unbooted)] for n in range(count))]
+    waiting = [cloud.start(workflow("call"), agent=server.name, **inputs) for server in servers]
     for execution in waiting:
         wait_until(lambda id=execution.id: len(cloud.mistral.tasks.list(id, fields=["id"])) == 2, 600)
     loaded = sample(watch)
-    # They end at their next try, once their agents are removed.
-    assert all(cloud.client.get(execution.id).state == "RUNNING" for execution in waiting)
+    delays = [
+        answer(cloud, server, execution) for server, execution in zip(answerable, waiting, strict=False)
+    ]
+    # They end at their next look, once their agents are removed.
+    assert all(cloud.client.get(execution.id).state == "RUNNING" for execution in waiting[len(answerable) :])
     median, slow = statistics.median(loaded), statistics.quantiles(loaded, n=10)[-1]
     print(f"One-task workflow, idle: {idle * 1000:.0f} ms")
     print(f"With {count} calls waiting: {median * 1000:.0f} ms (90th percentile {slow * 1000:.0f} ms)")
-    return verdict("Waiting / idle", median / idle)
+    print(f"From a reply to its workflow's end: median {statistics.median(delays):.2f} s of {len(delays)}")
+    return [
+        verdict("Waiting / idle", median / idle, WAITING_TARGET),
+        verdict("Slowest reply, in seconds", max(delays), REPLY_TARGET_SECONDS),
+    ]
 
 
-def verdict(name, ratio):
-    print(f"{name}: {ratio:.2f}, target {TARGET}: {'met' if ratio <= TARGET else 'MISSED'}", flush=True)
-    return ratio <= TARGET
+def answer(cloud, server, execution):
+    """Seconds from the reply to the end of the call's workflow."""
+    with channel_as(server.broker) as channel:
+        call_id = channel.basic_get(server.plans, no_ack=True).message_id
+        reply = json.dumps({"FormatVersion": "2.0.0", "SourceID": call_id, "ErrorCode": 0, "Body": None})
+        began = time.perf_counter()
+        channel.basic_publish_confirm(amqp.Message(reply, message_id=call_id), exchange=server.results)
+    finish(cloud, execution)
+    return time.perf_counter() - began
+
+
+def verdict(name, value, target):
+    print(f"{name}: {value:.2f}, target {target}: {'met' if value <= target else 'MISSED'}", flush=True)
+    return value <= target
 
 
 @click.command()
@@ -119,12 +145,16 @@ def main(rounds, waiting, watch):
         sandbox.up()
         cloud = Cloud(sandbox.client("demo"))
         one_task = stack.enter_context(one_task_workflow(cloud))
-        live, *unbooted = servers = [Server(sandbox) for _ in range(1 + WAITING_AGENTS * bool(waiting))]
+        live, *idle = servers = [
+            Server(sandbox) for _ in range(1 + (WAITING_AGENTS + ANSWERED_CALLS) * bool(waiting))
+        ]
         for server in servers:
             stack.callback(server.remove)
         met = [empty_call(sandbox, cloud, one_task, live.boot(), rounds)]
         if waiting:
-            met.append(beside_waiting_calls(cloud, one_task, unbooted, waiting, watch))
+            met += beside_waiting_calls(
+                cloud, one_task, idle[:WAITING_AGENTS], waiting, watch, idle[WAITING_AGENTS:]
+            )
     sys.exit(not all(met))
 
 

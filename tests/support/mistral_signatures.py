@@ -16,6 +16,8 @@ METHODS = {
     "schedule": "mistral.scheduler.default_scheduler:DefaultScheduler",
     "has_scheduled_jobs": "mistral.scheduler.default_scheduler:DefaultScheduler",
     "start_task": "mistral.rpc.clients:EngineClient",
+    "process_action_heartbeats": "mistral.rpc.clients:EngineClient",
+    "on_action_complete": "mistral.rpc.clients:EngineClient",
     "serialize_context": "mistral.context:RpcContextSerializer",
 }
 ATTRIBUTES = {
@@ -24,7 +26,7 @@ ATTRIBUTES = {
     "mistral.db.v2.sqlalchemy.models:TaskExecution": "action_executions error_handled executions "
     "has_next_tasks name project_id runtime_context spec state_info type workflow_execution_id",
     "mistral.db.v2.sqlalchemy.models:ActionExecution": "accepted created_at is_sync "
-    "last_heartbeat output state",
+    "last_heartbeat name output state task_execution_id updated_at",
 }
 
 

@@ -135,6 +135,11 @@ class Broker:
         with self.channel() as channel:
             return channel.queue_declare(queue, passive=True)
 
+    def has_listener(self, server):
+        """Whether an executor holds a call of this agent."""
+        bound = self.api("GET", "exchanges", self.login["virtual_host"], server.results, "bindings", "source")
+        return any(binding["destination"].startswith("listener.") for binding in bound.json())
+
     def delete_queue(self, queue):
         with self.channel() as channel:
             channel.queue_delete(queue)

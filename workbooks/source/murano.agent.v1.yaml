@@ -115,7 +115,7 @@ workflows:
       result_location: <% $.call.result_location %>
     tasks:
       collect:
-        action: murano.agent.collect
+        action: murano.agent.await_reply
         input:
           credentials: <% $.credentials %>
           call_id: <% $.call_id %>
@@ -173,7 +173,6 @@ workflows:
           - wait: <% not $.call.done %>
       wait:
         workflow: collect
-        wait-before: <% $.call.get(pause, 0) %>
         input:
           call_id: <% $.call.call_id %>
           max_result_bytes: <% $.max_result_bytes %>
@@ -223,7 +222,6 @@ workflows:
           - wait: <% not $.call.done %>
       wait:
         workflow: collect
-        wait-before: <% $.call.get(pause, 0) %>
         input:
           call_id: <% $.call.call_id %>
           max_result_bytes: <% $.max_result_bytes %>
@@ -259,7 +257,6 @@ workflows:
           - wait: <% not $.call.done %>
       wait:
         workflow: collect
-        wait-before: <% $.call.get(pause, 0) %>
         input:
           call_id: <% $.call.call_id %>
         publish:

@@ -81,7 +81,7 @@ def configure(sandbox, new_server):
 def waiting_call(cloud, server, broker, gate, **inputs):
     execution = cloud.start(CALL_RAW, agent=server.name, plan=gate.plan, **inputs)
     wait_until(lambda: gate.runs and len(cloud.mistral.tasks.list(execution.id)) == 2)
-    wait_until(lambda: broker.state(server.results).consumer_count)
+    wait_until(lambda: broker.has_listener(server))
     return execution
 
 

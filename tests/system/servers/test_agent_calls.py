@@ -50,6 +50,44 @@ def test_calls_that_wait_side_by_side_each_get_their_own_result(cloud, server, g
 
 
 @pytest.mark.smoke
+def test_a_waiting_call_is_one_try_that_its_reply_ends(cloud, server, broker, gate):
+    call_id = cloud.run(SEND_RAW, agent=server.name, plan=gate.plan)["call_id"]
+    # As a call that has waited for long, it would not look for itself within 30 s.
+    name = f"calls/{call_id}.json"
+    record = json.loads(cloud.swift.get_object("murano.agents", name)[1])
+    cloud.swift.put_object("murano.agents", name, json.dumps(record | {"started_at": time.time() - 3000}))
+    execution = cloud.start(COLLECT, call_id=call_id)
+    wait_until(lambda: broker.has_listener(server))
+    gate.open()
+    assert cloud.wait(execution).output["result"] == "through"
+    (task,) = cloud.mistral.tasks.list(execution.id)
+    assert len(cloud.mistral.action_executions.list(task.id)) == 1
+    wait_until(lambda: not broker.has_listener(server))
+
+
+def test_a_task_that_polls_as_in_release_0_2_still_gets_its_result(cloud, server, gate):
+    name = f"polling_{uuid.uuid4().hex[:8]}"
+    cloud.mistral.workflows.create(f"""
+version: '2.0'
+{name}:
+  input: [call_id]
+  vars: {{credentials: <% pack_credentials(lasting => true) %>}}
+  output: {{result: <% $.call.result %>}}
+  tasks:
+    collect:
+      action: murano.agent.collect credentials=<% $.credentials %> call_id=<% $.call_id %>
+      retry: {{count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
+      publish: {{call: <% pack_result() %>}}
+""")
+    execution = cloud.start(name, call_id=cloud.run(SEND_RAW, agent=server.name, plan=gate.plan)["call_id"])
+    (task,) = wait_until(lambda: cloud.mistral.tasks.list(execution.id))
+    wait_until(lambda: len(cloud.mistral.action_executions.list(task.id)) > 1)
+    gate.open()
+    assert cloud.wait(execution).output["result"] == "through"
+    cloud.mistral.workflows.delete(name)
+
+
+@pytest.mark.smoke
 def test_a_repeated_task_is_the_same_call_and_runs_once(cloud, server, gate):
     name = f"repeat_{uuid.uuid4().hex[:8]}"
     cloud.mistral.workflows.create(f"""

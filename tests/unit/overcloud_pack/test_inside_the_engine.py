@@ -3,7 +3,7 @@
 # ruff: noqa: F401, F811
 
 import socket
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +14,7 @@ from overcloud_pack.errors import Forbidden, ServiceUnavailable
 from tests.support.engine import engine
 
 HOUR = 3600
+HELD = "murano.agent.await_reply"
 LOOK = "overcloud_pack.watchdog.look"
 
 
@@ -199,3 +200,32 @@ def test_the_watchdog_fails_a_lost_action_where_mistral_does_not(
     with jobs.without_token("shop", root_id):
         revival.revive(root_id)
     assert failed == [(lost, wording.LOST_HEARTBEAT)] * fails_it
+
+
+@pytest.mark.parametrize(
+    ("version", "action", "seconds"), [("23.0.0", HELD, 90), ("22.0.0", HELD, 15), ("23.0.0", "poll", 15)]
+)
+def test_an_execution_that_waits_for_an_agent_is_looked_at_less_often(
+    engine, clock, monkeypatch, version, action, seconds
+):
+    monkeypatch.setattr(releases, "installed", lambda: releases.Release(version))
+    engine.add_try(engine.task(start(engine)), "RUNNING", name=action)
+    engine.run_next_job(clock)
+    assert engine.run_next_job(clock) == pytest.approx(seconds, abs=1)
+
+
+@pytest.mark.parametrize(("held_for", "goes_on"), [(300, True), (0, False)])
+def test_a_held_call_outlives_any_number_of_executors_unless_each_dies_at_once(
+    engine, clock, held_for, goes_on
+):
+    task_id = engine.task(engine.execution(), "ERROR", name="poll", version="2.0", type="direct")
+    for _ in range(12):
+        began = datetime.now(timezone.utc).replace(tzinfo=None)
+        clock.advance(seconds=held_for + 20)
+        times = {
+            "last_heartbeat": began + timedelta(seconds=held_for),
+            "updated_at": began + timedelta(seconds=held_for + 20),
+        }
+        engine.add_try(task_id, "ERROR", wording.LOST_HEARTBEAT, name=HELD, created_at=began, **times)
+    with engine.transaction():
+        assert functions.pack_pending(of_task(task_id)) is goes_on
