@@ -46,9 +46,10 @@ def run(order: Json, scope: Json) -> Any:
     from oslo_config import cfg
 
     storage = Path(cfg.CONF.storage)
-    with (storage / "running.lock").open("w") as lock:
+    with (storage / "running.lock").open("a+b", buffering=0) as lock:
         # The keeper of a plan whose agent died holds this until it has ended that plan's processes.
         fcntl.flock(lock, fcntl.LOCK_EX)
+        _end_leftovers(order["keeper"], lock.fileno())
         outcome = _outcome_once(order, scope, storage, lock.fileno())
         fcntl.flock(lock, fcntl.LOCK_UN)
     if "error" in outcome:
@@ -146,17 +147,7 @@ class _Keeper:
         order = dict(_find_broker(), call_id=self._order["call_id"], end=self._end, agent_pid=os.getpid())
         delay = KEEPER_DELAY_SECONDS if self._left is None else min(KEEPER_DELAY_SECONDS, int(self._left))
         self._process = subprocess.Popen(
-            [
-                "/bin/sh",
-                "-c",
-                f'sleep {delay}; exec "$0" -c "import os; exec(os.environ[\'KEEPER\'])"',
-                sys.executable,
-            ],
-            env=dict(os.environ, KEEPER=self._order["keeper"], KEEPER_ORDER=json.dumps(order)),
-            cwd="/",
-            stdin=reading,
-            pass_fds=[self._lock],
-            start_new_session=True,
+            **_describe_keeper(self._order["keeper"], order, delay), stdin=reading, pass_fds=[self._lock]
         )
         self._cleanup.enter_context(_starting_processes_as(_KeptProcess))
         if self._left is not None and "eventlet" in sys.modules:
@@ -174,9 +165,15 @@ class _Keeper:
         # Popen.wait would sleep for 10 ms under eventlet.
         while self._process.poll() is None:
             time.sleep(0.001)
+        if not interruption:
+            os.ftruncate(self._lock, 0)
 
     def is_overdue(self, by: float = 0) -> bool:
         return self._end is not None and time.monotonic() >= self._end + by
+
+    def note_own_process(self) -> None:
+        self.tell(os.getpid())
+        os.write(self._lock, " ".join(_identify(os.getpid())).encode() + b"\n")
 
     def tell(self, news: Any) -> None:
         os.write(self._pipe, json.dumps(news).encode() + b"\n")
@@ -187,6 +184,40 @@ _keeper: _Keeper
 
 class _Overdue(BaseException):
     pass
+
+
+def _describe_keeper(source: str, order: Json, delay: int) -> Json:
+    start = "import base64, os, zlib; exec(zlib.decompress(base64.b64decode(os.environ['KEEPER'])))"
+    return {
+        "args": ["/bin/sh", "-c", f'sleep {delay}; exec "$@"', "keeper", sys.executable, "-c", start],
+        "env": dict(os.environ, KEEPER=source, KEEPER_ORDER=json.dumps(order)),
+        "cwd": "/",
+        "start_new_session": True,
+    }
+
+
+def _end_leftovers(source: str, lock: int) -> None:
+    """The lock's file lists the processes of a plan that was cut short, perhaps with its keeper."""
+    noted = [line.split() for line in os.pread(lock, 2**20, 0).decode(errors="replace").splitlines()]
+    leaders = [
+        entry[0]
+        for entry in noted
+        # A leader that has ended may have left its group behind.
+        if entry and entry[0].isdecimal() and _identify(int(entry[0])) in (entry, entry[:2])
+    ]
+    if leaders:
+        options = _describe_keeper(source, {"broker": None, "end": None}, 0)
+        subprocess.run(**options, input="\n".join([*leaders, ""]).encode(), check=False)
+    os.ftruncate(lock, 0)
+
+
+def _identify(pid: int) -> List[str]:
+    """Tells a process from a later one with its number: the boot and, if it exists, its start."""
+    identity = [str(pid)]
+    with contextlib.suppress(OSError):
+        identity.append(Path("/proc/sys/kernel/random/boot_id").read_text().strip())
+        identity.append(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[19].decode())
+    return identity
 
 
 def _find_broker() -> Json:
@@ -217,7 +248,7 @@ class _KeptProcess(subprocess.Popen):  # type: ignore[type-arg]
                 prepare()
             with contextlib.suppress(PermissionError):
                 os.setsid()
-            _keeper.tell(os.getpid())
+            _keeper.note_own_process()
 
         options["preexec_fn"] = announce
         super().__init__(*args, **options)

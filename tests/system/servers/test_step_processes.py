@@ -57,16 +57,20 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.smoke
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
-def test_the_first_run_is_over_before_a_restarted_agent_runs_the_step_again(server, start, tmp_path, stop):
+@pytest.mark.parametrize(
+    "end", [pytest.param("kill", marks=pytest.mark.smoke), "stop", "kill with its keeper"]
+)
+def test_the_first_run_is_over_before_a_restarted_agent_runs_the_step_again(server, start, tmp_path, end):
     first = tmp_path / "first"
     # The second run succeeds only if the first, which ignores SIGTERM, no longer holds the lock.
     script = f"exec 9>{tmp_path}/lock; flock -n 9 || exit 7; [ -e {first} ] && exit 0; "
     script += f"trap '' TERM; touch {first}; sleep 600"
     run = start(script, on_restart="rerun")
     wait_until(lambda: run.slice() and first.exists())
-    os.kill(server.pid, stop)
+    if "keeper" in end:
+        (keeper,) = (child for child in psutil.Process(server.pid).children() if "KEEPER" in child.environ())
+        os.killpg(keeper.pid, signal.SIGKILL)
+    os.kill(server.pid, signal.SIGTERM if end == "stop" else signal.SIGKILL)
     wait_until(lambda: not server.pid)
     server.boot()
     attempt = outcome(run)

@@ -4,11 +4,12 @@ import json
 import os
 import random
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from murano_actions.plan import cutting
+from murano_actions.plan import cutting, on_agent
 from murano_actions.plan.on_agent_keeper import Tail
 from overcloud_pack.agent_interface.agent_work import File, Files, Template
 from tests.support.fleet import command, servers  # noqa: F401
@@ -57,6 +58,20 @@ def test_a_background_child_outlives_its_step_and_may_write_in_its_folder(server
         os.kill(child, signal.SIGKILL)
     servers.run(command("true"))
     assert not list(servers.broker.disk("web").glob("step-*"))
+
+
+@pytest.mark.parametrize(("changed", "survives"), [(None, False), (1, True), (2, True)])
+def test_what_a_killed_keeper_left_is_ended_but_no_stranger_with_its_number(servers, changed, survives):
+    servers.run(command("true"))
+    with subprocess.Popen(["sleep", "60"], start_new_session=True) as process:
+        identity = on_agent._identify(process.pid)
+        if changed:
+            identity[changed] = "1"
+        (servers.broker.disk("web") / "running.lock").write_text(" ".join(identity) + "\n")
+        assert servers.run(command("true")).state == "done"
+        running = process.poll() is None
+        process.kill()
+    assert running is survives
 
 
 def test_one_very_long_line_keeps_its_end(servers):
