@@ -2,8 +2,9 @@
 
 from datetime import datetime, timedelta, timezone
 
-# Mistral fires a trigger a moment early, and a busy one takes a while to start the run.
-_GRACE = timedelta(minutes=1)
+_TIME_TO_FIRE = timedelta(minutes=1)
+# Well under a minute, the shortest time between two runs.
+_TIME_TO_START = timedelta(seconds=20)
 
 
 def _parse(moment: str) -> datetime:
@@ -12,9 +13,9 @@ def _parse(moment: str) -> datetime:
 
 def find_missed_time(next_time: str, fired_at: str | None, last_run: str | None, now: datetime) -> str | None:
     """When a run was last due and did not start. `fired_at` is the trigger's `updated_at`."""
-    if _parse(next_time) + _GRACE < now:
+    if _parse(next_time) + _TIME_TO_FIRE < now:
         return next_time
-    if fired_at is None or now < _parse(fired_at) + _GRACE:
+    if fired_at is None or now < _parse(fired_at) + _TIME_TO_START:
         return None
     # Mistral stamps the trigger first, so its run is never older. A second allows for rounding.
     has_run = last_run is not None and _parse(last_run) >= _parse(fired_at) - timedelta(seconds=1)

@@ -20,6 +20,7 @@ def at(time):
         pytest.param("11:59:50", "11:00:00", "11:00:02", None, id="about to fire"),
         pytest.param("13:00:00", "11:00:00", "10:00:00", "11:00:00", id="trust lost"),
         pytest.param("13:00:00", "11:00:00", None, "11:00:00", id="trust lost before the first run"),
+        pytest.param("12:00:30", "11:59:30", "11:00:00", "11:59:30", id="trust lost, due every minute"),
         pytest.param("11:00:00", "10:00:00", "10:00:01", "11:00:00", id="nothing fires triggers"),
     ],
 )
