@@ -86,7 +86,7 @@ class Trial:
             self._fault(f"the preview failed with {error}, and the deployment with {deployment.error}")
         if self._tenant.inventory() != before:
             self._fault("a refused deployment changed something")
-        if not change.is_doomed and not self._shop.meets_a_fault_of_heat(change):
+        if not (change.is_doomed or change.is_bound_to_fail):
             self._note_needless(error["message"])
         return "rejected"
 

@@ -65,6 +65,8 @@ class Change:
     """Whether Heat or a service would fail it, for a cause that can be known beforehand."""
     quota: str | None = None
     """What the project may have no more of."""
+    is_bound_to_fail: bool = False
+    """Whether it fails in a way that the preview need not foresee. A refusal is not needless then."""
 
 
 class RandomShop:
@@ -95,7 +97,12 @@ class RandomShop:
                 return None
             is_doomed = kind in IMPOSSIBLE and (kind.startswith("db") or settings["solo_has_volume"])
             value = chance.choice([value for value in CHOICES[kind] if value != settings[kind]])
-            return Change(self._set(kind, value), is_doomed)
+            # Nova shrinks no root disk. To rebuild for user data, Heat sends that in the image's place.
+            fails = (kind, value) == ("flavor", "m1.tiny") or (kind, settings["text_policy"]) == (
+                "text",
+                "REBUILD",
+            )
+            return Change(self._set(kind, value), is_doomed, is_bound_to_fail=fails)
         if kind in SIZES:
             return Change(self._set(kind, settings[kind] + 1))
         if kind in ("grow", "shrink"):
@@ -118,23 +125,24 @@ class RandomShop:
             chance.choice(["image", "flavor", "key", "text", "grow", "shrink", "has_archive"])
         )
         failure = self._set("fails_after", chance.choice(["lan", "web"]))
-        return Change(f"{other.text}, {failure}" if other else failure)
+        return Change(
+            f"{other.text}, {failure}" if other else failure,
+            is_bound_to_fail=bool(other and other.is_bound_to_fail),
+        )
 
     def _set(self, name, value):
         text = f"{name}: {self.settings[name]} -> {value}"
         self.settings[name] = value
         return text
 
-    def meets_a_fault_of_heat(self, change):
-        """To rebuild a server for its user data, Heat sends Nova that data in the image's place."""
-        return change.text.startswith("text:") and self.settings["text_policy"] == "REBUILD"
-
     def recover(self, former):
         """After a failed update: try again without its cause, or take the change back."""
         settings = self.settings
         if settings["fails_after"] and self.chance.random() < 0.5:
             return Change(self._set("fails_after", None))
-        self.settings = {**former, **{name: settings[name] for name in (*SIZES, "removed")}}
+        # What may have grown cannot shrink again.
+        lasting = [*SIZES, "removed", *(["flavor"] if settings["flavor"] == "m1.small" else [])]
+        self.settings = {**former, **{name: settings[name] for name in lasting}}
         return Change("undo")
 
     def files(self):
