@@ -180,7 +180,7 @@ workflows:
       - expected_revision: Refuse the change unless the plan is still at this revision. Give a
         revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
       - reason: Why, for the plan's history.
-      - names: Reset only these parameters.
+      - names: Reset only these parameters. Null resets all, and an empty list none.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:

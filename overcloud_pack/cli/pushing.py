@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from overcloud_pack.cli.common import DEPLOYMENT, PLANS, error_code, output_of, waited
-from overcloud_pack.cli.folder import PLAN_ENVIRONMENT, Files, Folder, Marker, differing, digests_of
+from overcloud_pack.cli.folder import Files, Folder, Marker, differing, digests_of
 from overcloud_pack.cli.gathering import Flags, Gathered, gather
 from overcloud_pack.cli.printing import (
     cause_of,
@@ -17,7 +17,6 @@ from overcloud_pack.cli.printing import (
     print_diff,
     print_line,
     print_warnings,
-    warn_of_files,
 )
 from overcloud_pack.cli.pulling import Snapshot, project_of
 from overcloud_pack.cli.text import Failure, counted, own_command, say
@@ -97,7 +96,17 @@ class Push:
             marker = None
         if self.exact and self.keep_settings:
             raise Failure("--exact and --keep-settings are opposites. Give one of them.")
-        facts = {"mode": self._mode(marker), "stripped": bool(marker and not marker.passwords)}
+        pulled = marker.digests if marker and not self.force else {}
+        edited = (
+            sorted(differing(pulled, digests_of(gathered.tree)) & pulled.keys() & gathered.tree.keys())
+            if pulled
+            else []
+        )
+        facts = {
+            "mode": self._mode(marker),
+            "stripped": bool(marker and not marker.passwords),
+            "edited": edited,
+        }
         gathered = replace(gathered, request=gathered.request.model_copy(update=facts))
         # A pulled folder has all the settings, so one that it lacks was removed on purpose.
         options = {
@@ -165,13 +174,6 @@ class Push:
         folder.write({}, obsolete)
         if obsolete:
             say(f"Removed from {self.path}, as they are no longer generated:{listed(obsolete)}")
-        stored = diff.get("files", {})
-        taken = {PLAN_ENVIRONMENT, *stored.get("changed", ()), *stored.get("added", ())}
-        unsure = self.force or "not_listed" in stored or not parcel.exists
-        ignored = set() if unsure else (edited - taken) & marker.digests.keys()
-        warn_of_files("is generated, so your edit had no effect: edit its source", ignored)
-        # They stay local edits, which a pull does not overwrite unasked.
-        digests |= {each: marker.digests[each] for each in ignored}
         moved = {
             "revision": output["revision"],
             "revision_id": output.get("revision_id"),
@@ -233,7 +235,7 @@ def send(
     if files:
         say(
             f"Uploading {counted(len(files), 'file')}"
-            + (f", with these that the flags lead to:{listed(added, 20)}" if added else "")
+            + (f", with these that they lead to:{listed(added, 20)}" if added else "")
         )
     with uploaded(client, content) as url:
         execution = _with_local_names(

@@ -95,10 +95,13 @@ def reset_parameters(
     call: Call,
     edit: Edit,
     key: Key = "parameter_defaults",
-    names: Annotated[Names | None, Field(description="Reset only these parameters.")] = None,
+    names: Annotated[
+        Names | None,
+        Field(description="Reset only these parameters. Null resets all, and an empty list none."),
+    ] = None,
 ) -> dict[str, Any]:
     """Remove the plan's own values. Returns the plan environment, with the change's own keys beside it."""
-    outcome = values.reset(call, edit, names or [], key)
+    outcome = values.reset(call, edit, names, key)
     shown = values.shown_environment(outcome.plan)
     return outcome.result("Parameters reset.", shown, plan_environment=shown)
 

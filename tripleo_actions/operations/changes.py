@@ -145,7 +145,7 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     else:
         require_expected(checkout, edit)
         before, earlier = checkout.plan, checkout.last_checked()
-        current = lasting.carry_over(before, earlier)
+        current = lasting.after_direct_edit(before, earlier)
         today = current if environment.load_if_valid(current) else earlier
         arrived, carried = carry_over_secrets(
             change.bring(current), current, earlier, change.arrival, _stored_revisions(checkout)
@@ -160,15 +160,15 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     warnings = [
         *carried,
         *own_passwords.changes(plan, earlier),
-        *layer_checks.emptied(before, earlier),
+        *lasting.warnings(before, earlier),
         *warnings,
     ]
     tree = None
     if change.follow_references or change.ask_heat:
         built = asking_heat.request_of(call, plan)
         warnings += built.warnings
-    if change.ask_heat:
         layer_checks.refuse_new_faults(plan, earlier)
+    if change.ask_heat:
         tree = (asking_heat.whole_tree if change.whole_tree else asking_heat.declarations)(call, plan, built)
         _check_new_values(call, before, plan, tree)
     if not change.restores:

@@ -6,6 +6,7 @@ from typing import Any
 
 from overcloud_pack.errors import PackError, Problem, named
 from overcloud_pack.values import same
+from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import environment, networks, roles, site, site_request
 from tripleo_actions.plan.files import NETWORK_DATA, PLAN_ENVIRONMENT, ROLES_DATA, Files, Plan
 from tripleo_actions.plan.links import LINKS_FILE, Links
@@ -141,6 +142,25 @@ def kept_policy(plan: Plan, files: Files) -> Iterator[Problem]:
     if PLAN_ENVIRONMENT in files and is_lacking and environment.document(plan).get("policy"):
         message = "stays, though the files lack it. To remove it, write `policy: {}`"
         yield Problem(message, PLAN_ENVIRONMENT, field="policy")
+
+
+def refuse_edits_of_generated_files(plan: Plan, files: Files, request: site_request.Request) -> None:
+    if lost := [
+        path for path in request.edited if path in plan.rendering.outputs and plan[path] != files.get(path)
+    ]:
+        raise InvalidPlan(
+            "An edit would have no effect. Make it in the file's source, or add --force to drop it",
+            [Problem("is generated", path) for path in lost],
+        )
+
+
+def refuse_stock_roles(plan: Plan, earlier: Plan, files: Files, request: site_request.Request) -> None:
+    """In TripleO's own tree, new sources mean another release, whose roles and networks are only samples."""
+    is_new = any(plan.digest(path) != earlier.digest(path) for path in files if path.endswith(".j2.yaml"))
+    if is_new and environment.provides(files, environment.USUAL_REGISTRY):
+        problems = list(what_a_release_replaces(plan, earlier, files, request))
+        if problems:
+            raise InvalidPlan("To take the source's roles and networks, name them with -r and -n", problems)
 
 
 def what_a_release_replaces(

@@ -1,7 +1,9 @@
 """The settings that no change loses by leaving them out: a plan's rules and its policy."""
 
+from overcloud_pack.errors import Problem
 from tripleo_actions.plan import environment, policy, rules
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.parsed import parsed
 
 
 def carry_over(plan: Plan, earlier: Plan | None, going_back: bool = False) -> Plan:
@@ -11,8 +13,27 @@ def carry_over(plan: Plan, earlier: Plan | None, going_back: bool = False) -> Pl
     return _copy_keys(plan, earlier, [rules.KEY, policy.KEY])
 
 
+def after_direct_edit(plan: Plan, earlier: Plan | None) -> Plan:
+    """An empty plan-environment.yaml is what a failed upload leaves, so then all settings come back."""
+    if earlier and _was_emptied(plan, earlier):
+        return plan.changed({PLAN_ENVIRONMENT: earlier[PLAN_ENVIRONMENT]})
+    return carry_over(plan, earlier)
+
+
+def warnings(plan: Plan, earlier: Plan | None) -> list[Problem]:
+    is_undone = earlier and _was_emptied(plan, earlier)
+    return (
+        [Problem("was emptied in Swift, so its settings are put back", PLAN_ENVIRONMENT)] if is_undone else []
+    )
+
+
 def carry_over_rules(plan: Plan, earlier: Plan) -> Plan:
     return _copy_keys(plan, earlier, [rules.KEY])
+
+
+def _was_emptied(plan: Plan, earlier: Plan) -> bool:
+    are_valid = environment.load_if_valid(plan) and environment.load_if_valid(earlier)
+    return bool(are_valid and not parsed(plan, PLAN_ENVIRONMENT) and parsed(earlier, PLAN_ENVIRONMENT))
 
 
 def _copy_keys(plan: Plan, earlier: Plan | None, keys: list[str], replacing: bool = False) -> Plan:

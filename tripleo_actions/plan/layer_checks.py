@@ -9,8 +9,8 @@ from cachetools import LRUCache, cached
 
 from overcloud_pack.errors import PackError, Problem
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import environment, keeping, layers, own_passwords, rules
-from tripleo_actions.plan.files import PLAN_ENVIRONMENT, ROLES_DATA, Plan
+from tripleo_actions.plan import layers, own_passwords, rules
+from tripleo_actions.plan.files import ROLES_DATA, Plan
 from tripleo_actions.plan.layers import DEFAULTS, PARAMETERS
 from tripleo_actions.plan.parsed import parsed, repeated_keys
 
@@ -41,12 +41,6 @@ def warnings(plan: Plan) -> list[Problem]:
             if _is_empty(plan, path)
         ),
     ]
-
-
-def emptied(plan: Plan, earlier: Plan | None) -> list[Problem]:
-    """A warning if a direct edit has emptied plan-environment.yaml."""
-    is_empty = environment.load_if_valid(plan) and not parsed(plan, PLAN_ENVIRONMENT)
-    return list(keeping.what_an_empty_file_loses(plan, earlier)) if earlier and is_empty else []
 
 
 def refuse_new_faults(plan: Plan, earlier: Plan | None) -> None:

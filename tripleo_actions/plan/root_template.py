@@ -12,9 +12,9 @@ _MOST_NAMED = 10
 _HOW = f"Choose one with -t, with the input template, or with `template:` in {PLAN_ENVIRONMENT}"
 
 
-def detected(plan: Plan) -> Plan:
-    """If the plan lacks the template that it names, take its only root template."""
-    if environment.provides(plan, environment.load(plan).template):
+def detected(plan: Plan, trust_name: bool = True) -> Plan:
+    """If the plan lacks the template that it names, or the name is only assumed, take its only root."""
+    if trust_name and environment.provides(plan, environment.load(plan).template):
         return plan
     found = candidates(plan)
     return environment.updated(plan, template=found[0]) if len(found) == 1 else plan

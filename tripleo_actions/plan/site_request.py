@@ -39,6 +39,8 @@ class Request(BaseModel):
     """What an earlier push brought and this one lacks leaves, or is kept. `edit` is for a pulled folder."""
     stripped: bool = False
     """Whether the files were pulled without their secrets."""
+    edited: list[str] = []
+    """The files of a pulled folder that have been changed in it."""
     commit: str | None = None
     dirty: bool | None = None
 

@@ -43,7 +43,7 @@ def refuse(plan: Plan, tolerated: Iterable[Problem] = ()) -> None:
 def refuse_parameters(plan: Plan, names: Iterable[str]) -> None:
     """A name that no template declares may be for a step, unless it is near a declared one."""
     declared = layers.declared_types(plan, layers.layers(plan))
-    near = {name: _nearest(name, declared, 0.88) for name in names if name not in declared}
+    near = {name: nearest_parameter(name, declared) for name in names if name not in declared}
     if problems := [
         Problem(f"no template declares it (did you mean {meant!r}?)", field=name)
         for name, meant in near.items()
@@ -52,6 +52,10 @@ def refuse_parameters(plan: Plan, names: Iterable[str]) -> None:
         raise InvalidInput(
             "A name looks misspelt. If it is meant, turn validation off (--no-validate)", problems
         )
+
+
+def nearest_parameter(name: str, known: Iterable[str]) -> str | None:
+    return _nearest(name, known, 0.88)
 
 
 def _misspelt_keys(plan: Plan) -> Iterator[Problem]:

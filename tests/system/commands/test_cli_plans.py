@@ -91,8 +91,7 @@ def test_a_pulled_folder_neither_loses_edits_nor_wipes_out_those_of_others(cli, 
     assert MARKER not in plan.listing()
     assert not generated.exists()
     edit(tmp_path / "overcloud.yaml", "resources:", "# In vain.\nresources:")
-    again = cli("push", plan.name, tmp_path, "--no-validate")
-    assert "stays at revision 3" in again.stdout
+    again = cli("push", plan.name, tmp_path, "--no-validate", status=1)
     assert "overcloud.yaml: is generated" in again.stderr
 
     motd.write_text("Mine again\n")

@@ -145,21 +145,20 @@ def test_registry_overrides_and_inline_environments_reach_heats_request(plan, cl
 @pytest.mark.smoke
 def test_parameters_are_set_traced_and_reset(plan):
     plan.run(f"{ENVIRONMENTS}.update", environments={"environments/small.yaml": True})
-    output = plan.run(
-        f"{PARAMETERS}.update", parameters={"ControllerCount": 3, "ComputeCuont": "<% 1 + 1 %>"}
-    )
+    assert "'ComputeCount'" in plan.refuse(f"{PARAMETERS}.update", parameters={"ComputeCuont": 1})["message"]
+    output = plan.run(f"{PARAMETERS}.update", parameters={"ControllerCount": 3, "Spare": "<% 1 + 1 %>"})
     assert output["diff"]["parameters"]["changed"] == {"ControllerCount": {"old": 1, "new": 3}}
-    assert "did you mean 'ComputeCount'" in output["warnings"][0]["message"]
+    assert "no template declares" in output["warnings"][0]["message"]
     assert b"  # Shown in the stack's `site` output.\n  TimeZone: UTC\n" in plan.read("plan-environment.yaml")
-    wanted = ["ControllerCount", "ComputeCount", "ComputeCuont", "CloudName", "AdminPassword"]
+    wanted = ["ControllerCount", "ComputeCount", "Spare", "CloudName", "AdminPassword"]
     assert plan.run(f"{PARAMETERS}.get", names=wanted)["parameters"] == {
         "ControllerCount": {"value": 3, "source": "plan-environment.yaml: parameter_defaults"},
         "ComputeCount": {"value": 2, "source": "environments/small.yaml"},
-        "ComputeCuont": {"value": "<% 1 + 1 %>", "source": "plan-environment.yaml: parameter_defaults"},
+        "Spare": {"value": "<% 1 + 1 %>", "source": "plan-environment.yaml: parameter_defaults"},
         "CloudName": {"value": "cloud.example.org", "source": "template default"},
         "AdminPassword": {"value": "******", "source": "plan-environment.yaml: passwords"},
     }
-    plan.run(f"{PARAMETERS}.reset", names=["ComputeCuont"])
+    plan.run(f"{PARAMETERS}.reset", names=["Spare"])
     assert plan.data()["parameter_defaults"] == {"TimeZone": "UTC", "ControllerCount": 3}
     plan.run(f"{PARAMETERS}.reset")
     assert "parameter_defaults" not in plan.data()

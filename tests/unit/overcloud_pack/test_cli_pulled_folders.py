@@ -159,6 +159,16 @@ def test_what_flags_brought_is_in_the_folder_after_a_pull(cli, push, memory, tmp
     assert b"site/out/x.yaml" in memory.export("lab")[SETTINGS]
 
 
+def test_an_edit_of_a_generated_file_is_refused(cli, push, tmp_path):
+    cli("pull", "lab", "a")
+    edit(tmp_path / "a/roles_data.yaml", "name: Compute", "name: Worker")
+    push("a")
+    assert "Nothing to change" in push("a").stdout
+    edit(tmp_path / "a/overcloud.yaml", "\nresources:", "\n# In vain.\nresources:")
+    assert "overcloud.yaml: is generated" in push("a", status=1).stderr
+    assert "Nothing to change" in push("a", "--force").stdout
+
+
 def test_a_pull_leaves_an_ignored_file_alone(cli, memory, tmp_path):
     memory.swift.put("lab", ".env", b"theirs")
     write(tmp_path / "a", {".planignore": ".env\n", ".env": "mine"})

@@ -198,6 +198,7 @@ def test_another_checkout_of_the_same_commit_is_no_change(push, tmp_path, monkey
         (["-t", "nope.yaml"], "there is no such file"),
         (["-e", "bad/env.yaml"], "To create it, give DIR or -t"),
         (["-t", "bad/main.yaml"], "missing.yaml, which is not in the plan"),
+        (["-t", "bad/sized.yaml", "-e", "bad/a.yaml", "-e", "bad/b.yaml"], "Heat refuses to merge"),
         (["-t", "bad/broken.yaml"], "bad/broken.yaml:"),
         (["tree", "-e", "bad/mapping.yaml"], "\n  nics/web.yaml: there is no such file"),
         (["--set", "A=1", "--exact"], "needs DIR or -t"),
@@ -209,6 +210,11 @@ def test_a_wrong_flag_names_its_cause_and_makes_nothing(push, memory, tmp_path, 
         HEAD + "resources: {a: {type: missing.yaml}}\n",
         HEAD + "a: [",
     )
+    bad["bad/sized.yaml"] = HEAD + "parameters: {A: {type: string}}\n"
+    for name, strategy in (("a", "merge"), ("b", "overwrite")):
+        bad[f"bad/{name}.yaml"] = (
+            f"parameter_merge_strategies: {{A: {strategy}}}\nparameter_defaults: {{A: x}}\n"
+        )
     bad["bad/mapping.yaml"] = "resource_registry: {A::B: ../nics/web.yaml}\n"
     write(tmp_path, {"tree/main.yaml": HEAD, "empty/notes.txt": "", **bad})
     said = push(*arguments, status=1).stderr
@@ -350,6 +356,25 @@ def test_a_root_template_is_found_whatever_the_case_of_its_suffix(push, memory, 
     write(tmp_path, {"app/Main.YAML": HEAD + "description: mine\n"})
     push("app")
     assert sent(memory).template["description"] == "mine"
+
+
+def test_in_a_plain_project_overcloud_yaml_is_a_template_like_any_other(push, memory, tmp_path):
+    write(
+        tmp_path,
+        {"app/main.yaml": HEAD + "resources: {a: {type: overcloud.yaml}}\n", "app/overcloud.yaml": HEAD},
+    )
+    push("app")
+    assert "a" in sent(memory).template["resources"]
+
+
+def test_another_releases_roles_replace_the_plans_only_when_they_are_named(push, memory, tmp_path):
+    tree = shutil.copytree(EXAMPLES / "two-tier", tmp_path / "tree")
+    write(tree, {"overcloud-resource-registry-puppet.yaml": "{}"})
+    push(tree)
+    memory.run("tripleo.role.update", container="lab", roles=[{"name": "Edge"}])
+    write(tree, {"overcloud.j2.yaml": "# Newer\n" + (tree / "overcloud.j2.yaml").read_text()})
+    assert "removes or changes Edge" in push(tree, status=1).stderr
+    assert "- Edge" in push(tree, "-r", "roles_data.yaml").stdout
 
 
 def test_a_pulled_plan_cannot_choose_files_of_this_machine(cli, push, memory, tmp_path):

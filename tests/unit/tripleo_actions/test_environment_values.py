@@ -115,12 +115,13 @@ def test_enabling_an_environment_warns_of_its_broken_template(memory):
 
 
 @pytest.mark.parametrize("empty", [b"", b"# nothing\n", b"{}"])
-def test_emptying_the_plan_environment_in_swift_says_what_is_lost(memory, empty):
+def test_emptying_the_plan_environment_in_swift_loses_nothing(memory, empty):
     memory.create("web")
     memory.set("web", Size=1)
     memory.swift.put("web", "plan-environment.yaml", empty)
-    told = [each["message"] for each in memory.set("web", Other=1)["warnings"]]
-    assert any("is empty" in each and "Size" in each for each in told)
+    result = memory.set("web", Other=1)
+    assert result["environment_parameters"] == {"TimeZone": "UTC", "Size": 1, "Other": 1}
+    assert "put back" in result["warnings"][0]["message"]
 
 
 def test_a_pool_without_an_end_is_blamed_before_the_template_that_needs_it(memory):

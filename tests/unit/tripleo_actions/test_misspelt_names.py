@@ -85,3 +85,26 @@ def test_a_stored_plan_that_has_one_is_edited_with_a_warning_until_the_file_is_s
     }
     again = site.project.source(PLANS[site.name][0])
     assert "'policy'" in site.fail("tripleo.plan.update", source_url=again)["message"]
+
+
+@pytest.mark.parametrize("name", ["ComputeCont", "computecount", "CopmuteCount"])
+def test_a_parameter_that_is_near_a_declared_one_is_refused(name):
+    site = Site(empty_project()).create(example())
+    for action, inputs in (("parameters.update", {"brief": True}), ("plan.update", {})):
+        assert "'ComputeCount'" in site.fail(f"tripleo.{action}", parameters={name: 3}, **inputs)["message"]
+    assert site.run("tripleo.parameters.update", parameters={"ForAStep": 3}, brief=True)["changed"]
+    assert site.set(**{name: 3})["changed"]
+
+
+def test_an_empty_list_of_names_resets_nothing(memory):
+    site = Site(memory).create()
+    site.set(size=1)
+    assert not site.run("tripleo.parameters.reset", names=[])["changed"]
+    assert site.run("tripleo.parameters.reset")["diff"]["parameters"]["removed"] == {"size": 1}
+
+
+def test_a_name_to_reset_that_is_near_a_set_one_is_refused(memory):
+    site = Site(memory).create()
+    site.set(length=9)
+    assert "'length'" in site.fail("tripleo.parameters.reset", names=["lenght"])["message"]
+    assert site.run("tripleo.parameters.reset", names=["length", "other"])["changed"]

@@ -65,6 +65,7 @@ class Intake:
     whole_plan: bool = False
     """Whether the files are another plan's, which are taken as they are."""
     creates: bool = False
+    """Whether a new plan was asked for. It may exist all the same."""
     pushed: bool = False
     """Whether the files came with their request, as the command line sends them."""
 
@@ -143,7 +144,8 @@ def _take_in(call: Call, checkout: Checkout, edit: Edit, intake: Intake, files: 
 
     def apply(plan: Plan) -> Plan:
         if not intake.whole_plan:
-            plan = with_request(plan, checkout.plan, files, intake)
+            current = lasting.after_direct_edit(checkout.plan, checkout.last_checked())
+            plan = with_request(plan, current, files, intake)
         if intake.generate_passwords:
             plan = with_missing_secrets(call, plan)
         if plan[PLAN_ENVIRONMENT] != files.get(PLAN_ENVIRONMENT):
@@ -151,10 +153,15 @@ def _take_in(call: Call, checkout: Checkout, edit: Edit, intake: Intake, files: 
         return replace(plan, compact=intake.layout == "compact") if intake.layout else plan
 
     def check(plan: Plan) -> None:
-        if intake.validate_stack and intake.request.parameters:
-            spelling.refuse_parameters(plan, intake.request.parameters)
-        if (files or intake.request.chooses) and not compose.is_composed(plan):
-            hidden_values.refuse_hidden_changes(plan, checkout.plan, intake.request)
+        request = intake.request
+        if not (files or request.chooses) or compose.is_composed(plan):
+            return
+        if intake.validate_stack and request.parameters:
+            spelling.refuse_parameters(plan, request.parameters)
+        hidden_values.refuse_hidden_changes(plan, checkout.plan, request)
+        keeping.refuse_edits_of_generated_files(plan, files, request)
+        if request.mode == "replace" and not intake.exact:
+            keeping.refuse_stock_roles(plan, checkout.plan, files, request)
 
     change = replace(intake.as_change(apply), bring=bring, arrival=_arrival(intake, edit))
     outcome = carry_out(call, checkout, edit, replace(change, last_check=check))
@@ -184,7 +191,8 @@ def arranged(current: Plan, last_checked: Plan | None, files: Files, intake: Int
             plan = keeping.with_settings(plan, current)
     plan = _with_rules(plan, current, last_checked, files, intake)
     if not intake.whole_plan:
-        plan = root_template.detected(plan)
+        is_named = intake.request.template or PLAN_ENVIRONMENT in files or PLAN_ENVIRONMENT in current
+        plan = root_template.detected(plan, trust_name=bool(is_named) or not rules.is_plain(plan))
         if files or intake.creates:
             spelling.refuse(plan, tolerated=_stored_faults(current, files))
         if (intake.validate_stack or intake.pushed) and (problems := root_template.undecided(plan)):
@@ -217,10 +225,8 @@ def _with_rules(plan: Plan, current: Plan, last_checked: Plan | None, files: Fil
         return plan
     stored = current if environment.load_if_valid(current) else last_checked
     if stored is None or (intake.creates and last_checked is None):
-        was_stored = environment.LEGACY_FILE in {*current, *files} and PLAN_ENVIRONMENT not in {
-            *current,
-            *files,
-        }
+        arrived = {*current, *files}
+        was_stored = environment.LEGACY_FILE in arrived and PLAN_ENVIRONMENT not in arrived
         return plan if was_stored else rules.record_for_new_plan(plan)
     plan = lasting.carry_over(plan, stored)
     if rules.of(plan) != rules.of(stored):

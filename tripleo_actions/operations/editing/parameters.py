@@ -15,7 +15,7 @@ from tripleo_actions.heat.stacks import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import Change, Outcome, edit_plan
-from tripleo_actions.plan import counts, declared_secrets, environment, layers, passwords, rules
+from tripleo_actions.plan import counts, declared_secrets, environment, layers, passwords, rules, spelling
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.last_push import note_edits
 from tripleo_actions.plan.secrets import Secrets
@@ -86,7 +86,10 @@ def update(
     call: Call, edit: Edit, values: Mapping[str, Any], key: str, validate: bool, whole_tree: bool = True
 ) -> Outcome:
     def check(plan: Plan) -> None:
-        _check_counts(plan, values)
+        counts.check(plan, values)
+        # python-tripleoclient, which asks for the whole tree, sends a site's values with its stale names.
+        if validate and not compose.is_composed(plan) and (rules.is_plain(plan) or not whole_tree):
+            spelling.refuse_parameters(plan, values)
         # Tracing a TripleO tree would take longer than the edit. Its preview does it.
         if validate and not rules.is_tripleo_tree(plan):
             built = asking_heat.request_of(call, plan)
@@ -107,7 +110,7 @@ def update(
 
 
 def with_values(plan: Plan, values: Mapping[str, Any], key: str = "parameter_defaults") -> Plan:
-    _check_counts(plan, values)
+    counts.check(plan, values)
     return _with_any_values(plan, values, key)
 
 
@@ -119,29 +122,27 @@ def _with_any_values(plan: Plan, values: Mapping[str, Any], key: str) -> Plan:
     return note_edits(changed, plan, frozenset((key, name) for name in values))
 
 
-def _check_counts(plan: Plan, values: Mapping[str, Any]) -> None:
-    if faults := counts.faults(plan, {name: value for name, value in values.items() if value is not None}):
-        raise InvalidInput("Invalid parameters", faults)
+def reset(call: Call, edit: Edit, names: Sequence[str] | None, key: str) -> Outcome:
+    """None stands for all names."""
 
-
-def reset(call: Call, edit: Edit, names: Sequence[str], key: str) -> Outcome:
     def apply(plan: Plan) -> Plan:
         if compose.is_composed(plan):
-            return compose.reset_parameters(plan, names or None)
-        kept = {
-            name: value for name, value in getattr(environment.load(plan), key).items() if name not in names
-        }
-        return environment.updated(plan, **{key: kept if names else None})
+            return compose.reset_parameters(plan, names) if names != [] else plan
+        own = getattr(environment.load(plan), key)
+        kept = {} if names is None else {name: value for name, value in own.items() if name not in names}
+        if misspelt := [
+            Problem(f"is not set (did you mean {meant!r}?)", field=name)
+            for name in names or ()
+            if name not in own and (meant := spelling.nearest_parameter(name, kept))
+        ]:
+            raise NotFound("A name looks misspelt, and the value would stay", misspelt)
+        return note_edits(environment.updated(plan, **{key: None if names is None else kept}), plan)
 
-    outcome = edit_plan(call, edit, Change(f"Reset {some(names) if names else key}", apply))
+    outcome = edit_plan(call, edit, Change(f"Reset {key if names is None else some(names)}", apply))
     if compose.is_composed(outcome.plan):
         return outcome
     was_set = getattr(environment.load(outcome.before), key)
-    unset = [
-        Problem(f"was not set{suggestion(name, was_set)}", field=name)
-        for name in names
-        if name not in was_set
-    ]
+    unset = [Problem("was not set", field=name) for name in names or () if name not in was_set]
     return replace(outcome, warnings=[*outcome.warnings, *unset])
 
 

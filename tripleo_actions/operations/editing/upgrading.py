@@ -22,6 +22,7 @@ from tripleo_actions.plan import (
     layers,
     releases,
     render,
+    rules,
     site,
     site_request,
 )
@@ -54,6 +55,12 @@ def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> dict[str, Any]:
         deprecated = [*deprecated, *_deprecated_parameters(outcome.plan, release, outcome.tree)]
     else:
         notes = [Problem("Heat was not asked, so parameters were not compared with the release")]
+    if (usual := rules.for_files(outcome.plan)) != rules.of(outcome.plan) and usual == "tripleo-14":
+        notes.append(
+            Problem(
+                f"The plan keeps its rules. To merge maps as this release does, run set_rules with {usual}"
+            )
+        )
     message = (
         f"Plan {edit.container} has the new templates. Of what it uses, the release lacks {len(missing)} "
         f"and has deprecated {len(deprecated)}. Its stack changes only when you deploy."
