@@ -24,6 +24,7 @@ workflows:
       - preview_id: Do what this preview showed, or fail with StalePreview.
       - replace: Resources or members to replace, by their paths in a preview.
       - preview_unread: Nobody has read the preview, so refuse what a deployment without one would.
+      - with_passwords: Deploy an older revision although its secrets were replaced since.
       - deployment_id: The id of the record that an earlier task of this deployment began.
       - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
@@ -47,6 +48,7 @@ workflows:
       - preview_id: null
       - replace: null
       - preview_unread: false
+      - with_passwords: false
       - deployment_id: null
       - skip_leaving: null
       - queue_name: tripleo
@@ -92,6 +94,7 @@ workflows:
           preview_id: <% $.preview_id %>
           replace: <% $.replace %>
           preview_unread: <% $.preview_unread %>
+          with_passwords: <% $.with_passwords %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
@@ -247,6 +250,7 @@ workflows:
       - preview_id: Do what this preview showed, or fail with StalePreview.
       - replace: Resources or members to replace, by their paths in a preview.
       - preview_unread: Nobody has read the preview, so refuse what a deployment without one would.
+      - with_passwords: Deploy an older revision although its secrets were replaced since.
       - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
       - skip_servers: Servers to pass over, such as dead ones. Their steps stay due.
       - run_again: Steps to run even where they are done.
@@ -266,6 +270,7 @@ workflows:
       - preview_id: null
       - replace: null
       - preview_unread: false
+      - with_passwords: false
       - skip_leaving: null
       - skip_servers: null
       - run_again: null
@@ -307,6 +312,7 @@ workflows:
           preview_id: <% $.preview_id %>
           replace: <% $.replace %>
           preview_unread: <% $.preview_unread %>
+          with_passwords: <% $.with_passwords %>
           configures: true
           skip_servers: <% $.skip_servers %>
           run_again: <% $.run_again %>

@@ -52,7 +52,9 @@ def reported() -> Iterator[None]:
     except Refused as error:
         problems = [problem.to_dict() for problem in error.problems]
         raise Failure(
-            describe_error({"code": error.code, "message": error.cause, "problems": problems})
+            describe_error(
+                {"code": error.code, "message": error.cause, "problems": problems, "details": error.details}
+            )
         ) from error
     except (ClientError, SandboxError) as error:
         raise Failure(str(error)) from error

@@ -14,6 +14,7 @@ from overcloud_pack.cli.options import (
     replace_option,
     revision_option,
     together,
+    with_passwords_option,
     yes_option,
 )
 from overcloud_pack.cli.preview import brings_files, show_preview
@@ -69,6 +70,7 @@ step_options = together(
     "--allow-destroy", is_flag=True, help="Allow the losses. On a terminal, it lists them and asks."
 )
 @click.option("--dry-run", is_flag=True, help="Only show the preview.")
+@with_passwords_option
 @replace_option
 @step_options
 @heat_options
@@ -81,6 +83,7 @@ def deploy(
     approval: bool,
     allow_destroy: bool,
     dry_run: bool,
+    with_passwords: bool,
     replace: tuple[str, ...],
     timeout: int,
     skip_leaving: tuple[str, ...],
@@ -140,6 +143,7 @@ def deploy(
         revision,
         preview_id=preview_id,
         preview_unread=bool(preview) or None,
+        with_passwords=with_passwords or None,
         replace=list(replace) or None,
         allow_destroy=allow_destroy,
         approval=approval,

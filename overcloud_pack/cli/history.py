@@ -5,16 +5,12 @@ from typing import TYPE_CHECKING
 import click
 
 from overcloud_pack.cli.answers import answer, changes_plan, reads_plan
-from overcloud_pack.cli.options import dry_run_option
+from overcloud_pack.cli.options import dry_run_option, with_passwords_option
 from overcloud_pack.cli.text import say
 
 if TYPE_CHECKING:
     from overcloud_pack.client import Plan
     from overcloud_pack.client.results import Change, History
-
-with_passwords_option = click.option(
-    "--with-passwords", is_flag=True, help="Bring back the older secrets too, in place of today's."
-)
 
 
 @click.command()

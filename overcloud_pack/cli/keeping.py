@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from overcloud_pack.cli.answers import answer, answering, changes_plan, confirm, plans, reads_plan
-from overcloud_pack.cli.history import with_passwords_option
-from overcloud_pack.cli.options import dry_run_option, revision_option, yes_option
+from overcloud_pack.cli.options import dry_run_option, revision_option, with_passwords_option, yes_option
 from overcloud_pack.cli.text import Failure
 
 if TYPE_CHECKING:

@@ -67,6 +67,9 @@ reason_option = click.option("-m", "--reason", metavar="TEXT", help="Why, for th
 validate_option = click.option(
     "--no-validate", "validate", flag_value=False, default=True, help="Skip Heat's check."
 )
+with_passwords_option = click.option(
+    "--with-passwords", is_flag=True, help="Bring back the older secrets too, in place of today's."
+)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Check and show the diff, but store nothing.")
 change_options = together(dry_run_option, reason_option)
 revision_option = click.option(

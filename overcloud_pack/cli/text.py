@@ -8,7 +8,7 @@ from typing import IO, Any
 import click
 
 # The pack's messages name inputs and workflows. On the command line, these are flags and commands.
-_FLAGS = ("allow_destroy", "keep_stack", "skip_leaving")
+_FLAGS = ("allow_destroy", "keep_stack", "skip_leaving", "with_passwords")
 _COMMANDS = {
     "adopt_stack": "adopt",
     "approve_deployment": "approve",

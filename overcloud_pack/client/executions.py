@@ -42,6 +42,7 @@ class Refused(ClientError):
     def __init__(self, error: Mapping[str, Any]) -> None:
         super().__init__(error["message"])
         self.code: str = error["code"]
+        self.details: Any = error.get("details")
         self.problems = [Problem(**each) for each in error.get("problems") or ()]
         first = f": {str(self.problems[0]).rstrip('.')}" if self.problems else None
         self.cause: str = error["message"].partition(first)[0] if first else error["message"]

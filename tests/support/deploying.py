@@ -80,9 +80,11 @@ def deploy_plan(
     leave_open=False,
     preview_unread=False,
     replace=None,
+    with_passwords=False,
     **target,
 ):
     choices = {"approval": approval, "preview_id": preview_id, "preview_unread": preview_unread}
+    choices["with_passwords"] = with_passwords
     begun = execution.task("begin", run_steps=False, replace=replace, **choices, **target)
     own, target = {"deployment_id": begun["deployment_id"]}, {**target, "revision": begun["revision"]}
     yield

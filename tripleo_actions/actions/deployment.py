@@ -158,6 +158,9 @@ def begin(
     rollback_on_failure: Annotated[
         bool, Field(description="If it fails, roll the plan back to the last good revision, and deploy that.")
     ] = False,
+    with_passwords: Annotated[
+        bool, Field(description="Deploy an older revision although its secrets were replaced since.")
+    ] = False,
 ) -> dict[str, Any]:
     """Claim the plan with the deployment's record, fix the revision, and parse what workflows branch on."""
     if run_validations or config_download:
@@ -170,6 +173,7 @@ def begin(
         preview_id=preview_id,
         replace=tuple(replace or ()),
         preview_unread=preview_unread,
+        with_passwords=with_passwords,
         configures=configures,
         run_steps=run_steps and wait and not leave_open,
         deployment_id=deployment_id,

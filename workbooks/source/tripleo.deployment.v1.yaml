@@ -23,6 +23,7 @@ workflows:
       - preview_id: null
       - replace: null
       - preview_unread: false
+      - with_passwords: false
       - deployment_id: null
       - skip_leaving: null
       - queue_name: tripleo
@@ -59,6 +60,7 @@ workflows:
           preview_id: <% $.preview_id %>
           replace: <% $.replace %>
           preview_unread: <% $.preview_unread %>
+          with_passwords: <% $.with_passwords %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
         publish:
@@ -202,6 +204,7 @@ workflows:
       - preview_id: null
       - replace: null
       - preview_unread: false
+      - with_passwords: false
       - skip_leaving: null
       - skip_servers: null
       - run_again: null
@@ -234,6 +237,7 @@ workflows:
           preview_id: <% $.preview_id %>
           replace: <% $.replace %>
           preview_unread: <% $.preview_unread %>
+          with_passwords: <% $.with_passwords %>
           configures: true
           skip_servers: <% $.skip_servers %>
           run_again: <% $.run_again %>

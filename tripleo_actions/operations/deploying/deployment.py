@@ -16,6 +16,7 @@ from tripleo_actions.operations.deploying import (
     agents,
     claims,
     objections,
+    older_secrets,
     ownership,
     policies,
     previews,
@@ -152,6 +153,7 @@ def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
             revision, warnings = taken.revision, list[Problem]()
         else:
             refuse_objections(checkout.at(order.revision))
+            older_secrets.refuse(call, checkout, order, order.revision, stack)
             revision, warnings = previews.pinned_revision(call, checkout, order.revision)
             checked(checkout.at(revision))
         for earlier in holders:

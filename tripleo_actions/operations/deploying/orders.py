@@ -17,6 +17,8 @@ class Order:
     approval: bool = False
     preview_id: str | None = None
     preview_unread: bool = False
+    with_passwords: bool = False
+    """Whether an older revision may bring back secrets that were replaced since."""
     deployment_id: str | None = None
     """The record that an earlier task began."""
     replace: tuple[str, ...] = ()

@@ -20,7 +20,7 @@ from tripleo_actions.operations.changes import (
     record_direct_edits,
     require_expected,
 )
-from tripleo_actions.operations.deploying import objections, records
+from tripleo_actions.operations.deploying import objections, older_secrets, records
 from tripleo_actions.operations.deploying.assessment import Assessment, assess
 from tripleo_actions.operations.deploying.census import Census
 from tripleo_actions.operations.deploying.orders import Order
@@ -189,6 +189,7 @@ def take(
         _store_files(call, checkout, preview, preview.source, check)
     else:
         check(checkout.at(preview.revision))
+        older_secrets.refuse(call, checkout, order, preview.revision, stack)
     revision = pinned_revision(call, checkout, preview.revision)[0]
     preview = preview.model_copy(update={"used_by": deployment_id, "revision": revision})
     previews.put(preview)
