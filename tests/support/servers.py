@@ -171,6 +171,7 @@ class Lab:
             lost_ids=[self.heat.server_id(key) for key in replacing],
             members=self._members,
             configures=True,
+            follows=self.heat.tag,
             deadline=now() + timedelta(days=9),
         )
         deployments.put(record)

@@ -65,6 +65,8 @@ def provision(census: Census, deployment_id: str, until: float) -> bool:
     kept = {server.agent: census.user_data(server) for server in census.wanted if census.is_in_stack(server)}
     # New agents are noted before they are made, so that undeploying finds them whatever fails.
     with census.editing() as roster:
+        if census.stack is None:
+            roster.once, roster.once_doubtful = {}, False
         records = [roster.record(server.agent) for server in census.wanted]
         for record in records:
             record.made_with = kept.get(record.agent) or record.made_with

@@ -90,7 +90,7 @@ class Census:
     def in_stack(self, roles: Iterable[str]) -> list[Server]:
         """As Heat has them now. A role that has only a count has what the plan says."""
         found = []
-        for role in roles if self.stack else ():
+        for role in (role for role in roles if self.stack):
             members = self._groups.members(role)
             indexes = self._planned_indexes(role) if members is None else members
             found += [Server(self.plan.name, role, index) for index in indexes]

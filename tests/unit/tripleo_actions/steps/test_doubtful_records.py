@@ -1,5 +1,7 @@
 """A step is skipped only when it is known to be done."""
 
+import json
+
 import pytest
 
 from tests.support.servers import PLAN, lab  # noqa: F401
@@ -104,3 +106,45 @@ def test_after_a_failed_rotation_the_password_that_is_still_in_use_stays_masked(
     assert "first" in (lab.folder / "Member-1").read_text()
     results = lab.execute(role="Member", command=f"cat {lab.folder}/Member-1")["results"]
     assert results["lab.Member-1"]["stdout"] == "it is ******"
+
+
+def as_release_0_2_stored_it(lab, **more_steps):
+    roster = json.loads(lab.project.swift.get(HISTORY, "servers/all").content)
+    for record in roster["servers"].values():
+        record["steps"] = {**more_steps, **record["steps"]}
+        for key in ("revisions", "is_new"):
+            record.pop(key, None)
+    lab.project.swift.put(HISTORY, "servers/all", json.dumps({**roster, "format": 2}).encode())
+    return roster
+
+
+def test_a_record_of_format_2_loses_the_steps_that_had_left_the_plan(lab):
+    lab.write(install(lab, 1)).deploy()
+    stale = as_release_0_2_stored_it(lab)["servers"]["lab.Member-0"]["steps"]["install"]
+    assert (lab.ran(), lab.deploy(), lab.ran()) == (BOTH, None, [])
+    lab.write(install(lab, 2, "install_app")).deploy()
+    as_release_0_2_stored_it(lab, install=stale)
+    lab.ran()
+    assert (lab.write(install(lab, 1)).deploy(), lab.ran()) == (None, BOTH)
+
+
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_a_run_of_format_1_goes_on_or_is_taken_in(lab, cancelled):
+    lab.write({**install(lab, 1), "batch": 1}).until_steps()
+    while not lab.ran():
+        lab.slice("advance")
+    swift, prefix = lab.project.swift, f"runs/{lab.id}/steps/"
+    store = runs.RunStore(swift, PLAN, f"{lab.id}/steps")
+    index, run = store.index(), store.stage("install")
+    attempts = {
+        agent: run.attempts("install", agent)[agent].model_dump(exclude_defaults=True) for agent in run.agents
+    }
+    swift.delete_many(HISTORY, stored(lab, prefix))
+    old = {"index": index.model_dump(include={"stages", "servers"})}
+    old["stages/install"] = {"batches": run.stage.batches, "steps": {"install": attempts}}
+    for name, document in old.items():
+        swift.put(HISTORY, prefix + name, json.dumps({"format": 1, **document}).encode())
+    if cancelled:
+        lab.cancel()
+    assert (lab.deploy() if cancelled else lab.poll("advance"), lab.ran()) == (None, ["install Member-1"])
+    assert (lab.entries()["install", "Member-1"]["state"], lab.forecast()) == ("done", {})

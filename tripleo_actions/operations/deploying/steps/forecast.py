@@ -31,6 +31,7 @@ def forecast(
     found = [_entry(step, chosen, []) for stage, _, chosen in stages for step in stage.parts]
     for agent in census.unwanted:
         roster.start_over(agent, census.steps.founding)
+    opening.forget_stale_steps(roster, lambda: deployed)
     staying = {server for server in now if server.agent not in going}
     renewed = {
         one.agent for one in wanted if one not in staying or opening.is_another_server(census, roster, one)

@@ -1,13 +1,15 @@
 """Brings the records up to date before steps run, and says which servers each step is for."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from overcloud_pack.agent_interface.fleet import fleet_of
 from overcloud_pack.framework.action import Call
+from tripleo_actions.configure import steps
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.configure.steps import Step
 from tripleo_actions.operations.deploying.census import Census
 from tripleo_actions.operations.deploying.steps.inputs import once_digest
+from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.roster import Once, Roster
 
 
@@ -23,6 +25,15 @@ def is_another_server(census: Census, roster: Roster, server: Server) -> bool:
     """Whether Heat has, or may have, put another disk behind the server's name."""
     record, member = roster.record(server.agent), census.member(server)
     return record.renewed or (member is not None and not member.all_ids.issuperset(record.server_ids))
+
+
+def forget_stale_steps(roster: Roster, deployed: Callable[[], Plan | None]) -> None:
+    """Format 2 kept the records of steps that had left the plan. Its records name no revision."""
+    old = [record for record in roster.servers.values() if record.steps and not record.revisions]
+    if old and (plan := deployed()):
+        names = {step.name for step in steps.load(plan).in_order}
+        for record in old:
+            record.steps = {name: done for name, done in record.steps.items() if name in names}
 
 
 def assign(
@@ -98,13 +109,13 @@ def _forget_other_steps(roster: Roster, stages: list[Step], chosen: Mapping[str,
         for server in chosen[stage.name]:
             own[server.agent] |= parts
     for agent, record in roster.servers.items():
-        steps = own[agent]
-        record.steps = {name: done for name, done in record.steps.items() if name in steps}
+        present = own[agent]
+        record.steps = {name: done for name, done in record.steps.items() if name in present}
         # A debt passes to a step that has taken over its triggers.
-        orphans = {trigger for name, owed in record.owed.items() if name not in steps for trigger in owed}
+        orphans = {trigger for name, owed in record.owed.items() if name not in present for trigger in owed}
         record.owed = {
             name: record.owed.get(name) or step.if_changed
-            for name, step in steps.items()
+            for name, step in present.items()
             if step.if_changed and (record.doubtful or name in record.owed or orphans & {*step.if_changed})
         }
         record.doubtful, record.unanswered = False, {}

@@ -23,8 +23,10 @@ from tripleo_actions.operations.deploying.steps.dispatch import Dispatch
 from tripleo_actions.operations.deploying.steps.inputs import StepInputs
 from tripleo_actions.operations.deploying.steps.rollout import Rollout
 from tripleo_actions.operations.deploying.steps.scope import Memory, Scope
+from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.store.deployments import Deployments
+from tripleo_actions.store.previews import Previews
 from tripleo_actions.store.runs import Choices, Index, Planned, RunStore, StepAttempt
 from tripleo_actions.store.servers import ServerRecords
 
@@ -195,6 +197,7 @@ class Phases:
         }
         asked = [server.agent for server in present if server.agent not in left_out]
         known = {agent for agent in asked if self._may_have_worked(agent)} - renewed
+        known -= self._restarted(present)
         probes = dispatch.probe(asked, census.steps.boot_timeout, known)
         if probes is None:
             return None
@@ -203,6 +206,7 @@ class Phases:
         with census.editing(but_for_run=dispatch.store.id) as roster:
             records.require_going(self._call, self._container, self._record.id)
             opening.take_late_replies(self._call, roster)
+            opening.forget_stale_steps(roster, self._earlier_plan)
             disks = {agent: probe.result for agent, probe in probes.items() if probe.result}
             renewed |= {
                 agent for agent, disk in disks.items() if roster.record(agent).disk_id not in (None, disk)
@@ -224,6 +228,20 @@ class Phases:
         index = Index(stages=planned, servers=listed, left_out=left_out, dead=dead, choices=choices)
         dispatch.store.put_index(index)
         return index
+
+    def _restarted(self, present: list[Server]) -> set[str]:
+        """A server that Heat has just resized needs as long to come up as a new one."""
+        if not (self._record.preview or {}).get("resource_changes", {}).get("updated"):
+            return set()
+        preview = Previews(self._call.cloud.swift, self._container).get(self._record.preview_id)
+        updated = preview.shown["resource_changes"]["updated"] if preview else []
+        ids = {change.get("physical_id") for change in updated if change.get("effect") == "interrupted"}
+        members = ((server.agent, self._census.member(server)) for server in present)
+        return {agent for agent, member in members if member and ids & {*member.server_ids}}
+
+    def _earlier_plan(self) -> Plan | None:
+        earlier = Deployments(self._call.cloud.swift, self._container).get(self._record.follows)
+        return records.plan_of(plans_of(self._call).read(self._container), earlier)
 
     def _run(self, dispatch: Dispatch, index: Index, advice: str) -> bool:
         store = dispatch.store
