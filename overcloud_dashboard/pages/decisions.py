@@ -1,5 +1,7 @@
 """Previewing, deploying, approving, rejecting, cancelling and undeploying."""
 
+from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any
 
 from django.shortcuts import redirect
@@ -9,7 +11,7 @@ from overcloud_dashboard.forms import Form, Line, name_confirmation
 from overcloud_dashboard.jobs import Job, JobPage
 from overcloud_dashboard.page import Entry, url
 from overcloud_pack.caching import cached_property
-from overcloud_pack.client import ClientError, Execution, result_of
+from overcloud_pack.client import ClientError, Execution, Refused, result_of
 
 _DEPLOYMENT = "tripleo.deployment.v1"
 _MOST_RESOURCES = 200
@@ -120,12 +122,30 @@ class Approve(_WithPreview):
     @cached_property
     def preview(self) -> Entry:
         status = self.read_beside_plan("tripleo.deployment.get_deployment_status", plan=self.name)
-        waiting = [each for each in status["awaiting_approval"] if each["preview"]]
-        proposal = self.chosen(waiting, "waiting deployment", "deployment_id")
-        return {**proposal["preview"], "proposed_by": proposal["proposed_by"]}
+        waiting = status["awaiting_approval"]
+        proposal = self.chosen(
+            [each for each in waiting if each["preview"] or each["operation"] != "deploy"],
+            "waiting deployment",
+            "deployment_id",
+        )
+        return {
+            **(proposal["preview"] or {}),
+            **{key: proposal[key] for key in ("proposed_by", "operation", "subject", "command")},
+        }
+
+    def show(self, template: str, context: Mapping[str, Any], status: int = HTTPStatus.OK) -> Any:
+        return super().show("proposal.html" if "proposal" in context else template, context, status)
+
+    def context(self) -> Entry:
+        if self.preview["operation"] == "deploy":
+            return super().context()
+        deletions = _read_deletions(self) if self.preview["operation"] == "undeploy" else {}
+        return {"proposal": self.preview, **deletions}
 
     def form(self, **bound: Any) -> Form:
-        return Form(self.confirmations(), **bound)
+        if self.preview["operation"] == "deploy":
+            return Form(self.confirmations(), **bound)
+        return Form({"confirmation": name_confirmation(self.name)}, **bound)
 
     def job(self, values: Entry) -> Job:
         return Job(f"{_DEPLOYMENT}.approve_deployment", {"container": self.name, "deployment_id": self.item})
@@ -171,12 +191,24 @@ class Cancel(Reject):
         return {"rollback": rollback, **super().fields()}
 
 
+def _read_deletions(page: JobPage) -> Entry:
+    """A service that is down must not keep a stack from being deleted."""
+    try:
+        return {"deletions": page.read("tripleo.deployment.preview_undeploy", container=page.name)}
+    except Refused as error:
+        return {"unlisted": str(error), "blocked": error.code == "DeploymentRefused"}
+
+
 class Undeploy(_Watched):
+    template = "proposal.html"
     title = button = "Undeploy"
     intro = (
         "This deletes the plan's stack, with every server and volume in it. The plan and its history stay."
     )
     dangerous = True
+
+    def context(self) -> Entry:
+        return _read_deletions(self)
 
     def form(self, **bound: Any) -> Form:
         return Form({"confirmation": name_confirmation(self.name)}, **bound)

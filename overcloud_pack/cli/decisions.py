@@ -49,7 +49,7 @@ def approve(plan: "Plan", deployment_id: str | None, no_wait: bool, yes: bool) -
 
 def _show_and_ask(plan: "Plan", deployment_id: str | None, yes: bool) -> str | None:
     from overcloud_pack.cli.printing import print_line, print_warnings
-    from overcloud_pack.cli.proposals import describe_proposal, print_proposal
+    from overcloud_pack.cli.proposals import describe_proposal, print_deletions, print_proposal
 
     waiting = plan.deployments.status()["awaiting_approval"]
     chosen = [proposal for proposal in waiting if deployment_id in (None, proposal["deployment_id"])]
@@ -67,6 +67,8 @@ def _show_and_ask(plan: "Plan", deployment_id: str | None, yes: bool) -> str | N
     with redirect_stdout(sys.stdout if for_people() else sys.stderr):
         print_line(f"{describe_proposal(chosen[0])} waits for approval.", "bold")
         print_proposal(plan.name, chosen[0])
+        if chosen[0]["operation"] == "undeploy":
+            print_deletions(plan)
     print_warnings((chosen[0]["preview"] or {}).get("warnings"))
     confirm("Approve it?", yes)
     return str(chosen[0]["deployment_id"])

@@ -1,11 +1,15 @@
-"""Prints what waits for an approval."""
+"""Prints what someone is asked to agree to: a proposal, or an undeployment."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from overcloud_pack.cli.forecast import print_preview
-from overcloud_pack.cli.printing import print_line
+from overcloud_pack.cli.printing import as_json, print_line, print_section
 from overcloud_pack.cli.text import own_command
+from overcloud_pack.client import ClientError, Refused
+
+if TYPE_CHECKING:
+    from overcloud_pack.client import Plan
 
 
 def describe_proposal(proposal: Mapping[str, Any]) -> str:
@@ -20,6 +24,30 @@ def print_proposal(plan_name: str, proposal: Mapping[str, Any]) -> None:
     print_preview(plan_name, preview, how_to_deploy=False)
     if preview["needs_allow_destroy"]:
         print_line("Approving allows these losses.", "bold red")
+
+
+def print_deletions(plan: "Plan") -> None:
+    """A service that is down must not keep a stack from being deleted, so only a refusal is raised."""
+    try:
+        found = plan.deployments.preview_undeploy()
+    except ClientError as error:
+        if isinstance(error, Refused) and error.code in ("DeploymentRefused", "PlanNotFound"):
+            raise
+        print_line(f"What the stack holds cannot be listed. {error}", "yellow")
+        return
+    deleted = [
+        (f"- {_describe(entry)}", "bold red" if entry["is_loss"] else "") for entry in found["deleted"]
+    ]
+    print_section("Deleted", deleted)
+    print_section("Kept, outside any stack", [(f"= {_describe(entry)}", "green") for entry in found["kept"]])
+    print_line(found["message"], "bold")
+
+
+def _describe(resource: Mapping[str, Any]) -> str:
+    what = " ".join(
+        filter(None, [resource["type"].rpartition("/")[2], resource["name"] and as_json(resource["name"])])
+    )
+    return ": ".join(filter(None, [f"{resource['path']} ({what})", resource["cause"]]))
 
 
 def print_how_to_decide(plan_name: str, proposal: Mapping[str, Any]) -> None:

@@ -6,7 +6,7 @@ from typing import Any, cast
 from overcloud_pack.client.actions import read
 from overcloud_pack.client.executions import Execution, explained
 from overcloud_pack.client.handle import Handle
-from overcloud_pack.client.results import Decision, Deployed, Drift, Log, Outputs, Preview, Status
+from overcloud_pack.client.results import Decision, Deletions, Deployed, Drift, Log, Outputs, Preview, Status
 
 _DEPLOYMENT = "tripleo.deployment.v1"
 
@@ -80,6 +80,9 @@ class Deployments(Handle):
     def deploy(self, revision: int | None = None, **options: Any) -> Deployed:
         """Start a deployment, and wait for its end, through any wait for approval."""
         return cast(Deployed, self.result(self.start(revision, **options)))
+
+    def preview_undeploy(self) -> Deletions:
+        return cast(Deletions, self._read("deployment.preview_undeploy"))
 
     def start_undeploy(self, timeout: int | None = None, **inputs: Any) -> Execution:
         return self._act(f"{_DEPLOYMENT}.undeploy_plan", timeout=timeout, **inputs)

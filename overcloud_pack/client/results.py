@@ -113,6 +113,12 @@ class Status(Outcome):
     awaiting_approval: list[dict[str, Any]]
 
 
+class Deletions(Outcome):
+    deleted: list[dict[str, Any]]
+    kept: list[dict[str, Any]]
+    approval: str
+
+
 class Outputs(Outcome):
     stack_id: str | None
     outputs: dict[str, Any]

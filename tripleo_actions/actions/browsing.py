@@ -8,7 +8,7 @@ from overcloud_pack.framework.action import Call, action
 from overcloud_pack.framework.inputs import Verbatim
 from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.inputs import PlanName
-from tripleo_actions.operations.deploying import describing, listing
+from tripleo_actions.operations.deploying import deletions, describing, listing
 from tripleo_actions.operations.editing import parameter_search
 
 
@@ -33,6 +33,12 @@ def describe(call: Call, container: PlanName) -> dict[str, Any]:
 def get_outputs(call: Call, container: PlanName) -> dict[str, Any]:
     """The outputs of the plan's stack. Secrets are masked."""
     return fitted(call, describing.outputs(call, container), ["outputs"])
+
+
+@action
+def preview_undeploy(call: Call, container: PlanName) -> dict[str, Any]:
+    """What undeploying would delete, and what `deletion_policy: Retain` would keep."""
+    return fitted(call, deletions.preview(call, container), ["deleted"])
 
 
 @action

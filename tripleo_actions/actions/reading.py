@@ -25,6 +25,7 @@ READERS = frozenset(
         "deployment.get_deployment_log",
         "deployment.get_deployment_status",
         "deployment.get_outputs",
+        "deployment.preview_undeploy",
         "heat_capabilities.get",
         "maintenance.list_backups",
         "network.list",

@@ -142,3 +142,18 @@ def test_a_stack_is_not_taken_for_gone_when_the_catalog_leads_to_another_region(
     tries = [elsewhere.deploy(), elsewhere.undeploy(), elsewhere.start(delete_plan).run()]
     assert [attempt.code for attempt in tries] == ["Misconfigured"] * 3
     assert (live.undeploy().error, elsewhere.deploy().error) == (None, None)
+
+
+def test_an_undeployment_lists_what_goes_and_what_is_retained(site, heat):
+    files = group_files()
+    template = yaml.safe_load(files["overcloud.yaml"])
+    template["resources"]["key"]["deletion_policy"] = "Retain"
+    site.push({**files, "overcloud.yaml": yaml.safe_dump(template).encode()})
+    assert site.run("preview_undeploy")["deleted"] == []
+    site.deploy()
+    calls, found = [*heat.calls], site.run("preview_undeploy")
+    losses = {"nodes/0": True, "nodes/1": True, "nodes/2": True, "label": False, "login": False}
+    assert {resource["path"]: resource["is_loss"] for resource in found["deleted"]} == losses
+    assert ([resource["path"] for resource in found["kept"]], heat.calls) == (["key"], calls)
+    site.push(group_files(policy={"protect": "stack"}))
+    assert site.fail("preview_undeploy")["code"] == "DeploymentRefused"
