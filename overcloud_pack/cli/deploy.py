@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -245,8 +246,17 @@ def _print(outcome: Mapping[str, Any]) -> None:
 @heat_options
 @yes_option
 def undeploy(plan: "Plan", timeout: int, skip_leaving: tuple[str, ...], no_wait: bool, yes: bool) -> None:
-    """Delete the stack of plan NAME, and its servers' agents. The plan stays."""
-    confirm(f"Delete the stack {plan.name}, with every server and all the data in it?", yes)
+    """Delete the stack of plan NAME, and its servers' agents. The plan stays.
+
+    It lists what goes and what is kept, and asks. It exits with 3 if the plan's policy makes it
+    wait for an approval.
+    """
+    from overcloud_pack.cli.proposals import print_deletions
+
+    if not yes:
+        with redirect_stdout(sys.stderr):
+            print_deletions(plan)
+    confirm(f"Delete the stack {plan.name}, with all the data in it?", yes)
     execution = plan.deployments.start_undeploy(timeout, skip_leaving=list(skip_leaving) or None)
     if no_wait:
         _leave_running(plan, execution, f"undeploys plan {plan.name}")

@@ -5,6 +5,7 @@ a trust of the last user for each stack. It makes that from the request's token 
 from a trust's token ends when that trust does.
 """
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from overcloud_pack.framework.action import Call
 from overcloud_pack.services import keystone
 from overcloud_pack.services.cloud import Cloud
 from tripleo_actions.errors import DeploymentRefused, StackRejected
+from tripleo_actions.heat.request import Request
 
 # The default timeout is longer than any token, so only a token with less left than this is worth a warning.
 _SHORT = timedelta(minutes=30)
@@ -27,6 +29,16 @@ _WORTH_RENEWING = timedelta(minutes=5)
 class Login:
     cloud: Cloud
     warnings: list[str]
+    trust_ends: bool
+    """Whether the trust that Heat keeps for the stack would end with the workflow's."""
+
+    def require_lasting_trust(self, request: Request) -> None:
+        """Heat scales with that trust, long after the deployment, and nobody would see it stop."""
+        if self.trust_ends and "::ScalingPolicy" in json.dumps(request.to_dict()):
+            raise DeploymentRefused(
+                "Your token has ended, so Heat would get a trust that ends too, and the stack's scaling "
+                "policies would stop with it. Log in, and deploy again."
+            )
 
 
 def for_operation(call: Call, minutes: int, *, heat_has_trust: bool) -> Login:
@@ -46,13 +58,13 @@ def for_operation(call: Call, minutes: int, *, heat_has_trust: bool) -> Login:
             "then, it fails, unless it has reauthentication_auth_method = trusts."
             + ("" if cloud.by_trust else " Log in again to give it a fresh token.")
         )
-    if cloud.by_trust and not heat_has_trust and not call.credentials.scheduled:
+    if trust_ends := cloud.by_trust and not heat_has_trust and not call.credentials.scheduled:
         warnings.append(
             "Your token has ended, so the trust that Heat keeps for the stack is made from the workflow's, "
             f"and ends with it at {trusts.minute(call.credentials.expires_at)}. Deployments work after that; "
             "Heat's unattended work, such as autoscaling, does not."
         )
-    return Login(cloud, warnings)
+    return Login(cloud, warnings, trust_ends)
 
 
 @contextmanager

@@ -248,6 +248,7 @@ def _send(
     census = Census(call, plan, record.members)
     request = restrictions.restricted(request_for(call, plan, stack, identifier, census), restricted)
     given = records.heat_login(call, order.container, stack, order.minutes)
+    given.require_lasting_trust(request)
     call.warnings += given.warnings
     told = [Problem(each).to_dict() for each in given.warnings]
     record = record.changed(

@@ -4,6 +4,7 @@ import pytest
 
 from overcloud_pack.errors import ServiceUnavailable, Stopped
 from tests.support.deploying import Site, cancel_deployment, deploy_plan, group_files, undeploy_plan
+from tests.support.files import single_template
 from tests.support.heat import http_error
 from tests.support.swift import Intercepted
 
@@ -289,3 +290,12 @@ def test_a_damaged_plan_can_be_undeployed_and_deleted(live, heat, damage):
         swift.put("lab.revisions", entry.name, b'{"form')
     assert (live.undeploy().error, heat.stack("lab")) == (None, None)
     live.run("tripleo.plan.delete")
+
+
+@pytest.mark.parametrize(
+    ("kind", "code"), [("OS::Heat::ScalingPolicy", "DeploymentRefused"), ("OS::Heat::None", None)]
+)
+def test_a_stack_that_scales_gets_no_trust_that_ends(site, heat, kind, code):
+    site.push({"overcloud.yaml": single_template({"grow": {"type": kind}})["overcloud.yaml"]})
+    assert Site(site.project.using(by_trust=True)).deploy().code == code
+    assert bool(heat.calls) == (code is None)
