@@ -480,6 +480,161 @@ workflows:
           credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
+  get_policy:
+    description: |
+      The plan's policy, and the one in force, which also has the rules of the deployed revision.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
+    input:
+      - container
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      policy: <% $.result.policy %>
+      in_force: <% $.result.in_force %>
+    tasks:
+      get_policy:
+        action: tripleo.plan.get_policy
+        input:
+          container: <% $.container %>
+          credentials: <% $.credentials %>
+        publish:
+          result: <% pack_result() %>
+  set_policy:
+    description: |
+      Change who must approve a deployment, and what no flag may destroy.
+
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - approval: Who must approve. Without it, that stays as it is.
+      - protect: Resources to protect too, or `stack`.
+      - unprotect: Entries of `protect` to remove.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
+    input:
+      - container
+      - dry_run: false
+      - expected_revision: null
+      - reason: null
+      - approval: null
+      - protect: null
+      - unprotect: null
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
+      changed: <% $.result.changed %>
+      diff: <% $.result.diff %>
+      warnings: <% $.result.warnings %>
+      policy: <% $.result.policy %>
+    tasks:
+      set_policy:
+        action: tripleo.plan.set_policy
+        input:
+          container: <% $.container %>
+          dry_run: <% $.dry_run %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
+          approval: <% $.approval %>
+          protect: <% $.protect %>
+          unprotect: <% $.unprotect %>
+          credentials: <% $.credentials %>
+        publish:
+          result: <% pack_result() %>
+  set_rules:
+    description: |
+      Switch the rules by which a plan's files become a request. The diff has each value that changes.
+
+      - rules: heat for a plain project, tripleo up to release 13, and tripleo-14 from then on.
+      - container: The plan's name, which is also its container's and its stack's.
+      - dry_run: Check the change and return its diff, but store nothing.
+      - expected_revision: Refuse the change unless the plan is still at this revision. Give a
+        revision_id: a number cannot tell a plan that was made again, or one direct edit from another.
+      - reason: Why, for the plan's history.
+      - validate_stack: Have Heat check the result first.
+      - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
+        Zaqar.
+    tags:
+      - tripleo-common-managed
+    input:
+      - rules
+      - container
+      - dry_run: false
+      - expected_revision: null
+      - reason: null
+      - validate_stack: true
+      - queue_name: tripleo
+    vars:
+      credentials: <% pack_credentials() %>
+    task-defaults:
+      retry:
+        count: 8
+        delay: <% pack_backoff() %>
+        break-on: <% not pack_retryable() %>
+    output-on-error:
+      status: FAILED
+      message: <% pack_failure().message %>
+      error: <% pack_failure() %>
+      result: null
+    output:
+      status: SUCCESS
+      message: <% $.result.message %>
+      revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
+      changed: <% $.result.changed %>
+      diff: <% $.result.diff %>
+      warnings: <% $.result.warnings %>
+      rules: <% $.result.rules %>
+    tasks:
+      set_rules:
+        action: tripleo.plan.set_rules
+        input:
+          rules: <% $.rules %>
+          container: <% $.container %>
+          dry_run: <% $.dry_run %>
+          expected_revision: <% $.expected_revision %>
+          reason: <% $.reason %>
+          validate_stack: <% $.validate_stack %>
+          credentials: <% $.credentials %>
+        publish:
+          result: <% pack_result() %>
   migrate_plan:
     description: |
       Move a plan's configuration from a Mistral environment, or from plan-environment.json, into plan-

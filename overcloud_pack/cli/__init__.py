@@ -33,7 +33,7 @@ _JOBS = {
             "entries.network",
             "environment",
         ),
-        *("secret", "compose", "history.rollback"),
+        *("secret", "policy", "rules", "compose", "history.rollback"),
     ),
     "Deploy": (
         *(

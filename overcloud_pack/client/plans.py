@@ -17,6 +17,8 @@ from overcloud_pack.client.results import (
     History,
     Outcome,
     Parameter,
+    Policies,
+    Rules,
     Summary,
 )
 from overcloud_pack.client.transfer import take, uploaded
@@ -133,6 +135,24 @@ class Plan(Handle):
         """These of the plan's passwords, or all, in clear. They travel through Swift."""
         exported = self._read("parameters.export_secrets", names=list(names))
         return dict(json.loads(take(self.client, exported["source_url"])))
+
+    def policy(self) -> Policies:
+        return cast(Policies, self._read("plan.get_policy"))
+
+    def set_policy(
+        self, approval: str | None = None, protect: Sequence[str] = (), unprotect: Sequence[str] = ()
+    ) -> Change:
+        """What is not given stays as it is."""
+        return self._change(
+            f"{PLANS}.set_policy", approval=approval, protect=list(protect), unprotect=list(unprotect)
+        )
+
+    def rules(self) -> Rules:
+        return cast(Rules, self._read("plan.get_rules"))
+
+    def set_rules(self, rules: str, validate: bool = True) -> Change:
+        """`heat`, `tripleo` or `tripleo-14`. With `editing(dry_run=True)`, it shows what would change."""
+        return self._change(f"{PLANS}.set_rules", rules=rules, validate_stack=validate)
 
     def add_roles(self, names: Sequence[str]) -> Change:
         """From those that the plan has available."""

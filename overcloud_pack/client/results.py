@@ -24,6 +24,22 @@ class Change(Outcome):
     warnings: list[Note]
 
 
+class Policy(TypedDict):
+    approval: str
+    protect: list[str]
+
+
+class Policies(TypedDict):
+    policy: Policy
+    in_force: Policy
+    """Together with the deployed revision's."""
+
+
+class Rules(TypedDict):
+    rules: str
+    for_new_plan: str
+
+
 class Summary(TypedDict):
     """Where a plan stands. What could not be found out is None, and `problem` says why."""
 

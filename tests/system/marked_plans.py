@@ -198,6 +198,9 @@ class MarkedPlans:
         self.run(
             "plan_management.read", action="tripleo.parameters.search", inputs={"container": self.plan.name}
         )
+        self.run("plan_management.get_policy")
+        self.run("plan_management.set_policy", protect=["stack"], dry_run=True)
+        self.run("plan_management.set_rules", rules="heat", dry_run=True, validate_stack=False)
         self.run_all("parameters", "get")
         self.run_all("heat_environments", "get")
         self.run_all("revisions", "history prune")

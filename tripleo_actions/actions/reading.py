@@ -37,6 +37,8 @@ READERS = frozenset(
         "parameters.search",
         "plan.check_upload",
         "plan.describe",
+        "plan.get_policy",
+        "plan.get_rules",
         "plan.list",
         "plan.list_details",
         "revisions.diff",

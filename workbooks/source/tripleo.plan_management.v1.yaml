@@ -52,6 +52,20 @@ workflows:
     without: [delete_after, exports_container]
     outputs: [tempurl, source_url, expires_at, includes_passwords, revision, revision_id, warnings]
 
+  get_policy:
+    action: tripleo.plan.get_policy
+    outputs: [revision, policy, in_force]
+
+  set_policy:
+    action: tripleo.plan.set_policy
+    required: [container]
+    outputs: [revision, revision_id, changed, diff, warnings, policy]
+
+  set_rules:
+    action: tripleo.plan.set_rules
+    required: [container]
+    outputs: [revision, revision_id, changed, diff, warnings, rules]
+
   migrate_plan:
     action: tripleo.plan.migrate
     description: >-

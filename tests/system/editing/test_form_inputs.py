@@ -106,6 +106,9 @@ def test_plan_management(form, tenant):
     assert form("set_secrets", source_url=source(tenant, b"Licence: typed"))["names"] == ["Licence"]
     assert form("get_passwords")["passwords"]["Licence"] == "typed"
     assert form("get_deprecated_parameters")["invalid_role_specific"] == []
+    assert form("set_policy", protect=["Edge"], dry_run=True)["policy"]["protect"] == ["Edge"]
+    assert form("get_policy")["in_force"] == {"approval": "none", "protect": []}
+    assert form("set_rules", rules="tripleo")["changed"] is False
 
 
 def test_networks(form):
