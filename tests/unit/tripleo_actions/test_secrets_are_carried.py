@@ -293,6 +293,18 @@ def test_the_last_change_of_a_secret_is_what_is_deployed(cli, memory, section, n
     assert deployed(memory)[name] == "third"
 
 
+@pytest.mark.parametrize("flags", [[], ["--set", "Licence=from-a-flag"]])
+def test_pushing_the_same_files_again_does_not_undo_a_secret_that_was_set(cli, push, memory, tmp_path, flags):
+    write(tmp_path / "a", {**FILES, SETTINGS: FILES[SETTINGS] + "parameter_defaults: {Licence: from-git}\n"})
+    push(*flags)
+    for value in ("replaced", "replaced-again"):
+        for name in ("Licence", "DbPassword"):
+            set_secret(cli, name, value)
+        push(*flags)
+        assert [deployed(memory)[name] for name in ("Licence", "DbPassword")] == [value] * 2
+    assert b"from-" not in memory.export("lab", include_passwords=False)[SETTINGS]
+
+
 def test_a_misspelt_or_oversize_secret_is_refused_by_its_cause(memory):
     site = Site(memory).create(encoded({"main.yaml": TEMPLATE, SETTINGS: "template: main.yaml\n"}))
     for values, cause in (

@@ -23,6 +23,7 @@ from tripleo_actions.plan import (
     spelling,
 )
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.last_push import VALUES, note_edits
 from tripleo_actions.plan.secrets import Secrets
 from tripleo_actions.plan.unmasking import unmask_values
 from tripleo_actions.store import uploads
@@ -105,8 +106,16 @@ def _in_passwords(plan: Plan, values: Mapping[str, Any], unset: Sequence[str]) -
         for name in values.keys() & settings.passwords_from_environments
         if same(values[name], settings.passwords.get(name))
     ]
-    plan = own_passwords.put_in_force(environment.updated(plan, **kept), values, pinned=unchanged)
-    return own_passwords.chosen(plan, values, no_longer=unset)
+    # The next push would bring its own value back, unless that has been overridden in its place.
+    record = settings.last_push or environment.LastPush()
+    pushed = values.keys() & {
+        *record.files.get(VALUES, ()),
+        *record.flags.get(VALUES, ()),
+        *record.overridden,
+    }
+    changed = own_passwords.put_in_force(environment.updated(plan, **kept), values, [*unchanged, *pushed])
+    changed = note_edits(changed, plan, frozenset((VALUES, name) for name in pushed))
+    return own_passwords.chosen(changed, values, no_longer=unset)
 
 
 def _in_composed(plan: Plan, values: Mapping[str, Any], unset: Sequence[str]) -> Plan:
