@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from keystoneauth1.adapter import Adapter
@@ -65,6 +67,28 @@ class Tenant(Cloud):
     def variables(self):
         login = {f"OS_{key.upper()}": value for key, value in self.login.items()}
         return {**login, "OS_AUTH_TYPE": "password", "OS_IDENTITY_API_VERSION": "3"}
+
+
+@contextmanager
+def reader_of(sandbox, project_id):
+    """A new user, who has only the role `reader` in the project."""
+    auth_url, name, password = (
+        sandbox.url("keystone", "/v3"),
+        f"reader-{uuid.uuid4().hex[:6]}",
+        uuid.uuid4().hex,
+    )
+    keystone = Adapter(sandbox.session("admin"), endpoint_override=auth_url)
+    user_id = ensure(keystone, "user", {"name": name, "domain_id": "default"}, password=password)
+    keystone.put(
+        f"/projects/{project_id}/users/{user_id}/roles/{ensure(keystone, 'role', {'name': 'reader'})}"
+    )
+    login = {"auth_url": auth_url, "user_id": user_id, "password": password, "project_id": project_id}
+    cloud = Cloud(Client(Session(Password(**login), session=direct_http(), timeout=180)))
+    variables = {"OS_AUTH_TYPE": "password", **{f"OS_{key.upper()}": value for key, value in login.items()}}
+    try:
+        yield SimpleNamespace(name=name, password=password, cloud=cloud, variables=variables)
+    finally:
+        keystone.delete(f"/users/{user_id}")
 
 
 def shell(command, folder, variables, succeeds=True):
