@@ -37,9 +37,11 @@ class AgentFleet:
         return set(provisioning.agent_names(self._cloud.project_id))
 
     def provision(self, agents: Collection[str]) -> dict[str, UserData]:
+        listed = list(agents)
+        shares = filter(None, (listed[start::_WORKERS] for start in range(_WORKERS)))
         with ThreadPoolExecutor(_WORKERS) as pool:
-            made = pool.map(partial(provisioning.user_data, self._cloud), agents)
-            return dict(zip(agents, made, strict=True))
+            made = pool.map(partial(provisioning.provision_servers, self._cloud), shares)
+            return {agent: user_data for share in made for agent, user_data in share.items()}
 
     def stored_user_data(self, agents: Collection[str]) -> dict[str, UserData]:
         with ThreadPoolExecutor(_WORKERS) as pool:

@@ -22,24 +22,26 @@ from overcloud_pack.services.locking import locked
 
 def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> dict[str, Any]:
     Storage(cloud.swift).prove_right_to_write()
-    config_reference, made = _provision(cloud, agent, system)
+    with broker.connect() as link:
+        agent_conf, made = _provision(cloud, link, agent, system)
     return {
         "agent": agent,
-        "agent_conf": config_reference,
+        "agent_conf": Storage(cloud.swift).save_agent_file(agent, "agent.conf", agent_conf),
         "user_data": made.reference,
         "message": f"Agent {agent} is provisioned. Boot its server with the user data.",
     }
 
 
-def user_data(cloud: Cloud, agent: str) -> UserData:
-    """Provision the agent of a Linux server."""
-    return _provision(cloud, agent, "linux")[1]
+def provision_servers(cloud: Cloud, agents: Collection[str]) -> dict[str, UserData]:
+    """The agents of Linux servers, which need only their user data."""
+    with broker.connect() as link:
+        return {agent: _provision(cloud, link, agent, "linux")[1] for agent in agents}
 
 
-def _provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> tuple[str, UserData]:
+def _provision(cloud: Cloud, link: Link, agent: str, system: boot.OperatingSystem) -> tuple[str, UserData]:
     address, user = _own_address(cloud, agent)
     storage = Storage(cloud.swift)
-    with agent_lock(cloud.project_id, agent), broker.connect() as link:
+    with agent_lock(cloud.project_id, agent):
         # The password is kept, so that a repeat does not lock out the server that has it.
         stored = storage.identity(agent)
         identity = stored or Identity(password=secrets.token_hex(24))
@@ -49,9 +51,7 @@ def _provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> tuple[
         users.put(user, identity.password, address)
         link.declare(address)
         reference = storage.save_agent_file(agent, "user-data", files.user_data)
-        return storage.save_agent_file(agent, "agent.conf", files.config), UserData(
-            reference, files.user_data
-        )
+        return files.config, UserData(reference, files.user_data)
 
 
 def deprovision(cloud: Cloud, agent: str) -> dict[str, Any]:

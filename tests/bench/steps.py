@@ -180,6 +180,8 @@ def main(servers, real, large, waiting, runs):
         found = {key: statistics.median(run[key] for run in measured) for key in (*TIMES, "executions")}
         print(f"Medians of {runs} runs, with {servers} servers, {real} of them with real agents:")
         print(", ".join(f"{key}: {found[key]:.1f} s" for key in TIMES))
+        alone = statistics.median(run["rolled"] - run["again"] for run in measured) / found["serial"]
+        print(f"The group alone, without what a deployment with nothing to do takes / Ansible: {alone:.2f}")
         met = [
             verdict("First deployment / Ansible", found["first"] / found["ansible"], 2),
             verdict("Nothing to do / Ansible", found["again"] / found["ansible"], 1),

@@ -27,7 +27,7 @@ RESULTS_PREFIX = "results/"
 KEPT_SECONDS = 90 * 24 * 3600
 MOST_INLINE_BYTES = 256
 
-_PAGE = 25
+_PAGE = 50
 _AT_ONCE = 8
 _BULKY_DETAILS = ("stdout", "stderr", "info")
 _LONGEST_REASON = 2000
@@ -172,12 +172,16 @@ class RunStore:
     """One run: a deployment's steps, its steps for leaving servers, or one command on many servers."""
 
     def __init__(self, swift: Swift, plan_name: str, run_id: str) -> None:
-        self.id = run_id
+        self.id, self._plan_name = run_id, plan_name
         self._swift, self._container = swift, names.history_container(plan_name)
         self._outputs, self.results = self._documents(Output), Results(swift, plan_name)
         self._progress: Progress | None = None
         self._has_progress = False
         self._stages: dict[str, StageRun] = {}
+
+    def beside(self, name: str) -> "RunStore":
+        """Another run, which expires and is pruned with this one."""
+        return RunStore(self._swift, self._plan_name, f"{self.id}/{name}")
 
     def index(self) -> Index | None:
         return self._documents(Index).get("index")
@@ -195,6 +199,7 @@ class RunStore:
         """From now on, a run without `progress` has been lost."""
         if not (self._written().pages or self._has_progress):
             self._documents(Progress).put("progress", self._written())
+            self._has_progress = True
 
     def stage(self, name: str) -> "StageRun | None":
         """None if the run has not reached it. Raises DamagedRecord if any of it is lost."""
@@ -222,7 +227,7 @@ class RunStore:
     def reached(self) -> "tuple[Index | None, list[StageRun]]":
         """Raises DamagedRecord unless what the run did is known in full."""
         index, found = self.index(), []
-        begun = any(not name.startswith(".") for name in self._written().pages)
+        begun = bool(self._written().pages)
         if not (self._has_progress or (index and index.format == 1)) or (begun and not index):
             self._refuse_lost("")
         for planned in index.stages if index else ():
@@ -270,7 +275,6 @@ class RunStore:
 
     def _move_outputs_apart(self, run: "StageRun", keep_results: bool) -> Iterator[Callable[[], None]]:
         for turn, attempt in run.newly_ended():
-            note_change(attempt)
             output = Output(result=attempt.result, error=attempt.error)
             apart = output.reference()
             # What a whole role relies on stays with its record, and so is backed up.
@@ -425,6 +429,8 @@ class Results:
 
 def note_change(attempt: StepAttempt) -> None:
     """A step that does not say otherwise has changed something, and so may an earlier try."""
+    if attempt.apart:
+        return
     result = attempt.result if isinstance(attempt.result, dict) else {}
     said = result if "changed" in result or not isinstance(result.get("json"), dict) else result["json"]
     attempt.unchanged = attempt.state == "done" and attempt.tries <= 1 and said.get("changed") is False

@@ -5,6 +5,7 @@ import configparser
 import amqp
 import pytest
 import requests
+import yaml
 from oslo_config import cfg
 
 from murano_actions.broker import link, tls, users
@@ -96,5 +97,5 @@ def test_only_new_servers_get_tls_when_it_is_turned_on(lab, configure, authority
     assert lab.write(lab.noting("a", role="Member"), members=2).deploy() is None
     assert lab.user_data()["Member-0"] == before and "the authority" in lab.user_data()["Member-1"]
     config = configparser.ConfigParser()
-    config.read_string(lab.project.objects("murano.agents")["agents/lab.Member-1/agent.conf"].decode())
+    config.read_string(yaml.safe_load(lab.user_data()["Member-1"])["write_files"][0]["content"])
     assert (config["rabbitmq"]["ssl"], config["rabbitmq"]["port"]) == ("true", "5671")

@@ -97,10 +97,14 @@ def is_live(call: Call, record: Deployment) -> bool:
     return record.outcome is None and execution_state(call, record) in _LIVE
 
 
-def may_go_on(call: Call, container: str, deployment_id: str) -> bool:
+def may_go_on(call: Call, container: str, deployment_id: str, ask_mistral: bool = True) -> bool:
     """Whether the deployment may still start work. It may not after a cancel, by either way."""
     record = Deployments(call.cloud.swift, container).get(deployment_id)
-    return record is not None and record.state not in _STOPPED and not was_stopped(call, record)
+    return (
+        record is not None
+        and record.state not in _STOPPED
+        and not (ask_mistral and was_stopped(call, record))
+    )
 
 
 def require_going(

@@ -165,8 +165,8 @@ def test_writes_grow_with_servers_times_steps_and_output_stays_out_of_the_record
         lab.project = lab.project.using(swift=swift)
         return sum(sizes)
 
-    fewer = written(7, 1)
-    assert written(21, 2) < 3.3 * fewer
+    fewer = written(12, 1)
+    assert written(25, 2) < 2.3 * fewer
     assert lab.results["s3"]["lab.Member-20"]["stdout"].endswith("1200")
     assert lab.entries()["s0", "Member-0"]["stdout"].endswith("1200")
     assert rb"\n1199" not in lab.project.swift.get("lab.revisions", "servers/all").content

@@ -1,5 +1,6 @@
 """What a deployment does on its servers before and after Heat. Each call does one slice of the work."""
 
+import time
 from collections.abc import Collection, Mapping
 from functools import cache
 from threading import Lock
@@ -35,6 +36,7 @@ PASSED_OVER = "named in skip_servers"
 
 # A leaving server is up already, or it never came up.
 _UNSEEN_PROBE_SECONDS = 15
+_SECONDS_BETWEEN_ASKING_MISTRAL = 1
 _HOW_TO_PASS = "Nothing was deleted. To remove a server without its steps, name it in skip_leaving."
 
 
@@ -44,6 +46,7 @@ class Phases:
         self._record = records.require_going(call, container, deployment_id)
         self._store = ServerRecords(call.cloud.swift, container)
         self._census_at = cache(self._make_census)
+        self._ask_mistral_at = 0.0
 
     def choose(self, choices: Choices) -> None:
         """Check and keep what the operator asks of this deployment's steps."""
@@ -314,9 +317,17 @@ class Phases:
         return Dispatch(
             self._call,
             self._run_store(phase),
-            lambda: records.may_go_on(self._call, self._container, self._record.id),
+            self._may_go_on,
             lambda text: str(self._secrets.redact(text)),
         )
+
+    def _may_go_on(self) -> bool:
+        """The pack's cancel marks the record. Mistral, which is slow to ask, tells of a cancel made there."""
+        ask_mistral = time.time() >= self._ask_mistral_at
+        going = records.may_go_on(self._call, self._container, self._record.id, ask_mistral)
+        if ask_mistral and going:
+            self._ask_mistral_at = time.time() + _SECONDS_BETWEEN_ASKING_MISTRAL
+        return going
 
     def _make_census(self, revision: int | None) -> Census:
         members = self._record.members if revision == self._record.revision else None

@@ -214,7 +214,7 @@ class Rollout:
             known_agents=attempts.keys(),
         )
         work = partial(self._work, place, step, attempts, subjects)
-        return self._dispatch.advance(work, job, attempts, keep_results=True)
+        return self._dispatch.advance(work, job, attempts)
 
     def _work(
         self, place: _Place, step: Step, attempts: Mapping[str, StepAttempt], subjects: Mapping[str, str]
