@@ -13,8 +13,6 @@ from tripleo_actions.heat.forecast.symbols import digest, is_late, is_runtime
 from tripleo_actions.heat.real_resources import RealResources
 from tripleo_actions.heat.request import Request
 
-GONE = "it no longer exists"
-
 _BROKEN = ("error", "deleted", "deleting", "soft_deleted")
 # The worst first. Heat can be told to refuse a replacement, but not to spare what an update erases.
 _SEVERITY = [
@@ -124,7 +122,7 @@ class Verdicts:
     def _why_replaced_anyway(self, resource: Resource, new: Node) -> str:
         rules, real = kinds.look_up(new.type), self.look_up(resource)
         if real is None or resource.status == "DELETE_COMPLETE":
-            return GONE
+            return "it no longer exists"
         if resource.status == "CHECK_FAILED":
             return f"it is marked unhealthy: {resource.reason}"
         if resource.failed and (not rules.survives_failure or str(real.get("status")).lower() in _BROKEN):

@@ -13,7 +13,7 @@ from tripleo_actions.heat.forecast.properties import value_of
 from tripleo_actions.heat.forecast.servers import Server, name_by_own_paths
 from tripleo_actions.heat.forecast.symbols import Pending, digest, resolve
 from tripleo_actions.heat.forecast.validation import CreatePreview
-from tripleo_actions.heat.forecast.verdicts import GONE, Verdict, Verdicts
+from tripleo_actions.heat.forecast.verdicts import Verdict, Verdicts
 from tripleo_actions.heat.real_resources import Entry, RealResources, label_of
 from tripleo_actions.heat.request import Request
 
@@ -129,7 +129,9 @@ class Walk:
             self._add(path)
             return
         if verdict.effect == "replaced":
-            if (path in self._to_replace or verdict.cause == GONE) and resource.status != "CHECK_FAILED":
+            if (
+                path in self._to_replace or self.verdicts.look_up(resource) is None
+            ) and resource.status != "CHECK_FAILED":
                 self.found.to_mark[resource.name] = resource.stack
             self._remove(resource, verdict)
             self._add_inside(path, new)
@@ -227,6 +229,7 @@ class Walk:
                 self._add((*path, name))
 
     def _change(self, kind: str, resource: Resource, verdict: Verdict) -> Change:
+        real = self.verdicts.look_up(resource)
         return Change(
             kind,
             verdict.effect,
@@ -234,11 +237,11 @@ class Walk:
             resource.type,
             resource.stack.partition("/")[0],
             # The id of a wait condition's handle is a URL that lets anyone signal it.
-            "" if "://" in resource.physical_id else resource.physical_id,
+            "" if real is None or "://" in resource.physical_id else resource.physical_id,
             certain=verdict.certain,
             cause=verdict.cause,
             properties=verdict.properties,
-            label=label_of(self.verdicts.look_up(resource) or {}),
+            label=label_of(real or {}),
         )
 
     def _holds_something(self, resource: Resource) -> bool:
