@@ -10,7 +10,7 @@ from keystoneauth1.adapter import Adapter
 from tests.support.deploying import Site
 from tests.support.project import Project
 from tests.system.agents import wait_until
-from tests.system.clients import Tenant
+from tests.system.clients import Password, Session, Tenant, direct_http, ensure
 
 # The kinds whose loss always counts. The others matter only through the addresses in them.
 PRECIOUS = ("server", "volume", "port", "floatingip")
@@ -66,6 +66,12 @@ class ComputeTenant(Tenant):
         site = Site(self.project, f"site-{next(self._numbers)}", pause=1).create(files)
         assert (error := site.deploy().error) is None, error
         return site
+
+    def join(self, other):
+        """Make this tenant's user a member of the other's project, and return a login to that."""
+        role = ensure(self.keystone, "role", {"name": "member"})
+        self.keystone.put(f"/projects/{other.project_id}/users/{self.user_id}/roles/{role}")
+        return Session(Password(**self.login | {"project_name": other.name}), session=direct_http())
 
     def add_network(self, name, cidr):
         network = self.neutron.post("/v2.0/networks", json={"network": {"name": name}}).json()["network"]

@@ -14,7 +14,7 @@ from tripleo_actions.heat.forecast.live import Path
 from tripleo_actions.heat.forecast.properties import Comparison, value_of
 from tripleo_actions.heat.forecast.symbols import Pending, digest, resolve
 from tripleo_actions.heat.forecast.walk import Walk
-from tripleo_actions.heat.real_resources import VOLUMES, RealResources
+from tripleo_actions.heat.real_resources import VOLUMES, Entry, RealResources
 from tripleo_actions.heat.request import Request
 from tripleo_actions.plan.secrets import Secrets
 
@@ -39,7 +39,12 @@ def check_changes(walk: Walk, real: RealResources) -> Iterator[Problem]:
     for change in walk.found.changes:
         node = walk.verdicts.new.at(change.path) if change.kind in ("updated", "replaced") else None
         if node and change.path in walk.old.live.resources:
-            reasons = (*_immutable(node, change), *_shrinks(walk, node, change), *_in_use(node, change, real))
+            thing = walk.verdicts.look_up(walk.old.live.resources[change.path]) or {}
+            reasons = (
+                *_immutable(node, change),
+                *_shrinks(thing, node, change, real),
+                *_in_use(node, change, real),
+            )
             yield from (Problem(reason, field=change.name) for reason in reasons)
     yield from _cut_off(walk, real)
 
@@ -60,13 +65,19 @@ def _immutable(node: Node, change: Change) -> Iterator[str]:
             yield f"Heat cannot change its {changed.name}. Rename the resource to replace it"
 
 
-def _shrinks(walk: Walk, node: Node, change: Change) -> Iterator[str]:
-    if node.type == kinds.VOLUME and change.kind == "updated":
-        real = walk.verdicts.look_up(walk.old.live.resources[change.path]) or {}
-        for size in (each for each in change.properties if each.name == "size"):
-            with suppress(TypeError, ValueError):
-                if int(size.new) < (has := int(real.get("size", size.old))):
-                    yield f"a volume cannot shrink, and this one has {has} GB. Keep its size, or replace it"
+def _shrinks(thing: Entry, node: Node, change: Change, real: RealResources) -> Iterator[str]:
+    new = {each.name: each.new for each in change.properties if change.kind == "updated"}
+    if (
+        node.type == kinds.VOLUME
+        and str(new.get("size")).isdecimal()
+        and int(new["size"]) < thing.get("size", 0)
+    ):
+        yield f"a volume cannot shrink, and this one has {thing['size']} GB. Keep its size, or replace it"
+    # A server that boots from a volume has no image, and no disk of its flavor's.
+    if node.type == kinds.SERVER and "flavor" in new and thing.get("image"):
+        has, wants = real.flavor(thing["flavor"].get("id")), real.flavor(new["flavor"])
+        if has and wants and 0 < wants["disk"] < has["disk"]:
+            yield f"its disk cannot shrink from {has['disk']} to {wants['disk']} GB, unless it is replaced"
 
 
 def _in_use(node: Node, change: Change, real: RealResources) -> Iterator[str]:
