@@ -143,17 +143,17 @@ CALLS = {
     "Plan.create": lambda tour, plans: (
         plans[f"{tour.plan}-new"]
         .editing(dry_run=True)
-        .create(tour.source_url, parameters={"DbPass": tour.markers["call"]})
+        .create(tour.source_url, parameters={"CallToken": tour.markers["call"]})
     ),
     "Plan.update": lambda tour, plans: (
         plans[tour.plan]
         .editing(dry_run=True)
-        .update(tour.source_url, parameters={"DbPass": tour.markers["call"]})
+        .update(tour.source_url, parameters={"CallToken": tour.markers["call"]})
     ),
     "Plan.upgrade": lambda tour, plans: (
         plans[tour.plan]
         .editing(dry_run=True)
-        .upgrade(tour.source_url, parameters={"DbPass": tour.markers["call"]})
+        .upgrade(tour.source_url, parameters={"CallToken": tour.markers["call"]})
     ),
     "Deployments.preview": lambda tour, plans: plans[tour.plan].deployments.preview(),
     "Deployments.outputs": lambda tour, plans: plans[tour.plan].deployments.outputs(),
