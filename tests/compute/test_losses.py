@@ -60,12 +60,13 @@ def test_a_protected_server_is_never_rebuilt(tenant, deployed):
     assert tenant.actions(tenant.server("rebuilt")["id"]) == ["create"]
 
 
-def test_an_image_name_that_moved_to_another_image_erases_the_server(tenant, deployed):
+def test_an_image_name_that_moved_to_another_image_rebuilds_nothing(tenant, deployed):
     first = tenant.add_image("latest")
-    site = deployed("image-rebuild", parameter_defaults={"image": "latest"})
+    site = deployed("everyday", parameter_defaults={"image": "latest"})
     tenant.glance.delete(f"/v2/images/{first}")
     tenant.add_image("latest")
-    assert refuse_then_allow(tenant, site) == [("server", "erased")]
+    site.set(name="second")
+    assert deploy_without_loss(tenant, site) == {"server": "updated"}
 
 
 @pytest.mark.smoke
