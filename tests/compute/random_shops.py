@@ -80,6 +80,8 @@ class RandomShop:
 
     def change(self):
         """Draws from a shuffled deck, so that a short run has every kind of change too."""
+        # If it stayed, every later change would need the flag, and no needless refusal could show.
+        self.settings["spare_policy"] = "AUTO"
         while True:
             if not self._deck:
                 self._deck = [*CHOICES, *SIZES, "image", "text", "text", "grow", "grow", "shrink", "remove"]
