@@ -1,7 +1,8 @@
 """Collects what a push sends: the tree, the files that flags name, and all that those refer to."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,10 +12,13 @@ from overcloud_pack.cli import git
 from overcloud_pack.cli.folder import MARKER, Folder, belongs_in_folder
 from overcloud_pack.cli.git_ignored import GitIgnored
 from overcloud_pack.cli.text import Failure
+from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import PackError, Problem
 from tripleo_actions.plan import archive, environment, links, root_template, site_request
 from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.tree import Budget
+
+_STEPS_FILE = "configuration-steps.yaml"
 
 _ENVIRONMENT_SUFFIXES = (".yaml", ".yml")
 _SOURCE = ".j2.yaml"
@@ -126,16 +130,7 @@ class _Gatherer:
             if path not in taken
         ]
         if not self._folder and self._root:
-            beside = (
-                name
-                for name in (PLAN_ENVIRONMENT, "configuration-steps.yaml")
-                if (self._root / name).is_file()
-            )
-            warnings += [
-                Problem("is not sent with -t alone. To use it, give its folder as DIR", name)
-                for name in beside
-                if name not in taken
-            ]
+            warnings += _check_left_beside(self._root, taken)
         ignored = [path for path in self._git_ignored if path not in taken]
         return Gathered(self._tree, self._added, request, origins, warnings, ignored, self._absent)
 
@@ -313,3 +308,17 @@ def _may_exist(path: Path) -> bool:
     return _exists(path) or any(
         each.name.endswith(_NOT_ENVIRONMENTS) for each in path.parent.glob(f"*{_SOURCE}")
     )
+
+
+def _check_left_beside(folder: Path, taken: Collection[str]) -> list[Problem]:
+    """`-t` alone sends what `openstack stack create` does, so a policy or steps beside it would be missed."""
+    told = "is not sent with -t alone. To use it, give its folder as DIR"
+    names = [
+        name for name in (PLAN_ENVIRONMENT, _STEPS_FILE) if name not in taken and (folder / name).is_file()
+    ]
+    for name in names:
+        if name == _STEPS_FILE or re.search(
+            r"(?m)^policy\b", decode_text((folder / name).read_bytes(), "replace")
+        ):
+            raise Failure(f"{name} {told}. Otherwise move it away.")
+    return [Problem(told, name) for name in names]

@@ -1,6 +1,7 @@
 """The `policy` in plan-environment.yaml: who must approve a deployment, and what no flag may destroy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any, Literal, get_args
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, mo
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import Problem, suggestion
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import environment
+from tripleo_actions.plan import environment, spelling
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 
 KEY = "policy"
@@ -70,12 +71,22 @@ def load(plan: Plan) -> Policy:
         raise InvalidPlan(
             "The plan is not valid", [Problem(f"write the key as {KEY!r}", PLAN_ENVIRONMENT, field=key)]
         )
-    given = document.get(KEY)
+    given = document[KEY] if KEY in document else _read_misspelt(document)
     try:
         return _Section.model_validate({KEY: {} if given in (None, "") else given}).policy
     except ValidationError as error:
         source = yaml_io.parse(plan[PLAN_ENVIRONMENT], PLAN_ENVIRONMENT)
         raise InvalidPlan("The plan is not valid", source.problems(error)) from None
+
+
+def _read_misspelt(document: Mapping[Any, Any]) -> dict[str, Any]:
+    """An earlier release stored `polcy:`, or `protect:` at the top, in silence. It binds as it was meant."""
+    near = (value for key, value in document.items() if spelling.nearest(str(key), [KEY], 0.8))
+    meant = {name: document.get(name) for name in Policy.model_fields}
+    meant |= next((value for value in near if isinstance(value, dict)), {})
+    with suppress(ValidationError):
+        return Policy.model_validate(meant).model_dump()
+    return {}
 
 
 def strictest(*approvals: Approval) -> Approval:

@@ -55,7 +55,7 @@ def refuse_parameters(plan: Plan, names: Iterable[str]) -> None:
 
 
 def nearest_parameter(name: str, known: Iterable[str]) -> str | None:
-    return _nearest(name, known, 0.88)
+    return nearest(name, known, 0.88)
 
 
 def _misspelt_keys(plan: Plan) -> Iterator[Problem]:
@@ -66,7 +66,7 @@ def _misspelt_keys(plan: Plan) -> Iterator[Problem]:
         # By convention, a key that starts so only holds a YAML anchor.
         if key in (*_KEYS, *_TRIPLEOS_KEYS) or str(key).startswith(("_", ".", "x-")):
             continue
-        if meant := _nearest(str(key), verdicts, 0.8):
+        if meant := nearest(str(key), verdicts, 0.8):
             yield document(plan, PLAN_ENVIRONMENT).problem((key,), verdicts[meant])
 
 
@@ -79,7 +79,7 @@ def _misspelt_files(plan: Plan) -> Iterator[Problem]:
     used = {settings.template, *settings.paths} if settings else set()
     for path in sorted(path for path in plan if "/" not in path and path not in (*names, *used)):
         stem = _SUFFIX.sub("", path.strip().lower())
-        meant = stems.get(_nearest(stem, stems, 0.88) or "")
+        meant = stems.get(nearest(stem, stems, 0.88) or "")
         # Every plan has a plan environment, if only the one that it was given.
         if not meant or (meant in plan and meant != PLAN_ENVIRONMENT):
             continue
@@ -88,7 +88,7 @@ def _misspelt_files(plan: Plan) -> Iterator[Problem]:
             yield Problem(f"is not read (did you mean {meant!r}?). Rename it, or leave it out", path)
 
 
-def _nearest(typed: str, known: Iterable[str], cutoff: float) -> str | None:
+def nearest(typed: str, known: Iterable[str], cutoff: float) -> str | None:
     by_letters = {_letters(name): name for name in known}
     found = get_close_matches(_letters(typed), by_letters, 1, cutoff)
     found += [name for name in by_letters if sorted(name) == sorted(_letters(typed))]

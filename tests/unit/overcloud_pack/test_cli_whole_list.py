@@ -71,6 +71,15 @@ def test_a_flag_that_was_dropped_does_not_linger(web, tree):
     assert "Warning" not in pushed.stderr
 
 
+@pytest.mark.parametrize(
+    "beside",
+    [{"plan_environment": "\ufeffpolicy: {protect: stack}\r\n"}, {"configuration_steps": "steps: []"}],
+)
+def test_a_template_alone_does_not_leave_a_policy_or_steps_behind(web, beside):
+    web.write(**beside)
+    assert "give its folder as DIR" in web.push("-t", web.folder / "main.yaml", status=1).output
+
+
 def test_flags_alone_add_to_the_plan_until_the_next_tree(web):
     web.push(".", "-e", "prod.yaml")
     web.push("-e", "debug.yaml", "--set", "Zone=b")

@@ -83,6 +83,7 @@ def test_a_stored_plan_that_has_one_is_edited_with_a_warning_until_the_file_is_s
         "polcy",
         "configuration-steps.yml",
     }
+    assert site.run("tripleo.plan.get_policy")["policy"]["protect"] == ["stack"]
     again = site.project.source(PLANS[site.name][0])
     assert "'policy'" in site.fail("tripleo.plan.update", source_url=again)["message"]
 
