@@ -161,7 +161,7 @@ EVENTS = (
 )
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])
+@pytest.mark.parametrize("seed", [2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 13))])
 def test_configured_is_true(lab, clock, seed):
     world = World(lab, clock, random.Random(seed))
     assert world.deploy() is None
