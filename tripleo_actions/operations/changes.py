@@ -148,7 +148,7 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
         current = lasting.after_direct_edit(before, earlier)
         today = current if environment.load_if_valid(current) else earlier
         arrived, carried = carry_over_secrets(
-            change.bring(current), current, earlier, change.arrival, _stored_revisions(checkout)
+            change.bring(current), before, earlier, change.arrival, _stored_revisions(checkout)
         )
         edited = change.apply(arrived) if change.restores else unmask_plan(change.apply(arrived), today)
         applied = lasting.carry_over(edited, today, going_back=change.restores)

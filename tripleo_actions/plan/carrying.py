@@ -7,7 +7,15 @@ from typing import Any
 from overcloud_pack.errors import Problem, named
 from overcloud_pack.values import same
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import environment, kept_secrets, layers, missing_secrets, own_passwords, render
+from tripleo_actions.plan import (
+    environment,
+    kept_secrets,
+    lasting,
+    layers,
+    missing_secrets,
+    own_passwords,
+    render,
+)
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.scrubbing import MASK
 from tripleo_actions.plan.todays_secrets import Renewal
@@ -83,7 +91,8 @@ def _without_damage(current: Plan, last_checked: Plan | None) -> Plan | None:
         return checked
     if checked is None or checked.digest(PLAN_ENVIRONMENT) == current.digest(PLAN_ENVIRONMENT):
         return current
-    return with_dropped_passwords(current, checked)
+    # The passwords come first, since a file that is written anew no longer shows that it was cut short.
+    return lasting.after_direct_edit(with_dropped_passwords(current, checked), checked)
 
 
 def _with_stored_passwords(

@@ -117,6 +117,8 @@ class Stage(BaseModel):
             first = next(iter(self.steps.values()))
             self.skipped = {agent: attempt.reason for agent, attempt in first.items() if attempt.reason}
             self.batches = self.batches or [[agent for agent in first if agent not in self.skipped]]
+        if not self.outline:
+            raise ValueError("a stage has at least one step")
         return self
 
 

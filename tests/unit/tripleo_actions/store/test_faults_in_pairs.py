@@ -15,7 +15,9 @@ def test_a_pair_of_faults(first_seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [7854, 9897], ids=["a cut file and a lost pack", "a lost parent of an unfinished revision"]
+    "seed",
+    [240, 7854, 9897],
+    ids=["a file cut in a password", "a cut file and a lost pack", "a lost parent of an unfinished revision"],
 )
 def test_a_rare_sequence(seed):
     store_faults.run(seed)
