@@ -4,12 +4,15 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from murano_actions import batches, boot, inputs, outcomes, provisioning, sources
-from murano_actions.calls import Calls
+from murano_actions import batches, boot, config, inputs, provisioning, sources
+from murano_actions.broker import link, tls, users
+from murano_actions.calls import outcomes
+from murano_actions.calls.outcomes import MAX_INLINE_BYTES
+from murano_actions.calls.single_call import Calls
+from murano_actions.calls.waiting import held_while_waiting
 from murano_actions.inputs import AgentName, Package, Raw, ResultLimit, Target
-from murano_actions.outcomes import MAX_INLINE_BYTES
 from murano_actions.plan import sending
-from murano_actions.waiting import held_while_waiting
+from murano_actions.storage import Storage
 from overcloud_pack.engine import held_actions
 from overcloud_pack.framework.action import Call, action
 
@@ -137,3 +140,22 @@ def judge_batch(
 ) -> dict[str, Any]:
     """Fail, naming each agent that failed, unless all of them succeeded."""
     return outcomes.of_many(outputs)
+
+
+@action
+def try_broker(call: Call) -> dict[str, Any]:
+    """Log in to the agents' broker and its management API from an executor, if one is configured."""
+    if not config.settings.host:
+        return {"configured": False, "message": f"No host is set in [{config.GROUP}]."}
+    Storage(call.cloud.swift).prove_right_to_write()
+    if tls.is_used():
+        tls.require_authority()
+    tls.check_management_url()
+    with link.connect():
+        users.exists(config.required("login"))
+    config.file_content("signing_key")
+    return {
+        "configured": True,
+        "in_clear": tls.list_exposed(),
+        "message": "The executor can use the agents' broker.",
+    }

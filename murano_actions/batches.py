@@ -10,11 +10,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from murano_actions import inputs, sources
+from murano_actions.calls.window import Window, call_of
 from murano_actions.errors import InvalidExecutionPlan
 from murano_actions.plan import building
 from murano_actions.plan.checks import Plan
 from murano_actions.storage import BatchRecord, Storage
-from murano_actions.window import Window, call_of
 from overcloud_pack.agent_interface.agent_work import Attempt, Job
 from overcloud_pack.agent_interface.fleet import GOING_ON, SLICE_SECONDS, Slice, is_cancelled
 from overcloud_pack.errors import InvalidInput, Problem, suggestion

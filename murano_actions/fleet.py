@@ -5,16 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
 
-from murano_actions import outcomes, provisioning
+from murano_actions import provisioning
 from murano_actions.broker import link as broker
 from murano_actions.broker.addresses import address_of
-from murano_actions.calls import Calls
+from murano_actions.calls import outcomes
+from murano_actions.calls.single_call import Calls
+from murano_actions.calls.window import Window, call_of
 from murano_actions.errors import BrokerUnavailable
 from murano_actions.plan import building, programs, replies, sending
 from murano_actions.plan.checks import Plan
 from murano_actions.plan.cutting import Mask
 from murano_actions.storage import Storage
-from murano_actions.window import Window, call_of
 from overcloud_pack.agent_interface.agent_work import Attempt, Files, Job, Probe, Program, Work
 from overcloud_pack.agent_interface.fleet import Slice, UserData
 from overcloud_pack.caching import cached_property

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from murano_actions import outcomes, sources
+from murano_actions import sources
 from murano_actions.broker.addresses import NAME_PATTERN
-from murano_actions.calls import CALL_ID_PATTERN, Order
+from murano_actions.calls import outcomes
+from murano_actions.calls.single_call import CALL_ID_PATTERN, Order
 from murano_actions.config import settings
 from murano_actions.plan import building, checks
 from murano_actions.plan.checks import Plan

@@ -1,5 +1,6 @@
 """The one shape of a failure. Each subclass of PackError is an error code."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from difflib import SequenceMatcher, get_close_matches
@@ -158,3 +159,14 @@ class Stopped(PackError):
 
 class InternalError(PackError):
     """A fault in the pack or in Mistral. The executor's or the engine's log says where."""
+
+
+def nearest(typed: str, known: Iterable[str], cutoff: float) -> str | None:
+    by_letters = {_letters(name): name for name in known}
+    found = get_close_matches(_letters(typed), by_letters, 1, cutoff)
+    found += [name for name in by_letters if sorted(name) == sorted(_letters(typed))]
+    return by_letters[found[0]] if found else None
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-pytest.register_assert_rewrite("tests.system.cloud", "tests.support")
+pytest.register_assert_rewrite("tests.system.support.cloud", "tests.support")
 
 # The same examples on every run, and no failure for being slow on a busy machine.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from docs._ext import interface
+from tools import interface
 
 PATH = Path(__file__).with_name("interface.json")
 REQUIRED = "<required>"

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from docs._ext import interface
+from tools import interface
 
 _MARK = "<!-- The rest of this page is written by `python -m tools`. -->"
 

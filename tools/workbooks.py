@@ -11,8 +11,8 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ConfigDict
 
-from docs._ext import interface
-from docs._ext.interface import REQUIRED, Workflow
+from tools import interface
+from tools.interface import REQUIRED, Workflow
 
 FOLDER = interface.CHECKOUT / "workbooks"
 

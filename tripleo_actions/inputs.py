@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from overcloud_pack.framework.inputs import InputGroup, Verbatim
-from tripleo_actions.plan.tree import path_fault
+from tripleo_actions.plan.archives.tree import path_fault
 from tripleo_actions.store.names import EXPORTS
 
 DEFAULT_PLAN = "overcloud"

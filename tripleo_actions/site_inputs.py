@@ -7,8 +7,8 @@ from pydantic import Field
 
 from overcloud_pack.framework.inputs import InputGroup
 from tripleo_actions.inputs import Names
-from tripleo_actions.plan.links import plan_path
-from tripleo_actions.plan.site_request import Request
+from tripleo_actions.plan.intake.site_request import Request
+from tripleo_actions.plan.templates.links import plan_path
 
 Exact = Annotated[
     bool,

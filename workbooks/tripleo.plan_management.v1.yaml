@@ -20,7 +20,7 @@ workflows:
         swift://<container>/<object>. Without it, the container's own files are used.
       - generate_passwords: Make the passwords that the plan and its live stack lack.
       - use_default_templates: Take the operator's default templates.
-      - validate_stack: Have Heat check the templates before anything is stored.
+      - validate_stack: Have Heat check the result before anything is stored.
       - layout: plain keeps each file as a Swift object, for old clients; compact only the meta files.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
@@ -99,7 +99,7 @@ workflows:
         swift://<container>/<object>. Without it, the container's own files are used.
       - generate_passwords: Make the passwords that the plan and its live stack lack.
       - plan_environment: Replaces plan-environment.yaml, but for its passwords.
-      - validate_stack: Have Heat check the templates before anything is stored.
+      - validate_stack: Have Heat check the result before anything is stored.
       - layout: plain keeps each file as a Swift object, for old clients; compact only the meta files.
       - remove_missing: Remove the files that the source does not have.
       - keep_settings: Keep the parameters and environments that the source's plan-environment.yaml lacks.
@@ -319,7 +319,7 @@ workflows:
       - dry_run: Check the change and return its diff, but store nothing.
       - reason: Why, for the plan's history.
       - generate_passwords: Make the passwords that the plan and its live stack lack.
-      - validate_stack: Have Heat check the templates before anything is stored.
+      - validate_stack: Have Heat check the result before anything is stored.
       - layout: plain keeps each file as a Swift object, for old clients; compact only the meta files.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.

@@ -7,7 +7,6 @@ from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from overcloud_pack.config import settings
-from overcloud_pack.engine import executions
 from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured
 
 Caller = tuple[str | None, str | None, str | None]
@@ -45,9 +44,8 @@ def of_direct_call(context: Any) -> Credentials:
     )
 
 
-def of_request(execution_id: str) -> Credentials:
-    """The credentials of whoever is calling the engine now."""
-    request = executions.request_context()
+def of_request(request: Any, execution_id: str) -> Credentials:
+    """The credentials of whoever is calling the engine now. `request` is Mistral's context."""
     return Credentials(
         token=_own_token(request),
         expires_at=_expiry(),
@@ -61,7 +59,7 @@ def seal(credentials: Credentials) -> str:
     return _cipher().encrypt(credentials.model_dump_json().encode()).decode()
 
 
-def unseal(sealed: str) -> Credentials:
+def unseal(request: Any, sealed: str) -> Credentials:
     try:
         credentials = Credentials.model_validate_json(_cipher().decrypt(str(sealed).encode()))
     except (InvalidToken, ValidationError):
@@ -69,7 +67,6 @@ def unseal(sealed: str) -> Credentials:
     if credentials.expires_at < datetime.now(timezone.utc):
         raise CredentialsExpired("The workflow has outlived trust_lifetime. Start it again.")
     # Every member of the project can read an action's inputs, and so could replay them.
-    request = executions.request_context()
     if not _belong_to(credentials, request):
         raise Forbidden("The credentials belong to another user.")
     if request.auth_token and request.auth_token != credentials.token:

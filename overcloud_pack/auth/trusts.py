@@ -13,11 +13,14 @@ from cachetools import TTLCache
 from keystoneauth1 import access, exceptions
 
 from overcloud_pack.auth.credentials import Credentials
-from overcloud_pack.errors import PackError, ServiceRefused
+from overcloud_pack.errors import CredentialsExpired, PackError, ServiceRefused
 from overcloud_pack.services import keystone
+from overcloud_pack.services.cloud import Cloud
 from overcloud_pack.services.service_errors import translated
 
 _EXPIRIES_TRIED = 10
+# A token with less left than this might end in the middle of an action.
+_RENEW_WITHIN_SECONDS = 120
 
 # For each sealed value, the id of its trust, or why Keystone gives none.
 _known: TTLCache[Credentials, str | PackError] = TTLCache(maxsize=1024, ttl=60)
@@ -130,3 +133,16 @@ def _find_or_create(credentials: Credentials) -> str:
         except exceptions.Conflict:
             continue
     raise ServiceRefused("Keystone refused every trust as a duplicate.")
+
+
+def log_in(credentials: Credentials) -> Cloud:
+    """Use the caller's own token while it lasts, and the trust after that."""
+    granted = own_token(credentials)
+    if not granted or granted.will_expire_soon(_RENEW_WITHIN_SECONDS):
+        granted = redeem(credentials) or granted
+    if not granted:
+        raise CredentialsExpired(
+            "The caller's token has expired or was revoked, and the workflow holds no trust. "
+            "Log in and start it again."
+        )
+    return Cloud(granted)

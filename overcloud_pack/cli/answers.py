@@ -3,15 +3,19 @@
 import functools
 import json
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
+import yaml
 
-from overcloud_pack.cli.common import cloud_option, connect, reported, waited
+from overcloud_pack.cli import cloud_option
+from overcloud_pack.cli.errors import describe_failure, reported
+from overcloud_pack.cli.login import connect
 from overcloud_pack.cli.options import Command, change_options, format_option, plan_argument, together
-
-if TYPE_CHECKING:
-    from overcloud_pack.client import Plan, Plans
+from overcloud_pack.cli.output.printing import print_change, print_warnings
+from overcloud_pack.cli.output.spinner import working
+from overcloud_pack.cli.output.text import Failure, say
+from overcloud_pack.client import Client, Execution, Plan, Plans
 
 Answer = TypeVar("Answer")
 
@@ -19,9 +23,7 @@ Answer = TypeVar("Answer")
 answering = together(format_option, cloud_option, reported())
 
 
-def plans() -> "Plans":
-    from overcloud_pack.client import Plans
-
+def plans() -> Plans:
     client = connect()
     return Plans(client, lambda execution: waited(client, execution))
 
@@ -32,10 +34,6 @@ def for_people() -> bool:
 
 def answer(data: Answer, as_table: Callable[[Answer], object], warned: bool = False) -> None:
     """Warnings go to standard error in every format, and stay in the data too."""
-    import yaml
-
-    from overcloud_pack.cli.printing import print_warnings
-
     if isinstance(data, Mapping) and not warned:
         print_warnings(data.get("warnings"))
     if for_people():
@@ -64,8 +62,7 @@ def changes_plan(command: Callable[..., Mapping[str, Any]]) -> Command:
     @reads_plan
     @change_options
     @functools.wraps(command)
-    def with_options(plan: "Plan", dry_run: bool, reason: str | None, **arguments: Any) -> None:
-        from overcloud_pack.cli.printing import print_change
+    def with_options(plan: Plan, dry_run: bool, reason: str | None, **arguments: Any) -> None:
 
         answer(command(plan.editing(dry_run=dry_run, reason=reason), **arguments), print_change)
 
@@ -81,3 +78,31 @@ def confirm(question: str, yes: bool) -> None:
         ) from None
     if not agreed:
         raise click.ClickException("Nothing was done.")
+
+
+PLANS = "tripleo.plan_management.v1"
+
+
+DEPLOYMENT = "tripleo.deployment.v1"
+
+
+def waited(client: Client, execution: Execution, show_tasks: bool = False) -> Execution:
+    try:
+        with working(f"{execution.workflow} (execution {execution.id})" if show_tasks else None) as show:
+            listener = (lambda task, state: show(f"{task}: {state.lower()}")) if show_tasks else None
+            return client.wait(execution, on_task=listener)
+    except KeyboardInterrupt:
+        say(f"The workflow goes on. To see it: openstack workflow execution show {execution.id}")
+        raise
+
+
+def output_of(execution: Execution) -> dict[str, Any]:
+    """The output of an execution that has ended, with its warnings printed. Its failure is the command's."""
+    if not execution.succeeded:
+        raise Failure(describe_failure(execution))
+    print_warnings(execution.output.get("warnings"))
+    return execution.output
+
+
+def print_outcome(outcome: Any) -> None:
+    answer(outcome, print_change)

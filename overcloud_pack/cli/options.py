@@ -3,60 +3,21 @@
 import contextlib
 import functools
 import io
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from overcloud_pack.cli.common import connect
-from overcloud_pack.cli.foreign_flags import explain_foreign_flags
+from overcloud_pack import yaml_io
+from overcloud_pack.cli.login import connect
+from overcloud_pack.client import ClientError, Plans
+from overcloud_pack.errors import PackError
 
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 Command = Callable[..., None]
-
-
-def site_options(command: Command) -> Command:
-    """The flags that name a site's files and values. The command gets them as one ``flags``."""
-
-    @explain_foreign_flags
-    @click.option("-t", "--template", metavar="FILE", type=click.Path(), help="The root template.")
-    @click.option("-r", "--roles-file", metavar="FILE", type=click.Path(), help="The roles.")
-    @click.option("-n", "--networks-file", metavar="FILE", type=click.Path(), help="The networks.")
-    @click.option(
-        "-e",
-        "--environment",
-        "--environment-file",
-        "environments",
-        metavar="PATH",
-        type=click.Path(),
-        multiple=True,
-        help="An environment file, or a folder of them. Repeat it: a later one wins.",
-    )
-    @click.option(
-        "--set", "values", metavar="KEY=VALUE", multiple=True, help="A parameter's value. Repeatable."
-    )
-    @functools.wraps(command)
-    def with_flags(
-        *arguments: Any,
-        template: str | None,
-        roles_file: str | None,
-        networks_file: str | None,
-        environments: tuple[str, ...],
-        values: tuple[str, ...],
-        **options: Any,
-    ) -> None:
-        from overcloud_pack.cli.gathering import Flags
-        from overcloud_pack.cli.values import parse_values
-
-        command(
-            *arguments,
-            flags=Flags(template, roles_file, networks_file, environments, parse_values(values)),
-            **options,
-        )
-
-    return with_flags
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -76,22 +37,6 @@ revision_option = click.option(
     "--revision", metavar="N", type=click.IntRange(1), help="An older revision, not the newest."
 )
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
-source_options = together(
-    site_options,
-    click.option(
-        "--exact",
-        is_flag=True,
-        help="Make the plan equal to the files and flags. Secrets and the policy stay.",
-    ),
-    click.option(
-        "--keep-settings",
-        is_flag=True,
-        help="Keep the -e and --set of earlier pushes, and set values that hide new ones.",
-    ),
-    reason_option,
-    click.option("--force", is_flag=True, help="Go on even if the plan has changed since DIR was pulled."),
-)
-push_options = together(source_options, validate_option)
 
 
 def _remember_format(context: click.Context, _option: click.Parameter, name: str) -> None:
@@ -119,8 +64,6 @@ replace_option = click.option(
 
 
 def _plan_names(context: click.Context, _argument: click.Parameter, typed: str) -> list[str]:
-    from overcloud_pack.client import ClientError, Plans
-
     # A shell that asks for completions wants neither a message nor an error.
     with (
         contextlib.suppress(ClientError, click.ClickException),
@@ -132,3 +75,37 @@ def _plan_names(context: click.Context, _argument: click.Parameter, typed: str) 
 
 
 plan_argument = click.argument("name", shell_complete=_plan_names)
+
+
+deployment_argument = click.argument("deployment_id", metavar="[DEPLOYMENT]", required=False)
+
+
+why_option = click.option("-m", "--reason", metavar="TEXT", help="Why, for the deployment's record.")
+
+
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_YAML_STARTS = ("[", "{", '"', "'")
+
+
+def parse_values(assignments: Iterable[str], hint: str = "--set") -> dict[str, Any]:
+    """A later value for a name wins. No message repeats a value, which may be a secret."""
+    values = {}
+    for assignment in assignments:
+        name, equals, text = assignment.partition("=")
+        if not (equals and name.strip()):
+            raise click.BadParameter("write each as KEY=VALUE.", param_hint=hint)
+        try:
+            values[name.strip()] = _value(text)
+        except PackError:
+            cause = f"the value of {name} starts as YAML but is not. For plain text, write {name}=\"'...'\"."
+            raise click.BadParameter(cause, param_hint=hint) from None
+    return values
+
+
+def _value(text: str) -> Any:
+    """Text such as 1.10, 0755 or no stays as it was typed. Heat converts it by its declared type."""
+    if text in ("true", "false"):
+        return text == "true"
+    if _WHOLE_NUMBER.fullmatch(text):
+        return int(text)
+    return yaml_io.load(text, "the value") if text.startswith(_YAML_STARTS) else text

@@ -23,7 +23,7 @@ def pack_credentials(context: Any, lasting: bool = False) -> str | None:
     if isinstance(inherited, str) and _still_serve(inherited, lasting):
         return inherited
     job_storage.require_room_for_context()
-    own = credentials.of_request(root_id)
+    own = credentials.of_request(executions.request_context(), root_id)
     if not lasting or own.trust_id:
         return credentials.seal(own)
     sealed = credentials.seal(own.model_copy(update={"lasting": True}))
@@ -76,7 +76,7 @@ def pack_failure(context: Any) -> dict[str, Any]:
 
 def _still_serve(sealed: str, lasting: bool) -> bool:
     try:
-        held = credentials.unseal(sealed)
+        held = credentials.unseal(executions.request_context(), sealed)
     except (CredentialsExpired, Forbidden):
         return False
     return held.lasting or bool(held.trust_id) or not lasting or not executions.request_context().auth_token

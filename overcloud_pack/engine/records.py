@@ -1,8 +1,17 @@
 """Reads an execution for the messages that tell of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from overcloud_pack.messages.payloads import Execution
+
+@dataclass(frozen=True)
+class Execution:
+    id: str
+    root_id: str | None
+    workflow: str
+    input: Mapping[str, Any]
+    output: Mapping[str, Any]
 
 
 @dataclass(frozen=True)

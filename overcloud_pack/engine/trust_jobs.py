@@ -33,7 +33,7 @@ def make(root_id: str, sealed: str) -> None:
             return
         project_id = root.project_id
     with jobs.without_token(project_id, root_id):
-        held = credentials.unseal(sealed)
+        held = credentials.unseal(executions.request_context(), sealed)
 
     def made() -> bool:
         trusts.make(held)

@@ -17,7 +17,7 @@ from mistral_lib import actions
 from overcloud_pack import private_inputs, swift_references
 from overcloud_pack.auth import credentials, trusts
 from overcloud_pack.caching import cached_property
-from overcloud_pack.engine import log_filter
+from overcloud_pack.engine import executions, log_filter
 from overcloud_pack.errors import InternalError, InvalidInput, LimitExceeded, NotFound, PackError, Problem
 from overcloud_pack.framework.inputs import Inputs
 from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, as_json, storable_error, stored_size
@@ -49,13 +49,13 @@ class Call:
     @cached_property
     def credentials(self) -> credentials.Credentials:
         if self._sealed:
-            return credentials.unseal(self._sealed)
+            return credentials.unseal(executions.request_context(), self._sealed)
         return credentials.of_direct_call(self._context)
 
     @cached_property
     def cloud(self) -> Cloud:
         self.warnings += trusts.ensure(self.credentials)
-        return Cloud.for_caller(self.credentials)
+        return trusts.log_in(self.credentials)
 
     @property
     def workflow_execution_id(self) -> str | None:

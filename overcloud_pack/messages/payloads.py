@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
+from overcloud_pack.engine.records import Execution
 from overcloud_pack.errors import InvalidInput
 from overcloud_pack.framework.inputs import Input
 
@@ -46,23 +46,6 @@ _QUOTING_ERRORS = {"ExecutionFailed", "CallsFailed", "StepFailed", "InternalErro
 _LONGEST_MESSAGE = 4000
 
 
-@dataclass(frozen=True)
-class Execution:
-    id: str
-    root_id: str | None
-    workflow: str
-    input: Mapping[str, Any]
-    output: Mapping[str, Any]
-
-    def text_input(self, name: str) -> str | None:
-        """An input as the actions read it, or None if they would refuse it."""
-        try:
-            text: str | None = Input(name, str, None).parse(self.input.get(name))
-        except InvalidInput:
-            return None
-        return text
-
-
 def progress(execution: Execution, step: str) -> dict[str, Any]:
     return _standard(execution, "RUNNING", PROGRESS[execution.workflow][step])
 
@@ -92,7 +75,11 @@ def fitted(payload: Mapping[str, Any], most_bytes: int) -> dict[str, Any]:
 
 def _standard(execution: Execution, status: str, message: str) -> dict[str, Any]:
     about_a_plan = execution.workflow.startswith("tripleo.")
-    plan_name = execution.text_input("container") or execution.text_input("plan") if about_a_plan else None
+    plan_name = (
+        read_text_input(execution, "container") or read_text_input(execution, "plan")
+        if about_a_plan
+        else None
+    )
     return {
         "status": status,
         "message": message,
@@ -118,3 +105,12 @@ def _without_quotations(error: Mapping[str, Any]) -> dict[str, Any]:
 
 def _size(value: Any) -> int:
     return len(json.dumps(value))
+
+
+def read_text_input(execution: Execution, name: str) -> str | None:
+    """An input as the actions read it, or None if they would refuse it."""
+    try:
+        text: str | None = Input(name, str, None).parse(execution.input.get(name))
+    except InvalidInput:
+        return None
+    return text

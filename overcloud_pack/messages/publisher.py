@@ -9,7 +9,7 @@ from typing import Any
 from cachetools import TTLCache
 
 from overcloud_pack.auth import credentials
-from overcloud_pack.engine import records
+from overcloud_pack.engine import executions, records
 from overcloud_pack.errors import Forbidden
 from overcloud_pack.messages import payloads, zaqar
 
@@ -49,7 +49,7 @@ class Publisher:
         else:
             payload = payloads.progress(execution, step)
         if sender := _sender(record, in_own_project=ctx.project_id == data["project_id"]):
-            queue_name = execution.text_input("queue_name") or DEFAULT_QUEUE
+            queue_name = payloads.read_text_input(execution, "queue_name") or DEFAULT_QUEUE
             zaqar.send(zaqar.Message(sender, queue_name, workflow, payload))
 
     def _just_told(self, ex_id: str, step: str) -> bool:
@@ -64,10 +64,14 @@ def _sender(record: records.Record, in_own_project: bool) -> credentials.Credent
     if not record.sealed_credentials:
         return None
     try:
-        return credentials.unseal(record.sealed_credentials)
+        return credentials.unseal(executions.request_context(), record.sealed_credentials)
     except Forbidden:
         # Someone else has stopped the execution. An administrator's token would reach the wrong queue.
-        return credentials.of_request(record.execution.id) if in_own_project else None
+        return (
+            credentials.of_request(executions.request_context(), record.execution.id)
+            if in_own_project
+            else None
+        )
 
 
 def _is_ours(workflow: str) -> bool:

@@ -8,11 +8,11 @@ from typing import Any
 
 import tenacity
 
+from overcloud_pack.auth import trusts
 from overcloud_pack.auth.credentials import Credentials
 from overcloud_pack.engine import background
 from overcloud_pack.errors import InvalidInput, Misconfigured, PackError
 from overcloud_pack.messages import payloads
-from overcloud_pack.services.cloud import Cloud
 from overcloud_pack.services.service_errors import translated
 
 LOG = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def _post_or_log(message: Message) -> None:
 )
 def _post(message: Message) -> None:
     with translated():
-        cloud = Cloud.for_caller(message.credentials)
+        cloud = trusts.log_in(message.credentials)
         try:
             endpoint = cloud.endpoint(SERVICE_TYPE).removesuffix("/v2")
         except Misconfigured:

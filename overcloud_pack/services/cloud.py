@@ -7,19 +7,13 @@ from heatclient.v1.client import Client as HeatClient
 from keystoneauth1 import access
 from keystoneauth1.identity.access import AccessInfoPlugin
 from keystoneauth1.session import Session
-from typing_extensions import Self
 
-from overcloud_pack.auth import trusts
-from overcloud_pack.auth.credentials import Credentials
 from overcloud_pack.caching import cached_property
 from overcloud_pack.config import settings
-from overcloud_pack.errors import CredentialsExpired, Forbidden, Misconfigured
+from overcloud_pack.errors import Forbidden, Misconfigured
 from overcloud_pack.services import keystone
 from overcloud_pack.services.mistral_api import MistralApi
 from overcloud_pack.services.swift import Swift
-
-# A token with less left than this might end in the middle of an action.
-_RENEW_WITHIN_SECONDS = 120
 
 
 class Cloud:
@@ -39,19 +33,6 @@ class Cloud:
     @property
     def token_expires_at(self) -> datetime:
         return keystone.end_of(self._granted)
-
-    @classmethod
-    def for_caller(cls, credentials: Credentials) -> Self:
-        """Use the caller's own token while it lasts, and the trust after that."""
-        granted = trusts.own_token(credentials)
-        if not granted or granted.will_expire_soon(_RENEW_WITHIN_SECONDS):
-            granted = trusts.redeem(credentials) or granted
-        if not granted:
-            raise CredentialsExpired(
-                "The caller's token has expired or was revoked, and the workflow holds no trust. "
-                "Log in and start it again."
-            )
-        return cls(granted)
 
     def endpoint(self, service_type: str, interface: str | None = None) -> str:
         return self.endpoints(service_type, interface)[0]

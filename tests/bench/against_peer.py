@@ -16,10 +16,10 @@ from rich.table import Table
 from overcloud_pack.sandbox import Sandbox
 from tests import trees
 from tests.bench.agent_calls import run, seconds
-from tests.system.clients import installed_tripleoclient
-from tests.system.cloud import Cloud
-from tests.system.plans import PARAMETERS, PLANS, source, tarball
-from tripleo_actions.plan import archive
+from tests.system.support.clients import installed_tripleoclient
+from tests.system.support.cloud import Cloud
+from tests.system.support.plans import PARAMETERS, PLANS, source, tarball
+from tripleo_actions.plan.archives import archive
 
 RELEASE = "11.6.0"
 # Each step's most requests, and its least speed-up as an action and through Mistral.

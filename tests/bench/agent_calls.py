@@ -13,8 +13,8 @@ import kombu
 
 from murano_actions.plan.sending import PROBE
 from overcloud_pack.sandbox import Sandbox
-from tests.system.agents import Broker, Server, channel_as, python_plan, wait_until, workflow
-from tests.system.cloud import Cloud
+from tests.system.support.agents import Broker, Server, channel_as, python_plan, wait_until, workflow
+from tests.system.support.cloud import Cloud
 
 CALL_TARGET = 3
 WAITING_TARGET = 1.5

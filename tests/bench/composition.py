@@ -12,7 +12,7 @@ from itertools import count
 import click
 
 from overcloud_pack.sandbox import Sandbox
-from tests.system.cloud import Cloud
+from tests.system.support.cloud import Cloud
 from tests.unit.tripleo_actions.compose.building import NUMBER, STRING, role
 from tripleo_actions import compose
 from tripleo_actions.compose import bindings, layout, membership, parameters, sharing

@@ -12,7 +12,7 @@ import click
 
 from overcloud_pack.sandbox import Sandbox
 from tests.support.files import EXAMPLES
-from tests.system.clients import Tenant, shell
+from tests.system.support.clients import Tenant, shell
 
 SHOP = EXAMPLES / "shop"
 # The most times as long as heatclient that the pack may take.

@@ -8,9 +8,9 @@ import click
 from overcloud_pack.sandbox import Sandbox
 from tests import trees
 from tests.bench.agent_calls import seconds
-from tests.system.browser import Visitor, chromium
-from tests.system.clients import Tenant
-from tests.system.plans import PLANS, PlanUnderTest, single_template
+from tests.system.support.browser import Visitor, chromium
+from tests.system.support.clients import Tenant
+from tests.system.support.plans import PLANS, PlanUnderTest, single_template
 
 YARDSTICK = "/mistral/workflows/"
 MOST_TIMES = 2

@@ -13,8 +13,8 @@ import click
 from overcloud_pack.sandbox import Sandbox
 from tests import trees
 from tests.bench.agent_calls import run, seconds
-from tests.system.cloud import Cloud
-from tests.system.plans import PARAMETERS, PLANS, REVISIONS, PlanUnderTest
+from tests.system.support.cloud import Cloud
+from tests.system.support.plans import PARAMETERS, PLANS, REVISIONS, PlanUnderTest
 
 # Each step, the step that it is compared with, and the most times as long that it may take.
 TARGETS = {

@@ -12,7 +12,7 @@ from overcloud_pack.sandbox import Sandbox
 from tests import trees
 from tests.bench.agent_calls import seconds
 from tests.support.project import Project
-from tripleo_actions.plan import archive
+from tripleo_actions.plan.archives import archive
 
 RELEASE = "11.6.0"
 # As many as `swift upload` has.

@@ -10,7 +10,7 @@ from swiftclient.client import Connection
 from overcloud_pack.sandbox import Sandbox
 from overcloud_pack.services.cloud import Cloud
 from tests.bench import wire
-from tripleo_actions.actions import deployment, parameters, plans, roles
+from tripleo_actions.actions import deployment, parameters, plans, roles, templates
 from tripleo_actions.store import names
 
 SHIPPED_ROLES = ["Controller", "Compute", "BlockStorage", "ObjectStorage", "CephStorage"]
@@ -56,7 +56,7 @@ def steps(run, source_url, name):
         "create": create("plain"),
         "create_compact": create("compact"),
         "update": update,
-        "process": lambda: run(plans.process_templates, container=name),
+        "process": lambda: run(templates.process_templates, container=name),
         "add_role": add_role,
         "prepare": lambda: run(deployment.deploy, container=name),
         "export": lambda: run(plans.export_plan, plan=name, link=True),

@@ -18,11 +18,11 @@ from tests import trees
 from tests.bench.against_peer import RELEASE, new_name
 from tests.bench.agent_calls import run, seconds
 from tests.bench.pack_driver import Executor
-from tests.system.agents import Broker, Server, python_plan
-from tests.system.cloud import Cloud
-from tests.system.plans import PARAMETERS, PlanUnderTest, single_template, source
+from tests.system.support.agents import Broker, Server, python_plan
+from tests.system.support.cloud import Cloud
+from tests.system.support.plans import PARAMETERS, PlanUnderTest, single_template, source
 from tripleo_actions.actions import parameters, plans, roles
-from tripleo_actions.plan import archive
+from tripleo_actions.plan.archives import archive
 
 MOST_GROWTH = 10
 MOST_GROWTH_WITH_HISTORY = 1.5

@@ -17,11 +17,11 @@ import yaml
 
 from overcloud_pack.sandbox import Sandbox
 from tests.bench.agent_calls import one_task_workflow, run, seconds
-from tests.system.agents import Broker, Server, python_plan, wait_until, workflow
-from tests.system.ansible_core import installed_ansible
-from tests.system.cloud import Cloud
-from tests.system.plans import DEPLOYMENT, PLANS
-from tests.system.stepping import CONFIGURE, ROOT, STEPS, plan_with_steps
+from tests.system.support.agents import Broker, Server, python_plan, wait_until, workflow
+from tests.system.support.ansible_core import installed_ansible
+from tests.system.support.cloud import Cloud
+from tests.system.support.plans import DEPLOYMENT, PLANS
+from tests.system.support.stepping import CONFIGURE, ROOT, STEPS, plan_with_steps
 
 # Heat gets the user data and makes one resource, so that its own work is not what is timed.
 TRIVIAL = {**ROOT, "resources": {"nothing": {"type": "OS::Heat::None"}}}

@@ -1,8 +1,8 @@
 """What must hold on every release of Mistral."""
 
-from tests.system.doctoring import examine
-from tests.system.faults import LOST_ACTION, Records, kill, paused
-from tests.system.plans import PARAMETERS, PlanUnderTest, single_template
+from tests.system.support.doctoring import examine
+from tests.system.support.faults import LOST_ACTION, Records, kill, paused
+from tests.system.support.plans import PARAMETERS, PlanUnderTest, single_template
 
 
 def test_doctor_finds_no_fault(sandbox):

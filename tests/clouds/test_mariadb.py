@@ -3,9 +3,9 @@
 import pytest
 
 from overcloud_pack.client import ClientError
-from tests.system.cloud import Cloud
-from tests.system.faults import Records
-from tests.system.plans import DEPLOYMENT, PLANS, PlanUnderTest, single_template
+from tests.system.support.cloud import Cloud
+from tests.system.support.faults import Records
+from tests.system.support.plans import DEPLOYMENT, PLANS, PlanUnderTest, single_template
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.files import example
 from tests.support.project import Project
-from tests.system.faults import stopped
+from tests.system.support.faults import stopped
 
 
 @pytest.mark.parametrize("server", ["swift-container-1", "swift-container-2", "swift-container-3"])

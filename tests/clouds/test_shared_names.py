@@ -4,7 +4,7 @@ import pytest
 
 from overcloud_pack.client import transfer
 from tests.support.project import Project
-from tests.system.plans import PLANS, single_template, tarball
+from tests.system.support.plans import PLANS, single_template, tarball
 
 
 @pytest.fixture(autouse=True)

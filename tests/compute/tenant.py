@@ -9,8 +9,8 @@ from keystoneauth1.adapter import Adapter
 
 from tests.support.deploying import Site
 from tests.support.project import Project
-from tests.system.agents import wait_until
-from tests.system.clients import Password, Session, Tenant, direct_http, ensure
+from tests.system.support.agents import wait_until
+from tests.system.support.clients import Password, Session, Tenant, direct_http, ensure
 
 # The kinds whose loss always counts. The others matter only through the addresses in them.
 PRECIOUS = ("server", "volume", "port", "floatingip")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.compute.tenant import find_lost
-from tests.system.agents import wait_until
+from tests.system.support.agents import wait_until
 
 pytestmark = pytest.mark.compute
 

@@ -11,9 +11,9 @@ import yaml
 from overcloud_pack.sandbox import Sandbox
 from overcloud_pack.sandbox.agent import Agent
 from tests.formats.stored import AGENT, COMPOSED, FOLDER, PLAN, digests, dump, empty_project
-from tests.system.agents import python_plan
-from tests.system.cloud import Cloud
-from tests.system.plans import DEPLOYMENT, PLANS, REVISIONS, PlanUnderTest, example
+from tests.system.support.agents import python_plan
+from tests.system.support.cloud import Cloud
+from tests.system.support.plans import DEPLOYMENT, PLANS, REVISIONS, PlanUnderTest, example
 from tripleo_actions.store import catalogue, names
 
 COMPOSITION = "tripleo.composition.v1"

@@ -12,9 +12,9 @@ from overcloud_pack.sandbox.agent import Agent
 from tests.formats.stored import COMPACT, FOLDER, PROPOSED, RECORDED_AGENT, digests, dump
 from tests.support.deploying import group_files
 from tests.support.files import single_template
-from tests.system.agents import python_plan, wait_until, workflow
-from tests.system.cloud import Cloud
-from tests.system.plans import DEPLOYMENT, PLANS, PlanUnderTest
+from tests.system.support.agents import python_plan, wait_until, workflow
+from tests.system.support.cloud import Cloud
+from tests.system.support.plans import DEPLOYMENT, PLANS, PlanUnderTest
 
 
 def _deployments(cloud):

@@ -11,7 +11,7 @@ from keystoneauth1.session import Session
 
 from overcloud_pack.client import Client
 from overcloud_pack.services.swift import Swift
-from tests.system.cloud import Cloud
+from tests.system.support.cloud import Cloud
 
 FOLDER = Path(__file__).parent
 PLAN = "stored-plan"

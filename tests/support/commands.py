@@ -1,17 +1,16 @@
 """Runs the command line against a project in memory: each workflow is its last action."""
 
-import sys
 import uuid
 from types import SimpleNamespace
 from urllib.parse import unquote
 
 from click.testing import CliRunner
 
-from docs._ext import interface
 from overcloud_pack import private_inputs
 from overcloud_pack.cli import main
 from overcloud_pack.client import Client, Execution
 from overcloud_pack.client.actions import READ
+from tools import interface
 
 
 class MemorySession:
@@ -81,12 +80,11 @@ class MemoryClient(Client):
 def command_line(project, monkeypatch):
     """A function that runs a command, checks its exit status and returns click's result."""
     client = MemoryClient(project)
-    for name, module in list(sys.modules.items()):
-        if name.startswith("overcloud_pack.cli.") and hasattr(module, "connect"):
-            monkeypatch.setattr(module, "connect", lambda *_: client)
 
     def cli(*arguments, status=0, stdin=None):
-        result = CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+        result = CliRunner().invoke(
+            main, list(map(str, arguments)), input=stdin, obj=client, catch_exceptions=False
+        )
         assert status in (None, result.exit_code), result.output
         return result
 

@@ -6,7 +6,7 @@ import uuid
 import yaml
 
 from tests.support.files import single_template
-from tripleo_actions.store.servers import ServerRecords
+from tripleo_actions.store.records.servers import ServerRecords
 
 PREFIX = "tripleo.deployment."
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from tripleo_actions.plan import archive
+from tripleo_actions.plan.archives import archive
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 # With these, a plain template gets TripleO's passwords and added values.

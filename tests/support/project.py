@@ -11,7 +11,6 @@ from types import SimpleNamespace
 
 import requests
 
-from docs._ext import interface
 from overcloud_pack import swift_references
 from overcloud_pack.auth.credentials import Credentials
 from overcloud_pack.framework.action import Call
@@ -19,6 +18,7 @@ from overcloud_pack.services.cloud import Cloud
 from tests.support.files import example, tarball
 from tests.support.mistral import Executions
 from tests.support.swift import MemorySwift
+from tools import interface
 
 SOURCES = "test.sources"
 

@@ -17,15 +17,16 @@ from tests.support.files import example
 from tests.support.heat import Entry
 from tests.support.project import Project
 from tripleo_actions.actions import configuration
-from tripleo_actions.heat import guards, request
+from tripleo_actions.heat.forecast import guards
+from tripleo_actions.heat.request import stack_request
 from tripleo_actions.operations import reading
-from tripleo_actions.operations.deploying import agents, records
-from tripleo_actions.operations.deploying.census import Census
-from tripleo_actions.operations.deploying.steps import dispatch
-from tripleo_actions.operations.deploying.steps.forecast import forecast
-from tripleo_actions.operations.deploying.steps.phases import Phases
-from tripleo_actions.store.deployments import Deployments, now
-from tripleo_actions.store.runs import Choices
+from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.steps import agents, dispatch
+from tripleo_actions.operations.steps.forecast import forecast
+from tripleo_actions.operations.steps.phases import Phases
+from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.store.records.deployments import Deployments, now
+from tripleo_actions.store.records.runs import Choices
 
 PLAN = "lab"
 STEPS = "configuration-steps.yaml"
@@ -157,7 +158,7 @@ class Lab:
         return Census(call, plan, self.members(plan))
 
     def members(self, plan):
-        return self.heat.members_after(guards.counts(plan, request.build(plan, "")))
+        return self.heat.members_after(guards.counts(plan, stack_request.build(plan, "")))
 
     def begin(self, operation="deploy", replacing=()):
         self.project = self.project.using(execution=str(uuid.uuid4()))

@@ -15,8 +15,8 @@ from tripleo_actions.errors import DamagedHistory, PlanExists, PlanNotFound
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, carry_out, plans_of
 from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT
-from tripleo_actions.store import manifest
 from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.revisions import manifest
 
 PATHS = ["plan-environment.yaml", "roles_data.yaml", "a.yaml", "dir/b", "dir/ünï code", "empty"]
 FIRST = {"plan-environment.yaml": b"# one\n", "a.yaml": b"a", "dir/b": b"\x00\xff", "empty": b""}

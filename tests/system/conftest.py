@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 from overcloud_pack.cli import main
 from overcloud_pack.sandbox import Sandbox
-from tests.system.cloud import Cloud
+from tests.system.support.cloud import Cloud
 
 CHECKOUT = Path(__file__).parents[2]
 NOT_LOADED_BY_MISTRAL = {"cli", "client", "sandbox"}

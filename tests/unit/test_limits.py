@@ -12,8 +12,9 @@ from murano_actions.plan import building
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError
 from tests.unit.tripleo_actions.plans import plan_of
-from tripleo_actions.heat import request
-from tripleo_actions.plan import archive, render
+from tripleo_actions.heat.request import stack_request
+from tripleo_actions.plan import render
+from tripleo_actions.plan.archives import archive
 
 MOST_BYTES = 700 * 2**20
 MOST_SECONDS = 20
@@ -39,7 +40,7 @@ def prepared(resource_bytes=1, **more):
 
 def chain(length):
     links = {f"{n}.yaml": {"resources": {"r": {"type": f"{n + 1}.yaml"}}} for n in range(length)}
-    request.build(plan_of(links, template="0.yaml"), "https://swift.example.org/v1/account")
+    stack_request.build(plan_of(links, template="0.yaml"), "https://swift.example.org/v1/account")
 
 
 # Gzip members may be joined, which makes a large archive cheaply.

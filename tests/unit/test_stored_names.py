@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from oslo_utils import importutils
 
-from docs._ext import interface
+from tools import interface
 
 ACTION_FUNCTIONS = json.loads((Path(__file__).parents[1] / "released/action-functions.json").read_text())
 

@@ -1,6 +1,6 @@
 import re
 
-from docs._ext import interface
+from tools import interface
 
 
 def test_the_page_says_what_to_do_about_every_error_code():

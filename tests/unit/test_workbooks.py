@@ -10,9 +10,9 @@ import pytest
 import yaql
 from mistral.lang import parser
 
-from docs._ext import interface
 from overcloud_pack import yaml_io
 from overcloud_pack.client.install import shipped_workbooks
+from tools import interface
 
 RETRY = {"count": 8, "delay": "<% pack_backoff() %>", "break-on": "<% not pack_retryable() %>"}
 ON_ERROR = {

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 import pytest
 import yaml
 
-from tests.system.agents import Broker, wait_until
 from tests.system.conftest import cloud, sandbox  # noqa: F401
-from tests.system.plans import DEPLOYMENT, PlanUnderTest, example
-from tests.system.stepping import CONFIGURE, STEPS
+from tests.system.support.agents import Broker, wait_until
+from tests.system.support.plans import DEPLOYMENT, PlanUnderTest, example
+from tests.system.support.stepping import CONFIGURE, STEPS
 from tests.vms import guest, image
 
 # ruff: noqa: F811

@@ -20,9 +20,9 @@ from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.operations.required_values import REQUIRED
-from tripleo_actions.plan.diff import MOST_LISTED
+from tripleo_actions.plan.diff.semantic import MOST_LISTED
+from tripleo_actions.plan.diff.summary import some
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.summary import some
 from tripleo_actions.store.catalogue import Catalogue
 
 Result = dict[str, Any]

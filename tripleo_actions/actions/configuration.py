@@ -14,10 +14,9 @@ from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.configure.checking import VARIABLE_NAME
 from tripleo_actions.errors import StepFailed
 from tripleo_actions.inputs import AgentName, DeploymentId, Names, PlanName
-from tripleo_actions.operations.deploying import agents as plan_agents
-from tripleo_actions.operations.deploying import configuration
-from tripleo_actions.operations.deploying.steps import ad_hoc, log, overview
-from tripleo_actions.operations.deploying.steps.phases import Phases
+from tripleo_actions.operations.steps import ad_hoc, completion, overview
+from tripleo_actions.operations.steps import agents as plan_agents
+from tripleo_actions.operations.steps.phases import Phases
 
 
 @dataclass(frozen=True)
@@ -109,22 +108,6 @@ def report_failures(
 
 
 @action
-def get_log(
-    call: Call,
-    container: PlanName,
-    deployment_id: Annotated[
-        str | None, Field(description="A deployment's id. Defaults to the newest.")
-    ] = None,
-    server: Annotated[str | None, Field(description="Show only this server's steps.")] = None,
-    with_output: Annotated[
-        bool, Field(description="Also give the output of steps that did not fail.")
-    ] = True,
-) -> dict[str, Any]:
-    """Each step on each server with its state, time and output, and Heat's events."""
-    return fitted(call, log.log(call, container, deployment_id, server, with_output), ["events", "steps"])
-
-
-@action
 def get_command_output(
     call: Call,
     container: PlanName,
@@ -151,5 +134,5 @@ def finish(
 ) -> dict[str, Any]:
     """Record the deployment's outcome, and return each step's results by server."""
     return fitted(
-        call, configuration.finish(call, run.container, run.deployment_id, failure), ["results"], beside
+        call, completion.finish(call, run.container, run.deployment_id, failure), ["results"], beside
     )

@@ -23,10 +23,9 @@ from tripleo_actions.inputs import (
 )
 from tripleo_actions.operations.deploying import (
     adoption,
-    agents,
     decisions,
+    deletions,
     deployment,
-    drift,
     last_good,
     previews,
     status,
@@ -35,8 +34,10 @@ from tripleo_actions.operations.deploying import (
 )
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.editing.intake import Intake
-from tripleo_actions.store.runs import Choices
-from tripleo_actions.store.servers import ServerRecords
+from tripleo_actions.operations.queries import describing, drift
+from tripleo_actions.operations.steps import agents, log
+from tripleo_actions.store.records.runs import Choices
+from tripleo_actions.store.records.servers import ServerRecords
 
 Minutes = Annotated[int, Field(ge=1, le=100_000, description="Minutes that Heat may take.")]
 _UNSUPPORTED = "Accepted for TripleO's clients. It must be false: the pack does not run Ansible."
@@ -390,3 +391,31 @@ def _named(plan: str, container: str | None) -> str:
     if container and plan not in (DEFAULT_PLAN, container):
         raise InvalidInput("`plan` and `container` name different plans. Give one of them.")
     return container or plan
+
+
+@action
+def get_outputs(call: Call, container: PlanName) -> dict[str, Any]:
+    """The outputs of the plan's stack. Secrets are masked."""
+    return fitted(call, describing.outputs(call, container), ["outputs"])
+
+
+@action
+def preview_undeploy(call: Call, container: PlanName) -> dict[str, Any]:
+    """What undeploying would delete, and what `deletion_policy: Retain` would keep."""
+    return fitted(call, deletions.preview(call, container), ["deleted"])
+
+
+@action
+def get_log(
+    call: Call,
+    container: PlanName,
+    deployment_id: Annotated[
+        str | None, Field(description="A deployment's id. Defaults to the newest.")
+    ] = None,
+    server: Annotated[str | None, Field(description="Show only this server's steps.")] = None,
+    with_output: Annotated[
+        bool, Field(description="Also give the output of steps that did not fail.")
+    ] = True,
+) -> dict[str, Any]:
+    """Each step on each server with its state, time and output, and Heat's events."""
+    return fitted(call, log.log(call, container, deployment_id, server, with_output), ["events", "steps"])

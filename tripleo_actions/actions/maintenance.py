@@ -6,9 +6,11 @@ from pydantic import Field
 
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.framework.inputs import Verbatim
+from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.inputs import Edit, ExpectedRevision, PlanName, WithPasswords
-from tripleo_actions.operations.keeping import maintenance
-from tripleo_actions.operations.keeping import repair as repairing
+from tripleo_actions.operations.maintenance import backing_up
+from tripleo_actions.operations.maintenance import repair as repairing
+from tripleo_actions.operations.queries import listing
 
 
 @action
@@ -18,7 +20,7 @@ def backup(
     keep: Annotated[int, Field(ge=1, description="Backups to keep of a plan.")] = 14,
 ) -> dict[str, Any]:
     """Back up a plan with its history, unless nothing has changed since the last backup."""
-    return maintenance.backup(call, container, keep)
+    return backing_up.backup(call, container, keep)
 
 
 @action
@@ -42,7 +44,7 @@ def restore(
     with_passwords: WithPasswords = False,
 ) -> dict[str, Any]:
     """Make a plan, with its history, from a backup. Without `replace`, the name must be free."""
-    return maintenance.restore(
+    return backing_up.restore(
         call, container, backup, replace, with_passwords, Edit(container, dry_run, expected_revision, reason)
     )
 
@@ -72,4 +74,14 @@ def sum_up(
     ],
 ) -> dict[str, Any]:
     """Fail, naming each failure, unless all succeeded."""
-    return maintenance.summary(what, outcomes)
+    return backing_up.summary(what, outcomes)
+
+
+@action
+def list_backups(
+    call: Call,
+    container: Annotated[PlanName | None, Field(description="Only this plan's. Defaults to all.")] = None,
+) -> dict[str, Any]:
+    """List backups, newest first. Those of deleted plans are among them."""
+    found = listing.backups(call, container)
+    return fitted(call, {"message": f"Backups: {len(found)}.", "backups": found}, ["backups"])

@@ -10,9 +10,11 @@ from overcloud_pack.framework.action import Call, action
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, NetworksFile, PlanName, ReplaceAll
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
-from tripleo_actions.plan import networks as network_file
-from tripleo_actions.plan import validation
+from tripleo_actions.operations.reading import report_valid
+from tripleo_actions.plan.checks import validation
 from tripleo_actions.plan.files import NETWORK_DATA, Plan
+from tripleo_actions.plan.topology import networks
+from tripleo_actions.plan.topology import networks as network_file
 
 
 def _listed(given: Any) -> Any:
@@ -86,3 +88,13 @@ def _edit(
 
     outcome = edit_plan(call, edit, Change(reason, apply))
     return outcome.result("Networks updated.", network_data=network_file.load(outcome.plan, path))
+
+
+@action
+def validate_networks(
+    call: Call, container: PlanName = DEFAULT_PLAN, network_data_file: NetworksFile = NETWORK_DATA
+) -> dict[str, Any]:
+    """Check the network file alone."""
+    plan = reading.with_file(call, container, network_data_file)
+    warnings = validation.check_networks(plan, network_data_file)
+    return report_valid(warnings, network_data=networks.load(plan, network_data_file))

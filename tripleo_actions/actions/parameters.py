@@ -5,16 +5,23 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from overcloud_pack.errors import named
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.framework.inputs import InputGroup, Verbatim
 from overcloud_pack.framework.oversize import fitted
-from tripleo_actions.heat import tree as trees
+from overcloud_pack.values import differing
+from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
-from tripleo_actions.operations import asking_heat, reading
+from tripleo_actions.operations import asking_heat, passwords, reading
+from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.editing import parameters as values
-from tripleo_actions.operations.editing import scaling
-from tripleo_actions.plan import environment, roles
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.operations.editing import scaling, setting_secrets
+from tripleo_actions.operations.queries import parameter_search, revealing
+from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets import precedence
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.topology import roles
 
 _BULKY = ("heat_resource_tree", "result", "parameters", "environment_parameters")
 
@@ -110,7 +117,7 @@ def reset_parameters(
 def get_deprecated_parameters(call: Call, container: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
     """Parameters that are deprecated, set but unused, or set for one role though they cannot be."""
     plan, _ = reading.rendered(call, container)
-    given = environment.load(plan).parameter_defaults
+    given = plan_environment.load(plan).parameter_defaults
     found = trees.deprecations(
         asking_heat.whole_tree(call, plan), given, [role["name"] for role in roles.load(plan)]
     )
@@ -128,3 +135,118 @@ def _get(call: Call, selection: Selection, flatten: bool) -> dict[str, Any]:
         found = {**dict.fromkeys(found), "result": values.answer(found, selection.query)}
     message = f"Parameters of plan {selection.container} at revision {revision}."
     return fitted(call, {"message": message, "revision": revision, **found}, _BULKY)
+
+
+PasswordList = Annotated[
+    Names | None,
+    Field(description="The passwords to rotate. Defaults to all that a live cloud can take anew."),
+]
+
+
+@action
+def get_passwords(call: Call, container: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
+    """Return the plan's passwords, in clear."""
+    return revealing.reveal(call, container, [])
+
+
+@action
+def list_secrets(call: Call, container: PlanName) -> dict[str, Any]:
+    """Name the plan's passwords."""
+    names = sorted(passwords.in_effect(reading.stored(call, container)[0]))
+    return {"message": f"Secrets: {len(names)}.", "names": names}
+
+
+@action
+def export_secrets(
+    call: Call,
+    container: PlanName,
+    names: Annotated[Names | None, Field(description="The passwords to give. Defaults to all.")] = None,
+) -> dict[str, Any]:
+    """Put passwords into Swift as JSON for five minutes, so that they stay out of Mistral."""
+    return revealing.export(call, container, names or [])
+
+
+@action
+def generate_passwords(
+    call: Call,
+    edit: Edit,
+    rotate_passwords: Annotated[bool, Field(description="Also replace existing passwords.")] = False,
+    rotate_pw_list: PasswordList = None,
+) -> dict[str, Any]:
+    """Make the passwords that are missing, and return all of them in clear."""
+
+    def apply(plan: Plan) -> Plan:
+        plan = passwords.with_all_passwords(call, plan)
+        return passwords.rotated(plan, rotate_pw_list or []) if rotate_passwords else plan
+
+    return passwords.in_effect(edit_plan(call, edit, Change("Generate passwords", apply)).plan)
+
+
+@action
+def rotate_passwords(call: Call, edit: Edit, password_list: PasswordList = None) -> dict[str, Any]:
+    """Replace passwords in the plan, and name them. The cloud gets them with the next deployment."""
+    outcome = edit_plan(
+        call, edit, Change("Rotate passwords", lambda plan: passwords.rotated(plan, password_list or []))
+    )
+    old, new = (plan_environment.load(plan).passwords for plan in (outcome.before, outcome.plan))
+    rotated = sorted(differing(old, new))
+    kept = [] if password_list else sorted(passwords.in_effect(outcome.plan).keys() - {*rotated})
+    message = f"Passwords rotated: {len(rotated)}. Deploy the plan to apply them."
+    if kept:
+        message += f" These change only when you name or set them: {named(kept)}."
+    return outcome.result(message, rotated=rotated, not_rotated=kept)
+
+
+@action
+def use_environment_passwords(
+    call: Call,
+    edit: Edit,
+    password_list: Annotated[
+        Names | None, Field(description="The passwords to switch. Defaults to all that an environment sets.")
+    ] = None,
+) -> dict[str, Any]:
+    """Deploy the passwords that the plan's environments set, in place of the stored ones that hide them."""
+    change = Change(
+        "Use the environments' passwords", lambda plan: precedence.switched(plan, password_list or [])
+    )
+    outcome = edit_plan(call, edit, change)
+    switched = sorted(differing(passwords.in_effect(outcome.before), passwords.in_effect(outcome.plan)))
+    advice = " The next deployment changes them in the cloud." if switched else ""
+    return outcome.result(f"Passwords switched: {len(switched)}.{advice}", switched=switched)
+
+
+@action
+def set_secrets(
+    call: Call,
+    edit: Edit,
+    source_url: Annotated[
+        str | None,
+        Field(
+            description="swift://<container>/<object>: a YAML or JSON map of names to values. "
+            "The object is removed once it is used."
+        ),
+    ] = None,
+    unset: Annotated[Names | None, Field(description="Secrets to remove from the plan.")] = None,
+    validate: Annotated[
+        bool, Field(description="Have Heat check the values before anything is stored.")
+    ] = True,
+) -> dict[str, Any]:
+    """Set secrets from an upload, so that their values stay out of Mistral. Names those that changed."""
+    return setting_secrets.set_secrets(call, edit, source_url, unset or [], validate)
+
+
+@action
+def search_parameters(
+    call: Call,
+    container: PlanName,
+    text: Annotated[
+        str, Verbatim, Field(max_length=300, description="Words in a parameter's name or description.")
+    ] = "",
+    only_set: Annotated[bool, Field(description="Leave out those at their template's default.")] = False,
+    offset: Annotated[int, Field(ge=0, description="How many to skip.")] = 0,
+    limit: Annotated[int, Field(ge=1, le=5000, description="How many to return.")] = 50,
+) -> dict[str, Any]:
+    """Search all templates for parameters, with their types, values and sources. Secrets are masked."""
+    return fitted(
+        call, parameter_search.search(call, container, text, only_set, offset, limit), ["parameters"]
+    )

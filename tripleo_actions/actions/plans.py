@@ -2,25 +2,52 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from importlib.metadata import entry_points
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.errors import InvalidInput, named
-from overcloud_pack.framework.action import Call, action
+from overcloud_pack.errors import InvalidInput, named, suggestion
+from overcloud_pack.framework.action import Call, PackAction, action
 from overcloud_pack.framework.oversize import fitted
 from tripleo_actions import sources
-from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Layout, PlanName
-from tripleo_actions.operations import asking_heat, reading
-from tripleo_actions.operations.changes import Change, Outcome, edit_plan, plans_of
-from tripleo_actions.operations.editing import intake, last_upload, legacy
+from tripleo_actions.heat.stacks.api import Stacks
+from tripleo_actions.inputs import (
+    DEFAULT_PLAN,
+    ChosenRevision,
+    Edit,
+    Layout,
+    Names,
+    NetworksFile,
+    PlanName,
+    RevisionNumber,
+    RolesFile,
+)
+from tripleo_actions.operations import reading
+from tripleo_actions.operations.changes import Outcome, plans_of
+from tripleo_actions.operations.deploying import policies
+from tripleo_actions.operations.editing import (
+    intake,
+    last_upload,
+    legacy,
+    promotion,
+    setting_policy,
+    switching,
+    upgrading,
+)
 from tripleo_actions.operations.editing.intake import Intake
-from tripleo_actions.operations.keeping import removal
-from tripleo_actions.plan import missing_secrets
-from tripleo_actions.plan.files import Files
-from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.plan.stripping import without_secrets
+from tripleo_actions.operations.maintenance import removal
+from tripleo_actions.operations.queries import describing, listing
+from tripleo_actions.operations.reading import report_valid
+from tripleo_actions.plan import plan_environment, policy
+from tripleo_actions.plan import rules as plan_rules
+from tripleo_actions.plan.checks import validation
+from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Files
+from tripleo_actions.plan.intake import carry_over_policy
+from tripleo_actions.plan.secrets import missing_secrets
+from tripleo_actions.plan.secrets.stripping import without_secrets
+from tripleo_actions.plan.topology import networks, roles
 from tripleo_actions.site_inputs import Choices, Exact
 from tripleo_actions.store.names import EXPORTS
 
@@ -32,7 +59,7 @@ SourceUrl = Annotated[
 GeneratePasswords = Annotated[
     bool, Field(description="Make the passwords that the plan and its live stack lack.")
 ]
-ValidateStack = Annotated[bool, Field(description="Have Heat check the templates before anything is stored.")]
+ValidateStack = Annotated[bool, Field(description="Have Heat check the result before anything is stored.")]
 RemoveMissing = Annotated[bool, Field(description="Remove the files that the source does not have.")]
 KeepSettings = Annotated[
     bool,
@@ -206,19 +233,6 @@ def migrate_plan(
 
 
 @action
-def process_templates(call: Call, edit: Edit) -> dict[str, Any]:
-    """Generate the templates, and return Heat's request with its secrets masked."""
-    outcome = edit_plan(call, edit, Change("Generate the templates", lambda plan: plan, whole_files=True))
-    built = asking_heat.request_of(call, outcome.plan)
-    secrets = Secrets(outcome.plan)
-    # A template may have a secret as a default, and any file may repeat one.
-    shown = secrets.redact_template({"template": built.template, "files": built.files})
-    shown["environment"] = secrets.redact(built.environment)
-    result = {"stack_name": edit.container, "revision": outcome.revision, **shown}
-    return fitted(call, result, ["files", "template", "environment"])
-
-
-@action
 def create_container(call: Call, container: PlanName) -> None:
     """Make an empty plan for a client to fill."""
     plans_of(call).create_container(container)
@@ -258,3 +272,184 @@ def _made_from_another(outcome: Outcome, message: str) -> dict[str, Any]:
 
 def _fetcher(call: Call, source_url: str | None) -> Callable[[], Files] | None:
     return partial(sources.fetch, source_url, call.cloud.swift) if source_url else None
+
+
+@action
+def upgrade_templates(
+    call: Call,
+    edit: Edit,
+    choices: Choices,
+    source_url: Annotated[
+        str,
+        Field(
+            min_length=1,
+            description="The release: a git URL, a tarball's URL, or swift://<container>/<object>.",
+        ),
+    ],
+    generate_passwords: Annotated[bool, Field(description="Make the passwords that the plan lacks.")] = True,
+    validate_stack: ValidateStack = True,
+) -> dict[str, Any]:
+    """Replace the base tree, keep the site, and report what the release lacks or has deprecated."""
+    fetch = partial(sources.fetch, source_url, call.cloud.swift)
+    wanted = Intake(
+        "Upgrade the templates", fetch, generate_passwords, validate_stack, request=choices.request
+    )
+    return upgrading.upgrade(call, edit, wanted)
+
+
+@action
+def promote_plan(
+    call: Call,
+    edit: Edit,
+    source: Annotated[PlanName, Field(description="The plan that was tested.")],
+    revision: Annotated[
+        RevisionNumber | None, Field(description="The revision of the source. Defaults to its newest.")
+    ] = None,
+    validate_stack: ValidateStack = True,
+) -> dict[str, Any]:
+    """Take another plan's files. This plan keeps its choice of environments, its values and its secrets."""
+    return promotion.promote(call, edit, source, revision, validate_stack)
+
+
+@action
+def get_policy(call: Call, container: PlanName) -> dict[str, Any]:
+    """The plan's policy, and the one in force, which also has the rules of the deployed revision."""
+    checkout = plans_of(call).read(container)
+    own = policy.load(carry_over_policy.carry_over(checkout.plan, checkout.last_checked()))
+    in_force = policies.in_force(call, container, Stacks(call.cloud).find(container), checkout)
+    return {
+        "message": f"The policy of plan {container} at revision {checkout.number}.",
+        "revision": checkout.number,
+        "policy": own.model_dump(),
+        "in_force": {"approval": in_force.approval, "protect": list(dict.fromkeys(in_force.protect))},
+    }
+
+
+@action
+def set_policy(
+    call: Call,
+    edit: Edit,
+    approval: Annotated[
+        policy.Approval | None, Field(description="Who must approve. Without it, that stays as it is.")
+    ] = None,
+    protect: Annotated[Names | None, Field(description="Resources to protect too, or `stack`.")] = None,
+    unprotect: Annotated[Names | None, Field(description="Entries of `protect` to remove.")] = None,
+) -> dict[str, Any]:
+    """Change who must approve a deployment, and what no flag may destroy."""
+    return setting_policy.set_policy(call, edit, approval, protect or (), unprotect or ())
+
+
+@action
+def get_rules(call: Call, container: PlanName) -> dict[str, Any]:
+    """The plan's rules, and those that a new plan of the same files would get."""
+    checkout = plans_of(call).read(container)
+    plan = carry_over_policy.carry_over(checkout.plan, checkout.last_checked())
+    plan_environment.load(plan)
+    return {"rules": plan_rules.of(plan), "for_new_plan": plan_rules.for_files(plan)}
+
+
+@action
+def set_rules(
+    call: Call,
+    edit: Edit,
+    rules: Annotated[
+        plan_environment.Rules,
+        Field(description="heat for a plain project, tripleo up to release 13, and tripleo-14 from then on."),
+    ],
+    validate_stack: Annotated[bool, Field(description="Have Heat check the result first.")] = True,
+) -> dict[str, Any]:
+    """Switch the rules by which a plan's files become a request. The diff has each value that changes."""
+    return switching.switch_rules(call, edit, rules, validate_stack)
+
+
+READERS = frozenset(
+    f"tripleo.{name}"
+    for name in (
+        "composition.describe",
+        "composition.list_roles",
+        "configuration.get_command_output",
+        "configuration.list_servers",
+        "deployment.detect_drift",
+        "deployment.get_deployment_failures",
+        "deployment.get_deployment_log",
+        "deployment.get_deployment_status",
+        "deployment.get_outputs",
+        "deployment.preview_undeploy",
+        "heat_capabilities.get",
+        "maintenance.list_backups",
+        "network.list",
+        "network.list_available",
+        "parameters.export_secrets",
+        "parameters.get",
+        "parameters.get_passwords",
+        "parameters.list_secrets",
+        "parameters.search",
+        "plan.check_upload",
+        "plan.describe",
+        "plan.get_policy",
+        "plan.get_rules",
+        "plan.list",
+        "plan.list_details",
+        "revisions.diff",
+        "revisions.history",
+        "role.list",
+        "role.list_available",
+    )
+)
+
+
+@action
+def read(
+    call: Call,
+    action: Annotated[str, Field(description="An action that only reads, such as tripleo.plan.describe.")],
+    inputs: Annotated[dict[str, Any] | None, Field(description="That action's inputs.")] = None,
+) -> Any:
+    """Return the result of an action that changes nothing."""
+    if action not in READERS:
+        raise InvalidInput(f"{action[:80]} is no action that only reads{suggestion(action, READERS)}.")
+    reader, given = _registered(action), inputs or {}
+    if unknown := given.keys() - {each.name for each in reader._inputs.all}:
+        raise InvalidInput(f"{action} has no input {min(unknown)[:80]}.")
+    return reader._function(call, **reader._inputs.parse(given))
+
+
+@cache
+def _registered(name: str) -> type[PackAction]:
+    reader: type[PackAction] = entry_points(group="mistral.actions")[name].load()
+    return reader
+
+
+@action
+def list_details(
+    call: Call,
+    search: Annotated[str | None, Field(description="Only the plans whose names hold this text.")] = None,
+    marker: Annotated[str | None, Field(description="The next_marker of the page before.")] = None,
+    limit: Annotated[int | None, Field(ge=1, description="How many plans to list. Defaults to all.")] = None,
+) -> dict[str, Any]:
+    """Each plan's revision, last change and state, its undeployed changes and its waiting approval."""
+    return fitted(call, listing.page(call, search or "", marker or "", limit), ["details"])
+
+
+@action
+def describe(call: Call, container: PlanName) -> dict[str, Any]:
+    """A plan's state and revision_id, with its roles, their counts, its networks and its environments."""
+    return fitted(call, describing.describe(call, container))
+
+
+@action
+def validate_roles_and_networks(
+    call: Call,
+    container: PlanName = DEFAULT_PLAN,
+    roles_data_file: RolesFile = ROLES_DATA,
+    network_data_file: NetworksFile = NETWORK_DATA,
+) -> dict[str, Any]:
+    """Check both files, and that every network that a role names exists."""
+    plan = reading.with_file(call, container, roles_data_file, network_data_file)
+    warnings = validation.check(
+        plan, strict=True, roles_path=roles_data_file, networks_path=network_data_file
+    )
+    return report_valid(
+        warnings,
+        roles_data=roles.load(plan, roles_data_file),
+        network_data=networks.load(plan, network_data_file),
+    )

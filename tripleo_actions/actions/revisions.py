@@ -10,6 +10,7 @@ from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.inputs import Edit, PlanName, RevisionNumber, WithPasswords
 from tripleo_actions.operations.deploying.last_good import find_last_good
 from tripleo_actions.operations.editing import revisions
+from tripleo_actions.operations.maintenance import pruning
 
 
 @action
@@ -68,4 +69,4 @@ def prune(
     keep: Annotated[int, Field(ge=1, description="How many of the newest to keep.")] = 50,
 ) -> dict[str, Any]:
     """Delete old revisions, deployment records, runs and previews, but none that is still needed."""
-    return revisions.prune(call, edit, keep)
+    return pruning.prune(call, edit, keep)

@@ -6,12 +6,23 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from overcloud_pack.framework.action import Call, action
-from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Entries, Names, PlanName, ReplaceAll, RolesFile
+from tripleo_actions.inputs import (
+    DEFAULT_PLAN,
+    Edit,
+    Entries,
+    Names,
+    PlanName,
+    ReplaceAll,
+    RolesFile,
+)
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
-from tripleo_actions.plan import environment, validation
-from tripleo_actions.plan import roles as role_file
+from tripleo_actions.operations.reading import report_valid
+from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan.checks import validation
 from tripleo_actions.plan.files import ROLES_DATA, Plan
+from tripleo_actions.plan.topology import roles
+from tripleo_actions.plan.topology import roles as role_file
 
 RoleNames = Annotated[Names, Field(min_length=1, description="Names of roles.")]
 
@@ -32,7 +43,7 @@ def list_roles(
 def list_available_roles(call: Call, container: PlanName = DEFAULT_PLAN) -> list[dict[str, Any]]:
     """List the roles under roles/, as far as the plan's role_tags admit them."""
     plan, _ = reading.stored(call, container)
-    settings = environment.load_if_valid(plan)
+    settings = plan_environment.load_if_valid(plan)
     tags = {*settings.role_tags} if settings else set()
     return [role for role in role_file.available(plan) if not tags or tags & {*role.get("tags", ())}]
 
@@ -121,3 +132,14 @@ def _edit(
 
     outcome = edit_plan(call, edit, Change(reason, apply))
     return outcome.result("Roles updated.", roles_data=role_file.load(outcome.plan, path))
+
+
+@action
+def validate_roles(
+    call: Call, container: PlanName = DEFAULT_PLAN, roles_data_file: RolesFile = ROLES_DATA
+) -> dict[str, Any]:
+    """Check the roles file alone."""
+    plan = reading.with_file(call, container, roles_data_file)
+    return report_valid(
+        validation.check_roles(plan, roles_data_file), roles_data=roles.load(plan, roles_data_file)
+    )

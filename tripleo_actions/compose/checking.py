@@ -12,7 +12,8 @@ from tripleo_actions.compose.expressions import mappings, used_parameters, used_
 from tripleo_actions.compose.instance import COUNT, Instance
 from tripleo_actions.compose.layout import ENVIRONMENT, MASTER, Fault
 from tripleo_actions.compose.parameters import nearest, value_fault
-from tripleo_actions.plan import environment, layers
+from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 
 _PSEUDO_PARAMETERS = {"OS::stack_name", "OS::stack_id", "OS::project_id"}
@@ -39,7 +40,7 @@ def checked(plan: Plan) -> Composition:
 
 
 def _pointer_faults(plan: Plan) -> Iterator[Fault]:
-    settings = environment.load(plan)
+    settings = plan_environment.load(plan)
     if settings.template != MASTER:
         yield PLAN_ENVIRONMENT, ("template",), f"must be {MASTER} in a composed plan"
     if ENVIRONMENT not in settings.paths:

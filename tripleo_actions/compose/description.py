@@ -12,9 +12,9 @@ from tripleo_actions.compose.errors import ParameterClash
 from tripleo_actions.compose.instance import COUNT, REMOVAL_POLICIES, Instance, Slot
 from tripleo_actions.compose.parameters import removed_members
 from tripleo_actions.compose.provider import shown
-from tripleo_actions.plan import environment
+from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.plan.secrets.scrubbing import MASK
 
 # The next three also read broken revisions, which must still diff and roll back.
 
@@ -81,7 +81,7 @@ def describe(plan: Plan, only: Sequence[str] = ()) -> dict[str, Any]:
 
 
 def _generated(composition: Composition) -> Collection[str]:
-    settings = environment.load_if_valid(composition.plan)
+    settings = plan_environment.load_if_valid(composition.plan)
     return settings.passwords if settings else ()
 
 

@@ -7,7 +7,7 @@ from tripleo_actions.compose import roles
 from tripleo_actions.compose.declaration import Bounds, Constraint, Declaration
 from tripleo_actions.compose.expressions import Binding, parameter_of
 from tripleo_actions.compose.provider import Interface
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.secrets.masking import Secrets
 
 GROUP_TYPE = "OS::Heat::ResourceGroup"
 OUR_TYPE_PREFIX = "Composed::"

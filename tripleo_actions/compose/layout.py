@@ -6,8 +6,8 @@ from typing import Any
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem, UnsupportedFormat
+from overcloud_pack.yaml_io import yaml_edit
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import yaml_edit
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 
 MASTER = "plan.yaml"

@@ -9,8 +9,8 @@ from overcloud_pack import yaml_io
 from overcloud_pack.errors import Problem
 from tripleo_actions.compose.declaration import Declaration
 from tripleo_actions.compose.errors import InvalidRole
-from tripleo_actions.plan.parsed import template_data
-from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.plan.secrets.scrubbing import MASK
+from tripleo_actions.plan.templates.parsing import template_data
 
 _EmptyIfNull = BeforeValidator(lambda section: {} if section is None else section)
 

@@ -11,10 +11,10 @@ from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import LimitExceeded, Problem, suggestion
 from tripleo_actions.compose import provider
 from tripleo_actions.compose.errors import InvalidRole
-from tripleo_actions.plan import links
+from tripleo_actions.plan.archives.tree import path_fault
 from tripleo_actions.plan.files import Files
-from tripleo_actions.plan.parsed import template_data
-from tripleo_actions.plan.tree import path_fault
+from tripleo_actions.plan.templates import links
+from tripleo_actions.plan.templates.parsing import template_data
 
 MAX_FILES = 500
 MAX_BYTES = 8 * 2**20

@@ -13,7 +13,7 @@ from tripleo_actions.configure.expressions import Location
 from tripleo_actions.configure.roles import Roles
 from tripleo_actions.configure.steps import RESOURCES, STEPS_FILE, Step
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import layers
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan
 
 MAX_PROGRAM_BYTES = 8 * 2**20

@@ -8,10 +8,11 @@ from overcloud_pack.caching import cached_property
 from tripleo_actions import compose
 from tripleo_actions.configure.servers import USER_DATA
 from tripleo_actions.configure.steps import Steps
-from tripleo_actions.plan import environment, layers
-from tripleo_actions.plan import roles as role_data
+from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.parsed import parsed
+from tripleo_actions.plan.templates.parsing import parsed
+from tripleo_actions.plan.topology import roles as role_data
 
 GROUP = "OS::Heat::ResourceGroup"
 SERVER_TYPES = ("OS::Nova::Server", "OS::Heat::DeployedServer", "AWS::EC2::Instance")
@@ -22,7 +23,7 @@ class Roles:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        path = environment.load(plan).template
+        path = plan_environment.load(plan).template
         root = parsed(plan, path) if path in plan else None
         self.root: dict[str, Any] = root if isinstance(root, dict) else {}
 

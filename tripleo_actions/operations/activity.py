@@ -3,8 +3,8 @@
 from typing import Any
 
 from overcloud_pack.framework.action import Call
-from tripleo_actions.store.activity import Activity, Kind, activity_of
-from tripleo_actions.store.deployments import now
+from tripleo_actions.store.records.activity import Activity, Kind, activity_of
+from tripleo_actions.store.records.deployments import now
 
 _LONGEST = 1000
 _RECENT = 20

@@ -8,14 +8,15 @@ from cachetools import TTLCache
 
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import StackRejected
-from tripleo_actions.heat import request
-from tripleo_actions.heat import tree as trees
-from tripleo_actions.heat.declarations import Question
-from tripleo_actions.heat.stacks import Stacks
-from tripleo_actions.plan import container_images, templates
+from tripleo_actions.heat.request import stack_request
+from tripleo_actions.heat.stacks.api import Stacks
+from tripleo_actions.heat.validation import tree as trees
+from tripleo_actions.heat.validation.declarations import Question
+from tripleo_actions.plan.environments import container_images
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.plan.template_parameters import hidden_parameters, take_in_hidden
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.templates import resolver
+from tripleo_actions.plan.templates.template_parameters import hidden_parameters, take_in_hidden
 from tripleo_actions.store.cache import Cache
 
 # Fewer templates are parsed faster than they are fetched.
@@ -25,15 +26,15 @@ _recent: TTLCache[tuple[str, str], Any] = TTLCache(maxsize=8, ttl=600)
 _recent_lock = Lock()
 
 
-def request_of(call: Call, plan: Plan) -> request.Request:
+def request_of(call: Call, plan: Plan) -> stack_request.Request:
     """A new executor takes the parsed templates, and the names that they hide, from the cache."""
-    cache, key = Cache(call.cloud.swift), f"parsed {templates.FORMAT} {plan.name}"
-    if len(plan) >= _WORTH_SHARING > len(templates.already_parsed(plan)) and (entry := cache.get(key)):
-        templates.take_in(entry["templates"])
+    cache, key = Cache(call.cloud.swift), f"parsed {resolver.FORMAT} {plan.name}"
+    if len(plan) >= _WORTH_SHARING > len(resolver.already_parsed(plan)) and (entry := cache.get(key)):
+        resolver.take_in(entry["templates"])
         take_in_hidden(entry["hidden"])
-    had = len(templates.already_parsed(plan))
-    built = request.build(plan, call.cloud.swift.url)
-    if len(templates.already_parsed(plan)) - had >= _WORTH_SHARING:
+    had = len(resolver.already_parsed(plan))
+    built = stack_request.build(plan, call.cloud.swift.url)
+    if len(resolver.already_parsed(plan)) - had >= _WORTH_SHARING:
         cache.put(key, _parsed_entry(plan))
     return built
 
@@ -41,14 +42,14 @@ def request_of(call: Call, plan: Plan) -> request.Request:
 def _parsed_entry(plan: Plan) -> dict[str, Any]:
     """A file in which a hidden parameter has a default is left out, since that default is a secret."""
     hidden = {path: found for path in plan if not any((found := hidden_parameters(plan, path)).values())}
-    parsed = {key: template for key, template in templates.already_parsed(plan).items() if key[0] in hidden}
+    parsed = {key: template for key, template in resolver.already_parsed(plan).items() if key[0] in hidden}
     return {
-        "templates": templates.as_data(plan, parsed),
+        "templates": resolver.as_data(plan, parsed),
         "hidden": {plan.digest(path): found for path, found in hidden.items()},
     }
 
 
-def whole_tree(call: Call, plan: Plan, built: request.Request | None = None) -> dict[str, Any]:
+def whole_tree(call: Call, plan: Plan, built: stack_request.Request | None = None) -> dict[str, Any]:
     """Heat's own answer, unmasked."""
     built, secrets = built or request_of(call, plan), Secrets(plan)
     try:
@@ -67,7 +68,10 @@ def whole_tree(call: Call, plan: Plan, built: request.Request | None = None) -> 
 
 
 def declarations(
-    call: Call, plan: Plan, built: request.Request | None = None, exact: Callable[[str], bool] | None = None
+    call: Call,
+    plan: Plan,
+    built: stack_request.Request | None = None,
+    exact: Callable[[str], bool] | None = None,
 ) -> dict[str, Any]:
     """The same, but that secret defaults, and values that a parent template passes on, may be masked.
 

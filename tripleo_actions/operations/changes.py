@@ -13,32 +13,25 @@ from tripleo_actions import compose
 from tripleo_actions.configure import checking
 from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.errors import StaleRevision, TemplateError
-from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat, required_values
 from tripleo_actions.operations.passwords import with_declared_secrets
-from tripleo_actions.plan import (
-    counts,
-    declared_secrets,
-    environment,
-    lasting,
-    layer_checks,
-    layers,
-    own_passwords,
-    policy,
-    render,
-    spelling,
-    summary,
-    validation,
-)
-from tripleo_actions.plan.carrying import Arrival, carry_over_secrets
-from tripleo_actions.plan.diff import MOST_LISTED, diff
+from tripleo_actions.plan import plan_environment, policy, render
+from tripleo_actions.plan.checks import layer_checks, spelling, validation
+from tripleo_actions.plan.diff import summary
+from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.plan.unmasking import unmask_plan
+from tripleo_actions.plan.intake import carry_over_policy
+from tripleo_actions.plan.intake.carry_over_secrets import Arrival, carry_over_secrets
+from tripleo_actions.plan.intake.unmasking import unmask_plan
+from tripleo_actions.plan.secrets import declared_secrets, precedence
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.topology import counts
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.manifest import Origin
 from tripleo_actions.store.plans import Plans
+from tripleo_actions.store.revisions.manifest import Origin
 
 _LONGEST_REASON = 1000
 
@@ -145,13 +138,13 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     else:
         require_expected(checkout, edit)
         before, earlier = checkout.plan, checkout.last_checked()
-        current = lasting.after_direct_edit(before, earlier)
-        today = current if environment.load_if_valid(current) else earlier
+        current = carry_over_policy.after_direct_edit(before, earlier)
+        today = current if plan_environment.load_if_valid(current) else earlier
         arrived, carried = carry_over_secrets(
             change.bring(current), before, earlier, change.arrival, _stored_revisions(checkout)
         )
         edited = change.apply(arrived) if change.restores else unmask_plan(change.apply(arrived), today)
-        applied = lasting.carry_over(edited, today, going_back=change.restores)
+        applied = carry_over_policy.carry_over(edited, today, going_back=change.restores)
         if earlier and not change.restores:
             spelling.refuse(applied, tolerated=spelling.faults(earlier))
     plan, warnings = checked(
@@ -159,8 +152,8 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     )
     warnings = [
         *carried,
-        *own_passwords.changes(plan, earlier),
-        *lasting.warnings(before, earlier),
+        *precedence.changes(plan, earlier),
+        *carry_over_policy.warnings(before, earlier),
         *warnings,
     ]
     tree = None
@@ -234,8 +227,13 @@ def checked(
         plan = render.generate(plan)
     except TemplateError as error:
         raise validation.explained(error, plan) from None
-    plan = own_passwords.after_change(plan, earlier)
-    warnings = [*spelling.faults(plan), *layer_checks.warnings(plan), *warnings, *environment.check(plan)]
+    plan = precedence.after_change(plan, earlier)
+    warnings = [
+        *spelling.faults(plan),
+        *layer_checks.warnings(plan),
+        *warnings,
+        *plan_environment.check(plan),
+    ]
     warnings += counts.faults(plan, layers.values(plan))
     if compose.is_composed(plan):
         compose.check(plan)

@@ -6,17 +6,20 @@ from typing import Any
 from overcloud_pack.errors import InvalidInput, PackError
 from overcloud_pack.framework.action import Call
 from tripleo_actions import compose
-from tripleo_actions.heat.stacks import Stacks
-from tripleo_actions.plan import environment, layers, own_passwords, passwords, render, rules, validation
-from tripleo_actions.plan.declared_secrets import SECTION, declared
+from tripleo_actions.heat.stacks.api import Stacks
+from tripleo_actions.plan import plan_environment, render
+from tripleo_actions.plan.checks import validation
+from tripleo_actions.plan.environments import layers
+from tripleo_actions.plan.environments.raw_values import given
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.given import given
+from tripleo_actions.plan.secrets import generation, precedence
+from tripleo_actions.plan.secrets.declared_secrets import SECTION, declared
 
 _USUAL_FERNET_KEYS = 5
 
 
 def with_all_passwords(call: Call, plan: Plan) -> Plan:
-    return _filled(call, plan, {**rules.generated_passwords(plan), **_wanted(plan)})
+    return _filled(call, plan, {**precedence.generated_passwords(plan), **_wanted(plan)})
 
 
 def with_declared_secrets(call: Call, plan: Plan, earlier: Plan | None = None) -> Plan:
@@ -26,40 +29,40 @@ def with_declared_secrets(call: Call, plan: Plan, earlier: Plan | None = None) -
     return _filled(call, plan, {name: recipe for name, recipe in wanted.items() if name not in known})
 
 
-def _wanted(plan: Plan) -> passwords.Recipes:
+def _wanted(plan: Plan) -> generation.Recipes:
     """A value that the user gives is not replaced by a generated one."""
     recipes = declared(plan)
     values = given(plan) if recipes else None
     return {name: recipe for name, recipe in recipes.items() if not (values and values.has_value(name))}
 
 
-def _filled(call: Call, plan: Plan, recipes: passwords.Recipes) -> Plan:
-    stored = environment.load(plan).passwords
+def _filled(call: Call, plan: Plan, recipes: generation.Recipes) -> Plan:
+    stored = plan_environment.load(plan).passwords
     missing = {name for name in recipes if not stored.get(name)}
     if not missing:
         return plan
     stacks, live = Stacks(call.cloud), {}
     if stack := stacks.find(plan.name):
         live = stacks.given_values(stack, missing)
-        live |= stacks.resource_values(stack, (missing - live.keys()) & {*passwords.STACK_RESOURCE_NAMES})
-    plan = environment.updated(plan, passwords=passwords.fill(stored, live, recipes))
+        live |= stacks.resource_values(stack, (missing - live.keys()) & {*generation.STACK_RESOURCE_NAMES})
+    plan = plan_environment.updated(plan, passwords=generation.fill(stored, live, recipes))
     # A live stack keeps the password that it has, until the user asks for the switch.
-    return own_passwords.preferring(plan, (_set_by_environments(plan) & missing) - live.keys())
+    return precedence.preferring(plan, (_set_by_environments(plan) & missing) - live.keys())
 
 
 def _set_by_environments(plan: Plan) -> set[str]:
     """An environment may be a generated file. A fault is reported when the whole change is checked."""
     try:
         validation.check(plan)
-        return {*own_passwords.given(render.generate(plan))}
+        return {*precedence.given(render.generate(plan))}
     except PackError:
         return set()
 
 
 def in_effect(plan: Plan) -> dict[str, Any]:
     """The passwords that Heat gets: the stored ones, with the user's own values laid over them."""
-    settings = environment.load(plan)
-    names = own_passwords.generated_names(plan) | settings.passwords.keys()
+    settings = plan_environment.load(plan)
+    names = precedence.generated_names(plan) | settings.passwords.keys()
     values = layers.values(plan) if layers.readable(plan) else settings.parameter_defaults
     return settings.passwords | {
         name: value for name, value in values.items() if name in names and value not in layers.EMPTY
@@ -68,7 +71,7 @@ def in_effect(plan: Plan) -> dict[str, Any]:
 
 def rotated(plan: Plan, names: Sequence[str]) -> Plan:
     """A password that the user gives is theirs to change: a new stored one would have no effect."""
-    settings, theirs = environment.load(plan), _given_by_the_user(plan)
+    settings, theirs = plan_environment.load(plan), _given_by_the_user(plan)
     if refused := [f"{theirs[name]} sets {name}" for name in sorted(theirs.keys() & names)]:
         raise InvalidInput(
             f"{', '.join(refused)}, so a rotation would have no effect. Change or remove that value."
@@ -77,21 +80,21 @@ def rotated(plan: Plan, names: Sequence[str]) -> Plan:
     if not most_keys.isdecimal():
         raise InvalidInput("KeystoneFernetMaxActiveKeys must be a whole number.")
     own = declared(plan)
-    recipes = own if own and compose.is_composed(plan) else {**rules.generated_passwords(plan), **own}
+    recipes = own if own and compose.is_composed(plan) else {**precedence.generated_passwords(plan), **own}
     recipes = {name: recipe for name, recipe in recipes.items() if name not in theirs}
     if not names:
         recipes = {
             name: recipe for name, recipe in recipes.items() if name not in settings.passwords_set_by_hand
         }
-    plan = environment.updated(
-        plan, passwords=passwords.rotate(settings.passwords, names, int(most_keys), recipes)
+    plan = plan_environment.updated(
+        plan, passwords=generation.rotate(settings.passwords, names, int(most_keys), recipes)
     )
-    return own_passwords.chosen(plan, (), no_longer=names)
+    return precedence.chosen(plan, (), no_longer=names)
 
 
 def _given_by_the_user(plan: Plan) -> dict[str, str]:
     """Where each generated name gets the value that is deployed, if that is not the stored one."""
-    names, held = own_passwords.generated_names(plan), own_passwords.overruled(plan)
+    names, held = precedence.generated_names(plan), precedence.overruled(plan)
     return {
         name: layer.part or layer.file
         for layer in layers.layers(plan)

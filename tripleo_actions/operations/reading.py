@@ -11,10 +11,10 @@ from overcloud_pack.services.object_store.temporary_urls import NO_URL
 from overcloud_pack.swift_references import is_reference
 from tripleo_actions.operations import activity
 from tripleo_actions.operations.changes import checked, plans_of
-from tripleo_actions.plan import archive
-from tripleo_actions.plan.diff import MOST_LISTED
+from tripleo_actions.plan.archives import archive
+from tripleo_actions.plan.diff.semantic import MOST_LISTED
 from tripleo_actions.plan.files import META_FILES, Plan
-from tripleo_actions.plan.stripping import without_secrets
+from tripleo_actions.plan.secrets.stripping import without_secrets
 from tripleo_actions.store import names
 
 _NO_LINK = (
@@ -81,3 +81,8 @@ def export(
         "revision_id": checkout.revision_id(revision),
         "warnings": [warning.to_dict() for warning in warnings[:MOST_LISTED]],
     }
+
+
+def report_valid(warnings: list[Problem], **data: Any) -> dict[str, Any]:
+    message = f"Valid, with warnings: {len(warnings)}." if warnings else "Valid."
+    return {"message": message, "warnings": [warning.to_dict() for warning in warnings], **data}

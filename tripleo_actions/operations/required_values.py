@@ -3,13 +3,15 @@
 from overcloud_pack.errors import Problem
 from tripleo_actions import compose
 from tripleo_actions.configure.servers import USER_DATA
-from tripleo_actions.heat import request
-from tripleo_actions.heat.declarations import Question
-from tripleo_actions.heat.tree import Tree, nodes
-from tripleo_actions.plan import container_images, environment, layers, missing_secrets, rules
+from tripleo_actions.heat.request import stack_request
+from tripleo_actions.heat.validation.declarations import Question
+from tripleo_actions.heat.validation.tree import Tree, nodes
+from tripleo_actions.plan import plan_environment, rules
+from tripleo_actions.plan.environments import container_images, layers
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.plan.template_parameters import required_parameters
+from tripleo_actions.plan.secrets import missing_secrets
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.templates.template_parameters import required_parameters
 
 REQUIRED = "is required and has no value"
 
@@ -44,7 +46,7 @@ def missing(plan: Plan, tree: Tree | None, storage_url: str) -> list[Problem]:
 
 
 def _of_root(plan: Plan) -> list[str]:
-    root = environment.load(plan).template
+    root = plan_environment.load(plan).template
     required = required_parameters(plan, root) if root in plan else ()
     values = layers.values(plan) if required else {}
     return [name for name in required if values.get(name) is None]
@@ -60,6 +62,6 @@ def _of_nested(plan: Plan, tree: Tree, storage_url: str) -> list[str]:
     ]
     if not unset:
         return []
-    built = request.build(plan, storage_url)
+    built = stack_request.build(plan, storage_url)
     given, steering = built.environment.get("parameter_defaults", {}), Question(built).steering
     return [name for name in unset if name not in given and not steering.may_be_passed(name)]

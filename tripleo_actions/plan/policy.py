@@ -7,10 +7,10 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
-from overcloud_pack import yaml_io
+from overcloud_pack import errors, yaml_io
 from overcloud_pack.errors import Problem, suggestion
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import environment, spelling
+from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 
 KEY = "policy"
@@ -66,7 +66,7 @@ class _Section(BaseModel):
 
 
 def load(plan: Plan) -> Policy:
-    document = environment.document(plan)
+    document = plan_environment.document(plan)
     for key in (key for key in document if key != KEY and str(key).strip().lower() in (KEY, "policies")):
         raise InvalidPlan(
             "The plan is not valid", [Problem(f"write the key as {KEY!r}", PLAN_ENVIRONMENT, field=key)]
@@ -81,7 +81,7 @@ def load(plan: Plan) -> Policy:
 
 def _read_misspelt(document: Mapping[Any, Any]) -> dict[str, Any]:
     """An earlier release stored `polcy:`, or `protect:` at the top, in silence. It binds as it was meant."""
-    near = (value for key, value in document.items() if spelling.nearest(str(key), [KEY], 0.8))
+    near = (value for key, value in document.items() if errors.nearest(str(key), [KEY], 0.8))
     meant = {name: document.get(name) for name in Policy.model_fields}
     meant |= next((value for value in near if isinstance(value, dict)), {})
     with suppress(ValidationError):

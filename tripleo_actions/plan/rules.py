@@ -1,11 +1,12 @@
 """Whose rules turn a plan's files into a request: plain Heat's, or those of a TripleO client."""
 
 import re
+from collections.abc import Set
 
-from tripleo_actions.plan import environment, passwords
-from tripleo_actions.plan.environment import USUAL_REGISTRY, Rules
+from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import ROLES_DATA, Files, Plan
-from tripleo_actions.plan.parsed import is_foreign
+from tripleo_actions.plan.plan_environment import USUAL_REGISTRY, Rules
+from tripleo_actions.plan.templates.parsing import is_foreign
 
 KEY = "plan_rules"
 TRIPLEO_ROOT = "overcloud.j2.yaml"
@@ -18,17 +19,12 @@ _SINCE_14 = re.compile(rb"(?m)^heat_template_version: *['\"]?(wallaby|2021-04-16
 
 def of(plan: Plan) -> Rules:
     """A plan that records none was stored when all plans had TripleO's."""
-    settings = environment.load_if_valid(plan)
+    settings = plan_environment.load_if_valid(plan)
     return (settings and settings.plan_rules) or "tripleo"
 
 
 def is_plain(plan: Plan) -> bool:
     return of(plan) == "heat"
-
-
-def generated_passwords(plan: Plan) -> passwords.Recipes:
-    """Those that the plan gets without declaring them."""
-    return {} if is_plain(plan) else passwords.TRIPLEO
 
 
 def is_tripleo_tree(files: Files) -> bool:
@@ -40,17 +36,19 @@ def is_tripleo_tree(files: Files) -> bool:
 def for_files(files: Files) -> Rules:
     if not is_tripleo_tree(files):
         return "heat"
-    is_late = environment.provides(files, USUAL_REGISTRY) and _SINCE_14.search(files.get(TRIPLEO_ROOT, b""))
+    is_late = plan_environment.provides(files, USUAL_REGISTRY) and _SINCE_14.search(
+        files.get(TRIPLEO_ROOT, b"")
+    )
     return "tripleo-14" if is_late else "tripleo"
 
 
-def record_for_new_plan(plan: Plan) -> Plan:
+def record_for_new_plan(plan: Plan, tripleo_passwords: Set[str]) -> Plan:
     """Files that have TripleO's passwords come from a stored plan, and must deploy what it did."""
-    settings = environment.load(plan)
+    settings = plan_environment.load(plan)
     if settings.plan_rules:
         return plan
-    was_stored = len(settings.passwords.keys() & passwords.NAMES) > len(passwords.NAMES) / 2
-    return environment.updated(plan, **{KEY: "tripleo" if was_stored else for_files(plan)})
+    was_stored = len(settings.passwords.keys() & tripleo_passwords) > len(tripleo_passwords) / 2
+    return plan_environment.updated(plan, **{KEY: "tripleo" if was_stored else for_files(plan)})
 
 
 def meta_file(files: Files, path: str) -> bytes:

@@ -10,8 +10,8 @@ from overcloud_pack.config import settings
 from overcloud_pack.errors import InvalidInput
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import InvalidArchive, SourceUnreachable
-from tripleo_actions.plan import archive
-from tripleo_actions.plan.tree import path_fault
+from tripleo_actions.plan.archives import archive
+from tripleo_actions.plan.archives.tree import path_fault
 from tripleo_actions.sources import git, guard, web
 from tripleo_actions.sources.url import Url
 

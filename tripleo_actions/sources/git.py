@@ -13,8 +13,8 @@ from overcloud_pack.config import settings
 from overcloud_pack.errors import InvalidInput, LimitExceeded, Misconfigured
 from overcloud_pack.isolation.process import running
 from tripleo_actions.errors import SourceUnreachable
-from tripleo_actions.plan import archive
-from tripleo_actions.plan.tree import MAX_UNPACKED_BYTES
+from tripleo_actions.plan.archives import archive
+from tripleo_actions.plan.archives.tree import MAX_UNPACKED_BYTES
 from tripleo_actions.sources import web
 from tripleo_actions.sources.url import Url
 

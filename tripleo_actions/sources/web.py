@@ -18,7 +18,7 @@ from urllib.parse import urljoin
 from overcloud_pack.config import settings
 from overcloud_pack.errors import LimitExceeded
 from tripleo_actions.errors import SourceForbidden, SourceUnreachable
-from tripleo_actions.plan.archive import MAX_ARCHIVE_BYTES
+from tripleo_actions.plan.archives.archive import MAX_ARCHIVE_BYTES
 from tripleo_actions.sources import guard
 from tripleo_actions.sources.url import Url
 

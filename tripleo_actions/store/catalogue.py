@@ -14,7 +14,7 @@ from tripleo_actions.compose.membership import held_role
 from tripleo_actions.compose.provider import Interface
 from tripleo_actions.compose.roles import RoleFiles
 from tripleo_actions.errors import DamagedRecord
-from tripleo_actions.store.documents import Documents
+from tripleo_actions.store.records.documents import Documents
 
 FORMAT = 1
 # No plan's name has a dot.

@@ -9,14 +9,14 @@ from datetime import datetime, timedelta, timezone
 from overcloud_pack.errors import Busy, NotFound, PackError, Problem
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedHistory
-from tripleo_actions.plan import lasting
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
+from tripleo_actions.plan.intake import carry_over_policy
 from tripleo_actions.store import names, notices, worktree
-from tripleo_actions.store.backups import Backups
 from tripleo_actions.store.container import Container, within_quota
-from tripleo_actions.store.history import History, Tip, note_change
-from tripleo_actions.store.manifest import FIRST_LINEAGE, Origin, damaged
-from tripleo_actions.store.revision import Ancestry, Revision
+from tripleo_actions.store.recovery.backups import Backups
+from tripleo_actions.store.revisions.history import History, Tip, note_change
+from tripleo_actions.store.revisions.manifest import FIRST_LINEAGE, Origin, damaged
+from tripleo_actions.store.revisions.revision import Ancestry, Revision
 
 # A stalled writer can go on for as long as its token lasts.
 _LATE_WRITES_END = timedelta(days=1)
@@ -87,7 +87,7 @@ class Checkout:
             plan, edited = revision.plan, False
         if revision and (edited or revision.manifest.outside):
             with suppress(PackError):
-                return lasting.carry_over_rules(plan, self._back_to_checked(revision)[-1].plan)
+                return carry_over_policy.carry_over_rules(plan, self._back_to_checked(revision)[-1].plan)
         return plan
 
     def back_to_checked(self) -> list[Revision]:

@@ -9,7 +9,7 @@ from swiftclient.exceptions import ClientException
 
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.store import names
-from tripleo_actions.store.manifest import FIRST_LINEAGE
+from tripleo_actions.store.revisions.manifest import FIRST_LINEAGE
 
 INHERITED = "tripleo-common"
 

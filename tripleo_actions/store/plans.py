@@ -10,7 +10,7 @@ from tripleo_actions.errors import PlanExists, PlanNotFound
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.container import INHERITED, Container
-from tripleo_actions.store.history import History, note_change
+from tripleo_actions.store.revisions.history import History, note_change
 
 _READ_TRIES = 5
 

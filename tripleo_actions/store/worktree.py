@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from overcloud_pack.errors import LimitExceeded
 from overcloud_pack.services.object_store.objects import Listed, Stored, Upload
 from overcloud_pack.services.swift import Swift
+from tripleo_actions.plan.archives.tree import MAX_FILES, MAX_UNPACKED_BYTES, path_fault
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
-from tripleo_actions.plan.tree import MAX_FILES, MAX_UNPACKED_BYTES, path_fault
 
 _STAMP = "plan-revision"
 _READERS = 4

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from overcloud_pack.cli.folder import MARKER
+from overcloud_pack.cli.sync.folder import MARKER
 from overcloud_pack.client.transfer import UPLOADS
-from tests.system.plans import DEPLOYMENT, EXAMPLES, PlanUnderTest, single_template
+from tests.system.support.plans import DEPLOYMENT, EXAMPLES, PlanUnderTest, single_template
 
 pytestmark = pytest.mark.slow
 
@@ -68,7 +68,7 @@ def test_deploy_a_folder_and_look_at_the_result(cli, plan, cloud, tmp_path):
 @pytest.mark.smoke
 def test_a_pulled_folder_neither_loses_edits_nor_wipes_out_those_of_others(cli, plan, tmp_path):
     plan.create()
-    cli("pull", plan.name, tmp_path)
+    cli("pull", plan.name, tmp_path, "--passwords")
     settings, motd = tmp_path / "plan-environment.yaml", tmp_path / "files/motd.txt"
     assert stat.S_IMODE(settings.stat().st_mode) == 0o600
     passwords = yaml.safe_load(settings.read_text())["passwords"]

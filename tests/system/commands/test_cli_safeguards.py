@@ -6,9 +6,11 @@ import uuid
 import pytest
 
 from tests.support.commands import write
-from tests.system.agents import new_server, wait_until  # noqa: F401
-from tests.system.plans import PlanUnderTest
-from tests.system.stepping import plan_with_steps
+from tests.system.support.agents import (
+    wait_until,
+)
+from tests.system.support.plans import PlanUnderTest
+from tests.system.support.stepping import plan_with_steps
 
 TEMPLATE = """\
 heat_template_version: rocky
@@ -121,7 +123,7 @@ def test_a_cancel_stops_heat_at_a_full_quota(cli, plan, cloud, template):
 def test_on_a_terminal_the_bare_flag_asks_about_the_losses(cli, plan, cloud, template, monkeypatch):
     cli("deploy", plan.name, "-t", template)
     key = cloud.heat.resources.get(plan.name, "key").physical_resource_id
-    monkeypatch.setattr("overcloud_pack.cli.deploy._is_attended", lambda: True)
+    monkeypatch.setattr("overcloud_pack.cli.commands.deploy._is_attended", lambda: True)
     for agrees in (False, True):
         monkeypatch.setattr("click.confirm", lambda *_, agrees=agrees, **__: agrees)
         asked = cli("deploy", plan.name, "--replace", "key", "--allow-destroy", status=0 if agrees else 1)
@@ -130,7 +132,7 @@ def test_on_a_terminal_the_bare_flag_asks_about_the_losses(cli, plan, cloud, tem
 
 
 @pytest.mark.slow
-def test_a_policy_holds_up_a_command_and_the_history_has_it(cli, cloud, new_server):  # noqa: F811
+def test_a_policy_holds_up_a_command_and_the_history_has_it(cli, cloud, new_server):
     plan = plan_with_steps(cloud, [{"name": "idle", "role": "App", "command": "true"}])
     plan.set(AppCount=1)
     new_server(f"{plan.name}.App-0").boot()

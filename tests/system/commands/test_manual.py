@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.system.manual import examples, shell
-from tests.system.plans import PlanUnderTest
+from tests.system.support.manual import examples, shell
+from tests.system.support.plans import PlanUnderTest
 
 
 @pytest.mark.parametrize(

@@ -11,14 +11,16 @@ from click.testing import CliRunner
 
 from overcloud_pack.cli import main
 from overcloud_pack.client import ClientError, Plans
-from tests.system.agents import Server
-from tests.system.clients import full_sandbox, reader_of  # noqa: F401
-from tests.system.cloud import Cloud
-from tests.system.faults import Records
-from tests.system.marked_plans import HAND_MADE
 from tests.system.other_clients.test_messages import Queue
-from tests.system.plans import PlanUnderTest, source
-from tests.system.secrets_tour import CALLS, STOPS, Tour, all_methods
+from tests.system.support.agents import Server
+from tests.system.support.clients import (
+    reader_of,
+)
+from tests.system.support.cloud import Cloud
+from tests.system.support.faults import Records
+from tests.system.support.marked_plans import HAND_MADE
+from tests.system.support.plans import PlanUnderTest, source
+from tests.system.support.secrets_tour import CALLS, STOPS, Tour, all_methods
 
 pytestmark = pytest.mark.slow
 
@@ -180,7 +182,7 @@ def test_a_reader_learns_no_secret_and_changes_nothing(found):
 
 
 @pytest.mark.clients
-def test_no_secret_is_posted_to_zaqar(full_sandbox, tmp_path):  # noqa: F811
+def test_no_secret_is_posted_to_zaqar(full_sandbox, tmp_path):
     found = take_tour(full_sandbox, tmp_path, with_reader=False)
     bodies = Queue(found.cloud, "tripleo").bodies()
     assert found.failures == []

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.system.browser import Visitor, chromium
-from tests.system.clients import Tenant
-from tests.system.plans import PlanUnderTest
+from tests.system.support.browser import Visitor, chromium
+from tests.system.support.clients import Tenant
+from tests.system.support.plans import PlanUnderTest
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.system.plans import PlanUnderTest
+from tests.system.support.plans import PlanUnderTest
 
 pytestmark = pytest.mark.clients
 

@@ -7,9 +7,11 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from tests.system.agents import new_server, wait_until  # noqa: F401
-from tests.system.browser import colleague_of
-from tests.system.plans import DEPLOYMENT, PlanUnderTest, example, single_template
+from tests.system.support.agents import (
+    wait_until,
+)
+from tests.system.support.browser import colleague_of
+from tests.system.support.plans import DEPLOYMENT, PlanUnderTest, example, single_template
 
 pytestmark = pytest.mark.clients
 
@@ -164,7 +166,7 @@ def test_the_page_looks_once_more_when_work_seems_to_have_ended(user, tenant):
     becomes(user, "Succeeded")
 
 
-def test_steps_are_shown_by_server_with_their_output(visit, cloud, sandbox, new_server):  # noqa: F811
+def test_steps_are_shown_by_server_with_their_output(visit, cloud, sandbox, new_server):
     user = visit(SimpleNamespace(name="demo", password=sandbox.environment()["OS_PASSWORD"]))
     steps = [
         {"name": "greet", "role": "Seed", "command": "echo '<b>hello</b> {$ 6*7 $}'"},

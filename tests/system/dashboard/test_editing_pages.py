@@ -3,8 +3,8 @@
 import pytest
 import yaml
 
-from tests.system.browser import colleague_of
-from tests.system.plans import PLANS, PlanUnderTest, single_template
+from tests.system.support.browser import colleague_of
+from tests.system.support.plans import PLANS, PlanUnderTest, single_template
 
 pytestmark = pytest.mark.clients
 

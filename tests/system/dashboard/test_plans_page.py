@@ -6,9 +6,9 @@ import tarfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.system.browser import colleague_of
-from tests.system.clients import Tenant
-from tests.system.plans import PARAMETERS, PLANS, PlanUnderTest, containers, example, tarball
+from tests.system.support.browser import colleague_of
+from tests.system.support.clients import Tenant
+from tests.system.support.plans import PARAMETERS, PLANS, PlanUnderTest, containers, example, tarball
 
 pytestmark = pytest.mark.clients
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.system.agents import wait_until
-from tests.system.plans import PLANS
+from tests.system.support.agents import wait_until
+from tests.system.support.plans import PLANS
 
 pytestmark = pytest.mark.clients
 

@@ -8,8 +8,8 @@ import pytest
 
 from overcloud_pack.client import Plans
 from tests.support.files import tarball
-from tests.system.clients import reader_of
-from tests.system.plans import PlanUnderTest, example
+from tests.system.support.clients import reader_of
+from tests.system.support.plans import PlanUnderTest, example
 
 pytestmark = pytest.mark.clients
 

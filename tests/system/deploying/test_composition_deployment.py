@@ -5,9 +5,9 @@ import uuid
 
 import pytest
 
-from tests.system.manual import examples, shell
+from tests.system.support.manual import examples, shell
 from tests.unit.tripleo_actions.compose.building import EXAMPLE, TUSKAR_PACKAGE, folder, opened
-from tripleo_actions.plan import archive
+from tripleo_actions.plan.archives import archive
 
 pytestmark = pytest.mark.slow
 

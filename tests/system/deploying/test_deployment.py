@@ -7,9 +7,9 @@ import yaml
 
 from tests.support.deploying import group_files
 from tests.support.files import TRIPLEO_RULES
-from tests.system.agents import wait_until
-from tests.system.cloud import Cloud
-from tests.system.plans import (
+from tests.system.support.agents import wait_until
+from tests.system.support.cloud import Cloud
+from tests.system.support.plans import (
     DEPLOYMENT,
     PARAMETERS,
     PLANS,

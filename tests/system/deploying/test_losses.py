@@ -5,8 +5,8 @@ import pytest
 from tests.support.deploying import Site
 from tests.support.files import TRIPLEO_RULES, single_template
 from tests.support.project import Project
-from tests.system.agents import wait_until
-from tests.system.plans import DEPLOYMENT, PlanUnderTest
+from tests.system.support.agents import wait_until
+from tests.system.support.plans import DEPLOYMENT, PlanUnderTest
 
 SECRET = "OS::Heat::RandomString"
 WORDS = {name: {"type": "string", "default": "a"} for name in ("first", "second")}

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.deploying import Execution, deploy_plan, undeploy_plan
 from tests.support.project import Project
-from tests.system.random_stacks import SECRET, RandomSite
+from tests.system.support.random_stacks import SECRET, RandomSite
 
 CHANGES = int(os.environ.get("OVERCLOUD_PACK_CHANGES", "25"))
 # Each takes minutes, so each may have a worker of its own.

@@ -8,7 +8,7 @@ import pytest
 from overcloud_pack.services.swift import Swift
 from tests.unit.tripleo_actions.compose.building import NUMBER, STRING, template
 from tripleo_actions.compose import roles
-from tripleo_actions.plan import archive
+from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.catalogue import CONTAINER, INDEX, Catalogue, Registered
 

@@ -5,7 +5,7 @@ import json
 import pytest
 import requests
 
-from tests.system.plans import ENVIRONMENTS, PARAMETERS, PLANS, PlanUnderTest, example
+from tests.system.support.plans import ENVIRONMENTS, PARAMETERS, PLANS, PlanUnderTest, example
 
 pytestmark = pytest.mark.slow
 

@@ -7,11 +7,11 @@ import pytest
 
 from overcloud_pack.client.install import shipped_workbooks
 from overcloud_pack.sandbox.agent import Agent
-from tests.system import agents
-from tests.system.clients import Tenant
-from tests.system.forms import Form
-from tests.system.plans import PlanUnderTest, example, single_template, source
-from tests.system.stepping import plan_with_steps
+from tests.system.support import agents
+from tests.system.support.clients import Tenant
+from tests.system.support.forms import Form
+from tests.system.support.plans import PlanUnderTest, example, single_template, source
+from tests.system.support.stepping import plan_with_steps
 
 WORKBOOKS = {workbook.name.split(".")[1]: workbook for workbook in shipped_workbooks()}
 AGENT = "overcloud.Compute-0"
@@ -118,6 +118,7 @@ def test_networks(form):
 def test_parameters(form):
     assert form("update", parameters={"ComputeCount": 2})["environment_parameters"]["ComputeCount"] == 2
     assert form("get")["environment_parameters"]["ComputeCount"] == 2
+    assert form("scale", role="Compute", count=3)["changed"] is True
     assert form("reset")["changed"] is True
 
 
@@ -205,4 +206,5 @@ def test_configuration(form, tenant, sandbox):
         plan.deploy()
         assert form("list_servers", container=plan.name)["servers"][0]["agent"] == "up"
         said = form("run_on_servers", container=plan.name, role="App", command="echo hello")["results"]
+        plan.run("tripleo.deployment.v1.undeploy_plan")
     assert said[server]["stdout"].strip() == "hello"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.system.plans import PARAMETERS, PLANS, REVISIONS, PlanUnderTest, example, single_template
+from tests.system.support.plans import PARAMETERS, PLANS, REVISIONS, PlanUnderTest, example, single_template
 
 pytestmark = pytest.mark.slow
 

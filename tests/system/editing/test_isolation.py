@@ -10,11 +10,11 @@ import pytest
 from cryptography.fernet import Fernet
 
 from overcloud_pack.doctor.node import ACTIONS
-from tests.system.agents import python_plan
-from tests.system.faults import Records
-from tests.system.marked_plans import OTHER_REQUIRED, WORKFLOWS, MarkedPlans, full_name, wait_for_all
-from tests.system.plans import PlanUnderTest, example
-from tests.system.sandbox_checks import mistral_settings
+from tests.system.support.agents import python_plan
+from tests.system.support.faults import Records
+from tests.system.support.marked_plans import OTHER_REQUIRED, WORKFLOWS, MarkedPlans, full_name, wait_for_all
+from tests.system.support.plans import PlanUnderTest, example
+from tests.system.support.sandbox_checks import mistral_settings
 
 pytestmark = pytest.mark.slow
 

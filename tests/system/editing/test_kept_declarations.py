@@ -6,13 +6,13 @@ import pytest
 
 from tests import trees
 from tests.support.project import Project
-from tripleo_actions.heat import tree as heat_trees
-from tripleo_actions.heat.declarations import Question
-from tripleo_actions.heat.request import build
-from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.heat.request.stack_request import build
+from tripleo_actions.heat.stacks.api import Stacks
+from tripleo_actions.heat.validation import tree as heat_trees
+from tripleo_actions.heat.validation.declarations import Question
 from tripleo_actions.operations.reading import rendered
-from tripleo_actions.plan.scrubbing import MASK
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.secrets.scrubbing import MASK
 
 VALUES = {
     "String": ["", "text", "true"],

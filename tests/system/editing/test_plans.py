@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from tests.system.plans import (
+from tests.system.support.plans import (
     DEPLOYMENT,
     ENVIRONMENTS,
     EXAMPLES,
@@ -304,7 +304,7 @@ def test_every_workflow_on_a_missing_plan_fails_and_says_so(plan, cloud):
     }
     given |= {"roles": [], "networks": [], "role": "A", "role_names": ["A"], "network_names": ["A"]}
     given |= {"source": f"{plan.name}-source", "source_url": source(cloud, example())}
-    given |= {"action": "tripleo.role.list"}
+    given |= {"action": "tripleo.role.list", "rules": "heat"}
     makes_one = ("create_deployment_plan", "import_deployment_plan", "adopt_stack", "list_plans")
     started = []
     for book in (PLANS, PARAMETERS, ENVIRONMENTS, REVISIONS, DEPLOYMENT):

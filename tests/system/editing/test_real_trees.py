@@ -7,8 +7,8 @@ import requests
 import yaml
 
 from tests import trees
-from tests.system.plans import DEPLOYMENT, ENVIRONMENTS, PARAMETERS, PLANS, PlanUnderTest, source
-from tripleo_actions.plan import archive
+from tests.system.support.plans import DEPLOYMENT, ENVIRONMENTS, PARAMETERS, PLANS, PlanUnderTest, source
+from tripleo_actions.plan.archives import archive
 
 pytestmark = pytest.mark.slow
 

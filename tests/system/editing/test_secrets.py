@@ -11,11 +11,14 @@ import yaml
 
 from overcloud_pack.client import Plans, Refused
 from tests.support.project import Project
-from tests.system.agents import new_server, python_plan, wait_until  # noqa: F401
-from tests.system.faults import Records
-from tests.system.plans import DEPLOYMENT, PARAMETERS, PLANS, PlanUnderTest, single_template
-from tests.system.sandbox_checks import mistral_settings
-from tests.system.stepping import CONFIGURE, plan_with_steps
+from tests.system.support.agents import (
+    python_plan,
+    wait_until,
+)
+from tests.system.support.faults import Records
+from tests.system.support.plans import DEPLOYMENT, PARAMETERS, PLANS, PlanUnderTest, single_template
+from tests.system.support.sandbox_checks import mistral_settings
+from tests.system.support.stepping import CONFIGURE, plan_with_steps
 
 HIDDEN = {"type": "string", "hidden": True, "constraints": [{"length": {"min": 8, "max": 40}}]}
 SERVICE = {
@@ -154,7 +157,7 @@ def test_failures_are_withheld_while_an_enabled_environment_is_missing(cloud, pl
 
 
 @pytest.mark.slow
-def test_a_step_may_print_any_bytes(cloud, new_server):  # noqa: F811
+def test_a_step_may_print_any_bytes(cloud, new_server):
     steps = [
         {"name": "list", "role": "App", "template": "List.template"},
         {"name": "shout", "role": "App", "command": r"printf 'a\0b \360\237\230\200 \377' >&2; exit 3"},

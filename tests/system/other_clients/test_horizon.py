@@ -6,11 +6,14 @@ import pytest
 from playwright.sync_api import expect
 
 from overcloud_pack.client.install import shipped_workbooks
-from tests.system import forms
-from tests.system.agents import wait_until
-from tests.system.browser import SCREENSHOTS, chromium
-from tests.system.clients import Tenant, full_sandbox  # noqa: F401
-from tests.system.plans import DEPLOYMENT, PARAMETERS, PLANS
+from tests.system.support import forms
+from tests.system.support.agents import wait_until
+from tests.system.support.browser import SCREENSHOTS, chromium
+from tests.system.support.clients import (
+    Tenant,
+    full_sandbox,  # noqa: F401
+)
+from tests.system.support.plans import DEPLOYMENT, PARAMETERS, PLANS
 
 pytestmark = pytest.mark.clients
 

@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from overcloud_pack.sandbox.launch.accounts import ensure
-from tests.system.clients import Tenant, shell
-from tests.system.plans import DEPLOYMENT, PLANS, PlanUnderTest, single_template
+from tests.system.support.clients import Tenant, shell
+from tests.system.support.plans import DEPLOYMENT, PLANS, PlanUnderTest, single_template
 
 pytestmark = pytest.mark.slow
 

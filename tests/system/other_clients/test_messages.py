@@ -10,11 +10,14 @@ import uuid
 import pytest
 import yaml
 
-from tests.system.agents import wait_until
-from tests.system.clients import Tenant, full_sandbox  # noqa: F401
-from tests.system.cloud import Cloud
-from tests.system.marked_plans import WORKFLOWS, MarkedPlans
-from tests.system.plans import DEPLOYMENT, PLANS, PlanUnderTest, example, single_template, tarball
+from tests.system.support.agents import wait_until
+from tests.system.support.clients import (
+    Tenant,
+    full_sandbox,  # noqa: F401
+)
+from tests.system.support.cloud import Cloud
+from tests.system.support.marked_plans import WORKFLOWS, MarkedPlans
+from tests.system.support.plans import DEPLOYMENT, PLANS, PlanUnderTest, example, single_template, tarball
 
 pytestmark = pytest.mark.clients
 

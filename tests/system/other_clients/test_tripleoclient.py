@@ -6,9 +6,13 @@ import tarfile
 
 import pytest
 
-from tests.system.clients import Tenant, full_sandbox, installed_tripleoclient, shell  # noqa: F401
-from tests.system.faults import configured
-from tests.system.plans import EXAMPLES, PLANS, REVISIONS, PlanUnderTest, single_template
+from tests.system.support.clients import (
+    Tenant,
+    installed_tripleoclient,
+    shell,
+)
+from tests.system.support.faults import configured
+from tests.system.support.plans import EXAMPLES, PLANS, REVISIONS, PlanUnderTest, single_template
 
 pytestmark = pytest.mark.clients
 
@@ -28,7 +32,7 @@ update_plan_from_templates(shell.client_manager, name, folder, **options)
 
 
 @pytest.fixture(scope="module")
-def tenant(full_sandbox):  # noqa: F811
+def tenant(full_sandbox):
     with Tenant(full_sandbox) as tenant:
         yield tenant
 

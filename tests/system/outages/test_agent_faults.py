@@ -21,8 +21,17 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
 from overcloud_pack.sandbox import SandboxError
 from overcloud_pack.sandbox.agent import Agent
-from tests.system.agents import Gate, broker, download, gate, new_server, python_plan, wait_until, workflow
-from tests.system.cloud import Cloud
+from tests.system.support.agents import (
+    Gate,
+    broker,
+    download,
+    gate,
+    new_server,
+    python_plan,
+    wait_until,
+    workflow,
+)
+from tests.system.support.cloud import Cloud
 
 pytestmark = pytest.mark.slow
 

@@ -10,8 +10,8 @@ from overcloud_pack.client.install import shipped_workbooks
 from overcloud_pack.sandbox import Shape
 from overcloud_pack.sandbox.rows import script
 from overcloud_pack.sandbox.state import State
-from tests.system.doctoring import examine, release
-from tests.system.faults import configured, stopped
+from tests.system.support.doctoring import examine, release
+from tests.system.support.faults import configured, stopped
 
 ETC = Path(__file__).parents[3] / "etc"
 RIVAL = "[mistral.actions]\ntripleo.plan.list = mistral.actions.std_actions:NoOpAction\n"

@@ -9,9 +9,9 @@ import pytest
 import yaml
 
 from tests.support.files import TRIPLEO_RULES
-from tests.system.agents import server, wait_until, workflow
-from tests.system.cloud import Cloud
-from tests.system.faults import (
+from tests.system.support.agents import server, wait_until, workflow
+from tests.system.support.cloud import Cloud
+from tests.system.support.faults import (
     LOST_ACTION,
     Records,
     kill,
@@ -21,7 +21,7 @@ from tests.system.faults import (
     start_once,
     stopped,
 )
-from tests.system.plans import DEPLOYMENT, PARAMETERS, PLANS, PlanUnderTest, single_template, source
+from tests.system.support.plans import DEPLOYMENT, PARAMETERS, PLANS, PlanUnderTest, single_template, source
 
 UPDATE = f"{PARAMETERS}.update"
 GOES_ON_WITHIN_SECONDS = 60

@@ -16,10 +16,10 @@ from overcloud_pack.client import install_workbooks
 from overcloud_pack.client.install import shipped_workbooks
 from overcloud_pack.doctor.installation import Installation
 from overcloud_pack.sandbox import Shape
-from tests.system.agents import wait_until
-from tests.system.doctoring import examine, release
-from tests.system.faults import LOST_ACTION, Records, ha, kill, paused, stack_operations, start_once
-from tests.system.plans import DEPLOYMENT, PARAMETERS, PlanUnderTest, single_template
+from tests.system.support.agents import wait_until
+from tests.system.support.doctoring import examine, release
+from tests.system.support.faults import LOST_ACTION, Records, ha, kill, paused, stack_operations, start_once
+from tests.system.support.plans import DEPLOYMENT, PARAMETERS, PlanUnderTest, single_template
 
 pytestmark = pytest.mark.faults
 

@@ -11,9 +11,17 @@ from collections import Counter
 
 import pytest
 
-from tests.system.agents import broker, server  # noqa: F401
-from tests.system.fault_workloads import AgentCalls, Deployments, Edits, Imports
-from tests.system.faults import LOST_ACTION, Records, ha, kill, paused, processes  # noqa: F401
+from tests.system.support.agents import (
+    server,  # noqa: F401
+)
+from tests.system.support.fault_workloads import AgentCalls, Deployments, Edits, Imports
+from tests.system.support.faults import (
+    LOST_ACTION,
+    Records,
+    kill,
+    paused,
+    processes,
+)
 
 pytestmark = pytest.mark.faults
 

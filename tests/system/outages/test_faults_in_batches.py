@@ -6,12 +6,18 @@ import time
 
 import pytest
 
-from tests.system.agents import new_server, wait_until  # noqa: F401
-from tests.system.faults import Records, ha, kill, paused, processes, start_once  # noqa: F401
-from tests.system.plans import DEPLOYMENT
-from tests.system.stepping import CONFIGURE, noting, plan_with_steps, taken
-
-# ruff: noqa: F811
+from tests.system.support.agents import (
+    wait_until,
+)
+from tests.system.support.faults import (
+    Records,
+    kill,
+    paused,
+    processes,
+    start_once,
+)
+from tests.system.support.plans import DEPLOYMENT
+from tests.system.support.stepping import CONFIGURE, noting, plan_with_steps, taken
 
 pytestmark = pytest.mark.faults
 

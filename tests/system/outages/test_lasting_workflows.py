@@ -7,11 +7,11 @@ import pytest
 import yaml
 
 from overcloud_pack.client import Client
-from tests.system.agents import wait_until
-from tests.system.cloud import Cloud
-from tests.system.faults import Records, paused
-from tests.system.plans import DEPLOYMENT, PlanUnderTest, single_template
-from tests.system.trusting import Tenant, application_credential, revoke, trusts_of
+from tests.system.support.agents import wait_until
+from tests.system.support.cloud import Cloud
+from tests.system.support.faults import Records, paused
+from tests.system.support.plans import DEPLOYMENT, PlanUnderTest, single_template
+from tests.system.support.trusting import Tenant, application_credential, revoke, trusts_of
 
 LASTING = "<% pack_credentials(lasting => true) %>"
 LIST_PLANS = {"action": "tripleo.plan.list", "input": {"credentials": "<% $.credentials %>"}}

@@ -13,8 +13,8 @@ from heatclient.exc import HTTPBadRequest
 from overcloud_pack.cli import main
 from overcloud_pack.client import ClientError
 from overcloud_pack.sandbox import Sandbox, SandboxError
-from tests.system.cloud import Cloud
-from tests.system.sandbox_checks import addresses, family, pids
+from tests.system.support.cloud import Cloud
+from tests.system.support.sandbox_checks import addresses, family, pids
 
 SLEEPER = """
 version: "2.0"

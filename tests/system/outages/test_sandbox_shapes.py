@@ -10,7 +10,7 @@ import requests
 import tooz.coordination
 
 from overcloud_pack.sandbox import SandboxError, Shape
-from tests.system.sandbox_checks import addresses, mistral_settings, pids
+from tests.system.support.sandbox_checks import addresses, mistral_settings, pids
 
 pytestmark = pytest.mark.slow
 

@@ -2,17 +2,19 @@
 
 import pytest
 
-from tests.system.agents import new_server, python_plan  # noqa: F401
-from tests.system.cloud import Cloud
-from tests.system.noting import noting_plan
-from tests.system.plans import DEPLOYMENT
+from tests.system.support.agents import (
+    python_plan,
+)
+from tests.system.support.cloud import Cloud
+from tests.system.support.noting import noting_plan
+from tests.system.support.plans import DEPLOYMENT
 
 pytestmark = pytest.mark.slow
 
 CONFIGURE = f"{DEPLOYMENT}.deploy_and_configure"
 
 
-def test_a_deployment_and_an_agent_call_outlive_30_second_tokens(sandbox, new_server, tmp_path):  # noqa: F811
+def test_a_deployment_and_an_agent_call_outlive_30_second_tokens(sandbox, new_server, tmp_path):
     wait = {"type": "OS::Heat::TestResource", "properties": {"action_wait_secs": {"create": 120}}}
     with sandbox.token_lifetime(30):
         cloud = Cloud(sandbox.client("demo"))

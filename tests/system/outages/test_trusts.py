@@ -18,12 +18,12 @@ from overcloud_pack.framework.action import Call, action
 from overcloud_pack.services import keystone
 from tests.support.files import single_template
 from tests.support.project import Project
-from tests.system.agents import wait_until
-from tests.system.cloud import Cloud
-from tests.system.trusting import application_credential, as_a_node, revoke, tenant, trusts_of
+from tests.system.support.agents import wait_until
+from tests.system.support.cloud import Cloud
+from tests.system.support.trusting import application_credential, as_a_node, revoke, tenant, trusts_of
 from tripleo_actions.actions import deployment
 from tripleo_actions.errors import DeploymentRefused, StackRejected
-from tripleo_actions.heat import login
+from tripleo_actions.heat.stacks import login
 
 pytestmark = pytest.mark.usefixtures("as_a_node")
 

@@ -9,7 +9,7 @@ import requests
 import swiftclient
 import tenacity
 
-from tests.system.sandbox_checks import mistral_settings
+from tests.system.support.sandbox_checks import mistral_settings
 
 ECHO = """
 version: "2.0"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.system.agents import (
+from tests.system.support.agents import (
     Gate,
     Server,
     broker,

@@ -13,7 +13,15 @@ import uuid
 import pytest
 
 from overcloud_pack.sandbox.rows import listens
-from tests.system.agents import broker, download, python_plan, server, shell_package, wait_until, workflow
+from tests.system.support.agents import (
+    broker,
+    download,
+    python_plan,
+    server,
+    shell_package,
+    wait_until,
+    workflow,
+)
 
 pytestmark = pytest.mark.slow
 

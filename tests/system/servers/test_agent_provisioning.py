@@ -14,7 +14,16 @@ import yaml
 
 from overcloud_pack.sandbox.rows import script
 from overcloud_pack.sandbox.state import cache_folder
-from tests.system.agents import broker, channel_as, download, gate, new_server, python_plan, server, workflow
+from tests.system.support.agents import (
+    broker,
+    channel_as,
+    download,
+    gate,
+    new_server,
+    python_plan,
+    server,
+    workflow,
+)
 
 pytestmark = pytest.mark.slow
 

@@ -6,16 +6,12 @@ import pytest
 import requests
 import yaml
 
-from tests.system.agents import broker, new_server, python_plan, wait_until  # noqa: F401
-from tests.system.noting import STEPS, noting_plan
-from tests.system.plans import (
-    DEPLOYMENT,
-    ENVIRONMENTS,
-    PLANS,
-    PlanUnderTest,
-    example,
-    source,
+from tests.system.support.agents import (
+    python_plan,
+    wait_until,
 )
+from tests.system.support.noting import STEPS, noting_plan
+from tests.system.support.plans import DEPLOYMENT, ENVIRONMENTS, PLANS, PlanUnderTest, example, source
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +28,7 @@ def members(output):
     return [name.partition(".")[2] for name in requests.get(started["url"], timeout=10).json()["members"]]
 
 
-def test_a_cluster_forms_grows_shrinks_and_goes(cloud, new_server, broker):  # noqa: F811
+def test_a_cluster_forms_grows_shrinks_and_goes(cloud, new_server, broker):
     plan = PlanUnderTest(cloud).create(example("cluster"))
     nodes = ["Member-0", "Member-1", "Seed-0"]
     execution = plan.start(CONFIGURE)
@@ -65,7 +61,7 @@ def test_a_cluster_forms_grows_shrinks_and_goes(cloud, new_server, broker):  # n
     assert broker.names("users", plan.name) == broker.names("queues", plan.name) == []
 
 
-def test_a_failure_is_named_and_running_again_does_only_what_is_left(cloud, new_server, tmp_path):  # noqa: F811
+def test_a_failure_is_named_and_running_again_does_only_what_is_left(cloud, new_server, tmp_path):
     log = tmp_path / "log"
     plan = noting_plan(cloud, log, concurrency=1)
     for index in range(2):
@@ -103,7 +99,7 @@ def test_an_agent_that_never_boots_fails_the_deployment_which_blocks_others_unti
     assert agents_of(plan) == []
 
 
-def test_a_composed_plans_instances_get_user_data_and_steps(cloud, new_server):  # noqa: F811
+def test_a_composed_plans_instances_get_user_data_and_steps(cloud, new_server):
     plan, compose = PlanUnderTest(cloud), "tripleo.composition.v1"
     node = example("cluster")["nodes/stand-in.yaml"].decode()
     cloud.run(f"{compose}.register_role", name=plan.name, template=node)

@@ -14,9 +14,9 @@ from overcloud_pack.agent_interface.agent_work import SILENT_SECONDS, Template
 from overcloud_pack.agent_interface.fleet import START_SECONDS
 from tests.support.fleet import Run, command
 from tests.support.project import Project
-from tests.system.agents import new_server, wait_until  # noqa: F401
-
-# ruff: noqa: F811
+from tests.system.support.agents import (
+    wait_until,
+)
 
 pytestmark = pytest.mark.slow
 

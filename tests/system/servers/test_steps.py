@@ -6,14 +6,15 @@ import pytest
 import yaml
 
 from overcloud_pack.client import Plans
-from tests.system.agents import new_server, wait_until  # noqa: F401
-from tests.system.ansible_core import installed_ansible
-from tests.system.plans import DEPLOYMENT, PlanUnderTest
-from tests.system.stepping import CONFIGURE, NODE, STEPS, noting, plan_with_steps, states, taken
+from tests.system.support.agents import (
+    wait_until,
+)
+from tests.system.support.ansible_core import installed_ansible
+from tests.system.support.plans import DEPLOYMENT, PlanUnderTest
+from tests.system.support.stepping import CONFIGURE, NODE, STEPS, noting, plan_with_steps, states, taken
 
 pytestmark = pytest.mark.slow
 
-# ruff: noqa: F811
 
 ON_SERVERS = "tripleo.configuration.v1.run_on_servers"
 UNDEPLOY = f"{DEPLOYMENT}.undeploy_plan"

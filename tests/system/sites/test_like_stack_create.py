@@ -12,7 +12,7 @@ from heatclient import exc
 from heatclient.osc.v1.stack import CreateStack
 
 from tests.support.heat_projects import HeatProject, generated
-from tests.system.plans import DEPLOYMENT, PLANS, PlanUnderTest, source
+from tests.system.support.plans import DEPLOYMENT, PLANS, PlanUnderTest, source
 
 WAIT_SECONDS = 120
 NO_ANSWER = "no answer"

@@ -2,7 +2,7 @@
 
 import yaml
 
-from tests.system.plans import DEPLOYMENT, PARAMETERS, PLANS, PlanUnderTest, source
+from tests.system.support.plans import DEPLOYMENT, PARAMETERS, PLANS, PlanUnderTest, source
 
 HEAD = b"heat_template_version: rocky\n"
 PROJECT = {

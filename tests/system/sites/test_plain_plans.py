@@ -6,7 +6,7 @@ import pytest
 
 from tests.formats.stored import FOLDER, empty_project, load
 from tests.support.commands import write
-from tests.system.plans import PLANS, PlanUnderTest
+from tests.system.support.plans import PLANS, PlanUnderTest
 
 PARAMETERS = """\
 heat_template_version: rocky

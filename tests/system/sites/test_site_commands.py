@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from tests.support.commands import write
-from tests.system.manual import examples, shell
-from tests.system.plans import PlanUnderTest
+from tests.system.support.manual import examples, shell
+from tests.system.support.plans import PlanUnderTest
 
 pytestmark = pytest.mark.slow
 

@@ -9,11 +9,11 @@ import pytest
 
 from tests import trees
 from tests.support.project import Project
-from tests.system.clients import installed_tripleoclient, shell
-from tests.system.plans import PARAMETERS, PLANS, PlanUnderTest
-from tripleo_actions.heat.request import build
+from tests.system.support.clients import installed_tripleoclient, shell
+from tests.system.support.plans import PARAMETERS, PLANS, PlanUnderTest
+from tripleo_actions.heat.request.stack_request import build
 from tripleo_actions.operations.reading import rendered
-from tripleo_actions.plan.links import INSTALL_PATH
+from tripleo_actions.plan.templates.links import INSTALL_PATH
 
 pytestmark = pytest.mark.slow
 
@@ -70,7 +70,7 @@ def test_the_request_is_the_same_and_the_site_survives_an_upgrade(sandbox, cloud
     plan.create(trees.archive("11.6.0").read_bytes(), layout="compact")
     command("push", plan.name, train, *flags)
     stored, ours = plan.data()["passwords"], request_of(cloud, plan)
-    peer = [installed_tripleoclient() / "python", HERE / "tripleoclient_request.py", train, plan.name]
+    peer = [installed_tripleoclient() / "python", HERE / "support/tripleoclient_request.py", train, plan.name]
     theirs = json.loads(shell([*peer, json.dumps(stored), *flags], tmp_path, {}))
 
     assert inlined(ours["template"], ours["files"]) == inlined(theirs["template"], theirs["files"])

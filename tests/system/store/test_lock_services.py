@@ -13,7 +13,7 @@ from overcloud_pack.errors import Busy, ServiceUnavailable
 from overcloud_pack.sandbox.rows import program
 from overcloud_pack.services import locking
 from overcloud_pack.services.service_errors import translated
-from tests.system.agents import wait_until
+from tests.system.support.agents import wait_until
 
 pytestmark = pytest.mark.slow
 

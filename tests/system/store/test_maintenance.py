@@ -9,9 +9,9 @@ from keystoneauth1.identity.v3 import Password
 from keystoneauth1.session import Session
 
 from overcloud_pack.client import Client
-from tests.system.agents import wait_until
-from tests.system.cloud import Cloud
-from tests.system.plans import DEPLOYMENT, PLANS, PlanUnderTest, single_template
+from tests.system.support.agents import wait_until
+from tests.system.support.cloud import Cloud
+from tests.system.support.plans import DEPLOYMENT, PLANS, PlanUnderTest, single_template
 
 pytestmark = pytest.mark.slow
 

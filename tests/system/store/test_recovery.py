@@ -9,8 +9,8 @@ from tests.formats.stored import account_of, empty_project
 from tests.support.files import single_template
 from tests.support.project import Project
 from tests.support.recovery_contract import RecoveryContract
-from tests.system.agents import wait_until
-from tests.system.plans import DEPLOYMENT, PARAMETERS, PLANS, PlanUnderTest
+from tests.system.support.agents import wait_until
+from tests.system.support.plans import DEPLOYMENT, PARAMETERS, PLANS, PlanUnderTest
 
 MAINTENANCE = "tripleo.maintenance.v1"
 VERIFY, REPAIR, RESTORE = (f"{MAINTENANCE}.{name}_plan" for name in ("verify", "repair", "restore"))

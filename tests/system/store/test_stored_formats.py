@@ -20,11 +20,11 @@ from tests.formats.stored import (
     empty_project,
     load,
 )
-from tests.system import agents
-from tests.system.plans import DEPLOYMENT, PLANS, REVISIONS, PlanUnderTest, download
+from tests.system.support import agents
+from tests.system.support.plans import DEPLOYMENT, PLANS, REVISIONS, PlanUnderTest, download
 from tripleo_actions.store import catalogue, names
-from tripleo_actions.store.previews import Previews
-from tripleo_actions.store.servers import ServerRecords
+from tripleo_actions.store.records.previews import Previews
+from tripleo_actions.store.records.servers import ServerRecords
 
 COMPOSITION = "tripleo.composition.v1"
 AGENTS = "murano.agent.v1"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from tripleo_actions.heat.forecast.properties import NOT_KNOWN
-from tripleo_actions.heat.real_resources import Entry, RealResources
+from tripleo_actions.heat.stacks.real_resources import Entry, RealResources
 
 
 def given_up_by_port(port: Entry, old: Any, new: Any, real: RealResources) -> list[str]:

@@ -25,8 +25,8 @@ from tripleo_actions.heat.forecast.symbols import (
     selected,
     with_index,
 )
-from tripleo_actions.heat.request import Request, template_in
-from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.heat.request.stack_request import Request, template_in
+from tripleo_actions.plan.secrets.scrubbing import MASK
 
 _FUNCTIONS = {
     *("list_join", "digest", "repeat", "str_split", "map_merge", "map_replace", "yaql", "filter", "contains"),

@@ -7,8 +7,8 @@ from overcloud_pack.values import same
 from tripleo_actions.heat.forecast.definitions import Definitions, Node, Scope
 from tripleo_actions.heat.forecast.live import LiveStack, Path
 from tripleo_actions.heat.forecast.symbols import as_type, digest
-from tripleo_actions.heat.request import Request
-from tripleo_actions.plan.scrubbing import MASK
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.plan.secrets.scrubbing import MASK
 
 
 def parameters(sent: Request, actual: Request) -> dict[str, tuple[Any, Any]]:

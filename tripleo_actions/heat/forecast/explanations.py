@@ -12,10 +12,10 @@ from tripleo_actions.heat.forecast.live import Path
 from tripleo_actions.heat.forecast.properties import NOT_KNOWN, PropertyChange, names_of, written
 from tripleo_actions.heat.forecast.symbols import OMITTED, digest, plain, resolve
 from tripleo_actions.heat.forecast.walk import PER_DEPLOYMENT, Walk
-from tripleo_actions.heat.request import Request
-from tripleo_actions.plan import layers
-from tripleo_actions.plan.scrubbing import MASK
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.plan.environments import layers
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.secrets.scrubbing import MASK
 
 MOST_RESOURCES = 500
 _MOST_PARAMETERS = 20

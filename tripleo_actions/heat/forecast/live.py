@@ -9,9 +9,9 @@ from typing import Any
 from overcloud_pack.caching import cached_property
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat.forecast.symbols import Pending, digest
-from tripleo_actions.heat.request import Request
-from tripleo_actions.heat.stacks import Stack, Stacks
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.heat.stacks.api import Stack, Stacks
+from tripleo_actions.plan.secrets.masking import Secrets
 
 Path = tuple[str, ...]
 """The names that lead from the root stack to a resource."""

@@ -11,9 +11,9 @@ from tripleo_actions.heat.forecast.definitions import Definitions, Node
 from tripleo_actions.heat.forecast.live import LiveStack, Path
 from tripleo_actions.heat.forecast.properties import Schema, custom_constraint, names_of, value_of
 from tripleo_actions.heat.forecast.symbols import Pending, Unknown, is_late, resolve
-from tripleo_actions.heat.request import Request
-from tripleo_actions.heat.stacks import Stacks
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.heat.stacks.api import Stacks
+from tripleo_actions.plan.secrets.masking import Secrets
 
 KEY_PAIR = "nova.keypair"
 

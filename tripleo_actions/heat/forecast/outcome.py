@@ -11,9 +11,9 @@ from tripleo_actions.heat.forecast.explanations import Explanations
 from tripleo_actions.heat.forecast.live import LiveStack, Path
 from tripleo_actions.heat.forecast.validation import CreatePreview
 from tripleo_actions.heat.forecast.walk import Walk
-from tripleo_actions.heat.real_resources import RealResources
-from tripleo_actions.heat.request import Request
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.heat.stacks.real_resources import RealResources
+from tripleo_actions.plan.secrets.masking import Secrets
 
 
 def forecast(

@@ -19,7 +19,7 @@ from tripleo_actions.heat.forecast.symbols import (
     resolve,
     resolve_or_none,
 )
-from tripleo_actions.heat.real_resources import RealResources
+from tripleo_actions.heat.stacks.real_resources import RealResources
 
 Schema = Mapping[str, Any]
 

@@ -10,7 +10,7 @@ from tripleo_actions.heat.forecast import kinds
 from tripleo_actions.heat.forecast.definitions import Node
 from tripleo_actions.heat.forecast.properties import value_of
 from tripleo_actions.heat.forecast.walk import Walk
-from tripleo_actions.heat.real_resources import Entry, RealResources
+from tripleo_actions.heat.stacks.real_resources import Entry, RealResources
 
 # Each quota's limit and use, as Nova and Cinder name them.
 _LIMITS = {

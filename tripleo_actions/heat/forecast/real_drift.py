@@ -11,7 +11,7 @@ from tripleo_actions.heat.forecast.definitions import Definitions
 from tripleo_actions.heat.forecast.live import Resource
 from tripleo_actions.heat.forecast.properties import NOT_KNOWN, Comparison, normalise
 from tripleo_actions.heat.forecast.symbols import OMITTED
-from tripleo_actions.heat.real_resources import SERVERS, VOLUMES, Entry, RealResources
+from tripleo_actions.heat.stacks.real_resources import SERVERS, VOLUMES, Entry, RealResources
 
 Finding = tuple[str, str]
 """The kind of a difference, and the difference in words."""

@@ -14,9 +14,9 @@ from tripleo_actions.heat.forecast.live import Path
 from tripleo_actions.heat.forecast.properties import Comparison, value_of
 from tripleo_actions.heat.forecast.symbols import Pending, digest, resolve
 from tripleo_actions.heat.forecast.walk import Walk
-from tripleo_actions.heat.real_resources import VOLUMES, Entry, RealResources
-from tripleo_actions.heat.request import Request
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.heat.stacks.real_resources import VOLUMES, Entry, RealResources
+from tripleo_actions.plan.secrets.masking import Secrets
 
 
 def check_immutable_parameters(walk: Walk, secrets: Secrets) -> Iterator[Problem]:

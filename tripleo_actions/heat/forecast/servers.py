@@ -11,7 +11,7 @@ from tripleo_actions.heat.forecast.kinds import Effect
 from tripleo_actions.heat.forecast.live import Path, Resource
 from tripleo_actions.heat.forecast.properties import Comparison
 from tripleo_actions.heat.forecast.verdicts import Verdict
-from tripleo_actions.heat.real_resources import SERVERS, VOLUMES, Entry, RealResources, label_of
+from tripleo_actions.heat.stacks.real_resources import SERVERS, VOLUMES, Entry, RealResources, label_of
 
 
 class Server:

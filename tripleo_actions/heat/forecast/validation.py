@@ -3,9 +3,9 @@
 from overcloud_pack.caching import cached_property
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat.forecast.live import LiveStack, Path
-from tripleo_actions.heat.request import Request
-from tripleo_actions.heat.stacks import AT_QUOTA, PREVIEW_NAME
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.heat.stacks.api import AT_QUOTA, PREVIEW_NAME
+from tripleo_actions.plan.secrets.masking import Secrets
 
 
 class CreatePreview:

@@ -10,8 +10,8 @@ from tripleo_actions.heat.forecast.kinds import Effect
 from tripleo_actions.heat.forecast.live import Path, Resource
 from tripleo_actions.heat.forecast.properties import Comparison, PropertyChange, traced_changes, value_of
 from tripleo_actions.heat.forecast.symbols import digest, is_late, is_runtime
-from tripleo_actions.heat.real_resources import RealResources
-from tripleo_actions.heat.request import Request
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.heat.stacks.real_resources import RealResources
 
 _BROKEN = ("error", "deleted", "deleting", "soft_deleted")
 # The worst first. Heat can be told to refuse a replacement, but not to spare what an update erases.

@@ -14,8 +14,8 @@ from tripleo_actions.heat.forecast.servers import Server, name_by_own_paths
 from tripleo_actions.heat.forecast.symbols import Pending, digest, resolve
 from tripleo_actions.heat.forecast.validation import CreatePreview
 from tripleo_actions.heat.forecast.verdicts import Verdict, Verdicts
-from tripleo_actions.heat.real_resources import Entry, RealResources, label_of
-from tripleo_actions.heat.request import Request
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.heat.stacks.real_resources import Entry, RealResources, label_of
 
 # These differ in every deployment, whether or not the plan has changed.
 PER_DEPLOYMENT = ("DeployIdentifier", "UpdateIdentifier", "StackAction")

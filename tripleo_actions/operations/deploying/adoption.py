@@ -6,15 +6,17 @@ from typing import Any
 from overcloud_pack.errors import NotFound, ServiceRefused
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentInProgress
-from tripleo_actions.heat.request import Request, template_in
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.request.stack_request import Request, template_in
+from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import ownership, records
 from tripleo_actions.operations.editing import intake
-from tripleo_actions.plan import adopted, links, missing_secrets
+from tripleo_actions.plan.intake import from_stack
 from tripleo_actions.plan.policy import Policy
-from tripleo_actions.store.deployments import Deployments
+from tripleo_actions.plan.secrets import missing_secrets
+from tripleo_actions.plan.templates import links
+from tripleo_actions.store.records.deployments import Deployments
 
 
 def adopt(call: Call, edit: Edit) -> dict[str, Any]:
@@ -26,10 +28,10 @@ def adopt(call: Call, edit: Edit) -> dict[str, Any]:
     if stack.in_progress:
         raise DeploymentInProgress(f"Stack {name} is {stack.status}. Adopt it when that has ended.")
     sent, hidden = stacks.request_of(stack), {}
-    masked = adopted.masked_names(sent.environment)
+    masked = from_stack.masked_names(sent.environment)
     with suppress(ServiceRefused):
         hidden = stacks.given_values(stack, masked)
-    files = adopted.files(sent.template, sent.environment, sent.files, _templates(sent), hidden)
+    files = from_stack.files(sent.template, sent.environment, sent.files, _templates(sent), hidden)
     wanted = intake.Intake(
         f"Adopt stack {name}", lambda: files, generate_passwords=False, adopts=True, whole_plan=True
     )

@@ -10,19 +10,20 @@ from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.heat.forecast import outcome
 from tripleo_actions.heat.forecast.changes import Change, Forecast
 from tripleo_actions.heat.forecast.live import LiveStack
-from tripleo_actions.heat.real_resources import RealResources
-from tripleo_actions.heat.request import Request
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.heat.stacks.api import Stack, Stacks
+from tripleo_actions.heat.stacks.real_resources import RealResources
 from tripleo_actions.operations.deploying import policies, records
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import Prepared, request_for
-from tripleo_actions.plan import layers, policy, render
-from tripleo_actions.plan.diff import MOST_LISTED, diff
+from tripleo_actions.plan import policy, render
+from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.scrubbing import MASK
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.secrets.scrubbing import MASK
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.deployments import Deployments
+from tripleo_actions.store.records.deployments import Deployments
 
 _MOST_FAILURES = 10
 

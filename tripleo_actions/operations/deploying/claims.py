@@ -8,10 +8,10 @@ from itertools import takewhile
 from overcloud_pack.errors import Busy
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentInProgress
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.deploying import ownership, records
-from tripleo_actions.store.deployments import Claim, Deployment, Deployments
-from tripleo_actions.store.previews import Previews
+from tripleo_actions.store.records.deployments import Claim, Deployment, Deployments
+from tripleo_actions.store.records.previews import Previews
 
 _DOING = {
     "deploy": "deploying",

@@ -10,11 +10,11 @@ from overcloud_pack.errors import Busy, Forbidden, InvalidInput, NotFound, PackE
 from overcloud_pack.framework.action import Call
 from overcloud_pack.services.service_errors import translated
 from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, StalePreview
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import claims, previews, records, status
-from tripleo_actions.store.deployments import Deployment, Deployments, now
-from tripleo_actions.store.previews import Previews
+from tripleo_actions.store.records.deployments import Deployment, Deployments, now
+from tripleo_actions.store.records.previews import Previews
 
 # Heat starts a rollback only after it has answered, and a second one at that moment would empty the stack.
 _ONE_ROLLBACK_IN = timedelta(minutes=1)

@@ -5,12 +5,12 @@ from typing import Any
 from overcloud_pack.framework.action import Call
 from tripleo_actions.heat.forecast import outcome
 from tripleo_actions.heat.forecast.live import LiveStack
-from tripleo_actions.heat.real_resources import RealResources
-from tripleo_actions.heat.request import Request
-from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.heat.request.stack_request import Request
+from tripleo_actions.heat.stacks.api import Stacks
+from tripleo_actions.heat.stacks.real_resources import RealResources
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import records, undeployment
-from tripleo_actions.store.deployments import Deployments
+from tripleo_actions.store.records.deployments import Deployments
 
 _NOTHING = Request({"heat_template_version": "rocky"}, {}, {})
 

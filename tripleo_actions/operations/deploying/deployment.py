@@ -8,12 +8,12 @@ from overcloud_pack.errors import InvalidInput, NotFound, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, StackRejected, StalePreview
-from tripleo_actions.heat import login, restrictions
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.request import restrictions
+from tripleo_actions.heat.stacks import login
+from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import checked, plans_of
 from tripleo_actions.operations.deploying import (
-    agents,
     claims,
     objections,
     older_secrets,
@@ -23,17 +23,18 @@ from tripleo_actions.operations.deploying import (
     records,
     status,
 )
-from tripleo_actions.operations.deploying.census import Census
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import request_for
-from tripleo_actions.operations.deploying.steps.phases import Phases
+from tripleo_actions.operations.steps import agents
+from tripleo_actions.operations.steps.phases import Phases
+from tripleo_actions.operations.steps.server_inventory import Census
 from tripleo_actions.plan import policy
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.deployments import Deployment, Deployments, now
-from tripleo_actions.store.previews import Preview, Previews
-from tripleo_actions.store.runs import Choices
+from tripleo_actions.store.records.deployments import Deployment, Deployments, now
+from tripleo_actions.store.records.previews import Preview, Previews
+from tripleo_actions.store.records.runs import Choices
 
 _LISTED_IN_RECORD = 100
 

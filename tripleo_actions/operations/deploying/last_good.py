@@ -6,14 +6,14 @@ from typing import Any
 from overcloud_pack.errors import NotFound, PackError
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentFailed, DeploymentRolledBack, StaleRevision
-from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import records
-from tripleo_actions.operations.deploying.steps.phases import LEAVING
 from tripleo_actions.operations.editing import revisions
-from tripleo_actions.store.deployments import Deployment, Deployments
-from tripleo_actions.store.runs import RunStore
+from tripleo_actions.operations.steps.phases import LEAVING
+from tripleo_actions.store.records.deployments import Deployment, Deployments
+from tripleo_actions.store.records.runs import RunStore
 
 
 def find_last_good(call: Call, container: str) -> int:

@@ -6,12 +6,12 @@ from typing import Any
 from overcloud_pack.errors import Problem
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import same
-from tripleo_actions.heat.stacks import Stack
+from tripleo_actions.heat.stacks.api import Stack
 from tripleo_actions.operations.deploying import ownership, records
-from tripleo_actions.plan import environment
+from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.deployments import Deployment, Deployments
+from tripleo_actions.store.records.deployments import Deployment, Deployments
 
 
 def find(call: Call, checkout: Checkout, files: Plan, stack: Stack | None) -> list[Problem]:
@@ -48,9 +48,9 @@ def _parts(plan: Plan | None) -> dict[tuple[Any, ...], Any]:
     parts: dict[tuple[Any, ...], Any] = {
         (path,): plan.digest(path) for path in plan.keys() - plan.rendering.outputs
     }
-    if environment.load_if_valid(plan):
+    if plan_environment.load_if_valid(plan):
         parts.pop((PLAN_ENVIRONMENT,), None)
-        for section, content in environment.document(plan).items():
+        for section, content in plan_environment.document(plan).items():
             entries = content if isinstance(content, dict) else {None: content}
             parts |= {(section, name): value for name, value in entries.items()}
     return parts

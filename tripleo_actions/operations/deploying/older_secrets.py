@@ -3,14 +3,14 @@
 from overcloud_pack.errors import Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentRefused
-from tripleo_actions.heat.stacks import Stack
+from tripleo_actions.heat.stacks.api import Stack
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.deploying.orders import Order
-from tripleo_actions.plan import layers
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.todays_secrets import Renewal
+from tripleo_actions.plan.intake.todays_secrets import Renewal
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.deployments import Deployments
+from tripleo_actions.store.records.deployments import Deployments
 
 
 def refuse(call: Call, checkout: Checkout, order: Order, revision: int | None, stack: Stack | None) -> None:

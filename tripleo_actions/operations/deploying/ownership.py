@@ -3,10 +3,10 @@
 from overcloud_pack.config import settings
 from overcloud_pack.errors import Misconfigured
 from overcloud_pack.framework.action import Call
-from tripleo_actions.heat.stacks import Stack
+from tripleo_actions.heat.stacks.api import Stack
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.plan.policy import Policy
-from tripleo_actions.store.deployments import Deployments
+from tripleo_actions.store.records.deployments import Deployments
 
 
 def is_own(call: Call, container: str, stack: Stack) -> bool:

@@ -8,14 +8,14 @@ from functools import reduce
 from overcloud_pack.errors import PackError, suggestion
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DamagedHistory, DeploymentRefused, PlanNotFound
-from tripleo_actions.heat.stacks import Stack
+from tripleo_actions.heat.stacks.api import Stack
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.plan import policy
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.deployments import Deployments
+from tripleo_actions.store.records.deployments import Deployments
 
 
 def in_force(call: Call, container: str, stack: Stack | None, checkout: Checkout | None = None) -> Policy:

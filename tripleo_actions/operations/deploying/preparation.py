@@ -7,16 +7,21 @@ from overcloud_pack.framework.action import Call
 from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.errors import DeploymentRefused
-from tripleo_actions.heat import continuity, guards, request
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.forecast import guards
+from tripleo_actions.heat.request import continuity, stack_request
+from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import checked
-from tripleo_actions.operations.deploying import agents, records
-from tripleo_actions.operations.deploying.census import Census
-from tripleo_actions.plan import layers, missing_secrets, networks, render, roles, rules
+from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.steps import agents
+from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.plan import render, rules
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets import missing_secrets
+from tripleo_actions.plan.topology import networks, roles
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.deployments import Deployments
+from tripleo_actions.store.records.deployments import Deployments
 
 _NO_OP = "OS::Heat::None"
 
@@ -24,7 +29,7 @@ _NO_OP = "OS::Heat::None"
 @dataclass(frozen=True)
 class Prepared:
     plan: Plan
-    request: request.Request
+    request: stack_request.Request
     deployed: Plan | None
     """What the stack runs, if one of our deployments made it so."""
     deployed_revision: int | None
@@ -69,7 +74,7 @@ def _require_values(plan: Plan) -> None:
 
 def request_for(
     call: Call, plan: Plan, stack: Stack | None, identifier: int | str, census: Census | None = None
-) -> request.Request:
+) -> stack_request.Request:
     """What describes this one deployment goes into the request alone, never into the plan."""
     own = {
         "DeployIdentifier": identifier,

@@ -8,8 +8,8 @@ from overcloud_pack.errors import Busy, InvalidInput, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentRefused, PlanNotFound, StalePreview
 from tripleo_actions.heat.forecast.live import LiveStack
-from tripleo_actions.heat.real_resources import RealResources
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.stacks.api import Stack, Stacks
+from tripleo_actions.heat.stacks.real_resources import RealResources
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import (
     Change,
@@ -22,16 +22,16 @@ from tripleo_actions.operations.changes import (
 )
 from tripleo_actions.operations.deploying import objections, older_secrets, records
 from tripleo_actions.operations.deploying.assessment import Assessment, assess
-from tripleo_actions.operations.deploying.census import Census
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import prepare_files
-from tripleo_actions.operations.deploying.steps.forecast import forecast
 from tripleo_actions.operations.editing import intake
-from tripleo_actions.plan import archive
+from tripleo_actions.operations.steps.forecast import forecast
+from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.deployments import Deployments, now
-from tripleo_actions.store.previews import Preview, Previews, Source
+from tripleo_actions.store.records.deployments import Deployments, now
+from tripleo_actions.store.records.previews import Preview, Previews, Source
 
 _AGAIN = "Preview it again."
 

@@ -15,14 +15,14 @@ from tripleo_actions.errors import (
     PlanNotFound,
     StalePreview,
 )
-from tripleo_actions.heat import login
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.stacks import login
+from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.secrets import Secrets
+from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.container import within_quota
-from tripleo_actions.store.deployments import Deployment, Deployments, Operation, Outcome, State, now
+from tripleo_actions.store.records.deployments import Deployment, Deployments, Operation, Outcome, State, now
 
 # Heat enforces the timeout itself, and its reason says more than ours.
 GRACE = timedelta(seconds=30)

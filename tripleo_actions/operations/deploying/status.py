@@ -5,13 +5,13 @@ from typing import Any
 
 from overcloud_pack.errors import named
 from overcloud_pack.framework.action import Call
-from tripleo_actions.heat import hooks
 from tripleo_actions.heat.forecast.live import LiveStack
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.stacks import hooks
+from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import ownership, previews, records, waiting
-from tripleo_actions.store.deployments import Deployment, Deployments
-from tripleo_actions.store.previews import Previews
+from tripleo_actions.store.records.deployments import Deployment, Deployments
+from tripleo_actions.store.records.previews import Previews
 
 _SHOWN = {
     *("id", "operation", "state", "revision", "execution", "outcome", "message", "stack_status"),

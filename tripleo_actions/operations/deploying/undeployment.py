@@ -6,15 +6,16 @@ from datetime import timedelta
 from overcloud_pack.errors import Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DamagedHistory, DeploymentRefused, PlanNotFound
-from tripleo_actions.heat import login
 from tripleo_actions.heat.forecast.live import LiveStack
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.stacks import login
+from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import origin_of, plans_of
-from tripleo_actions.operations.deploying import agents, claims, ownership, policies, records
+from tripleo_actions.operations.deploying import claims, ownership, policies, records
+from tripleo_actions.operations.steps import agents
 from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.deployments import Deployment, Deployments, now
+from tripleo_actions.store.records.deployments import Deployment, Deployments, now
 
 
 def begin(call: Call, container: str, minutes: int, can_wait: bool = False) -> Deployment:

@@ -7,12 +7,13 @@ from typing import Any
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentCancelled, DeploymentFailed
-from tripleo_actions.heat import hooks, restrictions
-from tripleo_actions.heat.rejections import LONGEST_REASON
-from tripleo_actions.heat.stacks import Stack, Stacks
+from tripleo_actions.heat.request import restrictions
+from tripleo_actions.heat.stacks import hooks
+from tripleo_actions.heat.stacks.api import Stack, Stacks
+from tripleo_actions.heat.stacks.rejections import LONGEST_REASON
 from tripleo_actions.operations.deploying import records
-from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.store.deployments import Deployment, Deployments, now
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.store.records.deployments import Deployment, Deployments, now
 
 _LINGERING = timedelta(seconds=3)
 _LOOK_AGAIN_SECONDS = 0.1

@@ -12,32 +12,31 @@ from overcloud_pack.framework.action import Call
 from overcloud_pack.services.service_errors import translated
 from tripleo_actions import compose
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.heat import tree as trees
-from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.heat.stacks.api import Stacks
+from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, Outcome, carry_out, plans_of
 from tripleo_actions.operations.editing import last_upload
 from tripleo_actions.operations.editing.parameters import with_values
 from tripleo_actions.operations.passwords import with_all_passwords, with_declared_secrets
-from tripleo_actions.plan import (
-    counts,
-    environment,
+from tripleo_actions.plan import plan_environment, rules
+from tripleo_actions.plan.archives import ignore
+from tripleo_actions.plan.checks import spelling
+from tripleo_actions.plan.files import CAPABILITIES_MAP, PLAN_ENVIRONMENT, Files, Plan
+from tripleo_actions.plan.intake import (
+    carry_over_policy,
+    carry_over_secrets,
+    carry_over_settings,
     hidden_values,
-    ignore,
-    keeping,
-    kept_secrets,
     last_push,
-    lasting,
-    missing_secrets,
     root_template,
-    rules,
     site,
     site_request,
-    spelling,
 )
-from tripleo_actions.plan.carrying import Arrival
-from tripleo_actions.plan.files import CAPABILITIES_MAP, PLAN_ENVIRONMENT, Files, Plan
-from tripleo_actions.plan.parsed import environment_data
+from tripleo_actions.plan.intake.carry_over_secrets import Arrival
+from tripleo_actions.plan.secrets import generation, missing_secrets
+from tripleo_actions.plan.templates.parsing import environment_data
+from tripleo_actions.plan.topology import counts
 from tripleo_actions.sources.git import Committed
 from tripleo_actions.store.checkout import Checkout
 
@@ -144,12 +143,12 @@ def _take_in(call: Call, checkout: Checkout, edit: Edit, intake: Intake, files: 
 
     def apply(plan: Plan) -> Plan:
         if not intake.whole_plan:
-            current = lasting.after_direct_edit(checkout.plan, checkout.last_checked())
+            current = carry_over_policy.after_direct_edit(checkout.plan, checkout.last_checked())
             plan = with_request(plan, current, files, intake)
         if intake.generate_passwords:
             plan = with_missing_secrets(call, plan)
         if plan[PLAN_ENVIRONMENT] != files.get(PLAN_ENVIRONMENT):
-            plan = keeping.unless_only_moved(plan, checkout.plan)
+            plan = carry_over_settings.unless_only_moved(plan, checkout.plan)
         return replace(plan, compact=intake.layout == "compact") if intake.layout else plan
 
     def check(plan: Plan) -> None:
@@ -159,9 +158,9 @@ def _take_in(call: Call, checkout: Checkout, edit: Edit, intake: Intake, files: 
         if intake.validate_stack and request.parameters:
             spelling.refuse_parameters(plan, request.parameters)
         hidden_values.refuse_hidden_changes(plan, checkout.plan, request)
-        keeping.refuse_edits_of_generated_files(plan, files, request)
+        carry_over_settings.refuse_edits_of_generated_files(plan, files, request)
         if request.mode == "replace" and not intake.exact:
-            keeping.refuse_stock_roles(plan, checkout.plan, files, request)
+            carry_over_settings.refuse_stock_roles(plan, checkout.plan, files, request)
 
     change = replace(intake.as_change(apply), bring=bring, arrival=_arrival(intake, edit))
     outcome = carry_out(call, checkout, edit, replace(change, last_check=check))
@@ -185,10 +184,12 @@ def arranged(current: Plan, last_checked: Plan | None, files: Files, intake: Int
         raise InvalidInput(f"Container {plan.name} is empty. Fill it first, or give source_url.")
     plan = _with_plan_environment(plan, None if intake.exact else last_checked, intake)
     plan = site.with_choices(plan, intake.request)
-    if files and environment.load_if_valid(current):
-        plan = keeping.without_lost_environments(plan, current, {*intake.request.environments}, files)
+    if files and plan_environment.load_if_valid(current):
+        plan = carry_over_settings.without_lost_environments(
+            plan, current, {*intake.request.environments}, files
+        )
         if intake.keep_settings and PLAN_ENVIRONMENT in files and intake.plan_environment is None:
-            plan = keeping.with_settings(plan, current)
+            plan = carry_over_settings.with_settings(plan, current)
     plan = _with_rules(plan, current, last_checked, files, intake)
     if not intake.whole_plan:
         is_named = intake.request.template or PLAN_ENVIRONMENT in files or PLAN_ENVIRONMENT in current
@@ -197,7 +198,7 @@ def arranged(current: Plan, last_checked: Plan | None, files: Files, intake: Int
             spelling.refuse(plan, tolerated=_stored_faults(current, files))
         if (intake.validate_stack or intake.pushed) and (problems := root_template.undecided(plan)):
             raise InvalidPlan("The plan has no root template", problems)
-    return environment.updated(plan, name=plan.name) if intake.rename else plan
+    return plan_environment.updated(plan, name=plan.name) if intake.rename else plan
 
 
 def with_request(plan: Plan, current: Plan, files: Files, intake: Intake) -> Plan:
@@ -208,12 +209,14 @@ def with_request(plan: Plan, current: Plan, files: Files, intake: Intake) -> Pla
     counts.check(plan, request.parameters)
     if not (files or request.chooses or intake.creates):
         return last_push.note_edits(plan, current)
-    source = environment.load(keeping.settings_in(files)) if PLAN_ENVIRONMENT in files else None
-    if source and (request.stripped or missing_secrets.listed(keeping.settings_in(files))):
-        source = kept_secrets.as_if_unstripped(source, plan)
+    source = (
+        plan_environment.load(carry_over_settings.settings_in(files)) if PLAN_ENVIRONMENT in files else None
+    )
+    if source and (request.stripped or missing_secrets.listed(carry_over_settings.settings_in(files))):
+        source = carry_over_secrets.as_if_unstripped(source, plan)
     is_tree = _is_tree(plan, files, intake) or (request.mode == "replace" and bool(files))
     if intake.creates and not files:
-        source, current = environment.load_if_valid(current), Plan(plan.name)
+        source, current = plan_environment.load_if_valid(current), Plan(plan.name)
     elif intake.exact or (source and not intake.keep_settings and request.mode != "edit"):
         current = Plan(plan.name)
     return last_push.apply_push(plan, current, source, request, is_tree)
@@ -223,12 +226,12 @@ def _with_rules(plan: Plan, current: Plan, last_checked: Plan | None, files: Fil
     """A new plan records its rules, and no push changes those of a stored one."""
     if intake.whole_plan and PLAN_ENVIRONMENT in files:
         return plan
-    stored = current if environment.load_if_valid(current) else last_checked
+    stored = current if plan_environment.load_if_valid(current) else last_checked
     if stored is None or (intake.creates and last_checked is None):
         arrived = {*current, *files}
-        was_stored = environment.LEGACY_FILE in arrived and PLAN_ENVIRONMENT not in arrived
-        return plan if was_stored else rules.record_for_new_plan(plan)
-    plan = lasting.carry_over(plan, stored)
+        was_stored = plan_environment.LEGACY_FILE in arrived and PLAN_ENVIRONMENT not in arrived
+        return plan if was_stored else rules.record_for_new_plan(plan, {*generation.NAMES})
+    plan = carry_over_policy.carry_over(plan, stored)
     if rules.of(plan) != rules.of(stored):
         cause = f"the plan's are {rules.of(stored)}. Switch them with set_rules, or remove this key"
         raise InvalidPlan("A push does not switch rules", [Problem(cause, PLAN_ENVIRONMENT, field=rules.KEY)])
@@ -251,28 +254,28 @@ def _with_files(current: Plan, files: Files, intake: Intake) -> Plan:
         **files,
     }
     if intake.keep_settings and files:
-        changes |= keeping.sites_files(current, files)
+        changes |= carry_over_settings.sites_files(current, files)
         if _is_tree(current, files, intake):
-            changes |= keeping.sites_roles_and_networks(current, files, intake.request)
+            changes |= carry_over_settings.sites_roles_and_networks(current, files, intake.request)
     return current.overlaid(changes | dict.fromkeys(intake.request.absent))
 
 
 def _is_tree(plan: Plan, files: Files, intake: Intake) -> bool:
     """Whether the files stand for a whole plan, and are not just a few to lay over it."""
-    settings = environment.load_if_valid(plan)
+    settings = plan_environment.load_if_valid(plan)
     root = intake.request.template or (settings.template if settings else "")
     return bool(files) and (
-        intake.remove_missing or PLAN_ENVIRONMENT in files or environment.provides(files, root)
+        intake.remove_missing or PLAN_ENVIRONMENT in files or plan_environment.provides(files, root)
     )
 
 
 def _with_plan_environment(plan: Plan, earlier: Plan | None, intake: Intake) -> Plan:
     if intake.plan_environment is not None:
-        plan = environment.replaced(plan, intake.plan_environment)
+        plan = plan_environment.replaced(plan, intake.plan_environment)
     elif earlier and PLAN_ENVIRONMENT not in plan:
         plan = plan.changed({PLAN_ENVIRONMENT: earlier[PLAN_ENVIRONMENT]})
     plan = compose.adopt(_with_sample(plan))
-    return environment.provided(plan, rules.is_tripleo_tree(plan) or not intake.creates)
+    return plan_environment.provided(plan, rules.is_tripleo_tree(plan) or not intake.creates)
 
 
 def _with_sample(plan: Plan) -> Plan:
@@ -307,11 +310,11 @@ def _warnings(outcome: Outcome, files: Files, intake: Intake) -> Iterator[Proble
         yield from hidden_values.warnings(plan, request)
     if not before:
         return
-    yield from keeping.kept_policy(plan, files)
+    yield from carry_over_settings.kept_policy(plan, files)
     emptied = PLAN_ENVIRONMENT in files and not environment_data(files[PLAN_ENVIRONMENT], PLAN_ENVIRONMENT)
     if emptied or intake.plan_environment == {}:
-        yield from keeping.what_an_empty_file_loses(plan, before)
+        yield from carry_over_settings.what_an_empty_file_loses(plan, before)
     if intake.keep_settings and intake.plan_environment is None and _is_tree(plan, files, intake):
         if not compose.is_composed(plan):
-            yield from keeping.what_stays(plan, files, request)
-        yield from keeping.what_a_release_replaces(plan, before, files, request)
+            yield from carry_over_settings.what_stays(plan, files, request)
+        yield from carry_over_settings.what_a_release_replaces(plan, before, files, request)

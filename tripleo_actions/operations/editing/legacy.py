@@ -6,7 +6,7 @@ from overcloud_pack.errors import NotFound
 from overcloud_pack.framework.action import Call
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, carry_out, plans_of
-from tripleo_actions.plan import environment
+from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 
 
@@ -19,17 +19,17 @@ def migrate(call: Call, edit: Edit, environment_name: str | None) -> dict[str, A
             environment_name is None
             and checkout.last_checked()
             and PLAN_ENVIRONMENT in plan
-            and environment.LEGACY_FILE not in plan
+            and plan_environment.LEGACY_FILE not in plan
         ):
             return plan
         if (variables := call.cloud.mistral.environment(name)) is not None:
-            return environment.from_legacy(plan, variables, f"Mistral environment {name}")
-        if environment_name is None and environment.LEGACY_FILE in plan:
-            return environment.provided(plan.changed({PLAN_ENVIRONMENT: None}))
+            return plan_environment.from_legacy(plan, variables, f"Mistral environment {name}")
+        if environment_name is None and plan_environment.LEGACY_FILE in plan:
+            return plan_environment.provided(plan.changed({PLAN_ENVIRONMENT: None}))
         if environment_name is None and PLAN_ENVIRONMENT in plan:
             return plan
         raise NotFound(
-            f"There is no Mistral environment {name}, and no {environment.LEGACY_FILE} to use instead."
+            f"There is no Mistral environment {name}, and no {plan_environment.LEGACY_FILE} to use instead."
         )
 
     with plans_of(call).editing(edit.container) as checkout:

@@ -9,18 +9,22 @@ from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
 from overcloud_pack.framework.action import Call
 from overcloud_pack.isolation import queries
 from tripleo_actions import compose
-from tripleo_actions.heat import tree as trees
 from tripleo_actions.heat.forecast import named_things
-from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.heat.stacks.api import Stacks
+from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import Change, Outcome, edit_plan
-from tripleo_actions.plan import counts, declared_secrets, environment, layers, passwords, rules, spelling
+from tripleo_actions.plan import plan_environment, rules
+from tripleo_actions.plan.checks import spelling
+from tripleo_actions.plan.diff.summary import some
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.last_push import note_edits
-from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.plan.summary import some
-from tripleo_actions.plan.unmasking import unmask_values
+from tripleo_actions.plan.intake.last_push import note_edits
+from tripleo_actions.plan.intake.unmasking import unmask_values
+from tripleo_actions.plan.secrets import declared_secrets, generation
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.topology import counts
 
 TEMPLATE_DEFAULT = "template default"
 
@@ -41,7 +45,7 @@ def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dic
     # Every plan gets all of TripleO's passwords, though most templates use few of them.
     unused = {
         name
-        for name in settings.keys() & passwords.NAMES
+        for name in settings.keys() & generation.NAMES
         if settings[name].source == _GENERATED and name not in declared and name not in names
     }
     parameters = {
@@ -52,7 +56,7 @@ def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dic
         for name, setting in settings.items()
         if name not in unused
     }
-    own = secrets.redact(environment.load(plan).parameter_defaults)
+    own = secrets.redact(plan_environment.load(plan).parameter_defaults)
     if names:
         names = _matching(names, {*declared, *parameters})
         tree = trees.masked(
@@ -118,7 +122,7 @@ def _with_any_values(plan: Plan, values: Mapping[str, Any], key: str) -> Plan:
     values = unmask_values(values, plan)
     if compose.is_composed(plan):
         return compose.set_parameters(plan, values)
-    changed = environment.updated(plan, **{key: {**getattr(environment.load(plan), key), **values}})
+    changed = plan_environment.updated(plan, **{key: {**getattr(plan_environment.load(plan), key), **values}})
     return note_edits(changed, plan, frozenset((key, name) for name in values))
 
 
@@ -128,7 +132,7 @@ def reset(call: Call, edit: Edit, names: Sequence[str] | None, key: str) -> Outc
     def apply(plan: Plan) -> Plan:
         if compose.is_composed(plan):
             return compose.reset_parameters(plan, names) if names != [] else plan
-        own = getattr(environment.load(plan), key)
+        own = getattr(plan_environment.load(plan), key)
         kept = {} if names is None else {name: value for name, value in own.items() if name not in names}
         if misspelt := [
             Problem(f"is not set (did you mean {meant!r}?)", field=name)
@@ -136,24 +140,24 @@ def reset(call: Call, edit: Edit, names: Sequence[str] | None, key: str) -> Outc
             if name not in own and (meant := spelling.nearest_parameter(name, kept))
         ]:
             raise NotFound("A name looks misspelt, and the value would stay", misspelt)
-        return note_edits(environment.updated(plan, **{key: None if names is None else kept}), plan)
+        return note_edits(plan_environment.updated(plan, **{key: None if names is None else kept}), plan)
 
     outcome = edit_plan(call, edit, Change(f"Reset {key if names is None else some(names)}", apply))
     if compose.is_composed(outcome.plan):
         return outcome
-    was_set = getattr(environment.load(outcome.before), key)
+    was_set = getattr(plan_environment.load(outcome.before), key)
     unset = [Problem("was not set", field=name) for name in names or () if name not in was_set]
     return replace(outcome, warnings=[*outcome.warnings, *unset])
 
 
 def shown_environment(plan: Plan) -> dict[str, Any]:
     """plan-environment.yaml as data, with secrets masked."""
-    secrets, document = Secrets(plan), environment.document(plan)
+    secrets, document = Secrets(plan), plan_environment.document(plan)
     shown: dict[str, Any] = secrets.redact(document)
     # Clients send these back, and a short password may be a word of a file's name.
     shown |= {key: document[key] for key in ("name", "template") if key in document}
     if "environments" in document:
-        entries = environment.load(plan).entries
+        entries = plan_environment.load(plan).entries
         shown["environments"] = [entry if "path" in entry else secrets.redact(entry) for entry in entries]
     # These two sections have names that sound secret.
     if "passwords" in document:

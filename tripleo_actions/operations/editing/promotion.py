@@ -6,27 +6,21 @@ from typing import Any
 
 from overcloud_pack.errors import InvalidInput, Problem, named
 from overcloud_pack.framework.action import Call
+from overcloud_pack.yaml_io.yaml_edit import rewrite
 from tripleo_actions import compose
 from tripleo_actions.compose import layout
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, checked, edit_plan, plans_of
 from tripleo_actions.operations.passwords import with_declared_secrets
-from tripleo_actions.plan import (
-    environment,
-    keeping,
-    layers,
-    missing_secrets,
-    releases,
-    render,
-    site,
-    site_request,
-)
-from tripleo_actions.plan.carrying import Arrival
+from tripleo_actions.plan import plan_environment, render
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.parsed import parsed
-from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.plan.todays_secrets import Renewal
-from tripleo_actions.plan.yaml_edit import rewrite
+from tripleo_actions.plan.intake import carry_over_settings, site, site_request, upgrade
+from tripleo_actions.plan.intake.carry_over_secrets import Arrival
+from tripleo_actions.plan.intake.todays_secrets import Renewal
+from tripleo_actions.plan.secrets import missing_secrets
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.templates.parsing import parsed
 
 # These parts of plan-environment.yaml describe the files, and go with them.
 _WITH_THE_FILES = ("template", "generated_secrets")
@@ -72,13 +66,13 @@ def promoted(own: Plan, tested: Plan) -> Plan:
     kept = {
         path: own[path] for path in (PLAN_ENVIRONMENT, *_own_roles_and_networks(own, tested)) if path in own
     }
-    files = {**keeping.sites_files(own, tested), **kept, **_environments(own, tested)}
+    files = {**carry_over_settings.sites_files(own, tested), **kept, **_environments(own, tested)}
     if layers.readable(own):
         files = Renewal(tested, own).renew_copies() | files
     plan = replace(tested, name=own.name, compact=own.compact).overlaid(files)
-    described = environment.document(tested)
-    plan = environment.updated(plan, **{key: described.get(key) for key in _WITH_THE_FILES})
-    return releases.with_what_is_used(plan, own)
+    described = plan_environment.document(tested)
+    plan = plan_environment.updated(plan, **{key: described.get(key) for key in _WITH_THE_FILES})
+    return upgrade.with_what_is_used(plan, own)
 
 
 def _own_roles_and_networks(own: Plan, tested: Plan) -> list[str]:
@@ -88,7 +82,11 @@ def _own_roles_and_networks(own: Plan, tested: Plan) -> list[str]:
 
 def _environments(own: Plan, tested: Plan) -> dict[str, bytes]:
     """No secret of the tested plan comes along."""
-    secrets, mine, theirs = Secrets(own, tested), environment.load(own).paths, environment.load(tested).paths
+    secrets, mine, theirs = (
+        Secrets(own, tested),
+        plan_environment.load(own).paths,
+        plan_environment.load(tested).paths,
+    )
     files = {}
     for path in {*mine, *theirs} & tested.keys() - tested.rendering.outputs:
         if own.digest(path) == tested.digest(path) or not isinstance(data := parsed(tested, path), dict):
@@ -109,7 +107,7 @@ def _environments(own: Plan, tested: Plan) -> dict[str, bytes]:
 def _with_missing_listed(plan: Plan, tested: Plan) -> Plan:
     """A shared environment has a secret that this plan lacks, so a template's default must not stand in."""
     plan, secrets = render.generate(plan), Secrets(tested)
-    values, mine = layers.values(plan), environment.load(plan).paths
+    values, mine = layers.values(plan), plan_environment.load(plan).paths
     lacking = [
         missing_secrets.Missing(name, setting.source)
         for name, setting in layers.settings(tested).items()
@@ -127,8 +125,8 @@ def _composed_values(tested: Plan, theirs: dict[str, Any], mine: dict[str, Any])
 
 def _differences(plan: Plan, tested: Plan) -> Iterator[Problem]:
     """What was in force in the test, and is not here."""
-    mine = environment.load(plan).paths
-    if unused := [path for path in environment.load(tested).paths if path not in mine]:
+    mine = plan_environment.load(plan).paths
+    if unused := [path for path in plan_environment.load(tested).paths if path not in mine]:
         message = f"plan {tested.name} also uses {named(unused)}, and this plan does not"
         yield Problem(message, PLAN_ENVIRONMENT, field="environments")
     for meta in _own_roles_and_networks(plan, tested):

@@ -13,20 +13,14 @@ from tripleo_actions.operations.changes import (
     Change,
     Outcome,
     carry_out,
-    origin_of,
     plans_of,
-    require_expected,
 )
-from tripleo_actions.operations.deploying import claims
-from tripleo_actions.operations.keeping import pruning
 from tripleo_actions.operations.passwords import in_effect
-from tripleo_actions.plan import environment
-from tripleo_actions.plan.carrying import Arrival
-from tripleo_actions.plan.diff import MOST_LISTED, diff
+from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan.diff.patches import patches
+from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.patches import patches
-from tripleo_actions.store.history import note_change
-from tripleo_actions.store.names import history_container
+from tripleo_actions.plan.intake.carry_over_secrets import Arrival
 
 
 def history(call: Call, container: str, limit: int, before: int | None) -> dict[str, Any]:
@@ -91,39 +85,10 @@ def going_back(reason: str, older: Callable[[], Plan], with_passwords: bool) -> 
 
 def with_rolled_back_passwords(outcome: Outcome, last_checked: Plan, message: str) -> dict[str, Any]:
     """The result of going back to older files."""
-    in_use = outcome.before if environment.load_if_valid(outcome.before) else last_checked
-    old = in_effect(in_use) if environment.load_if_valid(in_use) else {}
+    in_use = outcome.before if plan_environment.load_if_valid(outcome.before) else last_checked
+    old = in_effect(in_use) if plan_environment.load_if_valid(in_use) else {}
     passwords = sorted(differing(old, in_effect(outcome.plan)))
     result = outcome.result(message, passwords_rolled_back=passwords)
     if passwords:
         result["message"] += f" Passwords go back too: {len(passwords)}, named in passwords_rolled_back."
     return result
-
-
-def prune(call: Call, edit: Edit, keep: int) -> dict[str, Any]:
-    """Keep the newest revisions, and any that the stack may be running."""
-    with plans_of(call).editing(edit.container) as checkout:
-        require_expected(checkout, edit)
-        if not edit.dry_run:
-            claims.refuse_if_held(call, edit.container)
-            checkout.settle(origin_of(call, ""))
-        lineage = list(checkout.history.lineage(checkout.head.name)) if checkout.head else []
-        needed = claims.needed_revisions(call, edit.container) | {name.number for name in lineage[:keep]}
-        # Passwords that a direct edit dropped come back from the last revision that a workflow made.
-        needed |= {revision.number for revision in checkout.back_to_checked()}
-        # The plain objects may still be those of any revision since the last that was laid out.
-        needed |= {name.number for name in lineage if name.number >= checkout.laid_out}
-        pruned = sorted(name.number for name in lineage if name.number not in needed)
-        old_objects = pruning.list_old_objects(call, checkout, keep)
-        if not edit.dry_run:
-            call.cloud.swift.delete_many(history_container(edit.container), old_objects)
-        if lineage and not edit.dry_run:
-            checkout.history.keep_only(lineage[0], [name for name in lineage if name.number in needed])
-            note_change(edit.container, checkout.number, call.credentials.execution_id, f"pruned {pruned}")
-    more = f", and {len(old_objects)} objects of old records, runs and previews" if old_objects else ""
-    verb = "Would prune" if edit.dry_run else "Pruned"
-    return {
-        "message": f"{verb} {len(pruned)} of {len(lineage)} revisions of plan {edit.container}{more}.",
-        "revision": checkout.number,
-        "pruned": pruned,
-    }

@@ -11,7 +11,7 @@ from tripleo_actions.heat.forecast import kinds
 from tripleo_actions.heat.forecast.definitions import Definitions, Node
 from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.forecast.properties import value_of
-from tripleo_actions.heat.stacks import Stacks
+from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import Outcome, checked, plans_of

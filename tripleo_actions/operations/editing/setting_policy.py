@@ -7,7 +7,7 @@ from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
 from overcloud_pack.framework.action import Call
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, edit_plan
-from tripleo_actions.plan import environment, policy
+from tripleo_actions.plan import plan_environment, policy
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.policy import Approval, Policy
 
@@ -32,7 +32,11 @@ def set_policy(
             raise NotFound("The policy lacks some entries", problems)
         entries = [entry for entry in dict.fromkeys([*old.protect, *added]) if entry not in removed]
         new = Policy(approval=approval or old.approval, protect=entries)
-        return plan if new == old else environment.updated(plan, policy=new.model_dump(exclude_defaults=True))
+        return (
+            plan
+            if new == old
+            else plan_environment.updated(plan, policy=new.model_dump(exclude_defaults=True))
+        )
 
     outcome = edit_plan(call, edit, Change("Set the policy", apply))
     message = (

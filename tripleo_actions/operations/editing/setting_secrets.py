@@ -8,24 +8,18 @@ from overcloud_pack.errors import InvalidInput, LimitExceeded, NotFound, Problem
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import differing, same
 from tripleo_actions import compose
-from tripleo_actions.heat import tree as trees
+from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.passwords import in_effect
-from tripleo_actions.plan import (
-    declared_secrets,
-    environment,
-    layers,
-    missing_secrets,
-    own_passwords,
-    rules,
-    secret_file,
-    spelling,
-)
+from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan.checks import spelling
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.last_push import VALUES, note_edits
-from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.plan.unmasking import unmask_values
+from tripleo_actions.plan.intake.last_push import VALUES, note_edits
+from tripleo_actions.plan.intake.unmasking import unmask_values
+from tripleo_actions.plan.secrets import declared_secrets, missing_secrets, precedence, secret_file
+from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.store import uploads
 
 _OVER_PASSWORDS = ("derived_parameters", "parameter_defaults")
@@ -93,7 +87,7 @@ def _read_values(upload: uploads.Upload) -> dict[str, Any]:
 
 def _in_passwords(plan: Plan, values: Mapping[str, Any], unset: Sequence[str]) -> Plan:
     """There a name is secret whatever it is, and outlives uploads of the plan's files."""
-    settings = environment.load(plan)
+    settings = plan_environment.load(plan)
     sections = {name: getattr(settings, name) for name in ("passwords", *_OVER_PASSWORDS)}
     _require_removable(plan, unset, {name for section in sections.values() for name in section})
     kept = {
@@ -107,15 +101,15 @@ def _in_passwords(plan: Plan, values: Mapping[str, Any], unset: Sequence[str]) -
         if same(values[name], settings.passwords.get(name))
     ]
     # The next push would bring its own value back, unless that has been overridden in its place.
-    record = settings.last_push or environment.LastPush()
+    record = settings.last_push or plan_environment.LastPush()
     pushed = values.keys() & {
         *record.files.get(VALUES, ()),
         *record.flags.get(VALUES, ()),
         *record.overridden,
     }
-    changed = own_passwords.put_in_force(environment.updated(plan, **kept), values, [*unchanged, *pushed])
+    changed = precedence.put_in_force(plan_environment.updated(plan, **kept), values, [*unchanged, *pushed])
     changed = note_edits(changed, plan, frozenset((VALUES, name) for name in pushed))
-    return own_passwords.chosen(changed, values, no_longer=unset)
+    return precedence.chosen(changed, values, no_longer=unset)
 
 
 def _in_composed(plan: Plan, values: Mapping[str, Any], unset: Sequence[str]) -> Plan:
@@ -132,7 +126,9 @@ def _require_removable(plan: Plan, names: Sequence[str], known: set[str]) -> Non
         Problem(f"is not set{suggestion(name, known)}", field=name) for name in names if name not in known
     ]:
         raise NotFound("Some secrets cannot be unset", unknown)
-    if generated := sorted({*names} & {*rules.generated_passwords(plan), *declared_secrets.declared(plan)}):
+    if generated := sorted(
+        {*names} & {*precedence.generated_passwords(plan), *declared_secrets.declared(plan)}
+    ):
         problems = [
             Problem("would be generated again; use rotate_passwords", field=name) for name in generated
         ]
@@ -142,5 +138,5 @@ def _require_removable(plan: Plan, names: Sequence[str], known: set[str]) -> Non
 def _stored(plan: Plan) -> dict[str, Any]:
     if compose.is_composed(plan):
         return layers.values(plan)
-    settings = environment.load(plan)
+    settings = plan_environment.load(plan)
     return settings.passwords | settings.derived_parameters | settings.parameter_defaults

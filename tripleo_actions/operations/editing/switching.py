@@ -8,16 +8,17 @@ from overcloud_pack.framework.action import Call
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.editing.intake import with_missing_secrets
-from tripleo_actions.plan import environment, own_passwords, passwords, rules
-from tripleo_actions.plan.declared_secrets import declared
+from tripleo_actions.plan import plan_environment, rules
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
+from tripleo_actions.plan.secrets import generation, precedence
+from tripleo_actions.plan.secrets.declared_secrets import declared
 
 
-def switch_rules(call: Call, edit: Edit, wanted: environment.Rules, validate: bool) -> dict[str, Any]:
+def switch_rules(call: Call, edit: Edit, wanted: plan_environment.Rules, validate: bool) -> dict[str, Any]:
     def apply(current: Plan) -> Plan:
         if rules.of(current) == wanted:
             return current
-        plan = environment.updated(current, **{rules.KEY: wanted})
+        plan = plan_environment.updated(current, **{rules.KEY: wanted})
         return _drop_unused_passwords(plan) if wanted == "heat" else with_missing_secrets(call, plan)
 
     change = Change(f"Switch to the rules {wanted}", apply, ask_heat=validate, follow_references=True)
@@ -34,15 +35,15 @@ def switch_rules(call: Call, edit: Edit, wanted: environment.Rules, validate: bo
 
 
 def _tripleos_passwords(plan: Plan) -> list[str]:
-    return sorted(environment.load(plan).passwords.keys() & passwords.NAMES - declared(plan).keys())
+    return sorted(plan_environment.load(plan).passwords.keys() & generation.NAMES - declared(plan).keys())
 
 
 def _drop_unused_passwords(plan: Plan) -> Plan:
     """Those that no file mentions, and those in whose place an environment's value is deployed."""
-    settings, unused = environment.load(plan), {*_tripleos_passwords(plan)}
-    replaced = unused & own_passwords.in_use(plan).keys()
+    settings, unused = plan_environment.load(plan), {*_tripleos_passwords(plan)}
+    replaced = unused & precedence.in_use(plan).keys()
     for content in (plan[path] for path in plan if path != PLAN_ENVIRONMENT):
         unused = {name for name in unused if name.encode() not in content}
     kept = {name: value for name, value in settings.passwords.items() if name not in unused | replaced}
     listed = [name for name in settings.passwords_from_environments if name in kept]
-    return environment.updated(plan, passwords=kept or None, **{own_passwords.KEY: listed or None})
+    return plan_environment.updated(plan, passwords=kept or None, **{precedence.KEY: listed or None})

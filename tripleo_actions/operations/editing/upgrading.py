@@ -9,25 +9,18 @@ from overcloud_pack.errors import InvalidInput, PackError, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions import compose
 from tripleo_actions.errors import StackRejected
-from tripleo_actions.heat import tree as trees
+from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import edit_plan, plans_of
 from tripleo_actions.operations.editing import intake
-from tripleo_actions.plan import (
-    counts,
-    environment,
-    keeping,
-    last_push,
-    layers,
-    releases,
-    render,
-    rules,
-    site,
-    site_request,
-)
-from tripleo_actions.plan.diff import MOST_LISTED
+from tripleo_actions.plan import plan_environment, render, rules
+from tripleo_actions.plan.diff.semantic import MOST_LISTED
+from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Files, Plan
+from tripleo_actions.plan.intake import carry_over_settings, last_push, site, site_request
+from tripleo_actions.plan.intake import upgrade as releases
+from tripleo_actions.plan.topology import counts
 
 
 def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> dict[str, Any]:
@@ -77,10 +70,10 @@ def _upgraded(earlier: Plan, release: Files, request: site_request.Request) -> P
         raise InvalidInput(
             f"Plan {earlier.name} is composed, and has no base tree. Upgrade its roles instead."
         )
-    root = request.template or environment.load(earlier).template
-    if not releases.is_sites(root) and not environment.provides(release, root):
+    root = request.template or plan_environment.load(earlier).template
+    if not releases.is_sites(root) and not plan_environment.provides(release, root):
         raise InvalidInput(f"The source has no {root}, so it is no release of this plan's templates.")
-    gathered = {path: release[path] for path in site.files_of(release)} | keeping.sites_files(
+    gathered = {path: release[path] for path in site.files_of(release)} | carry_over_settings.sites_files(
         earlier, release
     )
     chosen = {path: release[path] for path in request.meta_files.values() if path in release}

@@ -9,11 +9,11 @@ from cachetools import LRUCache
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile, LimitExceeded
-from tripleo_actions.plan import networks as network_data
-from tripleo_actions.plan import roles as role_data
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Blob, Plan, Rendering
 from tripleo_actions.plan.render import runner, targets, variables
 from tripleo_actions.plan.render.variables import Entry
+from tripleo_actions.plan.topology import networks as network_data
+from tripleo_actions.plan.topology import roles as role_data
 
 # Raise this when equal inputs come to give other outputs: every plan is then generated again.
 _RULES_VERSION = 1

@@ -9,9 +9,9 @@ from typing import Any
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
 from tripleo_actions.errors import TemplateError
+from tripleo_actions.plan.archives.tree import path_fault
 from tripleo_actions.plan.files import META_FILES, Files
 from tripleo_actions.plan.render.variables import Variables, is_enabled
-from tripleo_actions.plan.tree import path_fault
 
 EXCLUDES = "j2_excludes.yaml"
 MAX_OUTPUTS = 20_000

@@ -4,11 +4,12 @@ import pytest
 
 from overcloud_pack.errors import PackError
 from tests.unit.tripleo_actions.plans import plan_of
-from tripleo_actions.plan import environment, layers
-from tripleo_actions.plan.diff import diff
-from tripleo_actions.plan.scrubbing import MASK
-from tripleo_actions.plan.secrets import Secrets
-from tripleo_actions.plan.stripping import without_secrets
+from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan.diff.semantic import diff
+from tripleo_actions.plan.environments import layers
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.secrets.scrubbing import MASK
+from tripleo_actions.plan.secrets.stripping import without_secrets
 
 FILE = "plan-environment.yaml"
 HIDING = {"deep/service.yaml": {"parameters": {"Pin": {"type": "string", "hidden": "True"}, "Open": {}}}}
@@ -23,7 +24,7 @@ HIDING = {"deep/service.yaml": {"parameters": {"Pin": {"type": "string", "hidden
     ],
 )
 def test_the_file_as_people_type_it(content):
-    settings = environment.load(plan_of({FILE: content}))
+    settings = plan_environment.load(plan_of({FILE: content}))
     assert (settings.template, settings.paths, settings.parameter_defaults) == (
         "overcloud.yaml",
         ["a.yaml"],
@@ -49,15 +50,17 @@ def test_a_fault_is_placed(content, message):
 
 def test_an_edit_leaves_the_rest_of_the_file_alone():
     plan = plan_of({FILE: b"# top\nzeta: 1  # why\npasswords:\n"})
-    assert environment.updated(plan, passwords={}, resource_registry=None) is plan
-    edited = environment.updated(plan, parameter_defaults={"A": "yes"})
+    assert plan_environment.updated(plan, passwords={}, resource_registry=None) is plan
+    edited = plan_environment.updated(plan, parameter_defaults={"A": "yes"})
     assert edited[FILE].startswith(plan[FILE])
-    assert environment.load(edited).parameter_defaults == {"A": "yes"}
+    assert plan_environment.load(edited).parameter_defaults == {"A": "yes"}
 
 
 def test_a_tree_without_the_file_gets_tripleos_usual_one():
     plan = plan_of({"overcloud-resource-registry-puppet.j2.yaml": b""}).changed({FILE: None})
-    assert environment.load(environment.provided(plan)).paths == ["overcloud-resource-registry-puppet.yaml"]
+    assert plan_environment.load(plan_environment.provided(plan)).paths == [
+        "overcloud-resource-registry-puppet.yaml"
+    ]
 
 
 def test_secrets_are_known_by_name_by_section_and_by_any_template():

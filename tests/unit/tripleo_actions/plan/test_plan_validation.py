@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from overcloud_pack import yaml_io
 from tests.unit.tripleo_actions.plan.meta_files import EXAMPLE, plan, problems
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import capabilities, networks, roles
-from tripleo_actions.plan.validation import check, check_networks, check_roles
+from tripleo_actions.plan.checks.validation import check, check_networks, check_roles
+from tripleo_actions.plan.environments import capabilities
+from tripleo_actions.plan.topology import networks, roles
 
 MAIN = {"name": "Main", "tags": ["primary"]}
 FIRST = {"name": "First", "vlan": 10, "ip_subnet": "10.0.0.0/16", "ipv6_subnet": "fd00::/48"}

@@ -7,7 +7,7 @@ import pytest
 from overcloud_pack.errors import InvalidInput, LimitExceeded
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import InvalidArchive, SourceForbidden, SourceUnreachable
-from tripleo_actions.plan.archive import pack
+from tripleo_actions.plan.archives.archive import pack
 from tripleo_actions.sources import default_templates, fetch, web
 from tripleo_actions.sources.url import Url
 

@@ -1,0 +1,1 @@
+"""Calls to agents: sending plans, and hearing the replies."""

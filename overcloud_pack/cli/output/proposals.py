@@ -1,0 +1,59 @@
+"""Prints what someone is asked to agree to: a proposal, or an undeployment."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from overcloud_pack.cli.output.preview import print_preview
+from overcloud_pack.cli.output.printing import as_json, print_line, print_section
+from overcloud_pack.cli.output.text import own_command
+from overcloud_pack.client import ClientError, Plan, Refused
+
+
+def describe_proposal(proposal: Mapping[str, Any]) -> str:
+    return f"{proposal['subject']}, proposed by {proposal['proposed_by']},"
+
+
+def print_proposal(plan_name: str, proposal: Mapping[str, Any]) -> None:
+    if proposal["command"]:
+        print_line(proposal["command"])
+    if not (preview := proposal["preview"]):
+        return
+    print_preview(plan_name, preview, how_to_deploy=False)
+    if preview["needs_allow_destroy"]:
+        print_line("Approving allows these losses.", "bold red")
+
+
+def print_deletions(plan: Plan) -> None:
+    """A service that is down must not keep a stack from being deleted, so only a refusal is raised."""
+    try:
+        found = plan.deployments.preview_undeploy()
+    except ClientError as error:
+        if isinstance(error, Refused) and error.code in ("DeploymentRefused", "PlanNotFound"):
+            raise
+        print_line(f"What the stack holds cannot be listed. {error}", "yellow")
+        return
+    deleted = [
+        (f"- {_describe(entry)}", "bold red" if entry["is_loss"] else "") for entry in found["deleted"]
+    ]
+    print_section("Deleted", deleted)
+    print_section("Kept, outside any stack", [(f"= {_describe(entry)}", "green") for entry in found["kept"]])
+    print_line(found["message"], "bold")
+
+
+def _describe(resource: Mapping[str, Any]) -> str:
+    what = " ".join(
+        filter(None, [resource["type"].rpartition("/")[2], resource["name"] and as_json(resource["name"])])
+    )
+    return ": ".join(filter(None, [f"{resource['path']} ({what})", resource["cause"]]))
+
+
+def print_how_to_decide(plan_name: str, proposal: Mapping[str, Any]) -> None:
+    done = {"deploy": "deployed", "undeploy": "undeployed", "exec": "run"}[proposal["operation"]]
+    who = (
+        f"someone other than {proposal['proposed_by']}"
+        if proposal["approval"] == "another_user"
+        else "someone"
+    )
+    print_line(f"Nothing is {done} yet: this waits until {who} approves it.", "yellow")
+    for verb in ("approve", "reject"):
+        print_line(f"  {own_command()} {verb} {plan_name} {proposal['deployment_id']}")

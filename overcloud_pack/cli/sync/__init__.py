@@ -1,0 +1,1 @@
+"""Carrying a plan's files between a local folder and the plan."""

@@ -1,0 +1,1 @@
+"""What Heat is sent for one state of a plan."""

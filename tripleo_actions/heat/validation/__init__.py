@@ -1,0 +1,1 @@
+"""Heat's validation of a plan, and the parameters that it declares."""

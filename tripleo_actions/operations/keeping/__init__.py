@@ -1,1 +1,0 @@
-"""Backing plans up, repairing them and deleting them."""

@@ -1,0 +1,1 @@
+"""Backups, repair, pruning and deletion."""

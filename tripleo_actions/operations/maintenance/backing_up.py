@@ -1,0 +1,133 @@
+"""Backing plans up, restoring them, and summing up work on many plans."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from overcloud_pack.errors import NotFound, Problem
+from overcloud_pack.framework.action import Call
+from tripleo_actions.errors import InvalidArchive, MaintenanceFailed, PlanExists
+from tripleo_actions.inputs import Edit
+from tripleo_actions.operations.changes import carry_out, origin_of, plans_of
+from tripleo_actions.operations.deploying import claims
+from tripleo_actions.operations.editing import revisions
+from tripleo_actions.operations.maintenance.mending import RecordDamage
+from tripleo_actions.operations.maintenance.repair import repair_locked
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.store import names
+from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.recovery.backups import Backup, Backups
+from tripleo_actions.store.revisions.history import History, note_change
+
+_MESSAGE_KEPT = 1000
+
+
+def backup(call: Call, container: str, keep: int) -> dict[str, Any]:
+    backups = Backups(call.cloud.swift)
+    with plans_of(call).editing(container) as checkout:
+        if not checkout.number:
+            message = f"Plan {container} is empty."
+            return {"message": message, "backup": None, "changed": False, "backups": [], "warnings": []}
+        checkout.settle(origin_of(call, ""))
+        name, is_new = backups.make(container)
+        kept = backups.keep_newest(container, keep, name)
+        if is_new:
+            note_change(container, checkout.number, call.credentials.execution_id, f"backed up as {name}")
+    message = f"Backed up as {name}." if is_new else f"Unchanged since {name}."
+    return {
+        "message": " ".join([message, *map(str, checkout.warnings[:3])]),
+        "backup": name,
+        "changed": is_new,
+        "backups": kept,
+        "warnings": [warning.to_dict() for warning in checkout.warnings],
+    }
+
+
+def restore(
+    call: Call, container: str, backup_name: str | None, replace: bool, with_passwords: bool, edit: Edit
+) -> dict[str, Any]:
+    backups, plans = Backups(call.cloud.swift), plans_of(call)
+    name = backup_name or next(reversed(backups.of_plan(container)), None)
+    if name is None:
+        raise NotFound(f"Plan {container} has no backup.")
+    opened = backups.open(name)
+    try:
+        saved = opened.plan(container)
+    except InvalidArchive as error:
+        if whole := backups.newest_whole(name.partition("/")[0]):
+            raise InvalidArchive(
+                f"{name} is damaged. The newest whole backup is {whole}", error.problems
+            ) from None
+        raise
+    with plans.lock(container):
+        if edit.dry_run or edit.expected_revision is not None:
+            # Only a plan that exists has something to compare with.
+            plans.require(container)
+        found, history = plans.after_deletion(container), History(call.cloud.swift, container)
+        tip = history.tip()
+        if found.headers is None:
+            # An interrupted restore leaves only what the backup holds, and no mark.
+            if tip.complete is None and tip.head in (None, *opened.log):
+                return _restore_history(call, opened, container)
+            repair_locked(call, found)
+        elif not (found.is_plan and replace) and not history.made_by(tip, call.task_key):
+            raise PlanExists(
+                f"A container named {container} already exists. With `replace`, a plan takes the backup's "
+                "files as a new revision. If the plan is damaged, run repair_plan."
+            )
+        claims.refuse_if_held(call, container)
+        return _restore_files(call, opened, saved, replace, with_passwords, edit)
+
+
+def _restore_history(call: Call, opened: Backup, container: str) -> dict[str, Any]:
+    swift = call.cloud.swift
+    Backups(swift).unpack(opened, container)
+    # A listing may not show the upload yet.
+    History(swift, container).point_to(opened.head)
+    checkout = Checkout(swift, container, marked=False)
+    checkout.revive(origin_of(call, f"Restore backup {opened.name}"))
+    # The stack may have been deployed again since the backup.
+    of_records = RecordDamage.find(call, container)
+    unknown = of_records.list_losses()
+    of_records.mend()
+    broken = [each.name.number for each in opened.audit.revisions if not each.is_whole]
+    warnings = [Problem(f"Revision {number} is damaged in the backup, and is left out.") for number in broken]
+    warnings += unknown
+    return {
+        "message": " ".join([f"Plan {container} is restored from {opened.name}.", *map(str, warnings[:3])]),
+        "revision": checkout.number,
+        "revision_id": checkout.revision_id(),
+        "changed": True,
+        "diff": {},
+        "passwords_rolled_back": [],
+        "warnings": [warning.to_dict() for warning in warnings],
+    }
+
+
+def _restore_files(
+    call: Call, opened: Backup, saved: Plan, asked: bool, with_passwords: bool, edit: Edit
+) -> dict[str, Any]:
+    """The backup's newest files become the next revision, so all that the plan had stays in its history."""
+    checkout = Checkout(call.cloud.swift, saved.name)
+    last_checked, before = checkout.last_checked() or checkout.plan, checkout.number
+
+    change = revisions.going_back(f"Restore backup {opened.name}", lambda: saved, with_passwords)
+    outcome = carry_out(call, checkout, edit, change)
+    message = f"Plan {saved.name} is restored from {opened.name}, and is at revision {outcome.revision}."
+    if outcome.changed and outcome.revision > before:
+        message += "" if asked else f" Its history had survived in {names.history_container(saved.name)}."
+        message += f" What it had before is revision {outcome.revision - 1}, which rollback brings back."
+    return revisions.with_rolled_back_passwords(outcome, last_checked, message)
+
+
+def summary(what: str, outcomes: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """Fail, naming each, unless every outcome is a success or was skipped."""
+    skipped = [name for name, each in outcomes.items() if each.get("status") == "SKIPPED"]
+    failed = [
+        Problem(str(each.get("message"))[:_MESSAGE_KEPT], field=name)
+        for name, each in outcomes.items()
+        if each.get("status") not in ("SUCCESS", "SKIPPED")
+    ]
+    if failed:
+        raise MaintenanceFailed(f"{what}: {len(failed)} of {len(outcomes)} failed", failed)
+    gone = f" Skipped, as they are deleted or busy: {', '.join(skipped[:20])}." if skipped else ""
+    return {"message": f"{what}: {len(outcomes) - len(skipped)} done, none failed.{gone}"}

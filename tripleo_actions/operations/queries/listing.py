@@ -1,0 +1,138 @@
+"""Where each of a project's plans stands: its revision, its last change and its deployment."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import datetime, timezone
+from itertools import islice
+from typing import Any
+
+from overcloud_pack.errors import NotFound, PackError, Problem
+from overcloud_pack.framework.action import Call
+from overcloud_pack.services.service_errors import translated
+from tripleo_actions.errors import PlanNotFound
+from tripleo_actions.heat.stacks.api import Stack, Stacks
+from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.deploying import ownership, records, status
+from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.container import Container
+from tripleo_actions.store.names import BACKUPS
+from tripleo_actions.store.records.deployments import Deployments
+
+_PLANS_AT_ONCE = 8
+_UNKNOWN = dict.fromkeys(
+    (
+        *("revision", "changed_at", "changed_by", "reason", "state", "stack_status"),
+        *("deployed_revision", "undeployed_changes", "awaiting_approval", "problem"),
+    )
+)
+
+
+def page(call: Call, search: str, marker: str, limit: int | None) -> dict[str, Any]:
+    """The plans after `marker` whose names hold `search`. One that cannot be read says why."""
+    swift, plans = call.cloud.swift, plans_of(call)
+    names = sorted(each for each in swift.containers() if "." not in each and search.lower() in each.lower())
+    limit = limit or len(names)
+    later = (name for name in names if name > marker)
+    found: list[Container] = []
+    with ThreadPoolExecutor(_PLANS_AT_ONCE) as pool:
+        listed = pool.submit(_stacks, call)
+        # Only a container's own headers say whether it is a plan.
+        while batch := list(islice(later, limit + 1 - len(found))):
+            found += [each for each in pool.map(plans.container, batch) if each.is_plan]
+        stacks, warnings = listed.result()
+        rows = [row for row in pool.map(lambda each: _row(call, each, stacks), found[:limit]) if row]
+    return {
+        "plans": [row["name"] for row in rows],
+        "details": rows,
+        "next_marker": found[limit - 1].name if limit < len(found) else None,
+        "warnings": [warning.to_dict() for warning in warnings],
+    }
+
+
+def of_plan(call: Call, checkout: Checkout) -> dict[str, Any]:
+    """One plan's row. Without Heat, it still says what Swift knows."""
+    row = {"name": checkout.plan.name, **_UNKNOWN, **_last_change(checkout)}
+    try:
+        with translated():
+            return row | _deployment(call, checkout, Stacks(call.cloud).find(checkout.plan.name))
+    except PackError as error:
+        return row | {"problem": error.message}
+
+
+def backups(call: Call, container: str | None) -> list[dict[str, Any]]:
+    found = []
+    for entry in call.cloud.swift.listing(BACKUPS, f"{container}/" if container else "") or []:
+        plan, _, rest = entry.name.partition("/")
+        # Anyone in the project can put other objects there.
+        with suppress(ValueError):
+            made = datetime.strptime(rest.partition("-")[0], "%Y%m%dT%H%M%S.%fZ").replace(tzinfo=timezone.utc)
+            found.append(
+                {"backup": entry.name, "plan": plan, "created_at": made.isoformat(), "bytes": entry.size}
+            )
+    return sorted(found, key=lambda each: str(each["created_at"]), reverse=True)
+
+
+def _stacks(call: Call) -> tuple[dict[str, Stack] | None, list[Problem]]:
+    try:
+        with translated():
+            return {stack.name: stack for stack in Stacks(call.cloud).all()}, []
+    except PackError as error:
+        return None, [Problem(f"The plans' states are not known. {error.message}")]
+
+
+def _row(call: Call, container: Container, stacks: dict[str, Stack] | None) -> dict[str, Any] | None:
+    row = {"name": container.name, **_UNKNOWN}
+    try:
+        with translated():
+            checkout = Checkout(call.cloud.swift, container.name, container=container)
+            if checkout.direct_edits:
+                # They may be the work of a writer that came in between, which a full read rules out.
+                checkout = plans_of(call).read(container.name)
+            row |= _last_change(checkout)
+            if stacks is not None:
+                row |= _deployment(call, checkout, stacks.get(container.name))
+    except PlanNotFound:
+        return None
+    except PackError as error:
+        row["problem"] = error.message
+    return row
+
+
+def _last_change(checkout: Checkout) -> dict[str, Any]:
+    if checkout.direct_edits or checkout.head is None:
+        reason = "Direct edit in Swift" if checkout.direct_edits else None
+        return {"revision": checkout.number, "reason": reason}
+    head = checkout.head.summary()
+    return {
+        "revision": checkout.number,
+        "changed_at": head["created_at"],
+        "changed_by": head["user"],
+        "reason": head["reason"],
+    }
+
+
+def _deployment(call: Call, checkout: Checkout, stack: Stack | None) -> dict[str, Any]:
+    deployments = Deployments(call.cloud.swift, checkout.plan.name)
+    current = [records.settled(call, record, stack) for record in records.current(deployments)]
+    running = records.running_on(deployments, stack)
+    last_id = stack.deployment_id if stack else None
+    last = next((record for record in current if record.id == last_id), None) or deployments.get(last_id)
+    deployed = running.revision if running else None
+    foreign = stack and not running and not ownership.is_own(call, stack.name, stack)
+    return {
+        "state": status.state_of(None if foreign else stack, current, last),
+        "stack_status": stack.status if stack else None,
+        "deployed_revision": deployed,
+        "undeployed_changes": _differs(checkout, deployed) if stack else False,
+        "awaiting_approval": any(record.state == "awaiting_approval" for record in current),
+    }
+
+
+def _differs(checkout: Checkout, deployed: int | None) -> bool | None:
+    """By content, since a rollback gives the deployed files a new number. None if that is not known."""
+    if deployed is None:
+        return None
+    try:
+        return checkout.at(deployed).blobs != checkout.plan.blobs
+    except NotFound:
+        return None

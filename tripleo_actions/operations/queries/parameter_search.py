@@ -1,0 +1,87 @@
+"""Finding parameters in all of a plan's templates, each with its declaration, its value and its source."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from overcloud_pack.framework.action import Call
+from overcloud_pack.values import same
+from tripleo_actions import compose
+from tripleo_actions.heat.validation import tree as trees
+from tripleo_actions.operations import asking_heat, reading
+from tripleo_actions.operations.editing.parameters import TEMPLATE_DEFAULT
+from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan.environments import layers
+from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets import generation
+from tripleo_actions.plan.secrets.masking import Secrets
+from tripleo_actions.plan.secrets.scrubbing import MASK
+
+_CONSTRAINTS = {
+    "AllowedValues": "allowed_values",
+    "AllowedPattern": "allowed_pattern",
+    "MinLength": "min_length",
+    "MaxLength": "max_length",
+    "MinValue": "min",
+    "MaxValue": "max",
+    "ConstraintDescription": "description",
+}
+
+
+def search(call: Call, container: str, text: str, only_set: bool, offset: int, limit: int) -> dict[str, Any]:
+    plan, revision = reading.rendered(call, container)
+    declared, settings = trees.declared(asking_heat.declarations(call, plan)), layers.settings(plan)
+    secrets, own = Secrets(plan), _own_names(plan)
+    # Every plan gets all of TripleO's passwords, though most templates use few of them.
+    names = declared.keys() | (settings.keys() - {*generation.NAMES})
+    ranks = {
+        name: rank
+        for name in (names & settings.keys() if only_set else names)
+        if secrets.redact_name(name) == name
+        and (rank := _rank(text, name, declared.get(name, {}))) is not None
+    }
+    listed = sorted(ranks, key=lambda name: (ranks[name], name.lower()))[offset : offset + limit]
+    return {
+        "message": f"Parameters found in plan {container}: {len(ranks)}.",
+        "revision": revision,
+        "total": len(ranks),
+        "parameters": [
+            {**_described(name, declared.get(name, {}), settings.get(name), secrets), "own": name in own}
+            for name in listed
+        ],
+    }
+
+
+def _rank(text: str, name: str, schema: Mapping[str, Any]) -> int | None:
+    """The very name comes first, then names that hold every word, then descriptions that do."""
+    words = text.lower().split()
+    places = (name.lower(), f"{name} {schema.get('Description', '')}".lower())
+    matches = [name == text, *(all(word in place for word in words) for place in places)]
+    return matches.index(True) if any(matches) else None
+
+
+def _own_names(plan: Plan) -> set[str]:
+    """The values that a reset would take away."""
+    return set(
+        layers.values(plan) if compose.is_composed(plan) else plan_environment.load(plan).parameter_defaults
+    )
+
+
+def _described(
+    name: str, schema: Mapping[str, Any], setting: layers.Setting | None, secrets: Secrets
+) -> dict[str, Any]:
+    value = setting.value if setting else schema.get("Default")
+    hidden = str(schema.get("NoEcho")).lower() == "true"
+    shown = MASK if hidden and value not in (None, "") else secrets.redact_value(name, value)
+    switch = schema.get("Type") == "Boolean" and not hidden
+    return {
+        "name": name,
+        "type": schema.get("Type"),
+        "description": schema.get("Description", "").strip(),
+        "constraints": {new: schema[old] for old, new in _CONSTRAINTS.items() if old in schema},
+        "value": shown,
+        "source": setting.source if setting else TEMPLATE_DEFAULT if "Default" in schema else None,
+        "secret": hidden
+        or (secrets.is_secret(name) and not switch)
+        or not same(shown, value)
+        or MASK in str(shown),
+    }

@@ -1,0 +1,50 @@
+"""A command on a plan's servers can do all that a deployment can, so it needs the policy's approval too."""
+
+import hashlib
+import json
+from typing import Any
+
+from overcloud_pack.errors import LimitExceeded
+from overcloud_pack.framework.action import Call
+from tripleo_actions.errors import StalePreview
+from tripleo_actions.heat.stacks.api import Stacks
+from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.deploying import claims, policies, records
+from tripleo_actions.store.checkout import Checkout
+from tripleo_actions.store.records.deployments import Deployment, Deployments
+
+_LONGEST_SHOWN = 50_000
+
+
+def propose_unless_allowed(call: Call, checkout: Checkout, shown: str, exact: Any) -> Deployment | None:
+    """The record that awaits approval, or None if the command may run.
+
+    `shown` is what an approver reads, without secrets. `exact` is all that the command is, as JSON values.
+    """
+    container = checkout.plan.name
+    stack, deployments = Stacks(call.cloud).find(container), Deployments(call.cloud.swift, container)
+    approval = policies.in_force(call, container, stack, checkout).approval
+    if approval == "none":
+        return None
+    digest = hashlib.sha256(
+        json.dumps([call.workflow_execution_id, exact], sort_keys=True).encode()
+    ).hexdigest()
+    with plans_of(call).lock(container):
+        for record in claims.refuse_if_held(call, container):
+            own = record.operation == "exec" and record.workflow_execution == call.workflow_execution_id
+            if own and record.state == "provisioning":
+                if record.command_digest != digest:
+                    raise StalePreview(
+                        "The script or its servers changed after it was proposed. Run it again."
+                    )
+                return None
+        deployment_id = deployments.id_for(call.task_key)
+        if proposed := deployments.get(deployment_id):
+            return proposed
+        if len(shown) > _LONGEST_SHOWN:
+            raise LimitExceeded(f"A script that needs approval may have at most {_LONGEST_SHOWN} characters.")
+        proposed = records.new(call, deployment_id, "exec", "awaiting_approval", 0).changed(
+            approval=approval, stack_before=stack and stack.version, command=shown, command_digest=digest
+        )
+        claims.take(call, container, proposed, stack)
+        return proposed

@@ -1,0 +1,74 @@
+"""A plan's servers: where each is, whether its agent is up, and what it has done."""
+
+from contextlib import suppress
+from typing import Any
+
+from overcloud_pack.agent_interface.fleet import fleet_of
+from overcloud_pack.errors import PackError
+from overcloud_pack.framework.action import Call
+from tripleo_actions.configure.servers import Server
+from tripleo_actions.heat.stacks.api import Stacks
+from tripleo_actions.operations.changes import checked, plans_of
+from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.steps import leaving
+from tripleo_actions.operations.steps.scope import Scope, describe
+from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.store.records.deployments import Deployments
+from tripleo_actions.store.records.roster import ServerRecord
+
+
+def list_servers(call: Call, container: str) -> dict[str, Any]:
+    """By the revision that the stack runs."""
+    checkout, stack = plans_of(call).read(container), Stacks(call.cloud).find(container)
+    if stack is None:
+        return {"message": f"Plan {container} has no stack.", "servers": [], "inventory": _for_ansible({})}
+    deployed = records.plan_of(checkout, records.running_on(Deployments(call.cloud.swift, container), stack))
+    census = Census(call, checked(deployed or checkout.at(None))[0])
+    scope = Scope(census, leaving.present(census), census.roster, {})
+    listed = [server for members in scope.by_role(()).values() for server in members]
+    addresses, agents = scope.addresses(listed), _agent_states(call, scope.present)
+    order = {step.name: position for position, step in enumerate(census.steps.in_order)}
+    found = [
+        describe(server, addresses)
+        | {"agent": agents.get(server.agent, "none")}
+        | _progress(census.roster.servers.get(server.agent), order)
+        for server in listed
+    ]
+    up = sum(state == "up" for state in agents.values())
+    return {
+        "message": f"Plan {container} has {len(found)} servers. {up} of {len(agents)} agents are up.",
+        "servers": found,
+        "inventory": _for_ansible(scope.inventory(with_addresses=True)),
+    }
+
+
+def _agent_states(call: Call, servers: list[Server]) -> dict[str, str]:
+    agents = [server.agent for server in servers]
+    # Addresses and records are of use without the broker too.
+    with suppress(PackError):
+        connected = fleet_of(call.cloud).connected(agents) if agents else ()
+        return {agent: "up" if agent in connected else "down" for agent in agents}
+    return dict.fromkeys(agents, "unknown")
+
+
+def _progress(record: ServerRecord | None, order: dict[str, int]) -> dict[str, Any]:
+    if record is None:
+        return {"state": None, "revision": None, "done": [], "owed": []}
+    states = {
+        "unknown": record.doubtful,
+        "left": record.left,
+        "new": record.renewed or (record.is_new and not record.unfinished),
+        "unfinished": record.unfinished or bool(record.owed),
+    }
+    state = next((name for name, holds in states.items() if holds), "configured")
+    done = [] if record.doubtful or record.renewed else list(record.steps)
+    return {
+        "state": state,
+        "revision": record.revisions[0] if record.revisions and state == "configured" else None,
+        "done": sorted(done, key=lambda name: order.get(name, len(order))),
+        "owed": sorted(record.owed),
+    }
+
+
+def _for_ansible(groups: dict[str, dict[str, dict[str, Any]]]) -> dict[str, Any]:
+    return {"all": {"children": {role: {"hosts": hosts} for role, hosts in groups.items()}}}

@@ -1,0 +1,1 @@
+"""What a plan takes from files that arrive, and what it keeps of its own."""

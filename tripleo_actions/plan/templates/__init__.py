@@ -1,0 +1,1 @@
+"""Heat's templates: parsing them, and following what they refer to."""

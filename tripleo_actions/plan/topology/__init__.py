@@ -1,0 +1,1 @@
+"""The roles and networks from which a plan's templates are generated."""

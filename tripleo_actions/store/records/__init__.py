@@ -1,0 +1,1 @@
+"""The records beside a plan's revisions: deployments, previews, runs of steps and servers."""

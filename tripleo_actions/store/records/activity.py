@@ -1,0 +1,26 @@
+"""What people did with a plan that made no revision and no deployment, such as reading a secret."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from overcloud_pack.services.swift import Swift
+from tripleo_actions.store import names
+from tripleo_actions.store.records.documents import Documents
+
+Kind = Literal["exec", "secret"]
+
+
+class Activity(BaseModel):
+    format: int = 1
+    kind: Kind
+    user: str
+    at: datetime
+    execution: str | None
+    what: str
+    """It holds no secret."""
+
+
+def activity_of(swift: Swift, plan_name: str) -> Documents[Activity]:
+    return Documents(swift, names.history_container(plan_name), names.ACTIVITY_PREFIX, Activity)

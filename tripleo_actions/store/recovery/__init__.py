@@ -1,0 +1,1 @@
+"""Backups, and getting a damaged plan back."""
