@@ -13,8 +13,9 @@ from murano_actions.calls.waiting import held_while_waiting
 from murano_actions.inputs import AgentName, Package, Raw, ResultLimit, Target
 from murano_actions.plan import sending
 from murano_actions.storage import Storage
+from overcloud_pack import results
 from overcloud_pack.engine import held_actions
-from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.action import Call, action, internal
 
 PROBE_SECONDS = 100
 
@@ -26,19 +27,19 @@ def provision(
     os: Annotated[
         boot.OperatingSystem, inputs.ANY_CASE, Field(description="The server's system: linux or windows.")
     ] = "linux",
-) -> dict[str, Any]:
+) -> results.Provisioned:
     """Make an agent's queues and broker user, and store its config and user data in Swift."""
     return provisioning.provision(call.cloud, agent, os)
 
 
 @action
-def deprovision(call: Call, agent: AgentName) -> dict[str, Any]:
+def deprovision(call: Call, agent: AgentName) -> results.Outcome:
     """Remove an agent's broker user, queues, config and user data, unless a plan's server has it."""
     return provisioning.deprovision(call.cloud, agent)
 
 
 @action
-def list_agents(call: Call) -> dict[str, Any]:
+def list_agents(call: Call) -> results.Agents:
     """List the project's agents, and whether each is connected to the broker."""
     agents = provisioning.list_agents(call.cloud)
     connected = sum(agent["connected"] for agent in agents)
@@ -46,7 +47,7 @@ def list_agents(call: Call) -> dict[str, Any]:
 
 
 @action
-def prepare(call: Call, package: Package) -> dict[str, Any]:
+def prepare(call: Call, package: Package) -> results.ExecutionPlan:
     """Bind a template and build its execution plan, as Murano would."""
     return {"plan": package.prepare(call), "message": "The plan is prepared."}
 
@@ -63,6 +64,7 @@ def send_raw(call: Call, target: Target, raw: Raw) -> dict[str, Any]:
     return Calls(call.cloud).send(target.order(call), lambda: raw.check(call))
 
 
+@internal
 @action
 def begin_call(
     call: Call, target: Target, package: Package, max_result_bytes: ResultLimit = MAX_INLINE_BYTES
@@ -71,6 +73,7 @@ def begin_call(
     return Calls(call.cloud).call(target.order(call), lambda: package.prepare(call), max_result_bytes)
 
 
+@internal
 @action
 def begin_raw_call(
     call: Call, target: Target, raw: Raw, max_result_bytes: ResultLimit = MAX_INLINE_BYTES
@@ -79,6 +82,7 @@ def begin_raw_call(
     return Calls(call.cloud).call(target.order(call), lambda: raw.check(call), max_result_bytes)
 
 
+@internal
 @action
 def begin_probe(
     call: Call,
@@ -102,6 +106,7 @@ def collect(
     return Calls(call.cloud).collect(call_id, agent, max_result_bytes)
 
 
+@internal
 @held_while_waiting
 @action
 def await_reply(
@@ -114,6 +119,7 @@ def await_reply(
     return Calls(call.cloud).collect(call_id, agent, max_result_bytes, held=held_actions.can_hold())
 
 
+@internal
 @action
 def check_batch(call: Call, many: batches.Batch) -> dict[str, Any]:
     """Check that a template can be prepared for each of many agents. Nothing is sent."""
@@ -127,12 +133,14 @@ def check_batch(call: Call, many: batches.Batch) -> dict[str, Any]:
     return {**batch, **settings}
 
 
+@internal
 @action
 def advance_batch(call: Call, many: batches.Batch) -> dict[str, Any]:
     """Run a template on many agents, for a few seconds. Repeat the task until it is `done`."""
     return batches.advance(call, many)
 
 
+@internal
 @action
 def judge_batch(
     call: Call,
@@ -142,6 +150,7 @@ def judge_batch(
     return outcomes.of_many(outputs)
 
 
+@internal
 @action
 def try_broker(call: Call) -> dict[str, Any]:
     """Log in to the agents' broker and its management API from an executor, if one is configured."""

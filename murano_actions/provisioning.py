@@ -13,6 +13,7 @@ from murano_actions.broker.link import Link, QueueState
 from murano_actions.config import GROUP, settings
 from murano_actions.errors import AgentInUse
 from murano_actions.storage import Identity, Storage
+from overcloud_pack import results
 from overcloud_pack.agent_interface.fleet import UserData
 from overcloud_pack.agent_interface.owners import find_plan_of
 from overcloud_pack.errors import Forbidden, NotFound, suggestion
@@ -20,7 +21,7 @@ from overcloud_pack.services.cloud import Cloud
 from overcloud_pack.services.locking import locked
 
 
-def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> dict[str, Any]:
+def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> results.Provisioned:
     Storage(cloud.swift).prove_right_to_write()
     with broker.connect() as link:
         agent_conf, made = _provision(cloud, link, agent, system)
@@ -54,7 +55,7 @@ def _provision(cloud: Cloud, link: Link, agent: str, system: boot.OperatingSyste
         return files.config, UserData(reference, files.user_data)
 
 
-def deprovision(cloud: Cloud, agent: str) -> dict[str, Any]:
+def deprovision(cloud: Cloud, agent: str) -> results.Outcome:
     Storage(cloud.swift).prove_right_to_write()
     if plan := find_plan_of(cloud, agent):
         raise AgentInUse(

@@ -38,10 +38,9 @@ def failure_of(error: ClientError) -> Failure:
         )
         return Failure(sentence, HTTPStatus.NOT_IMPLEMENTED)
     if isinstance(error.__cause__, Unreachable) or (error.status or 0) >= HTTPStatus.INTERNAL_SERVER_ERROR:
-        service = (
-            "Swift" if re.match(r"Cannot (upload|download|use the container)", str(error)) else "Mistral"
+        return Failure(
+            f"{error.service} is not answering. Try again in a moment.", HTTPStatus.SERVICE_UNAVAILABLE
         )
-        return Failure(f"{service} is not answering. Try again in a moment.", HTTPStatus.SERVICE_UNAVAILABLE)
     if code in ("PlanNotFound", "NotFound") or error.status == HTTPStatus.NOT_FOUND:
         return Failure(str(error), HTTPStatus.NOT_FOUND)
     return Failure(str(error), HTTPStatus.CONFLICT)

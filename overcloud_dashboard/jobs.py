@@ -7,7 +7,7 @@ values and the execution's id, so Horizon keeps nothing and a late problem still
 import hashlib
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, ClassVar
 from urllib.parse import quote
 
@@ -19,22 +19,13 @@ from overcloud_dashboard.forms import SECRET, Form, reason_field
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.text import problem_text
 from overcloud_pack.caching import cached_property
-from overcloud_pack.client import ClientError, Execution, Refused, result_of, start_privately, upload
+from overcloud_pack.client import ClientError, Execution, Job, Refused, result_of, upload
 from overcloud_pack.client.executions import FINAL_STATES
+from overcloud_pack.client.jobs import Jobs
 
 _WAIT_SECONDS = 2.5
 _HIDDEN = ("revision_id", "reviewed", "upload")
 _WARNINGS_SHOWN = 5
-
-
-@dataclass(frozen=True)
-class Job:
-    workflow: str
-    inputs: Entry
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(json.dumps([self.workflow, self.inputs], sort_keys=True).encode()).hexdigest()
 
 
 class FormPage(Page):
@@ -82,7 +73,11 @@ class FormPage(Page):
 
 
 class JobPage(FormPage):
-    def job(self, values: Entry) -> Job:
+    @property
+    def jobs(self) -> Jobs:
+        return self.handle.jobs
+
+    def job(self, values: Entry) -> Job[Any]:
         raise NotImplementedError
 
     def post(self, request: Any, **kwargs: Any) -> Any:
@@ -107,8 +102,8 @@ class JobPage(FormPage):
             return self.refused(execution, error)
         return self.done(execution, result)
 
-    def start(self, job: Job) -> Execution:
-        return start_privately(self.client, job.workflow, job.inputs)
+    def start(self, job: Job[Any]) -> Execution:
+        return job.start()
 
     def uploaded(self, content: bytes | None) -> str:
         """A source_url for the content, or else for what this form uploaded before."""
@@ -146,16 +141,15 @@ class ChangePage(JobPage):
 
     button = "Review Change"
 
-    def start(self, job: Job) -> Execution:
+    def start(self, job: Job[Any]) -> Execution:
         # Without one, the pack would take the change whatever the plan's revision.
         expected = self.carried.get("revision_id") or "0"
-        job = Job(job.workflow, {"container": self.name, **job.inputs, "expected_revision": expected})
-        reviewed = self.carried.pop("reviewed", None) == [job.digest]
-        self.carried["reviewing"] = "" if reviewed else job.digest
+        inputs = {**job.inputs, "expected_revision": expected}
+        digest = hashlib.sha256(json.dumps([job.workflow, inputs], sort_keys=True).encode()).hexdigest()
+        reviewed = self.carried.pop("reviewed", None) == [digest]
+        self.carried["reviewing"] = "" if reviewed else digest
         reason = self.carried.get("reason", "").strip() or None
-        return start_privately(
-            self.client, job.workflow, {**job.inputs, "dry_run": not reviewed, "reason": reason}
-        )
+        return replace(job, inputs={**inputs, "dry_run": not reviewed, "reason": reason}).start()
 
     def refused(self, execution: Execution, error: ClientError) -> Any:
         if not (isinstance(error, Refused) and error.code == "StaleRevision"):

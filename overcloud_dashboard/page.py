@@ -1,9 +1,9 @@
 """What every page shares: the client, the plan that it is about, and the one error boundary."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 from urllib.parse import quote, urlencode
 
 from django.shortcuts import render
@@ -13,9 +13,12 @@ from django.views import View
 from overcloud_dashboard.failures import Failure, failure_of
 from overcloud_dashboard.login import client_for
 from overcloud_pack.caching import cached_property
-from overcloud_pack.client import Client, ClientError, Execution, read
+from overcloud_pack.client import Client, ClientError, Execution, Plan, Plans
+from overcloud_pack.results import Description
 
 Entry = dict[str, Any]
+_Found = TypeVar("_Found")
+_Row = TypeVar("_Row", bound=Mapping[str, Any])
 
 _TABS = (
     "overview",
@@ -56,24 +59,27 @@ class Page(View):
     def client(self) -> Client:
         return client_for(self.request)
 
+    @property
+    def plans(self) -> Plans:
+        return Plans(self.client)
+
+    @property
+    def handle(self) -> Plan:
+        return self.plans[self.name]
+
     @cached_property
-    def plan(self) -> Entry:
-        return self.read("tripleo.plan.describe", container=self.name)
+    def plan(self) -> Description:
+        return self.handle.describe()
 
-    def read(self, action: str, **inputs: Any) -> Entry:
-        found: Entry = read(self.client, action, inputs)
-        return found
-
-    def read_beside_plan(self, action: str, **inputs: Any) -> Entry:
+    def read_beside_plan(self, read: Callable[[], _Found]) -> _Found:
         """Read this and the plan at the same time. A form must not: its revision has to be read first."""
-        client = self.client
+        _ = self.client
         with ThreadPoolExecutor(1) as pool:
-            other = pool.submit(read, client, action, inputs)
+            other = pool.submit(read)
             _ = self.plan
-            found: Entry = other.result()
-        return found
+            return other.result()
 
-    def chosen(self, entries: Iterable[Entry], what: str, key: str = "name") -> Entry:
+    def chosen(self, entries: Iterable[_Row], what: str, key: str = "name") -> _Row:
         for entry in entries:
             if str(entry[key]) == self.item:
                 return entry

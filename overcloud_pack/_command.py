@@ -3,9 +3,8 @@
 import atexit
 import gc
 import sys
-from importlib.util import find_spec, module_from_spec
 
-_EXTRA = ("click", "grandalf", "mistralclient", "openstack", "psutil", "rich")
+_EXTRA = ("click", "mistralclient", "openstack", "psutil", "rich")
 # The clients import these if they are installed, as they are beside Mistral. A command reports to none.
 _TRACERS = ("osprofiler", "prometheus_client", "statsd", "influxdb")
 
@@ -31,6 +30,3 @@ def _start_quickly() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     sys.modules.update(dict.fromkeys(_TRACERS))  # type: ignore[arg-type]
-    # Only the SDK's reader of clouds.yaml is needed, but the package's own code loads every service.
-    if "openstack" not in sys.modules and (sdk := find_spec("openstack")):
-        sys.modules["openstack"] = module_from_spec(sdk)

@@ -44,6 +44,7 @@ class PackError(Exception):
     ) -> None:
         self.problems = list(problems)
         self.details = dict(details or {})
+        self.summary = message.rstrip(".") if self.problems else message
         self.message = _with_problems(message, self.problems)
         super().__init__(self.message)
 
@@ -51,6 +52,7 @@ class PackError(Exception):
         error = {
             "code": type(self).__name__,
             "message": self.message,
+            "summary": self.summary,
             "retryable": self.retryable,
             "problems": [problem.to_dict() for problem in self.problems[:_PROBLEMS_REPORTED]],
         }
@@ -74,12 +76,12 @@ def named(names: Iterable[str], most: int = 50) -> str:
     return ", ".join(listed[:most]) + more
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
+def suggestion(name: str, known: Iterable[str], asking: str = "did you mean") -> str:
     """Return " (did you mean 'X'?)" for the nearest known name, or nothing."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
     typed = name.casefold()
     nearest = [each for each in get_close_matches(typed, by_folded) if _is_close(typed, each)]
-    return f" (did you mean {by_folded[nearest[0]]!r}?)" if nearest else ""
+    return f" ({asking} {by_folded[nearest[0]]!r}?)" if nearest else ""
 
 
 def _is_close(typed: str, known: str) -> bool:

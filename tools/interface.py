@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, is_typeddict
 
 import click
 import yaml
@@ -45,6 +45,9 @@ class Action:
     description: str
     inputs: dict[str, Input]
     function: Any
+    results: list[str]
+    """The keys of its result, if that has a type of its own."""
+    is_internal: bool
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,8 @@ def actions() -> dict[str, Action]:
                 for each in cls._inputs.all
             },
             cls._function,
+            list(cls._returns.__annotations__) if is_typeddict(cls._returns) else [],
+            cls.is_internal,
         )
         for name, cls in entry_points("mistral.actions").items()
     }

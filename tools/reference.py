@@ -59,7 +59,7 @@ def workflows() -> Iterator[str]:
 
 
 def actions() -> Iterator[str]:
-    for action in interface.actions().values():
+    for action in (found for found in interface.actions().values() if not found.is_internal):
         yield from (f"## {action.name}", _text(action.description), _inputs(action.inputs.values()))
 
 

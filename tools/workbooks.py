@@ -1,7 +1,8 @@
 """Makes the workbooks that Mistral reads from those in workbooks/source.
 
-A source spells out only real orchestration. A workflow of one task names its action, and takes its inputs
-from that action's signature. Every workflow's description gains a line for each input, for Horizon to show.
+A source spells out only real orchestration. A workflow of one task names its action, and takes its inputs and
+outputs from that action's signature. What all workflows share is added here: see `_with_shared_form`.
+ Every workflow's description gains a line for each input, for Horizon to show.
 """
 
 import textwrap
@@ -44,10 +45,11 @@ class OneTask(BaseModel):
     """The workflow's name for an input, by the action's."""
     fixed: dict[str, Any] = {}
     without: list[str] = []
-    outputs: list[str | dict[str, str]] = []
-    """Keys of the action's result, or names with their expressions. `message` is always there."""
+    """Inputs and results of the action that the workflow does not have."""
+    outputs: dict[str, str] = {}
+    """Expressions by name, beside the keys of the action's result."""
 
-    def spec(self, workbook: str) -> dict[str, Any]:
+    def spec(self) -> dict[str, Any]:
         action = interface.actions()[self.action]
         names = {
             name: self.renamed.get(name, name)
@@ -55,29 +57,52 @@ class OneTask(BaseModel):
             if name not in {*self.fixed, *self.without, "credentials"}
         }
         given = {names[name]: action.inputs[name].default for name in names}
-        defaults = given | self.defaults | dict.fromkeys(self.required, REQUIRED) | {"queue_name": "tripleo"}
-        outputs = {"status": "SUCCESS"}
-        for each in ("message", *self.outputs):
-            outputs |= {each: f"<% $.result.{each} %>"} if isinstance(each, str) else each
-        passed = {name: f"<% $.{own} %>" for name, own in (names | {"credentials": "credentials"}).items()}
+        defaults = given | self.defaults | dict.fromkeys(self.required, REQUIRED)
+        outputs = {key: f"<% $.result.{key} %>" for key in action.results if key not in self.without}
         task = {
             "action": self.action,
-            "input": passed | self.fixed,
+            "input": {name: f"<% $.{own} %>" for name, own in names.items()} | self.fixed,
             "publish": {"result": "<% pack_result() %>"},
         }
         return {
             "description": self.description or action.description,
-            **({"tags": ["tripleo-common-managed"]} if workbook.startswith("tripleo.") else {}),
             "input": [
                 *(name for name, default in defaults.items() if default is REQUIRED),
                 *({name: default} for name, default in defaults.items() if default is not REQUIRED),
             ],
-            "vars": {"credentials": "<% pack_credentials() %>"},
-            "task-defaults": {"retry": _RETRY},
-            "output-on-error": _ON_ERROR,
-            "output": outputs,
+            "output": outputs | self.outputs,
             "tasks": {self.task or self.action.rpartition(".")[2]: task},
         }
+
+
+def _with_shared_form(workbook: str, spec: dict[str, Any]) -> dict[str, Any]:
+    """Credentials, retries and the failure's output. With `lasting`, the workflow may outlast a token."""
+    credentials = f"<% pack_credentials({'lasting => true' if spec.get('lasting') else ''}) %>"
+    return {
+        "description": spec["description"],
+        **({"tags": ["tripleo-common-managed"]} if workbook.startswith("tripleo.") else {}),
+        "input": [*spec.get("input", ()), {"queue_name": "tripleo"}],
+        "vars": {"credentials": credentials, **spec.get("vars", {})},
+        "task-defaults": spec.get("task-defaults", {"retry": _RETRY}),
+        "output-on-error": _ON_ERROR | spec.get("output-on-error", {}),
+        "output": {"status": "SUCCESS", **spec["output"]},
+        "tasks": {name: _expand_task(task) for name, task in spec["tasks"].items()},
+    }
+
+
+def _expand_task(task: dict[str, Any]) -> dict[str, Any]:
+    """`pass` names variables that go to inputs of the same name. `poll` repeats a task until it is `done`."""
+    task = dict(task)
+    inputs = {name: f"<% $.{name} %>" for name in task.pop("pass", ())} | task.pop("input", {})
+    if task.get("action") in interface.actions():
+        inputs["credentials"] = "<% $.credentials %>"
+    if pause := task.pop("poll", None):
+        task["retry"] = {
+            "count": 1_000_000,
+            "delay": f"<% {pause}() %>",
+            "continue-on": "<% pack_pending() %>",
+        }
+    return task | ({"input": inputs} if inputs else {})
 
 
 def generated() -> dict[Path, str]:
@@ -85,8 +110,8 @@ def generated() -> dict[Path, str]:
     known: dict[str, Workflow] = {}
     for book in books.values():
         for name, spec in book["workflows"].items():
-            if "action" in spec:
-                book["workflows"][name] = OneTask(**spec).spec(book["name"])
+            whole = OneTask(**spec).spec() if "action" in spec else spec
+            book["workflows"][name] = _with_shared_form(book["name"], whole)
             workflow = Workflow(book["name"], name, book["workflows"][name], known)
             known[workflow.name] = workflow
     for workflow in known.values():

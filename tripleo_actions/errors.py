@@ -1,5 +1,7 @@
 """Error codes of plans and deployments."""
 
+from typing import Any
+
 from overcloud_pack.errors import PackError
 
 
@@ -53,6 +55,11 @@ class StackExists(PackError):
 
 class StackRejected(PackError):
     """Heat refused the templates or the parameters."""
+
+    def __init__(self, *arguments: Any, reason: str = "") -> None:
+        super().__init__(*arguments)
+        self.reason = reason or self.message
+        """Heat's own words."""
 
 
 class DeploymentRefused(PackError):

@@ -37,12 +37,12 @@ workflows:
     tasks:
       provision:
         action: murano.agent.provision
+        publish:
+          result: <% pack_result() %>
         input:
           agent: <% $.agent %>
           os: <% $.os %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   deprovision:
     description: |
       Remove an agent's broker user, queues, config and user data, unless a plan's server has it.
@@ -71,11 +71,11 @@ workflows:
     tasks:
       deprovision:
         action: murano.agent.deprovision
+        publish:
+          result: <% pack_result() %>
         input:
           agent: <% $.agent %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   list_agents:
     description: |
       List the project's agents, and whether each is connected to the broker.
@@ -103,10 +103,10 @@ workflows:
     tasks:
       list_agents:
         action: murano.agent.list_agents
-        input:
-          credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
+        input:
+          credentials: <% $.credentials %>
   prepare:
     description: |
       Bind a template and build its execution plan as Murano would. It needs no agent.
@@ -144,14 +144,14 @@ workflows:
     tasks:
       prepare:
         action: murano.agent.prepare
+        publish:
+          result: <% pack_result() %>
         input:
           template: <% $.template %>
           resources: <% $.resources %>
           parameters: <% $.parameters %>
           bound: <% $.bound %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   send:
     description: |
       Prepare a template and send it to an agent, without waiting. See collect.
@@ -197,8 +197,9 @@ workflows:
     tasks:
       send:
         action: murano.agent.send
+        publish:
+          result: <% pack_result() %>
         input:
-          credentials: <% $.credentials %>
           agent: <% $.agent %>
           template: <% $.template %>
           resources: <% $.resources %>
@@ -207,8 +208,7 @@ workflows:
           agent_timeout: <% $.agent_timeout %>
           on_restart: <% $.on_restart %>
           started_at: <% $.started_at %>
-        publish:
-          result: <% pack_result() %>
+          credentials: <% $.credentials %>
   send_raw:
     description: |
       Check a prepared plan and send it to an agent, without waiting. See collect.
@@ -246,15 +246,15 @@ workflows:
     tasks:
       send_raw:
         action: murano.agent.send_raw
+        publish:
+          result: <% pack_result() %>
         input:
-          credentials: <% $.credentials %>
           agent: <% $.agent %>
           plan: <% $.plan %>
           agent_timeout: <% $.agent_timeout %>
           on_restart: <% $.on_restart %>
           started_at: <% $.started_at %>
-        publish:
-          result: <% pack_result() %>
+          credentials: <% $.credentials %>
   collect:
     description: |
       Wait for a call's result, until the call's own deadline. It can be repeated.
@@ -290,13 +290,13 @@ workflows:
     tasks:
       collect:
         action: murano.agent.await_reply
+        publish:
+          call: <% pack_result() %>
         input:
-          credentials: <% $.credentials %>
           call_id: <% $.call_id %>
           agent: <% $.agent %>
           max_result_bytes: <% $.max_result_bytes %>
-        publish:
-          call: <% pack_result() %>
+          credentials: <% $.credentials %>
   call:
     description: |
       Prepare a template, run it on an agent and wait for its result.
@@ -336,8 +336,8 @@ workflows:
       status: FAILED
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
-      call_id: <% $.get(call)?.call_id or pack_failure().get(details)?.get(call_id) %>
       result: null
+      call_id: <% $.get(call)?.call_id or pack_failure().get(details)?.get(call_id) %>
     output:
       status: SUCCESS
       message: <% $.call.message %>
@@ -347,8 +347,11 @@ workflows:
     tasks:
       send:
         action: murano.agent.begin_call
+        publish:
+          call: <% pack_result() %>
+        on-success:
+          - wait: <% not $.call.done %>
         input:
-          credentials: <% $.credentials %>
           agent: <% $.agent %>
           template: <% $.template %>
           resources: <% $.resources %>
@@ -358,17 +361,14 @@ workflows:
           on_restart: <% $.on_restart %>
           max_result_bytes: <% $.max_result_bytes %>
           started_at: <% $.started_at %>
-        publish:
-          call: <% pack_result() %>
-        on-success:
-          - wait: <% not $.call.done %>
+          credentials: <% $.credentials %>
       wait:
         workflow: collect
-        input:
-          call_id: <% $.call.call_id %>
-          max_result_bytes: <% $.max_result_bytes %>
         publish:
           call: <% pack_result() %>
+        input:
+          max_result_bytes: <% $.max_result_bytes %>
+          call_id: <% $.call.call_id %>
   call_raw:
     description: |
       Check a prepared plan, run it on an agent and wait for its result.
@@ -400,8 +400,8 @@ workflows:
       status: FAILED
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
-      call_id: <% $.get(call)?.call_id or pack_failure().get(details)?.get(call_id) %>
       result: null
+      call_id: <% $.get(call)?.call_id or pack_failure().get(details)?.get(call_id) %>
     output:
       status: SUCCESS
       message: <% $.call.message %>
@@ -411,25 +411,25 @@ workflows:
     tasks:
       send:
         action: murano.agent.begin_raw_call
+        publish:
+          call: <% pack_result() %>
+        on-success:
+          - wait: <% not $.call.done %>
         input:
-          credentials: <% $.credentials %>
           agent: <% $.agent %>
           plan: <% $.plan %>
           agent_timeout: <% $.agent_timeout %>
           on_restart: <% $.on_restart %>
           max_result_bytes: <% $.max_result_bytes %>
           started_at: <% $.started_at %>
-        publish:
-          call: <% pack_result() %>
-        on-success:
-          - wait: <% not $.call.done %>
+          credentials: <% $.credentials %>
       wait:
         workflow: collect
-        input:
-          call_id: <% $.call.call_id %>
-          max_result_bytes: <% $.max_result_bytes %>
         publish:
           call: <% pack_result() %>
+        input:
+          max_result_bytes: <% $.max_result_bytes %>
+          call_id: <% $.call.call_id %>
   wait_ready:
     description: |
       Wait until an agent answers a plan that does nothing, or fail with AgentTimeout.
@@ -462,21 +462,21 @@ workflows:
     tasks:
       send:
         action: murano.agent.begin_probe
-        input:
-          credentials: <% $.credentials %>
-          agent: <% $.agent %>
-          agent_timeout: <% $.agent_timeout %>
-          started_at: <% $.started_at %>
         publish:
           call: <% pack_result() %>
         on-success:
           - wait: <% not $.call.done %>
+        input:
+          agent: <% $.agent %>
+          agent_timeout: <% $.agent_timeout %>
+          started_at: <% $.started_at %>
+          credentials: <% $.credentials %>
       wait:
         workflow: collect
-        input:
-          call_id: <% $.call.call_id %>
         publish:
           call: <% pack_result() %>
+        input:
+          call_id: <% $.call.call_id %>
   is_ready:
     description: |
       Like wait_ready, but an agent that does not answer in time is no failure.
@@ -509,15 +509,15 @@ workflows:
     tasks:
       probe:
         workflow: wait_ready
-        input:
-          agent: <% $.agent %>
-          agent_timeout: <% $.agent_timeout %>
         publish:
           probe: <% pack_result() %>
         publish-on-error:
           probe: <% pack_result() %>
         on-error:
           - noop: <% pack_failure().code = 'AgentTimeout' %>
+        input:
+          agent: <% $.agent %>
+          agent_timeout: <% $.agent_timeout %>
   call_many:
     description: |
       Run one template on many agents, a few at a time. Outputs each agent's outcome, and fails if any of
@@ -557,8 +557,8 @@ workflows:
       status: FAILED
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
-      outcomes: <% $.get(outcomes, {}) %>
       result: null
+      outcomes: <% $.get(outcomes, {}) %>
     output:
       status: SUCCESS
       message: <% $.verdict.message %>
@@ -566,8 +566,8 @@ workflows:
     tasks:
       check:
         action: murano.agent.check_batch
+        on-success: call_all
         input:
-          credentials: <% $.credentials %>
           agents: <% $.agents %>
           template: <% $.template %>
           resources: <% $.resources %>
@@ -576,29 +576,30 @@ workflows:
           concurrency: <% $.concurrency %>
           agent_timeout: <% $.agent_timeout %>
           on_restart: <% $.on_restart %>
-        on-success: call_all
+          credentials: <% $.credentials %>
       call_all:
         action: murano.agent.advance_batch
-        input:
-          credentials: <% $.credentials %>
-          agents: <% $.agents %>
-          template: <% $.template %>
-          resources: <% $.resources %>
-          parameters: <% $.parameters %>
-          agent_parameters: <% $.agent_parameters %>
-          concurrency: <% $.concurrency %>
-          agent_timeout: <% $.agent_timeout %>
-          on_restart: <% $.on_restart %>
+        publish:
+          outcomes: <% pack_result().get(outcomes, {}) %>
+        on-success: judge
         retry:
           count: 1000000
           delay: <% agent_pause() %>
           continue-on: <% pack_pending() %>
-        publish:
-          outcomes: <% pack_result().get(outcomes, {}) %>
-        on-success: judge
+        input:
+          agents: <% $.agents %>
+          template: <% $.template %>
+          resources: <% $.resources %>
+          parameters: <% $.parameters %>
+          agent_parameters: <% $.agent_parameters %>
+          concurrency: <% $.concurrency %>
+          agent_timeout: <% $.agent_timeout %>
+          on_restart: <% $.on_restart %>
+          credentials: <% $.credentials %>
       judge:
         action: murano.agent.judge_batch
-        input:
-          outputs: <% $.outcomes %>
         publish:
           verdict: <% pack_result() %>
+        input:
+          outputs: <% $.outcomes %>
+          credentials: <% $.credentials %>

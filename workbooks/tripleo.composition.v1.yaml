@@ -43,14 +43,14 @@ workflows:
     tasks:
       register_role:
         action: tripleo.composition.register_role
+        publish:
+          result: <% pack_result() %>
         input:
           name: <% $.name %>
           template: <% $.template %>
           files: <% $.files %>
           source_url: <% $.source_url %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   list_roles:
     description: |
       List every version of the catalogue's roles, with its description, parameters and outputs.
@@ -78,16 +78,16 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
-      roles: <% $.result.roles %>
       tempurl: <% $.result.tempurl %>
+      roles: <% $.result.roles %>
     tasks:
       list_roles:
         action: tripleo.composition.list_roles
+        publish:
+          result: <% pack_result() %>
         input:
           name: <% $.name %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   create_plan:
     description: |
       Create an empty plan, to which roles from the catalogue can be added.
@@ -124,14 +124,18 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
     tasks:
       create_plan:
         action: tripleo.composition.create_plan
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -139,8 +143,6 @@ workflows:
           reason: <% $.reason %>
           description: <% $.description %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   add_role:
     description: |
       Add one instance of a role to a plan, as a group that can be scaled.
@@ -183,17 +185,21 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing: <% $.result.missing %>
       name: <% $.result.name %>
       version: <% $.result.version %>
     tasks:
       add_role:
         action: tripleo.composition.add_role
+        publish:
+          result: <% pack_result() %>
         input:
           role: <% $.role %>
           container: <% $.container %>
@@ -204,8 +210,6 @@ workflows:
           name: <% $.name %>
           count: <% $.count %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   add_roles:
     description: |
       Add many instances in one revision.
@@ -242,15 +246,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing: <% $.result.missing %>
     tasks:
       add_roles:
         action: tripleo.composition.add_roles
+        publish:
+          result: <% pack_result() %>
         input:
           instances: <% $.instances %>
           container: <% $.container %>
@@ -258,8 +266,6 @@ workflows:
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   remove_role:
     description: |
       Take an instance out of a plan, unless another uses its outputs.
@@ -296,15 +302,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing: <% $.result.missing %>
     tasks:
       remove_role:
         action: tripleo.composition.remove_role
+        publish:
+          result: <% pack_result() %>
         input:
           name: <% $.name %>
           container: <% $.container %>
@@ -312,8 +322,6 @@ workflows:
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   upgrade_role:
     description: |
       Move an instance to another version of its role. It keeps its values and its Heat resource name.
@@ -353,11 +361,13 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing: <% $.result.missing %>
       previous_version: <% $.result.previous_version %>
       version: <% $.result.version %>
@@ -369,6 +379,8 @@ workflows:
     tasks:
       upgrade_role:
         action: tripleo.composition.upgrade_role
+        publish:
+          result: <% pack_result() %>
         input:
           name: <% $.name %>
           container: <% $.container %>
@@ -377,8 +389,6 @@ workflows:
           reason: <% $.reason %>
           version: <% $.version %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   set_parameters:
     description: |
       Set values and counts, and name the members to remove on scaling down.
@@ -419,15 +429,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing: <% $.result.missing %>
     tasks:
       set_parameters:
         action: tripleo.composition.set_parameters
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -437,8 +451,6 @@ workflows:
           counts: <% $.counts %>
           remove_members: <% $.remove_members %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   share_parameter:
     description: |
       Give parameters of several instances one value. Without members, it covers every instance that
@@ -482,16 +494,20 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing: <% $.result.missing %>
       members: <% $.result.members %>
     tasks:
       share_parameter:
         action: tripleo.composition.share_parameter
+        publish:
+          result: <% pack_result() %>
         input:
           name: <% $.name %>
           container: <% $.container %>
@@ -502,8 +518,6 @@ workflows:
           value: <% $.value %>
           value_from: <% $.value_from %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   unshare_parameter:
     description: |
       Make a shared parameter separate again, for some members or all. Each keeps the value.
@@ -542,16 +556,20 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing: <% $.result.missing %>
       members: <% $.result.members %>
     tasks:
       unshare_parameter:
         action: tripleo.composition.unshare_parameter
+        publish:
+          result: <% pack_result() %>
         input:
           name: <% $.name %>
           container: <% $.container %>
@@ -560,8 +578,6 @@ workflows:
           reason: <% $.reason %>
           members: <% $.members %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   bind_parameter:
     description: |
       Feed a parameter from another instance's output.
@@ -602,15 +618,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing: <% $.result.missing %>
     tasks:
       bind_parameter:
         action: tripleo.composition.bind_parameter
+        publish:
+          result: <% pack_result() %>
         input:
           parameter: <% $.parameter %>
           output: <% $.output %>
@@ -620,8 +640,6 @@ workflows:
           reason: <% $.reason %>
           take: <% $.take %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   unbind_parameter:
     description: |
       Let a bound parameter take a value again.
@@ -658,15 +676,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing: <% $.result.missing %>
     tasks:
       unbind_parameter:
         action: tripleo.composition.unbind_parameter
+        publish:
+          result: <% pack_result() %>
         input:
           parameter: <% $.parameter %>
           container: <% $.container %>
@@ -674,8 +696,6 @@ workflows:
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   describe:
     description: |
       List a plan's instances, parameters, values, sharing and bindings, the required values that are
@@ -708,7 +728,6 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
-      revision: <% $.result.revision %>
       instances: <% $.result.instances %>
       shared: <% $.result.shared %>
       bindings: <% $.result.bindings %>
@@ -716,13 +735,14 @@ workflows:
       missing: <% $.result.missing %>
       suggestions: <% $.result.suggestions %>
       tempurl: <% $.result.tempurl %>
+      revision: <% $.result.revision %>
     tasks:
       describe:
         action: tripleo.composition.describe
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           revision: <% $.revision %>
           names: <% $.names %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>

@@ -41,9 +41,9 @@ workflows:
       status: FAILED
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
+      result: null
       results: <% $.get(ran)?.results %>
       tempurl: <% $.get(ran)?.tempurl %>
-      result: null
     output:
       status: SUCCESS
       message: <% $.ran.message %>
@@ -55,6 +55,15 @@ workflows:
         on-success: run
       run:
         action: tripleo.configuration.run_on_servers
+        publish:
+          ran: <% pack_result() %>
+        on-success:
+          - await_approval: <% $.ran.get(awaiting_approval) != null %>
+          - report_failures: <% $.ran.get(awaiting_approval) = null and $.ran.failures != {} %>
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         input:
           container: <% $.container %>
           role: <% $.role %>
@@ -65,15 +74,6 @@ workflows:
           concurrency: <% $.concurrency %>
           agent_timeout: <% $.agent_timeout %>
           credentials: <% $.credentials %>
-        publish:
-          ran: <% pack_result() %>
-        retry:
-          count: 1000000
-          delay: <% agent_pause() %>
-          continue-on: <% pack_pending() %>
-        on-success:
-          - await_approval: <% $.ran.get(awaiting_approval) != null %>
-          - report_failures: <% $.ran.get(awaiting_approval) = null and $.ran.failures != {} %>
       await_approval:
         action: std.noop
         pause-before: true
@@ -84,18 +84,19 @@ workflows:
           next: confirm_approval
       confirm_approval:
         action: tripleo.deployment.confirm_approval
+        on-success:
+          - run: <% pack_result().approved %>
+          - await_approval: <% not pack_result().approved %>
         input:
           container: <% $.container %>
           deployment_id: <% $.ran.awaiting_approval %>
           credentials: <% $.credentials %>
-        on-success:
-          - run: <% pack_result().approved %>
-          - await_approval: <% not pack_result().approved %>
       report_failures:
         action: tripleo.configuration.report_failures
         input:
           message: <% $.ran.message %>
           failures: <% $.ran.failures or {} %>
+          credentials: <% $.credentials %>
   list_servers:
     description: |
       Each server's addresses, its agent's state and the steps that it has done, and an Ansible inventory.
@@ -123,17 +124,17 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      tempurl: <% $.result.tempurl %>
       servers: <% $.result.servers %>
       inventory: <% $.result.inventory %>
-      tempurl: <% $.result.tempurl %>
     tasks:
       list:
         action: tripleo.configuration.list_servers
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   run_steps:
     description: |
       Wait for a deployment's agents, then run its steps in order.

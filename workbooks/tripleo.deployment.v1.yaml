@@ -77,6 +77,16 @@ workflows:
     tasks:
       begin:
         action: tripleo.deployment.begin
+        publish:
+          order: <% pack_result().delete(agents, retired_agents) %>
+          has_agents: <% pack_result().has_agents %>
+          deployment_id: <% pack_result().deployment_id %>
+          revision: <% pack_result().revision %>
+        on-success:
+          - preview: <% $.order.approval %>
+          - guard: <% not $.order.approval and not $.order.reviewed %>
+          - provision_agents: <% $.order.reviewed and $.has_agents %>
+          - deploy: <% $.order.reviewed and not $.has_agents %>
         input:
           container: <% $.container %>
           revision: <% $.revision %>
@@ -97,31 +107,11 @@ workflows:
           with_passwords: <% $.with_passwords %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish:
-          order: <% pack_result().delete(agents, retired_agents) %>
-          has_agents: <% pack_result().has_agents %>
-          deployment_id: <% pack_result().deployment_id %>
-          revision: <% pack_result().revision %>
-        on-success:
-          - preview: <% $.order.approval %>
-          - guard: <% not $.order.approval and not $.order.reviewed %>
-          - provision_agents: <% $.order.reviewed and $.has_agents %>
-          - deploy: <% $.order.reviewed and not $.has_agents %>
       guard:
         action: tripleo.deployment.preview
-        input:
-          container: <% $.container %>
-          revision: <% $.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
-          allow_destroy: <% $.allow_destroy %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
         on-success:
           - provision_agents: <% $.has_agents %>
           - deploy: <% not $.has_agents %>
-      preview:
-        action: tripleo.deployment.preview
         input:
           container: <% $.container %>
           revision: <% $.revision %>
@@ -130,7 +120,17 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
+      preview:
+        action: tripleo.deployment.preview
         on-success: await_approval
+        input:
+          container: <% $.container %>
+          revision: <% $.revision %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          allow_destroy: <% $.allow_destroy %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
       await_approval:
         action: std.noop
         pause-before: true
@@ -141,28 +141,33 @@ workflows:
           next: confirm_approval
       confirm_approval:
         action: tripleo.deployment.confirm_approval
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
         on-success:
           - provision_agents: <% pack_result().approved and $.has_agents %>
           - deploy: <% pack_result().approved and not $.has_agents %>
           - await_approval: <% not pack_result().approved %>
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
       provision_agents:
         action: tripleo.configuration.before_stack
+        on-success: deploy
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           skip_leaving: <% $.skip_leaving %>
           credentials: <% $.credentials %>
-        retry:
-          count: 1000000
-          delay: <% agent_pause() %>
-          continue-on: <% pack_pending() %>
-        on-success: deploy
       deploy:
         action: tripleo.deployment.deploy
+        publish:
+          result: <% pack_result() %>
+          stack: <% pack_result() %>
+        on-success:
+          - wait_for_stack: <% $.order.wait %>
         input:
           container: <% $.container %>
           revision: <% $.revision %>
@@ -172,69 +177,64 @@ workflows:
           leave_open: <% $.leave_open %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
+      wait_for_stack:
+        action: tripleo.deployment.poll
         publish:
           result: <% pack_result() %>
           stack: <% pack_result() %>
         on-success:
-          - wait_for_stack: <% $.order.wait %>
-      wait_for_stack:
-        action: tripleo.deployment.poll
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
-          stack: <% pack_result() %>
+          - retire_agents: <% $.result.get(retires) %>
+          - configure: <% $.order.get(runs_steps) and not $.result.get(retires) %>
         retry:
           count: 1000000
           delay: <% pack_backoff() %>
           continue-on: <% pack_pending() %>
-        on-success:
-          - retire_agents: <% $.result.get(retires) %>
-          - configure: <% $.order.get(runs_steps) and not $.result.get(retires) %>
-      retire_agents:
-        action: tripleo.configuration.after_stack
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
+      retire_agents:
+        action: tripleo.configuration.after_stack
+        on-success: finish
         retry:
           count: 1000000
           delay: <% agent_pause() %>
           continue-on: <% pack_pending() %>
-        on-success: finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
       finish:
         action: tripleo.deployment.finish
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
         on-success:
           - configure: <% $.order.get(runs_steps) %>
-      configure:
-        workflow: tripleo.configuration.v1.run_steps
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-        on-success: record_success
-        on-error: record_failure
-      record_success:
-        action: tripleo.configuration.finish
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
+      configure:
+        workflow: tripleo.configuration.v1.run_steps
+        on-success: record_success
+        on-error: record_failure
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+      record_success:
+        action: tripleo.configuration.finish
         publish:
           result: <% pack_result() %>
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
       record_failure:
         action: tripleo.configuration.finish
+        on-complete: fail(msg=<% pack_failure().message %>)
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           failure: <% pack_failure().message %>
           credentials: <% $.credentials %>
-        on-complete: fail(msg=<% pack_failure().message %>)
   deploy_and_configure:
     description: |
       Deploy the plan with an agent on each server, wait for the agents, and run the plan's configuration
@@ -302,6 +302,13 @@ workflows:
     tasks:
       begin:
         action: tripleo.deployment.begin
+        publish:
+          deployment_id: <% pack_result().deployment_id %>
+          revision: <% pack_result().revision %>
+          rollback: <% pack_result().rollback %>
+        on-success:
+          - preview: <% pack_result().approval %>
+          - guard: <% not pack_result().approval %>
         input:
           container: <% $.container %>
           revision: <% $.revision %>
@@ -313,21 +320,15 @@ workflows:
           replace: <% $.replace %>
           preview_unread: <% $.preview_unread %>
           with_passwords: <% $.with_passwords %>
-          configures: true
           skip_servers: <% $.skip_servers %>
           run_again: <% $.run_again %>
           assume_done: <% $.assume_done %>
           rollback_on_failure: <% $.rollback_on_failure %>
+          configures: true
           credentials: <% $.credentials %>
-        publish:
-          deployment_id: <% pack_result().deployment_id %>
-          revision: <% pack_result().revision %>
-          rollback: <% pack_result().rollback %>
-        on-success:
-          - preview: <% pack_result().approval %>
-          - guard: <% not pack_result().approval %>
       guard:
         action: tripleo.deployment.preview
+        on-success: provision_agents
         input:
           container: <% $.container %>
           revision: <% $.revision %>
@@ -336,9 +337,9 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        on-success: provision_agents
       preview:
         action: tripleo.deployment.preview
+        on-success: await_approval
         input:
           container: <% $.container %>
           revision: <% $.revision %>
@@ -347,7 +348,6 @@ workflows:
           allow_destroy: <% $.allow_destroy %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        on-success: await_approval
       await_approval:
         action: std.noop
         pause-before: true
@@ -358,133 +358,134 @@ workflows:
           next: confirm_approval
       confirm_approval:
         action: tripleo.deployment.confirm_approval
+        on-success:
+          - provision_agents: <% pack_result().approved %>
+          - await_approval: <% not pack_result().approved %>
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        on-success:
-          - provision_agents: <% pack_result().approved %>
-          - await_approval: <% not pack_result().approved %>
       provision_agents:
         action: tripleo.configuration.before_stack
+        on-success: deploy
+        on-error:
+          - record_failure: <% $.rollback != null %>
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           skip_leaving: <% $.skip_leaving %>
           credentials: <% $.credentials %>
-        retry:
-          count: 1000000
-          delay: <% agent_pause() %>
-          continue-on: <% pack_pending() %>
-        on-success: deploy
-        on-error:
-          - record_failure: <% $.rollback != null %>
       deploy:
         action: tripleo.deployment.deploy
+        on-success: wait_for_stack
+        on-error:
+          - record_failure: <% $.rollback != null %>
         input:
           container: <% $.container %>
           revision: <% $.revision %>
           timeout: <% $.timeout %>
           skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.allow_destroy %>
-          leave_open: true
           deployment_id: <% $.deployment_id %>
+          leave_open: true
           credentials: <% $.credentials %>
-        on-success: wait_for_stack
-        on-error:
-          - record_failure: <% $.rollback != null %>
       wait_for_stack:
         action: tripleo.deployment.poll
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          linger: true
-          credentials: <% $.credentials %>
         publish:
           stack: <% pack_result() %>
-        retry:
-          count: 1000000
-          delay: <% pack_backoff() %>
-          continue-on: <% pack_pending() %>
         on-success:
           - retire_agents: <% $.stack.get(retires) %>
           - configure: <% not $.stack.get(retires) %>
         on-error:
           - record_failure: <% $.rollback != null %>
-      retire_agents:
-        action: tripleo.configuration.after_stack
+        retry:
+          count: 1000000
+          delay: <% pack_backoff() %>
+          continue-on: <% pack_pending() %>
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
+          linger: true
           credentials: <% $.credentials %>
-        retry:
-          count: 1000000
-          delay: <% agent_pause() %>
-          continue-on: <% pack_pending() %>
+      retire_agents:
+        action: tripleo.configuration.after_stack
         on-success: configure
         on-error:
           - record_failure: <% $.rollback != null %>
-      configure:
-        action: tripleo.configuration.advance
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
         retry:
           count: 1000000
           delay: <% agent_pause() %>
           continue-on: <% pack_pending() %>
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+      configure:
+        action: tripleo.configuration.advance
         on-success: record_success
         on-error: record_failure
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
       record_success:
         action: tripleo.configuration.finish
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
-      record_failure:
-        action: tripleo.configuration.finish
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
-          failure: <% pack_failure().message %>
           credentials: <% $.credentials %>
+      record_failure:
+        action: tripleo.configuration.finish
         publish:
           failure: <% pack_failure() %>
         on-success:
           - prepare_rollback: <% $.rollback != null %>
           - fail(msg=<% pack_failure().message %>): <% $.rollback = null %>
         on-error: fail(msg=<% pack_failure().message %>)
-      prepare_rollback:
-        action: tripleo.deployment.prepare_rollback
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
+          failure: <% pack_failure().message %>
           credentials: <% $.credentials %>
+      prepare_rollback:
+        action: tripleo.deployment.prepare_rollback
         publish:
           back: <% pack_result() %>
         on-success:
           - roll_back: <% $.back.revision != null %>
           - report_rollback: <% $.back.revision = null %>
-      roll_back:
-        workflow: deploy_and_configure
         input:
           container: <% $.container %>
-          revision: <% $.back.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
-          allow_destroy: <% $.rollback.allow_destroy %>
-          skip_servers: <% $.skip_servers %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
+      roll_back:
+        workflow: deploy_and_configure
         on-success: report_rollback
         on-error: report_rollback
+        input:
+          container: <% $.container %>
+          timeout: <% $.timeout %>
+          skip_deploy_identifier: <% $.skip_deploy_identifier %>
+          skip_servers: <% $.skip_servers %>
+          revision: <% $.back.revision %>
+          allow_destroy: <% $.rollback.allow_destroy %>
       report_rollback:
         action: tripleo.deployment.report_rollback
         input:
           failure: <% $.failure %>
           prepared: <% $.back.message %>
           outcome: <% switch($.back.revision != null => task(roll_back).result) %>
+          credentials: <% $.credentials %>
   undeploy_plan:
     description: |
       Delete the plan's stack and its servers' agents, with an approval if the policy requires one.
@@ -519,11 +520,6 @@ workflows:
     tasks:
       begin:
         action: tripleo.deployment.begin_undeploy
-        input:
-          container: <% $.container %>
-          timeout: <% $.timeout %>
-          can_wait: true
-          credentials: <% $.credentials %>
         publish:
           deployment_id: <% pack_result().deployment_id %>
           has_agents: <% bool(pack_result().retired_agents) %>
@@ -531,6 +527,11 @@ workflows:
           - await_approval: <% pack_result().approval %>
           - leave: <% not pack_result().approval and $.has_agents %>
           - undeploy: <% not pack_result().approval and not $.has_agents %>
+        input:
+          container: <% $.container %>
+          timeout: <% $.timeout %>
+          can_wait: true
+          credentials: <% $.credentials %>
       await_approval:
         action: std.noop
         pause-before: true
@@ -541,59 +542,59 @@ workflows:
           next: confirm_approval
       confirm_approval:
         action: tripleo.deployment.confirm_approval
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
         on-success:
           - leave: <% pack_result().approved and $.has_agents %>
           - undeploy: <% pack_result().approved and not $.has_agents %>
           - await_approval: <% not pack_result().approved %>
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
       leave:
         action: tripleo.configuration.before_stack
+        on-success: undeploy
+        retry:
+          count: 1000000
+          delay: <% agent_pause() %>
+          continue-on: <% pack_pending() %>
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           skip_leaving: <% $.skip_leaving %>
           credentials: <% $.credentials %>
-        retry:
-          count: 1000000
-          delay: <% agent_pause() %>
-          continue-on: <% pack_pending() %>
-        on-success: undeploy
       undeploy:
         action: tripleo.deployment.undeploy
+        on-success: wait_for_stack
         input:
           container: <% $.container %>
           timeout: <% $.timeout %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        on-success: wait_for_stack
       wait_for_stack:
         action: tripleo.deployment.poll
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
+        on-success:
+          - retire_agents: <% $.result.get(retires) %>
         retry:
           count: 1000000
           delay: <% pack_backoff() %>
           continue-on: <% pack_pending() %>
-        on-success:
-          - retire_agents: <% $.result.get(retires) %>
-      retire_agents:
-        action: tripleo.configuration.after_stack
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
+      retire_agents:
+        action: tripleo.configuration.after_stack
+        on-success: finish
         retry:
           count: 1000000
           delay: <% agent_pause() %>
           continue-on: <% pack_pending() %>
-        on-success: finish
+        input:
+          container: <% $.container %>
+          deployment_id: <% $.deployment_id %>
+          credentials: <% $.credentials %>
       finish:
         action: tripleo.deployment.finish
         input:
@@ -649,23 +650,25 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      preview_id: <% $.result.preview_id %>
       revision: <% $.result.revision %>
       deployed_revision: <% $.result.deployed_revision %>
+      changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       resource_changes: <% $.result.resource_changes %>
       destroys: <% $.result.destroys %>
-      preview_id: <% $.result.preview_id %>
-      changed: <% $.result.changed %>
       needs_allow_destroy: <% $.result.needs_allow_destroy %>
       protected: <% $.result.protected %>
       approval: <% $.result.approval %>
       has_steps: <% $.result.has_steps %>
       steps: <% $.result.steps %>
-      warnings: <% $.result.warnings %>
-      tempurl: <% $.result.tempurl %>
     tasks:
       preview:
         action: tripleo.deployment.preview
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           revision: <% $.revision %>
@@ -679,8 +682,6 @@ workflows:
           reason: <% $.reason %>
           replace: <% $.replace %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   approve_deployment:
     description: |
       Approve the plan's waiting deployment, which goes on with your credentials.
@@ -716,12 +717,12 @@ workflows:
     tasks:
       approve:
         action: tripleo.deployment.approve
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   reject_deployment:
     description: |
       Reject the plan's waiting deployment.
@@ -759,13 +760,13 @@ workflows:
     tasks:
       reject:
         action: tripleo.deployment.reject
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   cancel_deployment:
     description: |
       Cancel the plan's deployment, stop Heat with or without rollback, and wait until it has stopped.
@@ -808,28 +809,28 @@ workflows:
     tasks:
       cancel:
         action: tripleo.deployment.cancel
+        publish:
+          result: <% pack_result() %>
+        on-success: wait_for_stack
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           rollback: <% $.rollback %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
-        on-success: wait_for_stack
       wait_for_stack:
         action: tripleo.deployment.poll_cancel
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.result.deployment_id %>
-          timeout: <% $.timeout %>
-          credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
         retry:
           count: 1000000
           delay: <% pack_backoff() %>
           continue-on: <% pack_pending() %>
+        input:
+          container: <% $.container %>
+          timeout: <% $.timeout %>
+          deployment_id: <% $.result.deployment_id %>
+          credentials: <% $.credentials %>
   adopt_stack:
     description: |
       Make a plan from the live stack of its name. The stack is not changed.
@@ -861,21 +862,24 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
-      revision: <% $.result.revision %>
-      missing_secrets: <% $.result.missing_secrets %>
-      diff: <% $.result.diff %>
       warnings: <% $.result.warnings %>
       tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
+      revision: <% $.result.revision %>
+      revision_id: <% $.result.revision_id %>
+      changed: <% $.result.changed %>
+      diff: <% $.result.diff %>
+      missing_secrets: <% $.result.missing_secrets %>
     tasks:
       adopt:
         action: tripleo.deployment.adopt_stack
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
           reason: <% $.reason %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   get_deployment_status:
     description: |
       Show the deployment's state, the deployed revision and the latest deployment records.
@@ -905,6 +909,7 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      tempurl: <% $.result.tempurl %>
       state: <% $.result.state %>
       stack_status: <% $.result.stack_status %>
       revision: <% $.result.revision %>
@@ -912,17 +917,17 @@ workflows:
       deployment_status: <% $.result.deployment_status %>
       awaiting_approval: <% $.result.awaiting_approval %>
       paused_resources: <% $.result.paused_resources %>
+      unfinished: <% $.result.unfinished %>
       can_cancel: <% $.result.can_cancel %>
-      tempurl: <% $.result.tempurl %>
     tasks:
       get:
         action: tripleo.deployment.get_deployment_status
+        publish:
+          result: <% pack_result() %>
         input:
           plan: <% $.plan %>
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   get_deployment_log:
     description: |
       Each step on each server with its state, time and output, and Heat's events.
@@ -956,21 +961,21 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
-      deployment: <% $.result.deployment %>
-      steps: <% $.result.steps %>
-      events: <% $.result.events %>
       tempurl: <% $.result.tempurl %>
+      deployment: <% $.result.deployment %>
+      events: <% $.result.events %>
+      steps: <% $.result.steps %>
     tasks:
       get:
         action: tripleo.deployment.get_deployment_log
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           deployment_id: <% $.deployment_id %>
           server: <% $.server %>
           with_output: <% $.with_output %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   get_deployment_failures:
     description: |
       List each failed resource, nested ones too, with Heat's reason.
@@ -1000,18 +1005,18 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      tempurl: <% $.result.tempurl %>
       stack_status: <% $.result.stack_status %>
       deployment_failures: <% $.result.resources %>
-      tempurl: <% $.result.tempurl %>
     tasks:
       get:
         action: tripleo.deployment.get_deployment_failures
+        publish:
+          result: <% pack_result() %>
         input:
           plan: <% $.plan %>
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   detect_drift:
     description: |
       Find undeployed changes, and a stack that changed, failed or vanished outside the pack.
@@ -1041,6 +1046,7 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      tempurl: <% $.result.tempurl %>
       drifted: <% $.result.drifted %>
       findings: <% $.result.findings %>
       revision: <% $.result.revision %>
@@ -1049,13 +1055,12 @@ workflows:
       diff: <% $.result.diff %>
       parameters: <% $.result.parameters %>
       resources: <% $.result.resources %>
-      tempurl: <% $.result.tempurl %>
     tasks:
       detect:
         action: tripleo.deployment.detect_drift
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           enforce: <% $.enforce %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>

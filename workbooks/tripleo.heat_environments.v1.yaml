@@ -34,11 +34,11 @@ workflows:
     tasks:
       get:
         action: tripleo.heat_capabilities.get
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   update:
     description: |
       Enable and disable environments, and set registry overrides and inline environments.
@@ -85,15 +85,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       plan_environment: <% $.result.plan_environment %>
     tasks:
       update:
         action: tripleo.heat_capabilities.update
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -106,5 +110,3 @@ workflows:
           inline_environments: <% $.inline_environments %>
           order: <% $.order %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>

@@ -26,8 +26,8 @@ workflows:
       status: FAILED
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
-      outcomes: <% $.get(outcomes, {}) %>
       result: null
+      outcomes: <% $.get(outcomes, {}) %>
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -35,32 +35,32 @@ workflows:
     tasks:
       list:
         action: tripleo.plan.list
-        input:
-          credentials: <% $.credentials %>
         publish:
           names: <% pack_result() %>
         on-success: back_up
+        input:
+          credentials: <% $.credentials %>
       back_up:
         workflow: backup_plan
         with-items: name in <% $.names %>
         concurrency: 4
-        input:
-          container: <% $.name %>
-          keep: <% $.keep %>
         on-complete:
           publish:
             global:
               outcomes: <% dict($.names.zip(task().result.select({ status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)), message => $.get(message)}))) %>
         on-success: sum_up
         on-error: sum_up
+        input:
+          keep: <% $.keep %>
+          container: <% $.name %>
       sum_up:
         action: tripleo.maintenance.sum_up
-        input:
-          what: Backups
-          outcomes: <% $.outcomes %>
-          credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
+        input:
+          outcomes: <% $.outcomes %>
+          what: Backups
+          credentials: <% $.credentials %>
   prune_plans:
     description: |
       Delete the old revisions of every plan, but never a deployed one.
@@ -84,8 +84,8 @@ workflows:
       status: FAILED
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
-      outcomes: <% $.get(outcomes, {}) %>
       result: null
+      outcomes: <% $.get(outcomes, {}) %>
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -93,32 +93,32 @@ workflows:
     tasks:
       list:
         action: tripleo.plan.list
-        input:
-          credentials: <% $.credentials %>
         publish:
           names: <% pack_result() %>
         on-success: prune
+        input:
+          credentials: <% $.credentials %>
       prune:
         workflow: tripleo.revisions.v1.prune
         with-items: name in <% $.names %>
         concurrency: 4
-        input:
-          container: <% $.name %>
-          keep: <% $.keep %>
         on-complete:
           publish:
             global:
               outcomes: <% dict($.names.zip(task().result.select({ status => switch($.get(error)?.code in [PlanNotFound, DeploymentInProgress] => SKIPPED, true => $.get(status)), message => $.get(message)}))) %>
         on-success: sum_up
         on-error: sum_up
+        input:
+          keep: <% $.keep %>
+          container: <% $.name %>
       sum_up:
         action: tripleo.maintenance.sum_up
-        input:
-          what: Pruning
-          outcomes: <% $.outcomes %>
-          credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
+        input:
+          outcomes: <% $.outcomes %>
+          what: Pruning
+          credentials: <% $.credentials %>
   check_drift:
     description: |
       Fail if any stack changed, failed or vanished outside the pack. Undeployed changes are only
@@ -141,8 +141,8 @@ workflows:
       status: FAILED
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
-      outcomes: <% $.get(outcomes, {}) %>
       result: null
+      outcomes: <% $.get(outcomes, {}) %>
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -150,32 +150,32 @@ workflows:
     tasks:
       list:
         action: tripleo.plan.list
-        input:
-          credentials: <% $.credentials %>
         publish:
           names: <% pack_result() %>
         on-success: detect
+        input:
+          credentials: <% $.credentials %>
       detect:
         workflow: tripleo.deployment.v1.detect_drift
         with-items: name in <% $.names %>
         concurrency: 4
-        input:
-          container: <% $.name %>
-          enforce: true
         on-complete:
           publish:
             global:
               outcomes: <% dict($.names.zip(task().result.select({ status => switch($.get(error)?.code = PlanNotFound => SKIPPED, true => $.get(status)), message => $.get(message)}))) %>
         on-success: sum_up
         on-error: sum_up
+        input:
+          container: <% $.name %>
+          enforce: true
       sum_up:
         action: tripleo.maintenance.sum_up
-        input:
-          what: Drift checks
-          outcomes: <% $.outcomes %>
-          credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
+        input:
+          outcomes: <% $.outcomes %>
+          what: Drift checks
+          credentials: <% $.credentials %>
   check_agents:
     description: |
       Fail if any of the project's agents does not answer.
@@ -200,8 +200,8 @@ workflows:
       status: FAILED
       message: <% pack_failure().message %>
       error: <% pack_failure() %>
-      outcomes: <% $.get(outcomes, {}) %>
       result: null
+      outcomes: <% $.get(outcomes, {}) %>
     output:
       status: SUCCESS
       message: <% $.result.message %>
@@ -209,31 +209,31 @@ workflows:
     tasks:
       list:
         action: murano.agent.list_agents
-        input:
-          credentials: <% $.credentials %>
         publish:
           names: <% pack_result().agents.select($.name) %>
         on-success: probe
+        input:
+          credentials: <% $.credentials %>
       probe:
         workflow: murano.agent.v1.wait_ready
         with-items: name in <% $.names %>
         concurrency: 50
-        input:
-          agent: <% $.name %>
-          agent_timeout: <% $.agent_timeout %>
         on-complete:
           publish:
             global:
               outcomes: <% dict($.names.zip(task().result.select({status => $.get(status), message => $.get(message)}))) %>
           next: sum_up
+        input:
+          agent_timeout: <% $.agent_timeout %>
+          agent: <% $.name %>
       sum_up:
         action: tripleo.maintenance.sum_up
-        input:
-          what: Agent checks
-          outcomes: <% $.outcomes %>
-          credentials: <% $.credentials %>
         publish:
           result: <% pack_result() %>
+        input:
+          outcomes: <% $.outcomes %>
+          what: Agent checks
+          credentials: <% $.credentials %>
   backup_plan:
     description: |
       Back up one plan with its history, if it has changed.
@@ -263,19 +263,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
       backup: <% $.result.backup %>
       changed: <% $.result.changed %>
       backups: <% $.result.backups %>
-      warnings: <% $.result.warnings %>
     tasks:
       back_up:
         action: tripleo.maintenance.backup
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           keep: <% $.keep %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   restore_plan:
     description: |
       Make a plan, with its history, from a backup. Without replace, the name must be free.
@@ -315,15 +315,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
       passwords_rolled_back: <% $.result.passwords_rolled_back %>
-      warnings: <% $.result.warnings %>
     tasks:
       restore:
         action: tripleo.maintenance.restore
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           backup: <% $.backup %>
@@ -333,8 +337,6 @@ workflows:
           reason: <% $.reason %>
           with_passwords: <% $.with_passwords %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   verify_plan:
     description: |
       Read all that a plan needs, past every cache, and fail with a list of what is damaged.
@@ -362,18 +364,18 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
       revision: <% $.result.revision %>
       revisions: <% $.result.revisions %>
       direct_edits: <% $.result.direct_edits %>
-      warnings: <% $.result.warnings %>
     tasks:
       verify:
         action: tripleo.maintenance.verify
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   repair_plan:
     description: |
       Rebuild a damaged plan from its plain objects, its older revisions and its backups.
@@ -403,19 +405,20 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
       revision: <% $.result.revision %>
       changed: <% $.result.changed %>
       damaged: <% $.result.damaged %>
       lost: <% $.result.lost %>
       set_aside: <% $.result.set_aside %>
       backups: <% $.result.backups %>
-      warnings: <% $.result.warnings %>
     tasks:
       repair:
         action: tripleo.maintenance.repair
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>

@@ -43,15 +43,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       network_data: <% $.result.network_data %>
     tasks:
       update:
         action: tripleo.network.update
+        publish:
+          result: <% pack_result() %>
         input:
           networks: <% $.networks %>
           container: <% $.container %>
@@ -61,5 +65,3 @@ workflows:
           network_data_file: <% $.network_data_file %>
           replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>

@@ -37,23 +37,23 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
-      revision: <% $.result.revision %>
       parameters: <% $.result.parameters %>
       environment_parameters: <% $.result.environment_parameters %>
       heat_resource_tree: <% $.result.heat_resource_tree %>
-      result: <% $.result.result %>
       tempurl: <% $.result.tempurl %>
+      revision: <% $.result.revision %>
+      result: <% $.result.result %>
     tasks:
       get:
         action: tripleo.parameters.get
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           revision: <% $.revision %>
           names: <% $.names %>
           query: <% $.query %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   update:
     description: |
       Set parameters, once Heat has checked them.
@@ -92,15 +92,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       environment_parameters: <% $.result.environment_parameters %>
     tasks:
       update:
         action: tripleo.parameters.update
+        publish:
+          result: <% pack_result() %>
         input:
           parameters: <% $.parameters %>
           container: <% $.container %>
@@ -108,10 +112,8 @@ workflows:
           expected_revision: <% $.expected_revision %>
           reason: <% $.reason %>
           validate: <% $.validate %>
-          credentials: <% $.credentials %>
           brief: true
-        publish:
-          result: <% pack_result() %>
+          credentials: <% $.credentials %>
   scale:
     description: |
       Set a group's size, and choose the members that it loses. The next deployment does it.
@@ -152,14 +154,18 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
     tasks:
       scale:
         action: tripleo.parameters.scale
+        publish:
+          result: <% pack_result() %>
         input:
           role: <% $.role %>
           container: <% $.container %>
@@ -169,8 +175,6 @@ workflows:
           count: <% $.count %>
           remove: <% $.remove %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   reset:
     description: |
       Remove the plan's own values, all or by name. Passwords stay.
@@ -207,15 +211,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       plan_environment: <% $.result.plan_environment %>
     tasks:
       reset:
         action: tripleo.parameters.reset
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -223,5 +231,3 @@ workflows:
           reason: <% $.reason %>
           names: <% $.names %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>

@@ -56,14 +56,18 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
     tasks:
       create:
         action: tripleo.plan.create
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -79,8 +83,6 @@ workflows:
           validate_stack: <% $.validate_stack %>
           layout: <% $.layout %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   update_deployment_plan:
     description: |
       Lay new files over a plan, or take in those edited in Swift, and generate its templates again.
@@ -142,14 +144,18 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
     tasks:
       update:
         action: tripleo.plan.update
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -169,8 +175,6 @@ workflows:
           keep_settings: <% $.keep_settings %>
           exact: <% $.exact %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   upgrade_templates:
     description: |
       Replace the base tree with another release. Keep the site's files, roles, networks, values and
@@ -222,16 +226,20 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing: <% $.result.missing %>
       deprecated: <% $.result.deprecated %>
     tasks:
       upgrade:
         action: tripleo.plan.upgrade_templates
+        publish:
+          result: <% pack_result() %>
         input:
           source_url: <% $.source_url %>
           container: <% $.container %>
@@ -246,8 +254,6 @@ workflows:
           generate_passwords: <% $.generate_passwords %>
           validate_stack: <% $.validate_stack %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   promote_plan:
     description: |
       Take the files of a revision of the plan named by source. This plan keeps its choice of
@@ -289,15 +295,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       source_revision: <% $.result.source_revision %>
     tasks:
       promote:
         action: tripleo.plan.promote
+        publish:
+          result: <% pack_result() %>
         input:
           source: <% $.source %>
           container: <% $.container %>
@@ -307,8 +317,6 @@ workflows:
           revision: <% $.revision %>
           validate_stack: <% $.validate_stack %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   import_deployment_plan:
     description: |
       Make a new plan from an export, byte for byte.
@@ -349,15 +357,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing_secrets: <% $.result.missing_secrets %>
     tasks:
       import:
         action: tripleo.plan.import
+        publish:
+          result: <% pack_result() %>
         input:
           source_url: <% $.source_url %>
           container: <% $.container %>
@@ -367,8 +379,6 @@ workflows:
           validate_stack: <% $.validate_stack %>
           layout: <% $.layout %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   copy_deployment_plan:
     description: |
       Make a new plan, named by destination, from a revision of this one.
@@ -408,15 +418,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       missing_secrets: <% $.result.missing_secrets %>
     tasks:
       copy:
         action: tripleo.plan.copy
+        publish:
+          result: <% pack_result() %>
         input:
           destination: <% $.destination %>
           container: <% $.container %>
@@ -426,8 +440,6 @@ workflows:
           include_passwords: <% $.include_passwords %>
           layout: <% $.layout %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   export_deployment_plan:
     description: |
       Pack every file of a plan as a tarball, which stays in Swift for an hour.
@@ -462,24 +474,24 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
       tempurl: <% $.result.tempurl %>
       source_url: <% $.result.source_url %>
       expires_at: <% $.result.expires_at %>
       includes_passwords: <% $.result.includes_passwords %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
-      warnings: <% $.result.warnings %>
     tasks:
       export:
         action: tripleo.plan.export
+        publish:
+          result: <% pack_result() %>
         input:
           plan: <% $.plan %>
           include_passwords: <% $.include_passwords %>
           revision: <% $.revision %>
           link: <% $.link %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   get_policy:
     description: |
       The plan's policy, and the one in force, which also has the rules of the deployed revision.
@@ -513,11 +525,11 @@ workflows:
     tasks:
       get_policy:
         action: tripleo.plan.get_policy
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   set_policy:
     description: |
       Change who must approve a deployment, and what no flag may destroy.
@@ -558,15 +570,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       policy: <% $.result.policy %>
     tasks:
       set_policy:
         action: tripleo.plan.set_policy
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -576,8 +592,6 @@ workflows:
           protect: <% $.protect %>
           unprotect: <% $.unprotect %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   set_rules:
     description: |
       Switch the rules by which a plan's files become a request. The diff has each value that changes.
@@ -616,15 +630,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       rules: <% $.result.rules %>
     tasks:
       set_rules:
         action: tripleo.plan.set_rules
+        publish:
+          result: <% pack_result() %>
         input:
           rules: <% $.rules %>
           container: <% $.container %>
@@ -633,8 +651,6 @@ workflows:
           reason: <% $.reason %>
           validate_stack: <% $.validate_stack %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   migrate_plan:
     description: |
       Move a plan's configuration from a Mistral environment, or from plan-environment.json, into plan-
@@ -672,14 +688,18 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
     tasks:
       migrate:
         action: tripleo.plan.migrate
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -687,8 +707,6 @@ workflows:
           reason: <% $.reason %>
           environment: <% $.environment %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   list_plans:
     description: |
       List the project's plans. `details` has each one's revision, last change and state, and whether it
@@ -720,23 +738,23 @@ workflows:
       result: null
     output:
       status: SUCCESS
-      message: 'Plans: <% $.result.plans.join('', '') or ''none'' %>.'
-      plan_list: <% $.result.plans %>
+      tempurl: <% $.result.tempurl %>
       plans: <% $.result.plans %>
       details: <% $.result.details %>
       next_marker: <% $.result.next_marker %>
       warnings: <% $.result.warnings %>
-      tempurl: <% $.result.tempurl %>
+      message: 'Plans: <% $.result.plans.join('', '') or ''none'' %>.'
+      plan_list: <% $.result.plans %>
     tasks:
       list:
         action: tripleo.plan.list_details
+        publish:
+          result: <% pack_result() %>
         input:
           search: <% $.search %>
           marker: <% $.marker %>
           limit: <% $.limit %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   read:
     description: |
       Run an action that only reads, once. The command line and the dashboard read this way, and then
@@ -771,13 +789,13 @@ workflows:
     tasks:
       read:
         action: tripleo.plan.read
+        retry:
+          count: 0
+          delay: 0
         input:
           action: <% $.action %>
           inputs: <% $.inputs %>
           credentials: <% $.credentials %>
-        retry:
-          count: 0
-          delay: 0
   delete_deployment_plan:
     description: |
       Delete a plan with its history and exports. A plan whose stack lives needs keep_stack.
@@ -810,22 +828,22 @@ workflows:
     tasks:
       check:
         action: tripleo.plan.check_deletable
-        input:
-          container: <% $.container %>
-          keep_stack: <% $.keep_stack %>
-          credentials: <% $.credentials %>
         publish:
           retired: <% pack_result().retired_agents %>
           deleted: <% pack_result().message %>
         on-success:
           - retire_agents: <% $.retired %>
           - delete: <% not $.retired %>
+        input:
+          container: <% $.container %>
+          keep_stack: <% $.keep_stack %>
+          credentials: <% $.credentials %>
       retire_agents:
         workflow: tripleo.configuration.v1.retire_agents
+        on-success: delete
         input:
           container: <% $.container %>
           agents: <% $.retired %>
-        on-success: delete
       delete:
         action: tripleo.plan.delete
         input:
@@ -865,13 +883,13 @@ workflows:
     tasks:
       list:
         action: tripleo.role.list
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           role_file_name: <% $.roles_data_file %>
-          credentials: <% $.credentials %>
           detail: true
-        publish:
-          result: <% pack_result() %>
+          credentials: <% $.credentials %>
   list_available_roles:
     description: |
       List the roles that select_roles can choose from.
@@ -903,11 +921,11 @@ workflows:
     tasks:
       list:
         action: tripleo.role.list_available
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   update_roles:
     description: |
       Add roles or replace them by name, and generate their templates.
@@ -948,15 +966,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       updated_roles: <% $.result.roles_data %>
     tasks:
       update:
         action: tripleo.role.update
+        publish:
+          result: <% pack_result() %>
         input:
           roles: <% $.roles %>
           container: <% $.container %>
@@ -966,8 +988,6 @@ workflows:
           roles_data_file: <% $.roles_data_file %>
           replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   select_roles:
     description: |
       Choose the plan's roles by name, and generate their templates.
@@ -1008,15 +1028,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       selected_roles: <% $.result.roles_data %>
     tasks:
       select:
         action: tripleo.role.select
+        publish:
+          result: <% pack_result() %>
         input:
           role_names: <% $.role_names %>
           container: <% $.container %>
@@ -1026,8 +1050,6 @@ workflows:
           roles_data_file: <% $.roles_data_file %>
           replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   delete_roles:
     description: |
       Remove roles, and the templates generated for them.
@@ -1066,15 +1088,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       roles_data: <% $.result.roles_data %>
     tasks:
       delete:
         action: tripleo.role.delete
+        publish:
+          result: <% pack_result() %>
         input:
           role_names: <% $.role_names %>
           container: <% $.container %>
@@ -1083,8 +1109,6 @@ workflows:
           reason: <% $.reason %>
           roles_data_file: <% $.roles_data_file %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   assign_networks:
     description: |
       Put a role on networks.
@@ -1127,15 +1151,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       roles_data: <% $.result.roles_data %>
     tasks:
       assign:
         action: tripleo.role.assign_networks
+        publish:
+          result: <% pack_result() %>
         input:
           role: <% $.role %>
           networks: <% $.networks %>
@@ -1146,8 +1174,6 @@ workflows:
           roles_data_file: <% $.roles_data_file %>
           replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   list_networks:
     description: |
       List the plan's networks, in order.
@@ -1181,12 +1207,12 @@ workflows:
     tasks:
       list:
         action: tripleo.network.list
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   list_available_networks:
     description: |
       List the networks in the plan's networks folder.
@@ -1218,11 +1244,11 @@ workflows:
     tasks:
       list:
         action: tripleo.network.list_available
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   update_networks:
     description: |
       Add networks or replace them by name, and generate their templates.
@@ -1263,15 +1289,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       network_data: <% $.result.network_data %>
     tasks:
       update:
         action: tripleo.network.update
+        publish:
+          result: <% pack_result() %>
         input:
           networks: <% $.networks %>
           container: <% $.container %>
@@ -1281,8 +1311,6 @@ workflows:
           network_data_file: <% $.network_data_file %>
           replace_all: <% $.replace_all %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   delete_networks:
     description: |
       Remove networks that no role is on, and the templates generated for them.
@@ -1321,15 +1349,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       network_data: <% $.result.network_data %>
     tasks:
       delete:
         action: tripleo.network.delete
+        publish:
+          result: <% pack_result() %>
         input:
           network_names: <% $.network_names %>
           container: <% $.container %>
@@ -1338,8 +1370,6 @@ workflows:
           reason: <% $.reason %>
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   validate_roles:
     description: |
       Check the roles file.
@@ -1369,17 +1399,17 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
-      roles_data: <% $.result.roles_data %>
       warnings: <% $.result.warnings %>
+      roles_data: <% $.result.roles_data %>
     tasks:
       validate:
         action: tripleo.role.validate
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           roles_data_file: <% $.roles_data_file %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   validate_networks:
     description: |
       Check the network file.
@@ -1409,17 +1439,17 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
-      network_data: <% $.result.network_data %>
       warnings: <% $.result.warnings %>
+      network_data: <% $.result.network_data %>
     tasks:
       validate:
         action: tripleo.network.validate
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   validate_roles_and_networks:
     description: |
       Check both files, and that every network that a role names exists.
@@ -1451,19 +1481,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
       roles_data: <% $.result.roles_data %>
       network_data: <% $.result.network_data %>
-      warnings: <% $.result.warnings %>
     tasks:
       validate:
         action: tripleo.plan.validate_roles_and_networks
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           roles_data_file: <% $.roles_data_file %>
           network_data_file: <% $.network_data_file %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   get_passwords:
     description: |
       Return the plan's passwords in clear. They stay in this execution's output until you delete it.
@@ -1495,11 +1525,11 @@ workflows:
     tasks:
       get:
         action: tripleo.parameters.get_passwords
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   rotate_passwords:
     description: |
       Replace the listed passwords, or all that a live cloud can take anew.
@@ -1536,16 +1566,20 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       rotated: <% $.result.rotated %>
       not_rotated: <% $.result.not_rotated %>
     tasks:
       rotate:
         action: tripleo.parameters.rotate_passwords
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -1553,8 +1587,6 @@ workflows:
           reason: <% $.reason %>
           password_list: <% $.password_list %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   use_environment_passwords:
     description: |
       Deploy the passwords that the plan's environments set, in place of the stored ones that hide them.
@@ -1591,15 +1623,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       switched: <% $.result.switched %>
     tasks:
       switch:
         action: tripleo.parameters.use_environment_passwords
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -1607,8 +1643,6 @@ workflows:
           reason: <% $.reason %>
           password_list: <% $.password_list %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   get_deprecated_parameters:
     description: |
       Find parameters that are deprecated, set but unused, or wrongly set for one role.
@@ -1642,11 +1676,11 @@ workflows:
     tasks:
       get:
         action: tripleo.parameters.get_deprecated
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   set_secrets:
     description: |
       Set secrets from an object in Swift, which is then removed. The values never enter Mistral's
@@ -1689,15 +1723,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       names: <% $.result.names %>
     tasks:
       set:
         action: tripleo.parameters.set_secrets
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -1707,5 +1745,3 @@ workflows:
           unset: <% $.unset %>
           validate: <% $.validate %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>

@@ -34,22 +34,23 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
-      warnings: <% $.result.warnings %>
       revisions: <% $.result.revisions %>
+      activity: <% $.result.activity %>
       more: <% $.result.more %>
       direct_edits: <% $.result.direct_edits %>
     tasks:
       list:
         action: tripleo.revisions.history
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           limit: <% $.limit %>
           before: <% $.before %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   diff:
     description: |
       Compare two revisions, by default the last two. Secrets are masked.
@@ -83,22 +84,22 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      tempurl: <% $.result.tempurl %>
       from_revision: <% $.result.from_revision %>
       to_revision: <% $.result.to_revision %>
       diff: <% $.result.diff %>
       patches: <% $.result.patches %>
-      tempurl: <% $.result.get(tempurl) %>
     tasks:
       compare:
         action: tripleo.revisions.diff
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           from_revision: <% $.from_revision %>
           to_revision: <% $.to_revision %>
           text: <% $.text %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   rollback:
     description: |
       Make a new revision that equals an old one, but for its secrets. The stack changes when you deploy.
@@ -139,15 +140,19 @@ workflows:
     output:
       status: SUCCESS
       message: <% $.result.message %>
+      warnings: <% $.result.warnings %>
+      tempurl: <% $.result.tempurl %>
+      summary: <% $.result.summary %>
       revision: <% $.result.revision %>
       revision_id: <% $.result.revision_id %>
       changed: <% $.result.changed %>
       diff: <% $.result.diff %>
-      warnings: <% $.result.warnings %>
       passwords_rolled_back: <% $.result.passwords_rolled_back %>
     tasks:
       roll_back:
         action: tripleo.revisions.rollback
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
@@ -157,8 +162,6 @@ workflows:
           with_passwords: <% $.with_passwords %>
           last_good: <% $.last_good %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>
   prune:
     description: |
       Delete old revisions, deployment records, runs and previews, but none that is still needed.
@@ -198,11 +201,11 @@ workflows:
     tasks:
       prune:
         action: tripleo.revisions.prune
+        publish:
+          result: <% pack_result() %>
         input:
           container: <% $.container %>
           dry_run: <% $.dry_run %>
           expected_revision: <% $.expected_revision %>
           keep: <% $.keep %>
           credentials: <% $.credentials %>
-        publish:
-          result: <% pack_result() %>

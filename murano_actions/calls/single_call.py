@@ -22,7 +22,7 @@ from overcloud_pack.services.cloud import Cloud
 CALL_ID_PATTERN = r"[0-9a-f]{32}"
 
 # A plan that has left its queue and has no reply by then is sent again, in case either was lost.
-_RESEND_AFTER_SECONDS = 10
+RESEND_AFTER_SECONDS = 10
 _OUTAGE_PAUSE_SECONDS = 3
 
 _crowd = pacing.Crowd()
@@ -98,29 +98,39 @@ class Calls:
         self._storage.prove_right_to_write()
         with broker.connect() as link:
             queue, _ = provisioning.ensure_queues(link, self._project_id, address)
-            # Stamped plans must reach the queue in the order of their stamps.
-            in_turn = checks.is_format_1(plan) and not call
-            with provisioning.agent_lock(self._project_id, order.agent) if in_turn else nullcontext():
-                call = call or self._record(order, plan, queue)
+            if call:
                 _publish(link, address, call)
+            else:
+                call = CallRecord(
+                    call_id=order.call_id,
+                    agent=order.agent,
+                    started_at=order.started_at,
+                    deadline=order.deadline,
+                    probe=plan is sending.PROBE,
+                    agent_seen=queue.consumers > 0,
+                    message="",
+                )
+                self.record_and_publish(link, call, plan, order.on_restart)
             return call, self._receive(link, address, call, pacing.FIRST_SLICE_SECONDS) if listen else None
 
-    def _record(self, order: Order, plan: Plan, queue: QueueState) -> CallRecord:
-        if checks.is_format_1(plan):
-            message = sending.stamped(plan, self._storage.next_stamp(order.agent, building.stamp_now()))
-        else:
-            message = sending.guarded(plan, order.call_id, order.deadline, order.on_restart)
-        call = CallRecord(
-            call_id=order.call_id,
-            agent=order.agent,
-            started_at=order.started_at,
-            deadline=order.deadline,
-            probe=plan is sending.PROBE,
-            agent_seen=queue.consumers > 0,
-            message=message,
-        )
-        self._storage.save_call(call)
-        return call
+    def record_and_publish(
+        self, link: Link, call: CallRecord, plan: Plan, on_restart: sending.OnRestart
+    ) -> None:
+        """Give the call its message, store it, and send it. A repeat sends the message that was stored."""
+        is_stamped = checks.is_format_1(plan)
+        # Stamped plans must reach the queue in the order of their stamps.
+        with provisioning.agent_lock(self._project_id, call.agent) if is_stamped else nullcontext():
+            if stored := self._storage.call(call.call_id):
+                call.message = stored.message
+            elif is_stamped:
+                call.message = sending.stamped(
+                    plan, self._storage.next_stamp(call.agent, building.stamp_now())
+                )
+            else:
+                call.message = sending.guarded(plan, call.call_id, call.deadline, on_restart)
+            if not stored:
+                self._storage.save_call(call)
+            _publish(link, address_of(self._project_id, call.agent), call)
 
     def _wait(self, call: CallRecord, address: Address, listen: bool) -> bytes | None:
         self._storage.prove_right_to_write()
@@ -130,7 +140,7 @@ class Calls:
                 return reply
             self._note_agent(call, queue, remade)
             # A copy waits in the queue while the agent is busy or away, so copies do not pile up.
-            if remade or (not queue.messages and time.time() > call.started_at + _RESEND_AFTER_SECONDS):
+            if remade or (not queue.messages and time.time() > call.started_at + RESEND_AFTER_SECONDS):
                 _publish(link, address, call)
             seconds = pacing.slice_seconds(len(_crowd), call.deadline - time.time()) if listen else 0
             if seconds or time.time() >= call.deadline:

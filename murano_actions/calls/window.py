@@ -4,7 +4,6 @@ import hashlib
 import math
 import time
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
 from itertools import islice
 
 from murano_actions import provisioning
@@ -12,10 +11,10 @@ from murano_actions.broker import link as broker
 from murano_actions.broker.addresses import Address, address_of
 from murano_actions.broker.link import Delivery, Link, Listener
 from murano_actions.calls import outcomes
-from murano_actions.calls.single_call import Calls
+from murano_actions.calls.single_call import RESEND_AFTER_SECONDS, Calls
 from murano_actions.config import settings
 from murano_actions.errors import BrokerUnavailable
-from murano_actions.plan import building, checks, replies, sending
+from murano_actions.plan import checks, replies, sending
 from murano_actions.plan.checks import Plan
 from murano_actions.plan.on_agent_keeper import PULSE_ID, PULSE_SECONDS
 from murano_actions.storage import CallRecord, Storage
@@ -24,7 +23,6 @@ from overcloud_pack.agent_interface.fleet import START_SECONDS, Slice
 from overcloud_pack.errors import PackError
 from overcloud_pack.services.cloud import Cloud
 
-_RESEND_AFTER_SECONDS = 10
 _LOOK_AGAIN_SECONDS = 1
 _RENEW_LEASE_SECONDS = 1
 # A server stops a step at its deadline, and kills it 5 s later. Its reply has the step's output.
@@ -173,7 +171,7 @@ class Window:
         if not attempt.agent_seen and (queue.consumers or taken):
             attempt.agent_seen = self._save_now = True
             self._note_life(attempt)
-        patience = max(_RESEND_AFTER_SECONDS, (now - self._call(agent, attempt).started_at) / 10)
+        patience = max(RESEND_AFTER_SECONDS, (now - self._call(agent, attempt).started_at) / 10)
         away = self._steps and not queue.consumers
         attempt.send_at = now + (_LOOK_AGAIN_SECONDS if away and not attempt.agent_seen else patience)
         self._save_later |= not away
@@ -194,11 +192,7 @@ class Window:
         if left <= 0:
             return
         if self._recorded or checks.is_format_1(plan):
-            # Stamped plans must reach the queue in the order of their stamps.
-            in_turn = checks.is_format_1(plan)
-            with provisioning.agent_lock(self._project_id, call.agent) if in_turn else nullcontext():
-                stored = self._storage.call(call.call_id) or self._record(call, plan)
-                link.publish(address, call.call_id, stored.message, left)
+            self._calls.record_and_publish(link, call, plan, job.on_restart)
             return
         given = self._allowed_at + offset
         lease = (given, given + START_SECONDS) if self._steps else None
@@ -206,14 +200,6 @@ class Window:
             plan, call.call_id, call.deadline + offset, job.on_restart, job.reboots, lease
         )
         link.offer(address, call.call_id, message, min(left, START_SECONDS) if self._steps else left)
-
-    def _record(self, call: CallRecord, plan: Plan) -> CallRecord:
-        if checks.is_format_1(plan):
-            call.message = sending.stamped(plan, self._storage.next_stamp(call.agent, building.stamp_now()))
-        else:
-            call.message = sending.guarded(plan, call.call_id, call.deadline, self._job.on_restart)
-        self._storage.save_call(call)
-        return call
 
     def _receive(self, listener: Listener, attempts: Mapping[str, Attempt], part: Slice) -> list[Delivery]:
         """The deliveries to acknowledge once the attempts are saved."""

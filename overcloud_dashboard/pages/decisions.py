@@ -8,12 +8,12 @@ from django.shortcuts import redirect
 from horizon import forms
 
 from overcloud_dashboard.forms import Form, Line, name_confirmation
-from overcloud_dashboard.jobs import Job, JobPage
+from overcloud_dashboard.jobs import JobPage
 from overcloud_dashboard.page import Entry, url
 from overcloud_pack.caching import cached_property
-from overcloud_pack.client import ClientError, Execution, Refused, result_of
+from overcloud_pack.client import ClientError, Execution, Job, Refused, result_of
+from overcloud_pack.client.jobs import PREVIEW
 
-_DEPLOYMENT = "tripleo.deployment.v1"
 _MOST_RESOURCES = 200
 
 
@@ -21,8 +21,8 @@ class Preview(JobPage):
     title, tab, button = "Preview", "deploy", "Preview"
     intro = "A preview asks Heat what a deployment would change. It changes nothing itself."
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{_DEPLOYMENT}.preview_plan", {"container": self.name})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.preview()
 
     def done(self, execution: Execution, result: Entry) -> Any:
         return redirect(url("confirm", self.name, item=execution.id))
@@ -79,7 +79,7 @@ class Confirm(_WithPreview):
 
     @cached_property
     def preview(self) -> Entry:
-        return result_of(self.client, self.execution(f"{_DEPLOYMENT}.preview_plan"))
+        return result_of(self.client, self.execution(PREVIEW))
 
     def form(self, **bound: Any) -> Form:
         required = self.preview["approval"] != "none"
@@ -104,15 +104,14 @@ class Confirm(_WithPreview):
             return Form({"allow_destroy": doubtful, **fields}, **bound)
         return Form({**self.confirmations(), **fields}, **bound)
 
-    def job(self, values: Entry) -> Job:
+    def job(self, values: Entry) -> Job[Any]:
         inputs = {
-            "container": self.name,
             "preview_id": self.preview["preview_id"],
             "allow_destroy": self.preview["needs_allow_destroy"] or bool(values.get("allow_destroy")),
             "approval": values["approval"],
             "timeout": values["timeout"],
         }
-        return Job(f"{_DEPLOYMENT}.deploy_and_configure", inputs)
+        return self.jobs.deploy(**inputs)
 
 
 class Approve(_WithPreview):
@@ -121,7 +120,7 @@ class Approve(_WithPreview):
 
     @cached_property
     def preview(self) -> Entry:
-        status = self.read_beside_plan("tripleo.deployment.get_deployment_status", plan=self.name)
+        status = self.read_beside_plan(self.handle.deployments.status)
         waiting = status["awaiting_approval"]
         proposal = self.chosen(
             [each for each in waiting if each["preview"] or each["operation"] != "deploy"],
@@ -147,14 +146,14 @@ class Approve(_WithPreview):
             return Form(self.confirmations(), **bound)
         return Form({"confirmation": name_confirmation(self.name)}, **bound)
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{_DEPLOYMENT}.approve_deployment", {"container": self.name, "deployment_id": self.item})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.approve(self.item)
 
 
 class Reject(_Watched):
     title = button = "Reject Deployment"
     intro = "The stack stays as it is, and the plan keeps its changes."
-    workflow, dangerous = "reject_deployment", True
+    dangerous = True
 
     def fields(self) -> Entry:
         return {
@@ -166,14 +165,8 @@ class Reject(_Watched):
     def form(self, **bound: Any) -> Form:
         return Form(self.fields(), **bound)
 
-    def job(self, values: Entry) -> Job:
-        inputs = {
-            "container": self.name,
-            "deployment_id": self.item or None,
-            **values,
-            "reason": values["reason"] or None,
-        }
-        return Job(f"{_DEPLOYMENT}.{self.workflow}", inputs)
+    def job(self, values: Entry) -> Job[Any]:
+        return self.handle.editing(reason=values["reason"] or None).jobs.reject(self.item or None)
 
 
 class Cancel(Reject):
@@ -182,7 +175,6 @@ class Cancel(Reject):
         "No further work starts, and Heat is told to stop. What is done stays done, unless Heat "
         "rolls it back."
     )
-    workflow = "cancel_deployment"
 
     def fields(self) -> Entry:
         rollback = forms.BooleanField(
@@ -190,11 +182,15 @@ class Cancel(Reject):
         )
         return {"rollback": rollback, **super().fields()}
 
+    def job(self, values: Entry) -> Job[Any]:
+        jobs = self.handle.editing(reason=values["reason"] or None).jobs
+        return jobs.cancel(self.item or None, values["rollback"])
+
 
 def _read_deletions(page: JobPage) -> Entry:
     """A service that is down must not keep a stack from being deleted."""
     try:
-        return {"deletions": page.read("tripleo.deployment.preview_undeploy", container=page.name)}
+        return {"deletions": page.handle.deployments.preview_undeploy()}
     except Refused as error:
         return {"unlisted": str(error), "blocked": error.code == "DeploymentRefused"}
 
@@ -213,5 +209,5 @@ class Undeploy(_Watched):
     def form(self, **bound: Any) -> Form:
         return Form({"confirmation": name_confirmation(self.name)}, **bound)
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{_DEPLOYMENT}.undeploy_plan", {"container": self.name})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.undeploy()

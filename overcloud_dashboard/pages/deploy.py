@@ -23,7 +23,7 @@ class Deploy(Page):
     template, tab = "deploy.html", "deploy"
 
     def context(self) -> Entry:
-        status = self.read_beside_plan("tripleo.deployment.get_deployment_status", plan=self.name)
+        status = self.read_beside_plan(self.handle.deployments.status)
         records = [each for each in status["deployments"] if each["operation"] != "delete"]
         started = self.request.GET.get("execution")
         unrecorded = started and all(each["execution"] != started for each in records)
@@ -62,12 +62,7 @@ class Deploy(Page):
     def _log(self, record: Entry) -> Entry:
         server = self.request.GET.get("server") or None
         try:
-            log = self.read(
-                "tripleo.deployment.get_deployment_log",
-                container=self.name,
-                deployment_id=record["id"],
-                server=server,
-            )
+            log = self.handle.deployments.log(record["id"], server)
         except Refused as error:
             return {"no_log": str(error)}
         events = [event for event in log["events"] if event["path"]]

@@ -5,12 +5,11 @@ from typing import Any
 from horizon import forms
 
 from overcloud_dashboard.forms import Form, Several, choices
-from overcloud_dashboard.jobs import ChangePage, Job
+from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry
 from overcloud_pack.caching import cached_property
+from overcloud_pack.client import Job
 from overcloud_pack.errors import Problem
-
-_UPDATE = "tripleo.heat_environments.v1.update"
 
 
 class _ChoiceForm(Form):
@@ -35,7 +34,7 @@ class Choose(ChangePage):
 
     @cached_property
     def topics(self) -> list[Entry]:
-        return list(self.read("tripleo.heat_capabilities.get", container=self.name).values())
+        return list(self.handle.capabilities().values())
 
     @cached_property
     def enabled(self) -> dict[str, bool]:
@@ -45,10 +44,10 @@ class Choose(ChangePage):
         on = [file for file, enabled in self.enabled.items() if enabled]
         return _ChoiceForm(list(self.enabled), initial={"environments": on}, **bound)
 
-    def job(self, values: Entry) -> Job:
+    def job(self, values: Entry) -> Job[Any]:
         wanted = {*values["environments"]}
         changes = {file: file in wanted for file, was in self.enabled.items() if was != (file in wanted)}
-        return Job(_UPDATE, {"environments": changes})
+        return self.jobs.choose_environments(changes)
 
     def show_form(self, form: Form, **more: Any) -> Any:
         chosen = {*form["environments"].value()}
@@ -88,13 +87,12 @@ class Order(ChangePage):
             **bound,
         )
 
-    def job(self, values: Entry) -> Job:
+    def job(self, values: Entry) -> Job[Any]:
         def place(numbered: tuple[int, str]) -> tuple[float, float]:
             # A file that is moved to another's place takes that place.
             old, path = numbered
             return values[f"place {path}"], values[f"place {path}"] - old
 
-        return Job(
-            _UPDATE,
-            {"order": [path for _, path in sorted(enumerate(self.plan["environments"], 1), key=place)]},
+        return self.jobs.choose_environments(
+            {}, [path for _, path in sorted(enumerate(self.plan["environments"], 1), key=place)]
         )

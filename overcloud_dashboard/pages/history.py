@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from overcloud_dashboard.jobs import ChangePage, Job
+from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.tables import PAGE_SIZE, Table, anchor, column, link
 from overcloud_dashboard.text import label, markup, when
+from overcloud_pack.client import Job
 
-_HISTORY = "tripleo.revisions.history"
 _PATCH_STYLES = {"+": "added", "-": "removed", "@": "place"}
 
 
@@ -40,7 +40,7 @@ class History(Page):
 
     def context(self) -> Entry:
         before = self.number("before")
-        found = self.read_beside_plan(_HISTORY, container=self.name, limit=PAGE_SIZE, before=before or None)
+        found = self.read_beside_plan(lambda: self.handle.history(PAGE_SIZE, before or None))
         rows = [
             {**each, "link": self._link(each["revision"]), "is_old": each["revision"] < found["revision"]}
             for each in found["revisions"]
@@ -61,15 +61,9 @@ class Revision(Page):
     template, title, tab = "revision.html", "Revision {item}", "history"
 
     def context(self) -> Entry:
-        number = self.number("item") or self.plan["revision"]
-        found = self.read_beside_plan(
-            "tripleo.revisions.diff",
-            container=self.name,
-            from_revision=self.number("since"),
-            to_revision=number,
-            text=number > 1,
-        )
-        listed = self.read(_HISTORY, container=self.name, limit=1, before=number + 1)["revisions"]
+        number = self.number("item") or self.plan["revision"] or 0
+        found = self.read_beside_plan(lambda: self.handle.diff(self.number("since"), number, text=number > 1))
+        listed = self.handle.history(1, number + 1)["revisions"]
         patches = [
             {
                 **patch,
@@ -83,7 +77,7 @@ class Revision(Page):
             "found": found,
             "patches": patches,
             "revision": next((each for each in listed if each["revision"] == number), None),
-            "rollback": number < self.plan["revision"] and url("rollback", self.name, item=number),
+            "rollback": number < (self.plan["revision"] or 0) and url("rollback", self.name, item=number),
         }
 
 
@@ -94,5 +88,5 @@ class Rollback(ChangePage):
         "changes only when you deploy."
     )
 
-    def job(self, values: Entry) -> Job:
-        return Job("tripleo.revisions.v1.rollback", {"revision": self.item})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.rollback(self.number("item") or 0)

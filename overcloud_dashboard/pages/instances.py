@@ -5,13 +5,13 @@ from typing import Any
 from horizon import forms
 
 from overcloud_dashboard.forms import Form, Line, TextFile
-from overcloud_dashboard.jobs import ChangePage, Job, JobPage
+from overcloud_dashboard.jobs import ChangePage, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.tables import Table, anchor, column, link, value_text
 from overcloud_dashboard.values import as_text
 from overcloud_pack.caching import cached_property
-
-COMPOSITION = "tripleo.composition.v1"
+from overcloud_pack.client import Job
+from overcloud_pack.results import Composition
 
 
 class InstancesTable(Table):
@@ -73,7 +73,7 @@ class Instances(Page):
     template, tab = "tables.html", "instances"
 
     def context(self) -> Entry:
-        found = self.read_beside_plan("tripleo.composition.describe", container=self.name)
+        found = self.read_beside_plan(self.handle.composition.describe)
         instances = [{**each, "values": self._values_link(each)} for each in found["instances"]]
         return {
             "tables": [
@@ -93,8 +93,8 @@ class CompositionPage(ChangePage):
     tab = "instances"
 
     @cached_property
-    def composition(self) -> Entry:
-        return self.read("tripleo.composition.describe", container=self.name)
+    def composition(self) -> Composition:
+        return self.handle.composition.describe()
 
     @property
     def instance(self) -> Entry:
@@ -120,9 +120,8 @@ class RegisterRole(JobPage):
         }
         return Form(fields, **bound)
 
-    def job(self, values: Entry) -> Job:
-        inputs = {**values, "source_url": values["source_url"] or None}
-        return Job(f"{COMPOSITION}.register_role", inputs)
+    def job(self, values: Entry) -> Job[Any]:
+        return self.plans.make_register_job(values["name"], values["template"], values["source_url"] or None)
 
 
 class Add(CompositionPage):
@@ -134,7 +133,7 @@ class Add(CompositionPage):
 
     def form(self, **bound: Any) -> Form:
         roles = sorted(
-            self.read("tripleo.composition.list_roles")["roles"],
+            self.plans.catalogue(),
             key=lambda each: (each["name"], -each["version"]),
         )
         offered = [
@@ -148,15 +147,9 @@ class Add(CompositionPage):
         }
         return Form(fields, **bound)
 
-    def job(self, values: Entry) -> Job:
+    def job(self, values: Entry) -> Job[Any]:
         role, version = values["role"].split()
-        inputs = {
-            "role": role,
-            "version": int(version),
-            "name": values["name"] or None,
-            "count": values["count"],
-        }
-        return Job(f"{COMPOSITION}.add_role", inputs)
+        return self.jobs.add_instance(role, values["name"] or None, int(version), values["count"])
 
 
 class SetCount(CompositionPage):
@@ -174,13 +167,9 @@ class SetCount(CompositionPage):
         }
         return Form(fields, **bound)
 
-    def job(self, values: Entry) -> Job:
+    def job(self, values: Entry) -> Job[Any]:
         members = values["remove_members"].replace(",", " ").split()
-        inputs = {
-            "counts": {self.item: values["counts"]},
-            "remove_members": {self.item: members} if members else None,
-        }
-        return Job(f"{COMPOSITION}.set_parameters", inputs)
+        return self.jobs.scale_instance(self.item, values["counts"], members)
 
 
 class SetVersion(CompositionPage):
@@ -188,7 +177,7 @@ class SetVersion(CompositionPage):
     intro = "The instance keeps its values and its name in the stack."
 
     def form(self, **bound: Any) -> Form:
-        known = self.read("tripleo.composition.list_roles", name=self.instance["role"])["roles"]
+        known = self.plans.catalogue(self.instance["role"])
         versions = [
             (each["version"], f"{each['name']}, version {each['version']}") for each in reversed(known)
         ]
@@ -196,13 +185,13 @@ class SetVersion(CompositionPage):
             {"version": forms.TypedChoiceField(label="Version", choices=versions, coerce=int)}, **bound
         )
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{COMPOSITION}.upgrade_role", {"name": self.item, **values})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.upgrade_instance(self.item, values["version"])
 
 
 class Remove(CompositionPage):
     title = "Remove Instance {item}"
     intro = "Its servers are deleted only when the plan is deployed, and after you confirm it there."
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{COMPOSITION}.remove_role", {"name": self.item})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.remove_instance(self.item)

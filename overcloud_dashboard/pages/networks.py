@@ -5,21 +5,19 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard import topology
 from overcloud_dashboard.forms import Form, Line, Lines, changed_entry
-from overcloud_dashboard.jobs import ChangePage, Job
+from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry, Page, url
-from overcloud_dashboard.pages.plans import PLANS
 from overcloud_dashboard.tables import Table, column, link
 from overcloud_pack.caching import cached_property
-from overcloud_pack.client import read
+from overcloud_pack.client import Job, picture
 
 _DEFAULTS = {"enabled": True, "vip": False}
 
 
 class NetworksTable(Table):
     network = column("Network", lambda each: each["name"] + " (disabled)" * (each.get("enabled") is False))
-    subnets = column("Subnets", topology.subnets)
+    subnets = column("Subnets", picture.list_subnets)
     vlan = column("VLAN", "vlan")
     mtu = column("MTU", "mtu")
     roles = column("Roles", "roles")
@@ -39,7 +37,8 @@ class Networks(Page):
 
     def context(self) -> Entry:
         rows = [
-            {**each, "roles": topology.roles_on(each, self.plan["roles"])} for each in self.plan["networks"]
+            {**each, "roles": picture.list_roles_on(each, self.plan["roles"])}
+            for each in self.plan["networks"]
         ]
         return {"tables": [NetworksTable.paged(self, rows)]}
 
@@ -81,9 +80,9 @@ class _NetworkPage(ChangePage):
             "enabled": forms.BooleanField(label="Enabled", required=False),
         }
 
-    def job(self, values: Entry) -> Job:
+    def job(self, values: Entry) -> Job[Any]:
         network = changed_entry(self.network, _DEFAULTS | self.network, values)
-        return Job(f"{PLANS}.update_networks", {"networks": [network]})
+        return self.jobs.put_networks([network])
 
 
 class Add(_NetworkPage):
@@ -93,7 +92,7 @@ class Add(_NetworkPage):
     @cached_property
     def available(self) -> list[Entry]:
         own = {each["name"] for each in self.plan["networks"]}
-        found = read(self.client, "tripleo.network.list_available", {"container": self.name})
+        found = self.handle.available_networks()
         return list({each["name"]: each for each in found if each["name"] not in own}.values())
 
     def form(self, **bound: Any) -> Form:
@@ -126,5 +125,5 @@ class Remove(ChangePage):
     title, tab = "Remove Network {item}", "networks"
     intro = "A network can be removed once no role is on it."
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{PLANS}.delete_networks", {"network_names": [self.item]})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.remove_networks([self.item])

@@ -1,9 +1,14 @@
 """A plan at a glance, and what to do with it next."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from overcloud_dashboard import topology
+from django.utils.safestring import mark_safe
+
 from overcloud_dashboard.page import Entry, Fragment, Page, url
+from overcloud_pack.client import picture
+from overcloud_pack.results import Composition, Description
 
 
 @dataclass(frozen=True)
@@ -14,7 +19,7 @@ class Advice:
     colour: str = "info"
 
 
-def _advice(plan: Entry, composition: Entry | None) -> Advice:
+def _advice(plan: Description, composition: Composition | None) -> Advice:
     state = plan["state"] or ""
     if plan["awaiting_approval"]:
         return Advice("A deployment waits for approval.", "Review It", "deploy", "warning")
@@ -49,14 +54,14 @@ class Overview(Page):
     template = "overview.html"
 
     def context(self) -> Entry:
-        composition = (
-            self.read("tripleo.composition.describe", container=self.name) if self.plan["composed"] else None
-        )
+        composition = self.handle.composition.describe() if self.plan["composed"] else None
         advice = _advice(self.plan, composition)
+        drawn = picture.lay_out_instances(composition) if composition else picture.lay_out_roles(self.plan)
         return {
             "advice": advice,
             "advice_url": url(advice.tab, self.name),
-            "picture": topology.of_instances(composition) if composition else topology.of_roles(self.plan),
+            "picture": drawn,
+            "svg": mark_safe(drawn.draw("The plan's servers, and what joins them")),
         }
 
 
@@ -66,10 +71,8 @@ class Stack(Fragment):
     template = "_stack.html"
 
     def context(self) -> Entry:
-        drift = self.read("tripleo.deployment.detect_drift", container=self.name)
-        found = (
-            self.read("tripleo.deployment.get_outputs", container=self.name) if drift["stack_status"] else {}
-        )
+        drift = self.handle.deployments.read_drift()
+        found: Mapping[str, Any] = self.handle.deployments.describe_outputs() if drift["stack_status"] else {}
         return {
             "drift": drift,
             "changed_values": list((drift.get("parameters") or {}).items()),

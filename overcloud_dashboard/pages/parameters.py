@@ -7,16 +7,14 @@ from django.utils.text import Truncator
 
 from overcloud_dashboard import parameter_fields
 from overcloud_dashboard.forms import Form
-from overcloud_dashboard.jobs import ChangePage, Job
+from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry, Page, url
-from overcloud_dashboard.pages.plans import PLANS
 from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link, value_text
 from overcloud_dashboard.text import label, markup
 from overcloud_dashboard.values import as_text
 from overcloud_pack.caching import cached_property
-from overcloud_pack.client import ClientError, Execution
+from overcloud_pack.client import ClientError, Execution, Job
 
-_SEARCH = "tripleo.parameters.search"
 _SHOWN_CHARACTERS = 200
 
 
@@ -59,14 +57,9 @@ class Parameters(Page):
     def context(self) -> Entry:
         search, only_set = self.request.GET.get("search", "").strip()[:300], "only_set" in self.request.GET
         found = self.read_beside_plan(
-            _SEARCH,
-            container=self.name,
-            text=search,
-            only_set=only_set,
-            offset=self.number("offset") or 0,
-            limit=PAGE_SIZE,
+            lambda: self.handle.search_parameters(search, only_set, self.number("offset") or 0, PAGE_SIZE)
         )
-        table = ParametersTable.from_offset(self, found["parameters"], found["total"])
+        table = ParametersTable.from_offset(self, [*map(dict, found["parameters"])], found["total"])
         return {"table": table, "search": search, "only_set": only_set, "total": found["total"]}
 
 
@@ -82,8 +75,8 @@ class Set(_OfParameter):
 
     @cached_property
     def parameter(self) -> Entry:
-        found = self.read(_SEARCH, container=self.name, text=self.item, limit=1)
-        return self.chosen(found["parameters"], "parameter")
+        found = self.handle.search_parameters(self.item, False, 0, 1)
+        return dict(self.chosen(found["parameters"], "parameter"))
 
     def form(self, **bound: Any) -> Form:
         return parameter_fields.form_for(self.parameter, **bound)
@@ -91,12 +84,12 @@ class Set(_OfParameter):
     def context(self) -> Entry:
         return {"parameter": self.parameter, "type": parameter_fields.type_name(self.parameter)}
 
-    def job(self, values: Entry) -> Job:
+    def job(self, values: Entry) -> Job[Any]:
         if not self.parameter["secret"]:
-            return Job("tripleo.parameters.v1.update", {"parameters": {self.item: values["value"]}})
+            return self.jobs.set({self.item: values["value"]})
         # Every member of the project can read an execution's input, so a secret goes through Swift.
         content = None if values["value"] is None else json.dumps({self.item: values["value"]}).encode()
-        return Job(f"{PLANS}.set_secrets", {"source_url": self.uploaded(content)})
+        return self.jobs.set_uploaded_secrets(self.uploaded(content))
 
     def refused(self, execution: Execution, error: ClientError) -> Any:
         self.client.discard(*self.carried.pop("upload", []))
@@ -107,5 +100,5 @@ class Reset(_OfParameter):
     title = "Reset {item}"
     intro = "The plan's own value goes, and that of an environment or of the template counts again."
 
-    def job(self, values: Entry) -> Job:
-        return Job("tripleo.parameters.v1.reset", {"names": [self.item]})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.unset([self.item])

@@ -6,14 +6,14 @@ from django.http import HttpResponse
 from horizon import forms
 
 from overcloud_dashboard.forms import Form, Line, name_confirmation
-from overcloud_dashboard.jobs import ChangePage, Job, JobPage
+from overcloud_dashboard.jobs import ChangePage, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.tables import Table, anchor, column, link
 from overcloud_dashboard.text import label, markup, state_label, when
-from overcloud_pack.client import ClientError, Execution, Refused, result_of
+from overcloud_pack.client import ClientError, Execution, Job, Refused, result_of
+from overcloud_pack.client.jobs import EXPORT
 from overcloud_pack.client.transfer import take
 
-PLANS = "tripleo.plan_management.v1"
 _PLANS_ON_A_PAGE = 20
 _MOST_MEGABYTES = 128
 _SOURCES = {
@@ -73,7 +73,7 @@ class Plans(Page):
         # The address holds the marker of every page so far, so that there is a way back.
         markers, search = self.request.GET.getlist("marker"), self.request.GET.get("search", "").strip()
         marker = markers[-1] if markers else None
-        found = self.read("tripleo.plan.list_details", search=search, marker=marker, limit=_PLANS_ON_A_PAGE)
+        found = self.plans.list_page(search, marker, _PLANS_ON_A_PAGE)
         rows = [{**plan, "plan_name": plan["name"]} for plan in found["details"]]
         previous = {"marker": markers[:-1]} if markers else None
         following = {"marker": [*markers, found["next_marker"]]} if found["next_marker"] else None
@@ -148,13 +148,13 @@ class Create(JobPage):
     def form(self, **bound: Any) -> Form:
         return _SourceForm({"name": plan_name_field("Name")}, list(_SOURCES), {}, **bound)
 
-    def job(self, values: Entry) -> Job:
-        plan = {"container": values["name"]}
+    def job(self, values: Entry) -> Job[Any]:
+        jobs = self.plans[values["name"]].jobs
         if values["source"] == "composed":
-            return Job("tripleo.composition.v1.create_plan", plan)
+            return jobs.create_composed()
         if values["source"] == "default":
-            return Job(f"{PLANS}.create_deployment_plan", {**plan, "use_default_templates": True})
-        return Job(f"{PLANS}.create_deployment_plan", {**plan, "source_url": _source_url(self, values)})
+            return jobs.create(None, use_default_templates=True)
+        return jobs.create(_source_url(self, values))
 
     def next_page(self, result: Entry) -> str:
         return url("overview", self.carried["name"].strip())
@@ -168,9 +168,8 @@ class UpdateFiles(ChangePage):
         remove = forms.BooleanField(label="Remove the files that the source does not have", required=False)
         return _SourceForm({}, ["url", "archive"], {"remove_missing": remove}, **bound)
 
-    def job(self, values: Entry) -> Job:
-        inputs = {"source_url": _source_url(self, values), "remove_missing": values["remove_missing"]}
-        return Job(f"{PLANS}.update_deployment_plan", inputs)
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.update(_source_url(self, values), remove_missing=values["remove_missing"])
 
 
 class Copy(JobPage):
@@ -188,8 +187,8 @@ class Copy(JobPage):
         }
         return Form(fields, {"PlanExists": "destination"}, **bound)
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{PLANS}.copy_deployment_plan", {"container": self.name, **values})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.copy_to(values["destination"], passwords=values["include_passwords"])
 
     def next_page(self, result: Entry) -> str:
         return url("overview", self.carried["destination"].strip())
@@ -204,8 +203,8 @@ class Export(JobPage):
             {"include_passwords": forms.BooleanField(label="Include the passwords", required=False)}, **bound
         )
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{PLANS}.export_deployment_plan", {"plan": self.name, "link": False, **values})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.export(passwords=values["include_passwords"])
 
     def done(self, execution: Execution, result: Entry) -> Any:
         return self.show(
@@ -217,7 +216,7 @@ class Download(Page):
     """The browser may have no way to Swift, so the archive comes through Horizon."""
 
     def get(self, request: Any, **kwargs: Any) -> Any:
-        exported = result_of(self.client, self.execution(f"{PLANS}.export_deployment_plan"))
+        exported = result_of(self.client, self.execution(EXPORT))
         try:
             content = take(self.client, exported["source_url"])
         except ClientError as error:
@@ -249,8 +248,8 @@ class Delete(JobPage):
     def form(self, **bound: Any) -> Form:
         return Form({"confirmation": name_confirmation(self.name)}, **bound)
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{PLANS}.delete_deployment_plan", {"container": self.name})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.delete()
 
     def next_page(self, result: Entry) -> str:
         return url("index")

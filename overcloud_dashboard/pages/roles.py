@@ -5,12 +5,11 @@ from typing import Any
 from horizon import forms
 
 from overcloud_dashboard.forms import Form, Line, Lines, Several, Text, TextInput, changed_entry, choices
-from overcloud_dashboard.jobs import ChangePage, Job
+from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry, Page
-from overcloud_dashboard.pages.plans import PLANS
 from overcloud_dashboard.tables import Table, column, link
 from overcloud_pack.caching import cached_property
-from overcloud_pack.client import read
+from overcloud_pack.client import Job
 
 
 class RolesTable(Table):
@@ -49,7 +48,7 @@ class Add(ChangePage):
 
     def form(self, **bound: Any) -> Form:
         own = [role["name"] for role in self.plan["roles"]]
-        available = read(self.client, "tripleo.role.list_available", {"container": self.name})
+        available = self.handle.available_roles()
         offered = [role["name"] for role in available if role["name"] not in own]
         bases = [("Available roles", choices(offered)), ("A copy of", choices(own)), ("", "An empty role")]
         fields = {
@@ -68,11 +67,11 @@ class Add(ChangePage):
                 form.add_error("name", "Give a name that none of the plan's roles has.")
         return form
 
-    def job(self, values: Entry) -> Job:
+    def job(self, values: Entry) -> Job[Any]:
         if not values["base"]:
-            return Job(f"{PLANS}.update_roles", {"roles": [{"name": values["name"]}]})
+            return self.jobs.put_roles([{"name": values["name"]}])
         choice = f"{values['base']}:{values['name']}" if values["name"] else values["base"]
-        return Job(f"{PLANS}.select_roles", {"role_names": [choice], "replace_all": False})
+        return self.jobs.add_roles([choice])
 
 
 class _OfRole(ChangePage):
@@ -100,8 +99,8 @@ class Edit(_OfRole):
         }
         return Form(fields, initial=self.role, **bound)
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{PLANS}.update_roles", {"roles": [changed_entry(self.role, self.role, values)]})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.put_roles([changed_entry(self.role, self.role, values)])
 
 
 class SetCount(_OfRole):
@@ -112,8 +111,8 @@ class SetCount(_OfRole):
         count = forms.IntegerField(label="Count", min_value=0, initial=self.plan["counts"][self.role["name"]])
         return Form({"count": count}, {f"{self.item}Count": "count"}, **bound)
 
-    def job(self, values: Entry) -> Job:
-        return Job("tripleo.parameters.v1.update", {"parameters": {f"{self.item}Count": values["count"]}})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.set({f"{self.item}Count": values["count"]})
 
 
 class SetNetworks(_OfRole):
@@ -128,13 +127,13 @@ class SetNetworks(_OfRole):
             **bound,
         )
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{PLANS}.assign_networks", {"role": self.item, "replace_all": True, **values})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.assign_networks(self.item, values["networks"], only=True)
 
 
 class Remove(_OfRole):
     title = "Remove Role {item}"
     intro = "The role's servers are deleted only when the plan is deployed, and after you confirm it there."
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{PLANS}.delete_roles", {"role_names": [self.role["name"]]})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.remove_roles([self.role["name"]])

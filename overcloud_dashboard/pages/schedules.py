@@ -2,7 +2,6 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from datetime import datetime, timezone
 from http import HTTPStatus
 from typing import Any
@@ -12,33 +11,15 @@ from django.template.defaultfilters import filesizeformat
 from horizon import forms, messages
 
 from overcloud_dashboard.forms import Form, Line
-from overcloud_dashboard.jobs import ChangePage, FormPage, Job, JobPage
+from overcloud_dashboard.jobs import ChangePage, FormPage, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.pages.plans import plan_name_field
 from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link
 from overcloud_dashboard.text import label, markup, state_label, when
 from overcloud_dashboard.triggers import find_missed_time
-from overcloud_pack.client import ClientError, explained
+from overcloud_pack.client import ClientError, Job, explained
+from overcloud_pack.client.schedules import WORK
 
-_MAINTENANCE = "tripleo.maintenance.v1"
-
-
-@dataclass(frozen=True)
-class Work:
-    text: str
-    of_one_plan: bool = False
-    kept: int | None = None
-
-
-_WORK = {
-    f"{_MAINTENANCE}.backup_plan": Work("Back up the plan", True, 14),
-    "tripleo.deployment.v1.detect_drift": Work("Check the stack for drift", True),
-    f"{_MAINTENANCE}.verify_plan": Work("Check that the plan is whole", True),
-    f"{_MAINTENANCE}.backup_plans": Work("Back up every plan", kept=14),
-    f"{_MAINTENANCE}.check_drift": Work("Check every stack for drift"),
-    f"{_MAINTENANCE}.check_agents": Work("Check that every server's agent answers"),
-    f"{_MAINTENANCE}.prune_plans": Work("Delete every plan's old revisions", kept=50),
-}
 _PATTERNS = {
     "0 2 * * *": "Every day at 02:00 UTC",
     "0 * * * *": "Every hour",
@@ -118,7 +99,7 @@ class _SchedulePage(Page):
         found = []
         for each in sorted(triggers, key=lambda trigger: trigger.name):
             work, plan = (
-                _WORK.get(each.workflow_name),
+                WORK.get(each.workflow_name),
                 json.loads(each.workflow_input or "{}").get("container"),
             )
             ours = each.project_id == self.request.user.project_id
@@ -142,8 +123,11 @@ class Schedules(_SchedulePage):
 
     def context(self) -> Entry:
         self.title = "" if self.name else "Schedules and Backups"
-        read = self.read_beside_plan if self.name else self.read
-        backups = read("tripleo.maintenance.list_backups", container=self.name or None)["backups"]
+        backups = (
+            self.read_beside_plan(lambda: self.plans.backups(self.name))
+            if self.name
+            else self.plans.backups()
+        )
         backups = [{**each, "on_its_page": bool(self.name)} for each in backups]
         schedules, offset = self.schedules(), self.number("offset") or 0
         with ThreadPoolExecutor(4) as pool:
@@ -177,7 +161,7 @@ class Add(_SchedulePage, FormPage):
     intro = "Mistral runs the work under your login, also when you are logged out."
 
     def form(self, **bound: Any) -> Form:
-        offered = [(name, work.text) for name, work in _WORK.items() if work.of_one_plan == bool(self.name)]
+        offered = [(name, work.text) for name, work in WORK.items() if work.of_one_plan == bool(self.name)]
         fields = {
             "name": Line(label="Name", max_length=200),
             "work": forms.ChoiceField(label="Work", choices=offered),
@@ -229,12 +213,11 @@ class Add(_SchedulePage, FormPage):
         return redirect(self.back)
 
     def _inputs(self, values: Entry) -> Entry:
-        work = _WORK[values["work"]]
+        work = WORK[values["work"]]
         inputs = {
             "container": self.name and self.plan["name"],
             "keep": work.kept and (values["keep"] or work.kept),
-            # Otherwise a check that finds drift still succeeds.
-            "enforce": values["work"].endswith("detect_drift"),
+            "enforce": work.enforce,
         }
         return {key: value for key, value in inputs.items() if value}
 
@@ -272,10 +255,10 @@ class BackUp(_SchedulePage, JobPage):
         )
         return Form({"keep": keep}, **bound)
 
-    def job(self, values: Entry) -> Job:
+    def job(self, values: Entry) -> Job[Any]:
         if self.name:
-            return Job(f"{_MAINTENANCE}.backup_plan", {"container": self.name, **values})
-        return Job(f"{_MAINTENANCE}.backup_plans", values)
+            return self.jobs.backup(values["keep"])
+        return self.plans.make_backup_job(values["keep"])
 
 
 class Restore(_SchedulePage, JobPage):
@@ -289,8 +272,8 @@ class Restore(_SchedulePage, JobPage):
         name = f"{self.name}-restored" if self.name else self.item.partition("/")[0]
         return Form({"container": plan_name_field("Name", name)}, {"PlanExists": "container"}, **bound)
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{_MAINTENANCE}.restore_plan", {"backup": self.item, **values})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.plans[values["container"]].jobs.restore(self.item)
 
     def next_page(self, result: Entry) -> str:
         return url("overview", self.carried["container"].strip())
@@ -300,8 +283,8 @@ class Revert(ChangePage):
     title, tab = "Go Back to a Backup", "schedules"
     intro = "The backup's files become the plan's next revision. What it has now stays in its history."
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{_MAINTENANCE}.restore_plan", {"backup": self.item, "replace": True})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.restore(self.item, replace=True)
 
     def next_page(self, result: Entry) -> str:
         return url("history", self.name)

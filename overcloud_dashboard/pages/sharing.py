@@ -5,12 +5,13 @@ from typing import Any
 from horizon import forms
 
 from overcloud_dashboard.forms import Form, Line, Several, choices
-from overcloud_dashboard.jobs import Job
 from overcloud_dashboard.page import Entry, url
-from overcloud_dashboard.pages.instances import COMPOSITION, CompositionPage
+from overcloud_dashboard.pages.instances import CompositionPage
+from overcloud_pack.client import Job
+from overcloud_pack.results import Composition
 
 
-def _free_parameters(composition: Entry) -> list[str]:
+def _free_parameters(composition: Composition) -> list[str]:
     slots = (slot for each in composition["instances"] for slot in each["parameters"].values())
     return [slot["name"] for slot in slots if slot["source"] != "bound"]
 
@@ -37,8 +38,8 @@ class Share(CompositionPage):
         names = [each["name"] for each in self.composition["suggestions"]]
         return {"starts": [(name, url("share", self.name, item=name)) for name in names]}
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{COMPOSITION}.share_parameter", {**values, "value_from": values["value_from"] or None})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.share(values["name"], values["members"], value_from=values["value_from"] or None)
 
 
 class Unshare(CompositionPage):
@@ -51,8 +52,8 @@ class Unshare(CompositionPage):
             {"members": Several(label="Parameters", choices=choices(members), initial=members)}, **bound
         )
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{COMPOSITION}.unshare_parameter", {"name": self.item, **values})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.unshare(self.item, values["members"])
 
 
 class Bind(CompositionPage):
@@ -77,13 +78,13 @@ class Bind(CompositionPage):
         }
         return Form(fields, **bound)
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{COMPOSITION}.bind_parameter", {**values, "take": values["take"] or None})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.bind(values["parameter"], values["output"], values["take"] or None)
 
 
 class Unbind(CompositionPage):
     title = "Unbind {item}"
     intro = "The parameter takes a value of its own again."
 
-    def job(self, values: Entry) -> Job:
-        return Job(f"{COMPOSITION}.unbind_parameter", {"parameter": self.item})
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.unbind(self.item)

@@ -2,8 +2,9 @@
 
 from django import template
 
-from overcloud_dashboard import diffs, text
+from overcloud_dashboard import text
+from overcloud_pack.client import diff_rows
 
 register = template.Library()
-for each in (text.exact, text.state_label, text.when, text.problem_text, diffs.sections):
+for each in (text.exact, text.state_label, text.when, text.problem_text, diff_rows.list_sections):
     register.filter(each.__name__, each)

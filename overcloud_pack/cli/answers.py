@@ -80,12 +80,6 @@ def confirm(question: str, yes: bool) -> None:
         raise click.ClickException("Nothing was done.")
 
 
-PLANS = "tripleo.plan_management.v1"
-
-
-DEPLOYMENT = "tripleo.deployment.v1"
-
-
 def waited(client: Client, execution: Execution, show_tasks: bool = False) -> Execution:
     try:
         with working(f"{execution.workflow} (execution {execution.id})" if show_tasks else None) as show:

@@ -5,6 +5,7 @@ It runs inside Horizon too, so it imports only what Horizon and mistral-dashboar
 
 from overcloud_pack.client.actions import read, result_of
 from overcloud_pack.client.executions import Client, ClientError, Execution, Refused, explained
+from overcloud_pack.client.handle import Job
 from overcloud_pack.client.install import install_workbooks
 from overcloud_pack.client.plans import Plan, Plans
 from overcloud_pack.client.transfer import download, start_privately, upload, uploaded
@@ -13,6 +14,7 @@ __all__ = [
     "Client",
     "ClientError",
     "Execution",
+    "Job",
     "Plan",
     "Plans",
     "Refused",

@@ -31,9 +31,9 @@ _Answer = TypeVar("_Answer")
 class ClientError(Exception):
     """A request was refused or could not be made. ``status`` is the HTTP status, if there was a reply."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, service: str = "Mistral") -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.service = status, service
 
 
 class Refused(ClientError):
@@ -44,12 +44,11 @@ class Refused(ClientError):
         self.code: str = error["code"]
         self.details: Any = error.get("details")
         self.problems = [Problem(**each) for each in error.get("problems") or ()]
-        first = f": {str(self.problems[0]).rstrip('.')}" if self.problems else None
-        self.cause: str = error["message"].partition(first)[0] if first else error["message"]
+        self.cause: str = error.get("summary") or error["message"]
 
 
 @contextlib.contextmanager
-def explained(doing: str) -> Iterator[None]:
+def explained(doing: str, service: str = "Mistral") -> Iterator[None]:
     """Turn the errors of Keystone's and Mistral's clients into "Cannot <doing>: <cause>"."""
     try:
         yield
@@ -62,7 +61,7 @@ def explained(doing: str) -> Iterator[None]:
             "Mistral 22 answers so if [healthcheck] is enabled in mistral.conf."
         ) from error
     except keystone_errors.ClientException as error:
-        raise ClientError(f"Cannot {doing}: {error}", getattr(error, "http_status", None)) from error
+        raise ClientError(f"Cannot {doing}: {error}", getattr(error, "http_status", None), service) from error
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, Generic, TypeVar
 
 from overcloud_pack.client.actions import read, result_of
 from overcloud_pack.client.executions import Client, Execution
-from overcloud_pack.client.results import Change
 from overcloud_pack.client.transfer import start_privately
 
-PLANS = "tripleo.plan_management.v1"
-
 Waiter = Callable[[Execution], Execution]
+Result = TypeVar("Result", covariant=True)
+
+
+@dataclass(frozen=True)
+class Job(Generic[Result]):
+    """A workflow with its inputs, which a caller may run to its end or only start."""
+
+    client: Client
+    workflow: str
+    inputs: dict[str, Any]
+    waiter: Waiter | None = None
+
+    def start(self) -> Execution:
+        return start_privately(self.client, self.workflow, self.inputs)
+
+    def run(self) -> Result:
+        """Raises `Refused` if the workflow fails."""
+        result: Any = result_of(self.client, (self.waiter or self.client.wait)(self.start()))
+        return result  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)
@@ -30,24 +46,3 @@ class Handle:
 
     def _read(self, action: str, /, **inputs: Any) -> Any:
         return read(self.client, f"tripleo.{action}", {"container": self.name, **inputs})
-
-    def _start(self, workflow: str, /, **inputs: Any) -> Execution:
-        given = {name: value for name, value in inputs.items() if value is not None}
-        return start_privately(self.client, workflow, {"container": self.name, **given})
-
-    def _run(self, workflow: str, /, **inputs: Any) -> Any:
-        return self.result(self._start(workflow, **inputs))
-
-    def _act(self, workflow: str, /, **inputs: Any) -> Execution:
-        """Start what has no dry run, and so must not be taken for one."""
-        if self.dry_run:
-            raise ValueError(f"{workflow} has no dry run.")
-        return self._start(workflow, **inputs)
-
-    def _change(self, workflow: str, /, **inputs: Any) -> Change:
-        options = {
-            "dry_run": self.dry_run,
-            "reason": self.reason,
-            "expected_revision": self.expected_revision,
-        }
-        return cast(Change, self._run(workflow, **options, **inputs))

@@ -5,30 +5,32 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from overcloud_pack.client.actions import read, result_of
-from overcloud_pack.client.composition import Composition
+from overcloud_pack import results
+from overcloud_pack.client.actions import read
 from overcloud_pack.client.deployments import Deployments
 from overcloud_pack.client.executions import Client
-from overcloud_pack.client.handle import PLANS, Handle, Waiter
-from overcloud_pack.client.results import (
-    Change,
-    Comparison,
-    Description,
-    History,
-    Outcome,
-    Parameter,
-    Policies,
-    Rules,
-    Summary,
-)
+from overcloud_pack.client.handle import Handle, Job, Waiter
+from overcloud_pack.client.jobs import COMPOSITION, MAINTENANCE, Jobs, run_job
 from overcloud_pack.client.transfer import take, uploaded
 
-_PARAMETERS = "tripleo.parameters.v1"
-_REVISIONS = "tripleo.revisions.v1"
-_MAINTENANCE = "tripleo.maintenance.v1"
 _PAGE = 5000
 
-Entry = Mapping[str, Any]
+
+class Composition(Handle):
+    """A composed plan's instances, shared values and bindings."""
+
+    def describe(self) -> results.Composition:
+        return cast(results.Composition, self._read("composition.describe"))
+
+    create = run_job(Jobs.create_composed)
+    add = run_job(Jobs.add_instance)
+    remove = run_job(Jobs.remove_instance)
+    upgrade = run_job(Jobs.upgrade_instance)
+    scale = run_job(Jobs.scale_instance)
+    share = run_job(Jobs.share)
+    unshare = run_job(Jobs.unshare)
+    bind = run_job(Jobs.bind)
+    unbind = run_job(Jobs.unbind)
 
 
 class Plan(Handle):
@@ -57,76 +59,51 @@ class Plan(Handle):
     def composition(self) -> Composition:
         return Composition(**vars(self))
 
-    def describe(self) -> Description:
-        return cast(Description, self._read("plan.describe"))
+    @property
+    def jobs(self) -> Jobs:
+        """The same changes as jobs, for a caller that only starts them."""
+        return Jobs(**vars(self))
 
-    def parameters(self, text: str = "", only_set: bool = False) -> list[Parameter]:
+    def describe(self) -> results.Description:
+        return cast(results.Description, self._read("plan.describe"))
+
+    def search_parameters(self, text: str, only_set: bool, offset: int, limit: int) -> results.ParameterPage:
+        page = self._read("parameters.search", text=text, only_set=only_set, offset=offset, limit=limit)
+        return cast(results.ParameterPage, page)
+
+    def parameters(self, text: str = "", only_set: bool = False) -> list[results.Parameter]:
         """Those of all templates whose name or description has the words of `text`. Secrets are masked."""
-        found: list[Parameter] = []
+        found: list[results.Parameter] = []
         while True:
-            page = self._read(
-                "parameters.search", text=text, only_set=only_set, offset=len(found), limit=_PAGE
-            )
+            page = self.search_parameters(text, only_set, len(found), _PAGE)
             found += page["parameters"]
             if len(found) >= page["total"] or not page["parameters"]:
                 return found
 
-    def available_roles(self) -> list[dict[str, Any]]:
+    def available_roles(self) -> list[results.Entry]:
         return list(self._read("role.list_available"))
 
-    def available_networks(self) -> list[dict[str, Any]]:
+    def available_networks(self) -> list[results.Entry]:
         return list(self._read("network.list_available"))
 
-    def capabilities(self) -> dict[str, Any]:
+    def capabilities(self) -> results.Entry:
         return dict(self._read("heat_capabilities.get"))
 
-    def history(self, limit: int = 100, before: int | None = None) -> History:
-        return cast(History, self._read("revisions.history", limit=limit, before=before))
+    def history(self, limit: int = 100, before: int | None = None) -> results.History:
+        return cast(results.History, self._read("revisions.history", limit=limit, before=before))
 
-    def diff(self, old: int | None = None, new: int | None = None, text: bool = False) -> Comparison:
-        return cast(Comparison, self._read("revisions.diff", from_revision=old, to_revision=new, text=text))
+    def diff(self, old: int | None = None, new: int | None = None, text: bool = False) -> results.Comparison:
+        found = self._read("revisions.diff", from_revision=old, to_revision=new, text=text)
+        return cast(results.Comparison, found)
 
-    def create(self, source_url: str, **inputs: Any) -> Change:
-        """`inputs` are those of create_deployment_plan."""
-        return self._change(f"{PLANS}.create_deployment_plan", source_url=source_url, **inputs)
+    def policy(self) -> results.Policies:
+        return cast(results.Policies, self._read("plan.get_policy"))
 
-    def update(self, source_url: str, **inputs: Any) -> Change:
-        """`inputs` are those of update_deployment_plan."""
-        return self._change(f"{PLANS}.update_deployment_plan", source_url=source_url, **inputs)
+    def rules(self) -> results.Rules:
+        return cast(results.Rules, self._read("plan.get_rules"))
 
-    def upgrade(self, source_url: str, **inputs: Any) -> Change:
-        """`inputs` are those of upgrade_templates."""
-        return self._change(f"{PLANS}.upgrade_templates", source_url=source_url, **inputs)
-
-    def promote_from(self, source: str, revision: int | None = None, validate: bool = True) -> Change:
-        return self._change(
-            f"{PLANS}.promote_plan", source=source, revision=revision, validate_stack=validate
-        )
-
-    def set(self, values: Mapping[str, Any], validate: bool = True) -> Change:
-        return self._change(f"{_PARAMETERS}.update", parameters=dict(values), validate=validate)
-
-    def scale(self, role: str, count: int | None = None, remove: Sequence[str] = ()) -> Change:
-        """Without `count`, the group shrinks by the members that are removed."""
-        return self._change(f"{_PARAMETERS}.scale", role=role, count=count, remove=list(remove) or None)
-
-    def unset(self, names: Sequence[str]) -> Change:
-        return self._change(f"{_PARAMETERS}.reset", names=_some(names))
-
-    def set_secrets(self, values: Mapping[str, Any], validate: bool = True) -> Change:
-        """The values travel through Swift, and never enter Mistral's database."""
-        with uploaded(self.client, json.dumps(dict(values), ensure_ascii=False).encode()) as url:
-            return self._change(f"{PLANS}.set_secrets", source_url=url, validate=validate)
-
-    def unset_secrets(self, names: Sequence[str], validate: bool = True) -> Change:
-        return self._change(f"{PLANS}.set_secrets", unset=_some(names), validate=validate)
-
-    def rotate_secrets(self, names: Sequence[str] = ()) -> Change:
-        """Without names, all that a live cloud can take anew."""
-        return self._change(f"{PLANS}.rotate_passwords", password_list=list(names))
-
-    def use_environment_secrets(self, names: Sequence[str] = ()) -> Change:
-        return self._change(f"{PLANS}.use_environment_passwords", password_list=list(names) or None)
+    def check_upload(self, digest: str, **options: bool) -> results.KnownUpload:
+        return cast(results.KnownUpload, self._read("plan.check_upload", digest=digest, **options))
 
     def secret_names(self) -> list[str]:
         return list(self._read("parameters.list_secrets")["names"])
@@ -136,98 +113,51 @@ class Plan(Handle):
         exported = self._read("parameters.export_secrets", names=list(names))
         return dict(json.loads(take(self.client, exported["source_url"])))
 
-    def policy(self) -> Policies:
-        return cast(Policies, self._read("plan.get_policy"))
+    def set_secrets(self, values: Mapping[str, Any], validate: bool = True) -> results.SecretsSet:
+        """The values travel through Swift, and never enter Mistral's database."""
+        with uploaded(self.client, json.dumps(dict(values), ensure_ascii=False).encode()) as url:
+            return self.jobs.set_uploaded_secrets(url, validate).run()
 
-    def set_policy(
-        self, approval: str | None = None, protect: Sequence[str] = (), unprotect: Sequence[str] = ()
-    ) -> Change:
-        """What is not given stays as it is."""
-        return self._change(
-            f"{PLANS}.set_policy", approval=approval, protect=list(protect), unprotect=list(unprotect)
-        )
-
-    def rules(self) -> Rules:
-        return cast(Rules, self._read("plan.get_rules"))
-
-    def set_rules(self, rules: str, validate: bool = True) -> Change:
-        """`heat`, `tripleo` or `tripleo-14`. With `editing(dry_run=True)`, it shows what would change."""
-        return self._change(f"{PLANS}.set_rules", rules=rules, validate_stack=validate)
-
-    def add_roles(self, names: Sequence[str]) -> Change:
-        """From those that the plan has available."""
-        return self._change(f"{PLANS}.select_roles", role_names=_some(names), replace_all=False)
-
-    def put_roles(self, roles: Sequence[Entry]) -> Change:
-        """Add each, or replace the one of its name."""
-        return self._change(f"{PLANS}.update_roles", roles=list(roles))
-
-    def remove_roles(self, names: Sequence[str]) -> Change:
-        return self._change(f"{PLANS}.delete_roles", role_names=_some(names))
-
-    def assign_networks(self, role: str, networks: Sequence[str], only: bool = False) -> Change:
-        return self._change(f"{PLANS}.assign_networks", role=role, networks=list(networks), replace_all=only)
-
-    def put_networks(self, networks: Sequence[Entry | str]) -> Change:
-        """Add each, or replace the one of its name. A name stands for one that the plan has available."""
-        return self._change(f"{PLANS}.update_networks", networks=list(networks))
-
-    def remove_networks(self, names: Sequence[str]) -> Change:
-        return self._change(f"{PLANS}.delete_networks", network_names=_some(names))
-
-    def choose_environments(self, enabled: Mapping[str, bool]) -> Change:
-        return self._change("tripleo.heat_environments.v1.update", environments=dict(enabled))
-
-    def rollback(
-        self, revision: int | None = None, with_passwords: bool = False, last_good: bool = False
-    ) -> Change:
-        inputs = {"revision": revision, "with_passwords": with_passwords, "last_good": last_good or None}
-        return self._change(f"{_REVISIONS}.rollback", **inputs)
-
-    def export(self, revision: int | None = None, passwords: bool = True) -> tuple[bytes, Outcome]:
+    def export(self, revision: int | None = None, passwords: bool = True) -> tuple[bytes, results.Export]:
         """The archive, and the workflow's output. No link is made, and no copy stays in Swift."""
-        inputs = {"plan": self.name, "revision": revision, "include_passwords": passwords, "link": False}
-        output = self.result(self.client.start(f"{PLANS}.export_deployment_plan", inputs))
+        output = self.jobs.export(revision, passwords).run()
         return take(self.client, output["source_url"]), output
 
-    def import_(self, archive: bytes | str) -> Change:
+    def import_(self, archive: bytes | str) -> results.Copied:
         """Make the plan from an export: its content, or its URL."""
         if isinstance(archive, str):
-            return self._change(f"{PLANS}.import_deployment_plan", source_url=archive)
+            return self.jobs.import_(archive).run()
         with uploaded(self.client, archive) as url:
             return self.import_(url)
 
-    def copy_to(self, destination: str, revision: int | None = None, passwords: bool = False) -> Change:
-        inputs = {"destination": destination, "revision": revision, "include_passwords": passwords}
-        return self._change(f"{PLANS}.copy_deployment_plan", **inputs)
-
-    def adopt(self) -> Change:
-        """Make the plan from the live stack of its name."""
-        return self._change("tripleo.deployment.v1.adopt_stack")
-
-    def delete(self, keep_stack: bool = False) -> Outcome:
-        """With `keep_stack`, the plan's stack is left to Heat."""
-        execution = self._act(f"{PLANS}.delete_deployment_plan", keep_stack=keep_stack or None)
-        return cast(Outcome, self.result(execution))
-
-    def backup(self, keep: int | None = None) -> Outcome:
-        return cast(Outcome, self.result(self._act(f"{_MAINTENANCE}.backup_plan", keep=keep)))
-
-    def restore(
-        self, backup: str | None = None, replace: bool = False, with_passwords: bool = False
-    ) -> Outcome:
-        inputs = {"backup": backup, "replace": replace, "with_passwords": with_passwords}
-        return cast(Outcome, self._change(f"{_MAINTENANCE}.restore_plan", **inputs))
-
-    def verify(self) -> Outcome:
-        return cast(Outcome, self._run(f"{_MAINTENANCE}.verify_plan"))
-
-    def repair(self) -> Outcome:
-        return cast(Outcome, self._run(f"{_MAINTENANCE}.repair_plan", dry_run=self.dry_run))
-
-    def prune(self, keep: int | None = None) -> Outcome:
-        inputs = {"keep": keep, "dry_run": self.dry_run, "expected_revision": self.expected_revision}
-        return cast(Outcome, self._run(f"{_REVISIONS}.prune", **inputs))
+    create = run_job(Jobs.create)
+    update = run_job(Jobs.update)
+    upgrade = run_job(Jobs.upgrade)
+    promote_from = run_job(Jobs.promote_from)
+    copy_to = run_job(Jobs.copy_to)
+    adopt = run_job(Jobs.adopt)
+    delete = run_job(Jobs.delete)
+    set = run_job(Jobs.set)
+    unset = run_job(Jobs.unset)
+    scale = run_job(Jobs.scale)
+    unset_secrets = run_job(Jobs.unset_secrets)
+    rotate_secrets = run_job(Jobs.rotate_secrets)
+    use_environment_secrets = run_job(Jobs.use_environment_secrets)
+    set_policy = run_job(Jobs.set_policy)
+    set_rules = run_job(Jobs.set_rules)
+    add_roles = run_job(Jobs.add_roles)
+    put_roles = run_job(Jobs.put_roles)
+    remove_roles = run_job(Jobs.remove_roles)
+    assign_networks = run_job(Jobs.assign_networks)
+    put_networks = run_job(Jobs.put_networks)
+    remove_networks = run_job(Jobs.remove_networks)
+    choose_environments = run_job(Jobs.choose_environments)
+    rollback = run_job(Jobs.rollback)
+    prune = run_job(Jobs.prune)
+    backup = run_job(Jobs.backup)
+    restore = run_job(Jobs.restore)
+    verify = run_job(Jobs.verify)
+    repair = run_job(Jobs.repair)
 
 
 @dataclass(frozen=True)
@@ -243,31 +173,35 @@ class Plans:
     def names(self) -> list[str]:
         return list(read(self.client, "tripleo.plan.list"))
 
-    def summaries(self, search: str | None = None) -> list[Summary]:
+    def list_page(self, search: str | None, marker: str | None, limit: int | None = None) -> results.PlanList:
+        inputs = {"search": search, "marker": marker, "limit": limit}
+        return cast(results.PlanList, read(self.client, "tripleo.plan.list_details", inputs))
+
+    def summaries(self, search: str | None = None) -> list[results.Summary]:
         found, marker = [], None
         while True:
-            page = read(self.client, "tripleo.plan.list_details", {"search": search, "marker": marker})
+            page = self.list_page(search, marker)
             found += page["details"]
             if not (marker := page["next_marker"]):
                 return found
 
-    def backups(self, plan: str | None = None) -> list[dict[str, Any]]:
+    def backups(self, plan: str | None = None) -> list[results.Entry]:
         return list(read(self.client, "tripleo.maintenance.list_backups", {"container": plan})["backups"])
 
-    def catalogue(self, role: str | None = None) -> list[dict[str, Any]]:
+    def catalogue(self, role: str | None = None) -> list[results.Entry]:
         """Every version of the roles that composed plans can use."""
         return list(read(self.client, "tripleo.composition.list_roles", {"name": role})["roles"])
 
-    def register_role(self, name: str, archive: bytes, template: str) -> Outcome:
+    def register_role(self, name: str, archive: bytes, template: str) -> results.Registered:
         """`template` is the provider template's path in the archive."""
         with uploaded(self.client, archive) as url:
-            inputs = {"name": name, "template": template, "source_url": url}
-            started = self.client.start("tripleo.composition.v1.register_role", inputs)
-            return cast(Outcome, result_of(self.client, (self.waiter or self.client.wait)(started)))
+            return self.make_register_job(name, template, url).run()
 
+    def make_register_job(
+        self, name: str, template: str | None, source_url: str | None
+    ) -> Job[results.Registered]:
+        inputs = {"name": name, "template": template, "source_url": source_url}
+        return Job(self.client, f"{COMPOSITION}.register_role", inputs, self.waiter)
 
-def _some(names: Sequence[str]) -> list[str]:
-    """To some workflows, no names means all."""
-    if isinstance(names, str) or not names:
-        raise ValueError("Give a list of at least one name.")
-    return list(names)
+    def make_backup_job(self, keep: int | None = None) -> Job[results.Outcome]:
+        return Job(self.client, f"{MAINTENANCE}.backup_plans", {"keep": keep}, self.waiter)

@@ -27,7 +27,7 @@ def own_container(client: Client, name: str) -> str:
         return client.session.request(account + target, method, headers=dict(headers), raise_exc=False)
 
     def refusal(message: str, status: int) -> ClientError:
-        return ClientError(f"Cannot use the container {name}: {message} (HTTP {status}).", status)
+        return ClientError(f"Cannot use the container {name}: {message} (HTTP {status}).", status, "Swift")
 
     containers = OwnContainers(send, refusal, client.session.get_project_id() or "")
     try:
@@ -42,7 +42,7 @@ def upload(client: Client, content: bytes) -> str:
 
 
 def _put(client: Client, name: str, content: bytes, seconds: int) -> str:
-    with explained("upload to Swift"):
+    with explained("upload to Swift", "Swift"):
         reference = swift_references.to(own_container(client, UPLOADS), name)
         headers = {"X-Delete-After": str(seconds)}
         client.session.put(client.object_url(reference), data=content, headers=headers, log=False)
@@ -91,8 +91,8 @@ def take(client: Client, source_url: str) -> bytes:
 def download(client: Client, source_url: str) -> bytes:
     """The object that ``swift://<container>/<object>`` or a temporary URL names."""
     if not swift_references.is_reference(source_url):
-        with explained("download the whole result"):
+        with explained("download the whole result", "Swift"):
             return bytes(client.session.get(source_url, authenticated=False, log=False).content)
     url = client.object_url(source_url)
-    with explained(f"download {source_url}"):
+    with explained(f"download {source_url}", "Swift"):
         return bytes(client.session.get(url, headers={"X-Newest": "true"}, log=False).content)

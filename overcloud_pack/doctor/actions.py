@@ -13,7 +13,7 @@ from overcloud_pack.config import settings
 from overcloud_pack.doctor import node
 from overcloud_pack.engine import executions
 from overcloud_pack.errors import Busy, Misconfigured
-from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.action import Call, action, internal
 from overcloud_pack.services import keystone
 from overcloud_pack.services.locking import locked
 from overcloud_pack.services.object_store import trial
@@ -43,6 +43,7 @@ class DescribeNodes(_describe_executor):  # type: ignore[valid-type, misc]
         return result
 
 
+@internal
 @action
 def try_service(call: Call, service: Service) -> dict[str, Any]:
     """Use a service from an executor as workflows do, and fail as they would."""
@@ -51,12 +52,14 @@ def try_service(call: Call, service: Service) -> dict[str, Any]:
     return {**noticed, "message": f"The executor can use {service}."}
 
 
+@internal
 @action
 def try_store(call: Call) -> dict[str, Any]:
     """Store long and non-ASCII names and open a temporary URL, in a container that is removed again."""
     return {**trial.try_store(call.cloud.swift), "message": "Tried the object store."}
 
 
+@internal
 @action
 def contend_for_lock(
     call: Call,

@@ -1,6 +1,5 @@
 """Turns a typed function into a Mistral action, behind the input boundary and the error boundary."""
 
-import gc
 import hashlib
 import inspect
 import json
@@ -9,7 +8,6 @@ import traceback
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, ClassVar, Concatenate
 
 from mistral_lib import actions
@@ -19,6 +17,7 @@ from overcloud_pack.auth import credentials, trusts
 from overcloud_pack.caching import cached_property
 from overcloud_pack.engine import executions, log_filter
 from overcloud_pack.errors import InternalError, InvalidInput, LimitExceeded, NotFound, PackError, Problem
+from overcloud_pack.framework import oversize
 from overcloud_pack.framework.inputs import Inputs
 from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, as_json, storable_error, stored_size
 from overcloud_pack.services.cloud import Cloud
@@ -45,6 +44,8 @@ class Call:
     """These are added to the result's `message`."""
     exposed: dict[str, Any] = field(default_factory=dict)
     """Users' values that came as plain inputs, and so are in Mistral's database."""
+    shares_output_with: Any = None
+    """What the workflow puts into the same output as the result, which then has less room."""
 
     @cached_property
     def credentials(self) -> credentials.Credentials:
@@ -69,11 +70,12 @@ class PackAction(actions.Action):  # type: ignore[misc]
 
     _function: ClassVar[Callable[..., Any]]
     _inputs: ClassVar[Inputs]
+    _returns: ClassVar[Any]
+    is_internal: ClassVar[bool] = False
     given: dict[str, Any]
     sealed: str | None
 
     def run(self, context: Any) -> Any:
-        _spare_loaded_code()
         return self.perform(Call(context, self.sealed, self._task_key(context)))
 
     def perform(self, call: Call) -> Any:
@@ -88,7 +90,7 @@ class PackAction(actions.Action):  # type: ignore[misc]
                     for input_ in self._inputs.all
                     if input_.name in exposed
                 }
-                result = type(self)._function(call, **arguments)
+                result = self.invoke(call, arguments)
             result = _with_warnings(result, call.warnings)
             if deeper_than(result, MAX_RESULT_DEPTH):
                 raise LimitExceeded(f"The result is nested more than {MAX_RESULT_DEPTH} levels deep.")
@@ -104,6 +106,18 @@ class PackAction(actions.Action):  # type: ignore[misc]
             failure = InternalError(f"Unexpected {kind} in {name}. The executor's log says where.")
             return actions.Result(error=failure.to_dict())
         return actions.Result(data=result)
+
+    @classmethod
+    def invoke(cls, call: Call, arguments: dict[str, Any]) -> Any:
+        result = cls._function(call, **arguments)
+        if "tempurl" not in getattr(cls._returns, "__optional_keys__", ()):
+            return result
+
+        def publish(whole: bytes) -> str:
+            name = f"{call.task_key}.json"
+            return call.cloud.swift.publish(oversize.CONTAINER, name, whole, oversize.LIFETIME_SECONDS)
+
+        return oversize.offload_if_too_large(result, publish, call.shares_output_with)
 
     def _task_key(self, context: Any) -> str:
         task = context.execution.task_execution_id or uuid.uuid4().hex
@@ -123,18 +137,12 @@ def _fetch_if_private(call: Call, name: str, value: Any) -> Any:
         raise InvalidInput("Invalid input", [Problem("its upload is not JSON", field=name)]) from None
 
 
-@cache
-def _spare_loaded_code() -> None:
-    """Once in a process. A large plan sets off full collections, which would each walk every module again."""
-    gc.freeze()
-
-
 def _with_warnings(result: Any, warnings: list[str]) -> Any:
     if not (warnings and isinstance(result, dict)):
         return result
-    message = str(result.get("message") or "")
-    added = (f"Warning: {each}" for each in dict.fromkeys(warnings) if each not in message)
-    return {**result, "message": " ".join([message, *added]).strip()}
+    texts = {key: str(result.get(key) or "") for key in {"message"} | {"summary"} & result.keys()}
+    added = [f"Warning: {warning}" for warning in dict.fromkeys(warnings) if warning not in texts["message"]]
+    return result | {key: " ".join([text, *added]).strip() for key, text in texts.items()}
 
 
 def action(function: "Callable[Concatenate[Call, ...], Any]") -> type[PackAction]:
@@ -162,5 +170,12 @@ def action(function: "Callable[Concatenate[Call, ...], Any]") -> type[PackAction
         "__module__": function.__module__,
         "_function": function,
         "_inputs": inputs,
+        "_returns": inspect.signature(function, eval_str=True).return_annotation,
     }
     return type(function.__name__, (PackAction,), members)
+
+
+def internal(made: type[PackAction]) -> type[PackAction]:
+    """Mark an action that only the pack's own workbooks and clients call. The reference leaves it out."""
+    made.is_internal = True
+    return made

@@ -1,10 +1,9 @@
 """Results that are too large for Mistral go to Swift."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any
 
-from overcloud_pack.framework.action import Call
 from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, shortened, stored_size
 from overcloud_pack.services.object_store.temporary_urls import NO_URL
 from overcloud_pack.swift_references import is_reference
@@ -18,29 +17,30 @@ _MOST_INLINE_BYTES = 700_000
 _LONGEST_MESSAGE = 20_000
 
 
-def fitted(
-    call: Call, result: dict[str, Any], bulky: Sequence[str] = (), beside: Any = None
+def offload_if_too_large(
+    result: dict[str, Any], publish: Callable[[bytes], str], shares_output_with: Any = None
 ) -> dict[str, Any]:
-    """Add `tempurl`: null, or where the whole result is, with as many keys nulled as it takes.
-
-    The `bulky` keys go first, then the largest of the others. `beside` is what the workflow
-    puts into the same output, and so shares the room.
-    """
+    """Add `tempurl`: null, or where the whole result is, with its largest keys nulled until it fits."""
 
     def fits(data: Any) -> bool:
-        return not deeper_than(data, MAX_RESULT_DEPTH) and stored_size([data, beside]) <= _MOST_INLINE_BYTES
+        return (
+            not deeper_than(data, MAX_RESULT_DEPTH)
+            and stored_size([data, shares_output_with]) <= _MOST_INLINE_BYTES
+        )
 
-    if not any(_holds_too_much_text(result.get(key)) for key in bulky) and fits(result):
+    if not any(map(_holds_too_much_text, result.values())) and fits(result):
         return {**result, "tempurl": None}
-    whole = json.dumps(result).encode()
-    url = call.cloud.swift.publish(CONTAINER, f"{call.task_key}.json", whole, LIFETIME_SECONDS)
+    url = publish(json.dumps(result).encode())
     note = f"The answer is too large for Mistral. All of it is here for an hour: {url}"
     if is_reference(url):
         note = f"{note} {NO_URL}"
     message = f"{shortened(result.get('message', ''), _LONGEST_MESSAGE)} {note}".strip()
     kept = {**result, "tempurl": url, "message": message}
-    others = [key for key, value in result.items() if key not in ("message", *bulky) and _is_bulky(value)]
-    for key in [*bulky, *sorted(others, key=lambda key: -stored_size(result[key]))]:
+    bulky = [key for key, value in result.items() if key != "message" and _is_bulky(value)]
+    for key in sorted(
+        bulky,
+        key=lambda key: (not deeper_than({key: result[key]}, MAX_RESULT_DEPTH), -stored_size(result[key])),
+    ):
         kept[key] = None
         if fits(kept):
             break

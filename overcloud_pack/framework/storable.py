@@ -48,7 +48,7 @@ def as_json(data: Any) -> Any:
 
 def storable_error(error: dict[str, Any]) -> dict[str, Any]:
     """The error with escapes such as `\\x00` for what a database refuses, and cut to a size that fits."""
-    error = {**error, "message": shortened(error["message"], _LONGEST_MESSAGE)}
+    error = error | {key: shortened(error[key], _LONGEST_MESSAGE) for key in ("message", "summary")}
     refused = _REFUSED_IF_LONG if len(str(error).encode()) > _LONG_ERROR_BYTES else _REFUSED
     whole: dict[str, Any] = _rewritten(error, lambda text: refused.sub(_escape, text))
     fitting, most = whole, _LONGEST_MESSAGE

@@ -97,7 +97,7 @@ def _may_tell(workflow: str, key: str) -> bool:
 
 
 def _without_quotations(error: Mapping[str, Any]) -> dict[str, Any]:
-    told = {key: value for key, value in error.items() if key != "details"}
+    told = {key: value for key, value in error.items() if key not in ("details", "summary")}
     if error["code"] in _QUOTING_ERRORS:
         told |= {"message": f"{error['code']}: the execution's output has the cause.", "problems": []}
     return told

@@ -27,11 +27,10 @@ class MistralApi:
         found = self._get(f"executions/{quote(execution_id, safe='')}?fields=id,state")
         return str(found["state"]) if found else None
 
-    def failure(self, execution_id: str) -> str | None:
-        """The message with which one of the pack's workflows failed."""
+    def failure(self, execution_id: str) -> dict[str, Any]:
+        """The error with which one of the pack's workflows failed."""
         found = self._get(f"executions/{quote(execution_id, safe='')}") or {}
-        message: str | None = (json.loads(found.get("output") or "{}") or {}).get("message")
-        return message
+        return dict((json.loads(found.get("output") or "{}") or {}).get("error") or {})
 
     def resume(self, execution_id: str) -> None:
         self._put(execution_id, {"state": "RUNNING"})

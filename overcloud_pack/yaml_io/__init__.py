@@ -1,9 +1,8 @@
 """Bounded, safe YAML, with the line of every value."""
 
-import gc
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -103,21 +102,7 @@ def load(content: bytes | str, file: str, *, unique_keys: bool = True) -> Any:
 
 def dump(data: Any) -> bytes:
     """Write block style in the given key order, without aliases."""
-    with _collections_paused():
-        return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, encoding="utf-8")
-
-
-@contextmanager
-def _collections_paused() -> Iterator[None]:
-    """PyYAML makes a node for every value, and the collector would walk them all again and again."""
-    # Only a thread that found it running touches it, so it always ends up running.
-    if was_running := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, encoding="utf-8")
 
 
 def _data(content: bytes | str, file: str, unique_keys: bool) -> Any:

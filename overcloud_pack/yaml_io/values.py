@@ -47,6 +47,10 @@ class _Anchored(NamedTuple):
 _UNFINISHED = _Anchored(None, 0, 0, MAX_DEPTH + 1)
 
 
+class DuplicateKey(Problem):
+    """A map has a key twice."""
+
+
 class Builder:
     """Builds one document."""
 
@@ -141,7 +145,7 @@ class Builder:
         """A key without a value may be a piece of an unquoted password, so it is not named."""
         if key in lines:
             cause = f"duplicate key, on lines {lines[key]} and {line}"
-            self._duplicates.append(Problem(cause, self._file, line, key if named else None))
+            self._duplicates.append(DuplicateKey(cause, self._file, line, key if named else None))
         lines.setdefault(key, line)
 
     def _check(self, event: Any, depth: int) -> None:

@@ -8,7 +8,7 @@ import time
 import uuid
 
 from overcloud_pack.sandbox import Sandbox
-from tests.support.deploying import Site, deploy_plan
+from tests.support.deploying import DEPLOY_PLAN, Site
 from tests.support.files import example
 from tests.support.project import Project
 
@@ -16,7 +16,7 @@ from tests.support.project import Project
 def measure(site):
     site.set(TimeZone=f"Zone/{uuid.uuid4().hex[:6]}")
     began = time.perf_counter()
-    deployment = site.start(deploy_plan).run(1)
+    deployment = site.start(DEPLOY_PLAN).run(1)
     claimed = time.perf_counter()
     deployment.run(1)
     guarded = time.perf_counter()

@@ -1,6 +1,5 @@
-"""Runs the command line against a project in memory: each workflow is its last action."""
+"""Runs the command line against a project in memory."""
 
-import uuid
 from types import SimpleNamespace
 from urllib.parse import unquote
 
@@ -10,7 +9,7 @@ from overcloud_pack import private_inputs
 from overcloud_pack.cli import main
 from overcloud_pack.client import Client, Execution
 from overcloud_pack.client.actions import READ
-from tools import interface
+from tests.support import workflows
 
 
 class MemorySession:
@@ -53,24 +52,13 @@ class MemoryClient(Client):
         return self.project.swift.public_url
 
     def start(self, workflow, inputs=None):
-        spec, inputs = interface.workflows()[workflow], inputs or {}
-        assert inputs.keys() <= spec.inputs.keys(), f"Mistral would refuse these inputs of {workflow}"
+        inputs = dict(inputs or {})
         if workflow != READ:
             self.started.append((workflow, inputs))
-        task = [*spec.spec["tasks"].values()][-1]
-        given = {
-            name: inputs[source]
-            for name, value in task["input"].items()
-            if (source := str(value).strip("<%$. >")) in inputs
-        }
-        result, error = self.project.attempt(task["action"], **given)
+        ran = workflows.Execution(self.project, workflow, inputs, self.project.cloud.user_name).run()
         uploads = tuple(filter(private_inputs.is_reference, inputs.values()))
-        self.stored.append([inputs, result, error])
-        if error:
-            return Execution(uuid.uuid4().hex, workflow, "ERROR", None, {"error": error}, uploads)
-        result = {"result": result} if workflow == READ else result or {"message": "Done."}
-        output = {name: result.get(name) for name in spec.outputs}
-        return Execution(uuid.uuid4().hex, workflow, "SUCCESS", None, output, uploads)
+        self.stored.append([inputs, ran.results, ran.output])
+        return Execution(ran.id, workflow, ran.state, None, ran.output or {}, uploads)
 
     def wait(self, execution, timeout=None, on_task=None, until=None):
         self.discard(*execution.uploads)

@@ -14,7 +14,7 @@ class Executions:
         return self.state(execution_id) in ("RUNNING", "PAUSED")
 
     def failure(self, execution_id):
-        return self.failures.get(execution_id)
+        return self.failures.get(execution_id, {})
 
     def put(self, execution_id, state):
         self.running.discard(execution_id)

@@ -21,14 +21,14 @@ def test_a_one_task_workflow_follows_its_actions_signature():
         action="tripleo.revisions.history",
         renamed={"container": "plan"},
         fixed={"limit": 1},
-        outputs=["more"],
+        without=["activity"],
     )
-    spec = short.spec("tripleo.example.v1")
-    assert spec["input"] == ["plan", {"before": None}, {"queue_name": "tripleo"}]
+    spec = short.spec()
+    assert spec["input"] == ["plan", {"before": None}]
     assert spec["tasks"]["history"]["input"] == {
         "container": "<% $.plan %>",
         "before": "<% $.before %>",
-        "credentials": "<% $.credentials %>",
         "limit": 1,
     }
     assert spec["output"]["more"] == "<% $.result.more %>"
+    assert "activity" not in spec["output"]

@@ -1,31 +1,32 @@
 """The role catalogue, and plans composed from it."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache, partial
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
+from overcloud_pack import results
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.framework.inputs import Verbatim
-from overcloud_pack.framework.oversize import fitted
 from tripleo_actions import sources
 from tripleo_actions.compose import bindings, description, inputs, layout, membership, roles, sharing
 from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.expressions import Members
+from tripleo_actions.compose.instance import Instance
 from tripleo_actions.compose.parameters import assign_and_scale
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.editing import intake
-from tripleo_actions.operations.required_values import REQUIRED
+from tripleo_actions.operations.required_values import MissingValue
 from tripleo_actions.plan.diff.semantic import MOST_LISTED
 from tripleo_actions.plan.diff.summary import some
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.catalogue import Catalogue
 
-Result = dict[str, Any]
+_Found = TypeVar("_Found")
 MemberNames = Annotated[
     Names | None,
     Field(
@@ -51,20 +52,25 @@ def register_role(
         str | None,
         Field(description="A git URL, a tarball's URL or swift://<container>/<object> to read from."),
     ] = None,
-) -> Result:
+) -> results.Registered:
     """Add a provider template to the project's catalogue. Changed content makes a new version."""
     bad_links: dict[str, str] = {}
     fetched = sources.fetch(source_url, call.cloud.swift, bad_links) if source_url else {}
     role = roles.gather(name, template, files or {}, fetched, bad_links)
     done = _catalogue(call).register(name, role, call.task_key)
     verb = "is registered as" if done.created else "is unchanged, at"
-    return {"message": f"Role {name} {verb} version {done.version}.", "name": name, **asdict(done)}
+    return {
+        "message": f"Role {name} {verb} version {done.version}.",
+        "name": name,
+        "version": done.version,
+        "created": done.created,
+    }
 
 
 @action
 def list_roles(
     call: Call, name: Annotated[str | None, Field(description="List only this role.")] = None
-) -> Result:
+) -> results.Catalogue:
     """List every version of the catalogue's roles, with its description, parameters and outputs."""
     found = [
         {"name": role, "version": number, "latest": number == len(versions), **interface.summary()}
@@ -72,7 +78,7 @@ def list_roles(
         for number, interface in enumerate(versions, 1)
     ]
     message = f"Roles: {sum(each['latest'] for each in found)}. Versions: {len(found)}."
-    return fitted(call, {"message": message, "roles": found}, ["roles"])
+    return {"message": message, "roles": found}
 
 
 @action
@@ -80,7 +86,7 @@ def create_plan(
     call: Call,
     edit: Edit,
     description: Annotated[str, Verbatim, Field(description="What the plan is for.")] = "",
-) -> Result:
+) -> results.Change:
     """Create an empty composed plan."""
     files = partial(layout.empty_plan, edit.container, description)
     return intake.create(call, edit, intake.Intake("Create the plan", files)).result("Plan created.")
@@ -94,56 +100,69 @@ def add_role(
     version: inputs.Version = None,
     name: inputs.NewInstanceName = None,
     count: inputs.Count = 1,
-) -> Result:
+) -> results.InstanceAdded:
     """Add one instance of a role: a scalable group, a registry entry and its parameters."""
 
-    def add(composition: Composition) -> Result:
+    def add(composition: Composition) -> tuple[str, Instance]:
         files = _catalogue(call).for_plan(composition, role, version)
         instance = membership.add(composition, name or role, files, count)
         message = f"Added {instance.name}, of role {role} version {instance.origin.version}."
-        return {"message": message, "name": instance.name, "version": instance.origin.version}
+        return message, instance
 
-    return _edit(call, edit, f"Add {name or role}", add)
+    result, added = _edit(call, edit, f"Add {name or role}", add)
+    return {**result, "name": added.name, "version": added.origin.version}
 
 
 @action
-def add_roles(call: Call, edit: Edit, instances: inputs.NewInstances) -> Result:
+def add_roles(call: Call, edit: Edit, instances: inputs.NewInstances) -> results.Recomposed:
     """Add many instances in one revision."""
 
-    def add(composition: Composition) -> Result:
+    def add(composition: Composition) -> tuple[str, None]:
         files = cache(partial(_catalogue(call).for_plan, composition))
         for each in instances:
             membership.add(composition, each.name or each.role, files(each.role, each.version), each.count)
-        return {"message": f"Instances added: {len(instances)}."}
+        return f"Instances added: {len(instances)}.", None
 
-    return _edit(call, edit, f"Add {len(instances)} instances", add)
+    return _edit(call, edit, f"Add {len(instances)} instances", add)[0]
 
 
 @action
-def remove_role(call: Call, edit: Edit, name: inputs.InstanceName) -> Result:
+def remove_role(call: Call, edit: Edit, name: inputs.InstanceName) -> results.Recomposed:
     """Take an instance out, unless another uses its outputs."""
 
-    def remove(composition: Composition) -> Result:
+    def remove(composition: Composition) -> tuple[str, None]:
         membership.remove(composition, name)
-        return {"message": f"Removed {name}."}
+        return f"Removed {name}.", None
 
-    return _edit(call, edit, f"Remove {name}", remove)
+    return _edit(call, edit, f"Remove {name}", remove)[0]
 
 
 @action
-def upgrade_role(call: Call, edit: Edit, name: inputs.InstanceName, version: inputs.Version = None) -> Result:
+def upgrade_role(
+    call: Call, edit: Edit, name: inputs.InstanceName, version: inputs.Version = None
+) -> results.InstanceUpgraded:
     """Move an instance to another version of its role, with its values and its Heat resource name."""
 
-    def upgrade(composition: Composition) -> Result:
+    def upgrade(composition: Composition) -> tuple[str, tuple[int | None, int | None, membership.Upgrade]]:
         was = composition.instance(name).origin
         report = membership.upgrade(
             composition, name, _catalogue(call).for_plan(composition, was.role, version)
         )
         now = composition.instance(name).origin.version
         message = f"{name} is at version {now} of role {was.role}. {report}".strip()
-        return {"message": message, "previous_version": was.version, "version": now, **asdict(report)}
+        return message, (was.version, now, report)
 
-    return _edit(call, edit, f"Upgrade {name}", upgrade)
+    result, (was, now, report) = _edit(call, edit, f"Upgrade {name}", upgrade)
+    return {
+        **result,
+        "previous_version": was,
+        "version": now,
+        "added": report.added,
+        "removed": report.removed,
+        "retyped": report.retyped,
+        "dropped_values": report.dropped_values,
+        "renamed": report.renamed,
+    }
 
 
 @action
@@ -153,14 +172,14 @@ def set_parameters(
     parameters: inputs.Values = None,
     counts: inputs.Counts = None,
     remove_members: inputs.RemoveMembers = None,
-) -> Result:
+) -> results.Recomposed:
     """Set values and counts, and name the members to remove."""
 
-    def assign(composition: Composition) -> Result:
+    def assign(composition: Composition) -> tuple[str, None]:
         assign_and_scale(composition, parameters or {}, counts or {}, remove_members or {})
-        return {"message": "Parameters set."}
+        return "Parameters set.", None
 
-    return _edit(call, edit, "Scale instances" if not parameters else "Set parameters", assign)
+    return _edit(call, edit, "Scale instances" if not parameters else "Set parameters", assign)[0]
 
 
 @action
@@ -171,25 +190,29 @@ def share_parameter(
     members: MemberNames = None,
     value: Annotated[Any, Field(description="The shared value.")] = None,
     value_from: Annotated[str | None, Field(description="The member whose value all get.")] = None,
-) -> Result:
+) -> results.SharingChanged:
     """Feed parameters of several instances from one master parameter."""
 
-    def share(composition: Composition) -> Result:
+    def share(composition: Composition) -> tuple[str, list[str]]:
         shared = sharing.share(composition, name, members or [], value, value_from)
-        return {"message": f"{name} is shared by {some(shared)}.", "members": shared}
+        return f"{name} is shared by {some(shared)}.", shared
 
-    return _edit(call, edit, f"Share {name}", share)
+    result, named = _edit(call, edit, f"Share {name}", share)
+    return {**result, "members": named}
 
 
 @action
-def unshare_parameter(call: Call, edit: Edit, name: inputs.SharedName, members: MemberNames = None) -> Result:
+def unshare_parameter(
+    call: Call, edit: Edit, name: inputs.SharedName, members: MemberNames = None
+) -> results.SharingChanged:
     """Give members of a shared parameter their own again, with the same value."""
 
-    def unshare(composition: Composition) -> Result:
+    def unshare(composition: Composition) -> tuple[str, list[str]]:
         parted = sharing.unshare(composition, name, members or [])
-        return {"message": f"{name} is no longer shared by {some(parted)}.", "members": parted}
+        return f"{name} is no longer shared by {some(parted)}.", parted
 
-    return _edit(call, edit, f"Unshare {name}", unshare)
+    result, named = _edit(call, edit, f"Unshare {name}", unshare)
+    return {**result, "members": named}
 
 
 @action
@@ -204,26 +227,26 @@ def bind_parameter(
             description="The first member's output, or a list of all. Defaults to all for a list parameter."
         ),
     ] = None,
-) -> Result:
+) -> results.Recomposed:
     """Feed a parameter from another instance's output."""
 
-    def bind(composition: Composition) -> Result:
-        return {"message": f"Bound {some(bindings.bind(composition, parameter, output, take))} to {output}."}
+    def bind(composition: Composition) -> tuple[str, None]:
+        return f"Bound {some(bindings.bind(composition, parameter, output, take))} to {output}.", None
 
-    return _edit(call, edit, f"Bind {parameter} to {output}", bind)
+    return _edit(call, edit, f"Bind {parameter} to {output}", bind)[0]
 
 
 @action
 def unbind_parameter(
     call: Call, edit: Edit, parameter: Annotated[str, Field(description="<instance>::<parameter>.")]
-) -> Result:
+) -> results.Recomposed:
     """Let a bound parameter take a value again."""
 
-    def unbind(composition: Composition) -> Result:
+    def unbind(composition: Composition) -> tuple[str, None]:
         bindings.unbind(composition, parameter)
-        return {"message": f"{parameter} takes a value of its own."}
+        return f"{parameter} takes a value of its own.", None
 
-    return _edit(call, edit, f"Unbind {parameter}", unbind)
+    return _edit(call, edit, f"Unbind {parameter}", unbind)[0]
 
 
 @action
@@ -232,35 +255,38 @@ def describe(
     container: PlanName = DEFAULT_PLAN,
     revision: ChosenRevision = None,
     names: Annotated[Names | None, Field(description="Describe only these instances.")] = None,
-) -> Result:
+) -> results.Composition:
     """List instances, values, sharing, bindings and what is missing. Hidden values are masked."""
     plan, number = reading.stored(call, container, revision)
     found = description.describe(plan, names or [])
     message = f"Plan {container} at revision {number}.{_lacks(found['missing'])}"
-    return fitted(call, {"message": message, "revision": number, **found}, list(found))
+    return {"message": message, "revision": number, **found, "tempurl": None}
 
 
 def _catalogue(call: Call) -> Catalogue:
     return Catalogue(call.cloud.swift, call.cloud.project_id)
 
 
-def _edit(call: Call, edit: Edit, reason: str, operation: Callable[[Composition], Result]) -> Result:
-    result: Result = {}
+def _edit(
+    call: Call, edit: Edit, reason: str, operation: Callable[[Composition], tuple[str, _Found]]
+) -> tuple[results.Recomposed, _Found]:
+    """`operation` returns its message, and whatever else its action reports."""
+    reports: list[tuple[str, _Found, list[str]]] = []
 
     def apply(plan: Plan) -> Plan:
         composition = Composition.of(plan)
-        result.update(operation(composition))
-        missing = description.missing(composition)
-        result.update(message=result["message"] + _lacks(missing), missing=missing[:MOST_LISTED])
+        reports.append((*operation(composition), description.missing(composition)))
         return composition.to_plan()
 
     outcome = edit_plan(call, edit, Change(reason, apply))
-    if not result:
+    if not reports:
         # An earlier try of this task stored the change, and its report is lost.
         apply(outcome.before)
+    message, found, missing = reports[-1]
     # The message and `missing` name the values that are missing.
-    warnings = [each for each in outcome.warnings if not each.message.startswith(REQUIRED)]
-    return replace(outcome, warnings=warnings).result(**result)
+    warnings = [warning for warning in outcome.warnings if not isinstance(warning, MissingValue)]
+    result = replace(outcome, warnings=warnings).result(message + _lacks(missing))
+    return {**result, "missing": missing[:MOST_LISTED]}, found
 
 
 def _lacks(missing: list[str]) -> str:

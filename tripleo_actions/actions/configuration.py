@@ -2,18 +2,19 @@
 
 import time
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import Field
 
+from overcloud_pack import results
 from overcloud_pack.agent_interface.fleet import GOING_ON, SLICE_SECONDS
 from overcloud_pack.errors import Problem
-from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.action import Call, action, internal
 from overcloud_pack.framework.inputs import InputGroup, Verbatim
-from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.configure.checking import VARIABLE_NAME
 from tripleo_actions.errors import StepFailed
 from tripleo_actions.inputs import AgentName, DeploymentId, Names, PlanName
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import ad_hoc, completion, overview
 from tripleo_actions.operations.steps import agents as plan_agents
 from tripleo_actions.operations.steps.phases import Phases
@@ -29,6 +30,7 @@ def _polled(done: bool) -> dict[str, Any]:
     return {"done": True} if done else GOING_ON
 
 
+@internal
 @action
 def before_stack(
     call: Call,
@@ -44,6 +46,7 @@ def before_stack(
     return _polled(Phases(call, run.container, run.deployment_id).before_stack(skip_leaving or []))
 
 
+@internal
 @action
 def after_stack(call: Call, run: Run) -> dict[str, Any]:
     """Remove the agents of servers that Heat no longer has. Repeat it until it is `done`."""
@@ -52,12 +55,14 @@ def after_stack(call: Call, run: Run) -> dict[str, Any]:
     )
 
 
+@internal
 @action
 def advance(call: Call, run: Run) -> dict[str, Any]:
     """Wait for the deployment's agents and run its steps, for a few seconds. Repeat it until it is `done`."""
     return _polled(Phases(call, run.container, run.deployment_id).configure())
 
 
+@internal
 @action
 def retire(
     call: Call,
@@ -68,6 +73,7 @@ def retire(
     return _polled(plan_agents.retire(call, container, agents, time.monotonic() + SLICE_SECONDS))
 
 
+@internal
 @action
 def run_on_servers(
     call: Call,
@@ -88,15 +94,16 @@ def run_on_servers(
     agent_timeout: Annotated[
         int, Field(ge=1, le=30 * 24 * 3600, description="Seconds for each server.")
     ] = 600,
-) -> dict[str, Any]:
+) -> results.CommandProgress:
     """Run a command or a script on a plan's servers, for a few seconds. Repeat it until it is `done`."""
     errand = ad_hoc.Errand(
         container, role, servers or [], command, script, parameters or {}, concurrency, agent_timeout
     )
     result = ad_hoc.advance(call, errand)
-    return fitted(call, {"done": True, **result}, ["results"]) if result else GOING_ON
+    return cast(results.CommandProgress, {"done": True, **result} if result else GOING_ON)
 
 
+@internal
 @action
 def report_failures(
     call: Call,
@@ -107,6 +114,7 @@ def report_failures(
     raise StepFailed(message, [Problem(reason, field=server) for server, reason in failures.items()])
 
 
+@internal
 @action
 def get_command_output(
     call: Call,
@@ -114,25 +122,25 @@ def get_command_output(
     execution_id: Annotated[
         str, Field(pattern=r"^[\w-]{1,64}$", description="An execution of run_on_servers.")
     ],
-) -> dict[str, Any]:
+) -> results.CommandOutput:
     """The last lines that a command has printed on each server where it still runs."""
-    return fitted(call, ad_hoc.output_so_far(call, container, execution_id), ["servers"])
+    return ad_hoc.output_so_far(call, container, execution_id)
 
 
 @action
-def list_servers(call: Call, container: PlanName) -> dict[str, Any]:
+def list_servers(call: Call, container: PlanName) -> results.Servers:
     """Each server's addresses, its agent's state and the steps that it has done, and an Ansible inventory."""
-    return fitted(call, overview.list_servers(call, container), ["inventory", "servers"])
+    return overview.list_servers(PlanContext(call, container))
 
 
+@internal
 @action
 def finish(
     call: Call,
     run: Run,
     failure: Annotated[str | None, Field(description="Why the configuration failed, if it did.")] = None,
     beside: Annotated[Any, Field(description="What the workflow puts into the same output.")] = None,
-) -> dict[str, Any]:
+) -> results.Configured:
     """Record the deployment's outcome, and return each step's results by server."""
-    return fitted(
-        call, completion.finish(call, run.container, run.deployment_id, failure), ["results"], beside
-    )
+    call.shares_output_with = beside
+    return completion.finish(PlanContext(call, run.container), run.deployment_id, failure)

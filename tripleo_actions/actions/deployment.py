@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from overcloud_pack import results
 from overcloud_pack.errors import InvalidInput
-from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.action import Call, action, internal
 from overcloud_pack.framework.inputs import InputGroup, Verbatim
-from overcloud_pack.framework.oversize import fitted
 from tripleo_actions import sources
 from tripleo_actions.inputs import (
     DEFAULT_PLAN,
@@ -34,6 +34,7 @@ from tripleo_actions.operations.deploying import (
 )
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.editing.intake import Intake
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.queries import describing, drift
 from tripleo_actions.operations.steps import agents, log
 from tripleo_actions.store.records.runs import Choices
@@ -130,6 +131,7 @@ class StepChoices(InputGroup):
     ] = None
 
 
+@internal
 @action
 def begin(
     call: Call,
@@ -186,12 +188,14 @@ def begin(
     return {**begun, "wait": wait, "rollback": {"allow_destroy": destroys} if rollback_on_failure else None}
 
 
+@internal
 @action
 def prepare_rollback(call: Call, container: PlanName, deployment_id: DeploymentId) -> dict[str, Any]:
     """After a failed deployment, take the plan back to the last good revision, and name the one to deploy."""
-    return last_good.prepare_rollback(call, container, deployment_id)
+    return last_good.prepare_rollback(PlanContext(call, container), deployment_id)
 
 
+@internal
 @action
 def report_rollback(
     call: Call,
@@ -215,7 +219,7 @@ def preview(
     ] = False,
     deployment_id: Begun = None,
     replace: ToReplace = None,
-) -> dict[str, Any]:
+) -> results.Preview:
     """Store a preview: the plan's diff, Heat's changes, the losses, and the steps that would run."""
     order = dataclasses.replace(
         target.order(), expected_revision=unstored.expected_revision, replace=tuple(replace or ())
@@ -234,17 +238,21 @@ def preview(
             validate_stack=unstored.validate_stack,
         )
         found = previews.of_source(
-            call, order, Edit(target.container, True, unstored.expected_revision, unstored.reason), wanted
+            call,
+            order,
+            Edit(target.container, expected_revision=unstored.expected_revision, reason=unstored.reason),
+            wanted,
         )
     else:
         found = previews.of_revision(call, order, enforce)
-    return fitted(call, found, ["steps", "resource_changes", "diff"])
+    return found
 
 
+@internal
 @action
 def confirm_approval(call: Call, container: PlanName, deployment_id: DeploymentId) -> dict[str, Any]:
     """After the pause: record who approved, or fail if the deployment was rejected or went stale."""
-    return decisions.confirm(call, container, deployment_id)
+    return decisions.confirm(PlanContext(call, container), deployment_id)
 
 
 @action
@@ -268,6 +276,7 @@ def deploy(
     }
 
 
+@internal
 @action
 def begin_undeploy(
     call: Call,
@@ -276,7 +285,7 @@ def begin_undeploy(
     can_wait: Annotated[bool, Field(description="The workflow pauses if the result has `approval`.")] = False,
 ) -> dict[str, Any]:
     """Claim the plan with the undeployment's record, unless its policy protects anything in the stack."""
-    record = undeployment.begin(call, container, timeout, can_wait)
+    record = undeployment.begin(PlanContext(call, container), timeout, can_wait)
     return {
         "deployment_id": record.id,
         "approval": record.state == "awaiting_approval",
@@ -289,10 +298,11 @@ def undeploy(
     call: Call, container: PlanName = DEFAULT_PLAN, timeout: Minutes = 240, deployment_id: Begun = None
 ) -> dict[str, Any]:
     """Have Heat delete the plan's stack. Does not wait."""
-    record = undeployment.undeploy(call, container, timeout, deployment_id)
+    record = undeployment.undeploy(PlanContext(call, container), timeout, deployment_id)
     return {"deployment_id": record.id, "retired_agents": ServerRecords(call.cloud.swift, container).agents()}
 
 
+@internal
 @action
 def poll(
     call: Call,
@@ -301,29 +311,30 @@ def poll(
     linger: Annotated[
         bool, Field(description="Give an operation that has just begun a moment to end.")
     ] = False,
-) -> dict[str, Any]:
+) -> results.Progress:
     """Look at a deployment once. `done` says whether Heat has finished; a failed stack is an error."""
-    return fitted(call, waiting.poll(call, container, deployment_id, linger), ["outputs"])
+    return waiting.poll(PlanContext(call, container), deployment_id, linger)
 
 
+@internal
 @action
 def finish(call: Call, container: PlanName, deployment_id: DeploymentId) -> None:
     """Record success and release the plan, once the agents of servers that went are removed."""
-    waiting.finish(call, container, deployment_id)
+    waiting.finish(PlanContext(call, container), deployment_id)
 
 
 @action
-def approve(call: Call, container: PlanName, deployment_id: Chosen = None) -> dict[str, Any]:
+def approve(call: Call, container: PlanName, deployment_id: Chosen = None) -> results.Decision:
     """Approve the plan's waiting deployment, which goes on with your credentials."""
-    return decisions.approve(call, container, deployment_id)
+    return decisions.approve(PlanContext(call, container), deployment_id)
 
 
 @action
 def reject(
     call: Call, container: PlanName, deployment_id: Chosen = None, reason: Reason = None
-) -> dict[str, Any]:
+) -> results.Decision:
     """Reject the plan's waiting deployment."""
-    return decisions.reject(call, container, deployment_id, reason)
+    return decisions.reject(PlanContext(call, container), deployment_id, reason)
 
 
 @action
@@ -335,17 +346,18 @@ def cancel(
         bool, Field(description="Have Heat undo the update so far, if it is updating the stack.")
     ] = False,
     reason: Reason = None,
-) -> dict[str, Any]:
+) -> results.Decision:
     """Cancel the plan's deployment in Mistral and in Heat. Does not wait for Heat."""
-    return decisions.cancel(call, container, deployment_id, rollback, reason)
+    return decisions.cancel(PlanContext(call, container), deployment_id, rollback, reason)
 
 
+@internal
 @action
 def poll_cancel(
     call: Call, container: PlanName, deployment_id: DeploymentId, timeout: Minutes = 240
 ) -> dict[str, Any]:
     """Look at a cancelled deployment once. `done` says whether Heat has stopped or rolled back."""
-    return decisions.poll_cancel(call, container, deployment_id, timeout)
+    return decisions.poll_cancel(PlanContext(call, container), deployment_id, timeout)
 
 
 @action
@@ -358,21 +370,21 @@ def adopt_stack(
     reason: Annotated[
         str | None, Verbatim, Field(max_length=1000, description="Why, for the plan's history.")
     ] = None,
-) -> dict[str, Any]:
+) -> results.Copied:
     """Make a plan from the template, files, environment and values of the live stack of its name."""
     return adoption.adopt(call, Edit(container, dry_run, reason=reason))
 
 
 @action
-def get_status(call: Call, plan: PlanName = DEFAULT_PLAN, container: AlsoPlan = None) -> dict[str, Any]:
+def get_status(call: Call, plan: PlanName = DEFAULT_PLAN, container: AlsoPlan = None) -> results.Status:
     """The deployment's state, the revision that the stack runs, waiting approvals and the latest records."""
-    return fitted(call, status.status(call, _named(plan, container)), ["awaiting_approval"])
+    return status.status(PlanContext(call, _named(plan, container)))
 
 
 @action
-def get_failures(call: Call, plan: PlanName = DEFAULT_PLAN, container: AlsoPlan = None) -> dict[str, Any]:
+def get_failures(call: Call, plan: PlanName = DEFAULT_PLAN, container: AlsoPlan = None) -> results.Failures:
     """Each failed resource of the stack, nested ones too, with Heat's reason."""
-    return fitted(call, status.failures(call, _named(plan, container)), ["failures", "resources"])
+    return status.failures(PlanContext(call, _named(plan, container)))
 
 
 @action
@@ -382,9 +394,9 @@ def detect_drift(
     enforce: Annotated[
         bool, Field(description="Fail if the stack has drifted. Undeployed changes never fail.")
     ] = False,
-) -> dict[str, Any]:
+) -> results.Drift:
     """Find undeployed changes, and a stack that changed, failed or vanished outside the pack."""
-    return fitted(call, drift.detect(call, container, enforce), ["diff"])
+    return drift.detect(PlanContext(call, container), enforce)
 
 
 def _named(plan: str, container: str | None) -> str:
@@ -394,15 +406,15 @@ def _named(plan: str, container: str | None) -> str:
 
 
 @action
-def get_outputs(call: Call, container: PlanName) -> dict[str, Any]:
+def get_outputs(call: Call, container: PlanName) -> results.Outputs:
     """The outputs of the plan's stack. Secrets are masked."""
-    return fitted(call, describing.outputs(call, container), ["outputs"])
+    return describing.outputs(PlanContext(call, container))
 
 
 @action
-def preview_undeploy(call: Call, container: PlanName) -> dict[str, Any]:
+def preview_undeploy(call: Call, container: PlanName) -> results.Deletions:
     """What undeploying would delete, and what `deletion_policy: Retain` would keep."""
-    return fitted(call, deletions.preview(call, container), ["deleted"])
+    return deletions.preview(PlanContext(call, container))
 
 
 @action
@@ -416,6 +428,6 @@ def get_log(
     with_output: Annotated[
         bool, Field(description="Also give the output of steps that did not fail.")
     ] = True,
-) -> dict[str, Any]:
+) -> results.Log:
     """Each step on each server with its state, time and output, and Heat's events."""
-    return fitted(call, log.log(call, container, deployment_id, server, with_output), ["events", "steps"])
+    return log.log(PlanContext(call, container), deployment_id, server, with_output)

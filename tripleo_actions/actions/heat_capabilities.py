@@ -4,10 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from overcloud_pack import results
 from overcloud_pack.framework.action import Call, action
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
 from tripleo_actions.operations import reading
-from tripleo_actions.operations.changes import Change, edit_plan
+from tripleo_actions.operations.changes import Change, HeatCheck, beside_tripleos_keys, edit_plan
 from tripleo_actions.operations.editing.parameters import shown_environment
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.environments import capabilities
@@ -45,7 +46,7 @@ def update_capabilities(
         Names | None,
         Field(description="Enabled files in the order wanted. A later one overrides an earlier."),
     ] = None,
-) -> dict[str, Any]:
+) -> results.SettingsChanged:
     """Enable and disable environments. Returns the plan environment, with the change's own keys beside it."""
 
     def apply(plan: Plan) -> Plan:
@@ -65,6 +66,13 @@ def update_capabilities(
         )
 
     maps_types = bool(resource_registry or inline_environments)
-    outcome = edit_plan(call, edit, Change("Choose environments", apply, follow_references=maps_types))
+    outcome = edit_plan(
+        call,
+        edit,
+        Change(
+            "Choose environments", apply, heat_check=HeatCheck.REFERENCES if maps_types else HeatCheck.NONE
+        ),
+    )
     shown = shown_environment(outcome.plan)
-    return outcome.result("Environments updated.", shown, plan_environment=shown)
+    result: results.SettingsChanged = {**outcome.result("Environments updated."), "plan_environment": shown}
+    return beside_tripleos_keys(shown, result)

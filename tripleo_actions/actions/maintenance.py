@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from overcloud_pack.framework.action import Call, action
+from overcloud_pack import results
+from overcloud_pack.framework.action import Call, action, internal
 from overcloud_pack.framework.inputs import Verbatim
-from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.inputs import Edit, ExpectedRevision, PlanName, WithPasswords
 from tripleo_actions.operations.maintenance import backing_up
 from tripleo_actions.operations.maintenance import repair as repairing
@@ -18,7 +18,7 @@ def backup(
     call: Call,
     container: PlanName,
     keep: Annotated[int, Field(ge=1, description="Backups to keep of a plan.")] = 14,
-) -> dict[str, Any]:
+) -> results.BackedUp:
     """Back up a plan with its history, unless nothing has changed since the last backup."""
     return backing_up.backup(call, container, keep)
 
@@ -42,7 +42,7 @@ def restore(
         str | None, Verbatim, Field(max_length=1000, description="With replace: why, for the plan's history.")
     ] = None,
     with_passwords: WithPasswords = False,
-) -> dict[str, Any]:
+) -> results.WentBack:
     """Make a plan, with its history, from a backup. Without `replace`, the name must be free."""
     return backing_up.restore(
         call, container, backup, replace, with_passwords, Edit(container, dry_run, expected_revision, reason)
@@ -50,7 +50,7 @@ def restore(
 
 
 @action
-def verify(call: Call, container: PlanName) -> dict[str, Any]:
+def verify(call: Call, container: PlanName) -> results.Verified:
     """Read all that a plan needs, past every cache, and fail with a list of what is damaged."""
     return repairing.verify(call, container)
 
@@ -60,11 +60,12 @@ def repair(
     call: Call,
     container: PlanName,
     dry_run: Annotated[bool, Field(description="Say what a repair would do, but store nothing.")] = False,
-) -> dict[str, Any]:
+) -> results.Repaired:
     """Rebuild a damaged plan from its plain objects, its older revisions and its backups."""
     return repairing.repair(call, container, dry_run)
 
 
+@internal
 @action
 def sum_up(
     call: Call,
@@ -72,7 +73,7 @@ def sum_up(
     outcomes: Annotated[
         dict[str, dict[str, Any]], Field(description="Each `status` and `message`, by name.")
     ],
-) -> dict[str, Any]:
+) -> results.Outcome:
     """Fail, naming each failure, unless all succeeded."""
     return backing_up.summary(what, outcomes)
 
@@ -81,7 +82,7 @@ def sum_up(
 def list_backups(
     call: Call,
     container: Annotated[PlanName | None, Field(description="Only this plan's. Defaults to all.")] = None,
-) -> dict[str, Any]:
+) -> results.Backups:
     """List backups, newest first. Those of deleted plans are among them."""
     found = listing.backups(call, container)
-    return fitted(call, {"message": f"Backups: {len(found)}.", "backups": found}, ["backups"])
+    return {"message": f"Backups: {len(found)}.", "backups": found}

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from overcloud_pack import results
 from overcloud_pack.framework.action import Call, action
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, NetworksFile, PlanName, ReplaceAll
 from tripleo_actions.operations import reading
@@ -49,7 +50,7 @@ def update_networks(
     ],
     network_data_file: NetworksFile = NETWORK_DATA,
     replace_all: ReplaceAll = False,
-) -> dict[str, Any]:
+) -> results.NetworksChanged:
     """Add networks or replace them by name."""
     names = ", ".join(str(each.get("name")) if isinstance(each, dict) else each for each in networks)
     return _edit(
@@ -67,7 +68,7 @@ def delete_networks(
     edit: Edit,
     network_names: Annotated[Names, Field(min_length=1, description="Names of networks.")],
     network_data_file: NetworksFile = NETWORK_DATA,
-) -> dict[str, Any]:
+) -> results.NetworksChanged:
     """Remove networks that no role is on, and the templates generated for them."""
     return _edit(
         call,
@@ -80,21 +81,21 @@ def delete_networks(
 
 def _edit(
     call: Call, edit: Edit, reason: str, path: str, rewritten: Callable[[Plan], bytes]
-) -> dict[str, Any]:
+) -> results.NetworksChanged:
     def apply(before: Plan) -> Plan:
         plan = before.changed({path: rewritten(before)})
         validation.check(plan, before=before, networks_path=path)
         return plan
 
     outcome = edit_plan(call, edit, Change(reason, apply))
-    return outcome.result("Networks updated.", network_data=network_file.load(outcome.plan, path))
+    return {**outcome.result("Networks updated."), "network_data": network_file.load(outcome.plan, path)}
 
 
 @action
 def validate_networks(
     call: Call, container: PlanName = DEFAULT_PLAN, network_data_file: NetworksFile = NETWORK_DATA
-) -> dict[str, Any]:
+) -> results.ValidNetworks:
     """Check the network file alone."""
     plan = reading.with_file(call, container, network_data_file)
     warnings = validation.check_networks(plan, network_data_file)
-    return report_valid(warnings, network_data=networks.load(plan, network_data_file))
+    return {**report_valid(warnings), "network_data": networks.load(plan, network_data_file)}

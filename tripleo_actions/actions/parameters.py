@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from overcloud_pack import results
 from overcloud_pack.errors import named
-from overcloud_pack.framework.action import Call, action
+from overcloud_pack.framework.action import Call, action, internal
 from overcloud_pack.framework.inputs import InputGroup, Verbatim
-from overcloud_pack.framework.oversize import fitted
 from overcloud_pack.values import differing
 from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
 from tripleo_actions.operations import asking_heat, passwords, reading
-from tripleo_actions.operations.changes import Change, edit_plan
+from tripleo_actions.operations.changes import Change, beside_tripleos_keys, edit_plan
 from tripleo_actions.operations.editing import parameters as values
 from tripleo_actions.operations.editing import scaling, setting_secrets
 from tripleo_actions.operations.queries import parameter_search, revealing
@@ -22,8 +22,6 @@ from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import precedence
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.plan.topology import roles
-
-_BULKY = ("heat_resource_tree", "result", "parameters", "environment_parameters")
 
 Key = Annotated[
     Literal["parameter_defaults", "derived_parameters"],
@@ -49,13 +47,13 @@ class Selection(InputGroup):
 
 
 @action
-def get_parameters(call: Call, selection: Selection) -> dict[str, Any]:
+def get_parameters(call: Call, selection: Selection) -> results.Parameters:
     """Each value with the layer that set it, and Heat's nested tree of parameters. Secrets are masked."""
     return _get(call, selection, flatten=False)
 
 
 @action
-def get_flattened_parameters(call: Call, selection: Selection) -> dict[str, Any]:
+def get_flattened_parameters(call: Call, selection: Selection) -> results.Parameters:
     """As tripleo.parameters.get, with the tree as flat maps of resources and parameters."""
     return _get(call, selection, flatten=True)
 
@@ -72,14 +70,18 @@ def update_parameters(
         bool, Field(description="Have Heat check the values before anything is stored.")
     ] = True,
     brief: Annotated[bool, Field(description="Leave out Heat's tree, which is large.")] = False,
-) -> dict[str, Any]:
+) -> results.ParametersSet:
     """Set parameters. Also returns the flattened tree or, without `validate`, the plan environment."""
     outcome = values.update(call, edit, parameters, key, validate, whole_tree=not brief)
     shown = values.shown_environment(outcome.plan)
     base = None if brief else shown
     if outcome.tree and not brief:
         base = {"heat_resource_tree": trees.flattened(trees.masked(outcome.tree, Secrets(outcome.plan)))}
-    return outcome.result("Parameters updated.", base, environment_parameters=shown.get("parameter_defaults"))
+    result: results.ParametersSet = {
+        **outcome.result("Parameters updated."),
+        "environment_parameters": shown.get("parameter_defaults"),
+    }
+    return beside_tripleos_keys(base, result)
 
 
 @action
@@ -92,7 +94,7 @@ def scale(
         Field(ge=0, description="How many members it is to have. By default, those that are not removed."),
     ] = None,
     remove: Annotated[Names | None, Field(description="The members that go, such as web-1.")] = None,
-) -> dict[str, Any]:
+) -> results.Change:
     """Set a group's size, and choose the members that it loses. The next deployment does it."""
     return scaling.scale(call, edit, role, count, remove or ()).result("Deploy the plan to apply this.")
 
@@ -106,15 +108,16 @@ def reset_parameters(
         Names | None,
         Field(description="Reset only these parameters. Null resets all, and an empty list none."),
     ] = None,
-) -> dict[str, Any]:
+) -> results.SettingsChanged:
     """Remove the plan's own values. Returns the plan environment, with the change's own keys beside it."""
     outcome = values.reset(call, edit, names, key)
     shown = values.shown_environment(outcome.plan)
-    return outcome.result("Parameters reset.", shown, plan_environment=shown)
+    result: results.SettingsChanged = {**outcome.result("Parameters reset."), "plan_environment": shown}
+    return beside_tripleos_keys(shown, result)
 
 
 @action
-def get_deprecated_parameters(call: Call, container: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
+def get_deprecated_parameters(call: Call, container: PlanName = DEFAULT_PLAN) -> results.Deprecations:
     """Parameters that are deprecated, set but unused, or set for one role though they cannot be."""
     plan, _ = reading.rendered(call, container)
     given = plan_environment.load(plan).parameter_defaults
@@ -124,17 +127,20 @@ def get_deprecated_parameters(call: Call, container: PlanName = DEFAULT_PLAN) ->
     in_use = sum(each["user_defined"] for each in found["deprecated"])
     return {
         "message": f"The plan sets {in_use} deprecated and {len(found['unused'])} unused parameters.",
-        **found,
+        "deprecated": found["deprecated"],
+        "unused": found["unused"],
+        "invalid_role_specific": found["invalid_role_specific"],
     }
 
 
-def _get(call: Call, selection: Selection, flatten: bool) -> dict[str, Any]:
+def _get(call: Call, selection: Selection, flatten: bool) -> results.Parameters:
     plan, revision = reading.rendered(call, selection.container, selection.revision)
-    found = {**values.describe(call, plan, selection.names or [], flatten), "result": None}
+    found, answer = values.describe(call, plan, selection.names or [], flatten), None
     if selection.query:
-        found = {**dict.fromkeys(found), "result": values.answer(found, selection.query)}
+        answer = values.answer(dict(found), selection.query)
+        found = {"parameters": None, "environment_parameters": None, "heat_resource_tree": None}
     message = f"Parameters of plan {selection.container} at revision {revision}."
-    return fitted(call, {"message": message, "revision": revision, **found}, _BULKY)
+    return {"message": message, "revision": revision, **found, "result": answer, "tempurl": None}
 
 
 PasswordList = Annotated[
@@ -156,6 +162,7 @@ def list_secrets(call: Call, container: PlanName) -> dict[str, Any]:
     return {"message": f"Secrets: {len(names)}.", "names": names}
 
 
+@internal
 @action
 def export_secrets(
     call: Call,
@@ -183,7 +190,7 @@ def generate_passwords(
 
 
 @action
-def rotate_passwords(call: Call, edit: Edit, password_list: PasswordList = None) -> dict[str, Any]:
+def rotate_passwords(call: Call, edit: Edit, password_list: PasswordList = None) -> results.Rotated:
     """Replace passwords in the plan, and name them. The cloud gets them with the next deployment."""
     outcome = edit_plan(
         call, edit, Change("Rotate passwords", lambda plan: passwords.rotated(plan, password_list or []))
@@ -194,7 +201,7 @@ def rotate_passwords(call: Call, edit: Edit, password_list: PasswordList = None)
     message = f"Passwords rotated: {len(rotated)}. Deploy the plan to apply them."
     if kept:
         message += f" These change only when you name or set them: {named(kept)}."
-    return outcome.result(message, rotated=rotated, not_rotated=kept)
+    return {**outcome.result(message), "rotated": rotated, "not_rotated": kept}
 
 
 @action
@@ -204,7 +211,7 @@ def use_environment_passwords(
     password_list: Annotated[
         Names | None, Field(description="The passwords to switch. Defaults to all that an environment sets.")
     ] = None,
-) -> dict[str, Any]:
+) -> results.Switched:
     """Deploy the passwords that the plan's environments set, in place of the stored ones that hide them."""
     change = Change(
         "Use the environments' passwords", lambda plan: precedence.switched(plan, password_list or [])
@@ -212,7 +219,7 @@ def use_environment_passwords(
     outcome = edit_plan(call, edit, change)
     switched = sorted(differing(passwords.in_effect(outcome.before), passwords.in_effect(outcome.plan)))
     advice = " The next deployment changes them in the cloud." if switched else ""
-    return outcome.result(f"Passwords switched: {len(switched)}.{advice}", switched=switched)
+    return {**outcome.result(f"Passwords switched: {len(switched)}.{advice}"), "switched": switched}
 
 
 @action
@@ -230,7 +237,7 @@ def set_secrets(
     validate: Annotated[
         bool, Field(description="Have Heat check the values before anything is stored.")
     ] = True,
-) -> dict[str, Any]:
+) -> results.SecretsSet:
     """Set secrets from an upload, so that their values stay out of Mistral. Names those that changed."""
     return setting_secrets.set_secrets(call, edit, source_url, unset or [], validate)
 
@@ -245,8 +252,6 @@ def search_parameters(
     only_set: Annotated[bool, Field(description="Leave out those at their template's default.")] = False,
     offset: Annotated[int, Field(ge=0, description="How many to skip.")] = 0,
     limit: Annotated[int, Field(ge=1, le=5000, description="How many to return.")] = 50,
-) -> dict[str, Any]:
+) -> results.ParameterPage:
     """Search all templates for parameters, with their types, values and sources. Secrets are masked."""
-    return fitted(
-        call, parameter_search.search(call, container, text, only_set, offset, limit), ["parameters"]
-    )
+    return parameter_search.search(call, container, text, only_set, offset, limit)

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from overcloud_pack import results
 from overcloud_pack.errors import InvalidInput, named, suggestion
-from overcloud_pack.framework.action import Call, PackAction, action
-from overcloud_pack.framework.oversize import fitted
+from overcloud_pack.framework.action import Call, PackAction, action, internal
 from tripleo_actions import sources
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import (
@@ -38,6 +38,7 @@ from tripleo_actions.operations.editing import (
 )
 from tripleo_actions.operations.editing.intake import Intake
 from tripleo_actions.operations.maintenance import removal
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.queries import describing, listing
 from tripleo_actions.operations.reading import report_valid
 from tripleo_actions.plan import plan_environment, policy
@@ -86,7 +87,7 @@ def create_plan(
     ] = False,
     validate_stack: ValidateStack = True,
     layout: ChosenLayout = None,
-) -> dict[str, Any]:
+) -> results.Change:
     """Create a plan, generate its templates and make its passwords."""
     if source_url and use_default_templates:
         raise InvalidInput("Give either source_url or use_default_templates, not both.")
@@ -97,8 +98,12 @@ def create_plan(
     outcome = intake.create(call, edit, wanted)
     if outcome.earlier is None:
         return outcome.result("Plan created.")
-    result = outcome.result("Plan updated.")
-    return {**result, "message": f"Plan {edit.container} existed already. {result['message']}"}
+    result, existed = outcome.result("Plan updated."), f"Plan {edit.container} existed already."
+    return {
+        **result,
+        "message": f"{existed} {result['message']}",
+        "summary": f"{existed} {result['summary']}",
+    }
 
 
 @action
@@ -116,7 +121,7 @@ def update_plan(
     remove_missing: RemoveMissing = False,
     keep_settings: KeepSettings = True,
     exact: Exact = False,
-) -> dict[str, Any]:
+) -> results.Change:
     """Lay new files over a plan, or take in those edited in Swift, and generate its templates again."""
     wanted = Intake(
         "Update the plan",
@@ -134,6 +139,7 @@ def update_plan(
     return intake.update(call, edit, wanted).result("Plan updated.")
 
 
+@internal
 @action
 def check_upload(
     call: Call,
@@ -143,13 +149,13 @@ def check_upload(
     remove_missing: RemoveMissing = False,
     keep_settings: KeepSettings = True,
     exact: Exact = False,
-) -> dict[str, Any]:
+) -> results.KnownUpload:
     """Whether the plan exists, and an update's result if this upload is known to change nothing."""
     if not plans_of(call).container(container).is_plan:
         return {"exists": False, "unchanged": None}
     options = {"remove_missing": remove_missing, "keep_settings": keep_settings, "exact": exact}
     unchanged = last_upload.repeated(call, container, digest, validate_stack, options)
-    return fitted(call, {"exists": True, "unchanged": unchanged}, ["unchanged"])
+    return {"exists": True, "unchanged": unchanged}
 
 
 @action
@@ -160,11 +166,17 @@ def import_plan(
     generate_passwords: GeneratePasswords = True,
     validate_stack: ValidateStack = False,
     layout: ChosenLayout = None,
-) -> dict[str, Any]:
+) -> results.Copied:
     """Make a new plan from an export, byte for byte."""
     fetch = _fetcher(call, source_url)
     wanted = Intake(
-        "Import the plan", fetch, generate_passwords, validate_stack, layout, rename=False, whole_plan=True
+        "Import the plan",
+        fetch,
+        generate_passwords,
+        validate_stack,
+        layout,
+        rename=False,
+        source=intake.Source.PLAN,
     )
     return _made_from_another(intake.create(call, edit, wanted), "Plan imported.")
 
@@ -179,7 +191,7 @@ def copy_plan(
         bool, Field(description="Give the copy the same secrets, in place of new or missing ones.")
     ] = False,
     layout: ChosenLayout = None,
-) -> dict[str, Any]:
+) -> results.Copied:
     """Make a new plan from a revision of another. The history and the stack stay with the original."""
     plan, number = reading.rendered(call, edit.container, revision)
     files = plan if include_passwords else without_secrets(plan)
@@ -189,7 +201,7 @@ def copy_plan(
         lambda: files,
         generate_passwords=not include_passwords,
         layout=layout or plan.layout,
-        whole_plan=True,
+        source=intake.Source.PLAN,
     )
     outcome = intake.create(call, replace(edit, container=destination), wanted)
     return _made_from_another(outcome, f"Plan copied to {destination}.")
@@ -214,7 +226,7 @@ def export_plan(
             "none, unless the operator has set export_links."
         ),
     ] = None,
-) -> dict[str, Any]:
+) -> results.Export:
     """Pack every file of a plan as a tarball in Swift."""
     return reading.export(call, plan, revision, include_passwords, delete_after, exports_container, link)
 
@@ -227,7 +239,7 @@ def migrate_plan(
         str | None,
         Field(description="The Mistral environment to read. Defaults to the one named as the plan."),
     ] = None,
-) -> dict[str, Any]:
+) -> results.Change:
     """Move a plan's configuration from a Mistral environment or plan-environment.json into its YAML file."""
     return legacy.migrate(call, edit, environment)
 
@@ -249,25 +261,29 @@ KeepStack = Annotated[
 ]
 
 
+@internal
 @action
 def check_deletable(
     call: Call, container: PlanName = DEFAULT_PLAN, keep_stack: KeepStack = False
 ) -> dict[str, Any]:
     """Fail unless the plan exists and has no stack. Names the agents that it still has."""
-    return removal.check(call, container, keep_stack)
+    return removal.check(PlanContext(call, container), keep_stack)
 
 
 @action
 def delete_plan(call: Call, container: PlanName, keep_stack: KeepStack = False) -> None:
     """Delete a plan with its history and exports. An absent plan is no error."""
-    removal.delete(call, container, keep_stack)
+    removal.delete(PlanContext(call, container), keep_stack)
 
 
-def _made_from_another(outcome: Outcome, message: str) -> dict[str, Any]:
+def _made_from_another(outcome: Outcome, message: str) -> results.Copied:
     lacking, files = missing_secrets.names(outcome.plan), list(missing_secrets.of_files(outcome.plan))
     if lacking:
         message += f" It cannot be deployed until you set {named(lacking)}."
-    return replace(outcome, warnings=[*files, *outcome.warnings]).result(message, missing_secrets=lacking)
+    return {
+        **replace(outcome, warnings=[*files, *outcome.warnings]).result(message),
+        "missing_secrets": lacking,
+    }
 
 
 def _fetcher(call: Call, source_url: str | None) -> Callable[[], Files] | None:
@@ -288,7 +304,7 @@ def upgrade_templates(
     ],
     generate_passwords: Annotated[bool, Field(description="Make the passwords that the plan lacks.")] = True,
     validate_stack: ValidateStack = True,
-) -> dict[str, Any]:
+) -> results.Upgraded:
     """Replace the base tree, keep the site, and report what the release lacks or has deprecated."""
     fetch = partial(sources.fetch, source_url, call.cloud.swift)
     wanted = Intake(
@@ -306,17 +322,17 @@ def promote_plan(
         RevisionNumber | None, Field(description="The revision of the source. Defaults to its newest.")
     ] = None,
     validate_stack: ValidateStack = True,
-) -> dict[str, Any]:
+) -> results.Promoted:
     """Take another plan's files. This plan keeps its choice of environments, its values and its secrets."""
     return promotion.promote(call, edit, source, revision, validate_stack)
 
 
 @action
-def get_policy(call: Call, container: PlanName) -> dict[str, Any]:
+def get_policy(call: Call, container: PlanName) -> results.Policies:
     """The plan's policy, and the one in force, which also has the rules of the deployed revision."""
     checkout = plans_of(call).read(container)
     own = policy.load(carry_over_policy.carry_over(checkout.plan, checkout.last_checked()))
-    in_force = policies.in_force(call, container, Stacks(call.cloud).find(container), checkout)
+    in_force = policies.in_force(PlanContext(call, container), Stacks(call.cloud).find(container), checkout)
     return {
         "message": f"The policy of plan {container} at revision {checkout.number}.",
         "revision": checkout.number,
@@ -334,13 +350,13 @@ def set_policy(
     ] = None,
     protect: Annotated[Names | None, Field(description="Resources to protect too, or `stack`.")] = None,
     unprotect: Annotated[Names | None, Field(description="Entries of `protect` to remove.")] = None,
-) -> dict[str, Any]:
+) -> results.PolicySet:
     """Change who must approve a deployment, and what no flag may destroy."""
     return setting_policy.set_policy(call, edit, approval, protect or (), unprotect or ())
 
 
 @action
-def get_rules(call: Call, container: PlanName) -> dict[str, Any]:
+def get_rules(call: Call, container: PlanName) -> results.Rules:
     """The plan's rules, and those that a new plan of the same files would get."""
     checkout = plans_of(call).read(container)
     plan = carry_over_policy.carry_over(checkout.plan, checkout.last_checked())
@@ -357,7 +373,7 @@ def set_rules(
         Field(description="heat for a plain project, tripleo up to release 13, and tripleo-14 from then on."),
     ],
     validate_stack: Annotated[bool, Field(description="Have Heat check the result first.")] = True,
-) -> dict[str, Any]:
+) -> results.RulesSet:
     """Switch the rules by which a plan's files become a request. The diff has each value that changes."""
     return switching.switch_rules(call, edit, rules, validate_stack)
 
@@ -398,6 +414,7 @@ READERS = frozenset(
 )
 
 
+@internal
 @action
 def read(
     call: Call,
@@ -410,7 +427,7 @@ def read(
     reader, given = _registered(action), inputs or {}
     if unknown := given.keys() - {each.name for each in reader._inputs.all}:
         raise InvalidInput(f"{action} has no input {min(unknown)[:80]}.")
-    return reader._function(call, **reader._inputs.parse(given))
+    return reader.invoke(call, reader._inputs.parse(given))
 
 
 @cache
@@ -425,15 +442,15 @@ def list_details(
     search: Annotated[str | None, Field(description="Only the plans whose names hold this text.")] = None,
     marker: Annotated[str | None, Field(description="The next_marker of the page before.")] = None,
     limit: Annotated[int | None, Field(ge=1, description="How many plans to list. Defaults to all.")] = None,
-) -> dict[str, Any]:
+) -> results.PlanList:
     """Each plan's revision, last change and state, its undeployed changes and its waiting approval."""
-    return fitted(call, listing.page(call, search or "", marker or "", limit), ["details"])
+    return listing.page(call, search or "", marker or "", limit)
 
 
 @action
-def describe(call: Call, container: PlanName) -> dict[str, Any]:
+def describe(call: Call, container: PlanName) -> results.Description:
     """A plan's state and revision_id, with its roles, their counts, its networks and its environments."""
-    return fitted(call, describing.describe(call, container))
+    return describing.describe(PlanContext(call, container))
 
 
 @action
@@ -442,14 +459,14 @@ def validate_roles_and_networks(
     container: PlanName = DEFAULT_PLAN,
     roles_data_file: RolesFile = ROLES_DATA,
     network_data_file: NetworksFile = NETWORK_DATA,
-) -> dict[str, Any]:
+) -> results.ValidRolesAndNetworks:
     """Check both files, and that every network that a role names exists."""
     plan = reading.with_file(call, container, roles_data_file, network_data_file)
     warnings = validation.check(
         plan, strict=True, roles_path=roles_data_file, networks_path=network_data_file
     )
-    return report_valid(
-        warnings,
-        roles_data=roles.load(plan, roles_data_file),
-        network_data=networks.load(plan, network_data_file),
-    )
+    return {
+        **report_valid(warnings),
+        "roles_data": roles.load(plan, roles_data_file),
+        "network_data": networks.load(plan, network_data_file),
+    }

@@ -1,16 +1,17 @@
 """A plan's history."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
+from overcloud_pack import results
 from overcloud_pack.errors import InvalidInput
 from overcloud_pack.framework.action import Call, action
-from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.inputs import Edit, PlanName, RevisionNumber, WithPasswords
 from tripleo_actions.operations.deploying.last_good import find_last_good
 from tripleo_actions.operations.editing import revisions
 from tripleo_actions.operations.maintenance import pruning
+from tripleo_actions.operations.plan_context import PlanContext
 
 
 @action
@@ -21,7 +22,7 @@ def history(
     before: Annotated[
         RevisionNumber | None, Field(description="List only revisions older than this.")
     ] = None,
-) -> dict[str, Any]:
+) -> results.History:
     """List revisions, newest first: who made each, when, in which execution and why."""
     return revisions.history(call, container, limit, before)
 
@@ -38,11 +39,9 @@ def diff(
         RevisionNumber | None, Field(description="The newer side. Defaults to the newest.")
     ] = None,
     text: Annotated[bool, Field(description="Also give the changed lines of each file, as patches.")] = False,
-) -> dict[str, Any]:
+) -> results.Comparison:
     """Compare two revisions: roles, networks, environments and parameters by meaning, then files."""
-    return fitted(
-        call, revisions.compare(call, container, from_revision, to_revision, text), ["patches", "diff"]
-    )
+    return revisions.compare(call, container, from_revision, to_revision, text)
 
 
 @action
@@ -54,11 +53,11 @@ def rollback(
     last_good: Annotated[
         bool, Field(description="Or the last one that was deployed with its steps.")
     ] = False,
-) -> dict[str, Any]:
+) -> results.WentBack:
     """Make a new revision that equals an old one, but for its secrets."""
     if last_good == (revision is not None):
         raise InvalidInput("Give either revision or last_good.")
-    revision = revision or find_last_good(call, edit.container)
+    revision = revision or find_last_good(PlanContext(call, edit.container))
     return revisions.rollback(call, edit, revision, with_passwords)
 
 
@@ -67,6 +66,6 @@ def prune(
     call: Call,
     edit: Edit,
     keep: Annotated[int, Field(ge=1, description="How many of the newest to keep.")] = 50,
-) -> dict[str, Any]:
+) -> results.Pruned:
     """Delete old revisions, deployment records, runs and previews, but none that is still needed."""
     return pruning.prune(call, edit, keep)

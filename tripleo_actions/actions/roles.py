@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from overcloud_pack import results
 from overcloud_pack.framework.action import Call, action
 from tripleo_actions.inputs import (
     DEFAULT_PLAN,
@@ -55,7 +56,7 @@ def update_roles(
     roles: Annotated[Entries, Field(description="Role entries, as in roles_data.yaml.")],
     roles_data_file: RolesFile = ROLES_DATA,
     replace_all: ReplaceAll = False,
-) -> dict[str, Any]:
+) -> results.RolesChanged:
     """Add roles or replace them by name."""
     names = ", ".join(str(role.get("name")) for role in roles)
     return _edit(
@@ -76,7 +77,7 @@ def select_roles(
     ],
     roles_data_file: RolesFile = ROLES_DATA,
     replace_all: ReplaceAll = True,
-) -> dict[str, Any]:
+) -> results.RolesChanged:
     """Choose the plan's roles by name."""
     return _edit(
         call,
@@ -90,7 +91,7 @@ def select_roles(
 @action
 def delete_roles(
     call: Call, edit: Edit, role_names: RoleNames, roles_data_file: RolesFile = ROLES_DATA
-) -> dict[str, Any]:
+) -> results.RolesChanged:
     """Remove roles, and the templates generated for them."""
     return _edit(
         call,
@@ -111,7 +112,7 @@ def assign_networks(
     ],
     roles_data_file: RolesFile = ROLES_DATA,
     replace_all: Annotated[bool, Field(description="Take the role off its other networks.")] = False,
-) -> dict[str, Any]:
+) -> results.RolesChanged:
     """Put a role on networks."""
     return _edit(
         call,
@@ -124,22 +125,23 @@ def assign_networks(
 
 def _edit(
     call: Call, edit: Edit, reason: str, path: str, rewritten: Callable[[Plan], bytes]
-) -> dict[str, Any]:
+) -> results.RolesChanged:
     def apply(before: Plan) -> Plan:
         plan = before.changed({path: rewritten(before)})
         validation.check(plan, before=before, roles_path=path)
         return plan
 
     outcome = edit_plan(call, edit, Change(reason, apply))
-    return outcome.result("Roles updated.", roles_data=role_file.load(outcome.plan, path))
+    return {**outcome.result("Roles updated."), "roles_data": role_file.load(outcome.plan, path)}
 
 
 @action
 def validate_roles(
     call: Call, container: PlanName = DEFAULT_PLAN, roles_data_file: RolesFile = ROLES_DATA
-) -> dict[str, Any]:
+) -> results.ValidRoles:
     """Check the roles file alone."""
     plan = reading.with_file(call, container, roles_data_file)
-    return report_valid(
-        validation.check_roles(plan, roles_data_file), roles_data=roles.load(plan, roles_data_file)
-    )
+    return {
+        **report_valid(validation.check_roles(plan, roles_data_file)),
+        "roles_data": roles.load(plan, roles_data_file),
+    }

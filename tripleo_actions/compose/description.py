@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import PackError
 from tripleo_actions.compose import layout, merging
 from tripleo_actions.compose.checking import checked
@@ -55,7 +56,7 @@ def missing(composition: Composition) -> list[str]:
     ]
 
 
-def describe(plan: Plan, only: Sequence[str] = ()) -> dict[str, Any]:
+def describe(plan: Plan, only: Sequence[str] = ()) -> results.Composed:
     """Everything, or with `only` the details of those instances alone."""
     composition = checked(plan)
     hidden, consumers = _hidden(composition), composition.consumers()

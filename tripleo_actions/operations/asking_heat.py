@@ -15,38 +15,14 @@ from tripleo_actions.heat.validation.declarations import Question
 from tripleo_actions.plan.environments import container_images
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets.masking import Secrets
-from tripleo_actions.plan.templates import resolver
-from tripleo_actions.plan.templates.template_parameters import hidden_parameters, take_in_hidden
 from tripleo_actions.store.cache import Cache
-
-# Fewer templates are parsed faster than they are fetched.
-_WORTH_SHARING = 30
 
 _recent: TTLCache[tuple[str, str], Any] = TTLCache(maxsize=8, ttl=600)
 _recent_lock = Lock()
 
 
 def request_of(call: Call, plan: Plan) -> stack_request.Request:
-    """A new executor takes the parsed templates, and the names that they hide, from the cache."""
-    cache, key = Cache(call.cloud.swift), f"parsed {resolver.FORMAT} {plan.name}"
-    if len(plan) >= _WORTH_SHARING > len(resolver.already_parsed(plan)) and (entry := cache.get(key)):
-        resolver.take_in(entry["templates"])
-        take_in_hidden(entry["hidden"])
-    had = len(resolver.already_parsed(plan))
-    built = stack_request.build(plan, call.cloud.swift.url)
-    if len(resolver.already_parsed(plan)) - had >= _WORTH_SHARING:
-        cache.put(key, _parsed_entry(plan))
-    return built
-
-
-def _parsed_entry(plan: Plan) -> dict[str, Any]:
-    """A file in which a hidden parameter has a default is left out, since that default is a secret."""
-    hidden = {path: found for path in plan if not any((found := hidden_parameters(plan, path)).values())}
-    parsed = {key: template for key, template in resolver.already_parsed(plan).items() if key[0] in hidden}
-    return {
-        "templates": resolver.as_data(plan, parsed),
-        "hidden": {plan.digest(path): found for path, found in hidden.items()},
-    }
+    return stack_request.build(plan, call.cloud.swift.url)
 
 
 def whole_tree(call: Call, plan: Plan, built: stack_request.Request | None = None) -> dict[str, Any]:

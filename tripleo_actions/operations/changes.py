@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from enum import IntEnum
+from typing import Any, TypeVar, cast
 
+from overcloud_pack import results
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
-from overcloud_pack.framework.oversize import fitted
 from overcloud_pack.values import same
 from tripleo_actions import compose
 from tripleo_actions.configure import checking
@@ -35,6 +36,18 @@ from tripleo_actions.store.revisions.manifest import Origin
 
 _LONGEST_REASON = 1000
 
+_Result = TypeVar("_Result", bound=results.Change)
+
+
+class HeatCheck(IntEnum):
+    """How far a change is checked. Each includes those before it."""
+
+    NONE = 0
+    REFERENCES = 1
+    DECLARATIONS = 2
+    TREE = 3
+    """For a caller that shows Heat's tree, for which its declarations alone will not do."""
+
 
 @dataclass(frozen=True)
 class Change:
@@ -42,10 +55,7 @@ class Change:
     apply: Callable[[Plan], Plan] = lambda plan: plan
     whole_files: bool = False
     """Whether files arrive as they are, so that a role's unknown network is only a warning."""
-    ask_heat: bool = False
-    follow_references: bool = False
-    whole_tree: bool = False
-    """Whether the caller shows Heat's tree, for which its declarations alone will not do."""
+    heat_check: HeatCheck = HeatCheck.NONE
     bring: Callable[[Plan], Plan] = lambda plan: plan
     """Lays new files over the plan. Its secrets are carried over to them, and then comes `apply`."""
     arrival: Arrival = Arrival.FILES
@@ -78,15 +88,13 @@ class Outcome:
     def changed(self) -> bool:
         return not self.plan.same_as(self.before)
 
-    def result(self, message: str, base: Mapping[str, Any] | None = None, **more: Any) -> dict[str, Any]:
-        """`base` is what tripleo-common's action returns, with our keys to go beside its own."""
-        # The change is stored by now, so a large diff must not fail it.
-        return fitted(self.call, {**(base or {}), **more, **self.whole_result(message)})
-
-    def whole_result(self, message: str) -> dict[str, Any]:
+    def result(self, done: str) -> results.Change:
         changes = diff(self.before, self.plan) if self.changed else {}
+        said = self._summarize(done, changes)
         return {
-            "message": self._message(message, changes),
+            # Many clients show only this, so it says that there are warnings.
+            "message": f"{said} {summary.of_warnings(self.warnings)}".strip(),
+            "summary": said,
             "revision": self.revision,
             "revision_id": self.revision_id,
             "changed": self.changed,
@@ -94,8 +102,7 @@ class Outcome:
             "warnings": [warning.to_dict() for warning in self.warnings[:MOST_LISTED]],
         }
 
-    def _message(self, done: str, changes: Mapping[str, Any]) -> str:
-        """Many clients show only this, so it says what changed, and that there are warnings."""
+    def _summarize(self, done: str, changes: Mapping[str, Any]) -> str:
         earlier = self.earlier
         if earlier is None:
             changes = {}
@@ -107,7 +114,12 @@ class Outcome:
             done = "Dry run: nothing was stored. " + ("Nothing would change." if unchanged else "See diff.")
         elif unchanged:
             done = f"Nothing changed: plan {self.plan.name} is at revision {self.revision}."
-        return " ".join(filter(None, (done, summary.of_diff(changes), summary.of_warnings(self.warnings))))
+        return f"{done} {summary.of_diff(changes)}".strip()
+
+
+def beside_tripleos_keys(theirs: Mapping[str, Any] | None, ours: _Result) -> _Result:
+    """tripleo-common's action returns a document of the plan, and its callers read that."""
+    return cast(_Result, {**(theirs or {}), **ours})
 
 
 def plans_of(call: Call) -> Plans:
@@ -157,12 +169,13 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
         *warnings,
     ]
     tree = None
-    if change.follow_references or change.ask_heat:
+    if change.heat_check >= HeatCheck.REFERENCES:
         built = asking_heat.request_of(call, plan)
         warnings += built.warnings
         layer_checks.refuse_new_faults(plan, earlier)
-    if change.ask_heat:
-        tree = (asking_heat.whole_tree if change.whole_tree else asking_heat.declarations)(call, plan, built)
+    if change.heat_check >= HeatCheck.DECLARATIONS:
+        ask = asking_heat.whole_tree if change.heat_check is HeatCheck.TREE else asking_heat.declarations
+        tree = ask(call, plan, built)
         _check_new_values(call, before, plan, tree)
     if not change.restores:
         checking.check_edits(plan, earlier or Plan(plan.name))

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
-from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.config import settings
 from overcloud_pack.errors import NotFound, PackError, Problem, suggestion
 from overcloud_pack.framework.action import Call
@@ -52,7 +52,7 @@ def export(
     seconds: int,
     exports: str,
     link: bool | None,
-) -> dict[str, Any]:
+) -> results.Export:
     checkout = plans_of(call).read(container)
     plan = checkout.at(revision)
     # A broken plan is exported as it is, so that it can be pulled and mended.
@@ -83,6 +83,6 @@ def export(
     }
 
 
-def report_valid(warnings: list[Problem], **data: Any) -> dict[str, Any]:
+def report_valid(warnings: list[Problem]) -> results.Warned:
     message = f"Valid, with warnings: {len(warnings)}." if warnings else "Valid."
-    return {"message": message, "warnings": [warning.to_dict() for warning in warnings], **data}
+    return {"message": message, "warnings": [warning.to_dict() for warning in warnings]}

@@ -13,13 +13,17 @@ from tripleo_actions.plan.secrets import missing_secrets
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.plan.templates.template_parameters import required_parameters
 
-REQUIRED = "is required and has no value"
+_REQUIRED = "is required and has no value"
 
 _MOST_NAMED = 10
 _CURES = {
     True: "; give it with set_secrets, or declare it under generated_secrets",
     False: "; the plan cannot be deployed until it has one",
 }
+
+
+class MissingValue(Problem):
+    """A required parameter has no value."""
 
 
 def missing(plan: Plan, tree: Tree | None, storage_url: str) -> list[Problem]:
@@ -37,11 +41,12 @@ def missing(plan: Plan, tree: Tree | None, storage_url: str) -> list[Problem]:
     lacking = missing_secrets.of_values(plan)
     wanting = [name for name in wanting if name not in {problem.field for problem in lacking}]
     wanting.sort(key=lambda name: not secrets.is_secret(name))
-    problems = [
-        Problem(f"{REQUIRED}{_CURES[secrets.is_secret(name)]}", field=name) for name in wanting[:_MOST_NAMED]
+    problems: list[Problem] = [
+        MissingValue(f"{_REQUIRED}{_CURES[secrets.is_secret(name)]}", field=name)
+        for name in wanting[:_MOST_NAMED]
     ]
     if rest := wanting[_MOST_NAMED:]:
-        problems.append(Problem(REQUIRED, field=f"{rest[0]} and {len(rest) - 1} more"))
+        problems.append(MissingValue(_REQUIRED, field=f"{rest[0]} and {len(rest) - 1} more"))
     return [*lacking, *advice, *problems]
 
 

@@ -9,19 +9,16 @@ workflows:
     description: >-
       Make an agent's queues and its own broker user. Outputs swift:// references to its config and to user data
       that installs and starts it. A repeat changes nothing.
-    outputs: [agent, agent_conf, user_data]
 
   deprovision:
     action: murano.agent.deprovision
 
   list_agents:
     action: murano.agent.list_agents
-    outputs: [agents]
 
   prepare:
     action: murano.agent.prepare
     description: Bind a template and build its execution plan as Murano would. It needs no agent.
-    outputs: [plan]
 
   send:
     description: Prepare a template and send it to an agent, without waiting. See collect.
@@ -33,30 +30,15 @@ workflows:
       - bound: false
       - agent_timeout: null
       - on_restart: fail
-      - queue_name: tripleo
     vars:
-      credentials: <% pack_credentials() %>
       started_at: <% now().timestamp %>
-    task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
-      status: SUCCESS
       message: <% $.result.message %>
       call_id: <% $.result.call_id %>
     tasks:
       send:
         action: murano.agent.send
-        input:
-          credentials: <% $.credentials %>
-          agent: <% $.agent %>
-          template: <% $.template %>
-          resources: <% $.resources %>
-          parameters: <% $.parameters %>
-          bound: <% $.bound %>
-          agent_timeout: <% $.agent_timeout %>
-          on_restart: <% $.on_restart %>
-          started_at: <% $.started_at %>
+        pass: [agent, template, resources, parameters, bound, agent_timeout, on_restart, started_at]
         publish:
           result: <% pack_result() %>
 
@@ -67,27 +49,15 @@ workflows:
       - plan
       - agent_timeout: null
       - on_restart: fail
-      - queue_name: tripleo
     vars:
-      credentials: <% pack_credentials() %>
       started_at: <% now().timestamp %>
-    task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
-      status: SUCCESS
       message: <% $.result.message %>
       call_id: <% $.result.call_id %>
     tasks:
       send_raw:
         action: murano.agent.send_raw
-        input:
-          credentials: <% $.credentials %>
-          agent: <% $.agent %>
-          plan: <% $.plan %>
-          agent_timeout: <% $.agent_timeout %>
-          on_restart: <% $.on_restart %>
-          started_at: <% $.started_at %>
+        pass: [agent, plan, agent_timeout, on_restart, started_at]
         publish:
           result: <% pack_result() %>
 
@@ -97,18 +67,12 @@ workflows:
       - call_id
       - agent: null
       - max_result_bytes: null
-      - queue_name: tripleo
-    vars:
-      credentials: <% pack_credentials(lasting => true) %>
+    lasting: true
     task-defaults:
       retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
     output-on-error:
-      status: FAILED
-      message: <% pack_failure().message %>
-      error: <% pack_failure() %>
       result: null  # Mistral would put its own account of the failure here.
     output:
-      status: SUCCESS
       message: <% $.call.message %>
       call_id: <% $.call.call_id %>
       result: <% $.call.result %>
@@ -116,11 +80,7 @@ workflows:
     tasks:
       collect:
         action: murano.agent.await_reply
-        input:
-          credentials: <% $.credentials %>
-          call_id: <% $.call_id %>
-          agent: <% $.agent %>
-          max_result_bytes: <% $.max_result_bytes %>
+        pass: [call_id, agent, max_result_bytes]
         publish:
           call: <% pack_result() %>
 
@@ -135,20 +95,12 @@ workflows:
       - agent_timeout: null
       - on_restart: fail
       - max_result_bytes: null
-      - queue_name: tripleo
+    lasting: true
     vars:
-      credentials: <% pack_credentials(lasting => true) %>
       started_at: <% now().timestamp %>
-    task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
     output-on-error:
-      status: FAILED
-      message: <% pack_failure().message %>
-      error: <% pack_failure() %>
       call_id: <% $.get(call)?.call_id or pack_failure().get(details)?.get(call_id) %>
-      result: null
     output:
-      status: SUCCESS
       message: <% $.call.message %>
       call_id: <% $.call.call_id %>
       result: <% $.call.result %>
@@ -156,26 +108,17 @@ workflows:
     tasks:
       send:
         action: murano.agent.begin_call
-        input:
-          credentials: <% $.credentials %>
-          agent: <% $.agent %>
-          template: <% $.template %>
-          resources: <% $.resources %>
-          parameters: <% $.parameters %>
-          bound: <% $.bound %>
-          agent_timeout: <% $.agent_timeout %>
-          on_restart: <% $.on_restart %>
-          max_result_bytes: <% $.max_result_bytes %>
-          started_at: <% $.started_at %>
+        pass: [agent, template, resources, parameters, bound, agent_timeout, on_restart, max_result_bytes,
+               started_at]
         publish:
           call: <% pack_result() %>
         on-success:
           - wait: <% not $.call.done %>
       wait:
         workflow: collect
+        pass: [max_result_bytes]
         input:
           call_id: <% $.call.call_id %>
-          max_result_bytes: <% $.max_result_bytes %>
         publish:
           call: <% pack_result() %>
 
@@ -187,20 +130,12 @@ workflows:
       - agent_timeout: null
       - on_restart: fail
       - max_result_bytes: null
-      - queue_name: tripleo
+    lasting: true
     vars:
-      credentials: <% pack_credentials(lasting => true) %>
       started_at: <% now().timestamp %>
-    task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
     output-on-error:
-      status: FAILED
-      message: <% pack_failure().message %>
-      error: <% pack_failure() %>
       call_id: <% $.get(call)?.call_id or pack_failure().get(details)?.get(call_id) %>
-      result: null
     output:
-      status: SUCCESS
       message: <% $.call.message %>
       call_id: <% $.call.call_id %>
       result: <% $.call.result %>
@@ -208,23 +143,16 @@ workflows:
     tasks:
       send:
         action: murano.agent.begin_raw_call
-        input:
-          credentials: <% $.credentials %>
-          agent: <% $.agent %>
-          plan: <% $.plan %>
-          agent_timeout: <% $.agent_timeout %>
-          on_restart: <% $.on_restart %>
-          max_result_bytes: <% $.max_result_bytes %>
-          started_at: <% $.started_at %>
+        pass: [agent, plan, agent_timeout, on_restart, max_result_bytes, started_at]
         publish:
           call: <% pack_result() %>
         on-success:
           - wait: <% not $.call.done %>
       wait:
         workflow: collect
+        pass: [max_result_bytes]
         input:
           call_id: <% $.call.call_id %>
-          max_result_bytes: <% $.max_result_bytes %>
         publish:
           call: <% pack_result() %>
 
@@ -233,24 +161,15 @@ workflows:
     input:
       - agent
       - agent_timeout: 100
-      - queue_name: tripleo
+    lasting: true
     vars:
-      credentials: <% pack_credentials(lasting => true) %>
       started_at: <% now().timestamp %>
-    task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
-      status: SUCCESS
       message: <% $.call.message %>
     tasks:
       send:
         action: murano.agent.begin_probe
-        input:
-          credentials: <% $.credentials %>
-          agent: <% $.agent %>
-          agent_timeout: <% $.agent_timeout %>
-          started_at: <% $.started_at %>
+        pass: [agent, agent_timeout, started_at]
         publish:
           call: <% pack_result() %>
         on-success:
@@ -267,22 +186,14 @@ workflows:
     input:
       - agent
       - agent_timeout: 100
-      - queue_name: tripleo
-    vars:
-      credentials: <% pack_credentials(lasting => true) %>
-    task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    lasting: true
     output:
-      status: SUCCESS
       message: <% $.probe.message %>
       ready: <% $.probe.status = 'SUCCESS' %>
     tasks:
       probe:
         workflow: wait_ready
-        input:
-          agent: <% $.agent %>
-          agent_timeout: <% $.agent_timeout %>
+        pass: [agent, agent_timeout]
         publish:
           probe: <% pack_result() %>
         publish-on-error:
@@ -303,48 +214,23 @@ workflows:
       - concurrency: 10
       - agent_timeout: null
       - on_restart: fail
-      - queue_name: tripleo
-    vars:
-      credentials: <% pack_credentials(lasting => true) %>
-    task-defaults:
-      retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}
+    lasting: true
     output-on-error:
-      status: FAILED
-      message: <% pack_failure().message %>
-      error: <% pack_failure() %>
       outcomes: <% $.get(outcomes, {}) %>
-      result: null
     output:
-      status: SUCCESS
       message: <% $.verdict.message %>
       outcomes: <% $.outcomes %>
     tasks:
       check:
         action: murano.agent.check_batch
-        input:
-          credentials: <% $.credentials %>
-          agents: <% $.agents %>
-          template: <% $.template %>
-          resources: <% $.resources %>
-          parameters: <% $.parameters %>
-          agent_parameters: <% $.agent_parameters %>
-          concurrency: <% $.concurrency %>
-          agent_timeout: <% $.agent_timeout %>
-          on_restart: <% $.on_restart %>
+        pass: [agents, template, resources, parameters, agent_parameters, concurrency, agent_timeout,
+               on_restart]
         on-success: call_all
       call_all:
         action: murano.agent.advance_batch
-        input:
-          credentials: <% $.credentials %>
-          agents: <% $.agents %>
-          template: <% $.template %>
-          resources: <% $.resources %>
-          parameters: <% $.parameters %>
-          agent_parameters: <% $.agent_parameters %>
-          concurrency: <% $.concurrency %>
-          agent_timeout: <% $.agent_timeout %>
-          on_restart: <% $.on_restart %>
-        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        pass: [agents, template, resources, parameters, agent_parameters, concurrency, agent_timeout,
+               on_restart]
+        poll: agent_pause
         publish:
           outcomes: <% pack_result().get(outcomes, {}) %>
         on-success: judge

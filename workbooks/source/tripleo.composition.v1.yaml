@@ -9,35 +9,29 @@ workflows:
     description: >-
       Add a provider template, and the files that it refers to, to the project's catalogue. Changed content
       makes a new version; equal content makes none.
-    outputs: [name, version, created]
 
   list_roles:
     action: tripleo.composition.list_roles
-    outputs: [roles, tempurl]
 
   create_plan:
     action: tripleo.composition.create_plan
     description: Create an empty plan, to which roles from the catalogue can be added.
     required: [container]
     defaults: {description: null}
-    outputs: [revision, revision_id, changed, diff, warnings]
 
   add_role:
     action: tripleo.composition.add_role
     description: Add one instance of a role to a plan, as a group that can be scaled.
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, missing, name, version]
 
   add_roles:
     action: tripleo.composition.add_roles
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, missing]
 
   remove_role:
     action: tripleo.composition.remove_role
     description: Take an instance out of a plan, unless another uses its outputs.
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, missing]
 
   upgrade_role:
     action: tripleo.composition.upgrade_role
@@ -45,26 +39,11 @@ workflows:
       Move an instance to another version of its role. It keeps its values and its Heat resource name. Reports
       the parameters that came, went or changed type.
     required: [container]
-    outputs:
-      - revision
-      - revision_id
-      - changed
-      - diff
-      - warnings
-      - missing
-      - previous_version
-      - version
-      - added
-      - removed
-      - retyped
-      - dropped_values
-      - renamed
 
   set_parameters:
     action: tripleo.composition.set_parameters
     description: Set values and counts, and name the members to remove on scaling down.
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, missing]
 
   share_parameter:
     action: tripleo.composition.share_parameter
@@ -72,23 +51,19 @@ workflows:
       Give parameters of several instances one value. Without members, it covers every instance that declares
       the name.
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, missing, members]
 
   unshare_parameter:
     action: tripleo.composition.unshare_parameter
     description: Make a shared parameter separate again, for some members or all. Each keeps the value.
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, missing, members]
 
   bind_parameter:
     action: tripleo.composition.bind_parameter
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, missing]
 
   unbind_parameter:
     action: tripleo.composition.unbind_parameter
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, missing]
 
   describe:
     action: tripleo.composition.describe
@@ -96,4 +71,3 @@ workflows:
       List a plan's instances, parameters, values, sharing and bindings, the required values that are missing,
       and what could be shared. Hidden values are masked.
     required: [container]
-    outputs: [revision, instances, shared, bindings, other_parameters, missing, suggestions, tempurl]

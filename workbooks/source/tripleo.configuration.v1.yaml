@@ -7,7 +7,6 @@ workflows:
     description: >-
       Run a command or a script on a role or on named servers, with an approval if the plan's policy requires
       one. No record of steps changes.
-    tags: [tripleo-common-managed]
     input:
       - container
       - role: null
@@ -17,18 +16,11 @@ workflows:
       - parameters: null
       - concurrency: 10
       - agent_timeout: 600
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    lasting: true
     output-on-error:
-      status: FAILED
-      message: <% pack_failure().message %>
-      error: <% pack_failure() %>
       results: <% $.get(ran)?.results %>
       tempurl: <% $.get(ran)?.tempurl %>
-      result: null
     output:
-      status: SUCCESS
       message: <% $.ran.message %>
       results: <% $.ran.results %>
       tempurl: <% $.ran.tempurl %>
@@ -39,18 +31,9 @@ workflows:
         on-success: run
       run:
         action: tripleo.configuration.run_on_servers
-        input:
-          container: <% $.container %>
-          role: <% $.role %>
-          servers: <% $.servers %>
-          command: <% $.command %>
-          script: <% $.script %>
-          parameters: <% $.parameters %>
-          concurrency: <% $.concurrency %>
-          agent_timeout: <% $.agent_timeout %>
-          credentials: <% $.credentials %>
+        pass: [container, role, servers, command, script, parameters, concurrency, agent_timeout]
         publish: {ran: <% pack_result() %>}
-        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        poll: agent_pause
         on-success:
           - await_approval: <% $.ran.get(awaiting_approval) != null %>
           - report_failures: <% $.ran.get(awaiting_approval) = null and $.ran.failures != {} %>
@@ -63,10 +46,9 @@ workflows:
           next: confirm_approval
       confirm_approval:
         action: tripleo.deployment.confirm_approval
+        pass: [container]
         input:
-          container: <% $.container %>
           deployment_id: <% $.ran.awaiting_approval %>
-          credentials: <% $.credentials %>
         on-success:
           - run: <% pack_result().approved %>
           - await_approval: <% not pack_result().approved %>
@@ -79,46 +61,30 @@ workflows:
   list_servers:
     action: tripleo.configuration.list_servers
     task: list
-    outputs: [servers, inventory, tempurl]
 
   run_steps:
     description: Wait for a deployment's agents, then run its steps in order.
-    tags: [tripleo-common-managed]
     input:
       - container
       - deployment_id
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
+    lasting: true
     task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
-      status: SUCCESS
       message: All steps are done.
     tasks:
       advance:
         action: tripleo.configuration.advance
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, deployment_id]
 
   retire_agents:
     description: Deprovision the agents of servers that are gone.
-    tags: [tripleo-common-managed]
     input:
       - container
       - agents
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
     task-defaults: {retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
-      status: SUCCESS
       message: The agents are removed.
     tasks:
       retire:
         action: tripleo.configuration.retire
-        input:
-          container: <% $.container %>
-          agents: <% $.agents %>
-          credentials: <% $.credentials %>
+        pass: [container, agents]

@@ -5,7 +5,6 @@ description: Deploying a plan through Heat.
 workflows:
   deploy_plan:
     description: Create or update the plan's stack from one revision, wait for Heat, and run the plan's steps.
-    tags: [tripleo-common-managed]
     input:
       - container
       - revision: null
@@ -26,12 +25,8 @@ workflows:
       - with_passwords: false
       - deployment_id: null
       - skip_leaving: null
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    lasting: true
     output:
-      status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.revision %>
       deployment_id: <% $.deployment_id %>
@@ -43,26 +38,9 @@ workflows:
     tasks:
       begin:
         action: tripleo.deployment.begin
-        input:
-          container: <% $.container %>
-          revision: <% $.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
-          allow_destroy: <% $.allow_destroy %>
-          wait: <% $.wait %>
-          run_steps: <% $.run_steps %>
-          leave_open: <% $.leave_open %>
-          approval: <% $.approval %>
-          run_validations: <% $.run_validations %>
-          config_download: <% $.config_download %>
-          ssh_network: <% $.ssh_network %>
-          deployment_options: <% $.deployment_options %>
-          preview_id: <% $.preview_id %>
-          replace: <% $.replace %>
-          preview_unread: <% $.preview_unread %>
-          with_passwords: <% $.with_passwords %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, revision, timeout, skip_deploy_identifier, allow_destroy, wait, run_steps,
+               leave_open, approval, run_validations, config_download, ssh_network, deployment_options,
+               preview_id, replace, preview_unread, with_passwords, deployment_id]
         publish:
           order: <% pack_result().delete(agents, retired_agents) %>
           has_agents: <% pack_result().has_agents %>
@@ -73,44 +51,26 @@ workflows:
           - guard: <% not $.order.approval and not $.order.reviewed %>
           - provision_agents: <% $.order.reviewed and $.has_agents %>
           - deploy: <% $.order.reviewed and not $.has_agents %>
-      guard:
+      guard: &review
         action: tripleo.deployment.preview
-        input:
-          container: <% $.container %>
-          revision: <% $.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
-          allow_destroy: <% $.allow_destroy %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, revision, timeout, skip_deploy_identifier, allow_destroy, deployment_id]
         on-success:
           - provision_agents: <% $.has_agents %>
           - deploy: <% not $.has_agents %>
       # The same under another name, which clients take to mean that an approval is awaited.
-      preview:
-        action: tripleo.deployment.preview
-        input:
-          container: <% $.container %>
-          revision: <% $.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
-          allow_destroy: <% $.allow_destroy %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+      preview: &preview
+        <<: *review
         on-success: await_approval
-      await_approval:
+      await_approval: &await_approval
         action: std.noop
         pause-before: true
         on-success:
           # Mistral goes on as whoever resumed it, so the rest needs their credentials.
           publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
           next: confirm_approval
-      confirm_approval:
+      confirm_approval: &confirm_approval
         action: tripleo.deployment.confirm_approval
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, deployment_id]
         on-success:
           - provision_agents: <% pack_result().approved and $.has_agents %>
           - deploy: <% pack_result().approved and not $.has_agents %>
@@ -118,82 +78,53 @@ workflows:
       # It also runs the steps of the servers that leave.
       provision_agents:
         action: tripleo.configuration.before_stack
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          skip_leaving: <% $.skip_leaving %>
-          credentials: <% $.credentials %>
-        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        pass: [container, deployment_id, skip_leaving]
+        poll: agent_pause
         on-success: deploy
       deploy:
         action: tripleo.deployment.deploy
-        input:
-          container: <% $.container %>
-          revision: <% $.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
-          allow_destroy: <% $.allow_destroy %>
-          leave_open: <% $.leave_open %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, revision, timeout, skip_deploy_identifier, allow_destroy, leave_open, deployment_id]
         publish: {result: <% pack_result() %>, stack: <% pack_result() %>}
         on-success:
           - wait_for_stack: <% $.order.wait %>
       wait_for_stack:
         action: tripleo.deployment.poll
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, deployment_id]
         publish: {result: <% pack_result() %>, stack: <% pack_result() %>}
-        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
+        poll: pack_backoff
         on-success:
           - retire_agents: <% $.result.get(retires) %>
           - configure: <% $.order.get(runs_steps) and not $.result.get(retires) %>
       retire_agents:
         action: tripleo.configuration.after_stack
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
-        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        pass: [container, deployment_id]
+        poll: agent_pause
         on-success: finish
       finish:
         action: tripleo.deployment.finish
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, deployment_id]
         on-success:
           - configure: <% $.order.get(runs_steps) %>
       configure:
         workflow: tripleo.configuration.v1.run_steps
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
+        pass: [container, deployment_id]
         on-success: record_success
         on-error: record_failure
       record_success:
         action: tripleo.configuration.finish
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, deployment_id]
         publish: {result: <% pack_result() %>}
       record_failure:
         action: tripleo.configuration.finish
+        pass: [container, deployment_id]
         input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
           failure: <% pack_failure().message %>
-          credentials: <% $.credentials %>
         on-complete: fail(msg=<% pack_failure().message %>)
 
   deploy_and_configure:
     description: >-
       Deploy the plan with an agent on each server, wait for the agents, and run the plan's configuration
       steps. Steps that a server has done with the same inputs are skipped.
-    tags: [tripleo-common-managed]
     input:
       - container
       - revision: null
@@ -210,12 +141,8 @@ workflows:
       - run_again: null
       - assume_done: null
       - rollback_on_failure: false
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    lasting: true
     output:
-      status: SUCCESS
       message: <% $.result.message %>
       revision: <% $.revision %>
       deployment_id: <% $.deployment_id %>
@@ -227,23 +154,11 @@ workflows:
     tasks:
       begin:
         action: tripleo.deployment.begin
+        pass: [container, revision, timeout, skip_deploy_identifier, allow_destroy, approval, preview_id,
+               replace, preview_unread, with_passwords, skip_servers, run_again, assume_done,
+               rollback_on_failure]
         input:
-          container: <% $.container %>
-          revision: <% $.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
-          allow_destroy: <% $.allow_destroy %>
-          approval: <% $.approval %>
-          preview_id: <% $.preview_id %>
-          replace: <% $.replace %>
-          preview_unread: <% $.preview_unread %>
-          with_passwords: <% $.with_passwords %>
           configures: true
-          skip_servers: <% $.skip_servers %>
-          run_again: <% $.run_again %>
-          assume_done: <% $.assume_done %>
-          rollback_on_failure: <% $.rollback_on_failure %>
-          credentials: <% $.credentials %>
         publish:
           deployment_id: <% pack_result().deployment_id %>
           revision: <% pack_result().revision %>
@@ -252,79 +167,38 @@ workflows:
           - preview: <% pack_result().approval %>
           - guard: <% not pack_result().approval %>
       guard:
-        action: tripleo.deployment.preview
-        input:
-          container: <% $.container %>
-          revision: <% $.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
-          allow_destroy: <% $.allow_destroy %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        <<: *review
         on-success: provision_agents
-      # The same under another name, which clients take to mean that an approval is awaited.
-      preview:
-        action: tripleo.deployment.preview
-        input:
-          container: <% $.container %>
-          revision: <% $.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
-          allow_destroy: <% $.allow_destroy %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
-        on-success: await_approval
-      await_approval:
-        action: std.noop
-        pause-before: true
-        on-success:
-          # Mistral goes on as whoever resumed it, so the rest needs their credentials.
-          publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
-          next: confirm_approval
+      preview: *preview
+      await_approval: *await_approval
       confirm_approval:
-        action: tripleo.deployment.confirm_approval
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        <<: *confirm_approval
         on-success:
           - provision_agents: <% pack_result().approved %>
           - await_approval: <% not pack_result().approved %>
       # A sub-workflow would cost the engine more than all of these tasks.
       provision_agents:
         action: tripleo.configuration.before_stack
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          skip_leaving: <% $.skip_leaving %>
-          credentials: <% $.credentials %>
-        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        pass: [container, deployment_id, skip_leaving]
+        poll: agent_pause
         on-success: deploy
         on-error:
           - record_failure: <% $.rollback != null %>
       deploy:
         action: tripleo.deployment.deploy
+        pass: [container, revision, timeout, skip_deploy_identifier, allow_destroy, deployment_id]
         input:
-          container: <% $.container %>
-          revision: <% $.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
-          allow_destroy: <% $.allow_destroy %>
           leave_open: true
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
         on-success: wait_for_stack
         on-error:
           - record_failure: <% $.rollback != null %>
       wait_for_stack:
         action: tripleo.deployment.poll
+        pass: [container, deployment_id]
         input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
           linger: true
-          credentials: <% $.credentials %>
         publish: {stack: <% pack_result() %>}
-        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
+        poll: pack_backoff
         on-success:
           - retire_agents: <% $.stack.get(retires) %>
           - configure: <% not $.stack.get(retires) %>
@@ -332,37 +206,26 @@ workflows:
           - record_failure: <% $.rollback != null %>
       retire_agents:
         action: tripleo.configuration.after_stack
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
-        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        pass: [container, deployment_id]
+        poll: agent_pause
         on-success: configure
         on-error:
           - record_failure: <% $.rollback != null %>
       configure:
         action: tripleo.configuration.advance
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
-        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        pass: [container, deployment_id]
+        poll: agent_pause
         on-success: record_success
         on-error: record_failure
       record_success:
         action: tripleo.configuration.finish
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, deployment_id]
         publish: {result: <% pack_result() %>}
       record_failure:
         action: tripleo.configuration.finish
+        pass: [container, deployment_id]
         input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
           failure: <% pack_failure().message %>
-          credentials: <% $.credentials %>
         publish: {failure: <% pack_failure() %>}
         on-success:
           - prepare_rollback: <% $.rollback != null %>
@@ -370,54 +233,41 @@ workflows:
         on-error: fail(msg=<% pack_failure().message %>)
       prepare_rollback:
         action: tripleo.deployment.prepare_rollback
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, deployment_id]
         publish: {back: <% pack_result() %>}
         on-success:
           - roll_back: <% $.back.revision != null %>
           - report_rollback: <% $.back.revision = null %>
       roll_back:
         workflow: deploy_and_configure
+        pass: [container, timeout, skip_deploy_identifier, skip_servers]
         input:
-          container: <% $.container %>
           revision: <% $.back.revision %>
-          timeout: <% $.timeout %>
-          skip_deploy_identifier: <% $.skip_deploy_identifier %>
           allow_destroy: <% $.rollback.allow_destroy %>
-          skip_servers: <% $.skip_servers %>
         on-success: report_rollback
         on-error: report_rollback
       report_rollback:
         action: tripleo.deployment.report_rollback
+        pass: [failure]
         input:
-          failure: <% $.failure %>
           prepared: <% $.back.message %>
           outcome: <% switch($.back.revision != null => task(roll_back).result) %>
 
   undeploy_plan:
     description: Delete the plan's stack and its servers' agents, with an approval if the policy requires one.
-    tags: [tripleo-common-managed]
     input:
       - container
       - timeout: 240
       - skip_leaving: null
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    lasting: true
     output:
-      status: SUCCESS
       message: <% $.result.message %>
     tasks:
       begin:
         action: tripleo.deployment.begin_undeploy
+        pass: [container, timeout]
         input:
-          container: <% $.container %>
-          timeout: <% $.timeout %>
           can_wait: true
-          credentials: <% $.credentials %>
         publish:
           deployment_id: <% pack_result().deployment_id %>
           has_agents: <% bool(pack_result().retired_agents) %>
@@ -425,64 +275,37 @@ workflows:
           - await_approval: <% pack_result().approval %>
           - leave: <% not pack_result().approval and $.has_agents %>
           - undeploy: <% not pack_result().approval and not $.has_agents %>
-      await_approval:
-        action: std.noop
-        pause-before: true
-        on-success:
-          # Mistral goes on as whoever resumed it, so the rest needs their credentials.
-          publish: {global: {credentials: <% pack_credentials(lasting => true) %>}}
-          next: confirm_approval
+      await_approval: *await_approval
       confirm_approval:
-        action: tripleo.deployment.confirm_approval
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        <<: *confirm_approval
         on-success:
           - leave: <% pack_result().approved and $.has_agents %>
           - undeploy: <% pack_result().approved and not $.has_agents %>
           - await_approval: <% not pack_result().approved %>
       leave:
         action: tripleo.configuration.before_stack
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          skip_leaving: <% $.skip_leaving %>
-          credentials: <% $.credentials %>
-        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        pass: [container, deployment_id, skip_leaving]
+        poll: agent_pause
         on-success: undeploy
       undeploy:
         action: tripleo.deployment.undeploy
-        input:
-          container: <% $.container %>
-          timeout: <% $.timeout %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, timeout, deployment_id]
         on-success: wait_for_stack
       wait_for_stack:
         action: tripleo.deployment.poll
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, deployment_id]
         publish: {result: <% pack_result() %>}
-        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
+        poll: pack_backoff
         on-success:
           - retire_agents: <% $.result.get(retires) %>
       retire_agents:
         action: tripleo.configuration.after_stack
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
-        retry: {count: 1000000, delay: <% agent_pause() %>, continue-on: <% pack_pending() %>}
+        pass: [container, deployment_id]
+        poll: agent_pause
         on-success: finish
       finish:
         action: tripleo.deployment.finish
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          credentials: <% $.credentials %>
+        pass: [container, deployment_id]
 
   preview_plan:
     action: tripleo.deployment.preview
@@ -491,45 +314,23 @@ workflows:
       the losses. A deployment that is given the preview_id does exactly that, or nothing.
     required: [container]
     without: [timeout, allow_destroy, enforce, deployment_id]
-    outputs:
-      - revision
-      - deployed_revision
-      - diff
-      - resource_changes
-      - destroys
-      - preview_id
-      - changed
-      - needs_allow_destroy
-      - protected
-      - approval
-      - has_steps
-      - steps
-      - warnings
-      - tempurl
 
   approve_deployment:
     action: tripleo.deployment.approve
-    outputs: [deployment_id, execution_id, revision]
 
   reject_deployment:
     action: tripleo.deployment.reject
-    outputs: [deployment_id, execution_id, revision]
 
   cancel_deployment:
     description: Cancel the plan's deployment, stop Heat with or without rollback, and wait until it has stopped.
-    tags: [tripleo-common-managed]
     input:
       - container
       - deployment_id: null
       - rollback: false
       - reason: null
       - timeout: 240
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
+    lasting: true
     output:
-      status: SUCCESS
       message: <% $.result.message %>
       deployment_id: <% $.result.deployment_id %>
       execution_id: <% $.result.execution_id %>
@@ -538,69 +339,39 @@ workflows:
     tasks:
       cancel:
         action: tripleo.deployment.cancel
-        input:
-          container: <% $.container %>
-          deployment_id: <% $.deployment_id %>
-          rollback: <% $.rollback %>
-          reason: <% $.reason %>
-          credentials: <% $.credentials %>
+        pass: [container, deployment_id, rollback, reason]
         publish: {result: <% pack_result() %>}
         on-success: wait_for_stack
       wait_for_stack:
         action: tripleo.deployment.poll_cancel
+        pass: [container, timeout]
         input:
-          container: <% $.container %>
           deployment_id: <% $.result.deployment_id %>
-          timeout: <% $.timeout %>
-          credentials: <% $.credentials %>
         publish: {result: <% pack_result() %>}
-        retry: {count: 1000000, delay: <% pack_backoff() %>, continue-on: <% pack_pending() %>}
+        poll: pack_backoff
 
   adopt_stack:
     action: tripleo.deployment.adopt_stack
     task: adopt
     description: Make a plan from the live stack of its name. The stack is not changed.
-    outputs: [revision, missing_secrets, diff, warnings, tempurl]
 
   get_deployment_status:
     action: tripleo.deployment.get_deployment_status
     task: get
     description: Show the deployment's state, the deployed revision and the latest deployment records.
-    outputs:
-      - state
-      - stack_status
-      - revision
-      - deployments
-      - deployment_status
-      - awaiting_approval
-      - paused_resources
-      - can_cancel
-      - tempurl
 
   get_deployment_log:
     action: tripleo.deployment.get_deployment_log
     task: get
-    outputs: [deployment, steps, events, tempurl]
 
   get_deployment_failures:
     action: tripleo.deployment.get_deployment_failures
     task: get
     description: List each failed resource, nested ones too, with Heat's reason.
+    without: [resources, failures]
     outputs:
-      - stack_status
-      - deployment_failures: <% $.result.resources %>
-      - tempurl
+      deployment_failures: <% $.result.resources %>
 
   detect_drift:
     action: tripleo.deployment.detect_drift
     task: detect
-    outputs:
-      - drifted
-      - findings
-      - revision
-      - deployed_revision
-      - stack_status
-      - diff
-      - parameters
-      - resources
-      - tempurl

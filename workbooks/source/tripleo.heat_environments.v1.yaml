@@ -8,11 +8,10 @@ workflows:
     description: List the environments by topic, each marked as enabled or not.
     required: [container]
     outputs:
-      - message: 'Topics: <% $.result.keys().join('', '') %>.'
-      - capabilities: <% $.result %>
+      message: 'Topics: <% $.result.keys().join('', '') %>.'
+      capabilities: <% $.result %>
 
   update:
     action: tripleo.heat_capabilities.update
     description: Enable and disable environments, and set registry overrides and inline environments.
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, plan_environment]

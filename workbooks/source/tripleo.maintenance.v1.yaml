@@ -5,36 +5,26 @@ description: Work for cron triggers, which goes on past a plan that fails.
 workflows:
   backup_plans:
     description: Back up every plan that has changed, with its history.
-    tags: [tripleo-common-managed]
     input:
       - keep: 14
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    lasting: true
     output-on-error:
-      status: FAILED
-      message: <% pack_failure().message %>
-      error: <% pack_failure() %>
       outcomes: <% $.get(outcomes, {}) %>
-      result: null
     output:
-      status: SUCCESS
       message: <% $.result.message %>
       outcomes: <% $.outcomes %>
     tasks:
       list:
         action: tripleo.plan.list
-        input:
-          credentials: <% $.credentials %>
         publish: {names: <% pack_result() %>}
         on-success: back_up
       back_up:
         workflow: backup_plan
         with-items: name in <% $.names %>
         concurrency: 4
+        pass: [keep]
         input:
           container: <% $.name %>
-          keep: <% $.keep %>
         on-complete:
           publish:
             global:
@@ -47,44 +37,33 @@ workflows:
         on-error: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
+        pass: [outcomes]
         input:
           what: Backups
-          outcomes: <% $.outcomes %>
-          credentials: <% $.credentials %>
         publish: {result: <% pack_result() %>}
 
   prune_plans:
     description: Delete the old revisions of every plan, but never a deployed one.
-    tags: [tripleo-common-managed]
     input:
       - keep: 50
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    lasting: true
     output-on-error:
-      status: FAILED
-      message: <% pack_failure().message %>
-      error: <% pack_failure() %>
       outcomes: <% $.get(outcomes, {}) %>
-      result: null
     output:
-      status: SUCCESS
       message: <% $.result.message %>
       outcomes: <% $.outcomes %>
     tasks:
       list:
         action: tripleo.plan.list
-        input:
-          credentials: <% $.credentials %>
         publish: {names: <% pack_result() %>}
         on-success: prune
       prune:
         workflow: tripleo.revisions.v1.prune
         with-items: name in <% $.names %>
         concurrency: 4
+        pass: [keep]
         input:
           container: <% $.name %>
-          keep: <% $.keep %>
         on-complete:
           publish:
             global:
@@ -97,36 +76,24 @@ workflows:
         on-error: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
+        pass: [outcomes]
         input:
           what: Pruning
-          outcomes: <% $.outcomes %>
-          credentials: <% $.credentials %>
         publish: {result: <% pack_result() %>}
 
   check_drift:
     description: >-
       Fail if any stack changed, failed or vanished outside the pack. Undeployed changes are only
       reported.
-    tags: [tripleo-common-managed]
-    input:
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    lasting: true
     output-on-error:
-      status: FAILED
-      message: <% pack_failure().message %>
-      error: <% pack_failure() %>
       outcomes: <% $.get(outcomes, {}) %>
-      result: null
     output:
-      status: SUCCESS
       message: <% $.result.message %>
       outcomes: <% $.outcomes %>
     tasks:
       list:
         action: tripleo.plan.list
-        input:
-          credentials: <% $.credentials %>
         publish: {names: <% pack_result() %>}
         on-success: detect
       detect:
@@ -148,44 +115,33 @@ workflows:
         on-error: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
+        pass: [outcomes]
         input:
           what: Drift checks
-          outcomes: <% $.outcomes %>
-          credentials: <% $.credentials %>
         publish: {result: <% pack_result() %>}
 
   check_agents:
     description: Fail if any of the project's agents does not answer.
-    tags: [tripleo-common-managed]
     input:
       - agent_timeout: 60
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials(lasting => true) %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
+    lasting: true
     output-on-error:
-      status: FAILED
-      message: <% pack_failure().message %>
-      error: <% pack_failure() %>
       outcomes: <% $.get(outcomes, {}) %>
-      result: null
     output:
-      status: SUCCESS
       message: <% $.result.message %>
       outcomes: <% $.outcomes %>
     tasks:
       list:
         action: murano.agent.list_agents
-        input:
-          credentials: <% $.credentials %>
         publish: {names: <% pack_result().agents.select($.name) %>}
         on-success: probe
       probe:
         workflow: murano.agent.v1.wait_ready
         with-items: name in <% $.names %>
         concurrency: 50
+        pass: [agent_timeout]
         input:
           agent: <% $.name %>
-          agent_timeout: <% $.agent_timeout %>
         on-complete:
           publish:
             global:
@@ -193,27 +149,22 @@ workflows:
           next: sum_up
       sum_up:
         action: tripleo.maintenance.sum_up
+        pass: [outcomes]
         input:
           what: Agent checks
-          outcomes: <% $.outcomes %>
-          credentials: <% $.credentials %>
         publish: {result: <% pack_result() %>}
 
   backup_plan:
     action: tripleo.maintenance.backup
     task: back_up
     description: Back up one plan with its history, if it has changed.
-    outputs: [backup, changed, backups, warnings]
 
   restore_plan:
     action: tripleo.maintenance.restore
     description: Make a plan, with its history, from a backup. Without replace, the name must be free.
-    outputs: [revision, revision_id, changed, diff, passwords_rolled_back, warnings]
 
   verify_plan:
     action: tripleo.maintenance.verify
-    outputs: [revision, revisions, direct_edits, warnings]
 
   repair_plan:
     action: tripleo.maintenance.repair
-    outputs: [revision, changed, damaged, lost, set_aside, backups, warnings]

@@ -6,4 +6,3 @@ workflows:
   update_networks:
     action: tripleo.network.update
     description: Add networks or replace them by name, and generate their templates.
-    outputs: [revision, revision_id, changed, diff, warnings, network_data]

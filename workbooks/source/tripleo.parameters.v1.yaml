@@ -9,7 +9,6 @@ workflows:
       Return each value with the file or layer that set it, and Heat's tree of parameters. Narrow a large answer
       with names or query.
     required: [container]
-    outputs: [revision, parameters, environment_parameters, heat_resource_tree, result, tempurl]
 
   update:
     action: tripleo.parameters.update
@@ -17,16 +16,13 @@ workflows:
     required: [container]
     fixed: {brief: true}
     without: [key]
-    outputs: [revision, revision_id, changed, diff, warnings, environment_parameters]
 
   scale:
     action: tripleo.parameters.scale
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings]
 
   reset:
     action: tripleo.parameters.reset
     description: Remove the plan's own values, all or by name. Passwords stay.
     required: [container]
     without: [key]
-    outputs: [revision, revision_id, changed, diff, warnings, plan_environment]

@@ -9,12 +9,10 @@ workflows:
       Create a plan from source_url, from the default templates, or from a container that is filled already.
     required: [container]
     without: [expected_revision]
-    outputs: [revision, revision_id, changed, diff, warnings]
 
   update_deployment_plan:
     action: tripleo.plan.update
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings]
 
   upgrade_templates:
     action: tripleo.plan.upgrade_templates
@@ -23,7 +21,6 @@ workflows:
       Replace the base tree with another release. Keep the site's files, roles, networks, values and passwords,
       and report what the release no longer has, or has deprecated.
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, missing, deprecated]
 
   promote_plan:
     action: tripleo.plan.promote
@@ -31,40 +28,33 @@ workflows:
       Take the files of a revision of the plan named by source. This plan keeps its choice of environments, its
       values and its secrets.
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, source_revision]
 
   import_deployment_plan:
     action: tripleo.plan.import
     required: [container]
     without: [expected_revision]
-    outputs: [revision, revision_id, changed, diff, warnings, missing_secrets]
 
   copy_deployment_plan:
     action: tripleo.plan.copy
     description: Make a new plan, named by destination, from a revision of this one.
     required: [container]
     without: [expected_revision]
-    outputs: [revision, revision_id, changed, diff, warnings, missing_secrets]
 
   export_deployment_plan:
     action: tripleo.plan.export
     description: Pack every file of a plan as a tarball, which stays in Swift for an hour.
     without: [delete_after, exports_container]
-    outputs: [tempurl, source_url, expires_at, includes_passwords, revision, revision_id, warnings]
 
   get_policy:
     action: tripleo.plan.get_policy
-    outputs: [revision, policy, in_force]
 
   set_policy:
     action: tripleo.plan.set_policy
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, policy]
 
   set_rules:
     action: tripleo.plan.set_rules
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, rules]
 
   migrate_plan:
     action: tripleo.plan.migrate
@@ -72,7 +62,6 @@ workflows:
       Move a plan's configuration from a Mistral environment, or from plan-environment.json, into plan-
       environment.yaml.
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings]
 
   list_plans:
     action: tripleo.plan.list_details
@@ -81,61 +70,38 @@ workflows:
       List the project's plans. `details` has each one's revision, last change and state, and whether it has
       undeployed changes or a waiting approval.
     outputs:
-      - message: 'Plans: <% $.result.plans.join('', '') or ''none'' %>.'
-      - plan_list: <% $.result.plans %>
-      - plans
-      - details
-      - next_marker
-      - warnings
-      - tempurl
+      message: 'Plans: <% $.result.plans.join('', '') or ''none'' %>.'
+      plan_list: <% $.result.plans %>
 
   read:
     description: >-
       Run an action that only reads, once. The command line and the dashboard read this way, and then
       delete the execution.
-    tags: [tripleo-common-managed]
     input:
       - action
       - inputs: null
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
-      status: SUCCESS
       message: "See result."
       result: <% task(read).result %>
     tasks:
       read:
         action: tripleo.plan.read
-        input:
-          action: <% $.action %>
-          inputs: <% $.inputs %>
-          credentials: <% $.credentials %>
+        pass: [action, inputs]
         # Someone is waiting for the answer, and would rather hear of an outage.
         retry: {count: 0, delay: 0}
 
   delete_deployment_plan:
     description: Delete a plan with its history and exports. A plan whose stack lives needs keep_stack.
-    tags: [tripleo-common-managed]
     input:
       - container: overcloud
       - keep_stack: false
-      - queue_name: tripleo
-    vars: {credentials: <% pack_credentials() %>}
-    task-defaults: {retry: {count: 8, delay: <% pack_backoff() %>, break-on: <% not pack_retryable() %>}}
-    output-on-error: {status: FAILED, message: <% pack_failure().message %>, error: <% pack_failure() %>, result: null}
     output:
-      status: SUCCESS
       message: <% $.deleted %>
     tasks:
       # Apart from the deletion, whose retry must not take its own work for a missing plan.
       check:
         action: tripleo.plan.check_deletable
-        input:
-          container: <% $.container %>
-          keep_stack: <% $.keep_stack %>
-          credentials: <% $.credentials %>
+        pass: [container, keep_stack]
         publish:
           retired: <% pack_result().retired_agents %>
           deleted: <% pack_result().message %>
@@ -144,16 +110,13 @@ workflows:
           - delete: <% not $.retired %>
       retire_agents:
         workflow: tripleo.configuration.v1.retire_agents
+        pass: [container]
         input:
-          container: <% $.container %>
           agents: <% $.retired %>
         on-success: delete
       delete:
         action: tripleo.plan.delete
-        input:
-          container: <% $.container %>
-          keep_stack: <% $.keep_stack %>
-          credentials: <% $.credentials %>
+        pass: [container, keep_stack]
 
   list_roles:
     action: tripleo.role.list
@@ -161,58 +124,48 @@ workflows:
     renamed: {role_file_name: roles_data_file}
     fixed: {detail: true}
     outputs:
-      - message: 'Roles: <% $.result.select($.name).join('', '') or ''none'' %>.'
-      - roles_data: <% $.result %>
+      message: 'Roles: <% $.result.select($.name).join('', '') or ''none'' %>.'
+      roles_data: <% $.result %>
 
   list_available_roles:
     action: tripleo.role.list_available
     task: list
     description: List the roles that select_roles can choose from.
     outputs:
-      - message: 'Available roles: <% $.result.select($.name).join('', '') or ''none'' %>.'
-      - available_roles: <% $.result %>
+      message: 'Available roles: <% $.result.select($.name).join('', '') or ''none'' %>.'
+      available_roles: <% $.result %>
 
   update_roles:
     action: tripleo.role.update
     description: Add roles or replace them by name, and generate their templates.
     required: [container]
+    without: [roles_data]
     outputs:
-      - revision
-      - revision_id
-      - changed
-      - diff
-      - warnings
-      - updated_roles: <% $.result.roles_data %>
+      updated_roles: <% $.result.roles_data %>
 
   select_roles:
     action: tripleo.role.select
     description: Choose the plan's roles by name, and generate their templates.
     required: [container]
+    without: [roles_data]
     outputs:
-      - revision
-      - revision_id
-      - changed
-      - diff
-      - warnings
-      - selected_roles: <% $.result.roles_data %>
+      selected_roles: <% $.result.roles_data %>
 
   delete_roles:
     action: tripleo.role.delete
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, roles_data]
 
   assign_networks:
     action: tripleo.role.assign_networks
     task: assign
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, roles_data]
 
   list_networks:
     action: tripleo.network.list
     description: List the plan's networks, in order.
     outputs:
-      - message: 'Networks: <% $.result.select($.name).join('', '') or ''none'' %>.'
-      - network_data: <% $.result %>
+      message: 'Networks: <% $.result.select($.name).join('', '') or ''none'' %>.'
+      network_data: <% $.result %>
 
   list_available_networks:
     action: tripleo.network.list_available
@@ -220,33 +173,28 @@ workflows:
     description: List the networks in the plan's networks folder.
     required: [container]
     outputs:
-      - message: 'Available networks: <% $.result.select($.name).join('', '') or ''none'' %>.'
-      - available_networks: <% $.result %>
+      message: 'Available networks: <% $.result.select($.name).join('', '') or ''none'' %>.'
+      available_networks: <% $.result %>
 
   update_networks:
     action: tripleo.network.update
     description: Add networks or replace them by name, and generate their templates.
-    outputs: [revision, revision_id, changed, diff, warnings, network_data]
 
   delete_networks:
     action: tripleo.network.delete
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, network_data]
 
   validate_roles:
     action: tripleo.role.validate
     description: Check the roles file.
-    outputs: [roles_data, warnings]
 
   validate_networks:
     action: tripleo.network.validate
     description: Check the network file.
-    outputs: [network_data, warnings]
 
   validate_roles_and_networks:
     action: tripleo.plan.validate_roles_and_networks
     task: validate
-    outputs: [roles_data, network_data, warnings]
 
   get_passwords:
     action: tripleo.parameters.get_passwords
@@ -254,8 +202,8 @@ workflows:
     description: Return the plan's passwords in clear. They stay in this execution's output until you delete it.
     required: [container]
     outputs:
-      - message: 'Passwords: <% $.result.len() %>.'
-      - passwords: <% $.result %>
+      message: 'Passwords: <% $.result.len() %>.'
+      passwords: <% $.result %>
 
   rotate_passwords:
     action: tripleo.parameters.rotate_passwords
@@ -263,19 +211,16 @@ workflows:
     description: Replace the listed passwords, or all that a live cloud can take anew.
     required: [container]
     defaults: {password_list: []}
-    outputs: [revision, revision_id, changed, diff, warnings, rotated, not_rotated]
 
   use_environment_passwords:
     action: tripleo.parameters.use_environment_passwords
     task: switch
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, switched]
 
   get_deprecated_parameters:
     action: tripleo.parameters.get_deprecated
     task: get
     description: Find parameters that are deprecated, set but unused, or wrongly set for one role.
-    outputs: [deprecated, unused, invalid_role_specific]
 
   set_secrets:
     action: tripleo.parameters.set_secrets
@@ -283,4 +228,3 @@ workflows:
     description: >-
       Set secrets from an object in Swift, which is then removed. The values never enter Mistral's database.
     required: [container]
-    outputs: [revision, revision_id, changed, diff, warnings, names]

@@ -4,7 +4,7 @@ import click
 
 from overcloud_pack.cli.answers import changes_plan
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Change
+from overcloud_pack.results import Change
 
 
 @click.command()

@@ -13,6 +13,7 @@ from overcloud_pack.cli.output.printing import print_change, print_line, print_w
 from overcloud_pack.cli.output.proposals import describe_proposal, print_deletions, print_proposal
 from overcloud_pack.cli.output.text import Failure, say
 from overcloud_pack.client import Plan
+from overcloud_pack.client.jobs import RUN_ON_SERVERS
 
 
 @click.command()
@@ -32,7 +33,7 @@ def approve(plan: Plan, deployment_id: str | None, no_wait: bool, yes: bool) -> 
     else:
         say(decision["message"])
         execution = plan.client.get(decision["execution_id"])
-        if execution.workflow.endswith(".run_on_servers"):
+        if execution.workflow == RUN_ON_SERVERS:
             follow_command(plan, execution, after_approval=True)
         else:
             finish(plan, execution, after_approval=True)

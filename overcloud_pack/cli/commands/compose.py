@@ -9,7 +9,7 @@ from overcloud_pack.cli.options import parse_values
 from overcloud_pack.cli.output.printing import print_change, print_table
 from overcloud_pack.cli.sync.gathering import template_with_files
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Change
+from overcloud_pack.results import Change
 from tripleo_actions.plan.archives import archive
 
 version_option = click.option("--version", metavar="N", type=click.IntRange(1), help="Not the role's newest.")

@@ -16,6 +16,7 @@ from overcloud_pack.cli.errors import describe_failure
 from overcloud_pack.cli.output.printing import print_diff
 from overcloud_pack.cli.output.spinner import working
 from overcloud_pack.cli.output.text import own_command, say
+from overcloud_pack.client.jobs import DEPLOYMENT, PLANS
 from overcloud_pack.client.transfer import own_container
 from overcloud_pack.sandbox import Sandbox
 from overcloud_pack.sandbox.agent import Agent
@@ -27,8 +28,6 @@ COPY = "demo-cluster-imported"
 FIRST_NODES = ("Seed-0", "Member-0", "Member-1")
 LATER_NODE = "Member-2"
 SOURCES = "demo.sources"
-PLANS = "tripleo.plan_management.v1"
-DEPLOYMENT = "tripleo.deployment.v1"
 
 
 class Tour:

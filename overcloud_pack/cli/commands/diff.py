@@ -5,7 +5,7 @@ import click
 from overcloud_pack.cli.answers import answer, reads_plan
 from overcloud_pack.cli.output.printing import print_diff, print_line, print_patches
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Comparison
+from overcloud_pack.results import Comparison
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 from overcloud_pack.cli.answers import answer, changes_plan, reads_plan
 from overcloud_pack.cli.output.printing import print_table
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Change
+from overcloud_pack.results import Change
 
 paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 

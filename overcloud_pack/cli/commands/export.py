@@ -10,7 +10,7 @@ from overcloud_pack.cli.options import revision_option
 from overcloud_pack.cli.output.text import Failure
 from overcloud_pack.cli.sync.folder import Folder
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Change
+from overcloud_pack.results import Change
 from tripleo_actions.plan.archives.archive import MAX_ARCHIVE_BYTES
 
 no_passwords_option = click.option(

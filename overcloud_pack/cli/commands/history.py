@@ -6,7 +6,7 @@ from overcloud_pack.cli.answers import answer, reads_plan
 from overcloud_pack.cli.output.printing import print_activity, print_history, print_line
 from overcloud_pack.cli.output.text import say
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import History
+from overcloud_pack.results import History
 
 
 @click.command()

@@ -4,7 +4,7 @@ import click
 
 from overcloud_pack.cli.answers import answer, answering, plans
 from overcloud_pack.cli.output.printing import print_table, when
-from overcloud_pack.client.results import Summary
+from overcloud_pack.results import Summary
 
 
 @click.command("list")

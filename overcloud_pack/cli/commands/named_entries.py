@@ -9,8 +9,8 @@ from overcloud_pack import yaml_io
 from overcloud_pack.cli.options import parse_values
 from overcloud_pack.cli.output.text import Failure
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Change
 from overcloud_pack.errors import suggestion
+from overcloud_pack.results import Change
 
 Entry = Mapping[str, Any]
 

@@ -6,11 +6,12 @@ import click
 
 from overcloud_pack.cli.answers import answer, changes_plan, reads_plan
 from overcloud_pack.cli.options import parse_values, validate_option
-from overcloud_pack.cli.output.printing import as_json, print_line
+from overcloud_pack.cli.output.printing import print_line
 from overcloud_pack.cli.output.text import Failure
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Change, Parameter
+from overcloud_pack.client.diff_rows import as_json
 from overcloud_pack.errors import suggestion
+from overcloud_pack.results import Change, Parameter
 
 
 @click.command()

@@ -6,7 +6,7 @@ from overcloud_pack.cli.answers import answer, reads_plan
 from overcloud_pack.cli.options import change_options
 from overcloud_pack.cli.output.printing import print_change, print_line
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Policies, Policy
+from overcloud_pack.results import Entry, Policies
 
 
 @click.command()
@@ -53,5 +53,5 @@ def _print_policies(found: Policies) -> None:
         print_line(_describe(in_force))
 
 
-def _describe(policy: "Policy") -> str:
+def _describe(policy: Entry) -> str:
     return f"Approval: {policy['approval']}\nProtected: {', '.join(policy['protect']) or 'nothing'}"

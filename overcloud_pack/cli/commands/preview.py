@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from overcloud_pack.cli import cloud_option
-from overcloud_pack.cli.answers import DEPLOYMENT, answer, plans
+from overcloud_pack.cli.answers import answer, plans
 from overcloud_pack.cli.errors import reported
 from overcloud_pack.cli.options import (
     EXISTING_FOLDER,
@@ -115,10 +115,7 @@ def show_preview(
     found: Mapping[str, Any]
     if brings := brings_files(folder, revision, options):
         push = Push(plan.client, plan.name, folder, **options)
-        parcel = push.parcel()
-        found = push.send(
-            f"{DEPLOYMENT}.preview_plan", parcel, **parcel.inputs, replace=list(replace) or None
-        )
+        found = push.preview(push.parcel(), replace)
     else:
         found = plan.deployments.preview(revision, replace=list(replace) or None)
     show = print_markdown if click.get_current_context().meta["format"] == "markdown" else print_preview

@@ -8,7 +8,7 @@ from overcloud_pack.cli.answers import answer, changes_plan, reads_plan
 from overcloud_pack.cli.commands.named_entries import add_entries, available_option, edit_entry, file_option
 from overcloud_pack.cli.output.overview import RolesAndNetworks
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Change
+from overcloud_pack.results import Change
 
 
 @click.group()

@@ -7,7 +7,7 @@ from overcloud_pack.cli.options import change_options, validate_option
 from overcloud_pack.cli.output.printing import print_change, print_line
 from overcloud_pack.cli.output.text import own_command
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Rules
+from overcloud_pack.results import Rules
 
 
 @click.command()

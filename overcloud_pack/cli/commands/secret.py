@@ -7,11 +7,12 @@ import click
 
 from overcloud_pack.cli.answers import answer, changes_plan, reads_plan
 from overcloud_pack.cli.options import validate_option
-from overcloud_pack.cli.output.printing import as_json, print_line
+from overcloud_pack.cli.output.printing import print_line
 from overcloud_pack.cli.output.text import Failure
 from overcloud_pack.client import Plan
-from overcloud_pack.client.results import Change
+from overcloud_pack.client.diff_rows import as_json
 from overcloud_pack.decoding import decode_text
+from overcloud_pack.results import Change
 
 MAX_BYTES = 2**20
 

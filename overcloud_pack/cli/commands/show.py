@@ -39,10 +39,8 @@ def show(plan: Plan, svg: Path | None) -> None:
 
     answer(found, print_plan)
     if svg:
-        from overcloud_pack.cli.output.drawing import draw
-
         try:
-            svg.write_text(draw(f"Plan {name}", *view.graph()), "utf-8")
+            svg.write_text(view.lay_out().draw(f"Plan {name}"), "utf-8")
         except OSError as error:
             raise Failure(f"Cannot write {svg}: {error.strerror}.") from error
         say(f"The picture is in {svg}.")

@@ -1,16 +1,18 @@
 """``overcloud-pack upgrade``"""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
-from overcloud_pack.cli.answers import PLANS, answer, answering
+from overcloud_pack.cli.answers import answer, answering
 from overcloud_pack.cli.login import connect
 from overcloud_pack.cli.options import EXISTING_FOLDER, change_options, plan_argument, validate_option
 from overcloud_pack.cli.output.printing import print_change
 from overcloud_pack.cli.sync.flags import Flags, site_options
 from overcloud_pack.cli.sync.gathering import gather
 from overcloud_pack.cli.sync.pushing import send
+from overcloud_pack.client import Plan
 
 
 @click.command()
@@ -33,6 +35,6 @@ def upgrade(name: str, folder: Path, flags: Flags, dry_run: bool, reason: str | 
       overcloud-pack upgrade prod ./tripleo-heat-templates-14.3.0 -r roles-14.yaml
     """
     gathered = gather(folder, flags)
-    inputs = {"container": name, "dry_run": dry_run, "reason": reason, "validate_stack": validate}
-    output = send(connect(), f"{PLANS}.upgrade_templates", gathered, gathered.files, inputs)
+    plan = Plan(connect(), name, dry_run, reason)
+    output = send(plan.client, partial(plan.jobs.upgrade, validate_stack=validate), gathered, gathered.files)
     answer(output, print_change, warned=True)

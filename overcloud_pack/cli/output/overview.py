@@ -1,19 +1,18 @@
 """What ``show`` says of each kind of plan, as tables and as a graph."""
 
-import itertools
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from overcloud_pack.cli.output.drawing import GREY, PALETTE, SLATE, Box, Link
-from overcloud_pack.cli.output.printing import as_json, print_line, print_table, print_warnings, when
+from overcloud_pack.cli.output.printing import print_line, print_table, print_warnings, when
 from overcloud_pack.cli.output.proposals import describe_proposal, print_proposal
 from overcloud_pack.cli.output.text import in_own_words
 from overcloud_pack.client import Client, Plans
+from overcloud_pack.client.diff_rows import as_json
+from overcloud_pack.client.picture import Picture, lay_out_instances, lay_out_roles, list_subnets
 
 Entry = Mapping[str, Any]
-Graph = tuple[list[Box], list[Link]]
 
 _STATE_STYLES = {
     "DEPLOY_SUCCESS": "green",
@@ -21,15 +20,6 @@ _STATE_STYLES = {
     "DEPLOY_FAILED": "red",
     "UNDEPLOY_FAILED": "red",
 }
-
-
-def _servers(count: Any) -> str:
-    return f"{count} server{'' if str(count) == '1' else 's'}"
-
-
-def _subnets(network: Entry) -> list[str]:
-    parts = (network, *(network.get("subnets") or {}).values())
-    return [part[key] for part in parts if part for key in ("ip_subnet", "ipv6_subnet") if part.get(key)]
 
 
 def _is_on(network: Entry) -> bool:
@@ -62,7 +52,7 @@ class RolesAndNetworks:
         networks = (
             (
                 each["name"] if _is_on(each) else f"{each['name']} (disabled)",
-                _subnets(each),
+                list_subnets(each),
                 each.get("vlan"),
                 [role["name"] for role in self.roles if each["name"] in self._networks_of(role)],
             )
@@ -70,18 +60,9 @@ class RolesAndNetworks:
         )
         print_table("Networks", ("Network", "Subnets", "VLAN", "Roles"), networks)
 
-    def graph(self) -> Graph:
-        networks = {
-            each["name"]: self._network_box(each, colour)
-            for each, colour in zip(self.networks, itertools.cycle(PALETTE), strict=False)
-        }
-        boxes, links = [], []
-        for role in self.roles:
-            boxes.append(Box(role["name"], [_servers(self.count(role))], SLATE))
-            for name in self._networks_of(role):
-                network = networks.setdefault(name, Box(name, ["not in the plan"], GREY, pill=True))
-                links.append(Link(boxes[-1], network, network.colour))
-        return [*boxes, *networks.values()], links
+    def lay_out(self) -> Picture:
+        counts = {role["name"]: self.count(role) for role in self.roles}
+        return lay_out_roles({"roles": self.roles, "networks": self.networks, "counts": counts}, whole=True)
 
     def count(self, role: Entry) -> Any:
         return self.counts.get(f"{role['name']}Count", role.get("CountDefault") or 0)
@@ -89,13 +70,6 @@ class RolesAndNetworks:
     @staticmethod
     def _networks_of(role: Entry) -> list[str]:
         return list(dict.fromkeys(map(str, role.get("networks") or ())))
-
-    @staticmethod
-    def _network_box(network: Entry, colour: str) -> Box:
-        if not _is_on(network):
-            return Box(network["name"], ["disabled"], GREY, pill=True)
-        vlan = [f"VLAN {network['vlan']}"] if network.get("vlan") else []
-        return Box(network["name"], [*_subnets(network), *vlan], colour, pill=True)
 
 
 @dataclass(frozen=True)
@@ -115,34 +89,8 @@ class Composed:
         print_table("Bindings", ("Parameter", "Takes output", "Of members"), bindings)
         print_warnings({"field": name, "message": "has no value"} for name in self.missing)
 
-    def graph(self) -> Graph:
-        instances = {each["name"]: self._instance_box(each) for each in self.instances}
-        # A parameter is named <instance>::<name>, so its owner is looked up rather than parsed.
-        owners = {
-            slot["name"]: instances[each["name"]]
-            for each in self.instances
-            for slot in each["parameters"].values()
-        }
-        boxes, links = list(instances.values()), []
-        for each in self.shared:
-            value = "no value" if each["value"] is None else as_json(each["value"])
-            boxes.append(Box(each["name"], [f"shared: {value}"], PALETTE[0], pill=True))
-            users = dict.fromkeys(owners[member] for member in each["members"])
-            links += [Link(boxes[-1], user, PALETTE[0], arrow=True) for user in users]
-        for each in self.bindings:
-            source, _, output = each["output"].partition("::")
-            if source not in instances:  # A resource that was added to the master template by hand.
-                boxes.append(instances.setdefault(source, Box(source, ["resource"], GREY)))
-            label = f"{output} \N{RIGHTWARDS ARROW} {each['parameter'].partition('::')[2]}"
-            links.append(Link(instances[source], owners[each["parameter"]], PALETTE[1], True, label))
-        return boxes, links
-
-    @staticmethod
-    def _instance_box(instance: Entry) -> Box:
-        version = f" v{instance['version']}" if instance["version"] else ""
-        return Box(
-            instance["name"], [f"role {instance['role']}{version}", _servers(instance["count"])], SLATE
-        )
+    def lay_out(self) -> Picture:
+        return lay_out_instances(vars(self), whole=True)
 
 
 def read_plan(client: Client, name: str) -> dict[str, Any]:

@@ -9,7 +9,6 @@ import click
 
 from overcloud_pack.cli.output.printing import (
     Section,
-    as_json,
     described,
     list_diff_sections,
     print_diff,
@@ -17,6 +16,7 @@ from overcloud_pack.cli.output.printing import (
     print_section,
 )
 from overcloud_pack.cli.output.text import counted, own_command, visible
+from overcloud_pack.client.diff_rows import as_json
 
 Entry = Mapping[str, Any]
 Line = tuple[str, str]

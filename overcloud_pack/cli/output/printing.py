@@ -1,6 +1,5 @@
 """Prints workflows' outputs for people, in colour on a terminal. Users' text is only ever text."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,13 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from overcloud_pack.cli.output.text import in_own_words, own_command, visible
+from overcloud_pack.client.diff_rows import MOST_FILES, list_sections
 from overcloud_pack.errors import Problem
-from tripleo_actions.plan.diff import summary
 
-# Past this, a list of files says more as a count.
-MOST_FILES_SHOWN = 40
 _PIPED_WIDTH = 240
-_SIGNS = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow")}
+_SIGNS = {"added": ("+", "green"), "removed": ("-", "red"), "changed": ("~", "yellow"), "note": (" ", "dim")}
 
 Section = tuple[str, list[tuple[str, str]]]
 """A title, and lines that each come with their style."""
@@ -105,29 +102,21 @@ def print_outputs(outputs: Mapping[str, Any] | None) -> None:
             print_line(f"  {line}")
 
 
-def print_diff(diff: Mapping[str, Any], most_files: int | None = MOST_FILES_SHOWN) -> None:
+def print_diff(diff: Mapping[str, Any], most_files: int | None = MOST_FILES) -> None:
     """``diff`` is the output of that name, from any change or from tripleo.revisions.v1.diff."""
     for section in list_diff_sections(diff, most_files):
         print_section(*section)
 
 
-def list_diff_sections(
-    diff: Mapping[str, Any], most_files: int | None = MOST_FILES_SHOWN
-) -> Iterator[Section]:
-    for name, part in diff.items():
-        lines = (
-            (*_SIGNS.get(kind, (" ", "dim")), text) for kind, text in _diff_lines(name, part, most_files)
-        )
-        yield name.replace("_", " ").capitalize(), [(f"{sign} {text}", style) for sign, style, text in lines]
+def list_diff_sections(diff: Mapping[str, Any], most_files: int | None = MOST_FILES) -> Iterator[Section]:
+    for title, rows in list_sections(diff, most_files):
+        yield title, [(f"{_SIGNS[row.kind][0]} {row}", _SIGNS[row.kind][1]) for row in rows]
 
 
 def print_change(output: Mapping[str, Any]) -> None:
     """The output of a workflow that changes a plan, whose warnings are printed already."""
     print_diff(output.get("diff") or {})
-    message = output["message"]
-    if warnings := output.get("warnings"):
-        # The message quotes the first warning, for clients that show nothing else.
-        message = message.replace(f" {summary.of_warnings([*map(_problem, warnings)])}", "")
+    message = output.get("summary") or output["message"]
     print_line(in_own_words(message), "green" if output.get("changed") else "")
 
 
@@ -138,53 +127,6 @@ def print_patches(patches: Iterable[Mapping[str, Any]]) -> None:
             print_line(f"{patch['file']}: {patch['note']}", "bold")
         for line in (patch["text"] or "").splitlines():
             print_line(line, styles.get(line[:1], ""))
-
-
-def _diff_lines(name: str, part: Mapping[str, Any], most_files: int | None) -> Iterator[tuple[str, str]]:
-    if "new" in part:
-        yield "changed", _old_to_new(part)
-    if defaults := part.get("defaults"):
-        for key, default in defaults.items():
-            old, new = (
-                as_json(part[kind][key]) if key in part.get(kind, ()) else f"{as_json(default)} (default)"
-                for kind in ("removed", "added")
-            )
-            yield "changed", f"{key}: {old} -> {new}"
-        part = {
-            kind: {key: listed[key] for key in listed if key not in defaults} for kind, listed in part.items()
-        }
-    most = most_files if name.endswith("files") else None
-    for kind in _SIGNS:
-        entries = list(_entries(name, kind, part.get(kind, [])))
-        yield from ((kind, entry) for entry in entries[:most])
-        if most and len(entries) > most:
-            yield kind, f"and {len(entries) - most} more"
-    if "order" in part:
-        yield "changed", f"order: {', '.join(part['order'])}"
-    if "not_listed" in part:
-        yield "note", f"and {part['not_listed']} more that the workflow does not list"
-
-
-def _entries(section: str, kind: str, listed: list[str] | dict[str, Any]) -> Iterable[str]:
-    if isinstance(listed, list):
-        return listed
-    if kind != "changed":
-        return (f"{name}: {as_json(value)}" for name, value in listed.items())
-    if section in ("roles", "networks"):
-        return (
-            f"{name}.{field}: {_old_to_new(change)}"
-            for name, fields in listed.items()
-            for field, change in fields.items()
-        )
-    return (f"{name}: {_old_to_new(change)}" for name, change in listed.items())
-
-
-def _old_to_new(change: Mapping[str, Any]) -> str:
-    return f"{as_json(change['old'])} -> {as_json(change['new'])}"
-
-
-def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def print_warnings(warnings: Iterable[Mapping[str, Any]] | None) -> None:
@@ -212,17 +154,12 @@ def listed(paths: Iterable[str], most: int | None = None) -> str:
     return "".join(f"\n  {line}" for line in lines)
 
 
-def cause_of(error: Mapping[str, Any]) -> str:
-    """An error's message without the first few problems, which it repeats."""
-    cause = str(error.get("message"))
-    problems = error.get("problems")
-    return cause.partition(f": {described(problems[0]).rstrip('.')}")[0] if problems else cause
-
-
 def describe_error(error: Mapping[str, Any]) -> str:
     """The cause, then each problem once."""
     problems = [described(problem) for problem in error.get("problems") or []]
-    told = in_own_words("\n  ".join([f"{cause_of(error)} [{error.get('code')}]", *problems]))
+    told = in_own_words(
+        "\n  ".join([f"{error.get('summary') or error.get('message')} [{error.get('code')}]", *problems])
+    )
     if {"plan", "preview_id"} <= (details := error.get("details") or {}).keys():
         command = f"{own_command()} deploy {details['plan']} --preview {details['preview_id']}"
         return f"{told}\nTo deploy exactly this:\n  {command} --allow-destroy"

@@ -13,8 +13,8 @@ from overcloud_pack.cli.output.step_output import UnseenLines
 from overcloud_pack.cli.output.text import own_command, say
 from overcloud_pack.client import ClientError, Execution, Plan
 from overcloud_pack.client.executions import FINAL_STATES
-from overcloud_pack.client.results import Log
 from overcloud_pack.errors import named
+from overcloud_pack.results import Log
 
 _SHORTEST_PAUSE = 1.0
 # Reading the log of a large stack is slow, and must not keep Heat busy.

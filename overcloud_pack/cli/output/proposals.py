@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from overcloud_pack.cli.output.preview import print_preview
-from overcloud_pack.cli.output.printing import as_json, print_line, print_section
+from overcloud_pack.cli.output.printing import print_line, print_section
 from overcloud_pack.cli.output.text import own_command
 from overcloud_pack.client import ClientError, Plan, Refused
+from overcloud_pack.client.diff_rows import as_json
 
 
 def describe_proposal(proposal: Mapping[str, Any]) -> str:

@@ -1,16 +1,16 @@
 """Sends a folder and a site's files to a plan."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from overcloud_pack.cli.answers import DEPLOYMENT, PLANS, output_of, waited
+from overcloud_pack.cli.answers import output_of, waited
 from overcloud_pack.cli.errors import error_code
 from overcloud_pack.cli.output.printing import (
-    cause_of,
     describe_error,
     listed,
     print_diff,
@@ -22,7 +22,8 @@ from overcloud_pack.cli.sync.flags import Flags
 from overcloud_pack.cli.sync.folder import Files, Folder, Marker, differing, digests_of
 from overcloud_pack.cli.sync.gathering import Gathered, gather
 from overcloud_pack.cli.sync.pulling import Snapshot, project_of
-from overcloud_pack.client import Client, ClientError, Execution, Plans, read, result_of, uploaded
+from overcloud_pack.client import Client, ClientError, Execution, Job, Plan, result_of, uploaded
+from overcloud_pack.results import Change
 from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.intake import site_request
 
@@ -36,7 +37,7 @@ class Parcel:
     marker: Marker | None
     exists: bool
     inputs: dict[str, Any]
-    unchanged: dict[str, Any] | None = None
+    unchanged: Change | None = None
     """The update's result, if the cloud knows that sending this would change nothing."""
 
 
@@ -59,13 +60,7 @@ class Push:
         """Get the files ready for a deployment. A plan that exists takes them only when that may go on."""
         parcel = self.parcel()
         if parcel.exists and not parcel.unchanged:
-            preview = self.send(
-                f"{DEPLOYMENT}.preview_plan",
-                parcel,
-                **parcel.inputs,
-                validate_stack=self.validate,
-                replace=list(to_replace) or None,
-            )
+            preview = self.preview(parcel, to_replace, validate_stack=self.validate)
             # A plan that tripleo-common made has no history yet, where a preview would go.
             if preview["preview_id"]:
                 if not self.quiet:
@@ -73,17 +68,25 @@ class Push:
                 return Staged(self, parcel, None, preview)
         return Staged(self, parcel, self.run(parcel).revision, None)
 
+    def preview(self, parcel: Parcel, to_replace: Sequence[str], **inputs: Any) -> dict[str, Any]:
+        inputs |= {**parcel.inputs, "replace": list(to_replace) or None, "reason": self.reason}
+        return self._send(parcel, lambda url: self._plan.jobs.preview(source_url=url, **inputs))
+
+    @property
+    def _plan(self) -> Plan:
+        return Plan(self.client, self.name, reason=self.reason)
+
     def run(self, parcel: Parcel | None = None) -> Snapshot:
         parcel = parcel or self.parcel()
-        inputs = {"dry_run": self.dry_run, "validate_stack": self.validate}
+        jobs = self._plan.editing(dry_run=self.dry_run).jobs
         # A dry run is asked for its checks and warnings, so it is always made.
         if parcel.unchanged and not self.dry_run:
             output = self._without_sending(parcel)
         elif parcel.exists:
-            output = self.send(f"{PLANS}.update_deployment_plan", parcel, **parcel.inputs, **inputs)
+            output = self._send(parcel, partial(jobs.update, validate_stack=self.validate, **parcel.inputs))
         else:
             # Workbooks that lack this input would store the request as a file, and ignore the flags.
-            output = self.send(f"{PLANS}.create_deployment_plan", parcel, template=None, **inputs)
+            output = self._send(parcel, partial(jobs.create, validate_stack=self.validate, template=""))
         if not self.quiet:
             self._report(output, parcel.exists)
         if parcel.marker and self.path and not self.dry_run:
@@ -117,13 +120,8 @@ class Push:
             "keep_settings": marker is None or marker.partial or self.keep_settings,
             "exact": self.exact,
         }
-        question = {
-            "digest": site_request.digest_of(gathered.files, gathered.request),
-            "validate_stack": self.validate,
-        }
-        known = read(
-            self.client, "tripleo.plan.check_upload", {"container": self.name, **question, **options}
-        )
+        digest = site_request.digest_of(gathered.files, gathered.request)
+        known = self._plan.check_upload(digest, validate_stack=self.validate, **options)
         files, exists, unchanged = gathered.tree, known["exists"], known["unchanged"]
         if not (exists or self.path or self.flags.template):
             raise Failure(f"There is no plan {self.name}. To create it, give DIR or -t.")
@@ -142,20 +140,19 @@ class Push:
 
     def _without_sending(self, parcel: Parcel) -> dict[str, Any]:
         """What update_deployment_plan would answer."""
-        known = parcel.unchanged or {}
+        known: dict[str, Any] = dict(parcel.unchanged or {})
         print_warnings(warning.to_dict() for warning in parcel.gathered.warnings)
         if warnings := _renamed(known["warnings"], parcel.gathered.origins):
             say("The last push was of the same files. Its warnings were:")
             print_warnings(warnings)
-        return {"status": "SUCCESS", **known, "warnings": warnings}
+        return {"status": "SUCCESS", "tempurl": None, **known, "warnings": warnings}
 
-    def send(self, workflow: str, parcel: Parcel, **inputs: Any) -> dict[str, Any]:
-        inputs |= {"container": self.name, "reason": self.reason}
+    def _send(self, parcel: Parcel, make_job: Callable[[str], Job[Any]]) -> dict[str, Any]:
         stale = (
             f"To take their changes in beside yours: {own_command()} pull {self.name} "
             f"{shlex.quote(str(self.path))}\nTo overwrite them, add --force."
         )
-        return send(self.client, workflow, parcel.gathered, parcel.files, inputs, if_stale=stale)
+        return send(self.client, make_job, parcel.gathered, parcel.files, if_stale=stale)
 
     def _report(self, output: dict[str, Any], existed: bool) -> None:
         if existed or self.dry_run:
@@ -203,7 +200,7 @@ class Staged:
         """A pulled folder moves on to the revision that the deployment stored. Failing that, a pull does."""
         if not (self.preview and self.parcel.marker and self.push.path):
             return
-        plan = Plans(self.push.client)[self.push.name]
+        plan = Plan(self.push.client, self.push.name)
         with suppress(ClientError):
             history = plan.history()
             stored = [
@@ -221,13 +218,12 @@ class Staged:
 
 def send(
     client: Client,
-    workflow: str,
+    make_job: Callable[[str], Job[Any]],
     gathered: Gathered,
     files: Files,
-    inputs: dict[str, Any],
     if_stale: str = "",
 ) -> dict[str, Any]:
-    """Run a workflow that takes the files as its source_url, and return its output."""
+    """Run the job that takes the files as its source_url, and return its output."""
     content = archive.pack({**files, site_request.REQUEST_FILE: gathered.request.dump()})
     if len(content) > archive.MAX_ARCHIVE_BYTES:
         raise Failure(f"Packed, the files are over the limit of {archive.MAX_ARCHIVE_BYTES} bytes.")
@@ -241,9 +237,7 @@ def send(
             + (f", with these that they lead to:{listed(added, 20)}" if added else "")
         )
     with uploaded(client, content) as url:
-        execution = _with_local_names(
-            waited(client, client.start(workflow, {**inputs, "source_url": url})), gathered
-        )
+        execution = _with_local_names(waited(client, make_job(url).start()), gathered)
     if if_stale and error_code(execution) == "StaleRevision":
         raise Failure(f"{describe_error(execution.output['error'])}\n{if_stale}")
     output = output_of(execution)
@@ -273,5 +267,5 @@ def _with_local_names(execution: Execution, gathered: Gathered) -> Execution:
             for path in error.get("details", {}).get("missing", ())
             if path in gathered.missing
         ]
-        output["error"] = {**error, "message": cause_of(error), "problems": problems}
+        output["error"] = {**error, "problems": problems}
     return replace(execution, output=output)

@@ -53,7 +53,8 @@ def test_deploy_a_folder_and_look_at_the_result(cli, plan, cloud, tmp_path):
     assert "State: DEPLOY_SUCCESS (revision 1, stack CREATE_COMPLETE)" in shown
     assert ["Compute", "2", "InternalApi"] in rows(shown)
     assert ["Storage", "172.16.1.0/24", "30", "Controller"] in rows(shown)
-    assert {"Controller", "Compute", "2 servers", "InternalApi", "VLAN 30"} <= texts(tmp_path / "lab.svg")
+    assert {"Controller", "Compute", "2 servers", "InternalApi"} <= texts(tmp_path / "lab.svg")
+    assert any("VLAN 30" in text for text in texts(tmp_path / "lab.svg"))
 
     plan.set(ComputeCount=1, AdminPassword="not-for-the-screen")
     changes = cli("diff", plan.name).stdout
@@ -108,7 +109,7 @@ def test_a_composed_plan_keeps_the_secrets_that_a_pull_left_out(cli, plan, tmp_p
     shown = cli("show", plan.name, "--svg", tmp_path / "lab.svg").stdout
     assert ["web-large", "web", "2", "1"] in rows(shown)
     assert ["web::database", "database::address", "first"] in rows(shown)
-    assert {"database", "web-large", "key_name", "address → database"} <= texts(tmp_path / "lab.svg")
+    assert {"database", "web-large", "key_name", "output of database"} <= texts(tmp_path / "lab.svg")
 
     cli("pull", plan.name, folder, "--no-passwords")
     assert "change-me-first" not in (folder / "environment.yaml").read_text()

@@ -5,8 +5,9 @@ from collections import Counter
 
 import pytest
 
-from tests.support.deploying import Execution, deploy_plan, undeploy_plan
+from tests.support.deploying import DEPLOY_PLAN, UNDEPLOY_PLAN
 from tests.support.project import Project
+from tests.support.workflows import Execution
 from tests.system.support.random_stacks import SECRET, RandomSite
 
 CHANGES = int(os.environ.get("OVERCLOUD_PACK_CHANGES", "25"))
@@ -40,7 +41,7 @@ def try_changes(project, name, seed, changes):
     heat, site, counts = project.cloud.heat, RandomSite(seed), Counter()
 
     def deploy(**inputs):
-        return Execution(project, deploy_plan, name, **inputs).run(pause=1)
+        return Execution(project, DEPLOY_PLAN, {"container": name, **inputs}).run(pause=1)
 
     project.create(name, site.files(), generate_passwords=False)
     assert (created := deploy()).error is None, created.error
@@ -96,7 +97,7 @@ def test_whatever_goes_was_shown_and_nothing_goes_without_the_flag(cloud, plan_n
     try:
         counts = try_changes(project, plan_name, seed, CHANGES)
     finally:
-        Execution(project, undeploy_plan, plan_name).run(pause=1)
+        Execution(project, UNDEPLOY_PLAN, {"container": plan_name}).run(pause=1)
     print(dict(counts))
     assert counts["changes that destroyed"]
     assert not counts["certain losses that stayed"]

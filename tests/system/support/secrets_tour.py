@@ -10,8 +10,8 @@ import yaml
 
 from overcloud_pack.cli import main
 from overcloud_pack.client import Plan, Plans
-from overcloud_pack.client.composition import Composition
 from overcloud_pack.client.deployments import Deployments
+from overcloud_pack.client.plans import Composition
 from tests.support.commands import write
 from tests.support.files import example
 

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from overcloud_dashboard import diffs, topology
 from overcloud_dashboard.values import as_text, from_yaml
+from overcloud_pack.client import diff_rows
+from overcloud_pack.client import picture as topology
 
 scalars = (
     st.none()
@@ -47,22 +48,24 @@ def test_every_part_of_a_real_diff_has_its_row(memory):
     memory.run("tripleo.role.assign_networks", container="lab", role="Compute", networks=["Storage"])
     memory.run("tripleo.role.select", container="lab", role_names=["Compute", "Controller", "BlockStorage"])
     shown = dict(
-        diffs.sections(memory.run("tripleo.revisions.diff", container="lab", from_revision=1)["diff"])
+        diff_rows.list_sections(
+            memory.run("tripleo.revisions.diff", container="lab", from_revision=1)["diff"]
+        )
     )
     assert [(row.kind, row.name) for row in shown["Roles"]] == [
         ("added", "BlockStorage"),
-        ("changed", "Compute: networks"),
+        ("changed", "Compute.networks"),
         ("changed", "order"),
     ]
     assert shown["Parameters"] == [
-        diffs.Row("added", "ComputeCount", "", "2"),
-        diffs.Row("changed", "TimeZone", '"UTC"', "1"),
+        diff_rows.Row("changed", "ComputeCount", "1 (default)", "2"),
+        diff_rows.Row("changed", "TimeZone", '"UTC"', "1"),
     ]
 
 
 def test_the_picture_joins_each_role_to_its_networks(memory):
     memory.create("lab")
-    picture = topology.of_roles(memory.run("tripleo.plan.describe", container="lab"))
+    picture = topology.lay_out_roles(memory.run("tripleo.plan.describe", container="lab"))
     joined = {line.title: [stop["name"] for stop in line.stops] for line in picture.lines}
     assert joined == {"InternalApi": ["Controller", "Compute"], "Storage": ["Controller"]}
     assert [box.x for box in picture.boxes] == [picture.lines[1].x, picture.lines[0].x]
@@ -70,5 +73,5 @@ def test_the_picture_joins_each_role_to_its_networks(memory):
 
 def test_a_large_picture_says_what_it_leaves_out():
     roles = [{"name": f"Role{number}"} for number in range(topology.MOST_BOXES + 3)]
-    picture = topology.of_roles({"roles": roles, "counts": {}, "networks": []})
+    picture = topology.lay_out_roles({"roles": roles, "counts": {}, "networks": []})
     assert (len(picture.boxes), picture.left_out) == (topology.MOST_BOXES, 3)

@@ -27,7 +27,7 @@ class CreatePreview:
             listed = self._live.stacks.imagine(self._request, self._secrets)
         except StackRejected as error:
             # A project at its quota may update its stacks, but not preview a new one.
-            if self._live.exists and AT_QUOTA in error.message:
+            if self._live.exists and AT_QUOTA in error.reason:
                 return set()
             raise
         return {

@@ -13,7 +13,7 @@ from overcloud_pack.errors import Problem, ServiceRefused
 from overcloud_pack.services.cloud import Cloud
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat.request.stack_request import Request
-from tripleo_actions.heat.stacks.rejections import REJECTED, rejections
+from tripleo_actions.heat.stacks.rejections import rejections
 from tripleo_actions.heat.validation import probe
 from tripleo_actions.heat.validation.tree import Tree
 from tripleo_actions.plan.secrets.masking import Secrets
@@ -114,7 +114,7 @@ class Stacks:
                 self.imagine(probe.request({name: declared[name] for name in names}, values), secrets)
             except StackRejected as error:
                 # A project at its quota of stacks may preview no new one.
-                return None if AT_QUOTA in error.message else error.message.removeprefix(REJECTED)
+                return None if AT_QUOTA in error.reason else error.reason
             return None
 
         # Heat stops at the first fault.

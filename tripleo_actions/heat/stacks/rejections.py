@@ -11,7 +11,6 @@ from overcloud_pack.services.service_errors import EXPLAINED_BY_HEAT, for_status
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.plan.secrets.masking import Secrets
 
-REJECTED = "Heat rejected the stack: "
 LONGEST_REASON = 4000
 _ADVICE_ON_TIMEOUT = " Its engine is down or slow. Large stacks need more rpc_response_timeout in heat.conf."
 
@@ -37,4 +36,4 @@ def rejections(secrets: Secrets) -> Iterator[None]:
         if fault and not _TEMPLATE_FAULT.fullmatch(fault):
             advice = _ADVICE_ON_TIMEOUT if fault == "MessagingTimeout" else ""
             raise ServiceUnavailable(f"Heat answered 500: {fault}.{advice}") from None
-        raise StackRejected(REJECTED + reason) from None
+        raise StackRejected(f"Heat rejected the stack: {reason}", reason=reason) from None

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import NotFound, ServiceRefused
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentInProgress
@@ -12,6 +13,7 @@ from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import ownership, records
 from tripleo_actions.operations.editing import intake
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.intake import from_stack
 from tripleo_actions.plan.policy import Policy
 from tripleo_actions.plan.secrets import missing_secrets
@@ -19,7 +21,7 @@ from tripleo_actions.plan.templates import links
 from tripleo_actions.store.records.deployments import Deployments
 
 
-def adopt(call: Call, edit: Edit) -> dict[str, Any]:
+def adopt(call: Call, edit: Edit) -> results.Copied:
     """The stack is only read."""
     stacks, name = Stacks(call.cloud), edit.container
     stack = stacks.find(name)
@@ -33,7 +35,7 @@ def adopt(call: Call, edit: Edit) -> dict[str, Any]:
         hidden = stacks.given_values(stack, masked)
     files = from_stack.files(sent.template, sent.environment, sent.files, _templates(sent), hidden)
     wanted = intake.Intake(
-        f"Adopt stack {name}", lambda: files, generate_passwords=False, adopts=True, whole_plan=True
+        f"Adopt stack {name}", lambda: files, generate_passwords=False, source=intake.Source.STACK
     )
     outcome = intake.create(call, edit, wanted)
     missing = missing_secrets.names(outcome.plan)
@@ -44,7 +46,7 @@ def adopt(call: Call, edit: Edit) -> dict[str, Any]:
         )
     if not edit.dry_run:
         _record(call, stack, outcome.revision, message)
-    return outcome.result(message, missing_secrets=missing)
+    return {**outcome.result(message), "missing_secrets": missing}
 
 
 def _templates(sent: Request) -> dict[str, dict[str, Any]]:
@@ -79,4 +81,4 @@ def _record(call: Call, stack: Stack, revision: int, message: str) -> None:
             policy=Policy(),
         )
         deployments.put(record.finished("SUCCESS", message))
-        ownership.note(call, stack.name, stack, Policy())
+        ownership.note(PlanContext(call, stack.name), stack, Policy())

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import Problem, suggestion
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.steps import STEPS_FILE
@@ -16,6 +17,7 @@ from tripleo_actions.heat.stacks.real_resources import RealResources
 from tripleo_actions.operations.deploying import policies, records
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import Prepared, request_for
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan import policy, render
 from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
 from tripleo_actions.plan.environments import layers
@@ -81,7 +83,7 @@ class Assessment:
 
     def shown(
         self, revision: int | None, warnings: list[Problem], steps: list[dict[str, Any]]
-    ) -> dict[str, Any]:
+    ) -> results.Preview:
         prepared, resources = self.prepared, self.forecast.by_kind()
         found = diff(prepared.deployed or Plan(prepared.plan.name), prepared.plan)
         destroys = [each.to_dict() for each in prepared.losses] + [
@@ -93,11 +95,12 @@ class Assessment:
         )
         return {
             "message": self._message(revision, resources),
+            "preview_id": None,
             "revision": revision,
             "deployed_revision": prepared.deployed_revision,
             "changed": bool(self.forecast.changes or found.keys() - {"layout"} or unfinished),
             "diff": found,
-            "resource_changes": resources,
+            "resource_changes": dict(resources),
             "destroys": destroys,
             "needs_allow_destroy": bool(self.needs_allow_destroy),
             "protected": [each.to_dict() for each in self.protected],
@@ -147,7 +150,7 @@ def assess(
 ) -> Assessment:
     """A guard's preview is read by nobody, unless it refuses."""
     name, stacks = prepared.plan.name, Stacks(call.cloud)
-    in_force = policies.in_force(call, name, stack, checkout) if checkout else policy.Policy()
+    in_force = policies.in_force(PlanContext(call, name), stack, checkout) if checkout else policy.Policy()
     live = LiveStack(stacks, stack) if stack else LiveStack.absent(stacks, name)
     earlier = _list_since_settled(call, checkout, stack) if stack and not stack.settled else []
     forecast = outcome.forecast(

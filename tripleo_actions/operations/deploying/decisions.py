@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import Busy, Forbidden, InvalidInput, NotFound, PackError
 from overcloud_pack.framework.action import Call
 from overcloud_pack.services.service_errors import translated
@@ -13,8 +14,8 @@ from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, Stal
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import claims, previews, records, status
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store.records.deployments import Deployment, Deployments, now
-from tripleo_actions.store.records.previews import Previews
 
 # Heat starts a rollback only after it has answered, and a second one at that moment would empty the stack.
 _ONE_ROLLBACK_IN = timedelta(minutes=1)
@@ -24,69 +25,71 @@ _STEPS_START_IN = timedelta(seconds=6)
 _STOPPABLE = ("CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS")
 
 
-def approve(call: Call, container: str, deployment_id: str | None) -> dict[str, Any]:
+def approve(context: PlanContext, deployment_id: str | None) -> results.Decision:
     """The execution goes on with the approver's credentials."""
     try:
-        with plans_of(call).lock(container):
-            record = _waiting(call, container, deployment_id)
-            if record.decided_in != call.task_key:
-                if not _may_approve(call, record):
+        with context.lock():
+            record = _waiting(context, deployment_id)
+            if record.decided_in != context.call.task_key:
+                if not _may_approve(context.call, record):
                     raise Forbidden(
                         f"The plan's policy requires approval by someone other than {record.proposed_by}."
                     )
-                record = _approved(call, container, record)
+                record = _approved(context, record)
     except StalePreview as stale:
         # It then ends with the same error.
-        _resume(call, record)
+        _resume(context.call, record)
         raise stale from None
-    _resume(call, record)
-    return _result(record, f"{_describe(record, container)} is approved, and goes on.")
+    _resume(context.call, record)
+    return _result(record, f"{_describe(record, context.name)} is approved, and goes on.")
 
 
-def confirm(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
+def confirm(context: PlanContext, deployment_id: str) -> dict[str, Any]:
     """The task after the pause. Whoever resumed the execution approves, unless someone has already."""
-    with plans_of(call).lock(container):
-        record = records.require_going(call, container, deployment_id)
+    with context.lock():
+        record = records.require_going(context, deployment_id)
         if record.state == "awaiting_approval":
-            if not _may_approve(call, record):
+            if not _may_approve(context.call, record):
                 return {
                     "approved": False,
                     "message": f"Someone other than {record.proposed_by} must approve.",
                 }
-            record = _approved(call, container, record)
+            record = _approved(context, record)
     return {"approved": True, "message": f"{record.approved_by} approved the deployment."}
 
 
-def reject(call: Call, container: str, deployment_id: str | None, reason: str | None) -> dict[str, Any]:
+def reject(context: PlanContext, deployment_id: str | None, reason: str | None) -> results.Decision:
     """The execution is resumed, and ends with DeploymentRejected."""
-    deployments = Deployments(call.cloud.swift, container)
-    with plans_of(call).lock(container):
-        record = _waiting(call, container, deployment_id)
-        if record.decided_in != call.task_key:
-            record = _stopped(call, record).finished("REJECTED", _told(call, "rejected", reason))
+    deployments = context.deployments
+    with context.lock():
+        record = _waiting(context, deployment_id)
+        if record.decided_in != context.call.task_key:
+            record = _stopped(context.call, record).finished(
+                "REJECTED", _told(context.call, "rejected", reason)
+            )
             deployments.put(record)
         deployments.stop_waiting(record.id)
-    _resume(call, record)
-    return _result(record, f"{_describe(record, container)} is rejected.")
+    _resume(context.call, record)
+    return _result(record, f"{_describe(record, context.name)} is rejected.")
 
 
 def cancel(
-    call: Call, container: str, deployment_id: str | None, rollback: bool, reason: str | None
-) -> dict[str, Any]:
-    stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, container)
-    with plans_of(call).lock(container):
-        stack = stacks.find(container)
-        record = _to_cancel(call, container, deployment_id, stack)
+    context: PlanContext, deployment_id: str | None, rollback: bool, reason: str | None
+) -> results.Decision:
+    stacks, deployments = context.stacks, context.deployments
+    with context.lock():
+        stack = stacks.find(context.name)
+        record = _to_cancel(context, deployment_id, stack)
         if record.operation == "undeploy" and record.sent_at:
             raise DeploymentRefused(
-                f"Heat has begun to delete stack {container}, and cannot stop. The undeployment goes on."
+                f"Heat has begun to delete stack {context.name}, and cannot stop. The undeployment goes on."
             )
         in_heat = stack is not None and _can_stop(record, stack)
         rolls_back = rollback and in_heat and stack is not None and stack.action == "UPDATE"
         asked = record.rollback_asked_at is not None and now() < record.rollback_asked_at + _ONE_ROLLBACK_IN
-        record = _stopped(call, records.with_stack(record, stack))
+        record = _stopped(context.call, records.with_stack(record, stack))
         if record.outcome is None:
-            message = _told(call, "cancelled", reason)
+            message = _told(context.call, "cancelled", reason)
             if rollback and not rolls_back:
                 message = f"{message.rstrip('.')}. {_why_no_rollback(record, in_heat)}"
             record = record.finished("CANCELLED", message)
@@ -98,30 +101,30 @@ def cancel(
             if rolls_back and not is_stored:
                 _await_rollback(stacks, stack)
     execution = record.workflow_execution or record.execution
-    if execution and call.cloud.mistral.is_running(execution):
-        call.cloud.mistral.cancel(execution, str(record.message))
+    if execution and context.call.cloud.mistral.is_running(execution):
+        context.call.cloud.mistral.cancel(execution, str(record.message))
     if not is_stored:
-        call.warnings.append(f"Swift did not take the record of the cancellation. {record.message}")
+        context.call.warnings.append(f"Swift did not take the record of the cancellation. {record.message}")
     return _result(record, str(record.message))
 
 
-def poll_cancel(call: Call, container: str, deployment_id: str, minutes: int) -> dict[str, Any]:
+def poll_cancel(context: PlanContext, deployment_id: str, minutes: int) -> dict[str, Any]:
     """Done once Heat has stopped or rolled back and no step can start, or after `minutes`."""
-    stack, deployments = Stacks(call.cloud).find(container), Deployments(call.cloud.swift, container)
-    with plans_of(call).lock(container):
+    stack, deployments = context.find_stack(), context.deployments
+    with context.lock():
         stored = deployments.require(deployment_id)
-        if (record := records.settled(call, stored, stack)) != stored:
+        if (record := records.settled(context.call, stored, stack)) != stored:
             _try_to_store(deployments, record)
     working = stack is not None and stack.in_progress and stack.deployment_id == record.id
     since = stored.rollback_asked_at or stored.finished_at or stored.started_at
     sent_steps = record.was_cleared and (record.steps_pending or record.retires)
-    became = f"Stack {container} is {stack.status}." if stack else "There is no stack."
+    became = f"Stack {context.name} is {stack.status}." if stack else "There is no stack."
     if stack and working:
-        became = status.describe_work(call, stack)
+        became = status.describe_work(context.call, stack)
     why = (
         f"{stored.message} "
         if stored.state == "cancelled"
-        else f"{_describe(record, container)} is cancelled."
+        else f"{_describe(record, context.name)} is cancelled."
     )
     busy = working or (sent_steps and now() < since + _STEPS_START_IN)
     return {
@@ -146,51 +149,51 @@ def _await_rollback(stacks: Stacks, stack: Stack) -> None:
         time.sleep(0.2)
 
 
-def _waiting(call: Call, container: str, deployment_id: str | None) -> Deployment:
+def _waiting(context: PlanContext, deployment_id: str | None) -> Deployment:
     """The deployment whose execution is paused for approval. One that has gone stale counts last."""
-    listed = _candidates(call, container, deployment_id, Stacks(call.cloud).find(container))
-    if own := next((each for each in listed if each.decided_in == call.task_key), None):
+    listed = _candidates(context, deployment_id, context.find_stack())
+    if own := next((each for each in listed if each.decided_in == context.call.task_key), None):
         return own
     # An approval that an engine lost leaves the execution paused, and can be given again.
     open_ones = [each for each in listed if each.approval != "none" and not each.sent_at]
-    paused = [each for each in open_ones if records.execution_state(call, each) == "PAUSED"]
+    paused = [each for each in open_ones if records.execution_state(context.call, each) == "PAUSED"]
     if any(each.state == "awaiting_approval" and each not in paused for each in open_ones):
-        raise Busy(f"The deployment of plan {container} is about to pause.")
+        raise Busy(f"The deployment of plan {context.name} is about to pause.")
     fresh = [each for each in paused if each.outcome is None]
     if not fresh and not (paused := [each for each in paused if each.state == "stale"][:1]):
-        raise NotFound(f"No deployment of plan {container} waits for approval.")
-    return _only(fresh or paused, container)
+        raise NotFound(f"No deployment of plan {context.name} waits for approval.")
+    return _only(fresh or paused, context.name)
 
 
-def _to_cancel(call: Call, container: str, deployment_id: str | None, stack: Stack | None) -> Deployment:
-    listed = _candidates(call, container, deployment_id, stack)
+def _to_cancel(context: PlanContext, deployment_id: str | None, stack: Stack | None) -> Deployment:
+    listed = _candidates(context, deployment_id, stack)
     for found in (
-        [each for each in listed if each.decided_in == call.task_key],
+        [each for each in listed if each.decided_in == context.call.task_key],
         [each for each in listed if each.outcome is None and each.state != "awaiting_approval"][:1],
         # Its execution has ended, but Heat goes on or is stuck.
         [each for each in listed if stack and _can_stop(each, stack)],
         [each for each in listed if each.outcome is None],
     ):
         if found and found[0].operation in ("deploy", "undeploy", "exec"):
-            return _only(found, container)
+            return _only(found, context.name)
     if stack and stack.in_progress:
-        if Deployments(call.cloud.swift, container).has(stack.deployment_id) and stack.action == "ROLLBACK":
-            raise DeploymentInProgress(status.describe_work(call, stack))
-        raise NotFound(f"Plan {container} has no deployment to cancel. {status.describe_work(call, stack)}")
-    raise NotFound(f"Plan {container} has no deployment to cancel.")
+        if context.deployments.has(stack.deployment_id) and stack.action == "ROLLBACK":
+            raise DeploymentInProgress(status.describe_work(context.call, stack))
+        raise NotFound(
+            f"Plan {context.name} has no deployment to cancel. {status.describe_work(context.call, stack)}"
+        )
+    raise NotFound(f"Plan {context.name} has no deployment to cancel.")
 
 
-def _candidates(
-    call: Call, container: str, deployment_id: str | None, stack: Stack | None
-) -> list[Deployment]:
+def _candidates(context: PlanContext, deployment_id: str | None, stack: Stack | None) -> list[Deployment]:
     """Each one that is open, the stack's own, and the newest, among which a repeat finds its work."""
-    plans_of(call).check_removable(container)
-    deployments = Deployments(call.cloud.swift, container)
+    plans_of(context.call).check_removable(context.name)
+    deployments = context.deployments
     if deployment_id:
-        return [records.settled(call, deployments.require(deployment_id), stack)]
+        return [records.settled(context.call, deployments.require(deployment_id), stack)]
     claim, tag = deployments.claim(), stack.deployment_id if stack else None
     ids = {*claim.holders, *claim.waiting, *deployments.newest_ids(records.SHOWN), *filter(None, [tag])}
-    return [records.settled(call, record, stack) for record in deployments.get_all(sorted(ids))]
+    return [records.settled(context.call, record, stack) for record in deployments.get_all(sorted(ids))]
 
 
 def _only(found: Iterable[Deployment], container: str) -> Deployment:
@@ -209,33 +212,33 @@ def _may_approve(call: Call, record: Deployment) -> bool:
     return record.approval != "another_user" or call.cloud.user_name != record.proposed_by
 
 
-def _approved(call: Call, container: str, record: Deployment) -> Deployment:
+def _approved(context: PlanContext, record: Deployment) -> Deployment:
     """Needs the plan's lock. From here on the record holds the plan again."""
-    deployments = Deployments(call.cloud.swift, container)
-    stack = Stacks(call.cloud).find(container)
+    deployments = context.deployments
+    stack = context.find_stack()
     try:
-        _require_fresh(call, container, record, stack)
+        _require_fresh(context, record, stack)
     except StalePreview as stale:
         deployments.put(record.finished("STALE", stale.message))
         raise
-    claims.refuse_if_held(call, container, record.id)
-    user = call.cloud.user_name
+    claims.refuse_if_held(context, record.id)
+    user = context.call.cloud.user_name
     record = record.changed(
-        state="provisioning", user=user, approved_by=user, approved_at=now(), decided_in=call.task_key
+        state="provisioning", user=user, approved_by=user, approved_at=now(), decided_in=context.call.task_key
     )
-    claims.take(call, container, record, stack)
+    claims.take(context, record, stack)
     return record
 
 
-def _require_fresh(call: Call, container: str, record: Deployment, stack: Stack | None) -> None:
+def _require_fresh(context: PlanContext, record: Deployment, stack: Stack | None) -> None:
     if record.state == "stale":
         raise StalePreview(str(record.message))
     if record.operation != "deploy":
         if record.stack_before != (stack and stack.version):
             raise StalePreview("The stack changed after this was proposed. Propose it again.")
-    elif preview := Previews(call.cloud.swift, container).get(record.preview_id):
-        previews.require_same_stack(call, preview, stack)
-        previews.require_key_pairs(call, preview)
+    elif preview := context.previews.get(record.preview_id):
+        previews.require_same_stack(context.call, preview, stack)
+        previews.require_key_pairs(context.call, preview)
     else:
         raise StalePreview(f"Preview {record.preview_id} is damaged or gone. Propose the deployment again.")
 
@@ -273,7 +276,7 @@ def _told(call: Call, what: str, reason: str | None) -> str:
     return f"{call.cloud.user_name} {what} the deployment{f': {reason}' if reason else '.'}"
 
 
-def _result(record: Deployment, message: str) -> dict[str, Any]:
+def _result(record: Deployment, message: str) -> results.Decision:
     return {
         "message": message,
         "deployment_id": record.id,

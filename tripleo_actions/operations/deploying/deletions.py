@@ -1,30 +1,34 @@
 """What undeploying a plan would delete, and what would be kept."""
 
-from typing import Any
-
-from overcloud_pack.framework.action import Call
+from overcloud_pack import results
 from tripleo_actions.heat.forecast import outcome
 from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.request.stack_request import Request
-from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.heat.stacks.real_resources import RealResources
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import records, undeployment
-from tripleo_actions.store.records.deployments import Deployments
+from tripleo_actions.operations.plan_context import PlanContext
 
 _NOTHING = Request({"heat_template_version": "rocky"}, {}, {})
 
 
-def preview(call: Call, container: str) -> dict[str, Any]:
+def preview(context: PlanContext) -> results.Deletions:
     """It is refused where undeploying would be. To Heat's resources, a deletion is an update to nothing."""
-    plans_of(call).check_removable(container)
-    stacks = Stacks(call.cloud)
-    if (stack := stacks.find(container)) is None:
-        return {"message": f"Plan {container} has no stack.", "deleted": [], "kept": [], "approval": "none"}
-    rules, live = undeployment.require_allowed(call, container, stack), LiveStack(stacks, stack)
-    running = records.running_on(Deployments(call.cloud.swift, container), stack)
-    secrets = records.secrets_of(call, container, running)
-    changes = outcome.forecast(live, live.request, _NOTHING, RealResources(call.cloud), secrets).changes
+    plans_of(context.call).check_removable(context.name)
+    stacks = context.stacks
+    if (stack := stacks.find(context.name)) is None:
+        return {
+            "message": f"Plan {context.name} has no stack.",
+            "deleted": [],
+            "kept": [],
+            "approval": "none",
+        }
+    rules, live = undeployment.require_allowed(context, stack), LiveStack(stacks, stack)
+    running = records.running_on(context.deployments, stack)
+    secrets = records.secrets_of(context, running)
+    changes = outcome.forecast(
+        live, live.request, _NOTHING, RealResources(context.call.cloud), secrets
+    ).changes
     # A nested stack stands for what is in it, unless it is kept whole or is itself a server's stand-in.
     wrappers = {path for path, resource in live.resources.items() if resource.nested}
     deleted = [
@@ -33,5 +37,5 @@ def preview(call: Call, container: str) -> dict[str, Any]:
         if change.effect != "kept" and (change.is_loss or change.path not in wrappers)
     ]
     kept = [change.brief() for change in changes if change.effect == "kept"]
-    message = f"Undeploying deletes {len(deleted)} resources of stack {container}, and keeps {len(kept)}."
+    message = f"Undeploying deletes {len(deleted)} resources of stack {context.name}, and keeps {len(kept)}."
     return {"message": message, "deleted": deleted, "kept": kept, "approval": rules.approval}

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import InvalidInput, NotFound, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.steps import STEPS_FILE
@@ -25,6 +26,7 @@ from tripleo_actions.operations.deploying import (
 )
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import request_for
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import agents
 from tripleo_actions.operations.steps.phases import Phases
 from tripleo_actions.operations.steps.server_inventory import Census
@@ -32,8 +34,8 @@ from tripleo_actions.plan import policy
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.records.deployments import Deployment, Deployments, now
-from tripleo_actions.store.records.previews import Preview, Previews
+from tripleo_actions.store.records.deployments import Deployment, now
+from tripleo_actions.store.records.previews import Preview
 from tripleo_actions.store.records.runs import Choices
 
 _LISTED_IN_RECORD = 100
@@ -41,8 +43,9 @@ _LISTED_IN_RECORD = 100
 
 def begin(call: Call, order: Order, choices: Choices) -> dict[str, Any]:
     """Claim the plan with a new record, fix the revision, and name the agents that it needs and leaves."""
+    context = PlanContext(call, order.container)
     if order.deployment_id:
-        record = records.require_going(call, order.container, order.deployment_id)
+        record = records.require_going(context, order.deployment_id)
         if record.execution != call.credentials.execution_id or record.state != "provisioning":
             raise InvalidInput(
                 "deployment_id continues a deployment that this execution began and previewed."
@@ -53,7 +56,7 @@ def begin(call: Call, order: Order, choices: Choices) -> dict[str, Any]:
         try:
             Phases(call, order.container, record.id).choose(choices)
         except (InvalidInput, NotFound):
-            _withdraw(call, order.container, record.id)
+            _withdraw(context, record.id)
             raise
     plan = reading.rendered(call, order.container, record.revision)[0]
     return {
@@ -66,16 +69,16 @@ def begin(call: Call, order: Order, choices: Choices) -> dict[str, Any]:
     }
 
 
-def review(call: Call, order: Order, deployment_id: str, opened: Checkout | None = None) -> dict[str, Any]:
+def review(call: Call, order: Order, deployment_id: str, opened: Checkout | None = None) -> results.Preview:
     """Preview the deployment unless it came with a preview, and refuse it, clear it or have it wait."""
-    container = order.container
-    record = records.require_going(call, container, deployment_id)
-    preview = Previews(call.cloud.swift, container).get(record.preview_id)
+    context = PlanContext(call, order.container)
+    record = records.require_going(context, deployment_id)
+    preview = context.previews.get(record.preview_id)
     warnings = [Problem(**each) for each in record.warnings]
     try:
         preview = preview or previews.make(
             call,
-            opened or plans_of(call).read(container),
+            opened or context.read(),
             replace(order, replace=tuple(record.replace)),
             record.revision,
             warnings,
@@ -83,32 +86,31 @@ def review(call: Call, order: Order, deployment_id: str, opened: Checkout | None
         )
         if preview.needs_allow_destroy and not (order.allow_destroy or preview.id):
             # The refusal names it, so that a permission can cover exactly these losses.
-            with plans_of(call).lock(container):
-                preview = previews.store(call, container, preview)
+            with context.lock():
+                preview = previews.store(context, preview)
         previews.refuse_losses(preview, order)
     except (DeploymentRefused, InvalidInput):
-        _withdraw(call, container, deployment_id)
+        _withdraw(context, deployment_id)
         raise
     except StackRejected as error:
-        records.finish(call, container, deployment_id, error.message, "")
+        records.finish(context, deployment_id, error.message, "")
         raise
-    with plans_of(call).lock(container):
-        record = records.require_going(call, container, deployment_id)
+    with context.lock():
+        record = records.require_going(context, deployment_id)
         if record.state == "previewing":
             if not preview.id:
-                preview = previews.store(call, container, preview.model_copy(update={"used_by": record.id}))
+                preview = previews.store(context, preview.model_copy(update={"used_by": record.id}))
             record = _reviewed(record, preview, order.allow_destroy)
-            Deployments(call.cloud.swift, container).put(record)
+            context.deployments.put(record)
     if record.approval == "none":
-        call.warnings += records.heat_login(
-            call, container, Stacks(call.cloud).find(container), order.minutes
-        ).warnings
+        call.warnings += records.heat_login(context, context.find_stack(), order.minutes).warnings
     return {**previews.shown(preview), "approval": record.approval}
 
 
 def deploy(call: Call, order: Order) -> Deployment:
     """Without `deployment_id` this begins and reviews the deployment as well."""
-    stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, order.container)
+    context = PlanContext(call, order.container)
+    stacks, deployments = Stacks(call.cloud), context.deployments
     plans = plans_of(call)
     deployment_id, opened = (
         (order.deployment_id, None) if order.deployment_id else _begun_and_reviewed(call, order)
@@ -120,26 +122,27 @@ def deploy(call: Call, order: Order) -> Deployment:
             return record
         stack = stacks.find(order.container)
         if not (record and stack and stack.deployment_id == deployment_id):
-            going = records.require_going(call, order.container, deployment_id, record)
+            going = records.require_going(context, deployment_id, record)
             record = _send(call, checkout, order, stack, going)
             stack = stacks.find(order.container)
         record = records.with_stack(record, stack)
         deployments.put(record)
         if stack and record.policy:
-            ownership.note(call, order.container, stack, record.policy)
+            ownership.note(context, stack, record.policy)
         return record
 
 
 def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
-    deployments = Deployments(call.cloud.swift, order.container)
+    context = PlanContext(call, order.container)
+    deployments = context.deployments
     with plans_of(call).editing(order.container) as checkout:
         deployment_id = deployments.id_for(call.task_key)
         if record := deployments.get(deployment_id):
             return record, checkout
-        stack = Stacks(call.cloud).find(order.container)
-        holders = claims.refuse_if_held(call, order.container)
-        _refuse_unless_possible(call, order.container, stack)
-        in_force = policies.in_force(call, order.container, stack, checkout).approval
+        stack = context.find_stack()
+        holders = claims.refuse_if_held(context)
+        _refuse_unless_possible(context, stack)
+        in_force = policies.in_force(context, stack, checkout).approval
         approval = policy.strictest(in_force, "anyone" if order.approval else "none")
 
         def refuse_objections(files: Plan) -> None:
@@ -176,32 +179,35 @@ def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
             follows=running and running.id,
             warnings=[each.to_dict() for each in warnings],
         )
-        claims.take(call, order.container, record, stack)
+        claims.take(context, record, stack)
         return record, checkout
 
 
-def _refuse_unless_possible(call: Call, container: str, stack: Stack | None) -> None:
-    if stack is None and call.credentials.scheduled:
+def _refuse_unless_possible(context: PlanContext, stack: Stack | None) -> None:
+    if stack is None and context.call.credentials.scheduled:
         raise DeploymentRefused(
-            f"A cron trigger cannot create stack {container}: Heat needs a trust of its own, and none "
+            f"A cron trigger cannot create stack {context.name}: Heat needs a trust of its own, and none "
             "can be made from the trigger's. Deploy the plan once by hand; the trigger can then update it."
         )
-    if stack is None and (other := next(Stacks(call.cloud).named_like(container), None)):
+    if stack is None and (other := next(context.stacks.named_like(context.name), None)):
         raise DeploymentRefused(
-            f"Heat takes {container} for the name of its stack {other.name}. Copy the plan to another name."
+            f"Heat takes {context.name} for the name of its stack {other.name}. "
+            "Copy the plan to another name."
         )
     if stack and stack.in_progress:
-        raise DeploymentInProgress(status.describe_work(call, stack))
+        raise DeploymentInProgress(status.describe_work(context.call, stack))
     if stack and stack.action == "SUSPEND":
-        raise DeploymentRefused(f"Stack {container} is {stack.status}. Run `openstack stack resume` first.")
+        raise DeploymentRefused(
+            f"Stack {context.name} is {stack.status}. Run `openstack stack resume` first."
+        )
     if stack and stack.action == "DELETE":
-        raise DeploymentRefused(f"Stack {container} is {stack.status}. Run undeploy_plan again first.")
+        raise DeploymentRefused(f"Stack {context.name} is {stack.status}. Run undeploy_plan again first.")
 
 
-def _withdraw(call: Call, container: str, deployment_id: str) -> None:
+def _withdraw(context: PlanContext, deployment_id: str) -> None:
     """A refused deployment leaves no record."""
-    with plans_of(call).lock(container):
-        Deployments(call.cloud.swift, container).remove(deployment_id)
+    with context.lock():
+        context.deployments.remove(deployment_id)
 
 
 def _reviewed(record: Deployment, preview: Preview, allow_destroy: bool) -> Deployment:
@@ -224,7 +230,7 @@ def _reviewed(record: Deployment, preview: Preview, allow_destroy: bool) -> Depl
 def _begun_and_reviewed(call: Call, order: Order) -> tuple[str, Checkout]:
     record, checkout = _claim(call, order)
     if record.approval != "none":
-        _withdraw(call, order.container, record.id)
+        _withdraw(PlanContext(call, order.container), record.id)
         raise DeploymentRefused("The plan's policy requires approval. Run deploy_plan, which waits for it.")
     if record.state == "previewing":
         review(call, order, record.id, checkout)
@@ -234,8 +240,9 @@ def _begun_and_reviewed(call: Call, order: Order) -> tuple[str, Checkout]:
 def _send(
     call: Call, checkout: Checkout, order: Order, stack: Stack | None, record: Deployment
 ) -> Deployment:
-    deployments = Deployments(call.cloud.swift, order.container)
-    preview = Previews(call.cloud.swift, order.container).get(record.preview_id)
+    context = PlanContext(call, order.container)
+    deployments = context.deployments
+    preview = context.previews.get(record.preview_id)
     if preview is None or record.state not in ("provisioning", "in_heat"):
         raise DeploymentRefused(f"Deployment {record.id} is {record.state}, so it cannot go to Heat.")
     if preview.stack != (stack and stack.version):
@@ -248,7 +255,7 @@ def _send(
     restricted = preview.restricted + ([] if order.allow_destroy else preview.restricted_unless_allowed)
     census = Census(call, plan, record.members)
     request = restrictions.restricted(request_for(call, plan, stack, identifier, census), restricted)
-    given = records.heat_login(call, order.container, stack, order.minutes)
+    given = records.heat_login(context, stack, order.minutes)
     given.require_lasting_trust(request)
     call.warnings += given.warnings
     told = [Problem(each).to_dict() for each in given.warnings]

@@ -4,50 +4,49 @@ from contextlib import suppress
 from typing import Any
 
 from overcloud_pack.errors import NotFound, PackError
-from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentFailed, DeploymentRolledBack, StaleRevision
-from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.editing import revisions
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps.phases import LEAVING
-from tripleo_actions.store.records.deployments import Deployment, Deployments
+from tripleo_actions.store.records.deployments import Deployment
 from tripleo_actions.store.records.runs import RunStore
 
 
-def find_last_good(call: Call, container: str) -> int:
-    plans_of(call).require(container)
-    stack = Stacks(call.cloud).find(container)
-    for stored in Deployments(call.cloud.swift, container).newest_first():
-        record = records.settled(call, stored, stack)
+def find_last_good(context: PlanContext) -> int:
+    plans_of(context.call).require(context.name)
+    stack = context.find_stack()
+    for stored in context.deployments.newest_first():
+        record = records.settled(context.call, stored, stack)
         if record.is_good and record.revision:
             return record.revision
-    raise NotFound(f"No deployment of plan {container} has succeeded, so there is nothing to go back to.")
+    raise NotFound(f"No deployment of plan {context.name} has succeeded, so there is nothing to go back to.")
 
 
-def prepare_rollback(call: Call, container: str, deployment_id: str) -> dict[str, Any]:
+def prepare_rollback(context: PlanContext, deployment_id: str) -> dict[str, Any]:
     """The `revision` to deploy after this failure, or None with the reason."""
-    failed, swift = Deployments(call.cloud.swift, container).require(deployment_id), call.cloud.swift
-    if not (failed.sent_at or RunStore(swift, container, f"{deployment_id}/{LEAVING}").index()):
+    failed, swift = context.deployments.require(deployment_id), context.call.cloud.swift
+    if not (failed.sent_at or RunStore(swift, context.name, f"{deployment_id}/{LEAVING}").index()):
         return {"revision": None, "message": "The stack and its servers were not changed."}
     try:
-        return _go_back(call, container, failed)
+        return _go_back(context, failed)
     except PackError as error:
         if error.retryable:
             raise
         return {"revision": None, "message": error.message}
 
 
-def _go_back(call: Call, container: str, failed: Deployment) -> dict[str, Any]:
-    good, checkout = find_last_good(call, container), plans_of(call).read(container)
+def _go_back(context: PlanContext, failed: Deployment) -> dict[str, Any]:
+    good, checkout = find_last_good(context), context.read()
     if checkout.at(good).content_digest() == checkout.at(failed.revision).content_digest():
         return {"revision": None, "message": f"Revision {good}, which last succeeded, has the same files."}
     # Otherwise the next deployment would bring the failed revision back. Someone's newer work stays.
     with suppress(StaleRevision):
         reason = f"Roll back to revision {good}, since revision {failed.revision} failed to deploy"
-        edit = Edit(container, reason=reason, expected_revision=failed.revision)
-        made = revisions.rollback(call, edit, good, with_passwords=False)["revision"]
+        edit = Edit(context.name, reason=reason, expected_revision=failed.revision)
+        made = revisions.rollback(context.call, edit, good, with_passwords=False)["revision"]
         return {"revision": made, "message": f"The plan is back at revision {good}, as revision {made}."}
     return {
         "revision": good,

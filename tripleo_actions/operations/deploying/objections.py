@@ -8,6 +8,7 @@ from overcloud_pack.framework.action import Call
 from overcloud_pack.values import same
 from tripleo_actions.heat.stacks.api import Stack
 from tripleo_actions.operations.deploying import ownership, records
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.store.checkout import Checkout
@@ -16,7 +17,11 @@ from tripleo_actions.store.records.deployments import Deployment, Deployments
 
 def find(call: Call, checkout: Checkout, files: Plan, stack: Stack | None) -> list[Problem]:
     name = checkout.plan.name
-    foreign = [ownership.describe_foreign(name)] if stack and not ownership.is_own(call, name, stack) else []
+    foreign = (
+        [ownership.describe_foreign(name)]
+        if stack and not ownership.is_own(PlanContext(call, name), stack)
+        else []
+    )
     rejected = [
         f"This has the changes of revision {record.revision}, and {record.message}"
         for record in _rejections(call, checkout, files, stack)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
+from overcloud_pack import results
 from overcloud_pack.errors import Busy, InvalidInput, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentRefused, PlanNotFound, StalePreview
@@ -25,12 +26,13 @@ from tripleo_actions.operations.deploying.assessment import Assessment, assess
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import prepare_files
 from tripleo_actions.operations.editing import intake
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps.forecast import forecast
 from tripleo_actions.operations.steps.server_inventory import Census
 from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.records.deployments import Deployments, now
+from tripleo_actions.store.records.deployments import now
 from tripleo_actions.store.records.previews import Preview, Previews, Source
 
 _AGAIN = "Preview it again."
@@ -45,20 +47,22 @@ def pinned_revision(call: Call, checkout: Checkout, revision: int | None) -> tup
     return revision or checkout.number, warnings
 
 
-def of_revision(call: Call, order: Order, enforce: bool) -> dict[str, Any]:
+def of_revision(call: Call, order: Order, enforce: bool) -> results.Preview:
+    context = PlanContext(call, order.container)
     with plans_of(call).editing(order.container) as checkout:
         require_expected(checkout, Edit(order.container, expected_revision=order.expected_revision))
         revision, warnings = pinned_revision(call, checkout, order.revision)
     preview = make(call, checkout, order, revision, warnings)
-    with plans_of(call).lock(order.container):
-        preview = store(call, order.container, preview)
+    with context.lock():
+        preview = store(context, preview)
     if enforce:
         refuse_losses(preview, order)
     return shown(preview)
 
 
-def of_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> dict[str, Any]:
+def of_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> results.Preview:
     """Preview what the plan would be after a push, and leave the plan as it is."""
+    context = PlanContext(call, order.container)
     plans, dry_run = plans_of(call), replace(edit, dry_run=True)
     files = wanted.fetch() if wanted.fetch else {}
     wanted = replace(wanted, fetch=lambda: files)
@@ -67,14 +71,14 @@ def of_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> di
     except PlanNotFound:
         taken = intake.create(call, dry_run, wanted)
         found = _assessed(call, None, taken.plan, order)
-        return {**found.shown(None, taken.warnings, _steps(call, found)), "preview_id": None}
+        return found.shown(None, taken.warnings, _steps(call, found))
     taken = intake.update(call, dry_run, wanted)
     if not taken.before.same_as(checkout.plan):
         raise Busy(f"Plan {order.container} changed while it was previewed.")
     preview = make(call, checkout, order, None, taken.warnings, taken.plan)
     if checkout.head is None:
         # A plan that tripleo-common made has no history yet, where a preview would go.
-        return {**preview.shown, "preview_id": None}
+        return shown(preview)
     sources = {
         path: blob for path, blob in taken.plan.blobs.items() if path not in taken.plan.rendering.outputs
     }
@@ -85,11 +89,9 @@ def of_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> di
         reason=edit.reason or wanted.reason, removed=removed, commit=asked.commit, dirty=asked.dirty
     )
     with plans.lock(order.container):
-        preview = store(call, order.container, preview.model_copy(update={"source": source}))
+        preview = store(context, preview.model_copy(update={"source": source}))
         if changed:
-            Previews(call.cloud.swift, order.container).put_files(
-                preview.id, archive.pack(Plan(order.container, changed))
-            )
+            context.previews.put_files(preview.id, archive.pack(Plan(order.container, changed)))
     return shown(preview)
 
 
@@ -125,25 +127,25 @@ def make(
         to_mark=found.forecast.to_mark,
         key_pairs=found.key_pairs(call),
         members=found.forecast.members,
-        shown=found.shown(revision, warnings, [] if is_guard else _steps(call, found)),
+        shown=dict(found.shown(revision, warnings, [] if is_guard else _steps(call, found))),
         **found.restricted(),
     )
 
 
-def store(call: Call, container: str, preview: Preview) -> Preview:
+def store(context: PlanContext, preview: Preview) -> Preview:
     """Needs the plan's lock. The oldest previews go, unless a deployment still waits on them."""
-    previews = Previews(call.cloud.swift, container)
-    plans_of(call).require(container)
-    preview = preview.model_copy(update={"id": previews.id_for(call.task_key)})
+    previews = context.previews
+    plans_of(context.call).require(context.name)
+    preview = preview.model_copy(update={"id": previews.id_for(context.call.task_key)})
     previews.put(preview)
     if surplus := previews.surplus():
-        current = records.current(Deployments(call.cloud.swift, container))
+        current = records.current(context.deployments)
         previews.remove({*surplus} - {record.preview_id for record in current if record.outcome is None})
     return preview
 
 
-def shown(preview: Preview) -> dict[str, Any]:
-    return {**preview.shown, "preview_id": preview.id}
+def shown(preview: Preview) -> results.Preview:
+    return cast(results.Preview, {**preview.shown, "preview_id": preview.id or None})
 
 
 def refuse_losses(preview: Preview, order: Order) -> None:

@@ -16,8 +16,8 @@ from tripleo_actions.errors import (
     StalePreview,
 )
 from tripleo_actions.heat.stacks import login
-from tripleo_actions.heat.stacks.api import Stack, Stacks
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.heat.stacks.api import Stack
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.store.checkout import Checkout
@@ -55,11 +55,11 @@ def new(call: Call, deployment_id: str, operation: Operation, state: State, minu
 
 
 def update(
-    call: Call, container: str, deployment_id: str, change: Callable[[Deployment], Deployment]
+    context: PlanContext, deployment_id: str, change: Callable[[Deployment], Deployment]
 ) -> Deployment:
     """Takes the plan's lock."""
-    deployments = Deployments(call.cloud.swift, container)
-    with plans_of(call).lock(container):
+    deployments = context.deployments
+    with context.lock():
         record = deployments.require(deployment_id)
         if (changed := change(record)) != record:
             deployments.put(changed)
@@ -67,7 +67,7 @@ def update(
 
 
 def finish(
-    call: Call, container: str, deployment_id: str, failure: str | None, message: str, on_all: bool = True
+    context: PlanContext, deployment_id: str, failure: str | None, message: str, on_all: bool = True
 ) -> Deployment:
     """Record the outcome, unless the deployment was cancelled first. Takes the plan's lock."""
 
@@ -80,7 +80,7 @@ def finish(
             steps_pending=record.steps_pending and not (record.configures and on_all)
         )
 
-    return update(call, container, deployment_id, finished)
+    return update(context, deployment_id, finished)
 
 
 def execution_state(call: Call, record: Deployment) -> str | None:
@@ -97,28 +97,28 @@ def is_live(call: Call, record: Deployment) -> bool:
     return record.outcome is None and execution_state(call, record) in _LIVE
 
 
-def may_go_on(call: Call, container: str, deployment_id: str, ask_mistral: bool = True) -> bool:
+def may_go_on(context: PlanContext, deployment_id: str, ask_mistral: bool = True) -> bool:
     """Whether the deployment may still start work. It may not after a cancel, by either way."""
-    record = Deployments(call.cloud.swift, container).get(deployment_id)
+    record = context.deployments.get(deployment_id)
     return (
         record is not None
         and record.state not in _STOPPED
-        and not (ask_mistral and was_stopped(call, record))
+        and not (ask_mistral and was_stopped(context.call, record))
     )
 
 
 def require_going(
-    call: Call, container: str, deployment_id: str, just_read: Deployment | None = None
+    context: PlanContext, deployment_id: str, just_read: Deployment | None = None
 ) -> Deployment:
-    record = just_read or Deployments(call.cloud.swift, container).get(deployment_id)
+    record = just_read or context.deployments.get(deployment_id)
     if record is None:
         raise StalePreview(
-            f"Plan {container} has no deployment {deployment_id}: the plan was deleted or replaced "
+            f"Plan {context.name} has no deployment {deployment_id}: the plan was deleted or replaced "
             "after the deployment began. Preview and deploy it again."
         )
     if record.state in _STOPPED:
         raise _STOPPED[record.state](record.message or f"The deployment is {record.state}.")
-    if was_stopped(call, record):
+    if was_stopped(context.call, record):
         raise DeploymentCancelled(f"Execution {record.execution} was stopped in Mistral.")
     return record
 
@@ -144,12 +144,12 @@ def running_on(deployments: Deployments, stack: Stack | None) -> Deployment | No
     return record
 
 
-def heat_login(call: Call, container: str, stack: Stack | None, minutes: int) -> login.Login:
+def heat_login(context: PlanContext, stack: Stack | None, minutes: int) -> login.Login:
     """Heat keeps a trust of whoever last changed the stack."""
-    last = Deployments(call.cloud.swift, container).get(stack.deployment_id) if stack else None
+    last = context.deployments.get(stack.deployment_id) if stack else None
     untouched = stack is not None and last is not None and last.stack_changed_at == stack.changed_at
-    own = untouched and last is not None and last.user == call.cloud.user_name
-    return login.for_operation(call, minutes, heat_has_trust=own)
+    own = untouched and last is not None and last.user == context.call.cloud.user_name
+    return login.for_operation(context.call, minutes, heat_has_trust=own)
 
 
 def plan_of(checkout: Checkout | None, record: Deployment | None) -> Plan | None:
@@ -159,12 +159,12 @@ def plan_of(checkout: Checkout | None, record: Deployment | None) -> Plan | None
     return None
 
 
-def secrets_of(call: Call, container: str, record: Deployment | None) -> Secrets:
+def secrets_of(context: PlanContext, record: Deployment | None) -> Secrets:
     """Those of the record's revision and of the newest. Without either, Heat's reasons are withheld."""
     try:
-        checkout = plans_of(call).read(container)
+        checkout = context.read()
     except (PlanNotFound, DamagedHistory):
-        return Secrets(Plan(container))
+        return Secrets(Plan(context.name))
     return Secrets(checkout.plan, *filter(None, [plan_of(checkout, record)]))
 
 
@@ -202,14 +202,14 @@ def settle(
     return found
 
 
-def read(call: Call, container: str, stack: Stack | None, ids: list[str]) -> list[Deployment]:
+def read(context: PlanContext, stack: Stack | None, ids: list[str]) -> list[Deployment]:
     """The same for a reader, who takes the lock only when there is something to store."""
-    deployments = Deployments(call.cloud.swift, container)
+    deployments = context.deployments
     stored = deployments.get_all(ids)
-    if all(settled(call, record, stack) == record for record in stored):
+    if all(settled(context.call, record, stack) == record for record in stored):
         return stored
-    with plans_of(call).lock(container):
-        return settle(call, deployments, Stacks(call.cloud).find(container), deployments.get_all(ids))
+    with context.lock():
+        return settle(context.call, deployments, context.find_stack(), deployments.get_all(ids))
 
 
 def settled(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
@@ -231,9 +231,9 @@ def settled(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
     if state == "CANCELLED":
         return record.finished("CANCELLED", "The execution was cancelled in Mistral.")
     if state == "ERROR":
-        message = call.cloud.mistral.failure(str(record.workflow_execution or record.execution))
-        outcome: Outcome = "CANCELLED" if message == Stopped.MESSAGE else "FAILED"
-        return record.finished(outcome, message or "The execution failed.")
+        error = call.cloud.mistral.failure(str(record.workflow_execution or record.execution))
+        outcome: Outcome = "CANCELLED" if error.get("code") == Stopped.__name__ else "FAILED"
+        return record.finished(outcome, error.get("message") or "The execution failed.")
     if record.operation == "exec":
         ran = state == "SUCCESS" and record.approved_by
         return (

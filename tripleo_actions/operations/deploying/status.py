@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import named
 from overcloud_pack.framework.action import Call
 from tripleo_actions.heat.forecast.live import LiveStack
@@ -10,8 +11,8 @@ from tripleo_actions.heat.stacks import hooks
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import ownership, previews, records, waiting
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store.records.deployments import Deployment, Deployments
-from tripleo_actions.store.records.previews import Previews
 
 _SHOWN = {
     *("id", "operation", "state", "revision", "execution", "outcome", "message", "stack_status"),
@@ -20,15 +21,13 @@ _SHOWN = {
 }
 
 
-def status(call: Call, container: str) -> dict[str, Any]:
-    plans_of(call).require(container)
-    stacks, deployments = Stacks(call.cloud), Deployments(call.cloud.swift, container)
-    stack = stacks.find(container)
+def status(context: PlanContext) -> results.Status:
+    plans_of(context.call).require(context.name)
+    stacks, deployments = context.stacks, context.deployments
+    stack = stacks.find(context.name)
     claim, newest_ids = deployments.claim(), [record.id for record in deployments.newest(records.SHOWN)]
     open_ids = [*claim.waiting, *claim.holders][::-1]
-    found = {
-        record.id: record for record in records.read(call, container, stack, sorted({*newest_ids, *open_ids}))
-    }
+    found = {record.id: record for record in records.read(context, stack, sorted({*newest_ids, *open_ids}))}
     current = [found[name] for name in open_ids if name in found]
     # What is open is listed however old it is.
     listed = [
@@ -41,20 +40,18 @@ def status(call: Call, container: str) -> dict[str, Any]:
     running = records.running_on(deployments, stack)
     state = state_of(stack, current, last)
     paused = hooks.paused(stacks, stack) if stack and stack.in_progress else []
-    proposals = [
-        _proposal(call, container, record) for record in listed if record.state == "awaiting_approval"
-    ]
-    message = f"Plan {container} is {state}." + (hooks.told(stack, paused) if stack else "")
+    proposals = [_proposal(context, record) for record in listed if record.state == "awaiting_approval"]
+    message = f"Plan {context.name} is {state}." + (hooks.told(stack, paused) if stack else "")
     if stack and stack.in_progress and last and last.outcome:
-        message += f" {describe_work(call, stack)}"
-    notes = _describe_unfinished(call, stack, current, last, running)
+        message += f" {describe_work(context.call, stack)}"
+    notes = _describe_unfinished(context.call, stack, current, last, running)
     message = " ".join([message, *(note for kind, note in notes.items() if kind != "under_way")])
-    if stack and not running and not ownership.is_own(call, container, stack):
+    if stack and not running and not ownership.is_own(context, stack):
         state, message = (
             "UNDEPLOYED",
-            f"Plan {container} is UNDEPLOYED. {ownership.describe_foreign(container)}",
+            f"Plan {context.name} is UNDEPLOYED. {ownership.describe_foreign(context.name)}",
         )
-    payload = {"plan_name": container, "deployment_status": state, "status": "SUCCESS", "message": message}
+    payload = {"plan_name": context.name, "deployment_status": state, "status": "SUCCESS", "message": message}
     workflow_status = {"type": "tripleo.deployment.v1.deploy_plan", "payload": payload}
     return {
         "message": message,
@@ -72,16 +69,16 @@ def status(call: Call, container: str) -> dict[str, Any]:
     }
 
 
-def unfinished(call: Call, container: str, stack: Stack | None) -> dict[str, str]:
+def unfinished(context: PlanContext, stack: Stack | None) -> dict[str, str]:
     """Why the plan's work is not done, by kind: `unfinished`, `under_way` and `awaiting_approval`.
 
     Only the first is a fault. A stack that has failed says so itself, and is not repeated here.
     """
-    deployments = Deployments(call.cloud.swift, container)
-    current = [records.settled(call, record, stack) for record in records.current(deployments)]
+    deployments = context.deployments
+    current = [records.settled(context.call, record, stack) for record in records.current(deployments)]
     last = deployments.get(stack.deployment_id) if stack else None
-    last = records.settled(call, last, stack) if last else None
-    return _describe_unfinished(call, stack, current, last, records.running_on(deployments, stack))
+    last = records.settled(context.call, last, stack) if last else None
+    return _describe_unfinished(context.call, stack, current, last, records.running_on(deployments, stack))
 
 
 def describe_work(call: Call, stack: Stack) -> str:
@@ -107,17 +104,17 @@ def describe_work(call: Call, stack: Stack) -> str:
     return f"Stack {stack.name} is {stack.status}{waits}. {way_on}"
 
 
-def failures(call: Call, container: str) -> dict[str, Any]:
-    plans_of(call).require(container)
-    stacks = Stacks(call.cloud)
-    stack = stacks.find(container)
+def failures(context: PlanContext) -> results.Failures:
+    plans_of(context.call).require(context.name)
+    stacks = context.stacks
+    stack = stacks.find(context.name)
     if stack is None:
-        message = f"Plan {container} has no stack."
+        message = f"Plan {context.name} has no stack."
         return {"message": message, "stack_status": None, "resources": [], "failures": {}}
-    record = Deployments(call.cloud.swift, container).get(stack.deployment_id)
-    secrets = records.secrets_of(call, container, record)
+    record = context.deployments.get(stack.deployment_id)
+    secrets = records.secrets_of(context, record)
     failed = waiting.failed_resources(stacks, stack, secrets)
-    message = f"Stack {container} is {stack.status}, with {len(failed)} failed resources."
+    message = f"Stack {context.name} is {stack.status}, with {len(failed)} failed resources."
     if not stack.deployed:
         message += f" {secrets.redact(stack.reason)}{hooks.told(stack, hooks.paused(stacks, stack))}"
     if record and record.outcome == "FAILED" and stack.deployed:
@@ -192,7 +189,7 @@ def _describe_unfinished(
         elif (
             stack.deployment_id
             and not (running and running.revision)
-            and ownership.is_own(call, stack.name, stack)
+            and ownership.is_own(PlanContext(call, stack.name), stack)
         ):
             cure = "Deploy the plan again." if running else "Run repair_plan."
             found["unfinished"] = (
@@ -220,8 +217,8 @@ def _can_cancel(stack: Stack | None, current: Sequence[Deployment]) -> bool:
     return stoppable and any(record.left_heat_working for record in current)
 
 
-def _proposal(call: Call, container: str, record: Deployment) -> dict[str, Any]:
-    stored = Previews(call.cloud.swift, container).get(record.preview_id)
+def _proposal(context: PlanContext, record: Deployment) -> dict[str, Any]:
+    stored = context.previews.get(record.preview_id)
     shown = record.model_dump(
         mode="json",
         include={"operation", "command", "revision", "execution", "proposed_by", "approval", "started_at"},

@@ -4,46 +4,46 @@ from contextlib import suppress
 from datetime import timedelta
 
 from overcloud_pack.errors import Problem
-from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DamagedHistory, DeploymentRefused, PlanNotFound
 from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.stacks import login
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import origin_of, plans_of
 from tripleo_actions.operations.deploying import claims, ownership, policies, records
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import agents
 from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.records.deployments import Deployment, Deployments, now
+from tripleo_actions.store.records.deployments import Deployment, now
 
 
-def begin(call: Call, container: str, minutes: int, can_wait: bool = False) -> Deployment:
+def begin(context: PlanContext, minutes: int, can_wait: bool = False) -> Deployment:
     """`can_wait` says that the caller pauses for an approval, if the record awaits one."""
-    deployments = Deployments(call.cloud.swift, container)
-    with plans_of(call).lock(container):
-        plans_of(call).check_removable(container)
-        deployment_id = deployments.id_for(call.task_key)
+    deployments = context.deployments
+    with context.lock():
+        plans_of(context.call).check_removable(context.name)
+        deployment_id = deployments.id_for(context.call.task_key)
         if record := deployments.get(deployment_id):
             return record
-        claims.refuse_if_held(call, container)
-        stack = Stacks(call.cloud).find(container)
-        rules = require_allowed(call, container, stack) if stack else Policy()
+        claims.refuse_if_held(context)
+        stack = context.find_stack()
+        rules = require_allowed(context, stack) if stack else Policy()
         if rules.approval != "none" and not can_wait:
             raise DeploymentRefused(
                 "The plan's policy requires approval. Run undeploy_plan, which waits for it."
             )
         running = records.running_on(deployments, stack)
-        retires = bool(agents.of_plan(call, container, running.revision if running else None))
+        retires = bool(agents.of_plan(context.call, context.name, running.revision if running else None))
         # A damaged plan can still be undeployed.
         with suppress(PlanNotFound, DamagedHistory):
-            plans_of(call).require(container)
+            plans_of(context.call).require(context.name)
             # A plan that tripleo-common made gets its history only now.
-            Checkout(call.cloud.swift, container).settle(origin_of(call, ""))
+            Checkout(context.call.cloud.swift, context.name).settle(origin_of(context.call, ""))
         if stack and not running:
-            ownership.note(call, container, stack, Policy())
-        call.cloud.swift.put_container(names.history_container(container))
-        record = records.new(call, deployment_id, "undeploy", "provisioning", minutes).changed(
+            ownership.note(context, stack, Policy())
+        context.call.cloud.swift.put_container(names.history_container(context.name))
+        record = records.new(context.call, deployment_id, "undeploy", "provisioning", minutes).changed(
             state="provisioning" if rules.approval == "none" else "awaiting_approval",
             approval=rules.approval,
             revision=running and running.revision,
@@ -52,47 +52,49 @@ def begin(call: Call, container: str, minutes: int, can_wait: bool = False) -> D
             stack_id_before=stack.id if stack else "",
             retires=retires,
         )
-        claims.take(call, container, record, stack)
+        claims.take(context, record, stack)
         return record
 
 
-def undeploy(call: Call, container: str, minutes: int, deployment_id: str | None = None) -> Deployment:
+def undeploy(context: PlanContext, minutes: int, deployment_id: str | None = None) -> Deployment:
     """Without `deployment_id` this begins the undeployment as well."""
-    stacks, deployment_id = Stacks(call.cloud), deployment_id or begin(call, container, minutes).id
-    with plans_of(call).lock(container):
-        record, stack = records.require_going(call, container, deployment_id), stacks.find(container)
+    stacks, deployment_id = context.stacks, deployment_id or begin(context, minutes).id
+    with context.lock():
+        record, stack = records.require_going(context, deployment_id), stacks.find(context.name)
         if record.operation != "undeploy":
             raise DeploymentRefused(f"Record {deployment_id} is not that of an undeployment.")
         if record.state == "awaiting_approval":
             raise DeploymentRefused(f"Undeployment {deployment_id} waits for approval.")
         if record.state == "provisioning":
             if stack and record.stack_id_before not in (None, stack.id):
-                raise DeploymentRefused(f"Another stack {container} was made after the undeployment began.")
+                raise DeploymentRefused(
+                    f"Another stack {context.name} was made after the undeployment began."
+                )
             deadline = now() + timedelta(minutes=minutes)
             record = record.changed(
                 state="in_heat", sent_at=now(), deadline=deadline, stack_id=stack and stack.id
             )
-            Deployments(call.cloud.swift, container).put(record)
+            context.deployments.put(record)
         # A deletion that is in progress already may be one that Heat has lost.
         if stack and stack.id == record.stack_id:
-            given = records.heat_login(call, container, stack, minutes)
-            call.warnings += given.warnings
-            with login.trust_failures_explained(call, container):
+            given = records.heat_login(context, stack, minutes)
+            context.call.warnings += given.warnings
+            with login.trust_failures_explained(context.call, context.name):
                 Stacks(given.cloud).delete(stack)
         return record
 
 
-def require_allowed(call: Call, container: str, stack: Stack) -> Policy:
+def require_allowed(context: PlanContext, stack: Stack) -> Policy:
     """Raise unless the stack is the plan's, and nothing in it is protected. Returns the policy."""
-    if not ownership.is_own(call, container, stack):
+    if not ownership.is_own(context, stack):
         raise DeploymentRefused(
-            f"Stack {container} was not deployed from this plan, so it stays. "
+            f"Stack {context.name} was not deployed from this plan, so it stays. "
             "Deleting the plan leaves it alone, and `openstack stack delete` deletes it."
         )
-    rules = policies.in_force(call, container, stack)
+    rules = policies.in_force(context, stack)
     problems = [Problem("the whole stack is protected")] if rules.protects_stack else []
     if rules.protect and not problems:
-        paths = LiveStack(Stacks(call.cloud), stack).resources
+        paths = LiveStack(context.stacks, stack).resources
         rules = policies.with_near_names(rules, paths)
         named = (path for path in paths if rules.protects(path) and not rules.protects(path[:-1]))
         problems = [Problem("is protected", field="/".join(path)) for path in named]

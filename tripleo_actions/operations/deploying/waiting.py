@@ -4,6 +4,7 @@ import time
 from datetime import timedelta
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentCancelled, DeploymentFailed
@@ -12,18 +13,19 @@ from tripleo_actions.heat.stacks import hooks
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.heat.stacks.rejections import LONGEST_REASON
 from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.secrets.masking import Secrets
-from tripleo_actions.store.records.deployments import Deployment, Deployments, now
+from tripleo_actions.store.records.deployments import Deployment, now
 
 _LINGERING = timedelta(seconds=3)
 _LOOK_AGAIN_SECONDS = 0.1
 _SETTLING = timedelta(seconds=10)
 
 
-def poll(call: Call, container: str, deployment_id: str, linger: bool = False) -> dict[str, Any]:
+def poll(context: PlanContext, deployment_id: str, linger: bool = False) -> results.Progress:
     """One look at the stack. Once Heat is done, record the outcome, and raise if it is a failure."""
-    stacks = Stacks(call.cloud)
-    record, stack = Deployments(call.cloud.swift, container).require(deployment_id), stacks.find(container)
+    stacks = context.stacks
+    record, stack = context.deployments.require(deployment_id), stacks.find(context.name)
     # Mistral's shortest pause between tries is longer than a small update takes.
     while (
         linger
@@ -32,19 +34,22 @@ def poll(call: Call, container: str, deployment_id: str, linger: bool = False) -
         and now() < (record.sent_at or record.started_at) + _LINGERING
     ):
         time.sleep(_LOOK_AGAIN_SECONDS)
-        stack = stacks.find(container)
-    progress = {
+        stack = stacks.find(context.name)
+    progress: results.Progress = {
+        "done": False,
+        "retires": False,
+        "message": "",
         "revision": record.revision,
-        "stack_status": stack and stack.status,
+        "stack_status": stack.status if stack else None,
         "outputs": None,
         "warnings": record.warnings,
     }
     if stack and _is_working(record, stack) and now() < record.deadline + records.GRACE:
-        message = f"Stack {container} is {stack.status}.{hooks.told(stack, hooks.paused(stacks, stack))}"
-        return {**progress, "done": False, "message": message}
-    secrets = records.secrets_of(call, container, record)
+        message = f"Stack {context.name} is {stack.status}.{hooks.told(stack, hooks.paused(stacks, stack))}"
+        return {**progress, "message": message}
+    secrets = records.secrets_of(context, record)
     failure = _failure(stacks, record, stack, secrets)
-    message = failure.message if failure else f"Plan {container} is undeployed."
+    message = failure.message if failure else f"Plan {context.name} is undeployed."
     if stack and not failure:
         outputs, errors = stacks.outputs_and_errors(stack)
         unresolved = [
@@ -52,12 +57,12 @@ def poll(call: Call, container: str, deployment_id: str, linger: bool = False) -
         ]
         progress["outputs"] = secrets.redact(outputs)
         progress["warnings"] = [*(each.to_dict() for each in unresolved), *record.warnings]
-        message = f"Revision {record.revision} of plan {container} is deployed: {stack.status}."
+        message = f"Revision {record.revision} of plan {context.name} is deployed: {stack.status}."
         if record.steps_pending and not record.configures:
             message += " Its steps were not run."
         message += "".join(f" Heat cannot resolve {each}" for each in unresolved[:5])
     record = records.update(
-        call, container, deployment_id, lambda each: _ended(call, each, stack, failure, message)
+        context, deployment_id, lambda each: _ended(context.call, each, stack, failure, message)
     )
     if record.state == "cancelled":
         raise DeploymentCancelled(str(record.message))
@@ -66,11 +71,11 @@ def poll(call: Call, container: str, deployment_id: str, linger: bool = False) -
     return {**progress, "done": True, "message": message, "retires": record.retires and not record.outcome}
 
 
-def finish(call: Call, container: str, deployment_id: str) -> None:
+def finish(context: PlanContext, deployment_id: str) -> None:
     """Release the plan after its agents are retired, unless configuration steps follow."""
-    record = Deployments(call.cloud.swift, container).require(deployment_id)
+    record = context.deployments.require(deployment_id)
     if record.outcome is None and not record.configures:
-        records.finish(call, container, deployment_id, None, record.message or "")
+        records.finish(context, deployment_id, None, record.message or "")
 
 
 def failed_resources(stacks: Stacks, stack: Stack, secrets: Secrets) -> list[dict[str, Any]]:

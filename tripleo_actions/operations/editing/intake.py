@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -15,7 +16,7 @@ from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, Outcome, carry_out, plans_of
+from tripleo_actions.operations.changes import Change, HeatCheck, Outcome, carry_out, plans_of
 from tripleo_actions.operations.editing import last_upload
 from tripleo_actions.operations.editing.parameters import with_values
 from tripleo_actions.operations.passwords import with_all_passwords, with_declared_secrets
@@ -43,6 +44,12 @@ from tripleo_actions.store.checkout import Checkout
 _SAMPLE_FOLDER = "plan-samples/openstack/"
 
 
+class Source(Enum):
+    FILES = "a tree, or a few files"
+    PLAN = "another plan's files"
+    STACK = "the live stack of the plan's name"
+
+
 @dataclass(frozen=True)
 class Intake:
     reason: str
@@ -59,25 +66,26 @@ class Intake:
     exact: bool = False
     """Make the plan equal to the files and the request. Only secrets stay."""
     request: site_request.Request = field(default_factory=site_request.Request)
-    adopts: bool = False
-    """Whether the files are those of the live stack of the plan's name."""
-    whole_plan: bool = False
-    """Whether the files are another plan's, which are taken as they are."""
+    source: Source = Source.FILES
     creates: bool = False
     """Whether a new plan was asked for. It may exist all the same."""
     pushed: bool = False
     """Whether the files came with their request, as the command line sends them."""
 
+    @property
+    def whole_plan(self) -> bool:
+        """Whether the files are taken as they are."""
+        return self.source is not Source.FILES
+
     def as_change(self, apply: Callable[[Plan], Plan]) -> Change:
-        commit, dirty = self.request.commit, self.request.dirty
+        unvalidated = HeatCheck.REFERENCES if self.pushed else HeatCheck.NONE
         return Change(
             self.reason,
             apply,
-            True,
-            self.validate_stack,
-            follow_references=self.pushed,
-            commit=commit,
-            dirty=dirty,
+            whole_files=True,
+            heat_check=HeatCheck.DECLARATIONS if self.validate_stack else unvalidated,
+            commit=self.request.commit,
+            dirty=self.request.dirty,
         )
 
 
@@ -90,7 +98,7 @@ def create(call: Call, edit: Edit, intake: Intake) -> Outcome:
         outcome = _take_in(call, checkout, edit, replace(arrived, creates=True), files)
     if outcome.earlier is None:
         _note_upload(outcome, arrived, files, None)
-    taken_over = [] if intake.adopts else _live_stack_warnings(call, edit.container)
+    taken_over = [] if intake.source is Source.STACK else _live_stack_warnings(call, edit.container)
     return replace(outcome, warnings=[*taken_over, *outcome.warnings])
 
 

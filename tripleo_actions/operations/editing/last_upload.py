@@ -5,8 +5,8 @@ The note is in the cache. Without it, the push is made in full and has the same 
 
 from dataclasses import replace
 from importlib.metadata import version
-from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.framework.action import Call
 from tripleo_actions.operations.changes import Outcome, plans_of
 from tripleo_actions.store.cache import Cache
@@ -19,14 +19,14 @@ def note(outcome: Outcome, digest: str, validated: bool, options: dict[str, bool
         "digest": digest,
         "validated": validated,
         "options": options,
-        "result": unchanged.whole_result(""),
+        "result": unchanged.result(""),
     }
     Cache(outcome.call.cloud.swift).put(_key(outcome.plan.name), entry)
 
 
 def repeated(
     call: Call, name: str, digest: str, validate: bool, options: dict[str, bool]
-) -> dict[str, Any] | None:
+) -> results.Change | None:
     """An update's result, if this very upload was the last and nothing has happened since."""
     last = Cache(call.cloud.swift).get(_key(name))
     if not last or last["digest"] != digest or last["options"] not in (None, options):
@@ -35,7 +35,8 @@ def repeated(
         return None
     checkout = plans_of(call).read(name)
     is_same = checkout.is_settled and checkout.revision_id() == last["result"]["revision_id"]
-    return dict(last["result"]) if is_same else None
+    unchanged: results.Change = last["result"]
+    return unchanged if is_same else None
 
 
 def _key(name: str) -> str:

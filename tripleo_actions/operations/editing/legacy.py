@@ -1,7 +1,6 @@
 """Plans whose configuration is still in a Mistral environment or in plan-environment.json."""
 
-from typing import Any
-
+from overcloud_pack import results
 from overcloud_pack.errors import NotFound
 from overcloud_pack.framework.action import Call
 from tripleo_actions.inputs import Edit
@@ -10,7 +9,7 @@ from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 
 
-def migrate(call: Call, edit: Edit, environment_name: str | None) -> dict[str, Any]:
+def migrate(call: Call, edit: Edit, environment_name: str | None) -> results.Change:
     name = environment_name or edit.container
 
     def apply(plan: Plan) -> Plan:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
 from overcloud_pack.framework.action import Call
 from overcloud_pack.isolation import queries
@@ -14,7 +15,7 @@ from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
-from tripleo_actions.operations.changes import Change, Outcome, edit_plan
+from tripleo_actions.operations.changes import Change, HeatCheck, Outcome, edit_plan
 from tripleo_actions.plan import plan_environment, rules
 from tripleo_actions.plan.checks import spelling
 from tripleo_actions.plan.diff.summary import some
@@ -31,7 +32,7 @@ TEMPLATE_DEFAULT = "template default"
 _GENERATED = f"{PLAN_ENVIRONMENT}: passwords"
 
 
-def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> dict[str, Any]:
+def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> results.Values:
     """Each value with its source, and Heat's tree. With `names`, only the parameters that they match."""
     secrets = Secrets(plan)
     tree = (
@@ -102,8 +103,7 @@ def update(
     change = Change(
         f"Set {some(list(values))}",
         lambda plan: _with_any_values(plan, values, key),
-        ask_heat=validate,
-        whole_tree=whole_tree,
+        heat_check=(HeatCheck.TREE if whole_tree else HeatCheck.DECLARATIONS) if validate else HeatCheck.NONE,
         last_check=check,
     )
     outcome = edit_plan(call, edit, change)

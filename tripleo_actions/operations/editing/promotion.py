@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import InvalidInput, Problem, named
 from overcloud_pack.framework.action import Call
 from overcloud_pack.yaml_io.yaml_edit import rewrite
 from tripleo_actions import compose
 from tripleo_actions.compose import layout
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, checked, edit_plan, plans_of
+from tripleo_actions.operations.changes import Change, HeatCheck, checked, edit_plan, plans_of
 from tripleo_actions.operations.passwords import with_declared_secrets
 from tripleo_actions.plan import plan_environment, render
 from tripleo_actions.plan.environments import layers
@@ -26,7 +27,7 @@ from tripleo_actions.plan.templates.parsing import parsed
 _WITH_THE_FILES = ("template", "generated_secrets")
 
 
-def promote(call: Call, edit: Edit, source: str, revision: int | None, validate: bool) -> dict[str, Any]:
+def promote(call: Call, edit: Edit, source: str, revision: int | None, validate: bool) -> results.Promoted:
     if source == edit.container:
         raise InvalidInput("A plan cannot be promoted to itself. To go back to a revision, use rollback.")
     plans_of(call).require(edit.container)
@@ -46,7 +47,7 @@ def promote(call: Call, edit: Edit, source: str, revision: int | None, validate:
         # A composed plan keeps all its values, and of those only the ones that the new files declare.
         arrival=Arrival.FILES if compose.is_composed(tested) else Arrival.PROMOTED,
         whole_files=True,
-        ask_heat=validate,
+        heat_check=HeatCheck.DECLARATIONS if validate else HeatCheck.NONE,
         commit=commit,
         dirty=dirty,
     )
@@ -56,7 +57,7 @@ def promote(call: Call, edit: Edit, source: str, revision: int | None, validate:
         "Its stack changes only when you deploy."
     )
     warnings = [*_differences(outcome.plan, tested), *outcome.warnings]
-    return replace(outcome, warnings=warnings).result(message, source_revision=number)
+    return {**replace(outcome, warnings=warnings).result(message), "source_revision": number}
 
 
 def promoted(own: Plan, tested: Plan) -> Plan:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import differing
 from tripleo_actions.inputs import Edit
@@ -23,7 +23,7 @@ from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.intake.carry_over_secrets import Arrival
 
 
-def history(call: Call, container: str, limit: int, before: int | None) -> dict[str, Any]:
+def history(call: Call, container: str, limit: int, before: int | None) -> results.History:
     checkout = plans_of(call).read(container)
     lineage = checkout.history.lineage(checkout.tip.head) if checkout.tip.head else ()
     names = list(islice((name for name in lineage if before is None or name.number < before), limit + 1))
@@ -44,7 +44,7 @@ def history(call: Call, container: str, limit: int, before: int | None) -> dict[
 
 def compare(
     call: Call, container: str, old: int | None, new: int | None, text: bool = False
-) -> dict[str, Any]:
+) -> results.Comparison:
     checkout = plans_of(call).read(container)
     new = new or checkout.number
     old = new - 1 if old is None else old
@@ -60,7 +60,7 @@ def compare(
     }
 
 
-def rollback(call: Call, edit: Edit, revision: int, with_passwords: bool) -> dict[str, Any]:
+def rollback(call: Call, edit: Edit, revision: int, with_passwords: bool) -> results.WentBack:
     with plans_of(call).editing(edit.container) as checkout:
         last_checked = checkout.last_checked() or checkout.plan
         change = going_back(
@@ -83,12 +83,11 @@ def going_back(reason: str, older: Callable[[], Plan], with_passwords: bool) -> 
     )
 
 
-def with_rolled_back_passwords(outcome: Outcome, last_checked: Plan, message: str) -> dict[str, Any]:
+def with_rolled_back_passwords(outcome: Outcome, last_checked: Plan, message: str) -> results.WentBack:
     """The result of going back to older files."""
     in_use = outcome.before if plan_environment.load_if_valid(outcome.before) else last_checked
     old = in_effect(in_use) if plan_environment.load_if_valid(in_use) else {}
     passwords = sorted(differing(old, in_effect(outcome.plan)))
-    result = outcome.result(message, passwords_rolled_back=passwords)
     if passwords:
-        result["message"] += f" Passwords go back too: {len(passwords)}, named in passwords_rolled_back."
-    return result
+        message += f" Passwords go back too: {len(passwords)}, named in passwords_rolled_back."
+    return {**outcome.result(message), "passwords_rolled_back": passwords}

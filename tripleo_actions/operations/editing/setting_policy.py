@@ -1,8 +1,8 @@
 """Changing a plan's policy without its files."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
 from overcloud_pack.framework.action import Call
 from tripleo_actions.inputs import Edit
@@ -14,7 +14,7 @@ from tripleo_actions.plan.policy import Approval, Policy
 
 def set_policy(
     call: Call, edit: Edit, approval: Approval | None, protect: Sequence[str], unprotect: Sequence[str]
-) -> dict[str, Any]:
+) -> results.PolicySet:
     added, removed = (Policy(protect=list(entries)).protect for entries in (protect, unprotect))
     if not (approval or added or removed):
         raise InvalidInput("Give approval, protect or unprotect.")
@@ -42,4 +42,4 @@ def set_policy(
     message = (
         "The policy is set. A rule that it adds holds at once, and one that it lifts holds until you deploy."
     )
-    return outcome.result(message, policy=policy.load(outcome.plan).model_dump())
+    return {**outcome.result(message), "policy": policy.load(outcome.plan).model_dump()}

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import InvalidInput, LimitExceeded, NotFound, Problem, suggestion
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import differing, same
 from tripleo_actions import compose
 from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, edit_plan
+from tripleo_actions.operations.changes import Change, HeatCheck, edit_plan
 from tripleo_actions.operations.passwords import in_effect
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.checks import spelling
@@ -27,7 +28,7 @@ _OVER_PASSWORDS = ("derived_parameters", "parameter_defaults")
 
 def set_secrets(
     call: Call, edit: Edit, source_url: str | None, unset: Sequence[str], validate: bool
-) -> dict[str, Any]:
+) -> results.SecretsSet:
     upload = uploads.at(call.cloud.swift, source_url, call.task_key) if source_url else None
 
     typed: dict[str, Any] = {}
@@ -63,7 +64,12 @@ def set_secrets(
     outcome = edit_plan(
         call,
         edit,
-        Change("Set secrets", apply, ask_heat=validate, last_check=check),
+        Change(
+            "Set secrets",
+            apply,
+            heat_check=HeatCheck.DECLARATIONS if validate else HeatCheck.NONE,
+            last_check=check,
+        ),
     )
     if upload and not edit.dry_run:
         upload.remove(receipt=not outcome.changed)
@@ -73,7 +79,7 @@ def set_secrets(
     if outcome.tree and not compose.is_composed(outcome.plan):
         warnings += trees.undeclared(outcome.tree, [name for name in changed if name in new])
     message = f"Secrets changed: {len(changed)}." + " Deploy the plan to apply them." * bool(changed)
-    return replace(outcome, warnings=warnings).result(message, names=changed)
+    return {**replace(outcome, warnings=warnings).result(message), "names": changed}
 
 
 def _read_values(upload: uploads.Upload) -> dict[str, Any]:

@@ -1,12 +1,12 @@
 """Giving a stored plan other rules."""
 
 from dataclasses import replace
-from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import Problem, named
 from overcloud_pack.framework.action import Call
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, edit_plan
+from tripleo_actions.operations.changes import Change, HeatCheck, edit_plan
 from tripleo_actions.operations.editing.intake import with_missing_secrets
 from tripleo_actions.plan import plan_environment, rules
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -14,14 +14,18 @@ from tripleo_actions.plan.secrets import generation, precedence
 from tripleo_actions.plan.secrets.declared_secrets import declared
 
 
-def switch_rules(call: Call, edit: Edit, wanted: plan_environment.Rules, validate: bool) -> dict[str, Any]:
+def switch_rules(call: Call, edit: Edit, wanted: plan_environment.Rules, validate: bool) -> results.RulesSet:
     def apply(current: Plan) -> Plan:
         if rules.of(current) == wanted:
             return current
         plan = plan_environment.updated(current, **{rules.KEY: wanted})
         return _drop_unused_passwords(plan) if wanted == "heat" else with_missing_secrets(call, plan)
 
-    change = Change(f"Switch to the rules {wanted}", apply, ask_heat=validate, follow_references=True)
+    change = Change(
+        f"Switch to the rules {wanted}",
+        apply,
+        heat_check=HeatCheck.DECLARATIONS if validate else HeatCheck.REFERENCES,
+    )
     outcome = edit_plan(call, edit, change)
     warnings = list(outcome.warnings)
     if outcome.changed and wanted == "heat" and (kept := _tripleos_passwords(outcome.plan)):
@@ -31,7 +35,7 @@ def switch_rules(call: Call, edit: Edit, wanted: plan_environment.Rules, validat
         )
         warnings.insert(0, Problem(message, PLAN_ENVIRONMENT, field="passwords"))
     message = f"Plan {edit.container} has the rules {wanted}. Its stack changes only when you deploy."
-    return replace(outcome, warnings=warnings).result(message, rules=wanted)
+    return {**replace(outcome, warnings=warnings).result(message), "rules": wanted}
 
 
 def _tripleos_passwords(plan: Plan) -> list[str]:

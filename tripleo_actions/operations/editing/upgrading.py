@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import InvalidInput, PackError, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions import compose
@@ -23,7 +24,7 @@ from tripleo_actions.plan.intake import upgrade as releases
 from tripleo_actions.plan.topology import counts
 
 
-def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> dict[str, Any]:
+def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> results.Upgraded:
     plans_of(call).require(edit.container)
     wanted, release = intake.received(wanted)
     request, tried = wanted.request, []
@@ -58,11 +59,11 @@ def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> dict[str, Any]:
         f"Plan {edit.container} has the new templates. Of what it uses, the release lacks {len(missing)} "
         f"and has deprecated {len(deprecated)}. Its stack changes only when you deploy."
     )
-    return replace(outcome, warnings=[*missing, *deprecated, *notes, *outcome.warnings]).result(
-        message,
-        missing=[each.to_dict() for each in missing[:MOST_LISTED]],
-        deprecated=[each.to_dict() for each in deprecated[:MOST_LISTED]],
-    )
+    return {
+        **replace(outcome, warnings=[*missing, *deprecated, *notes, *outcome.warnings]).result(message),
+        "missing": [each.to_dict() for each in missing[:MOST_LISTED]],
+        "deprecated": [each.to_dict() for each in deprecated[:MOST_LISTED]],
+    }
 
 
 def _upgraded(earlier: Plan, release: Files, request: site_request.Request) -> Plan:

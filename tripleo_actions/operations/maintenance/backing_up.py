@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import NotFound, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import InvalidArchive, MaintenanceFailed, PlanExists
@@ -12,6 +13,7 @@ from tripleo_actions.operations.deploying import claims
 from tripleo_actions.operations.editing import revisions
 from tripleo_actions.operations.maintenance.mending import RecordDamage
 from tripleo_actions.operations.maintenance.repair import repair_locked
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
@@ -21,7 +23,7 @@ from tripleo_actions.store.revisions.history import History, note_change
 _MESSAGE_KEPT = 1000
 
 
-def backup(call: Call, container: str, keep: int) -> dict[str, Any]:
+def backup(call: Call, container: str, keep: int) -> results.BackedUp:
     backups = Backups(call.cloud.swift)
     with plans_of(call).editing(container) as checkout:
         if not checkout.number:
@@ -44,7 +46,7 @@ def backup(call: Call, container: str, keep: int) -> dict[str, Any]:
 
 def restore(
     call: Call, container: str, backup_name: str | None, replace: bool, with_passwords: bool, edit: Edit
-) -> dict[str, Any]:
+) -> results.WentBack:
     backups, plans = Backups(call.cloud.swift), plans_of(call)
     name = backup_name or next(reversed(backups.of_plan(container)), None)
     if name is None:
@@ -74,11 +76,11 @@ def restore(
                 f"A container named {container} already exists. With `replace`, a plan takes the backup's "
                 "files as a new revision. If the plan is damaged, run repair_plan."
             )
-        claims.refuse_if_held(call, container)
+        claims.refuse_if_held(PlanContext(call, container))
         return _restore_files(call, opened, saved, replace, with_passwords, edit)
 
 
-def _restore_history(call: Call, opened: Backup, container: str) -> dict[str, Any]:
+def _restore_history(call: Call, opened: Backup, container: str) -> results.WentBack:
     swift = call.cloud.swift
     Backups(swift).unpack(opened, container)
     # A listing may not show the upload yet.
@@ -92,8 +94,10 @@ def _restore_history(call: Call, opened: Backup, container: str) -> dict[str, An
     broken = [each.name.number for each in opened.audit.revisions if not each.is_whole]
     warnings = [Problem(f"Revision {number} is damaged in the backup, and is left out.") for number in broken]
     warnings += unknown
+    restored = f"Plan {container} is restored from {opened.name}."
     return {
-        "message": " ".join([f"Plan {container} is restored from {opened.name}.", *map(str, warnings[:3])]),
+        "message": " ".join([restored, *map(str, warnings[:3])]),
+        "summary": restored,
         "revision": checkout.number,
         "revision_id": checkout.revision_id(),
         "changed": True,
@@ -105,7 +109,7 @@ def _restore_history(call: Call, opened: Backup, container: str) -> dict[str, An
 
 def _restore_files(
     call: Call, opened: Backup, saved: Plan, asked: bool, with_passwords: bool, edit: Edit
-) -> dict[str, Any]:
+) -> results.WentBack:
     """The backup's newest files become the next revision, so all that the plan had stays in its history."""
     checkout = Checkout(call.cloud.swift, saved.name)
     last_checked, before = checkout.last_checked() or checkout.plan, checkout.number
@@ -119,7 +123,7 @@ def _restore_files(
     return revisions.with_rolled_back_passwords(outcome, last_checked, message)
 
 
-def summary(what: str, outcomes: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+def summary(what: str, outcomes: Mapping[str, Mapping[str, Any]]) -> results.Outcome:
     """Fail, naming each, unless every outcome is a success or was skipped."""
     skipped = [name for name, each in outcomes.items() if each.get("status") == "SKIPPED"]
     failed = [

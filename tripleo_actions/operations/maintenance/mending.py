@@ -12,6 +12,7 @@ from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import ownership, policies, records
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.policy import WHOLE_STACK, Policy
 from tripleo_actions.store import names
 from tripleo_actions.store.records.deployments import Deployment, Deployments, Outcome
@@ -48,7 +49,7 @@ class RecordDamage:
             and not deployments.get(stack.deployment_id)
         ):
             is_orphan = not records.running_on(deployments, stack) and ownership.is_own(
-                call, plan_name, stack
+                PlanContext(call, plan_name), stack
             )
             found.orphan = stack if is_orphan else None
         return found

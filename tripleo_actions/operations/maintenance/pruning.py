@@ -1,8 +1,8 @@
 """Deleting a plan's old records, with their runs and previews."""
 
 from collections.abc import Collection
-from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.framework.action import Call
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
@@ -13,6 +13,7 @@ from tripleo_actions.operations.changes import (
 )
 from tripleo_actions.operations.deploying import claims, records
 from tripleo_actions.operations.maintenance import pruning
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.names import history_container
@@ -31,7 +32,7 @@ def list_old_objects(call: Call, checkout: Checkout, keep: int) -> list[str]:
     """Those of the history container that nothing needs, records last. Needs the plan's lock."""
     swift, name = call.cloud.swift, checkout.plan.name
     deployments, stack = Deployments(swift, name), Stacks(call.cloud).find(name)
-    needed = claims.needed_records(call, name)
+    needed = claims.needed_records(PlanContext(call, name))
     kept = {*deployments.newest_ids(max(keep, records.SHOWN)), *(record.id for record in needed)}
     # Even if it is damaged, the record that the tag names shows that the stack is the plan's.
     kept |= {stack.deployment_id} if stack and stack.deployment_id else set()
@@ -73,15 +74,17 @@ def _list_ended_commands(call: Call, name: str, listed: list[str]) -> list[str]:
     return [path for path in listed if path.startswith(_COMMANDS) and path.split("/")[2] in ended]
 
 
-def prune(call: Call, edit: Edit, keep: int) -> dict[str, Any]:
+def prune(call: Call, edit: Edit, keep: int) -> results.Pruned:
     """Keep the newest revisions, and any that the stack may be running."""
     with plans_of(call).editing(edit.container) as checkout:
         require_expected(checkout, edit)
         if not edit.dry_run:
-            claims.refuse_if_held(call, edit.container)
+            claims.refuse_if_held(PlanContext(call, edit.container))
             checkout.settle(origin_of(call, ""))
         lineage = list(checkout.history.lineage(checkout.head.name)) if checkout.head else []
-        needed = claims.needed_revisions(call, edit.container) | {name.number for name in lineage[:keep]}
+        needed = claims.needed_revisions(PlanContext(call, edit.container)) | {
+            name.number for name in lineage[:keep]
+        }
         # Passwords that a direct edit dropped come back from the last revision that a workflow made.
         needed |= {revision.number for revision in checkout.back_to_checked()}
         # The plain objects may still be those of any revision since the last that was laid out.

@@ -9,53 +9,55 @@ from tripleo_actions.heat.request import restrictions
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import claims, ownership, policies, records
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.policy import Policy
-from tripleo_actions.store.records.deployments import Deployments
 from tripleo_actions.store.records.servers import ServerRecords
 
 
-def check(call: Call, container: str, keep_stack: bool) -> dict[str, Any]:
+def check(context: PlanContext, keep_stack: bool) -> dict[str, Any]:
     """Names the agents that a deployment without a stack has left, and says what the deletion leaves."""
-    plans, deployments = plans_of(call), Deployments(call.cloud.swift, container)
-    with plans.lock(container):
-        plans.check_removable(container)
-        stack = _refuse_if_in_use(call, container, keep_stack)
-        agents, notes = ServerRecords(call.cloud.swift, container).agents(), list[str]()
-        if stack and ownership.is_own(call, container, stack):
-            notes, agents = _describe_kept(call, stack, agents), []
+    plans, deployments = plans_of(context.call), context.deployments
+    with plans.lock(context.name):
+        plans.check_removable(context.name)
+        stack = _refuse_if_in_use(context, keep_stack)
+        agents, notes = ServerRecords(context.call.cloud.swift, context.name).agents(), list[str]()
+        if stack and ownership.is_own(context, stack):
+            notes, agents = _describe_kept(context.call, stack, agents), []
         elif stack:
-            notes = [f"Stack {container} was not deployed from it, and stays."]
+            notes = [f"Stack {context.name} was not deployed from it, and stays."]
         if agents:
             # No deployment may begin while they are removed, or the refused deletion would take its agents.
-            record = records.new(call, deployments.id_for(call.task_key), "delete", "provisioning", 0)
-            claims.take(call, container, record, stack)
+            record = records.new(
+                context.call, deployments.id_for(context.call.task_key), "delete", "provisioning", 0
+            )
+            claims.take(context, record, stack)
         notes += [
             f"Container {side} holds what is not the plan's, and stays."
-            for side in plans.foreign_side_containers(container)
+            for side in plans.foreign_side_containers(context.name)
         ]
         return {"message": " ".join(["Plan deleted.", *notes]), "retired_agents": agents}
 
 
-def delete(call: Call, container: str, keep_stack: bool) -> None:
-    plans_of(call).delete(container, guard=lambda: _refuse_if_in_use(call, container, keep_stack))
+def delete(context: PlanContext, keep_stack: bool) -> None:
+    plans_of(context.call).delete(context.name, guard=lambda: _refuse_if_in_use(context, keep_stack))
 
 
-def _refuse_if_in_use(call: Call, container: str, keep_stack: bool) -> Stack | None:
+def _refuse_if_in_use(context: PlanContext, keep_stack: bool) -> Stack | None:
     """Returns the stack of the plan's name that stays."""
-    if (stack := Stacks(call.cloud).find(container)) is None:
-        ownership.require_same_region(call, container)
-    elif ownership.is_own(call, container, stack):
+    if (stack := context.find_stack()) is None:
+        ownership.require_same_region(context)
+    elif ownership.is_own(context, stack):
         if not keep_stack:
             raise StackExists(
-                f"Plan {container} has a stack, which is {stack.status}. "
+                f"Plan {context.name} has a stack, which is {stack.status}. "
                 "Run undeploy_plan first, or set keep_stack to leave the stack to Heat."
             )
-        if policies.in_force(call, container, stack) != Policy():
+        if policies.in_force(context, stack) != Policy():
             raise StackExists(
-                f"The policy of plan {container} guards its stack, and would go with the plan. "
+                f"The policy of plan {context.name} guards its stack, and would go with the plan. "
                 "First deploy a revision with `policy: {}`."
             )
-    claims.refuse_if_held(call, container)
+    claims.refuse_if_held(context)
     return stack
 
 

@@ -2,13 +2,14 @@
 
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
-from overcloud_pack.framework.oversize import fitted
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.operations.changes import checked, origin_of, plans_of
 from tripleo_actions.operations.deploying import claims
 from tripleo_actions.operations.maintenance.mending import RecordDamage
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.diff.semantic import MOST_LISTED
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -19,7 +20,7 @@ from tripleo_actions.store.recovery.repair import Repair
 from tripleo_actions.store.recovery.salvage import Salvage
 
 
-def verify(call: Call, name: str) -> dict[str, Any]:
+def verify(call: Call, name: str) -> results.Verified:
     plans = plans_of(call)
     with plans.lock(name):
         found = _salvage(call, plans.container(name), use_backups=False)
@@ -46,13 +47,13 @@ def verify(call: Call, name: str) -> dict[str, Any]:
     }
 
 
-def repair(call: Call, name: str, dry_run: bool) -> dict[str, Any]:
+def repair(call: Call, name: str, dry_run: bool) -> results.Repaired:
     plans = plans_of(call)
     with plans.lock(name):
         return repair_locked(call, plans.container(name), dry_run)
 
 
-def repair_locked(call: Call, container: Container, dry_run: bool = False) -> dict[str, Any]:
+def repair_locked(call: Call, container: Container, dry_run: bool = False) -> results.Repaired:
     found, name = _salvage(call, container, use_backups=True), container.name
     damage = [*_damage(found), *_cut_files(found)]
     plan, outside, warnings = _with_passwords(found), False, []
@@ -71,7 +72,7 @@ def repair_locked(call: Call, container: Container, dry_run: bool = False) -> di
     faults, revision = [*damage, *of_records.problems], found.number
     losses, set_aside = (_losses(work), [*work.set_aside]) if damage else ([], [])
     if faults and not dry_run:
-        claims.refuse_if_held(call, name)
+        claims.refuse_if_held(PlanContext(call, name))
         if damage:
             revision = work.carry_out(origin_of(call, "Repair the plan"))
             of_records = RecordDamage.find(call, name)
@@ -83,27 +84,21 @@ def repair_locked(call: Call, container: Container, dry_run: bool = False) -> di
     else:
         of_records.mend()
         message = f"Plan {name} is repaired, and is at revision {revision}."
-    result = {
+    if faults:
+        lost = "; ".join(str(loss).rstrip(".") for loss in losses[:3])
+        message += f" Not everything can be saved; see `lost`: {lost}." if lost else " Nothing is lost."
+    if outside:
+        message += " Its files are not valid; see `warnings`."
+    return {
+        "message": message,
         "changed": bool(faults),
         "revision": revision,
         "damaged": _listed(faults),
         "lost": _listed(losses),
         "set_aside": [*set_aside, *of_records.set_aside][:MOST_LISTED],
         "backups": found.backups_used,
+        "warnings": _listed([*warnings, *work.warnings, *of_records.warnings]),
     }
-    if faults:
-        lost = "; ".join(str(loss).rstrip(".") for loss in losses[:3])
-        message += f" Not everything can be saved; see `lost`: {lost}." if lost else " Nothing is lost."
-    if outside:
-        message += " Its files are not valid; see `warnings`."
-    return fitted(
-        call,
-        {
-            "message": message,
-            **result,
-            "warnings": _listed([*warnings, *work.warnings, *of_records.warnings]),
-        },
-    )
 
 
 def _salvage(call: Call, container: Container, use_backups: bool) -> Salvage:

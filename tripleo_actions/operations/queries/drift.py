@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import named
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.servers import USER_DATA
@@ -9,12 +10,12 @@ from tripleo_actions.errors import DriftFound
 from tripleo_actions.heat.forecast import differences, real_drift
 from tripleo_actions.heat.forecast.definitions import Definitions
 from tripleo_actions.heat.forecast.live import LiveStack
-from tripleo_actions.heat.stacks.api import Stack, Stacks
+from tripleo_actions.heat.stacks.api import Stack
 from tripleo_actions.heat.stacks.real_resources import RealResources
-from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import ownership, records, status
 from tripleo_actions.operations.deploying.assessment import unmasked
 from tripleo_actions.operations.deploying.preparation import request_for
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan import render, rules
 from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
 from tripleo_actions.plan.files import Plan
@@ -24,9 +25,9 @@ from tripleo_actions.store.records.deployments import Deployment, Deployments
 _NAMED = 10
 
 
-def detect(call: Call, container: str, enforce: bool) -> dict[str, Any]:
-    checkout, deployments = plans_of(call).read(container), Deployments(call.cloud.swift, container)
-    stack = Stacks(call.cloud).find(container)
+def detect(context: PlanContext, enforce: bool) -> results.Drift:
+    checkout, deployments = context.read(), context.deployments
+    stack = context.find_stack()
     record = records.running_on(deployments, stack)
     deployed = records.plan_of(checkout, record)
     differing: dict[str, Any] = {"parameters": {}, "resources": []}
@@ -34,20 +35,20 @@ def detect(call: Call, container: str, enforce: bool) -> dict[str, Any]:
         findings = _without_stack(deployments)
     else:
         touched = record is None or record.stack_changed_at not in (None, stack.changed_at)
-        plan, live = render.generate(deployed or checkout.plan), LiveStack(Stacks(call.cloud), stack)
+        plan, live = render.generate(deployed or checkout.plan), LiveStack(context.stacks, stack)
         if touched:
-            differing = _differences(call, live, plan)
+            differing = _differences(context.call, live, plan)
         findings = _of_stack(stack, record, touched, differing)
-        if not ownership.is_own(call, container, stack):
-            findings["stack_changed"] = ownership.describe_foreign(container)
+        if not ownership.is_own(context, stack):
+            findings["stack_changed"] = ownership.describe_foreign(context.name)
         # Then resources are not meant to be as their templates say.
         if not (stack.in_progress or stack.action in ("SUSPEND", "DELETE")) and (
-            real := _real_differences(call, live, plan)
+            real := _real_differences(context.call, live, plan)
         ):
             differing["resources"] = [*differing["resources"], *real][:MOST_LISTED]
             paths = named(dict.fromkeys(each["path"] for each in real), _NAMED)
             findings["resources_changed"] = f"These resources are not as Heat left them: {paths}."
-    unfinished = status.unfinished(call, container, stack)
+    unfinished = status.unfinished(context, stack)
     findings |= {kind: message for kind, message in unfinished.items() if kind == "unfinished"}
     if findings and enforce:
         raise DriftFound(" ".join(findings.values()), details=differing if any(differing.values()) else None)
@@ -58,7 +59,7 @@ def detect(call: Call, container: str, enforce: bool) -> dict[str, Any]:
         findings["undeployed_changes"] = (
             f"Revision {record.revision} is deployed, but the plan is at {checkout.number}."
         )
-    calm = f"Plan {container} " + ("matches its stack." if stack else "is not deployed.")
+    calm = f"Plan {context.name} " + ("matches its stack." if stack else "is not deployed.")
     return {
         "message": " ".join(findings.values()) or calm,
         "drifted": bool(findings),
@@ -67,7 +68,8 @@ def detect(call: Call, container: str, enforce: bool) -> dict[str, Any]:
         "deployed_revision": record.revision if record else None,
         "stack_status": stack.status if stack else None,
         "diff": undeployed,
-        **differing,
+        "parameters": differing["parameters"],
+        "resources": differing["resources"],
     }
 
 

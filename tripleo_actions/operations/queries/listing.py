@@ -6,6 +6,7 @@ from datetime import datetime, timezone
 from itertools import islice
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.errors import NotFound, PackError, Problem
 from overcloud_pack.framework.action import Call
 from overcloud_pack.services.service_errors import translated
@@ -13,21 +14,20 @@ from tripleo_actions.errors import PlanNotFound
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import ownership, records, status
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.container import Container
 from tripleo_actions.store.names import BACKUPS
 from tripleo_actions.store.records.deployments import Deployments
 
 _PLANS_AT_ONCE = 8
-_UNKNOWN = dict.fromkeys(
-    (
-        *("revision", "changed_at", "changed_by", "reason", "state", "stack_status"),
-        *("deployed_revision", "undeployed_changes", "awaiting_approval", "problem"),
-    )
+_NO_CHANGE = results.LastChange(revision=None, changed_at=None, changed_by=None, reason=None)
+_UNKNOWN = results.Standing(
+    state=None, stack_status=None, deployed_revision=None, undeployed_changes=None, awaiting_approval=None
 )
 
 
-def page(call: Call, search: str, marker: str, limit: int | None) -> dict[str, Any]:
+def page(call: Call, search: str, marker: str, limit: int | None) -> results.PlanList:
     """The plans after `marker` whose names hold `search`. One that cannot be read says why."""
     swift, plans = call.cloud.swift, plans_of(call)
     names = sorted(each for each in swift.containers() if "." not in each and search.lower() in each.lower())
@@ -49,14 +49,14 @@ def page(call: Call, search: str, marker: str, limit: int | None) -> dict[str, A
     }
 
 
-def of_plan(call: Call, checkout: Checkout) -> dict[str, Any]:
+def of_plan(call: Call, checkout: Checkout) -> results.Summary:
     """One plan's row. Without Heat, it still says what Swift knows."""
-    row = {"name": checkout.plan.name, **_UNKNOWN, **_last_change(checkout)}
+    row: results.Summary = {"name": checkout.plan.name, "problem": None, **_UNKNOWN, **_last_change(checkout)}
     try:
         with translated():
-            return row | _deployment(call, checkout, Stacks(call.cloud).find(checkout.plan.name))
+            return {**row, **_deployment(call, checkout, Stacks(call.cloud).find(checkout.plan.name))}
     except PackError as error:
-        return row | {"problem": error.message}
+        return {**row, "problem": error.message}
 
 
 def backups(call: Call, container: str | None) -> list[dict[str, Any]]:
@@ -80,17 +80,17 @@ def _stacks(call: Call) -> tuple[dict[str, Stack] | None, list[Problem]]:
         return None, [Problem(f"The plans' states are not known. {error.message}")]
 
 
-def _row(call: Call, container: Container, stacks: dict[str, Stack] | None) -> dict[str, Any] | None:
-    row = {"name": container.name, **_UNKNOWN}
+def _row(call: Call, container: Container, stacks: dict[str, Stack] | None) -> results.Summary | None:
+    row: results.Summary = {"name": container.name, "problem": None, **_UNKNOWN, **_NO_CHANGE}
     try:
         with translated():
             checkout = Checkout(call.cloud.swift, container.name, container=container)
             if checkout.direct_edits:
                 # They may be the work of a writer that came in between, which a full read rules out.
                 checkout = plans_of(call).read(container.name)
-            row |= _last_change(checkout)
+            row = {**row, **_last_change(checkout)}
             if stacks is not None:
-                row |= _deployment(call, checkout, stacks.get(container.name))
+                row = {**row, **_deployment(call, checkout, stacks.get(container.name))}
     except PlanNotFound:
         return None
     except PackError as error:
@@ -98,10 +98,10 @@ def _row(call: Call, container: Container, stacks: dict[str, Stack] | None) -> d
     return row
 
 
-def _last_change(checkout: Checkout) -> dict[str, Any]:
+def _last_change(checkout: Checkout) -> results.LastChange:
     if checkout.direct_edits or checkout.head is None:
         reason = "Direct edit in Swift" if checkout.direct_edits else None
-        return {"revision": checkout.number, "reason": reason}
+        return {**_NO_CHANGE, "revision": checkout.number, "reason": reason}
     head = checkout.head.summary()
     return {
         "revision": checkout.number,
@@ -111,14 +111,14 @@ def _last_change(checkout: Checkout) -> dict[str, Any]:
     }
 
 
-def _deployment(call: Call, checkout: Checkout, stack: Stack | None) -> dict[str, Any]:
+def _deployment(call: Call, checkout: Checkout, stack: Stack | None) -> results.Standing:
     deployments = Deployments(call.cloud.swift, checkout.plan.name)
     current = [records.settled(call, record, stack) for record in records.current(deployments)]
     running = records.running_on(deployments, stack)
     last_id = stack.deployment_id if stack else None
     last = next((record for record in current if record.id == last_id), None) or deployments.get(last_id)
     deployed = running.revision if running else None
-    foreign = stack and not running and not ownership.is_own(call, stack.name, stack)
+    foreign = stack and not running and not ownership.is_own(PlanContext(call, stack.name), stack)
     return {
         "state": status.state_of(None if foreign else stack, current, last),
         "stack_status": stack.status if stack else None,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import same
 from tripleo_actions import compose
@@ -27,7 +28,9 @@ _CONSTRAINTS = {
 }
 
 
-def search(call: Call, container: str, text: str, only_set: bool, offset: int, limit: int) -> dict[str, Any]:
+def search(
+    call: Call, container: str, text: str, only_set: bool, offset: int, limit: int
+) -> results.ParameterPage:
     plan, revision = reading.rendered(call, container)
     declared, settings = trees.declared(asking_heat.declarations(call, plan)), layers.settings(plan)
     secrets, own = Secrets(plan), _own_names(plan)
@@ -45,7 +48,7 @@ def search(call: Call, container: str, text: str, only_set: bool, offset: int, l
         "revision": revision,
         "total": len(ranks),
         "parameters": [
-            {**_described(name, declared.get(name, {}), settings.get(name), secrets), "own": name in own}
+            _described(name, declared.get(name, {}), settings.get(name), secrets, name in own)
             for name in listed
         ],
     }
@@ -67,8 +70,8 @@ def _own_names(plan: Plan) -> set[str]:
 
 
 def _described(
-    name: str, schema: Mapping[str, Any], setting: layers.Setting | None, secrets: Secrets
-) -> dict[str, Any]:
+    name: str, schema: Mapping[str, Any], setting: layers.Setting | None, secrets: Secrets, own: bool
+) -> results.Parameter:
     value = setting.value if setting else schema.get("Default")
     hidden = str(schema.get("NoEcho")).lower() == "true"
     shown = MASK if hidden and value not in (None, "") else secrets.redact_value(name, value)
@@ -79,6 +82,7 @@ def _described(
         "description": schema.get("Description", "").strip(),
         "constraints": {new: schema[old] for old, new in _CONSTRAINTS.items() if old in schema},
         "value": shown,
+        "own": own,
         "source": setting.source if setting else TEMPLATE_DEFAULT if "Default" in schema else None,
         "secret": hidden
         or (secrets.is_secret(name) and not switch)

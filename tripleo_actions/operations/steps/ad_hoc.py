@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
+from overcloud_pack import results
 from overcloud_pack.agent_interface.agent_work import Attempt, Job, Program
 from overcloud_pack.agent_interface.fleet import is_cancelled
 from overcloud_pack.errors import InvalidInput, NotFound, suggestion
@@ -72,7 +73,7 @@ def advance(call: Call, errand: Errand) -> dict[str, Any] | None:
     return {"message": message, "results": results, "failures": failures}
 
 
-def output_so_far(call: Call, container: str, execution_id: str) -> dict[str, Any]:
+def output_so_far(call: Call, container: str, execution_id: str) -> results.CommandOutput:
     """The last lines that the execution's command has printed on each server, masked when stored."""
     plans_of(call).require(container)
     task = activity.find_task(call, container, "exec", execution_id)

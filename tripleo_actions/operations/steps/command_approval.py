@@ -10,6 +10,7 @@ from tripleo_actions.errors import StalePreview
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import claims, policies, records
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.records.deployments import Deployment, Deployments
 
@@ -23,14 +24,14 @@ def propose_unless_allowed(call: Call, checkout: Checkout, shown: str, exact: An
     """
     container = checkout.plan.name
     stack, deployments = Stacks(call.cloud).find(container), Deployments(call.cloud.swift, container)
-    approval = policies.in_force(call, container, stack, checkout).approval
+    approval = policies.in_force(PlanContext(call, container), stack, checkout).approval
     if approval == "none":
         return None
     digest = hashlib.sha256(
         json.dumps([call.workflow_execution_id, exact], sort_keys=True).encode()
     ).hexdigest()
     with plans_of(call).lock(container):
-        for record in claims.refuse_if_held(call, container):
+        for record in claims.refuse_if_held(PlanContext(call, container)):
             own = record.operation == "exec" and record.workflow_execution == call.workflow_execution_id
             if own and record.state == "provisioning":
                 if record.command_digest != digest:
@@ -46,5 +47,5 @@ def propose_unless_allowed(call: Call, checkout: Checkout, shown: str, exact: An
         proposed = records.new(call, deployment_id, "exec", "awaiting_approval", 0).changed(
             approval=approval, stack_before=stack and stack.version, command=shown, command_digest=digest
         )
-        claims.take(call, container, proposed, stack)
+        claims.take(PlanContext(call, container), proposed, stack)
         return proposed

@@ -3,37 +3,37 @@
 from contextlib import suppress
 from typing import Any
 
-from overcloud_pack.framework.action import Call
+from overcloud_pack.results import Configured
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.errors import DamagedRecord
-from tripleo_actions.operations.changes import checked, plans_of
+from tripleo_actions.operations.changes import checked
 from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import masking, opening
 from tripleo_actions.operations.steps.phases import CONFIGURING
 from tripleo_actions.operations.steps.scope import Scope
 from tripleo_actions.operations.steps.server_inventory import Census
-from tripleo_actions.store.records.deployments import Deployments
 from tripleo_actions.store.records.runs import Index, RunStore
 
 _MOST_RESULT_BYTES = 16 * 2**20
 
 
-def finish(call: Call, container: str, deployment_id: str, failure: str | None) -> dict[str, Any]:
+def finish(context: PlanContext, deployment_id: str, failure: str | None) -> Configured:
     """Record the outcome, and return each step's results by server."""
     record, checkout = (
-        Deployments(call.cloud.swift, container).require(deployment_id),
-        plans_of(call).read(container),
+        context.deployments.require(deployment_id),
+        context.read(),
     )
-    results = _results(Census(call, checked(checkout.at(record.revision))[0]))
+    results = _results(Census(context.call, checked(checkout.at(record.revision))[0]))
     if results:
-        results = masking.servers_secrets(call, checkout, deployment_id).redact(results)
+        results = masking.servers_secrets(context.call, checkout, deployment_id).redact(results)
     index = None
     with suppress(DamagedRecord):
-        index = RunStore(call.cloud.swift, container, f"{deployment_id}/{CONFIGURING}").index()
+        index = RunStore(context.call.cloud.swift, context.name, f"{deployment_id}/{CONFIGURING}").index()
     message = failure or _describe_success(
-        f"Revision {record.revision} of plan {container} is deployed", index
+        f"Revision {record.revision} of plan {context.name} is deployed", index
     )
-    records.finish(call, container, deployment_id, failure, message, on_all=not (index and index.left_out))
+    records.finish(context, deployment_id, failure, message, on_all=not (index and index.left_out))
     return {"message": message, "results": results}
 
 

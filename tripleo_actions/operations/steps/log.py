@@ -5,20 +5,19 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime, timezone
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.agent_interface.fleet import fleet_of
 from overcloud_pack.errors import NotFound, suggestion
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.heat.stacks import events
-from tripleo_actions.heat.stacks.api import Stacks
-from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import masking, outcomes
 from tripleo_actions.operations.steps.phases import CONFIGURING, LEAVING
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.store.records.deployments import Deployment, Deployments
-from tripleo_actions.store.records.previews import Previews
 from tripleo_actions.store.records.runs import (
     Outline,
     Planned,
@@ -34,28 +33,29 @@ _NOT_REACHED = "the deployment stopped before its turn"
 
 
 def log(
-    call: Call, container: str, deployment_id: str | None, server: str | None, output: bool = True
-) -> dict[str, Any]:
-    checkout = plans_of(call).read(container)
-    stack, deployments = Stacks(call.cloud).find(container), Deployments(call.cloud.swift, container)
+    context: PlanContext, deployment_id: str | None, server: str | None, output: bool = True
+) -> results.Log:
+    checkout = context.read()
+    stack, deployments = context.find_stack(), context.deployments
     stored = deployments.require(deployment_id) if deployment_id else records.latest(deployments)
     if stored is None:
         return {
-            "message": f"Plan {container} has not been deployed.",
+            "message": f"Plan {context.name} has not been deployed.",
             "deployment": None,
             "steps": [],
             "events": [],
         }
-    record = records.settled(call, stored, stack)
+    record = records.settled(context.call, stored, stack)
     if record.revision and records.plan_of(checkout, record) is None:
         raise NotFound(f"Revision {record.revision} was pruned, so its log's secrets cannot be masked.")
     earlier = deployments.get(record.follows)
     more = [earlier.revision] if earlier and earlier.revision else []
-    secrets = masking.servers_secrets(call, checkout, record.id, more)
+    secrets = masking.servers_secrets(context.call, checkout, record.id, more)
     stores = [
-        RunStore(call.cloud.swift, container, f"{record.id}/{phase}") for phase in (LEAVING, CONFIGURING)
+        RunStore(context.call.cloud.swift, context.name, f"{record.id}/{phase}")
+        for phase in (LEAVING, CONFIGURING)
     ]
-    runs = [(store, list(_turns(call, store, record, secrets))) for store in stores]
+    runs = [(store, list(_turns(context.call, store, record, secrets))) for store in stores]
     if server:
         agents = {turn.agent for _, turns in runs for turn, _ in turns}
         names = {name: agent for agent in agents for name in (agent, Server.of_agent(agent).key)}
@@ -64,8 +64,10 @@ def log(
         runs = [(store, [pair for pair in turns if pair[0].agent == names[server]]) for store, turns in runs]
     stack_id = record.stack_id or (stack.id if stack and stack.deployment_id == record.id else None)
     since, until = record.sent_at or record.started_at, _next_start(deployments, record)
-    kept = _list_kept(call, container, record)
-    listed = events.between(call.cloud, container, stack_id, since, until, kept) if stack_id else []
+    kept = _list_kept(context, record)
+    listed = (
+        events.between(context.call.cloud, context.name, stack_id, since, until, kept) if stack_id else []
+    )
     return {
         "message": f"State: {record.state.replace('_', ' ')}. {record.message or ''}".strip(),
         "deployment": record.model_dump(mode="json", include=_SHOWN),
@@ -74,8 +76,8 @@ def log(
     }
 
 
-def _list_kept(call: Call, container: str, record: Deployment) -> set[str]:
-    preview = Previews(call.cloud.swift, container).get(record.preview_id)
+def _list_kept(context: PlanContext, record: Deployment) -> set[str]:
+    preview = context.previews.get(record.preview_id)
     leaving = preview.shown["resource_changes"].get("deleted", ()) if preview else ()
     return {change["path"] for change in leaving if change.get("effect") == "kept"}
 

@@ -3,30 +3,30 @@
 from contextlib import suppress
 from typing import Any
 
+from overcloud_pack import results
 from overcloud_pack.agent_interface.fleet import fleet_of
 from overcloud_pack.errors import PackError
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.servers import Server
-from tripleo_actions.heat.stacks.api import Stacks
-from tripleo_actions.operations.changes import checked, plans_of
+from tripleo_actions.operations.changes import checked
 from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import leaving
 from tripleo_actions.operations.steps.scope import Scope, describe
 from tripleo_actions.operations.steps.server_inventory import Census
-from tripleo_actions.store.records.deployments import Deployments
 from tripleo_actions.store.records.roster import ServerRecord
 
 
-def list_servers(call: Call, container: str) -> dict[str, Any]:
+def list_servers(context: PlanContext) -> results.Servers:
     """By the revision that the stack runs."""
-    checkout, stack = plans_of(call).read(container), Stacks(call.cloud).find(container)
+    checkout, stack = context.read(), context.find_stack()
     if stack is None:
-        return {"message": f"Plan {container} has no stack.", "servers": [], "inventory": _for_ansible({})}
-    deployed = records.plan_of(checkout, records.running_on(Deployments(call.cloud.swift, container), stack))
-    census = Census(call, checked(deployed or checkout.at(None))[0])
+        return {"message": f"Plan {context.name} has no stack.", "servers": [], "inventory": _for_ansible({})}
+    deployed = records.plan_of(checkout, records.running_on(context.deployments, stack))
+    census = Census(context.call, checked(deployed or checkout.at(None))[0])
     scope = Scope(census, leaving.present(census), census.roster, {})
     listed = [server for members in scope.by_role(()).values() for server in members]
-    addresses, agents = scope.addresses(listed), _agent_states(call, scope.present)
+    addresses, agents = scope.addresses(listed), _agent_states(context.call, scope.present)
     order = {step.name: position for position, step in enumerate(census.steps.in_order)}
     found = [
         describe(server, addresses)
@@ -36,7 +36,7 @@ def list_servers(call: Call, container: str) -> dict[str, Any]:
     ]
     up = sum(state == "up" for state in agents.values())
     return {
-        "message": f"Plan {container} has {len(found)} servers. {up} of {len(agents)} agents are up.",
+        "message": f"Plan {context.name} has {len(found)} servers. {up} of {len(agents)} agents are up.",
         "servers": found,
         "inventory": _for_ansible(scope.inventory(with_addresses=True)),
     }

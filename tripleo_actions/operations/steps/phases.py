@@ -18,6 +18,7 @@ from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import plans_of
 from tripleo_actions.operations.deploying import records
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import agents, leaving, masking, opening, outcomes
 from tripleo_actions.operations.steps.dispatch import Dispatch
 from tripleo_actions.operations.steps.inputs import StepInputs
@@ -43,7 +44,7 @@ _HOW_TO_PASS = "Nothing was deleted. To remove a server without its steps, name 
 class Phases:
     def __init__(self, call: Call, container: str, deployment_id: str) -> None:
         self._call, self._container = call, container
-        self._record = records.require_going(call, container, deployment_id)
+        self._record = records.require_going(PlanContext(call, container), deployment_id)
         self._store = ServerRecords(call.cloud.swift, container)
         self._census_at = cache(self._make_census)
         self._ask_mistral_at = 0.0
@@ -179,7 +180,7 @@ class Phases:
             raise outcomes.agents_silent(dead, _HOW_TO_PASS)
         dispatch.store.begin()
         with census.editing(but_for_run=dispatch.store.id) as roster:
-            records.require_going(self._call, self._container, self._record.id)
+            records.require_going(PlanContext(self._call, self._container), self._record.id)
             opening.take_late_replies(self._call, roster)
             roster.open_run = dispatch.store.id
         dispatch.store.put_index(index)
@@ -207,7 +208,7 @@ class Phases:
         dead = _errors(probes)
         dispatch.store.begin()
         with census.editing(but_for_run=dispatch.store.id) as roster:
-            records.require_going(self._call, self._container, self._record.id)
+            records.require_going(PlanContext(self._call, self._container), self._record.id)
             opening.take_late_replies(self._call, roster)
             opening.forget_stale_steps(roster, self._earlier_plan)
             disks = {agent: probe.result for agent, probe in probes.items() if probe.result}
@@ -324,7 +325,7 @@ class Phases:
     def _may_go_on(self) -> bool:
         """The pack's cancel marks the record. Mistral, which is slow to ask, tells of a cancel made there."""
         ask_mistral = time.time() >= self._ask_mistral_at
-        going = records.may_go_on(self._call, self._container, self._record.id, ask_mistral)
+        going = records.may_go_on(PlanContext(self._call, self._container), self._record.id, ask_mistral)
         if ask_mistral and going:
             self._ask_mistral_at = time.time() + _SECONDS_BETWEEN_ASKING_MISTRAL
         return going

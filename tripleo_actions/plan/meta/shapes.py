@@ -159,7 +159,7 @@ def record(fields: Mapping[str, Shape], required: tuple[str, ...] = ()) -> Shape
         for key in required:
             if key not in clean:
                 others = (str(other) for other in clean if other not in fields)
-                near = suggestion(key, others).replace("did you mean", "is it misspelt as")
+                near = suggestion(key, others, asking="is it misspelt as")
                 findings.error((*at, key), f"is required{near}")
         return clean
 

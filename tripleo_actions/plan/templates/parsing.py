@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
-from overcloud_pack.yaml_io.values import MAX_DEPTH, MAX_VALUES
+from overcloud_pack.yaml_io.values import MAX_DEPTH, MAX_VALUES, DuplicateKey
 from tripleo_actions.plan.files import CAPABILITIES_MAP, NETWORK_DATA, ROLES_DATA, Files, Plan
 
 _CACHED_SOURCE_BYTES = 8 * 2**20
@@ -82,7 +82,7 @@ def repeated_keys(content: bytes, path: str) -> list[Problem]:
     try:
         yaml_io.parse(content, path)
     except InvalidFile as error:
-        repeats = (problem for problem in error.problems if problem.message.startswith("duplicate key"))
+        repeats = (problem for problem in error.problems if isinstance(problem, DuplicateKey))
         return [
             replace(each, message=f"{each.message}; the earlier value is lost")
             for each in sorted(repeats, key=lambda each: each.line or 0)

@@ -4,7 +4,7 @@ import codecs
 import json
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any
 from urllib.parse import unquote
@@ -18,8 +18,6 @@ from tripleo_actions.plan.templates.links import LINKS_FILE, Link, Links
 from tripleo_actions.plan.templates.parsing import as_template, template_data
 
 MAX_DEPTH = 50
-# Raise this when the same file comes to give another `Template`, or other hidden parameters.
-FORMAT = 2
 
 _CACHED_BYTES = 24 * 2**20
 # Stands for a reference while a template is turned into JSON.
@@ -133,25 +131,6 @@ def _size(template: Template | None) -> int:
 
 _parsed: LRUCache[tuple[str | None, bool], Template | None] = LRUCache(_CACHED_BYTES, getsizeof=_size)
 _parsed_lock = Lock()
-
-
-def already_parsed(plan: Plan) -> dict[tuple[str, bool], Template]:
-    """The plan's templates that this process has in memory, by path and `is_template`."""
-    paths = {blob.digest: path for path, blob in plan.blobs.items()}
-    with _parsed_lock:
-        keys = [(digest, is_template) for digest, is_template in _parsed if digest in paths]
-        return {(paths[key[0] or ""], key[1]): template for key in keys if (template := _parsed[key])}
-
-
-def as_data(plan: Plan, parsed: Mapping[tuple[str, bool], Template]) -> list[Any]:
-    """For `take_in`, in another process."""
-    return [[plan.digest(path), is_template, *astuple(each)] for (path, is_template), each in parsed.items()]
-
-
-def take_in(data: list[Any]) -> None:
-    with _parsed_lock:
-        for digest, is_template, parts, found, types in data:
-            _parsed[digest, is_template] = Template(tuple(parts), tuple(Link(*each) for each in found), types)
 
 
 @cached(_parsed, key=lambda plan, path, is_template: (plan.digest(path), is_template), lock=_parsed_lock)

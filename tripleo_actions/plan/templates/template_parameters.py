@@ -23,12 +23,6 @@ _hidden: LRUCache[str | None, Mapping[str, Any]] = LRUCache(50_000)
 _hidden_lock = Lock()
 
 
-def take_in_hidden(by_digest: Mapping[str, Mapping[str, Any]]) -> None:
-    """Spare this process from reading files whose hidden parameters another one has found."""
-    with _hidden_lock:
-        _hidden.update(by_digest)
-
-
 @cached(_hidden, key=lambda plan, path: plan.digest(path), lock=_hidden_lock)
 def hidden_parameters(plan: Plan, path: str) -> Mapping[str, Any]:
     """The default of each hidden parameter that the file declares."""

@@ -28,7 +28,6 @@ class Executor:
         monkeypatch.setattr(waiting, "HeldAction", self._hold)
         monkeypatch.setattr(waiting, "Call", lambda *_: project.call())
         monkeypatch.setattr("overcloud_pack.framework.action.Call", lambda *_: project.call())
-        monkeypatch.setattr("overcloud_pack.framework.action._spare_loaded_code", lambda: None)
         monkeypatch.setattr(held_actions, "can_hold", lambda: self.running)
         monkeypatch.setattr(held_actions, "heartbeat_seconds", lambda: 5)
         monkeypatch.setattr(held_actions, "send_heartbeats", self.heartbeats.append)

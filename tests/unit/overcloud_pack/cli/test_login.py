@@ -24,7 +24,7 @@ def clouds_file(monkeypatch, tmp_path):
     monkeypatch.setattr(openstack.config.loader, "CONFIG_FILES", [str(tmp_path / "clouds.yaml")])
     monkeypatch.setattr(openstack.config.loader, "SECURE_FILES", [])
     monkeypatch.setattr(login, "_sandbox_client", lambda _user: "the sandbox")
-    monkeypatch.setattr("overcloud_pack.client.Client", lambda session, **_: session)
+    monkeypatch.setattr(login.Client, "endpoint", lambda *_: "http://127.0.0.1:1")
     with click.Context(main):
         yield tmp_path / "clouds.yaml"
 
@@ -44,4 +44,4 @@ def test_a_missing_password_is_asked_for_once(clouds_file, monkeypatch):
     monkeypatch.setattr(login.sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr(click, "prompt", lambda *_, **__: typed.pop())
     for _ in range(2):
-        assert login.connect().auth.get_cache_id_elements()["password"] == "{secret}"
+        assert login.connect().session.auth.get_cache_id_elements()["password"] == "{secret}"

@@ -11,15 +11,16 @@ from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile, InvalidInput, Problem
 from overcloud_pack.framework.action import Call, action
 from overcloud_pack.framework.inputs import Verbatim
-from overcloud_pack.framework.oversize import fitted
+from overcloud_pack.results import Large
 
 MISTRALS_LIMIT = 1024 * 1024
 WIDE = {"a dash": "x" * 560_000 + "\u2014", "an emoji": "x" * 300_000 + "\U0001f600"}
 
 
 @action
-def answer(call: Call, value: Any, beside: Any = None) -> Any:
-    return fitted(call, {"message": "Done.", "done": True, "value": value}, beside=beside)
+def answer(call: Call, value: Any, beside: Any = None) -> Large:
+    call.shares_output_with = beside
+    return {"message": "Done.", "done": True, "value": value}
 
 
 @action
@@ -151,7 +152,11 @@ def test_a_result_holds_only_what_json_can(memory):
 
 
 def test_an_output_that_is_too_deep_for_mistral_goes_behind_a_url(memory):
-    result = memory.run(action(lambda call: fitted(call, {"outputs": nested(300)})))
+    @action
+    def deep(call) -> Large:
+        return {"outputs": nested(300)}
+
+    result = memory.run(deep)
     assert json.loads(memory.download(result["tempurl"])) == {"outputs": nested(300)}
 
 

@@ -8,7 +8,6 @@ import pytest
 import yaml
 
 from overcloud_pack.cli.output import printing
-from overcloud_pack.cli.output.drawing import draw
 from overcloud_pack.cli.output.overview import Composed, RolesAndNetworks
 from overcloud_pack.errors import InvalidFile, Problem
 from tools.interface import CHECKOUT
@@ -68,7 +67,7 @@ def test_each_problem_of_an_error_is_printed_once(count):
 
 def test_names_stay_text_in_a_picture():
     view = RolesAndNetworks(1, [{"name": ODD, "networks": ["Gone"]}], [{"name": "Off", "enabled": False}], {})
-    texts = {each.text for each in ElementTree.fromstring(draw(ODD, *view.graph())).iter(f"{SVG}text")}
+    texts = {each.text for each in ElementTree.fromstring(view.lay_out().draw(ODD)).iter(f"{SVG}text")}
     assert texts == {ODD_SPELLED, "0 servers", "Gone", "not in the plan", "Off", "disabled"}
 
 
@@ -80,11 +79,14 @@ def test_boxes_lie_inside_the_picture_and_apart(seed):
         {"name": f"R{n}", "networks": chance.sample(names, chance.randint(0, seed) // 2)} for n in range(seed)
     ]
     view = RolesAndNetworks(1, roles, [{"name": name, "vlan": 1} for name in names], {})
-    svg = ElementTree.fromstring(draw("Plan", *view.graph()))
-    frames = [
-        [float(each.get(key)) for key in ("x", "y", "width", "height")]
-        for each in svg.findall(f"*/{SVG}rect")
-    ]
+    svg = ElementTree.fromstring(view.lay_out().draw("Plan"))
+    frames = []
+    for group in svg.findall(f"{SVG}g"):
+        left, top = map(float, group.get("transform")[len("translate(") : -1].split())
+        x, y, width, height = (
+            float(group.find(f"{SVG}rect").get(key, 0)) for key in ("x", "y", "width", "height")
+        )
+        frames.append([left + x, top + y, width, height])
     assert len(frames) == 2 * seed
     for x, y, width, height in frames:
         assert 0 < x < x + width < float(svg.get("width"))
@@ -106,7 +108,7 @@ def composed(files):
 
 @pytest.mark.parametrize(("name", "view"), [("two-tier", two_tier), ("composed", composed)])
 def test_the_manuals_pictures_are_those_of_the_examples(name, view):
-    picture = draw(f"Plan {name}", *view(archive.read_folder(CHECKOUT / "examples" / name)).graph())
+    picture = view(archive.read_folder(CHECKOUT / "examples" / name)).lay_out().draw(f"Plan {name}")
     assert picture == (CHECKOUT / f"docs/images/{name}.svg").read_text("utf-8"), (
         "Draw it again with show --svg."
     )

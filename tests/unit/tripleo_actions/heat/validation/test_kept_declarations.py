@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -11,9 +10,7 @@ from cryptography.fernet import Fernet
 
 from tests.support.files import single_template
 from tripleo_actions.heat.validation import validation_inputs
-from tripleo_actions.operations import asking_heat, reading
-from tripleo_actions.plan.secrets.masking import Secrets
-from tripleo_actions.plan.templates import resolver, template_parameters
+from tripleo_actions.operations import asking_heat
 from tripleo_actions.store import cache
 
 X = {"get_param": "X"}
@@ -162,29 +159,3 @@ def test_a_damaged_or_old_entry_only_costs_time(project, clock):
     assert [edit(project, Plain="a"), edit(project, Plain="b")] == [1, 0]
     clock.advance(days=1, seconds=5)
     assert edit(project, Plain="c") == 1
-
-
-def test_a_new_executor_builds_the_same_request_from_shared_templates(project):
-    children = {f"{n}.yaml": b"outputs: {o: {get_file: note%d}}" % n for n in range(40)}
-    files = (
-        single_template({path: {"type": path} for path in children})
-        | children
-        | {f"note{n}": b"" for n in range(40)}
-    )
-    files["0.yaml"] = b"parameters: {Pin: {hidden: true}}"
-    files["1.yaml"] = b"parameters: {Code: {hidden: true, default: a-secret-default}}"
-    project.create("large", files)
-    plan = reading.rendered(project.call(), "large")[0]
-    resolver._parsed.clear()
-    first = asking_heat.request_of(project.call(), plan)
-    resolver._parsed.clear()
-    template_parameters._hidden.clear()
-    read = set()
-    watched = {
-        path: replace(blob, read=lambda path=path: read.add(path) or plan[path])
-        for path, blob in plan.blobs.items()
-    }
-    assert asking_heat.request_of(project.call(), replace(plan, blobs=watched)) == first
-    assert all(map(Secrets(replace(plan, blobs=watched)).is_secret, ("Pin", "Code")))
-    assert read & children.keys() == {"1.yaml"}
-    assert not [entry for entry in entries(project) if b"a-secret-default" in entry]

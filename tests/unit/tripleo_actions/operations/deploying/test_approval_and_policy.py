@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.deploying import Site, deploy_plan, group_files
+from tests.support.deploying import DEPLOY_PLAN, Site, group_files
 from tests.support.swift import cold
 
 
@@ -174,7 +174,7 @@ def test_a_mistyped_policy_is_refused(live, policy, cause):
 
 def test_a_waiting_approval_blocks_nobody_but_a_running_deployment_blocks_it(live):
     waiting = live.deploy(approval=True)
-    other = live.start(deploy_plan).run(1)
+    other = live.start(DEPLOY_PLAN).run(1)
     assert (live.decide("approve").code, waiting.state) == ("DeploymentInProgress", "PAUSED")
     assert other.run().error is None
 

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from tests.support.deploying import Site, delete_plan, deploy_plan, one_task, undeploy_plan
+from tests.support.deploying import DELETE_PLAN, DEPLOY_PLAN, UNDEPLOY_PLAN, Site
 from tests.support.heat import MemoryHeat
 from tests.support.project import Project
 from tests.support.swift import Intercepted, lagging
@@ -19,11 +19,11 @@ def behind(site):
 @pytest.mark.parametrize("approved", [False, True])
 def test_a_listing_that_lacks_the_record_lets_nobody_in(live, approved):
     other = behind(live)
-    running = live.deploy(approval=True) if approved else live.start(deploy_plan).run(2)
+    running = live.deploy(approval=True) if approved else live.start(DEPLOY_PLAN).run(2)
     if approved:
         assert other.decide("approve").error is None
-    prune = other.start(one_task("tripleo.revisions.prune"), keep=1)
-    tries = [other.undeploy(), other.deploy(), other.start(delete_plan, keep_stack=True).run(), prune.run()]
+    prune = other.start("tripleo.revisions.v1.prune", keep=1)
+    tries = [other.undeploy(), other.deploy(), other.start(DELETE_PLAN, keep_stack=True).run(), prune.run()]
     assert [attempt.code for attempt in tries] == ["DeploymentInProgress"] * 4
     assert other.status()["state"] == "DEPLOYING"
     assert (other.cancel().error, running.state) == (None, "CANCELLED")
@@ -31,7 +31,7 @@ def test_a_listing_that_lacks_the_record_lets_nobody_in(live, approved):
 
 @pytest.mark.parametrize("damage", [b"", b'{"form'])
 def test_a_damaged_claim_is_made_again_from_the_records(live, damage):
-    running = live.start(deploy_plan).run(2)
+    running = live.start(DEPLOY_PLAN).run(2)
     for name in ("claim", "entrant"):
         live.project.swift.put("lab.revisions", f"holder/{name}", damage)
     assert (live.undeploy().code, running.run().error) == ("DeploymentInProgress", None)
@@ -44,7 +44,7 @@ def test_without_the_lock_and_the_listing_at_most_one_takes_the_plan(monkeypatch
         site = Site(Project.in_memory(MemoryHeat())).create()
         site.deploy()
         site, requests = behind(site), count()
-        second = site.start(undeploy_plan)
+        second = site.start(UNDEPLOY_PLAN)
 
         def around(method, arguments, send, position=position, requests=requests, second=second):
             if next(requests) == position:
@@ -52,7 +52,7 @@ def test_without_the_lock_and_the_listing_at_most_one_takes_the_plan(monkeypatch
             return send()
 
         first = (
-            Site(site.project.using(swift=Intercepted(site.project.swift, around))).start(deploy_plan).run(1)
+            Site(site.project.using(swift=Intercepted(site.project.swift, around))).start(DEPLOY_PLAN).run(1)
         )
         if next(requests) <= position:
             assert position > 10

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.support.deploying import Site, delete_plan, group_files, undeploy_plan
+from tests.support.deploying import DELETE_PLAN, UNDEPLOY_PLAN, Site, group_files
 from tests.support.heat import MemoryHeat
 from tests.support.project import Project
 from tripleo_actions.store import names
@@ -44,7 +44,7 @@ def test_a_foreign_stack_is_neither_deployed_over_nor_undeployed(site, heat):
         site.deploy(preview_id=site.preview()["preview_id"], preview_unread=True).code == "DeploymentRefused"
     )
     assert site.status()["state"] == "UNDEPLOYED"
-    assert "stays" in site.start(delete_plan).run().result["message"]
+    assert "stays" in site.start(DELETE_PLAN).run().result["message"]
     assert site.run("adopt_stack")["revision"] == 1
     assert (heat.ids("lab"), heat.calls) == (ids, calls)
 
@@ -64,7 +64,7 @@ def test_a_later_stack_of_the_name_is_not_the_plans(live, heat):
 
 
 def test_a_stack_that_appears_during_an_undeployment_stays(site, heat):
-    undeployment = site.start(undeploy_plan).run(1)
+    undeployment = site.start(UNDEPLOY_PLAN).run(1)
     ids = make_by_hand(heat)
     assert (undeployment.run().code, heat.ids("lab")) == ("DeploymentRefused", ids)
 
@@ -91,14 +91,14 @@ def test_a_container_that_a_client_filled_is_no_plan_of_tripleo_common(heat):
 def test_a_stack_stays_the_plans_when_the_history_is_lost(live, heat):
     live.project.swift.remove_container("lab.revisions")
     live.set(note="starts a new history")
-    assert live.start(delete_plan).run().code == "StackExists"
+    assert live.start(DELETE_PLAN).run().code == "StackExists"
     assert (live.undeploy().error, heat.stack("lab")) == (None, None)
 
 
 def test_deleting_a_plan_leaves_the_users_containers_of_similar_names(site):
     for container, objects in SIDE.items():
         fill(site.project.swift, container, dict.fromkeys(objects, b"mine"))
-    message = site.start(delete_plan).run().result["message"]
+    message = site.start(DELETE_PLAN).run().result["message"]
     for container, objects in SIDE.items():
         assert (container in message, [*site.project.objects(container)]) == (True, objects)
 
@@ -111,7 +111,7 @@ def test_a_plan_of_tripleo_common_takes_only_its_own_side_objects(inherited, edi
     fill(swift, "lab-messages", {"orders.json": b"mine"})
     if edited:
         inherited.set(note="new")
-    assert "lab-messages" in inherited.start(delete_plan).run().result["message"]
+    assert "lab-messages" in inherited.start(DELETE_PLAN).run().result["message"]
     assert swift.containers() == ["lab-messages"]
     assert inherited.project.objects("lab-messages") == {"orders.json": b"mine"}
 
@@ -120,12 +120,12 @@ def test_a_stack_is_handed_back_untouched_and_its_tag_gives_a_new_plan_no_right(
     ids, calls = heat.ids("lab"), [*heat.calls]
     registry = {"resources": {"nodes": {"0": {"restricted_actions": ["replace"]}}}}
     heat.stack("lab").request["environment"]["resource_registry"] = registry
-    assert "keep_stack" in live.start(delete_plan).run().error["message"]
-    assert "refuses to replace nodes/0" in live.start(delete_plan, keep_stack=True).run().result["message"]
+    assert "keep_stack" in live.start(DELETE_PLAN).run().error["message"]
+    assert "refuses to replace nodes/0" in live.start(DELETE_PLAN, keep_stack=True).run().result["message"]
     assert live.stored() == [{}, {}]
     live.create()
     assert (live.deploy().code, live.undeploy().code) == ("DeploymentRefused", "DeploymentRefused")
-    assert live.start(delete_plan).run().error is None
+    assert live.start(DELETE_PLAN).run().error is None
     live.run("adopt_stack")
     assert (live.status()["revision"], live.status()["state"]) == (1, "DEPLOY_SUCCESS")
     assert (heat.ids("lab"), heat.calls) == (ids, calls)
@@ -133,13 +133,13 @@ def test_a_stack_is_handed_back_untouched_and_its_tag_gives_a_new_plan_no_right(
 
 def test_handing_back_is_no_way_round_a_policy(live):
     live.push(group_files(policy={"protect": "stack"}))
-    assert "policy" in live.start(delete_plan, keep_stack=True).run().error["message"]
+    assert "policy" in live.start(DELETE_PLAN, keep_stack=True).run().error["message"]
     assert live.fail("tripleo.plan.delete", keep_stack=True)["code"] == "StackExists"
 
 
 def test_a_stack_is_not_taken_for_gone_when_the_catalog_leads_to_another_region(live):
     elsewhere = Site(live.project.using(heat=MemoryHeat(), heat_region="RegionTwo"))
-    tries = [elsewhere.deploy(), elsewhere.undeploy(), elsewhere.start(delete_plan).run()]
+    tries = [elsewhere.deploy(), elsewhere.undeploy(), elsewhere.start(DELETE_PLAN).run()]
     assert [attempt.code for attempt in tries] == ["Misconfigured"] * 3
     assert (live.undeploy().error, elsewhere.deploy().error) == (None, None)
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.deploying import Site, deploy_plan, group_files
+from tests.support.deploying import DEPLOY_PLAN, Site, group_files
 from tests.support.files import example
 from tests.support.project import Project
 
@@ -187,7 +187,7 @@ def test_a_preview_is_used_once_even_if_the_deployment_fails_but_not_by_a_refusa
     live.set(size=2)
     preview_id = live.preview()["preview_id"]
     assert live.deploy(preview_id=preview_id).code == "DeploymentRefused"
-    first = live.start(deploy_plan, preview_id=preview_id, allow_destroy=True).run(1)
+    first = live.start(DEPLOY_PLAN, preview_id=preview_id, allow_destroy=True).run(1)
     first.mistral.put(first.id, "ERROR")
     assert live.deploy(preview_id=preview_id, allow_destroy=True).code == "StalePreview"
 
@@ -205,7 +205,7 @@ def test_other_choices_than_the_previews_are_refused(live):
 
 
 def test_a_stack_that_moves_between_the_guard_and_heat_is_left_alone(live, heat):
-    deployment = live.start(deploy_plan).run(2)
+    deployment = live.start(DEPLOY_PLAN).run(2)
     heat.begin("lab", "UPDATE")
     calls = [*heat.calls]
     assert (deployment.run().code, heat.calls, live.record()["state"]) == ("StalePreview", calls, "stale")

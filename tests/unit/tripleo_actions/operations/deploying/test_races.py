@@ -4,7 +4,7 @@ from itertools import count, product
 
 import pytest
 
-from tests.support.deploying import Site, cancel_deployment, delete_plan, deploy_plan, one_task, undeploy_plan
+from tests.support.deploying import CANCEL_DEPLOYMENT, DELETE_PLAN, DEPLOY_PLAN, UNDEPLOY_PLAN, Site
 from tests.support.heat import MemoryHeat
 from tests.support.project import Project
 from tripleo_actions.store.records.roster import ServerRecord
@@ -40,13 +40,13 @@ class Race:
 
     def start(self, operation):
         tasks, inputs = {
-            "deploy": (deploy_plan, {}),
-            "approve": (one_task("approve"), {}),
-            "cancel": (cancel_deployment, {}),
-            "undeploy": (undeploy_plan, {}),
-            "delete": (delete_plan, {}),
-            "prune": (one_task("tripleo.revisions.prune"), {"keep": 1}),
-            "restore": (one_task("tripleo.maintenance.restore"), {"replace": True}),
+            "deploy": (DEPLOY_PLAN, {}),
+            "approve": ("tripleo.deployment.v1.approve_deployment", {}),
+            "cancel": (CANCEL_DEPLOYMENT, {}),
+            "undeploy": (UNDEPLOY_PLAN, {}),
+            "delete": (DELETE_PLAN, {}),
+            "prune": ("tripleo.revisions.v1.prune", {"keep": 1}),
+            "restore": ("tripleo.maintenance.v1.restore_plan", {"replace": True}),
         }[operation]
         return self.site.start(tasks, "colleague", **inputs)
 

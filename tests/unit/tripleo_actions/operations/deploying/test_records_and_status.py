@@ -2,8 +2,8 @@
 
 import pytest
 
-from overcloud_pack.errors import ServiceUnavailable, Stopped
-from tests.support.deploying import Site, cancel_deployment, deploy_plan, group_files, undeploy_plan
+from overcloud_pack.errors import InternalError, ServiceUnavailable, Stopped
+from tests.support.deploying import CANCEL_DEPLOYMENT, DEPLOY_PLAN, UNDEPLOY_PLAN, Site, group_files
 from tests.support.files import single_template
 from tests.support.heat import http_error
 from tests.support.swift import Intercepted
@@ -36,15 +36,17 @@ def test_a_record_that_is_left_open_does_not_make_a_success_a_failure(site):
     ("message", "state"), [("The broker is down.", "failed"), (Stopped.MESSAGE, "cancelled")]
 )
 def test_a_record_takes_the_failure_of_any_task(site, message, state):
-    deployment = site.start(deploy_plan).run(2)
-    deployment.mistral.failures[deployment.id] = message
+    deployment = site.start(DEPLOY_PLAN).run(2)
+    deployment.mistral.failures[deployment.id] = (Stopped if message == Stopped.MESSAGE else InternalError)(
+        message
+    ).to_dict()
     deployment.mistral.put(deployment.id, "ERROR")
     assert (site.record()["state"], site.record()["message"]) == (state, message)
 
 
 def test_after_a_cancel_in_mistral_the_record_follows_the_stack(live, heat):
     heat.slow = True
-    deployment = live.start(deploy_plan).run(4)
+    deployment = live.start(DEPLOY_PLAN).run(4)
     deployment.mistral.put(deployment.id, "CANCELLED")
     assert (live.record()["state"], live.record()["stack_status"]) == ("cancelled", "UPDATE_IN_PROGRESS")
     heat.finish("lab")
@@ -52,7 +54,7 @@ def test_after_a_cancel_in_mistral_the_record_follows_the_stack(live, heat):
 
 
 def test_a_task_that_was_under_way_when_mistral_cancelled_does_not_call_heat(site, heat):
-    deployment = site.start(deploy_plan).run(2)
+    deployment = site.start(DEPLOY_PLAN).run(2)
     deployment.mistral.put(deployment.id, "CANCELLED")
     own = {
         "container": "lab",
@@ -68,7 +70,7 @@ def test_a_task_that_was_under_way_when_mistral_cancelled_does_not_call_heat(sit
 def test_cancelling_stops_heat_too(live, heat, rollback, status, revision):
     live.set(size=4)
     heat.slow = True
-    deployment = live.start(deploy_plan).run(4)
+    deployment = live.start(DEPLOY_PLAN).run(4)
     heat.slow = False
     assert live.cancel(rollback=rollback, reason="Wrong plan").result["stack_status"] == status
     assert (deployment.state, live.status()["revision"]) == ("CANCELLED", revision)
@@ -81,7 +83,7 @@ def test_cancelling_stops_heat_too(live, heat, rollback, status, revision):
 def test_heat_is_asked_for_one_rollback_however_often_the_task_runs(live, heat):
     heat.slow, asked = True, []
     heat.actions.cancel_update = asked.append
-    live.start(deploy_plan).run(4)
+    live.start(DEPLOY_PLAN).run(4)
     for project in (live.project.using(task="same"), live.project.using(task="same"), live.project):
         project.run("tripleo.deployment.cancel", container="lab", rollback=True)
     assert len(asked) == 1
@@ -99,7 +101,7 @@ def test_a_cancel_stops_the_work_even_where_nothing_can_be_rolled_back(
     site, heat, tasks, finished, told, status
 ):
     heat.slow = not finished
-    deployment = site.start(deploy_plan).run(tasks)
+    deployment = site.start(DEPLOY_PLAN).run(tasks)
     result = site.cancel(rollback=True).result
     assert (deployment.state, result["stack_status"], told in result["message"]) == (
         "CANCELLED",
@@ -117,7 +119,7 @@ def test_a_cancel_stops_heat_when_nothing_can_be_written(live, heat, fault, roll
         return send()
 
     heat.slow = True
-    deployment = live.start(deploy_plan).run(4)
+    deployment = live.start(DEPLOY_PLAN).run(4)
     heat.slow, canceller = False, live
     if fault == "quota":
         live.project.swift.put_container("lab.revisions", {"x-container-meta-quota-bytes": "1"})
@@ -140,9 +142,9 @@ def test_a_rollback_that_waits_says_for_what_and_sends_nobody_in_a_circle(live, 
                 resource.resource_status = "UPDATE_IN_PROGRESS"
         return resources
 
-    live.start(deploy_plan).run(4)
+    live.start(DEPLOY_PLAN).run(4)
     heat.resources.list = with_a_busy_member
-    live.start(cancel_deployment, rollback=True).run(2)
+    live.start(CANCEL_DEPLOYMENT, rollback=True).run(2)
     for message in (live.deploy().error["message"], live.cancel().error["message"], live.status()["message"]):
         assert "ROLLBACK_IN_PROGRESS, and waits for nodes/1. Heat lets" in message
         assert "cancel" not in message
@@ -150,10 +152,10 @@ def test_a_rollback_that_waits_says_for_what_and_sends_nobody_in_a_circle(live, 
 
 
 def test_an_undeployment_can_be_cancelled_only_until_heat_begins(live, heat):
-    early = live.start(undeploy_plan).run(1)
+    early = live.start(UNDEPLOY_PLAN).run(1)
     assert (live.status()["can_cancel"], live.cancel().error, early.state) == (True, None, "CANCELLED")
     heat.slow = True
-    late = live.start(undeploy_plan).run(2)
+    late = live.start(UNDEPLOY_PLAN).run(2)
     assert (live.status()["can_cancel"], live.cancel().code, late.state) == (
         False,
         "DeploymentRefused",
@@ -166,8 +168,8 @@ def test_an_undeployment_can_be_cancelled_only_until_heat_begins(live, heat):
 
 
 def test_a_deployment_that_failed_before_heat_is_no_success_until_another_succeeds(live):
-    failed = live.start(deploy_plan).run(2)
-    failed.mistral.failures[failed.id] = "Step drain failed."
+    failed = live.start(DEPLOY_PLAN).run(2)
+    failed.mistral.failures[failed.id] = {"message": "Step drain failed."}
     failed.mistral.put(failed.id, "ERROR")
     live.set(size=1)
     assert live.deploy().code == "DeploymentRefused"
@@ -190,7 +192,7 @@ def test_steps_run_unless_they_are_declined_and_then_the_status_says_so(live):
 
 def test_a_stack_that_heat_has_lost_names_the_way_out(site, heat, clock):
     heat.slow = True
-    deployment = site.start(deploy_plan, timeout=1).run(4)
+    deployment = site.start(DEPLOY_PLAN, timeout=1).run(4)
     clock.advance(minutes=2)
     assert "cancel_deployment" in deployment.run().error["message"]
     assert "cancel_deployment" in site.deploy().error["message"]
