@@ -9,7 +9,7 @@ from murano_actions.broker import link, tls, users
 from murano_actions.calls import outcomes
 from murano_actions.calls.outcomes import MAX_INLINE_BYTES
 from murano_actions.calls.single_call import Calls
-from murano_actions.calls.waiting import held_while_waiting
+from murano_actions.calls.waiting import hold_while_waiting
 from murano_actions.inputs import AgentName, Package, Raw, ResultLimit, Target
 from murano_actions.plan import sending
 from murano_actions.storage import Storage
@@ -107,7 +107,7 @@ def collect(
 
 
 @internal
-@held_while_waiting
+@hold_while_waiting
 @action
 def await_reply(
     call: Call,
@@ -123,7 +123,7 @@ def await_reply(
 @action
 def check_batch(call: Call, many: batches.Batch) -> dict[str, Any]:
     """Check that a template can be prepared for each of many agents. Nothing is sent."""
-    document, read = sources.package(call.cloud.swift, many.template, many.resources)
+    document, read = sources.read_package(call.cloud.swift, many.template, many.resources)
     batch = batches.check(many.agents, document, read, many.parameters or {}, many.agent_parameters or {})
     settings = {
         "concurrency": many.concurrency,
@@ -147,7 +147,7 @@ def judge_batch(
     outputs: Annotated[dict[str, dict[str, Any]], Field(description="The output of `call`, by agent name.")],
 ) -> dict[str, Any]:
     """Fail, naming each agent that failed, unless all of them succeeded."""
-    return outcomes.of_many(outputs)
+    return outcomes.judge_many(outputs)
 
 
 @internal
@@ -161,8 +161,8 @@ def try_broker(call: Call) -> dict[str, Any]:
         tls.require_authority()
     tls.check_management_url()
     with link.connect():
-        users.exists(config.required("login"))
-    config.file_content("signing_key")
+        users.exists(config.require_option("login"))
+    config.read_file_content("signing_key")
     return {
         "configured": True,
         "in_clear": tls.list_exposed(),

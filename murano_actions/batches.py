@@ -17,10 +17,10 @@ from murano_actions.plan.checks import Plan
 from murano_actions.storage import BatchRecord, Storage
 from overcloud_pack.agent_interface.agent_work import Attempt, Job
 from overcloud_pack.agent_interface.fleet import GOING_ON, SLICE_SECONDS, Slice, is_cancelled
-from overcloud_pack.errors import InvalidInput, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, Problem, suggest_name
 from overcloud_pack.framework.action import Call
 from overcloud_pack.framework.inputs import InputGroup
-from overcloud_pack.framework.storable import stored_size
+from overcloud_pack.framework.storable import measure_stored_size
 from overcloud_pack.yaml_io import Document
 
 MAX_AGENTS = 1000
@@ -55,13 +55,13 @@ def advance(call: Call, many: Batch) -> dict[str, Any]:
     record = storage.batch(call.task_key) or BatchRecord(
         attempts={agent: Attempt(call_id=call_id) for agent, call_id in ids.items()}
     )
-    template, resources = sources.package(call.cloud.swift, many.template, many.resources)
+    template, resources = sources.read_package(call.cloud.swift, many.template, many.resources)
 
     def plan_for(agent: str) -> Plan:
         own = (many.agent_parameters or {}).get(agent, {})
         return building.prepare(template, resources, {**(many.parameters or {}), **own})
 
-    if any(each.is_open for each in record.attempts.values()):
+    if any(attempt.is_open for attempt in record.attempts.values()):
         job = Job(
             concurrency=many.concurrency,
             timeout=many.agent_timeout,
@@ -76,15 +76,17 @@ def advance(call: Call, many: Batch) -> dict[str, Any]:
         )
         storage.prove_right_to_write()
         Window(call.cloud, job, plan_for, recorded=True).advance(record.attempts, part)
-    if any(each.is_open for each in record.attempts.values()):
+    if any(attempt.is_open for attempt in record.attempts.values()):
         return GOING_ON
-    outcomes = {agent: _output(each) for agent, each in record.attempts.items()}
-    if stored_size(outcomes) > _OUTCOMES_BYTES:
-        outcomes = {agent: _brief(storage, agent, each) for agent, each in record.attempts.items()}
+    outcomes = {agent: _describe_attempt(attempt) for agent, attempt in record.attempts.items()}
+    if measure_stored_size(outcomes) > _OUTCOMES_BYTES:
+        outcomes = {
+            agent: _summarize_attempt(storage, agent, attempt) for agent, attempt in record.attempts.items()
+        }
     return {"done": True, "outcomes": outcomes}
 
 
-def _output(attempt: Attempt) -> dict[str, Any]:
+def _describe_attempt(attempt: Attempt) -> dict[str, Any]:
     """As the workflow `call` has it."""
     shared = {"call_id": attempt.call_id, "result": attempt.result}
     if attempt.error:
@@ -97,17 +99,17 @@ def _output(attempt: Attempt) -> dict[str, Any]:
     }
 
 
-def _brief(storage: Storage, agent: str, attempt: Attempt) -> dict[str, Any]:
+def _summarize_attempt(storage: Storage, agent: str, attempt: Attempt) -> dict[str, Any]:
     """Many errors outgrow Mistral's limit, as does one emoji among large results. `collect` has it all."""
     if attempt.error:
         message = attempt.error["message"].encode("ascii", "replace").decode()[-_BRIEF_CHARACTERS:]
         error = {**attempt.error, "message": message, "problems": [], "details": {}}
-        return _output(attempt.model_copy(update={"error": error}))
+        return _describe_attempt(attempt.model_copy(update={"error": error}))
     if str(attempt.result).isascii():
-        return _output(attempt)
+        return _describe_attempt(attempt)
     location = storage.save_output(call_of(agent, attempt), attempt.result)
-    result = {"location": location, "bytes": stored_size(attempt.result)}
-    return _output(attempt.model_copy(update={"result": result, "result_location": location}))
+    result = {"location": location, "bytes": measure_stored_size(attempt.result)}
+    return _describe_attempt(attempt.model_copy(update={"result": result, "result_location": location}))
 
 
 def check(
@@ -131,7 +133,7 @@ def check(
         raise InvalidExecutionPlan(
             "The template cannot be prepared",
             (
-                problem if len(names) == len(agents) else _for_agents(problem, names)
+                problem if len(names) == len(agents) else _blame_agent_parameters(problem, names)
                 for problem, names in affected.items()
             ),
         )
@@ -143,7 +145,7 @@ def check(
     }
 
 
-def _for_agents(problem: Problem, names: Sequence[str]) -> Problem:
+def _blame_agent_parameters(problem: Problem, names: Sequence[str]) -> Problem:
     return replace(problem, message=f"{problem.message}, for {', '.join(names)}")
 
 
@@ -151,7 +153,7 @@ def _check_names(agents: Sequence[str], own: Mapping[str, Any]) -> None:
     twice = [name for name, count in Counter(agents).items() if count > 1]
     problems = [Problem(f"{name} is listed twice", field="agents") for name in twice]
     problems += [
-        Problem(f"{name} is not in agents{suggestion(name, agents)}", field="agent_parameters")
+        Problem(f"{name} is not in agents{suggest_name(name, agents)}", field="agent_parameters")
         for name in own
         if name not in agents
     ]

@@ -55,13 +55,13 @@ cfg.CONF.register_opts(OPTIONS, GROUP)
 settings: Any = cfg.CONF[GROUP]
 
 
-def required(option: str) -> str:
+def require_option(option: str) -> str:
     if not settings[option]:
         raise Misconfigured(f"Set {option} in [{GROUP}]. Agents never use Mistral's own broker settings.")
     return str(settings[option])
 
 
-def file_content(option: str) -> bytes | None:
+def read_file_content(option: str) -> bytes | None:
     """What is in the file that the option names, if it names one."""
     try:
         return Path(settings[option]).expanduser().read_bytes() if settings[option] else None

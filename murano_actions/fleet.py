@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from murano_actions import provisioning
 from murano_actions.broker import link as broker
-from murano_actions.broker.addresses import address_of
+from murano_actions.broker.addresses import make_address
 from murano_actions.calls import outcomes
 from murano_actions.calls.single_call import Calls
 from murano_actions.calls.window import Window, call_of
@@ -35,7 +35,7 @@ class AgentFleet:
         return self._unproved
 
     def agents(self) -> Collection[str]:
-        return set(provisioning.agent_names(self._cloud.project_id))
+        return set(provisioning.list_agent_names(self._cloud.project_id))
 
     def provision(self, agents: Collection[str]) -> dict[str, UserData]:
         listed = list(agents)
@@ -78,12 +78,12 @@ class AgentFleet:
         calls, storage = Calls(self._cloud), Storage(self._cloud.swift)
         # Without the broker, the replies that were stored earlier still count.
         with suppress(BrokerUnavailable), broker.connect() as link:
-            for address in {address_of(self._cloud.project_id, agent) for agent, _ in attempts}:
+            for address in {make_address(self._cloud.project_id, agent) for agent, _ in attempts}:
                 for delivery in link.replies(address, 0, 0) if link.inspect(address.results) else ():
-                    source = replies.source_of(delivery.body, delivery.message_id)
+                    source = replies.read_source(delivery.body, delivery.message_id)
                     if calls.keep_for_owner(source, delivery, address):
                         link.acknowledge(delivery)
         for agent, attempt in attempts:
             call = call_of(agent, attempt)
-            if (reply := calls.stored_reply(call)) is not None:
+            if (reply := calls.find_stored_reply(call)) is not None:
                 outcomes.close(attempt, call, reply, storage, _LATE_RESULT_BYTES, mask)

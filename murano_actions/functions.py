@@ -16,19 +16,19 @@ def bind(context: Any, template: Any, parameters: Any) -> Any:
     """Murano's `bind(template, parameters)` or `template.bind(parameters)`. The template may be YAML text."""
     is_text = isinstance(template, str) and not template.startswith("$")
     document = building.parse(template, "template") if is_text else Document("template", template)
-    return binding.bind(document, _plain(parameters or {}))
+    return binding.bind(document, _make_plain(parameters or {}))
 
 
 def agent_pause(context: Any) -> int:
     """Seconds before a waiting call's next try: what its last try asked for, or a back-off after a fault."""
-    tries = executions.task_tries(context["__task_execution"]["id"])
+    tries = executions.read_task_tries(context["__task_execution"]["id"])
     return int(tries.results[-1].get("pause", 0)) if tries.state == "SUCCESS" else pack_backoff(context)
 
 
-def _plain(value: Any) -> Any:
+def _make_plain(value: Any) -> Any:
     """YAQL holds mappings and lists in frozen types of its own."""
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: _make_plain(item) for key, item in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return [_plain(item) for item in value]
+        return [_make_plain(item) for item in value]
     return value

@@ -22,7 +22,7 @@ from overcloud_pack.framework.inputs import InputGroup
 MAX_TIMEOUT_SECONDS = 30 * 24 * 3600
 
 
-def _agent_name(name: str) -> str:
+def _check_agent_name(name: str) -> str:
     if not re.fullmatch(NAME_PATTERN, name):
         raise ValueError(
             "use up to 128 letters, digits, dots, dashes and underscores, from a letter or digit"
@@ -33,7 +33,7 @@ def _agent_name(name: str) -> str:
 ANY_CASE = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
 
 AgentName = Annotated[
-    str, AfterValidator(_agent_name), Field(description="The agent's name in this project.")
+    str, AfterValidator(_check_agent_name), Field(description="The agent's name in this project.")
 ]
 CallId = Annotated[str, Field(pattern=f"^{CALL_ID_PATTERN}$", description="What `send` returned.")]
 Template = Annotated[
@@ -91,8 +91,8 @@ class Package(InputGroup):
     bound: Annotated[bool, Field(description="The template is bound already, so leave its $ alone.")] = False
 
     def prepare(self, call: Call) -> Plan:
-        template, resources = sources.package(call.cloud.swift, self.template, self.resources)
-        values = None if self.bound else sources.parameters(call.cloud.swift, self.parameters or {})
+        template, resources = sources.read_package(call.cloud.swift, self.template, self.resources)
+        values = None if self.bound else sources.read_parameters(call.cloud.swift, self.parameters or {})
         return building.prepare(template, resources, values)
 
 
@@ -101,7 +101,7 @@ class Raw(InputGroup):
     plan: RawPlan
 
     def check(self, call: Call) -> Plan:
-        return checks.checked(sources.document(call.cloud.swift, self.plan, "plan"))
+        return checks.check_plan(sources.read_document(call.cloud.swift, self.plan, "plan"))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 from murano_actions import boot, config
 from murano_actions.broker import link as broker
 from murano_actions.broker import signing, tls, users
-from murano_actions.broker.addresses import Address, address_of, existing_agents, user_prefix
+from murano_actions.broker.addresses import Address, make_address, make_user_prefix, read_existing_agents
 from murano_actions.broker.link import Link, QueueState
 from murano_actions.config import GROUP, settings
 from murano_actions.errors import AgentInUse
@@ -16,9 +16,9 @@ from murano_actions.storage import Identity, Storage
 from overcloud_pack import results
 from overcloud_pack.agent_interface.fleet import UserData
 from overcloud_pack.agent_interface.owners import find_plan_of
-from overcloud_pack.errors import Forbidden, NotFound, suggestion
+from overcloud_pack.errors import Forbidden, NotFound, suggest_name
 from overcloud_pack.services.cloud import Cloud
-from overcloud_pack.services.locking import locked
+from overcloud_pack.services.locking import hold_lock
 
 
 def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> results.Provisioned:
@@ -40,13 +40,13 @@ def provision_servers(cloud: Cloud, agents: Collection[str]) -> dict[str, UserDa
 
 
 def _provision(cloud: Cloud, link: Link, agent: str, system: boot.OperatingSystem) -> tuple[str, UserData]:
-    address, user = _own_address(cloud, agent)
+    address, user = _require_own_address(cloud, agent)
     storage = Storage(cloud.swift)
-    with agent_lock(cloud.project_id, agent):
+    with lock_agent(cloud.project_id, agent):
         # The password is kept, so that a repeat does not lock out the server that has it.
         stored = storage.identity(agent)
         identity = stored or Identity(password=secrets.token_hex(24))
-        files = boot.boot_files(_agent_settings(address, user, identity.password), system)
+        files = boot.boot_files(_make_agent_settings(address, user, identity.password), system)
         if not stored:
             storage.save_identity(agent, identity)
         users.put(user, identity.password, address)
@@ -69,8 +69,8 @@ def deprovision(cloud: Cloud, agent: str) -> results.Outcome:
 
 def remove(cloud: Cloud, agent: str) -> bool:
     """Returns whether there was such an agent."""
-    address, user = _own_address(cloud, agent)
-    with agent_lock(cloud.project_id, agent), broker.connect() as link:
+    address, user = _require_own_address(cloud, agent)
+    with lock_agent(cloud.project_id, agent), broker.connect() as link:
         # The user goes first: while it exists, a waiting call would make the queues again.
         existed = users.delete(user)
         link.delete(address)
@@ -80,14 +80,14 @@ def remove(cloud: Cloud, agent: str) -> bool:
 
 def list_agents(cloud: Cloud) -> list[dict[str, Any]]:
     Storage(cloud.swift).prove_right_to_write()
-    names = agent_names(cloud.project_id)
+    names = list_agent_names(cloud.project_id)
     connected = find_connected(cloud.project_id, names)
     return [{"name": name, "connected": name in connected} for name in names]
 
 
 def find_connected(project_id: str, agents: Collection[str]) -> set[str]:
     with broker.connect() as link:
-        queues = {agent: link.inspect(address_of(project_id, agent).plans) for agent in agents}
+        queues = {agent: link.inspect(make_address(project_id, agent).plans) for agent in agents}
     return {agent for agent, queue in queues.items() if queue and queue.consumers}
 
 
@@ -98,34 +98,37 @@ def ensure_queues(link: Link, project_id: str, address: Address) -> tuple[QueueS
         link.route_results(address)
         return queue, False
     if address.user and not users.exists(address.user):
-        nearest = suggestion(address.agent, agent_names(project_id))
+        nearest = suggest_name(address.agent, list_agent_names(project_id))
         raise NotFound(f"This project has no agent {address.agent}{nearest}. Provision it first.")
     link.declare(address)
     return queue or QueueState(messages=0, consumers=0), True
 
 
-def agent_lock(project_id: str, agent: str) -> AbstractContextManager[None]:
-    return locked(project_id, f"agent {agent}")
+def lock_agent(project_id: str, agent: str) -> AbstractContextManager[None]:
+    return hold_lock(project_id, f"agent {agent}")
 
 
-def agent_names(project_id: str) -> list[str]:
-    prefix = user_prefix(project_id)
+def list_agent_names(project_id: str) -> list[str]:
+    prefix = make_user_prefix(project_id)
     return sorted(
-        {*(user.removeprefix(prefix) for user in users.starting_with(prefix)), *existing_agents(project_id)}
+        {
+            *(user.removeprefix(prefix) for user in users.list_starting_with(prefix)),
+            *read_existing_agents(project_id),
+        }
     )
 
 
-def _own_address(cloud: Cloud, agent: str) -> tuple[Address, str]:
-    address = address_of(cloud.project_id, agent)
+def _require_own_address(cloud: Cloud, agent: str) -> tuple[Address, str]:
+    address = make_address(cloud.project_id, agent)
     if address.user is None:
         raise Forbidden(f"Murano set up agent {agent}. To change it, edit existing_agents in [{GROUP}].")
     return address, address.user
 
 
-def _agent_settings(address: Address, user: str, password: str) -> boot.AgentSettings:
+def _make_agent_settings(address: Address, user: str, password: str) -> boot.AgentSettings:
     if uses_tls := tls.is_used():
         tls.require_authority()
-    ca_certs = config.file_content("ca_certs") if uses_tls else None
+    ca_certs = config.read_file_content("ca_certs") if uses_tls else None
     return boot.AgentSettings(
         host=settings.guest_host or settings.host,
         port=settings.guest_port or tls.choose_port(),
@@ -136,6 +139,6 @@ def _agent_settings(address: Address, user: str, password: str) -> boot.AgentSet
         results=address.results,
         ssl=uses_tls,
         ca_certs=ca_certs.decode() if ca_certs else None,
-        engine_key=signing.public_key(),
+        engine_key=signing.export_public_key(),
         source=settings.agent_source,
     )

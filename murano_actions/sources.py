@@ -22,24 +22,24 @@ _REFERENCE = re.compile(rf"{swift_references.SCHEME}([^/\n]+)/?([^\n]*)")
 _FILE_NAME = re.compile(r"[^:{\n]+")
 
 
-def package(
+def read_package(
     swift: Swift, template: str | dict[str, Any], resources: str | Inline | None
 ) -> tuple[Document, Resources]:
     """A template and its resources. One in Swift that is given none has those in its own folder."""
     if not resources and isinstance(template, str) and _REFERENCE.fullmatch(template):
         resources = template.rpartition("/")[0]
     read = cache(
-        _in_folder(swift, resources) if isinstance(resources, str) else _inline(swift, resources or {})
+        _open_folder(swift, resources) if isinstance(resources, str) else _open_inline(swift, resources or {})
     )
     if isinstance(template, str) and _FILE_NAME.fullmatch(template):
         content = read(template)
         if content is None:
             raise NotFound(f"The template is not a mapping, and the resources have no file {template[:200]}.")
         return building.parse(content, template), read
-    return document(swift, template, "template"), read
+    return read_document(swift, template, "template"), read
 
 
-def document(swift: Swift, given: str | dict[str, Any], input_name: str) -> Document:
+def read_document(swift: Swift, given: str | dict[str, Any], input_name: str) -> Document:
     if isinstance(given, dict):
         return Document(input_name, given)
     if not _REFERENCE.fullmatch(given):
@@ -50,7 +50,7 @@ def document(swift: Swift, given: str | dict[str, Any], input_name: str) -> Docu
     return building.parse(content, given)
 
 
-def parameters(swift: Swift, given: str | dict[str, Any]) -> dict[str, Any]:
+def read_parameters(swift: Swift, given: str | dict[str, Any]) -> dict[str, Any]:
     """Those given by reference are a JSON object, which no execution's input shows."""
     if isinstance(given, dict):
         return given
@@ -63,23 +63,23 @@ def parameters(swift: Swift, given: str | dict[str, Any]) -> dict[str, Any]:
         raise InvalidInput(f"{given} must hold a JSON object.") from None
 
 
-def _in_folder(swift: Swift, folder: str) -> Resources:
+def _open_folder(swift: Swift, folder: str) -> Resources:
     return lambda path: _get(swift, f"{folder.rstrip('/')}/{path}")
 
 
-def _inline(swift: Swift, resources: Inline) -> Resources:
+def _open_inline(swift: Swift, resources: Inline) -> Resources:
     by_path = {posixpath.normpath(path): content for path, content in resources.items()}
 
     def read(path: str) -> bytes | None:
         content = by_path.get(posixpath.normpath(path))
         if isinstance(content, str):
             return _get(swift, content) if _REFERENCE.fullmatch(content) else content.encode(errors="replace")
-        return None if content is None else _decoded(content, path)
+        return None if content is None else _decode_resource(content, path)
 
     return read
 
 
-def _decoded(content: Mapping[str, str], path: str) -> bytes:
+def _decode_resource(content: Mapping[str, str], path: str) -> bytes:
     try:
         return base64.b64decode("".join(content["base64"].split()), validate=True)
     except (KeyError, ValueError):

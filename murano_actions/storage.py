@@ -79,7 +79,7 @@ class Storage:
     def save_output(self, call: CallRecord, output: Any) -> str:
         return self._put(f"output/{call.call_id}.json", json.dumps(output).encode(), call.deadline)
 
-    def unclaimed_reply(self, call: CallRecord) -> bytes | None:
+    def find_unclaimed_reply(self, call: CallRecord) -> bytes | None:
         return self._get(f"unclaimed/{call.agent}/{call.call_id}.json")
 
     def save_unclaimed_reply(self, agent: str, call_id: str, reply: bytes) -> None:
@@ -90,7 +90,7 @@ class Storage:
         return self._load(BatchRecord, f"batches/{batch_id}.json")
 
     def save_batch(self, batch_id: str, batch: BatchRecord) -> None:
-        last = max((each.deadline or 0 for each in batch.attempts.values()), default=0)
+        last = max((attempt.deadline or 0 for attempt in batch.attempts.values()), default=0)
         self._put(f"batches/{batch_id}.json", batch.model_dump_json().encode(), last)
 
     def identity(self, agent: str) -> Identity | None:
@@ -99,7 +99,7 @@ class Storage:
     def save_identity(self, agent: str, identity: Identity) -> None:
         self.save_agent_file(agent, "identity.json", identity.model_dump_json())
 
-    def next_stamp(self, agent: str, at_least: int) -> int:
+    def take_next_stamp(self, agent: str, at_least: int) -> int:
         """Hold the agent's lock. Stamps then rise whatever the executors' clocks say."""
         last = self._load(LastStamp, f"agents/{agent}/stamp.json")
         stamp = max(at_least, last.stamp + 1 if last else 0)

@@ -25,7 +25,7 @@ class Failure:
         return self.status == HTTPStatus.SERVICE_UNAVAILABLE
 
 
-def failure_of(error: ClientError) -> Failure:
+def describe_failure(error: ClientError) -> Failure:
     code = error.code if isinstance(error, Refused) else None
     if code == "CredentialsExpired" or error.status == HTTPStatus.UNAUTHORIZED:
         return Failure("Your login has expired.", HTTPStatus.UNAUTHORIZED)

@@ -102,11 +102,11 @@ class Form(forms.Form):
         return next((self._places[name] for name in names if name in self._places), None)
 
 
-def choices(names: Iterable[Any]) -> list[tuple[str, str]]:
+def make_choices(names: Iterable[Any]) -> list[tuple[str, str]]:
     return [(str(name), str(name)) for name in names]
 
 
-def reason_field() -> Any:
+def make_reason_field() -> Any:
     return Line(label="Reason", required=False, max_length=1000, help_text="Kept in the plan's history.")
 
 
@@ -118,18 +118,22 @@ def name_confirmation(name: str) -> Any:
     return Line(label=f"Type the plan's name, {name}, to confirm", validators=[check])
 
 
-def changed_entry(
+def apply_edits(
     entry: Mapping[str, Any], initial: Mapping[str, Any], values: Mapping[str, Any]
 ) -> dict[str, Any]:
     """The entry with the edited fields. An emptied field takes its key away, and other keys stay."""
-    edited = {key: value for key, value in values.items() if _or_none(value) != _or_none(initial.get(key))}
+    edited = {
+        key: value
+        for key, value in values.items()
+        if _drop_if_empty(value) != _drop_if_empty(initial.get(key))
+    }
     return {
         key: value
         for key, value in {**entry, **edited}.items()
-        if key not in edited or _or_none(value) is not None
+        if key not in edited or _drop_if_empty(value) is not None
     }
 
 
-def _or_none(value: Any) -> Any:
+def _drop_if_empty(value: Any) -> Any:
     value = value.strip() if isinstance(value, str) else value
     return None if value in ("", []) else value

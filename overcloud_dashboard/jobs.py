@@ -14,8 +14,8 @@ from urllib.parse import quote
 from django.shortcuts import redirect
 from horizon import messages
 
-from overcloud_dashboard.failures import Failure, failure_of
-from overcloud_dashboard.forms import SECRET, Form, reason_field
+from overcloud_dashboard.failures import Failure, describe_failure
+from overcloud_dashboard.forms import SECRET, Form, make_reason_field
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.text import problem_text
 from overcloud_pack.caching import cached_property
@@ -69,7 +69,9 @@ class FormPage(Page):
 
     def posted_again(self) -> list[tuple[str, str]]:
         left_out = ("csrfmiddlewaretoken", SECRET)
-        return [(key, each) for key, values in self.carried.lists() if key not in left_out for each in values]
+        return [
+            (key, value) for key, values in self.carried.lists() if key not in left_out for value in values
+        ]
 
 
 class JobPage(FormPage):
@@ -97,7 +99,7 @@ class JobPage(FormPage):
             result = result_of(self.client, execution)
         except ClientError as error:
             del self.carried["execution"]
-            if failure_of(error).needs_login:
+            if describe_failure(error).needs_login:
                 raise
             return self.refused(execution, error)
         return self.done(execution, result)
@@ -173,5 +175,5 @@ class ChangePage(JobPage):
 
     def show_form(self, form: Form, **more: Any) -> Any:
         _ = self.plan
-        form.fields["reason"] = reason_field()
+        form.fields["reason"] = make_reason_field()
         return super().show_form(form, **more)

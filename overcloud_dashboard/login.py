@@ -33,7 +33,7 @@ class _HorizonLogin(BaseAuthPlugin):
             return None
 
 
-def client_for(request: Any) -> Client:
+def make_client(request: Any) -> Client:
     verify = False if settings.OPENSTACK_SSL_NO_VERIFY else settings.OPENSTACK_SSL_CACERT or True
     session = Session(_HorizonLogin(request), verify=verify, timeout=_SECONDS_FOR_A_REPLY)
     return Client(session, outage_seconds=0)

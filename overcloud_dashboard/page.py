@@ -10,8 +10,8 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views import View
 
-from overcloud_dashboard.failures import Failure, failure_of
-from overcloud_dashboard.login import client_for
+from overcloud_dashboard.failures import Failure, describe_failure
+from overcloud_dashboard.login import make_client
 from overcloud_pack.caching import cached_property
 from overcloud_pack.client import Client, ClientError, Execution, Plan, Plans
 from overcloud_pack.results import Description
@@ -57,7 +57,7 @@ class Page(View):
 
     @cached_property
     def client(self) -> Client:
-        return client_for(self.request)
+        return make_client(self.request)
 
     @property
     def plans(self) -> Plans:
@@ -109,7 +109,7 @@ class Page(View):
         try:
             return super().dispatch(request, *args, **kwargs)
         except ClientError as error:
-            return self.failed(failure_of(error))
+            return self.failed(describe_failure(error))
 
     def failed(self, failure: Failure, **more: Any) -> Any:
         return self.show("failure.html", {"failure": failure, **more}, failure.status)

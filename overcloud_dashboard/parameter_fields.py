@@ -15,9 +15,9 @@ from overcloud_dashboard.forms import (
     Text,
     TextFile,
     TextInput,
-    choices,
+    make_choices,
 )
-from overcloud_dashboard.values import as_text, from_yaml
+from overcloud_dashboard.values import as_text, parse_yaml
 
 Entry = Mapping[str, Any]
 
@@ -35,7 +35,7 @@ _CODES = ("StackRejected", "InvalidInput")
 class _Yaml(Text):
     def clean(self, value: Any) -> Any:
         try:
-            return from_yaml(super().clean(value))
+            return parse_yaml(super().clean(value))
         except ValueError as error:
             raise forms.ValidationError(str(error)) from None
 
@@ -72,34 +72,37 @@ class _SecretForm(Form):
         if not (text or self.errors or self.data.get("upload")):
             raise forms.ValidationError({SECRET: "Give the new value."})
         try:
-            return {"value": from_yaml(text) if text and self._structured else text or None}
+            return {"value": parse_yaml(text) if text and self._structured else text or None}
         except ValueError as error:
             raise forms.ValidationError({field: str(error)}) from None
 
 
-def type_name(parameter: Entry) -> str:
+def name_type(parameter: Entry) -> str:
     return _TYPES.get(parameter["type"], "Not declared")
 
 
-def form_for(parameter: Entry, **bound: Any) -> Form:
+def make_form(parameter: Entry, **bound: Any) -> Form:
     places = dict.fromkeys((parameter["name"], *_CODES), SECRET if parameter["secret"] else "value")
     if parameter["secret"]:
         return _SecretForm(parameter, places, **bound)
-    field = _field(parameter["type"], parameter["constraints"], parameter["value"])
-    field.label, field.help_text = "Value", f"{field.help_text} {_rules(parameter['constraints'])}".strip()
+    field = _make_field(parameter["type"], parameter["constraints"], parameter["value"])
+    field.label, field.help_text = (
+        "Value",
+        f"{field.help_text} {_describe_rules(parameter['constraints'])}".strip(),
+    )
     return Form({"value": field}, places, **bound)
 
 
-def _field(kind: str | None, constraints: Entry, value: Any) -> Any:
-    allowed = {as_text(each): each for each in constraints.get("allowed_values") or ()}
+def _make_field(kind: str | None, constraints: Entry, value: Any) -> Any:
+    allowed = {as_text(value): value for value in constraints.get("allowed_values") or ()}
     if kind == "CommaDelimitedList":
         listed = (
-            [each.strip() for each in value.split(",") if each.strip()]
+            [part.strip() for part in value.split(",") if part.strip()]
             if isinstance(value, str)
             else value or []
         )
         if allowed:
-            return Several(choices=choices(allowed), initial=listed, required=False)
+            return Several(choices=make_choices(allowed), initial=listed, required=False)
         return Lines(initial=listed, required=False, help_text="An entry on each line.")
     if kind == "Boolean":
         allowed, value = {"true": True, "false": False}, as_text(value).lower() in _TRUE
@@ -127,7 +130,7 @@ def _field(kind: str | None, constraints: Entry, value: Any) -> Any:
     )
 
 
-def _rules(constraints: Entry) -> str:
+def _describe_rules(constraints: Entry) -> str:
     words = {
         "min": "At least {}.",
         "max": "At most {}.",

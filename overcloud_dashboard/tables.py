@@ -54,7 +54,7 @@ class Table(tables.DataTable):
     def _query(self, changes: Query) -> str:
         query = self.request.GET.copy()
         for key, value in changes.items():
-            query.setlist(key, [str(each) for each in (value if isinstance(value, list) else [value])])
+            query.setlist(key, [str(item) for item in (value if isinstance(value, list) else [value])])
         return str(query.urlencode())
 
 
@@ -70,7 +70,7 @@ def column(title: str, shown: str | Callable[[Entry], Any], css: str = "") -> An
     return tables.Column(cell, verbose_name=title, sortable=False, classes=[css] if css else [])
 
 
-def value_text(text: str) -> Any:
+def show_value(text: str) -> Any:
     """Line breaks count. Horizon pads a cell with spaces, so the cell itself cannot have this style."""
     return markup('<div class="plans-value">{}</div>', text) if text else None
 

@@ -14,7 +14,7 @@ def as_text(value: Any) -> str:
     return "" if value is None else json.dumps(value) if isinstance(value, bool) else str(value)
 
 
-def from_yaml(text: str) -> Any:
+def parse_yaml(text: str) -> Any:
     """Raises ValueError with a sentence that quotes nothing, since the text may be a secret."""
     try:
         if _is_plain(text):

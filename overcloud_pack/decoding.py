@@ -12,24 +12,24 @@ _MARKS = (
 )
 
 
-def encoding_of(content: bytes) -> str:
+def find_encoding(content: bytes) -> str:
     """UTF-8, unless a byte order mark says otherwise. Windows' tools write UTF-16 with one."""
     return next((encoding for mark, encoding in _MARKS if content.startswith(mark)), "utf-8")
 
 
 def decode_text(content: bytes, errors: str = "strict") -> str:
     """The text without its byte order mark. Raises UnicodeDecodeError, unless `errors` says otherwise."""
-    return content.decode(encoding_of(content), errors)
+    return content.decode(find_encoding(content), errors)
 
 
 def decode_losslessly(content: bytes) -> str:
     """For a text that is edited and written back with `encode_like`: bytes that are no UTF-8 survive."""
-    return decode_text(content, _lossless_errors(content))
+    return decode_text(content, _choose_lossless_errors(content))
 
 
 def encode_like(text: str, original: bytes) -> bytes:
-    return text.encode(encoding_of(original), _lossless_errors(original))
+    return text.encode(find_encoding(original), _choose_lossless_errors(original))
 
 
-def _lossless_errors(content: bytes) -> str:
-    return "surrogateescape" if encoding_of(content).startswith("utf-8") else "replace"
+def _choose_lossless_errors(content: bytes) -> str:
+    return "surrogateescape" if find_encoding(content).startswith("utf-8") else "replace"

@@ -45,7 +45,7 @@ class PackError(Exception):
         self.problems = list(problems)
         self.details = dict(details or {})
         self.summary = message.rstrip(".") if self.problems else message
-        self.message = _with_problems(message, self.problems)
+        self.message = _append_problems(message, self.problems)
         super().__init__(self.message)
 
     def to_dict(self) -> dict[str, Any]:
@@ -59,7 +59,7 @@ class PackError(Exception):
         return {**error, "details": self.details} if self.details else error
 
 
-def _with_problems(message: str, problems: list[Problem]) -> str:
+def _append_problems(message: str, problems: list[Problem]) -> str:
     """Many clients show only the message, so it names the first causes itself."""
     if not problems:
         return message
@@ -69,18 +69,18 @@ def _with_problems(message: str, problems: list[Problem]) -> str:
     return f"{message.rstrip('.')}: {'; '.join(causes)}"
 
 
-def named(names: Iterable[str], most: int = 50) -> str:
+def join_names(names: Iterable[str], most: int = 50) -> str:
     """A list for a message."""
     listed = [*map(str, names)]
     more = f" and {len(listed) - most} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more
 
 
-def suggestion(name: str, known: Iterable[str], asking: str = "did you mean") -> str:
+def suggest_name(name: str, known: Iterable[str], asking: str = "did you mean") -> str:
     """Return " (did you mean 'X'?)" for the nearest known name, or nothing."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
     typed = name.casefold()
-    nearest = [each for each in get_close_matches(typed, by_folded) if _is_close(typed, each)]
+    nearest = [match for match in get_close_matches(typed, by_folded) if _is_close(typed, match)]
     return f" ({asking} {by_folded[nearest[0]]!r}?)" if nearest else ""
 
 
@@ -163,12 +163,12 @@ class InternalError(PackError):
     """A fault in the pack or in Mistral. The executor's or the engine's log says where."""
 
 
-def nearest(typed: str, known: Iterable[str], cutoff: float) -> str | None:
-    by_letters = {_letters(name): name for name in known}
-    found = get_close_matches(_letters(typed), by_letters, 1, cutoff)
-    found += [name for name in by_letters if sorted(name) == sorted(_letters(typed))]
+def find_nearest(typed: str, known: Iterable[str], cutoff: float) -> str | None:
+    by_letters = {_extract_letters(name): name for name in known}
+    found = get_close_matches(_extract_letters(typed), by_letters, 1, cutoff)
+    found += [name for name in by_letters if sorted(name) == sorted(_extract_letters(typed))]
     return by_letters[found[0]] if found else None
 
 
-def _letters(name: str) -> str:
+def _extract_letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())

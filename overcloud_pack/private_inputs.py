@@ -49,7 +49,7 @@ def are_taken_by(workflow: str) -> bool:
     return bool(_WORKBOOKS.match(workflow))
 
 
-def new_object_name() -> str:
+def make_object_name() -> str:
     return f"inputs/{uuid.uuid4().hex}.json"
 
 

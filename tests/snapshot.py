@@ -13,17 +13,20 @@ REQUIRED = "<required>"
 
 
 def _inputs(owner, inputs):
-    return {f"{owner} > input {each.name}": REQUIRED if each.required else each.default for each in inputs}
+    return {
+        f"{owner} > input {other_input.name}": REQUIRED if other_input.required else other_input.default
+        for other_input in inputs
+    }
 
 
 def _command_line():
     for context in interface.commands():
         owner = f"command {context.command_path}"
         yield owner, None
-        arguments = [each for each in context.command.params if isinstance(each, click.Argument)]
+        arguments = [param for param in context.command.params if isinstance(param, click.Argument)]
         for position, argument in enumerate(arguments, 1):
             yield f"{owner} > argument {position}", REQUIRED if argument.required else None
-        for option in (each for each in context.command.params if each not in arguments):
+        for option in (param for param in context.command.params if param not in arguments):
             if option.hidden and not option.expose_value:
                 continue  # Only an error.
             default = option.default if not option.is_flag and isinstance(option.default, str | int) else None
@@ -43,11 +46,14 @@ def current():
         found |= {f"action {name}": None, **_inputs(f"action {name}", action.inputs.values())}
     for name, function in interface.functions().items():
         inputs = (
-            interface.Input(each.name, each.default) for each in interface.function_parameters(function)
+            interface.Input(parameter.name, parameter.default)
+            for parameter in interface.function_parameters(function)
         )
         found |= {f"function {name}": None, **_inputs(f"function {name}", inputs)}
     for group, options in interface.options().items():
-        found |= {f"option {group}.{each.name}": each.sample_default or each.default for each in options}
+        found |= {
+            f"option {group}.{option.name}": option.sample_default or option.default for option in options
+        }
     return json.loads(json.dumps(found | dict.fromkeys(f"error {code}" for code in interface.error_codes())))
 
 

@@ -19,8 +19,8 @@ import click
 import yaml
 
 from overcloud_pack.cli import load_command, main
-from overcloud_pack.cli.commands.workflow_help import QUEUE_NAME, description_of
-from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.cli.commands.workflow_help import QUEUE_NAME, find_description
+from overcloud_pack.client.install import list_shipped_workbooks
 from overcloud_pack.errors import PackError
 
 CHECKOUT = Path(__file__).parents[1]
@@ -73,7 +73,7 @@ class Workflow:
 
     @property
     def defaults(self) -> dict[str, Any]:
-        entries = ({each: REQUIRED} if isinstance(each, str) else each for each in self.spec.get("input", ()))
+        entries = ({item: REQUIRED} if isinstance(item, str) else item for item in self.spec.get("input", ()))
         return {name: default for entry in entries for name, default in entry.items()}
 
     @property
@@ -99,7 +99,9 @@ class Workflow:
     def _input(self, name: str, default: Any) -> Input:
         if name == "queue_name":
             return Input(name, default, str, QUEUE_NAME)
-        fed = min(self.fed_by(name), key=lambda each: each.name != name, default=Input(name, default))
+        fed = min(
+            self.fed_by(name), key=lambda other_input: other_input.name != name, default=Input(name, default)
+        )
         return Input(name, default, fed.annotation, fed.description)
 
 
@@ -120,8 +122,8 @@ def actions() -> dict[str, Action]:
             name,
             inspect.cleandoc(cls.__doc__ or ""),
             {
-                each.name: Input(each.name, each.default, each.annotation, description_of(each.annotation))
-                for each in cls._inputs.all
+                item.name: Input(item.name, item.default, item.annotation, find_description(item.annotation))
+                for item in cls._inputs.all
             },
             cls._function,
             list(cls._returns.__annotations__) if is_typeddict(cls._returns) else [],
@@ -133,7 +135,9 @@ def actions() -> dict[str, Action]:
 
 @cache
 def workbooks() -> dict[str, dict[str, Any]]:
-    return {each.name: yaml.load(each.text, yaml.CSafeLoader) for each in shipped_workbooks()}
+    return {
+        workbook.name: yaml.load(workbook.text, yaml.CSafeLoader) for workbook in list_shipped_workbooks()
+    }
 
 
 @cache
@@ -152,7 +156,11 @@ def functions() -> dict[str, Any]:
 
 def function_parameters(function: Any) -> list[inspect.Parameter]:
     """Mistral itself passes the context."""
-    return [each for each in inspect.signature(function).parameters.values() if each.name != "context"]
+    return [
+        parameter
+        for parameter in inspect.signature(function).parameters.values()
+        if parameter.name != "context"
+    ]
 
 
 def options() -> dict[str, list[Any]]:

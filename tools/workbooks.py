@@ -75,7 +75,7 @@ class OneTask(BaseModel):
         }
 
 
-def _with_shared_form(workbook: str, spec: dict[str, Any]) -> dict[str, Any]:
+def _add_shared_form(workbook: str, spec: dict[str, Any]) -> dict[str, Any]:
     """Credentials, retries and the failure's output. With `lasting`, the workflow may outlast a token."""
     credentials = f"<% pack_credentials({'lasting => true' if spec.get('lasting') else ''}) %>"
     return {
@@ -105,17 +105,17 @@ def _expand_task(task: dict[str, Any]) -> dict[str, Any]:
     return task | ({"input": inputs} if inputs else {})
 
 
-def generated() -> dict[Path, str]:
+def generate_workbooks() -> dict[Path, str]:
     books = {path: yaml.safe_load(path.read_text()) for path in sorted((FOLDER / "source").glob("*.yaml"))}
     known: dict[str, Workflow] = {}
     for book in books.values():
         for name, spec in book["workflows"].items():
             whole = OneTask(**spec).spec() if "action" in spec else spec
-            book["workflows"][name] = _with_shared_form(book["name"], whole)
+            book["workflows"][name] = _add_shared_form(book["name"], whole)
             workflow = Workflow(book["name"], name, book["workflows"][name], known)
             known[workflow.name] = workflow
     for workflow in known.values():
-        workflow.spec["description"] = _with_inputs(workflow)
+        workflow.spec["description"] = _describe_with_inputs(workflow)
     return {
         FOLDER / path.name: f"# Generated from source/{path.name} by `python -m tools`.\n"
         + yaml.dump(book, Dumper=_Dumper, sort_keys=False, width=1000)
@@ -123,10 +123,10 @@ def generated() -> dict[Path, str]:
     }
 
 
-def _with_inputs(workflow: Workflow) -> str:
+def _describe_with_inputs(workflow: Workflow) -> str:
     lines = (
-        textwrap.fill(f"- {name}: {each.description}", _DESCRIPTION_WIDTH, subsequent_indent="  ")
-        for name, each in workflow.inputs.items()
+        textwrap.fill(f"- {name}: {other_input.description}", _DESCRIPTION_WIDTH, subsequent_indent="  ")
+        for name, other_input in workflow.inputs.items()
     )
     return "\n".join([textwrap.fill(workflow.description, _DESCRIPTION_WIDTH), "", *lines, ""])
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from overcloud_pack.framework.inputs import InputGroup, Verbatim
-from tripleo_actions.plan.archives.tree import path_fault
+from tripleo_actions.plan.archives.tree import find_path_fault
 from tripleo_actions.store.names import EXPORTS
 
 DEFAULT_PLAN = "overcloud"
@@ -27,16 +27,16 @@ def _plan_name(name: str) -> str:
 
 
 def _plan_path(path: str) -> str:
-    if fault := path_fault(path):
+    if fault := find_path_fault(path):
         raise ValueError(fault)
     return path
 
 
-def _lower_case(given: Any) -> Any:
+def _fold_case(given: Any) -> Any:
     return given.strip().lower() if isinstance(given, str) else given
 
 
-def _listed(given: Any) -> Any:
+def _parse_names(given: Any) -> Any:
     """One name, or several with commas between, as people type them into a form."""
     if isinstance(given, str) and not given.lstrip().startswith("["):
         return [name.strip() for name in given.split(",") if name.strip()]
@@ -54,8 +54,8 @@ ReplaceAll = Annotated[bool, Field(description="Replace the whole list, rather t
 Entries = Annotated[
     list[dict[str, Any]], BeforeValidator(lambda given: [given] if isinstance(given, dict) else given)
 ]
-Names = Annotated[list[str], BeforeValidator(_listed)]
-Layout = Annotated[Literal["plain", "compact"], BeforeValidator(_lower_case)]
+Names = Annotated[list[str], BeforeValidator(_parse_names)]
+Layout = Annotated[Literal["plain", "compact"], BeforeValidator(_fold_case)]
 AgentName = Annotated[
     str, Field(pattern=r"^[\w-]+\.[\w.-]+$", description="The agent of one of the plan's servers.")
 ]
@@ -69,14 +69,14 @@ ChosenRevision = Annotated[
 ]
 
 
-def _expected(given: int | str) -> int | str:
+def _parse_expected(given: int | str) -> int | str:
     text = str(given).strip().lower()
     if not re.fullmatch(r"\d{1,12}(-[0-9a-f]{12})?", text):
         raise ValueError("must be a revision's number, or a revision_id such as 7-3fa9c1d20b44")
     return int(text) if text.isdecimal() else text
 
 
-ExpectedRevision = Annotated[int | str, AfterValidator(_expected)]
+ExpectedRevision = Annotated[int | str, AfterValidator(_parse_expected)]
 
 
 @dataclass(frozen=True)

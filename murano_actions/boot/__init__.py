@@ -48,12 +48,12 @@ def boot_files(agent: AgentSettings, system: OperatingSystem) -> BootFiles:
     else:
         checks.check_linux_broker(agent.host)
         config = _render("agent.conf", agent, ca_path=_CA_PATH)
-        user_data = _cloud_config(agent, config)
+        user_data = _make_cloud_config(agent, config)
     checks.check_user_data(user_data)
     return BootFiles(config, user_data)
 
 
-def _cloud_config(agent: AgentSettings, config: str) -> str:
+def _make_cloud_config(agent: AgentSettings, config: str) -> str:
     # Another agent may need newer dependencies.
     constraints = _CONSTRAINTS_PATH if agent.source == TESTED_AGENT else None
     files = [

@@ -20,16 +20,18 @@ class Address:
     """None for an agent that Murano set up, which may share its result queue with others."""
 
 
-def address_of(project_id: str, agent: str) -> Address:
-    user = user_prefix(project_id) + agent
-    return existing_agents(project_id).get(agent) or Address(agent, f"{user}.plans", f"{user}.results", user)
+def make_address(project_id: str, agent: str) -> Address:
+    user = make_user_prefix(project_id) + agent
+    return read_existing_agents(project_id).get(agent) or Address(
+        agent, f"{user}.plans", f"{user}.results", user
+    )
 
 
-def user_prefix(project_id: str) -> str:
+def make_user_prefix(project_id: str) -> str:
     return f"agent.{project_id}."
 
 
-def existing_agents(project_id: str) -> dict[str, Address]:
+def read_existing_agents(project_id: str) -> dict[str, Address]:
     found = {}
     for entry in filter(None, settings.existing_agents):
         parts = [part.strip() for part in entry.split(":")]

@@ -14,10 +14,10 @@ import amqp
 from murano_actions import config
 from murano_actions.broker import signing, tls
 from murano_actions.broker.addresses import Address
-from murano_actions.config import GROUP, required, settings
+from murano_actions.config import GROUP, require_option, settings
 from murano_actions.errors import BrokerUnavailable
 from overcloud_pack.errors import Misconfigured
-from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.service_errors import translate_errors
 
 SILENCE_SECONDS = 10
 
@@ -75,14 +75,14 @@ class Link:
 
     def publish(self, address: Address, call_id: str, plan: str, seconds: float) -> None:
         """Return once the broker has the plan on disk. It drops the plan if `seconds` pass in the queue."""
-        message = _message(address, call_id, plan, seconds, _PERSISTENT)
+        message = _make_message(address, call_id, plan, seconds, _PERSISTENT)
         self._channel.basic_publish_confirm(
             message, routing_key=address.plans, mandatory=True, confirm_timeout=SILENCE_SECONDS
         )
 
     def offer(self, address: Address, call_id: str, plan: str, seconds: float) -> None:
         """Send without waiting for the disk. It is for a sender that repeats a plan until it is answered."""
-        message = _message(address, call_id, plan, seconds, _TRANSIENT)
+        message = _make_message(address, call_id, plan, seconds, _TRANSIENT)
         self._channel.basic_publish(message, routing_key=address.plans)
 
     def listener(self) -> "Listener":
@@ -95,7 +95,7 @@ class Link:
         """The replies that wait or come within `seconds`. Those not acknowledged go back to the queue."""
         end = time.monotonic() + seconds
         while message := self._channel.basic_get(address.results):
-            yield _delivery(message)
+            yield _make_delivery(message)
             if time.monotonic() > end + SILENCE_SECONDS:
                 return
         if seconds > 0:
@@ -109,7 +109,7 @@ class Link:
         self._channel.basic_consume(queue, callback=arrived.append, arguments={"x-priority": priority})
         while (left := end - time.monotonic()) > 0:
             if arrived:
-                yield _delivery(arrived.popleft())
+                yield _make_delivery(arrived.popleft())
             else:
                 with suppress(TimeoutError):
                     self._connection.drain_events(timeout=left)
@@ -132,7 +132,8 @@ class Listener:
         if address.results not in self._queues:
             self._queues.add(address.results)
             self._channel.basic_consume(
-                address.results, callback=lambda message: self._arrived.append((address, _delivery(message)))
+                address.results,
+                callback=lambda message: self._arrived.append((address, _make_delivery(message))),
             )
 
     def arrivals(self, seconds: float) -> list[tuple[Address, Delivery]]:
@@ -190,7 +191,7 @@ class Tap:
         self._arrived.append((message.delivery_info["exchange"], message.properties.get("message_id")))
 
 
-def _message(address: Address, call_id: str, plan: str, seconds: float, delivery_mode: int) -> Any:
+def _make_message(address: Address, call_id: str, plan: str, seconds: float, delivery_mode: int) -> Any:
     return amqp.Message(
         plan.encode(),
         content_type="text/plain",
@@ -199,22 +200,22 @@ def _message(address: Address, call_id: str, plan: str, seconds: float, delivery
         message_id=call_id,
         reply_to=address.results,
         expiration=str(int(seconds * 1000)),
-        application_headers={"signature": signing.signature(address.plans, plan)},
+        application_headers={"signature": signing.make_signature(address.plans, plan)},
     )
 
 
-def _delivery(message: Any) -> Delivery:
+def _make_delivery(message: Any) -> Delivery:
     return Delivery(bytes(message.body or b""), message.properties.get("message_id"), message.delivery_tag)
 
 
 @contextmanager
 def connect() -> Iterator[Link]:
-    connection = _connection()
+    connection = _make_connection()
     try:
         connection.connect()
         connection.sock.settimeout(SILENCE_SECONDS)
         # An error of Swift's client is an OSError too, and must not pass for the broker's.
-        with translated():
+        with translate_errors():
             yield Link(connection)
         # The work is done; at worst an acknowledged reply is delivered again.
         with suppress(OSError, amqp.AMQPError):
@@ -235,15 +236,15 @@ def connect() -> Iterator[Link]:
         connection.collect()
 
 
-def _connection() -> Any:
-    host, port = required("host"), tls.choose_port()
+def _make_connection() -> Any:
+    host, port = require_option("host"), tls.choose_port()
     checks = {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": host}
-    if config.file_content("ca_certs"):
+    if config.read_file_content("ca_certs"):
         checks["ca_certs"] = settings.ca_certs
     return amqp.Connection(
         f"[{host}]:{port}" if ":" in host else f"{host}:{port}",
-        userid=required("login"),
-        password=required("password"),
+        userid=require_option("login"),
+        password=require_option("password"),
         virtual_host=settings.virtual_host,
         ssl=tls.is_used() and checks,
         connect_timeout=SILENCE_SECONDS,

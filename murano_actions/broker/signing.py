@@ -9,14 +9,14 @@ from murano_actions import config
 from overcloud_pack.errors import Misconfigured
 
 
-def signature(queue: str, message: str) -> bytes | None:
+def make_signature(queue: str, message: str) -> bytes | None:
     """The queue's name is signed too, so that a plan cannot be replayed to another agent."""
-    key = _key(config.file_content("signing_key"))
+    key = _load_key(config.read_file_content("signing_key"))
     return key.sign((queue + message).encode(), padding.PKCS1v15(), hashes.SHA256()) if key else None
 
 
-def public_key() -> str | None:
-    key = _key(config.file_content("signing_key"))
+def export_public_key() -> str | None:
+    key = _load_key(config.read_file_content("signing_key"))
     if key is None:
         return None
     return (
@@ -25,7 +25,7 @@ def public_key() -> str | None:
 
 
 @lru_cache(maxsize=1)
-def _key(pem: bytes | None) -> rsa.RSAPrivateKey | None:
+def _load_key(pem: bytes | None) -> rsa.RSAPrivateKey | None:
     if pem is None:
         return None
     try:

@@ -3,7 +3,7 @@
 import ipaddress
 from urllib.parse import urlsplit
 
-from murano_actions.config import GROUP, required, settings
+from murano_actions.config import GROUP, require_option, settings
 from overcloud_pack.errors import Misconfigured
 
 _PLAIN_PORT, _TLS_PORT = 5672, 5671
@@ -32,8 +32,8 @@ def require_authority() -> None:
 
 
 def check_management_url() -> str:
-    url = required("management_url")
-    if _management_is_exposed() and not _allows_http():
+    url = require_option("management_url")
+    if _is_management_exposed() and not _allows_http():
         raise Misconfigured(
             f"management_url in [{GROUP}] must begin with https://, since it carries the broker's "
             "administrator's password. To send that in clear text, set management_ssl = false."
@@ -45,7 +45,7 @@ def list_exposed() -> list[str]:
     """What crosses a network in clear text, as the operator has allowed."""
     exposed = {
         "plans with their passwords": not (is_used() or _stays_on_loopback()),
-        "the broker's administrator's password": _management_is_exposed(),
+        "the broker's administrator's password": _is_management_exposed(),
     }
     return [what for what, is_exposed in exposed.items() if is_exposed]
 
@@ -54,13 +54,13 @@ def _allows_http() -> bool:
     return (settings.ssl if settings.management_ssl is None else settings.management_ssl) is False
 
 
-def _management_is_exposed() -> bool:
-    url = urlsplit(required("management_url"))
+def _is_management_exposed() -> bool:
+    url = urlsplit(require_option("management_url"))
     return url.scheme != "https" and not _is_loopback(url.hostname or "")
 
 
 def _stays_on_loopback() -> bool:
-    return _is_loopback(required("host")) and _is_loopback(settings.guest_host or settings.host)
+    return _is_loopback(require_option("host")) and _is_loopback(settings.guest_host or settings.host)
 
 
 def _is_loopback(host: str) -> bool:

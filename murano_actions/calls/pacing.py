@@ -22,7 +22,7 @@ _LONGEST_PAUSE_IN_A_CROWD = 150
 _LAST_LOOK_SECONDS = 2
 
 
-class Crowd:
+class WaitingCallCount:
     """The calls that this executor has lately left waiting. It affects speed only."""
 
     def __init__(self) -> None:
@@ -42,11 +42,11 @@ class Crowd:
             return len(self._calls)
 
 
-def slice_seconds(crowd: int, left: float) -> float:
+def choose_slice_seconds(crowd: int, left: float) -> float:
     return SLICE_SECONDS if crowd <= _MOST_LISTENERS or left <= _LAST_LOOK_SECONDS + 1 else 0
 
 
-def held_pause_seconds(pause: int, left: float) -> int:
+def choose_held_pause_seconds(pause: int, left: float) -> int:
     """A held call does not listen for itself, so its pause stands for its slice too."""
     return max(pause, math.floor(min(SLICE_SECONDS, left - _LAST_LOOK_SECONDS)), 1)
 

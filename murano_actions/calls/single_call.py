@@ -9,7 +9,7 @@ from typing import Any
 
 from murano_actions import provisioning
 from murano_actions.broker import link as broker
-from murano_actions.broker.addresses import Address, address_of
+from murano_actions.broker.addresses import Address, make_address
 from murano_actions.broker.link import Delivery, Link, QueueState
 from murano_actions.calls import outcomes, pacing
 from murano_actions.errors import BrokerUnavailable
@@ -25,7 +25,7 @@ CALL_ID_PATTERN = r"[0-9a-f]{32}"
 RESEND_AFTER_SECONDS = 10
 _OUTAGE_PAUSE_SECONDS = 3
 
-_crowd = pacing.Crowd()
+_crowd = pacing.WaitingCallCount()
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ class Calls:
             # Once it is recorded, the call sits out an outage of any length as it waits.
             if (recorded := self._storage.call(order.call_id)) is None:
                 raise
-            return self._progress(recorded, None, limit, broker_answers=False)
-        return self._progress(call, reply, limit)
+            return self._report_progress(recorded, None, limit, broker_answers=False)
+        return self._report_progress(call, reply, limit)
 
     def collect(self, call_id: str, agent: str | None, limit: int, held: bool = False) -> dict[str, Any]:
         """Wait for one slice. A call that is `held` only looks, and names the exchange of its reply."""
@@ -67,7 +67,7 @@ class Calls:
         if call is None or agent not in (None, call.agent):
             whose = f"Agent {agent}" if agent else "This project"
             raise NotFound(f"{whose} has no call {call_id}. A call is kept for a week after its deadline.")
-        address = address_of(self._project_id, call.agent)
+        address = make_address(self._project_id, call.agent)
         # An agent that Murano set up has no exchange.
         held, broker_answers = held and bool(address.user), True
         reply = self._storage.reply(call)
@@ -79,9 +79,9 @@ class Calls:
             except NotFound:
                 _crowd.leave(call_id)
                 raise
-        progress = self._progress(call, reply, limit, broker_answers)
+        progress = self._report_progress(call, reply, limit, broker_answers)
         if held and not progress["done"]:
-            pause = pacing.held_pause_seconds(progress["pause"], call.deadline - time.time())
+            pause = pacing.choose_held_pause_seconds(progress["pause"], call.deadline - time.time())
             progress |= {"exchange": address.results, "pause": pause}
         return progress
 
@@ -93,8 +93,8 @@ class Calls:
             return call, reply
         plan = {} if call else make_plan()
         if not call and time.time() >= order.deadline:
-            raise outcomes.never_sent(order.agent)
-        address = address_of(self._project_id, order.agent)
+            raise outcomes.make_unsent_error(order.agent)
+        address = make_address(self._project_id, order.agent)
         self._storage.prove_right_to_write()
         with broker.connect() as link:
             queue, _ = provisioning.ensure_queues(link, self._project_id, address)
@@ -119,18 +119,18 @@ class Calls:
         """Give the call its message, store it, and send it. A repeat sends the message that was stored."""
         is_stamped = checks.is_format_1(plan)
         # Stamped plans must reach the queue in the order of their stamps.
-        with provisioning.agent_lock(self._project_id, call.agent) if is_stamped else nullcontext():
+        with provisioning.lock_agent(self._project_id, call.agent) if is_stamped else nullcontext():
             if stored := self._storage.call(call.call_id):
                 call.message = stored.message
             elif is_stamped:
-                call.message = sending.stamped(
-                    plan, self._storage.next_stamp(call.agent, building.stamp_now())
+                call.message = sending.make_stamped_message(
+                    plan, self._storage.take_next_stamp(call.agent, building.make_stamp())
                 )
             else:
-                call.message = sending.guarded(plan, call.call_id, call.deadline, on_restart)
+                call.message = sending.make_guarded_message(plan, call.call_id, call.deadline, on_restart)
             if not stored:
                 self._storage.save_call(call)
-            _publish(link, address_of(self._project_id, call.agent), call)
+            _publish(link, make_address(self._project_id, call.agent), call)
 
     def _wait(self, call: CallRecord, address: Address, listen: bool) -> bytes | None:
         self._storage.prove_right_to_write()
@@ -142,7 +142,7 @@ class Calls:
             # A copy waits in the queue while the agent is busy or away, so copies do not pile up.
             if remade or (not queue.messages and time.time() > call.started_at + RESEND_AFTER_SECONDS):
                 _publish(link, address, call)
-            seconds = pacing.slice_seconds(len(_crowd), call.deadline - time.time()) if listen else 0
+            seconds = pacing.choose_slice_seconds(len(_crowd), call.deadline - time.time()) if listen else 0
             if seconds or time.time() >= call.deadline:
                 reply = self._receive(link, address, call, seconds)
                 # Another call on the same agent may have stored it meanwhile.
@@ -162,7 +162,7 @@ class Calls:
         # An agent answers in order, so the oldest call is the likeliest owner of the next reply.
         priority = -(int(call.started_at * 100) % 2**31)
         for delivery in link.replies(address, min(seconds, call.deadline - time.time()), priority):
-            source = replies.source_of(delivery.body, delivery.message_id)
+            source = replies.read_source(delivery.body, delivery.message_id)
             if source == call.call_id:
                 self._storage.save_reply(call, delivery.body)
                 link.acknowledge(delivery)
@@ -181,7 +181,7 @@ class Calls:
         except (InvalidFile, UnsupportedFormat):
             # A reply whose record this release cannot read stays in the queue, and fails no other call.
             return False
-        if owner and address_of(self._project_id, owner.agent).results == address.results:
+        if owner and make_address(self._project_id, owner.agent).results == address.results:
             if self._storage.reply(owner) is None:
                 self._storage.save_reply(owner, delivery.body)
             return True
@@ -190,12 +190,12 @@ class Calls:
         # In a queue that Murano made, a reply that is not ours is somebody else's.
         return bool(address.user)
 
-    def stored_reply(self, call: CallRecord) -> bytes | None:
+    def find_stored_reply(self, call: CallRecord) -> bytes | None:
         """What `keep_for_owner` kept for a call, which need have no record of its own."""
-        reply = self._storage.unclaimed_reply(call)
+        reply = self._storage.find_unclaimed_reply(call)
         return self._storage.reply(call) if reply is None else reply
 
-    def _progress(
+    def _report_progress(
         self, call: CallRecord, reply: bytes | None, limit: int, broker_answers: bool = True
     ) -> dict[str, Any]:
         now = time.time()
@@ -207,8 +207,12 @@ class Calls:
             return {"done": False, "call_id": call.call_id, "pause": pause, "message": message}
         _crowd.leave(call.call_id)
         if reply is None:
-            raise outcomes.timed_out(call, broker_answers)
-        return {"done": True, "call_id": call.call_id, **outcomes.answered(call, reply, self._storage, limit)}
+            raise outcomes.make_timeout_error(call, broker_answers)
+        return {
+            "done": True,
+            "call_id": call.call_id,
+            **outcomes.read_answer(call, reply, self._storage, limit),
+        }
 
 
 def _publish(link: Link, address: Address, call: CallRecord) -> None:

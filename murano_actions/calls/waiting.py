@@ -83,7 +83,7 @@ class WaitingCalls:
             else:
                 self._pool.submit(self._look, call)
         if calls and not stopping and now >= self._beat_at:
-            self._beat_at = now + held_actions.heartbeat_seconds()
+            self._beat_at = now + held_actions.compute_heartbeat_seconds()
             held_actions.send_heartbeats([call.action.id for call in calls])
 
     def hear(self, exchange: str, call_id: str | None) -> None:
@@ -155,7 +155,7 @@ class WaitingCalls:
 _waiting = WaitingCalls()
 
 
-def held_while_waiting(action: type[PackAction]) -> type[PackAction]:
+def hold_while_waiting(action: type[PackAction]) -> type[PackAction]:
     """A try of this action that finds no reply stays open, in place of returning to Mistral."""
 
     def run(self: Any, context: Any) -> Any:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from murano_actions import provisioning
 from murano_actions.broker import link as broker
-from murano_actions.broker.addresses import Address, address_of
+from murano_actions.broker.addresses import Address, make_address
 from murano_actions.broker.link import Delivery, Link, Listener
 from murano_actions.calls import outcomes
 from murano_actions.calls.single_call import RESEND_AFTER_SECONDS, Calls
@@ -66,7 +66,7 @@ class Window:
                 self._work(link, attempts, part)
         except BrokerUnavailable:
             # What was sent sits out an outage until its deadline. Nothing else would ever end.
-            if not (sent := _sent(attempts)):
+            if not (sent := _list_sent(attempts)):
                 raise
             for agent, attempt in sent.items():
                 # Agents need a while to connect again.
@@ -76,13 +76,13 @@ class Window:
 
     def _work(self, link: Link, attempts: Mapping[str, Attempt], part: Slice) -> None:
         listener = link.listener()
-        for agent, attempt in _sent(attempts).items():
+        for agent, attempt in _list_sent(attempts).items():
             self._resume(link, listener, agent, attempt)
         while True:
-            handled = self._receive(listener, attempts, part) if _sent(attempts) else []
-            for agent, attempt in _sent(attempts).items():
+            handled = self._receive(listener, attempts, part) if _list_sent(attempts) else []
+            for agent, attempt in _list_sent(attempts).items():
                 self._close_if_overdue(agent, attempt)
-            due = self._due(attempts)
+            due = self._list_due(attempts)
             stopped = bool(due) and not self._may_send(part, _RENEW_LEASE_SECONDS)
             ready = (
                 []
@@ -102,7 +102,7 @@ class Window:
                 self._save_now |= self._save_later
                 self._save(part)
                 return
-            if not (due or _sent(attempts)):
+            if not (due or _list_sent(attempts)):
                 time.sleep(_LISTEN_SECONDS)
 
     def _resume(self, link: Link, listener: Listener, agent: str, attempt: Attempt) -> None:
@@ -132,9 +132,11 @@ class Window:
         return saving
 
     def _has_work(self, attempts: Mapping[str, Attempt]) -> bool:
-        return any(attempt.state == "running" for attempt in attempts.values()) or bool(self._due(attempts))
+        return any(attempt.state == "running" for attempt in attempts.values()) or bool(
+            self._list_due(attempts)
+        )
 
-    def _due(self, attempts: Mapping[str, Attempt]) -> dict[str, Attempt]:
+    def _list_due(self, attempts: Mapping[str, Attempt]) -> dict[str, Attempt]:
         running = {agent: attempt for agent, attempt in attempts.items() if attempt.state == "running"}
         now = time.time()
         again = {
@@ -196,7 +198,7 @@ class Window:
             return
         given = self._allowed_at + offset
         lease = (given, given + START_SECONDS) if self._steps else None
-        message = sending.guarded(
+        message = sending.make_guarded_message(
             plan, call.call_id, call.deadline + offset, job.on_restart, job.reboots, lease
         )
         link.offer(address, call.call_id, message, min(left, START_SECONDS) if self._steps else left)
@@ -211,7 +213,7 @@ class Window:
                 if address.user
                 else [name for name in attempts if self._address(name).results == address.results]
             )
-            sent = _sent({agent: attempts[agent] for agent in senders})
+            sent = _list_sent({agent: attempts[agent] for agent in senders})
             if address.user and delivery.message_id == PULSE_ID:
                 self._take_pulse(sent, delivery, part)
             elif not self._take_reply(sent, address, delivery):
@@ -229,7 +231,7 @@ class Window:
                     part.on_output(agent, attempt, lines)
 
     def _take_reply(self, sent: Mapping[str, Attempt], address: Address, delivery: Delivery) -> bool:
-        source = replies.source_of(delivery.body, delivery.message_id)
+        source = replies.read_source(delivery.body, delivery.message_id)
         for agent, attempt in sent.items():
             self._note_life(attempt)
             if attempt.call_id != source:
@@ -255,7 +257,7 @@ class Window:
 
     def _close_if_stored(self, agent: str, attempt: Attempt) -> bool:
         """Another call on the same agent may have taken the reply."""
-        reply = self._calls.stored_reply(self._call(agent, attempt))
+        reply = self._calls.find_stored_reply(self._call(agent, attempt))
         if reply is not None:
             self._close(agent, attempt, reply)
         return reply is not None
@@ -269,7 +271,10 @@ class Window:
         if not self._probes:
             # The error tells how to collect a late result, which needs a record.
             self._storage.save_call(call)
-        self._fail(attempt, outcomes.timed_out(call, broker_answers) if late else outcomes.fell_silent(call))
+        self._fail(
+            attempt,
+            outcomes.make_timeout_error(call, broker_answers) if late else outcomes.make_silence_error(call),
+        )
 
     def _is_dead(self, agent: str, attempt: Attempt) -> bool:
         if agent not in self._known or time.time() < (attempt.heard_at or math.inf) + SILENT_SECONDS:
@@ -298,7 +303,7 @@ class Window:
         return call_of(agent, attempt, self._timeout, self._probes)
 
     def _address(self, agent: str) -> Address:
-        return address_of(self._project_id, agent)
+        return make_address(self._project_id, agent)
 
 
 def call_of(agent: str, attempt: Attempt, timeout: float = 0, probe: bool = False) -> CallRecord:
@@ -314,5 +319,9 @@ def call_of(agent: str, attempt: Attempt, timeout: float = 0, probe: bool = Fals
     )
 
 
-def _sent(attempts: Mapping[str, Attempt]) -> dict[str, Attempt]:
-    return {agent: each for agent, each in attempts.items() if each.state == "running" and each.deadline}
+def _list_sent(attempts: Mapping[str, Attempt]) -> dict[str, Attempt]:
+    return {
+        agent: attempt
+        for agent, attempt in attempts.items()
+        if attempt.state == "running" and attempt.deadline
+    }

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from murano_actions.errors import InvalidExecutionPlan
-from murano_actions.plan.checks import MAX_PLAN_BYTES, Fault, Location, too_large
-from overcloud_pack.errors import suggestion
+from murano_actions.plan.checks import MAX_PLAN_BYTES, Fault, Location, make_size_error
+from overcloud_pack.errors import suggest_name
 from overcloud_pack.yaml_io import Document
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -55,7 +55,7 @@ class Binder:
             return _PLACEHOLDER.sub(lambda match: str(self._value(match[1])), name)
         if name not in self._parameters:
             self.missing[at] = name
-            self.faults.append((at, f"missing parameter {name[:80]!r}{suggestion(name, self._parameters)}"))
+            self.faults.append((at, f"missing parameter {name[:80]!r}{suggest_name(name, self._parameters)}"))
             return text
         value = self._value(name)
         return text if value is None else value
@@ -65,5 +65,5 @@ class Binder:
         text = json.dumps(self._parameters.get(name))
         self._added_bytes += len(text)
         if self._added_bytes > MAX_PLAN_BYTES:
-            raise too_large()
+            raise make_size_error()
         return json.loads(text)

@@ -42,7 +42,7 @@ def check(
     return _build(template, resources, parameters, later)[1]
 
 
-def stamp_now() -> int:
+def make_stamp() -> int:
     return int(time.time() * 10_000)
 
 
@@ -56,7 +56,7 @@ def _build(
         (_build_format_1 if checks.is_format_1(plan) else _build_format_2)(plan, files)
     unknown = {at for at, name in binder.missing.items() if name in later}
     faults = [*binder.faults, *files.faults, *checks.plan_faults(plan)]
-    return plan, checks.problems_of(template, (fault for fault in faults if fault[0] not in unknown))
+    return plan, checks.find_problems(template, (fault for fault in faults if fault[0] not in unknown))
 
 
 def _copy(value: Any) -> Any:
@@ -70,11 +70,11 @@ def _build_format_1(plan: Plan, files: "_Embedder") -> None:
     scripts = plan.get("Scripts") or []
     if isinstance(scripts, list) and all(isinstance(name, str) for name in scripts):
         plan["Scripts"] = [files.base64(name, ("Scripts", index)) for index, name in enumerate(scripts)]
-    plan["Stamp"] = stamp_now()
+    plan["Stamp"] = make_stamp()
 
 
 def _build_format_2(plan: Plan, files: "_Embedder") -> None:
-    plan.update(ID=uuid.uuid4().hex, Stamp=stamp_now())
+    plan.update(ID=uuid.uuid4().hex, Stamp=make_stamp())
     plan.setdefault("Action", "Execute")
     if plan.get("Files") is None:
         plan["Files"] = {}
@@ -111,7 +111,7 @@ class _Embedder:
             return ""
 
     def _read(self, name: str, at: Location) -> bytes:
-        path = checks.resource_path(name)
+        path = checks.find_resource_path(name)
         content = self._resources(path) if path else None
         if content is None:
             cause = f"the resources have no {path}" if path else f"{name} is outside the resources"
@@ -119,7 +119,7 @@ class _Embedder:
             return b""
         self._bytes += len(content)
         if self._bytes > checks.MAX_PLAN_BYTES:
-            raise checks.too_large()
+            raise checks.make_size_error()
         return content
 
 
@@ -128,7 +128,7 @@ class _FileTable:
 
     def __init__(self, plan: Plan, embedder: _Embedder) -> None:
         self._files: Plan = plan["Files"]
-        self._may_download = checks.version_of(plan) >= checks.WITH_DOWNLOADS
+        self._may_download = checks.read_version(plan) >= checks.WITH_DOWNLOADS
         self._embedder = embedder
         self._faults = embedder.faults
         self._ids = {
@@ -148,10 +148,10 @@ class _FileTable:
         if not (isinstance(label, str) and isinstance(source, str)):
             self._faults.append((at, "must be a file, a <binary file>, a URL, or `name: one of these`"))
             return item
-        name = label.rpartition("/")[2] if _URL.match(label) else _unbracketed(label)
+        name = label.rpartition("/")[2] if _URL.match(label) else _strip_brackets(label)
         if name not in self._ids:
             entry = self._entry(source, at)
-            if checks.resource_path(name) is None:
+            if checks.find_resource_path(name) is None:
                 self._faults.append((at, f"the name {name} leads outside the plan's folder"))
                 return item
             if entry is None:
@@ -166,10 +166,10 @@ class _FileTable:
                 return {"URL": source, "Type": "Downloadable"}
             self._faults.append((at, "a download needs FormatVersion 2.1.0 or later"))
             return None
-        if source != _unbracketed(source):
-            return {"BodyType": "Base64", "Body": self._embedder.base64(_unbracketed(source), at) + "\n"}
+        if source != _strip_brackets(source):
+            return {"BodyType": "Base64", "Body": self._embedder.base64(_strip_brackets(source), at) + "\n"}
         return {"BodyType": "Text", "Body": self._embedder.text(source, at)}
 
 
-def _unbracketed(name: str) -> str:
+def _strip_brackets(name: str) -> str:
     return name[1:-1] if name.startswith("<") and name.endswith(">") else name

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from murano_actions.errors import InvalidExecutionPlan
-from overcloud_pack.errors import LimitExceeded, Problem, suggestion
+from overcloud_pack.errors import LimitExceeded, Problem, suggest_name
 from overcloud_pack.yaml_io import Document
 
 # RabbitMQ 4 drops a message over 16 MiB.
@@ -26,7 +26,7 @@ _SCRIPT_TYPES = ("Application", "Chef", "Puppet")
 _BERKSHELF_OPTIONS = ("useBerkshelf", "berksfilePath")
 
 
-def too_large() -> LimitExceeded:
+def make_size_error() -> LimitExceeded:
     return LimitExceeded(f"The execution plan, with its files, is over the limit of {MAX_PLAN_BYTES} bytes.")
 
 
@@ -35,19 +35,19 @@ def is_format_1(plan: Plan) -> bool:
     return not stated or (isinstance(stated, str) and stated.startswith("1."))
 
 
-def version_of(plan: Plan) -> Version:
+def read_version(plan: Plan) -> Version:
     """The version of a format 2 plan. A wrong one counts as the newest, so that the rest can be checked."""
     stated = plan["FormatVersion"]
     return tuple(map(int, stated.split("."))) if _FORMAT_2.fullmatch(str(stated)) else NEWEST
 
 
-def resource_path(name: str) -> str | None:
+def find_resource_path(name: str) -> str | None:
     """Where in `Resources` a template's file is, or None if the name leads outside."""
     path = posixpath.normpath(posixpath.join("scripts", name))
     return None if path.startswith(("/", "../")) or path in (".", "..") else path
 
 
-def problems_of(document: Document, faults: Iterable[Fault]) -> list[Problem]:
+def find_problems(document: Document, faults: Iterable[Fault]) -> list[Problem]:
     """One problem for each place: its first fault is the cause of the others."""
     first: dict[Location, str] = {}
     for at, message in faults:
@@ -55,9 +55,9 @@ def problems_of(document: Document, faults: Iterable[Fault]) -> list[Problem]:
     return [document.problem(at, message) for at, message in first.items()]
 
 
-def checked(document: Document) -> Plan:
+def check_plan(document: Document) -> Plan:
     """Return a ready-made plan, or refuse it with every problem."""
-    if problems := problems_of(document, plan_faults(document.data)):
+    if problems := find_problems(document, plan_faults(document.data)):
         raise InvalidExecutionPlan("The execution plan is invalid", problems)
     return dict(document.data)
 
@@ -74,7 +74,7 @@ def plan_faults(plan: Any) -> Iterator[Fault]:
 def _format_1_faults(plan: Plan) -> Iterator[Fault]:
     scripts, commands = plan.get("Scripts") or [], plan.get("Commands")
     if "Body" in plan or isinstance(scripts, dict):
-        misspelt = next((key for key in plan if suggestion(str(key), ["FormatVersion"])), "FormatVersion")
+        misspelt = next((key for key in plan if suggest_name(str(key), ["FormatVersion"])), "FormatVersion")
         yield (str(misspelt),), "a plan with a Body or named Scripts needs `FormatVersion: 2.0.0` or later"
         return
     if not isinstance(scripts, list) or not all(isinstance(script, str) for script in scripts):
@@ -86,32 +86,32 @@ def _format_1_faults(plan: Plan) -> Iterator[Fault]:
         if not isinstance(command, dict) or not isinstance(command.get("Name"), str):
             yield ("Commands", index), "must be a mapping with a Name"
         else:
-            yield from _optional_mappings(command, ("Commands", index), "Arguments")
+            yield from _check_optional_mappings(command, ("Commands", index), "Arguments")
 
 
 def _format_2_faults(plan: Plan) -> Iterator[Fault]:
-    version = version_of(plan)
+    version = read_version(plan)
     if not _FORMAT_2.fullmatch(str(plan["FormatVersion"])) or version > NEWEST:
         yield ("FormatVersion",), f"{plan['FormatVersion']} is not one of 1.0.0, 2.0.0, 2.1.0 and 2.2.0"
     if not isinstance(plan.get("Body"), str) or not plan["Body"].strip():
         yield ("Body",), "must be Python code"
-    yield from _optional_mappings(plan, (), "Parameters", "Options", "Files")
+    yield from _check_optional_mappings(plan, (), "Parameters", "Options", "Files")
     files = plan["Files"] if isinstance(plan.get("Files"), dict) else {}
     for file_id, file in files.items():
-        yield from _file_faults(file, ("Files", str(file_id)), version)
+        yield from _find_file_faults(file, ("Files", str(file_id)), version)
     if not isinstance(plan.get("Scripts"), dict):
         yield ("Scripts",), "must be a mapping of names to scripts; write {} for none"
         return
     for name, script in plan["Scripts"].items():
         at = ("Scripts", str(name))
         if isinstance(script, dict):
-            yield from _script_faults(script, at, version, files)
-            yield from _option_faults(script, at, version)
+            yield from _find_script_faults(script, at, version, files)
+            yield from _find_option_faults(script, at, version)
         else:
             yield at, "must be a mapping with Type and EntryPoint"
 
 
-def _script_faults(script: Plan, at: Location, version: Version, files: Plan) -> Iterator[Fault]:
+def _find_script_faults(script: Plan, at: Location, version: Version, files: Plan) -> Iterator[Fault]:
     kind, entry_point = script.get("Type"), script.get("EntryPoint")
     if kind not in _SCRIPT_TYPES:
         yield (*at, "Type"), f"{kind} is not one of {', '.join(_SCRIPT_TYPES)}"
@@ -132,8 +132,8 @@ def _script_faults(script: Plan, at: Location, version: Version, files: Plan) ->
             yield (*at, "Files", index), f"Files has no {file_id!r}"
 
 
-def _option_faults(script: Plan, at: Location, version: Version) -> Iterator[Fault]:
-    yield from _optional_mappings(script, at, "Options")
+def _find_option_faults(script: Plan, at: Location, version: Version) -> Iterator[Fault]:
+    yield from _check_optional_mappings(script, at, "Options")
     options = script.get("Options")
     if isinstance(options, dict) and version >= WITH_DOWNLOADS:
         for option in _BERKSHELF_OPTIONS:
@@ -141,10 +141,10 @@ def _option_faults(script: Plan, at: Location, version: Version) -> Iterator[Fau
                 yield (*at, "Options", option), "needs a Chef script and FormatVersion 2.2.0"
 
 
-def _file_faults(file: Any, at: Location, version: Version) -> Iterator[Fault]:
+def _find_file_faults(file: Any, at: Location, version: Version) -> Iterator[Fault]:
     if not isinstance(file, dict) or not isinstance(file.get("Name"), str):
         yield at, "must be a mapping with a Name"
-    elif resource_path(file["Name"]) is None:
+    elif find_resource_path(file["Name"]) is None:
         yield (*at, "Name"), "leads outside the plan's folder"
     elif "Type" in file or "URL" in file:
         if version < WITH_DOWNLOADS:
@@ -157,7 +157,7 @@ def _file_faults(file: Any, at: Location, version: Version) -> Iterator[Fault]:
         yield (*at, "Body"), "is not Base64"
 
 
-def _optional_mappings(parent: Plan, at: Location, *keys: str) -> Iterator[Fault]:
+def _check_optional_mappings(parent: Plan, at: Location, *keys: str) -> Iterator[Fault]:
     for key in keys:
         if not isinstance(parent.get(key), dict | None):
             yield (*at, key), "must be a mapping"

@@ -27,9 +27,9 @@ def plan(program: Program, agent: str) -> Plan:
         files[_CALLBACK] = sending.read_source("on_agent_ansible.py").encode()
         order |= _describe_playbook(program, agent)
     else:
-        order["environment"] = {name: _text(name, value) for name, value in parameters.items()}
+        order["environment"] = {name: _read_text(name, value) for name, value in parameters.items()}
     order["files"] = {path: base64.b64encode(content).decode() for path, content in files.items()}
-    return {**sending.PROBE, "Body": sending.body_that_runs("on_agent_program.py", order)}
+    return {**sending.PROBE, "Body": sending.make_body_that_runs("on_agent_program.py", order)}
 
 
 def _describe_playbook(program: Program, agent: str) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def _describe_playbook(program: Program, agent: str) -> dict[str, Any]:
         "name": program.name or program.entry,
         "host": host,
         "inventory": {group: {"hosts": hosts} for group, hosts in groups.items()},
-        "variables": _not_templated(dict(program.parameters[agent])),
+        "variables": _mark_as_unsafe(dict(program.parameters[agent])),
         # Without an inventory, a play for another role would look like a mistake.
         "environment": {"ANSIBLE_HOST_PATTERN_MISMATCH": "error"} if program.inventory else {},
     }
@@ -51,10 +51,10 @@ def _describe_playbook(program: Program, agent: str) -> dict[str, Any]:
 
 def plan_file(file: File) -> Plan:
     order = {**asdict(file), "content": base64.b64encode(file.content).decode()}
-    return {**sending.PROBE, "Body": sending.body_that_runs("on_agent_file.py", order)}
+    return {**sending.PROBE, "Body": sending.make_body_that_runs("on_agent_file.py", order)}
 
 
-def _text(name: str, value: Any) -> str:
+def _read_text(name: str, value: Any) -> str:
     text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
     if "\0" in text or len(text.encode(errors="replace")) > _MOST_VARIABLE_BYTES:
         raise InvalidExecutionPlan(
@@ -64,10 +64,10 @@ def _text(name: str, value: Any) -> str:
     return text
 
 
-def _not_templated(value: Any) -> Any:
+def _mark_as_unsafe(value: Any) -> Any:
     """Ansible would evaluate {{ }} in a variable's value."""
     if isinstance(value, dict):
-        return {key: _not_templated(item) for key, item in value.items()}
+        return {key: _mark_as_unsafe(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_not_templated(item) for item in value]
+        return [_mark_as_unsafe(item) for item in value]
     return {"__ansible_unsafe": value} if isinstance(value, str) else value

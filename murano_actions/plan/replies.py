@@ -9,7 +9,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from murano_actions.plan import on_agent
 from overcloud_pack.agent_interface.agent_work import Lines
 from overcloud_pack.framework.storable import as_json
-from overcloud_pack.values import deeper_than
+from overcloud_pack.values import is_deeper_than
 
 MAX_DEPTH = 90
 """A result goes on as an action's input, which may be 100 deep."""
@@ -52,7 +52,7 @@ def decode(body: bytes) -> dict[str, Any] | None:
     return reply if isinstance(reply, dict) else None
 
 
-def source_of(body: bytes, message_id: str | None) -> str:
+def read_source(body: bytes, message_id: str | None) -> str:
     """The id of the call that the reply answers."""
     return str((decode(body) or {}).get("SourceID") or message_id)
 
@@ -61,7 +61,7 @@ def find_lapse(body: bytes) -> float | None:
     """The server's time, if it refused a copy whose lease was over. A later copy may still start."""
     if b'"ErrorCode": %d' % on_agent.LAPSED not in body:
         return None
-    outcome = outcome_of(body)
+    outcome = read_outcome(body)
     clock = (
         outcome.field("clock")
         if isinstance(outcome, Failure) and outcome.error_code == on_agent.LAPSED
@@ -79,11 +79,11 @@ def read_pulse(body: bytes) -> tuple[str, list[Lines]]:
     return pulse.Pulse, [Lines(stream, tail.first, tail.lines) for stream, tail in pulse.Output.items()]
 
 
-def outcome_of(body: bytes) -> Success | Failure:
+def read_outcome(body: bytes) -> Success | Failure:
     reply = decode(body)
     if reply is None:
         return Failure(_PLAN_ERROR, "the reply is not a JSON object")
-    if deeper_than(reply, MAX_DEPTH):
+    if is_deeper_than(reply, MAX_DEPTH):
         return Failure(
             _PLAN_ERROR, f"the plan ran, but its result is nested more than {MAX_DEPTH} levels deep"
         )
@@ -103,14 +103,14 @@ def _format_2(reply: dict[str, Any]) -> Success | Failure:
 def _format_1(reply: dict[str, Any]) -> Success | Failure:
     results = reply.get("Result")
     if reply.get("IsException"):
-        return _exception(results, "execution_plan")
-    commands = [each for each in results if isinstance(each, dict)] if isinstance(results, list) else []
+        return _read_exception(results, "execution_plan")
+    commands = [entry for entry in results if isinstance(entry, dict)] if isinstance(results, list) else []
     if failed := next((command for command in commands if command.get("IsException")), None):
-        return _exception(failed.get("Result"), "command")
+        return _read_exception(failed.get("Result"), "command")
     return Success(commands[-1].get("Result") if commands else None)
 
 
-def _exception(told: Any, source: str) -> Failure:
+def _read_exception(told: Any, source: str) -> Failure:
     parts = told if isinstance(told, list) else [None, told]
     info = dict(zip(("type", "message", "command", "details"), parts, strict=False))
     message = str(info.pop("message", None) or "the agent gave no reason")

@@ -32,7 +32,7 @@ IDENTIFY: Plan = {**PROBE, "Body": _IDENTIFY}
 _REPLACED_KEYS = ("ID", "Stamp", "ReplyTo", "_timestamp")
 
 
-def guarded(
+def make_guarded_message(
     plan: Plan,
     call_id: str,
     deadline: float,
@@ -47,16 +47,16 @@ def guarded(
     """
     order = {"call_id": call_id, "deadline": deadline, "rerun": on_restart == "rerun", "body": plan["Body"]}
     order |= {"reboots": reboots, "lease": lease, "keeper": _pack_source("on_agent_keeper.py")}
-    body = body_that_runs("on_agent.py", order)
+    body = make_body_that_runs("on_agent.py", order)
     scripts = {
         name: {**script, "Files": script.get("Files") or [], "Options": script.get("Options") or {}}
         for name, script in plan["Scripts"].items()
     }
     filled = {key: plan.get(key) or {} for key in ("Files", "Options")}
-    return _message(plan, ID=call_id, Body=body, Scripts=scripts, **filled)
+    return _encode_message(plan, ID=call_id, Body=body, Scripts=scripts, **filled)
 
 
-def body_that_runs(file: str, order: dict[str, Any]) -> str:
+def make_body_that_runs(file: str, order: dict[str, Any]) -> str:
     """A Body that returns `run(order, its own globals)` of a file in this package."""
     # A script may have the name of a built-in, and the agent re-indents any literal of several lines.
     return (
@@ -71,15 +71,15 @@ def body_that_runs(file: str, order: dict[str, Any]) -> str:
     )
 
 
-def stamped(plan: Plan, stamp: int) -> str:
+def make_stamped_message(plan: Plan, stamp: int) -> str:
     """A format 1 plan. It can carry no guard, so its Stamp is what keeps it from running twice."""
-    return _message(plan, Stamp=stamp)
+    return _encode_message(plan, Stamp=stamp)
 
 
-def _message(plan: Plan, **changes: object) -> str:
+def _encode_message(plan: Plan, **changes: object) -> str:
     message = json.dumps({key: value for key, value in plan.items() if key not in _REPLACED_KEYS} | changes)
     if len(message) > checks.MAX_PLAN_BYTES:
-        raise checks.too_large()
+        raise checks.make_size_error()
     return message
 
 

@@ -50,7 +50,8 @@ class _WithPreview(_Watched):
     def confirmations(self) -> Entry:
         # A group's members and their own resources are confirmed together.
         names = dict.fromkeys(
-            (each.get("field") or each["message"]).partition("/")[0] for each in self.preview["destroys"]
+            (destroy.get("field") or destroy["message"]).partition("/")[0]
+            for destroy in self.preview["destroys"]
         )
         fields = {
             f"loss_{index}": forms.BooleanField(
@@ -123,7 +124,7 @@ class Approve(_WithPreview):
         status = self.read_beside_plan(self.handle.deployments.status)
         waiting = status["awaiting_approval"]
         proposal = self.chosen(
-            [each for each in waiting if each["preview"] or each["operation"] != "deploy"],
+            [entry for entry in waiting if entry["preview"] or entry["operation"] != "deploy"],
             "waiting deployment",
             "deployment_id",
         )

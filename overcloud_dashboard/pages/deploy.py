@@ -12,7 +12,7 @@ _AT_WORK = ("DEPLOYING", "UNDEPLOYING")
 _FIRST = ("FAILED", "failed", "PROGRESS", "running")
 
 
-def _most_urgent(rows: list[Entry], key: str) -> list[Entry]:
+def _keep_most_urgent(rows: list[Entry], key: str) -> list[Entry]:
     """Where not all fit, what failed or is running must."""
     if len(rows) <= _MOST_ROWS:
         return rows
@@ -24,12 +24,12 @@ class Deploy(Page):
 
     def context(self) -> Entry:
         status = self.read_beside_plan(self.handle.deployments.status)
-        records = [each for each in status["deployments"] if each["operation"] != "delete"]
+        records = [deployment for deployment in status["deployments"] if deployment["operation"] != "delete"]
         started = self.request.GET.get("execution")
-        unrecorded = started and all(each["execution"] != started for each in records)
+        unrecorded = started and all(record["execution"] != started for record in records)
         starting, refusal = self._outcome(started) if unrecorded else (False, "")
-        unfinished = [each for each in records if each["outcome"] is None]
-        running = next((each for each in unfinished if each["state"] != "awaiting_approval"), None)
+        unfinished = [record for record in records if record["outcome"] is None]
+        running = next((entry for entry in unfinished if entry["state"] != "awaiting_approval"), None)
         shown = (
             self.chosen(records, "recent deployment", "id")
             if self.item
@@ -70,11 +70,11 @@ class Deploy(Page):
         current = (event for event in events if not event["superseded"] or event["status"] == "DELETE_FAILED")
         resources = list({event["path"]: event for event in current}.values())
         return {
-            "resources": _most_urgent(resources, "status"),
-            "resource_counts": sorted(Counter(each["status"] for each in resources).items()),
+            "resources": _keep_most_urgent(resources, "status"),
+            "resource_counts": sorted(Counter(resource["status"] for resource in resources).items()),
             "events": events[-_MOST_ROWS:],
-            "steps": _most_urgent(log["steps"], "state"),
-            "step_counts": sorted(Counter(each["state"] for each in log["steps"]).items()),
+            "steps": _keep_most_urgent(log["steps"], "state"),
+            "step_counts": sorted(Counter(step["state"] for step in log["steps"]).items()),
             "server": server,
             "is_cut": max(len(resources), len(log["steps"])) > _MOST_ROWS,
         }

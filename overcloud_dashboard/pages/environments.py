@@ -4,7 +4,7 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard.forms import Form, Several, choices
+from overcloud_dashboard.forms import Form, Several, make_choices
 from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry
 from overcloud_pack.caching import cached_property
@@ -16,7 +16,7 @@ class _ChoiceForm(Form):
     """All choices are one field, so a problem is kept by the file that it is about."""
 
     def __init__(self, paths: list[str], **kwargs: Any) -> None:
-        super().__init__({"environments": Several(required=False, choices=choices(paths))}, **kwargs)
+        super().__init__({"environments": Several(required=False, choices=make_choices(paths))}, **kwargs)
         self.fields["environments"].drawn_by_page = True
         self.problems: dict[str, list[str]] = {path: [] for path in paths}
 
@@ -38,7 +38,11 @@ class Choose(ChangePage):
 
     @cached_property
     def enabled(self) -> dict[str, bool]:
-        return {each["file"]: each["enabled"] for topic in self.topics for each in _environments(topic)}
+        return {
+            environment["file"]: environment["enabled"]
+            for topic in self.topics
+            for environment in _list_environments(topic)
+        }
 
     def form(self, **bound: Any) -> Form:
         on = [file for file, enabled in self.enabled.items() if enabled]
@@ -52,12 +56,12 @@ class Choose(ChangePage):
     def show_form(self, form: Form, **more: Any) -> Any:
         chosen = {*form["environments"].value()}
         for topic in self.topics:
-            listed = _environments(topic)
-            for each in listed:
-                each.update(chosen=each["file"] in chosen, problems=form.problems[each["file"]])
-            topic.update(size=len(listed), chosen=sum(each["chosen"] for each in listed))
+            listed = _list_environments(topic)
+            for entry in listed:
+                entry.update(chosen=entry["file"] in chosen, problems=form.problems[entry["file"]])
+            topic.update(size=len(listed), chosen=sum(entry["chosen"] for entry in listed))
             topic["open"] = len(self.enabled) <= 20 or any(
-                each["problems"] or each["chosen"] != each["enabled"] for each in listed
+                entry["problems"] or entry["chosen"] != entry["enabled"] for entry in listed
             )
         return super().show_form(
             form,
@@ -67,9 +71,11 @@ class Choose(ChangePage):
         )
 
 
-def _environments(topic: Entry) -> list[Entry]:
+def _list_environments(topic: Entry) -> list[Entry]:
     return [
-        each for group in topic.get("environment_groups") or () for each in group.get("environments") or ()
+        environment
+        for group in topic.get("environment_groups") or ()
+        for environment in group.get("environments") or ()
     ]
 
 

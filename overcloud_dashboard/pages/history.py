@@ -12,13 +12,13 @@ _PATCH_STYLES = {"+": "added", "-": "removed", "@": "place"}
 
 
 def _commit(revision: Entry) -> str:
-    return (revision.get("commit") or "")[:10] + " (dirty)" * bool(revision.get("dirty"))
+    return (revision.get("commit") or "")[:10] + (" (dirty)" if revision.get("dirty") else "")
 
 
 class HistoryTable(Table):
     key = "revision"
     revision = column("Revision", "link")
-    created_at = column("When", lambda each: when(each["created_at"]), "plans-time")
+    created_at = column("When", lambda entry: when(entry["created_at"]), "plans-time")
     user = column("Who", "user")
     reason = column("Why", "reason")
     commit = column("Commit", _commit)
@@ -27,7 +27,7 @@ class HistoryTable(Table):
         name = "history"
         row_actions = (
             link("revision", "Show Changes"),
-            link("rollback", "Roll Back", when=lambda each: each["is_old"]),
+            link("rollback", "Roll Back", when=lambda entry: entry["is_old"]),
         )
         multi_select = False
 
@@ -42,8 +42,12 @@ class History(Page):
         before = self.number("before")
         found = self.read_beside_plan(lambda: self.handle.history(PAGE_SIZE, before or None))
         rows = [
-            {**each, "link": self._link(each["revision"]), "is_old": each["revision"] < found["revision"]}
-            for each in found["revisions"]
+            {
+                **revision,
+                "link": self._link(revision["revision"]),
+                "is_old": revision["revision"] < found["revision"],
+            }
+            for revision in found["revisions"]
         ]
         previous = {"before": before + PAGE_SIZE} if before and before <= found["revision"] else None
         following = {"before": rows[-1]["revision"]} if found["more"] else None
@@ -76,7 +80,7 @@ class Revision(Page):
         return {
             "found": found,
             "patches": patches,
-            "revision": next((each for each in listed if each["revision"] == number), None),
+            "revision": next((entry for entry in listed if entry["revision"] == number), None),
             "rollback": number < (self.plan["revision"] or 0) and url("rollback", self.name, item=number),
         }
 

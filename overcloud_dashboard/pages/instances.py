@@ -7,7 +7,7 @@ from horizon import forms
 from overcloud_dashboard.forms import Form, Line, TextFile
 from overcloud_dashboard.jobs import ChangePage, JobPage
 from overcloud_dashboard.page import Entry, Page, url
-from overcloud_dashboard.tables import Table, anchor, column, link, value_text
+from overcloud_dashboard.tables import Table, anchor, column, link, show_value
 from overcloud_dashboard.values import as_text
 from overcloud_pack.caching import cached_property
 from overcloud_pack.client import Job
@@ -40,7 +40,7 @@ class InstancesTable(Table):
 
 class SharedTable(Table):
     shared = column("Name", "name")
-    value = column("Value", lambda each: value_text(as_text(each["value"])))
+    value = column("Value", lambda entry: show_value(as_text(entry["value"])))
     members = column("Used By", "members")
 
     class Meta:
@@ -74,7 +74,7 @@ class Instances(Page):
 
     def context(self) -> Entry:
         found = self.read_beside_plan(self.handle.composition.describe)
-        instances = [{**each, "values": self._values_link(each)} for each in found["instances"]]
+        instances = [{**instance, "values": self._values_link(instance)} for instance in found["instances"]]
         return {
             "tables": [
                 InstancesTable.paged(self, instances),
@@ -134,11 +134,11 @@ class Add(CompositionPage):
     def form(self, **bound: Any) -> Form:
         roles = sorted(
             self.plans.catalogue(),
-            key=lambda each: (each["name"], -each["version"]),
+            key=lambda entry: (entry["name"], -entry["version"]),
         )
         offered = [
-            (f"{each['name']} {each['version']}", f"{each['name']}, version {each['version']}")
-            for each in roles
+            (f"{role['name']} {role['version']}", f"{role['name']}, version {role['version']}")
+            for role in roles
         ]
         fields = {
             "role": forms.ChoiceField(label="Role", choices=offered),
@@ -179,7 +179,7 @@ class SetVersion(CompositionPage):
     def form(self, **bound: Any) -> Form:
         known = self.plans.catalogue(self.instance["role"])
         versions = [
-            (each["version"], f"{each['name']}, version {each['version']}") for each in reversed(known)
+            (entry["version"], f"{entry['name']}, version {entry['version']}") for entry in reversed(known)
         ]
         return Form(
             {"version": forms.TypedChoiceField(label="Version", choices=versions, coerce=int)}, **bound

@@ -5,7 +5,7 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard.forms import Form, Line, Lines, changed_entry
+from overcloud_dashboard.forms import Form, Line, Lines, apply_edits
 from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.tables import Table, column, link
@@ -16,7 +16,9 @@ _DEFAULTS = {"enabled": True, "vip": False}
 
 
 class NetworksTable(Table):
-    network = column("Network", lambda each: each["name"] + " (disabled)" * (each.get("enabled") is False))
+    network = column(
+        "Network", lambda entry: entry["name"] + (" (disabled)" if entry.get("enabled") is False else "")
+    )
     subnets = column("Subnets", picture.list_subnets)
     vlan = column("VLAN", "vlan")
     mtu = column("MTU", "mtu")
@@ -37,8 +39,8 @@ class Networks(Page):
 
     def context(self) -> Entry:
         rows = [
-            {**each, "roles": picture.list_roles_on(each, self.plan["roles"])}
-            for each in self.plan["networks"]
+            {**network, "roles": picture.list_roles_on(network, self.plan["roles"])}
+            for network in self.plan["networks"]
         ]
         return {"tables": [NetworksTable.paged(self, rows)]}
 
@@ -55,7 +57,7 @@ class _Pools(Lines):
 
     def clean(self, value: Any) -> list[Any]:
         ranges = [re.split(r"[\s,-]+", line) for line in super().clean(value)]
-        if any(len(each) != 2 for each in ranges):
+        if any(len(other_range) != 2 for other_range in ranges):
             raise forms.ValidationError(
                 "Write each range as its first and last address, such as 10.0.0.10 - 10.0.0.99."
             )
@@ -81,7 +83,7 @@ class _NetworkPage(ChangePage):
         }
 
     def job(self, values: Entry) -> Job[Any]:
-        network = changed_entry(self.network, _DEFAULTS | self.network, values)
+        network = apply_edits(self.network, _DEFAULTS | self.network, values)
         return self.jobs.put_networks([network])
 
 
@@ -91,9 +93,9 @@ class Add(_NetworkPage):
 
     @cached_property
     def available(self) -> list[Entry]:
-        own = {each["name"] for each in self.plan["networks"]}
+        own = {network["name"] for network in self.plan["networks"]}
         found = self.handle.available_networks()
-        return list({each["name"]: each for each in found if each["name"] not in own}.values())
+        return list({entry["name"]: entry for entry in found if entry["name"] not in own}.values())
 
     def form(self, **bound: Any) -> Form:
         self.network = self.chosen(self.available, "available network") if self.item else {}
@@ -103,12 +105,12 @@ class Add(_NetworkPage):
     def context(self) -> Entry:
         return {
             "starts": [
-                (each["name"], url("add_network", self.name, item=each["name"])) for each in self.available
+                (entry["name"], url("add_network", self.name, item=entry["name"])) for entry in self.available
             ]
         }
 
     def _require_new(self, name: str) -> None:
-        if any(each["name"] == name for each in self.plan["networks"]):
+        if any(network["name"] == name for network in self.plan["networks"]):
             raise forms.ValidationError("The plan has a network of this name already.")
 
 

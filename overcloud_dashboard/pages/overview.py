@@ -19,7 +19,7 @@ class Advice:
     colour: str = "info"
 
 
-def _advice(plan: Description, composition: Composition | None) -> Advice:
+def _choose_advice(plan: Description, composition: Composition | None) -> Advice:
     state = plan["state"] or ""
     if plan["awaiting_approval"]:
         return Advice("A deployment waits for approval.", "Review It", "deploy", "warning")
@@ -55,7 +55,7 @@ class Overview(Page):
 
     def context(self) -> Entry:
         composition = self.handle.composition.describe() if self.plan["composed"] else None
-        advice = _advice(self.plan, composition)
+        advice = _choose_advice(self.plan, composition)
         drawn = picture.lay_out_instances(composition) if composition else picture.lay_out_roles(self.plan)
         return {
             "advice": advice,

@@ -9,7 +9,7 @@ from overcloud_dashboard import parameter_fields
 from overcloud_dashboard.forms import Form
 from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry, Page, url
-from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link, value_text
+from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link, show_value
 from overcloud_dashboard.text import label, markup
 from overcloud_dashboard.values import as_text
 from overcloud_pack.caching import cached_property
@@ -23,27 +23,27 @@ def _name(parameter: Entry) -> Any:
     return markup('<strong>{}</strong><div class="text-muted">{}</div>', parameter["name"], description)
 
 
-def _value(parameter: Entry) -> Any:
+def _show_value(parameter: Entry) -> Any:
     if parameter["source"] is None:
         return label("No value", "warning")
     return (
         label("Secret")
         if parameter["secret"]
-        else value_text(Truncator(as_text(parameter["value"])).chars(_SHOWN_CHARACTERS))
+        else show_value(Truncator(as_text(parameter["value"])).chars(_SHOWN_CHARACTERS))
     )
 
 
 class ParametersTable(Table):
     parameter = column("Parameter", _name)
-    kind = column("Type", parameter_fields.type_name)
-    value = column("Value", _value)
+    kind = column("Type", parameter_fields.name_type)
+    value = column("Value", _show_value)
     source = column("Source", "source")
 
     class Meta:
         name = "parameters"
         row_actions = (
             link("set_parameter", "Set"),
-            link("reset_parameter", "Reset", when=lambda each: each["own"]),
+            link("reset_parameter", "Reset", when=lambda entry: entry["own"]),
         )
         multi_select = False
 
@@ -75,14 +75,14 @@ class Set(_OfParameter):
 
     @cached_property
     def parameter(self) -> Entry:
-        found = self.handle.search_parameters(self.item, False, 0, 1)
+        found = self.handle.search_parameters(self.item, only_set=False, offset=0, limit=1)
         return dict(self.chosen(found["parameters"], "parameter"))
 
     def form(self, **bound: Any) -> Form:
-        return parameter_fields.form_for(self.parameter, **bound)
+        return parameter_fields.make_form(self.parameter, **bound)
 
     def context(self) -> Entry:
-        return {"parameter": self.parameter, "type": parameter_fields.type_name(self.parameter)}
+        return {"parameter": self.parameter, "type": parameter_fields.name_type(self.parameter)}
 
     def job(self, values: Entry) -> Job[Any]:
         if not self.parameter["secret"]:

@@ -24,17 +24,17 @@ _SOURCES = {
 }
 
 
-def _attention(plan: Entry) -> Any:
+def _show_attention(plan: Entry) -> Any:
     if plan["problem"]:
         return markup('<span class="text-danger">{}</span>', plan["problem"])
     deploy = url("deploy", plan["name"])
     if plan["awaiting_approval"]:
         waiting = anchor(deploy, label("Awaiting approval", "warning"))
-        return markup("{} {}", waiting, _attention({**plan, "awaiting_approval": False}))
+        return markup("{} {}", waiting, _show_attention({**plan, "awaiting_approval": False}))
     return anchor(deploy, label("Undeployed changes", "info")) if plan["undeployed_changes"] else None
 
 
-def _last_change(plan: Entry) -> Any:
+def _show_last_change(plan: Entry) -> Any:
     by = f"{when(plan['changed_at'])} by {plan['changed_by']}" if plan["changed_by"] else ""
     return markup('<div class="plans-line">{}</div><span class="text-muted">{}</span>', plan["reason"], by)
 
@@ -42,9 +42,9 @@ def _last_change(plan: Entry) -> Any:
 class PlansTable(Table):
     plan = column("Name", lambda plan: anchor(url("overview", plan["name"]), plan["name"]))
     state = column("State", lambda plan: state_label(plan["state"]))
-    attention = column("Waiting", _attention)
+    attention = column("Waiting", _show_attention)
     revision = column("Revision", "revision")
-    last_change = column("Last Change", _last_change)
+    last_change = column("Last Change", _show_last_change)
 
     class Meta:
         name = "plans"
@@ -104,7 +104,7 @@ class _SourceForm(Form):
         fields = {
             "source": forms.ChoiceField(
                 label="Files",
-                choices=[(each, _SOURCES[each]) for each in sources],
+                choices=[(source, _SOURCES[source]) for source in sources],
                 initial=sources[0],
                 widget=forms.RadioSelect,
             ),
@@ -135,7 +135,7 @@ class _SourceForm(Form):
             self.add_error("archive", f"The archive is over {_MOST_MEGABYTES} MB.")
 
 
-def _source_url(page: JobPage, values: Entry) -> str:
+def _make_source_url(page: JobPage, values: Entry) -> str:
     if values["source"] == "archive":
         return page.uploaded(values["archive"].read() if values["archive"] else None)
     return str(values["source_url"])
@@ -154,7 +154,7 @@ class Create(JobPage):
             return jobs.create_composed()
         if values["source"] == "default":
             return jobs.create(None, use_default_templates=True)
-        return jobs.create(_source_url(self, values))
+        return jobs.create(_make_source_url(self, values))
 
     def next_page(self, result: Entry) -> str:
         return url("overview", self.carried["name"].strip())
@@ -169,7 +169,7 @@ class UpdateFiles(ChangePage):
         return _SourceForm({}, ["url", "archive"], {"remove_missing": remove}, **bound)
 
     def job(self, values: Entry) -> Job[Any]:
-        return self.jobs.update(_source_url(self, values), remove_missing=values["remove_missing"])
+        return self.jobs.update(_make_source_url(self, values), remove_missing=values["remove_missing"])
 
 
 class Copy(JobPage):

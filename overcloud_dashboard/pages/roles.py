@@ -4,7 +4,7 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard.forms import Form, Line, Lines, Several, Text, TextInput, changed_entry, choices
+from overcloud_dashboard.forms import Form, Line, Lines, Several, Text, TextInput, apply_edits, make_choices
 from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry, Page
 from overcloud_dashboard.tables import Table, column, link
@@ -50,13 +50,17 @@ class Add(ChangePage):
         own = [role["name"] for role in self.plan["roles"]]
         available = self.handle.available_roles()
         offered = [role["name"] for role in available if role["name"] not in own]
-        bases = [("Available roles", choices(offered)), ("A copy of", choices(own)), ("", "An empty role")]
+        bases = [
+            ("Available roles", make_choices(offered)),
+            ("A copy of", make_choices(own)),
+            ("", "An empty role"),
+        ]
         fields = {
             "base": forms.ChoiceField(
                 label="Start from",
                 required=False,
                 initial=next(iter(offered), ""),
-                choices=[each for each in bases if each[1]],
+                choices=[base for base in bases if base[1]],
             ),
             "name": Line(label="Name", required=False, help_text="An available role may keep its own."),
         }
@@ -100,7 +104,7 @@ class Edit(_OfRole):
         return Form(fields, initial=self.role, **bound)
 
     def job(self, values: Entry) -> Job[Any]:
-        return self.jobs.put_roles([changed_entry(self.role, self.role, values)])
+        return self.jobs.put_roles([apply_edits(self.role, self.role, values)])
 
 
 class SetCount(_OfRole):
@@ -123,7 +127,7 @@ class SetNetworks(_OfRole):
         own = list(self.role.get("networks") or ())
         names = dict.fromkeys([*own, *(network["name"] for network in self.plan["networks"])])
         return Form(
-            {"networks": Several(label="Networks", required=False, choices=choices(names), initial=own)},
+            {"networks": Several(label="Networks", required=False, choices=make_choices(names), initial=own)},
             **bound,
         )
 

@@ -31,7 +31,7 @@ _MISSED = (
 )
 
 
-def _outcome(schedule: Entry) -> Any:
+def _show_outcome(schedule: Entry) -> Any:
     last = schedule["last"]
     if missed := find_missed_time(
         schedule["next"], schedule["fired_at"], last and last["at"], datetime.now(timezone.utc)
@@ -51,10 +51,10 @@ class SchedulesTable(Table):
     schedule = column("Name", "name")
     work = column("Work", "work")
     pattern = column(
-        "When", lambda each: _PATTERNS.get(each["pattern"], each["pattern"] or "Once"), "plans-time"
+        "When", lambda entry: _PATTERNS.get(entry["pattern"], entry["pattern"] or "Once"), "plans-time"
     )
-    following = column("Next Run", lambda each: when(each["next"]), "plans-time")
-    last = column("Last Outcome", _outcome)
+    following = column("Next Run", lambda entry: when(entry["next"]), "plans-time")
+    last = column("Last Outcome", _show_outcome)
 
     class Meta:
         name, verbose_name, hidden_title = "schedules", "Schedules", False
@@ -69,14 +69,14 @@ class SchedulesTable(Table):
 class BackupsTable(Table):
     key = "backup"
     plan = column("Plan", "plan")
-    created_at = column("Made", lambda each: when(each["created_at"]))
-    size = column("Size", lambda each: filesizeformat(each["bytes"]))
+    created_at = column("Made", lambda entry: when(entry["created_at"]))
+    size = column("Size", lambda entry: filesizeformat(entry["bytes"]))
 
     class Meta:
         name, verbose_name, hidden_title = "backups", "Backups", False
         table_actions = (link("back_up", "Back Up Now"),)
         row_actions = (
-            link("revert", "Go Back to This", when=lambda each: each["on_its_page"]),
+            link("revert", "Go Back to This", when=lambda entry: entry["on_its_page"]),
             link("restore", "Restore as New Plan"),
         )
         multi_select = False
@@ -97,22 +97,22 @@ class _SchedulePage(Page):
         with explained("list the schedules"):
             triggers = self.client.mistral.cron_triggers.list()
         found = []
-        for each in sorted(triggers, key=lambda trigger: trigger.name):
+        for trigger in sorted(triggers, key=lambda trigger: trigger.name):
             work, plan = (
-                WORK.get(each.workflow_name),
-                json.loads(each.workflow_input or "{}").get("container"),
+                WORK.get(trigger.workflow_name),
+                json.loads(trigger.workflow_input or "{}").get("container"),
             )
-            ours = each.project_id == self.request.user.project_id
+            ours = trigger.project_id == self.request.user.project_id
             if work and ours and (not self.name or plan in (None, self.name)):
                 text = f"{work.text}: {plan}" if plan and not self.name else work.text
                 found.append(
                     {
-                        "id": each.id,
-                        "name": each.name,
+                        "id": trigger.id,
+                        "name": trigger.name,
                         "work": text,
-                        "pattern": getattr(each, "pattern", None),
-                        "next": each.next_execution_time,
-                        "fired_at": getattr(each, "updated_at", None),
+                        "pattern": getattr(trigger, "pattern", None),
+                        "next": trigger.next_execution_time,
+                        "fired_at": getattr(trigger, "updated_at", None),
                     }
                 )
         return found
@@ -128,7 +128,7 @@ class Schedules(_SchedulePage):
             if self.name
             else self.plans.backups()
         )
-        backups = [{**each, "on_its_page": bool(self.name)} for each in backups]
+        backups = [{**backup, "on_its_page": bool(self.name)} for backup in backups]
         schedules, offset = self.schedules(), self.number("offset") or 0
         with ThreadPoolExecutor(4) as pool:
             rows = list(pool.map(self._with_last_run, schedules[offset : offset + PAGE_SIZE]))

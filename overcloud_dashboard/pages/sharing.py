@@ -4,15 +4,15 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard.forms import Form, Line, Several, choices
+from overcloud_dashboard.forms import Form, Line, Several, make_choices
 from overcloud_dashboard.page import Entry, url
 from overcloud_dashboard.pages.instances import CompositionPage
 from overcloud_pack.client import Job
 from overcloud_pack.results import Composition
 
 
-def _free_parameters(composition: Composition) -> list[str]:
-    slots = (slot for each in composition["instances"] for slot in each["parameters"].values())
+def _list_free_parameters(composition: Composition) -> list[str]:
+    slots = (slot for instance in composition["instances"] for slot in instance["parameters"].values())
     return [slot["name"] for slot in slots if slot["source"] != "bound"]
 
 
@@ -21,7 +21,7 @@ class Share(CompositionPage):
     intro = "The chosen parameters take one value from now on."
 
     def form(self, **bound: Any) -> Form:
-        names = choices(_free_parameters(self.composition))
+        names = make_choices(_list_free_parameters(self.composition))
         fields = {
             "name": Line(label="Name of the shared value"),
             "members": Several(label="Parameters", choices=names),
@@ -35,7 +35,7 @@ class Share(CompositionPage):
         return Form(fields, {"ParameterClash": "members"}, initial=suggested, **bound)
 
     def context(self) -> Entry:
-        names = [each["name"] for each in self.composition["suggestions"]]
+        names = [suggestion["name"] for suggestion in self.composition["suggestions"]]
         return {"starts": [(name, url("share", self.name, item=name)) for name in names]}
 
     def job(self, values: Entry) -> Job[Any]:
@@ -49,7 +49,7 @@ class Unshare(CompositionPage):
     def form(self, **bound: Any) -> Form:
         members = self.chosen(self.composition["shared"], "shared value")["members"]
         return Form(
-            {"members": Several(label="Parameters", choices=choices(members), initial=members)}, **bound
+            {"members": Several(label="Parameters", choices=make_choices(members), initial=members)}, **bound
         )
 
     def job(self, values: Entry) -> Job[Any]:
@@ -62,18 +62,18 @@ class Bind(CompositionPage):
 
     def form(self, **bound: Any) -> Form:
         parameters = [
-            *_free_parameters(self.composition),
-            *(each["name"] for each in self.composition["shared"]),
+            *_list_free_parameters(self.composition),
+            *(entry["name"] for entry in self.composition["shared"]),
         ]
-        outputs = [output for each in self.composition["instances"] for output in each["outputs"]]
+        outputs = [output for instance in self.composition["instances"] for output in instance["outputs"]]
         members = [
             ("", "As the parameter's type suggests"),
             ("first", "The first member"),
             ("all", "All members, as a list"),
         ]
         fields = {
-            "parameter": forms.ChoiceField(label="Parameter", choices=choices(parameters)),
-            "output": forms.ChoiceField(label="Output", choices=choices(outputs)),
+            "parameter": forms.ChoiceField(label="Parameter", choices=make_choices(parameters)),
+            "output": forms.ChoiceField(label="Output", choices=make_choices(outputs)),
             "take": forms.ChoiceField(label="Of", required=False, choices=members),
         }
         return Form(fields, **bound)

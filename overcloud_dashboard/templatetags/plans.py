@@ -6,5 +6,5 @@ from overcloud_dashboard import text
 from overcloud_pack.client import diff_rows
 
 register = template.Library()
-for each in (text.exact, text.state_label, text.when, text.problem_text, diff_rows.list_sections):
-    register.filter(each.__name__, each)
+for item in (text.exact, text.state_label, text.when, text.problem_text, diff_rows.list_sections):
+    register.filter(item.__name__, item)

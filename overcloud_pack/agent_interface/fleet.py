@@ -63,12 +63,12 @@ def is_cancelled(call: Call) -> bool:
     return bool(execution) and call.cloud.mistral.state(str(execution)) in ("CANCELLED", "ERROR")
 
 
-def fleet_of(cloud: Cloud) -> Fleet:
-    return _factory()(cloud)
+def open_fleet(cloud: Cloud) -> Fleet:
+    return _load_factory()(cloud)
 
 
 @cache
-def _factory() -> Callable[[Cloud], Fleet]:
+def _load_factory() -> Callable[[Cloud], Fleet]:
     (entry,) = entry_points(group="overcloud_pack.fleet")
     factory: Callable[[Cloud], Fleet] = entry.load()
     return factory

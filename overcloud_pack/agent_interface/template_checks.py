@@ -12,5 +12,5 @@ Check = Callable[[bytes, str, ReadResource, Collection[str]], list[Problem]]
 
 
 @cache
-def checks() -> list[Check]:
+def load_checks() -> list[Check]:
     return [entry.load() for entry in entry_points(group="overcloud_pack.template_checks")]

@@ -35,33 +35,33 @@ class Credentials(BaseModel):
         return self.caller[2] is not None
 
 
-def of_direct_call(context: Any) -> Credentials:
+def take_from_direct_call(context: Any) -> Credentials:
     return Credentials(
-        token=_own_token(context.security),
-        expires_at=_expiry(),
+        token=_require_own_token(context.security),
+        expires_at=_compute_expiry(),
         trust_id=context.security.trust_id,
         execution_id=context.execution.workflow_execution_id,
     )
 
 
-def of_request(request: Any, execution_id: str) -> Credentials:
+def take_from_request(request: Any, execution_id: str) -> Credentials:
     """The credentials of whoever is calling the engine now. `request` is Mistral's context."""
     return Credentials(
-        token=_own_token(request),
-        expires_at=_expiry(),
-        caller=_caller(request),
+        token=_require_own_token(request),
+        expires_at=_compute_expiry(),
+        caller=_identify_caller(request),
         trust_id=request.trust_id,
         execution_id=execution_id,
     )
 
 
 def seal(credentials: Credentials) -> str:
-    return _cipher().encrypt(credentials.model_dump_json().encode()).decode()
+    return _make_cipher().encrypt(credentials.model_dump_json().encode()).decode()
 
 
 def unseal(request: Any, sealed: str) -> Credentials:
     try:
-        credentials = Credentials.model_validate_json(_cipher().decrypt(str(sealed).encode()))
+        credentials = Credentials.model_validate_json(_make_cipher().decrypt(str(sealed).encode()))
     except (InvalidToken, ValidationError):
         raise Forbidden("The credentials were not sealed with any of this node's sealing_keys.") from None
     if credentials.expires_at < datetime.now(timezone.utc):
@@ -78,16 +78,16 @@ def _belong_to(credentials: Credentials, request: Any) -> bool:
     if request.is_target:
         return False
     if request.auth_token:
-        return _caller(request) == credentials.caller
+        return _identify_caller(request) == credentials.caller
     # After an executor's death Mistral names no user, but still names the execution.
     return bool(request.root_execution_id == credentials.execution_id)
 
 
-def _caller(request: Any) -> Caller:
+def _identify_caller(request: Any) -> Caller:
     return request.user_id, request.project_id, request.trust_id
 
 
-def _own_token(security: Any) -> str:
+def _require_own_token(security: Any) -> str:
     if security.is_target:
         # With these headers the caller states a user and a project that nobody has checked.
         raise Forbidden("The pack works on Mistral's own cloud only. Leave out the X-Target headers.")
@@ -96,11 +96,11 @@ def _own_token(security: Any) -> str:
     return str(security.auth_token)
 
 
-def _expiry() -> datetime:
+def _compute_expiry() -> datetime:
     return datetime.now(timezone.utc) + timedelta(seconds=settings.trust_lifetime)
 
 
-def _cipher() -> MultiFernet:
+def _make_cipher() -> MultiFernet:
     try:
         return MultiFernet(Fernet(key) for key in settings.sealing_keys)
     except ValueError:

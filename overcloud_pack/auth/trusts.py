@@ -16,7 +16,7 @@ from overcloud_pack.auth.credentials import Credentials
 from overcloud_pack.errors import CredentialsExpired, PackError, ServiceRefused
 from overcloud_pack.services import keystone
 from overcloud_pack.services.cloud import Cloud
-from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.service_errors import translate_errors
 
 _EXPIRIES_TRIED = 10
 # A token with less left than this might end in the middle of an action.
@@ -27,11 +27,11 @@ _known: TTLCache[Credentials, str | PackError] = TTLCache(maxsize=1024, ttl=60)
 _known_lock = Lock()
 
 
-def description(execution_id: str | None) -> str:
+def describe_trust(execution_id: str | None) -> str:
     return f"overcloud-pack execution {execution_id}"
 
 
-def own_token(credentials: Credentials) -> access.AccessInfo | None:
+def find_own_token(credentials: Credentials) -> access.AccessInfo | None:
     """The caller's own token that lasts longest, or None if none is valid any more."""
     tokens = filter(None, (credentials.token, credentials.later_token))
     return max(filter(None, map(keystone.validate, tokens)), key=keystone.end_of, default=None)
@@ -39,19 +39,19 @@ def own_token(credentials: Credentials) -> access.AccessInfo | None:
 
 def redeem(credentials: Credentials) -> access.AccessInfo | None:
     """A fresh token, or None if the workflow has no trust."""
-    trust_id = credentials.trust_id or (_id_of(credentials) if credentials.lasting else None)
+    trust_id = credentials.trust_id or (_look_up_id(credentials) if credentials.lasting else None)
     return keystone.redeem(trust_id) if trust_id else None
 
 
 def ensure(credentials: Credentials) -> list[str]:
     """Make the trust if one is wanted. Without one the work may still end in time, so return a warning."""
-    own = own_token(credentials) if credentials.lasting else None
+    own = find_own_token(credentials) if credentials.lasting else None
     if own is None:
         return []
     try:
         _make_soon(credentials)
     except PackError as error:
-        ends, why = minute(keystone.end_of(own)), _why_not(own, error)
+        ends, why = format_minute(keystone.end_of(own)), _explain_why_not(own, error)
         return [f"The workflow has no trust, so it can work only until your token ends at {ends}. {why}"]
     return []
 
@@ -62,7 +62,7 @@ def make(credentials: Credentials) -> None:
         known = _known.get(credentials)
     if known is None:
         try:
-            with translated():
+            with translate_errors():
                 known = _find_or_create(credentials)
         except PackError as error:
             if error.retryable:
@@ -74,7 +74,7 @@ def make(credentials: Credentials) -> None:
         raise type(known)(known.message)
 
 
-def minute(moment: datetime) -> str:
+def format_minute(moment: datetime) -> str:
     return moment.astimezone(timezone.utc).strftime("%Y-%m-%d %H:%M UTC")
 
 
@@ -86,7 +86,7 @@ _make_soon = tenacity.retry(
 )(make)
 
 
-def _why_not(own: access.AccessInfo, error: PackError) -> str:
+def _explain_why_not(own: access.AccessInfo, error: PackError) -> str:
     if error.retryable:
         return f"It keeps trying to make one. {error.message}"
     if keystone.is_application_credential(own):
@@ -96,7 +96,7 @@ def _why_not(own: access.AccessInfo, error: PackError) -> str:
     return error.message
 
 
-def _id_of(credentials: Credentials) -> str | None:
+def _look_up_id(credentials: Credentials) -> str | None:
     with _known_lock:
         known = _known.get(credentials)
     if isinstance(known, str):
@@ -108,8 +108,8 @@ def _id_of(credentials: Credentials) -> str | None:
 
 
 def _find(credentials: Credentials) -> str | None:
-    wanted = (description(credentials.execution_id), *credentials.caller[:2])
-    for trust in keystone.trusts_of_service():
+    wanted = (describe_trust(credentials.execution_id), *credentials.caller[:2])
+    for trust in keystone.list_trusts_of_service():
         if (trust.description, trust.trustor_user_id, trust.project_id) == wanted and trust.lasts_until(
             credentials.expires_at
         ):
@@ -124,12 +124,12 @@ def _find_or_create(credentials: Credentials) -> str:
     for _ in range(_EXPIRIES_TRIED):
         if found := _find(credentials):
             return found
-        own = own_token(credentials)
+        own = find_own_token(credentials)
         if own is None:
             raise ServiceRefused("The caller's token ended before a trust could be made.")
         until = credentials.expires_at + draws.random() * keystone.TRUST_SPREAD
         try:
-            return keystone.delegate(own, own.role_ids or [], until, description(credentials.execution_id))
+            return keystone.delegate(own, own.role_ids or [], until, describe_trust(credentials.execution_id))
         except exceptions.Conflict:
             continue
     raise ServiceRefused("Keystone refused every trust as a duplicate.")
@@ -137,7 +137,7 @@ def _find_or_create(credentials: Credentials) -> str:
 
 def log_in(credentials: Credentials) -> Cloud:
     """Use the caller's own token while it lasts, and the trust after that."""
-    granted = own_token(credentials)
+    granted = find_own_token(credentials)
     if not granted or granted.will_expire_soon(_RENEW_WITHIN_SECONDS):
         granted = redeem(credentials) or granted
     if not granted:

@@ -9,26 +9,26 @@ import click
 import yaml
 
 from overcloud_pack.cli import cloud_option
-from overcloud_pack.cli.errors import describe_failure, reported
+from overcloud_pack.cli.errors import describe_failure, report_errors
 from overcloud_pack.cli.login import connect
-from overcloud_pack.cli.options import Command, change_options, format_option, plan_argument, together
+from overcloud_pack.cli.options import Command, change_options, combine_options, format_option, plan_argument
 from overcloud_pack.cli.output.printing import print_change, print_warnings
-from overcloud_pack.cli.output.spinner import working
+from overcloud_pack.cli.output.spinner import show_spinner
 from overcloud_pack.cli.output.text import Failure, say
 from overcloud_pack.client import Client, Execution, Plan, Plans
 
 Answer = TypeVar("Answer")
 
 # What every command that gives an answer has.
-answering = together(format_option, cloud_option, reported())
+answering = combine_options(format_option, cloud_option, report_errors())
 
 
-def plans() -> Plans:
+def open_plans() -> Plans:
     client = connect()
-    return Plans(client, lambda execution: waited(client, execution))
+    return Plans(client, lambda execution: wait_with_spinner(client, execution))
 
 
-def for_people() -> bool:
+def is_for_people() -> bool:
     return click.get_current_context().meta.get("format") not in ("json", "yaml")
 
 
@@ -36,7 +36,7 @@ def answer(data: Answer, as_table: Callable[[Answer], object], warned: bool = Fa
     """Warnings go to standard error in every format, and stay in the data too."""
     if isinstance(data, Mapping) and not warned:
         print_warnings(data.get("warnings"))
-    if for_people():
+    if is_for_people():
         as_table(data)
     elif click.get_current_context().meta["format"] == "json":
         click.echo(json.dumps(data, indent=2))
@@ -51,7 +51,7 @@ def reads_plan(command: Callable[..., None]) -> Command:
     @answering
     @functools.wraps(command)
     def with_plan(name: str, **arguments: Any) -> None:
-        command(plans()[name], **arguments)
+        command(open_plans()[name], **arguments)
 
     return with_plan
 
@@ -80,9 +80,9 @@ def confirm(question: str, yes: bool) -> None:
         raise click.ClickException("Nothing was done.")
 
 
-def waited(client: Client, execution: Execution, show_tasks: bool = False) -> Execution:
+def wait_with_spinner(client: Client, execution: Execution, show_tasks: bool = False) -> Execution:
     try:
-        with working(f"{execution.workflow} (execution {execution.id})" if show_tasks else None) as show:
+        with show_spinner(f"{execution.workflow} (execution {execution.id})" if show_tasks else None) as show:
             listener = (lambda task, state: show(f"{task}: {state.lower()}")) if show_tasks else None
             return client.wait(execution, on_task=listener)
     except KeyboardInterrupt:
@@ -90,7 +90,7 @@ def waited(client: Client, execution: Execution, show_tasks: bool = False) -> Ex
         raise
 
 
-def output_of(execution: Execution) -> dict[str, Any]:
+def require_output(execution: Execution) -> dict[str, Any]:
     """The output of an execution that has ended, with its warnings printed. Its failure is the command's."""
     if not execution.succeeded:
         raise Failure(describe_failure(execution))

@@ -10,7 +10,7 @@ from overcloud_pack.errors import PackError, SandboxError
 
 
 @contextlib.contextmanager
-def reported() -> Iterator[None]:
+def report_errors() -> Iterator[None]:
     """Print an expected failure as one message, and exit with 1. Also works as a decorator."""
     try:
         yield
@@ -35,5 +35,5 @@ def describe_failure(execution: Execution) -> str:
     return describe_error(error)
 
 
-def error_code(execution: Execution) -> str | None:
+def get_error_code(execution: Execution) -> str | None:
     return (execution.output.get("error") or {}).get("code")

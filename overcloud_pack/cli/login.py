@@ -7,7 +7,7 @@ import click
 from keystoneauth1.exceptions import ClientException
 from yaml import YAMLError
 
-from overcloud_pack.cli.output.text import own_command, say
+from overcloud_pack.cli.output.text import get_own_command, say
 from overcloud_pack.client import Client
 
 REQUEST_SECONDS = 180
@@ -25,7 +25,7 @@ def connect(sandbox_user: str = "demo") -> Client:
     try:
         clouds = OpenStackConfig(app_name="overcloud-pack")
         if not name and list(clouds.get_cloud_names()) == ["defaults"]:
-            return _sandbox_client(sandbox_user)
+            return _make_sandbox_client(sandbox_user)
         if not name and not clouds.default_cloud:
             names = ", ".join(clouds.get_cloud_names())
             raise click.ClickException(f"Choose a cloud with --os-cloud. clouds.yaml has: {names}.")
@@ -57,14 +57,14 @@ def _ask_for_password(prompt: str | None = None) -> str:
     return str(context.meta["os_password"])
 
 
-def _sandbox_client(user: str) -> Client:
+def _make_sandbox_client(user: str) -> Client:
     from overcloud_pack.sandbox import Sandbox
 
     sandbox = Sandbox()
     if not sandbox.running:
         raise click.ClickException(
             "No cloud is named. Set the OS_* variables, pass --os-cloud, "
-            f"or start a local one with: {own_command()} sandbox up"
+            f"or start a local one with: {get_own_command()} sandbox up"
         )
     say(f"No cloud is named, so this uses the sandbox, as {user}.")
     return sandbox.client(user)

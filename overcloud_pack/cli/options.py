@@ -20,7 +20,7 @@ EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 Command = Callable[..., None]
 
 
-def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def combine_options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
@@ -32,7 +32,7 @@ with_passwords_option = click.option(
     "--with-passwords", is_flag=True, help="Bring back the older secrets too, in place of today's."
 )
 dry_run_option = click.option("--dry-run", is_flag=True, help="Check and show the diff, but store nothing.")
-change_options = together(dry_run_option, reason_option)
+change_options = combine_options(dry_run_option, reason_option)
 revision_option = click.option(
     "--revision", metavar="N", type=click.IntRange(1), help="An older revision, not the newest."
 )
@@ -43,7 +43,7 @@ def _remember_format(context: click.Context, _option: click.Parameter, name: str
     context.meta["format"] = name
 
 
-def formats_option(*more: str) -> Callable[[Command], Command]:
+def make_formats_option(*more: str) -> Callable[[Command], Command]:
     return click.option(
         "--format",
         type=click.Choice(["table", "json", "yaml", *more], case_sensitive=False),
@@ -54,7 +54,7 @@ def formats_option(*more: str) -> Callable[[Command], Command]:
     )
 
 
-format_option = formats_option()
+format_option = make_formats_option()
 replace_option = click.option(
     "--replace",
     metavar="PATH",
@@ -95,14 +95,14 @@ def parse_values(assignments: Iterable[str], hint: str = "--set") -> dict[str, A
         if not (equals and name.strip()):
             raise click.BadParameter("write each as KEY=VALUE.", param_hint=hint)
         try:
-            values[name.strip()] = _value(text)
+            values[name.strip()] = _parse_value(text)
         except PackError:
             cause = f"the value of {name} starts as YAML but is not. For plain text, write {name}=\"'...'\"."
             raise click.BadParameter(cause, param_hint=hint) from None
     return values
 
 
-def _value(text: str) -> Any:
+def _parse_value(text: str) -> Any:
     """Text such as 1.10, 0755 or no stays as it was typed. Heat converts it by its declared type."""
     if text in ("true", "false"):
         return text == "true"

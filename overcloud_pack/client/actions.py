@@ -30,23 +30,25 @@ def read(client: Client, action: str, inputs: Mapping[str, Any] | None = None) -
     finally:
         with suppress(ClientError), explained("delete the execution"):
             client.mistral.executions.delete(started.id, force=True)
-    return _whole(client, result_of(client, done)["result"])
+    return _fetch_whole(client, result_of(client, done)["result"])
 
 
 def result_of(client: Client, execution: Execution) -> dict[str, Any]:
     """The whole output of an execution that has ended. Raises unless it succeeded."""
     if not execution.succeeded:
-        raise _failure(execution.output.get("error"), execution.state_info or f"It is {execution.state}.")
+        raise _make_failure(
+            execution.output.get("error"), execution.state_info or f"It is {execution.state}."
+        )
     # An export's tempurl is the archive.
-    whole = {} if "source_url" in execution.output else _whole(client, execution.output)
+    whole = {} if "source_url" in execution.output else _fetch_whole(client, execution.output)
     return {**execution.output, **whole}
 
 
-def _failure(error: Any, otherwise: str) -> ClientError:
+def _make_failure(error: Any, otherwise: str) -> ClientError:
     return Refused(error) if isinstance(error, dict) and "code" in error else ClientError(otherwise)
 
 
-def _whole(client: Client, result: Any) -> Any:
+def _fetch_whole(client: Client, result: Any) -> Any:
     """What is too large for Mistral is in Swift."""
     if isinstance(result, dict) and result.get("tempurl"):
         return json.loads(download(client, result["tempurl"]))

@@ -16,7 +16,7 @@ from mistralclient.api.v2.client import Client as MistralClient
 from requests import JSONDecodeError
 
 from overcloud_pack import private_inputs, swift_references
-from overcloud_pack.engine.wording import without_context
+from overcloud_pack.engine.wording import strip_context
 from overcloud_pack.errors import Problem
 
 SERVICE_TYPE = "workflowv2"
@@ -43,7 +43,7 @@ class Refused(ClientError):
         super().__init__(error["message"])
         self.code: str = error["code"]
         self.details: Any = error.get("details")
-        self.problems = [Problem(**each) for each in error.get("problems") or ()]
+        self.problems = [Problem(**problem) for problem in error.get("problems") or ()]
         self.cause: str = error.get("summary") or error["message"]
 
 
@@ -53,7 +53,7 @@ def explained(doing: str, service: str = "Mistral") -> Iterator[None]:
     try:
         yield
     except APIException as error:
-        cause = without_context(str(error.error_message))
+        cause = strip_context(str(error.error_message))
         raise ClientError(f"Cannot {doing}: {cause}", error.error_code) from error
     except JSONDecodeError as error:
         raise ClientError(
@@ -79,9 +79,9 @@ class Execution:
         return self.state == "SUCCESS"
 
 
-def _execution(resource: Any) -> Execution:
+def _parse_execution(resource: Any) -> Execution:
     output = json.loads(getattr(resource, "output", None) or "{}")
-    info = resource.state_info and without_context(resource.state_info)
+    info = resource.state_info and strip_context(resource.state_info)
     inputs = json.loads(getattr(resource, "input", None) or "{}") or {}
     uploads = tuple(filter(private_inputs.is_reference, inputs.values()))
     return Execution(resource.id, resource.workflow_name, resource.state, info, output or {}, uploads)
@@ -133,11 +133,12 @@ class Client:
 
     def start(self, workflow: str, inputs: Mapping[str, Any] | None = None) -> Execution:
         with explained(f"start {workflow}"):
-            return _execution(self.mistral.executions.create(workflow, workflow_input=inputs))
+            return _parse_execution(self.mistral.executions.create(workflow, workflow_input=inputs))
 
     def get(self, execution_id: str) -> Execution:
         return self._through_outages(
-            f"read execution {execution_id}", lambda: _execution(self.mistral.executions.get(execution_id))
+            f"read execution {execution_id}",
+            lambda: _parse_execution(self.mistral.executions.get(execution_id)),
         )
 
     def _tasks(self, execution_id: str) -> list[Any]:

@@ -25,7 +25,7 @@ class Workbook:
         return cls(name, text, frozenset(f"{name}.{workflow}" for workflow in workflows))
 
 
-def shipped_workbooks() -> list[Workbook]:
+def list_shipped_workbooks() -> list[Workbook]:
     files = sorted(resources.files("overcloud_pack.workbooks").iterdir(), key=lambda file: file.name)
     return [Workbook.parse(file.read_text("utf-8")) for file in files if file.name.endswith(".yaml")]
 
@@ -52,7 +52,7 @@ def install_workbooks(
     runnable = {workflow.name for workflow in public if not workflow.namespace}
     outcomes = {}
     changed = []
-    for workbook in shipped_workbooks() if workbooks is None else workbooks:
+    for workbook in list_shipped_workbooks() if workbooks is None else workbooks:
         old = installed.get(workbook.name)
         if (
             old

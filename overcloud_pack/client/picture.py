@@ -140,17 +140,22 @@ def lay_out_roles(plan: Entry, whole: bool = False) -> Picture:
 def lay_out_instances(described: Entry, whole: bool = False) -> Picture:
     instances = described["instances"]
     boxes = [
-        Node(each["name"], f"{each['role']} v{each['version']}, {_count_servers(each['count'])}")
-        for each in instances
+        Node(
+            instance["name"],
+            f"{instance['role']} v{instance['version']}, {_count_servers(instance['count'])}",
+        )
+        for instance in instances
     ]
-    owners = {slot["name"]: each["name"] for each in instances for slot in each["parameters"].values()}
+    owners = {
+        slot["name"]: instance["name"] for instance in instances for slot in instance["parameters"].values()
+    }
     lines = [
-        Node(each["name"], "shared value", [owners[member] for member in each["members"]])
-        for each in described["shared"]
+        Node(entry["name"], "shared value", [owners[member] for member in entry["members"]])
+        for entry in described["shared"]
     ]
     fed: dict[str, list[str]] = {}
-    for each in described["bindings"]:
-        fed.setdefault(each["output"], []).append(owners[each["parameter"]])
+    for binding in described["bindings"]:
+        fed.setdefault(binding["output"], []).append(owners[binding["parameter"]])
     for output, members in fed.items():
         source, _, name = output.partition("::")
         lines.append(Node(name, f"output of {source}", members, source))

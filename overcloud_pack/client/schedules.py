@@ -15,9 +15,9 @@ class Work:
 
 
 WORK = {
-    f"{MAINTENANCE}.backup_plan": Work("Back up the plan", True, 14),
-    f"{DEPLOYMENT}.detect_drift": Work("Check the stack for drift", True, enforce=True),
-    f"{MAINTENANCE}.verify_plan": Work("Check that the plan is whole", True),
+    f"{MAINTENANCE}.backup_plan": Work("Back up the plan", of_one_plan=True, kept=14),
+    f"{DEPLOYMENT}.detect_drift": Work("Check the stack for drift", of_one_plan=True, enforce=True),
+    f"{MAINTENANCE}.verify_plan": Work("Check that the plan is whole", of_one_plan=True),
     f"{MAINTENANCE}.backup_plans": Work("Back up every plan", kept=14),
     f"{MAINTENANCE}.check_drift": Work("Check every stack for drift"),
     f"{MAINTENANCE}.check_agents": Work("Check that every server's agent answers"),

@@ -19,7 +19,7 @@ UPLOAD_SECONDS = 3600
 _INPUT_SECONDS = 24 * 3600
 
 
-def own_container(client: Client, name: str) -> str:
+def ensure_own_container(client: Client, name: str) -> str:
     """Make the project's container, and return its real name. On Ceph another project may hold `name`."""
     account = client.endpoint("object-store")
 
@@ -43,7 +43,7 @@ def upload(client: Client, content: bytes) -> str:
 
 def _put(client: Client, name: str, content: bytes, seconds: int) -> str:
     with explained("upload to Swift", "Swift"):
-        reference = swift_references.to(own_container(client, UPLOADS), name)
+        reference = swift_references.to(ensure_own_container(client, UPLOADS), name)
         headers = {"X-Delete-After": str(seconds)}
         client.session.put(client.object_url(reference), data=content, headers=headers, log=False)
     return reference
@@ -53,7 +53,7 @@ def _put(client: Client, name: str, content: bytes, seconds: int) -> str:
 def uploaded(client: Client, content: bytes) -> Iterator[str]:
     """Yield a ``source_url`` for the content, and then remove it."""
     source_url = upload(client, content)
-    with _discarded_if_refused(client, source_url):
+    with _discard_if_refused(client, source_url):
         yield source_url
     client.discard(source_url)
 
@@ -62,15 +62,15 @@ def start_privately(client: Client, workflow: str, inputs: Mapping[str, Any]) ->
     """Start a workflow, and send the inputs that may hold secrets through Swift. `wait` removes them."""
     private = private_inputs.may_hold_secrets(inputs) if private_inputs.are_taken_by(workflow) else {}
     references = {
-        name: _put(client, private_inputs.new_object_name(), json.dumps(value).encode(), _INPUT_SECONDS)
+        name: _put(client, private_inputs.make_object_name(), json.dumps(value).encode(), _INPUT_SECONDS)
         for name, value in private.items()
     }
-    with _discarded_if_refused(client, *references.values()):
+    with _discard_if_refused(client, *references.values()):
         return client.start(workflow, {**inputs, **references})
 
 
 @contextlib.contextmanager
-def _discarded_if_refused(client: Client, *references: str) -> Iterator[None]:
+def _discard_if_refused(client: Client, *references: str) -> Iterator[None]:
     """After Ctrl-C or a lost connection a workflow may still need them, so they are then left to expire."""
     try:
         yield

@@ -15,7 +15,7 @@ from overcloud_pack.engine import executions
 from overcloud_pack.errors import Busy, Misconfigured
 from overcloud_pack.framework.action import Call, action, internal
 from overcloud_pack.services import keystone
-from overcloud_pack.services.locking import locked
+from overcloud_pack.services.locking import hold_lock
 from overcloud_pack.services.object_store import trial
 
 Service = Annotated[
@@ -69,7 +69,7 @@ def contend_for_lock(
     """Take a trial lock if it is free, and hold it for a moment."""
     executor = node.name("executor")
     try:
-        with locked("doctor", f"trial {lock}", wait=False):
+        with hold_lock("doctor", f"trial {lock}", wait=False):
             time.sleep(seconds)
     except Busy:
         return {"held": False, "executor": executor, "message": "Another call held the lock."}
@@ -77,11 +77,11 @@ def contend_for_lock(
 
 
 def _try_locks(call: Call) -> None:
-    with locked(call.task_key, "a trial"):
+    with hold_lock(call.task_key, "a trial"):
         pass
 
 
-def _locks_in_galera() -> bool:
+def _are_locks_in_galera() -> bool:
     url = urlsplit(settings.lock_url)
     if url.scheme != "mysql":
         return False
@@ -97,7 +97,7 @@ def _locks_in_galera() -> bool:
 
 
 def _try_trusts(call: Call) -> None:
-    request, own = executions.request_context(), call.credentials
+    request, own = executions.get_request_context(), call.credentials
     trust_id = keystone.create_trust(
         own.token, request.user_id, call.cloud.project_id, request.roles, own.expires_at
     )
@@ -119,5 +119,5 @@ _TRIALS: dict[str, Callable[[Call], object]] = {
 _NOTICES: dict[str, Callable[[Call], dict[str, Any]]] = {
     "swift": lambda call: {"endpoints": call.cloud.endpoints("object-store")},
     "heat": lambda call: {"endpoints": call.cloud.endpoints("orchestration")},
-    "locks": lambda call: {"galera": _locks_in_galera()},
+    "locks": lambda call: {"galera": _are_locks_in_galera()},
 }

@@ -19,7 +19,7 @@ class Check:
     """After a fault in one of these checks, this one would only fail for the same reason."""
 
     def run(self, installation: Installation) -> list[Finding]:
-        if self.asks_nodes and not installation.census.nodes:
+        if self.asks_nodes and not installation.inventory.nodes:
             return [
                 Finding("Not checked, since no node answered.", "Mend the actions first.", is_fault=False)
             ]
@@ -33,22 +33,22 @@ class Check:
 
 
 CHECKS = (
-    Check("workbooks", service_checks.workbooks, asks_nodes=False),
-    Check("actions", node_checks.actions, asks_nodes=False),
+    Check("workbooks", service_checks.check_workbooks, asks_nodes=False),
+    Check("actions", node_checks.check_actions, asks_nodes=False),
     Check("release", node_checks.release),
-    Check("sealing key", node_checks.sealing_key),
-    Check("endpoints", service_checks.endpoints),
-    Check("region", service_checks.region, needs=("actions", "endpoints")),
-    Check("object store", trials.object_store, needs=("actions", "endpoints")),
-    Check("workflows", trials.workflows, needs=("workbooks", "actions", "sealing key", "endpoints")),
-    Check("trusts", service_checks.trusts),
+    Check("sealing key", node_checks.check_sealing_key),
+    Check("endpoints", service_checks.check_endpoints),
+    Check("region", service_checks.check_region, needs=("actions", "endpoints")),
+    Check("object store", trials.try_object_store, needs=("actions", "endpoints")),
+    Check("workflows", trials.try_workflows, needs=("workbooks", "actions", "sealing key", "endpoints")),
+    Check("trusts", service_checks.check_trusts),
     Check("lock service", service_checks.lock_service),
-    Check("shared locks", node_checks.shared_locks),
+    Check("shared locks", node_checks.check_shared_locks),
     Check("lock contention", trials.lock_contention, needs=("actions", "lock service", "shared locks")),
-    Check("heartbeats", node_checks.heartbeats),
-    Check("result size", node_checks.result_size),
-    Check("heat request size", service_checks.heat_request_size, asks_nodes=False),
-    Check("cron", service_checks.cron, asks_nodes=False),
-    Check("messages", service_checks.messages),
-    Check("agents' broker", service_checks.agents_broker, needs=("actions", "endpoints")),
+    Check("heartbeats", node_checks.check_heartbeats),
+    Check("result size", node_checks.check_result_size),
+    Check("heat request size", service_checks.check_heat_request_size, asks_nodes=False),
+    Check("cron", service_checks.check_cron, asks_nodes=False),
+    Check("messages", service_checks.check_messages),
+    Check("agents' broker", service_checks.check_agents_broker, needs=("actions", "endpoints")),
 )

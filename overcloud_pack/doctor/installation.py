@@ -33,7 +33,7 @@ version: '2.0'
 
 
 @dataclass
-class Census:
+class NodeInventory:
     engines: dict[str, Node] = field(default_factory=dict)
     executors: dict[str, Node] = field(default_factory=dict)
     failures: set[str] = field(default_factory=set)
@@ -49,34 +49,34 @@ class Installation:
         self._one_action: str | None = None
 
     @cached_property
-    def census(self) -> Census:
-        census, calls_without_news = Census(), 0
+    def inventory(self) -> NodeInventory:
+        inventory, calls_without_news = NodeInventory(), 0
         while calls_without_news < _CALLS_WITHOUT_NEWS:
-            known = len(census.nodes)
+            known = len(inventory.nodes)
             try:
                 answer = self._call_directly("pack.doctor.describe_nodes", {})
                 engine, executor = Node(**answer["engine"]), Node(**answer["executor"])
-                census.engines[engine.name], census.executors[executor.name] = engine, executor
+                inventory.engines[engine.name], inventory.executors[executor.name] = engine, executor
             except ClientError as error:
-                census.failures.add(str(error).partition("\n")[0][:_LONGEST_CAUSE])
+                inventory.failures.add(str(error).partition("\n")[0][:_LONGEST_CAUSE])
                 # Each further call to a node that does not answer would take a whole timeout.
                 if wording.means_no_answer(str(error)):
                     break
-            calls_without_news = 0 if len(census.nodes) > known else calls_without_news + 1
-        return census
+            calls_without_news = 0 if len(inventory.nodes) > known else calls_without_news + 1
+        return inventory
 
     @property
     def release(self) -> Release:
         """The oldest Mistral among the nodes that answered."""
-        found = (node.release for node in self.census.nodes)
-        return min(found, key=lambda each: each.major, default=Release("unknown"))
+        found = (node.release for node in self.inventory.nodes)
+        return min(found, key=lambda release: release.major, default=Release("unknown"))
 
     @contextmanager
     def sparing_the_engine(self) -> Iterator[None]:
         """Run actions through a trial workflow. A direct call holds an engine's transaction until it ends."""
         name = f"overcloud-pack-doctor-{uuid.uuid4().hex[:8]}"
         # A task for a node that lacks the pack would hang, and the checks will say why Mistral refuses.
-        if not self.census.failures:
+        if not self.inventory.failures:
             with suppress(ClientError), explained("store a trial workflow"):
                 self.client.mistral.workflows.create(_ONE_ACTION.format(name=name))
                 self._one_action = name
@@ -93,7 +93,7 @@ class Installation:
             return self._call_directly(action, inputs)
         execution = self.run(self._one_action, action=action, input=inputs)
         silent = f"{action} was still {execution.state} after {WORKFLOW_SECONDS} s."
-        return _result(execution.state, execution.output.get("result") or execution.state_info or silent)
+        return _read_result(execution.state, execution.output.get("result") or execution.state_info or silent)
 
     def run(self, workflow: str, **inputs: Any) -> Execution:
         """Run a workflow for a limited time, and leave no execution behind."""
@@ -111,14 +111,14 @@ class Installation:
     def _call_directly(self, action: str, inputs: dict[str, Any]) -> Any:
         with explained(f"run {action}"):
             execution = self.client.mistral.action_executions.create(action, inputs, run_sync=True)
-        return _result(execution.state, json.loads(execution.output)["result"])
+        return _read_result(execution.state, json.loads(execution.output)["result"])
 
-    def on_each_executor(self, action: str, **inputs: Any) -> list[Any]:
+    def run_on_each_executor(self, action: str, **inputs: Any) -> list[Any]:
         """Raises if any executor fails."""
-        return [self.call(action, **inputs) for _ in self.census.executors]
+        return [self.call(action, **inputs) for _ in self.inventory.executors]
 
 
-def _result(state: str, result: Any) -> Any:
+def _read_result(state: str, result: Any) -> Any:
     if state != "SUCCESS":
         raise ClientError(result["message"] if isinstance(result, dict) else str(result))
     return result

@@ -20,7 +20,7 @@ _PACKAGES = ("murano_actions", "overcloud_pack", "tripleo_actions")
 VERSION = metadata.version(DISTRIBUTION)
 _TOOZ = metadata.version("tooz")
 _ENTRY_POINTS = metadata.entry_points(group="mistral.actions")
-ACTIONS = frozenset(each.name for each in _ENTRY_POINTS if each.module.startswith(_PACKAGES))
+ACTIONS = frozenset(point.name for point in _ENTRY_POINTS if point.module.startswith(_PACKAGES))
 
 
 class Node(BaseModel):
@@ -55,24 +55,24 @@ def describe(server: str) -> Node:
     """`server` is "engine" or "executor"."""
     conf: Any = cfg.CONF
     lock_url = urlsplit(settings.lock_url)
-    foreign = {each.name for each in _ENTRY_POINTS if not each.module.startswith(_PACKAGES)}
+    foreign = {point.name for point in _ENTRY_POINTS if not point.module.startswith(_PACKAGES)}
     return Node(
         name=name(server),
         version=VERSION,
         actions=sorted(ACTIONS),
         contested_actions=sorted(ACTIONS & foreign),
-        keys=[_digest(key) for key in settings.sealing_keys],
+        keys=[_compute_digest(key) for key in settings.sealing_keys],
         lock_service=f"{lock_url.scheme}://{lock_url.netloc.rpartition('@')[2]}{lock_url.path}",
-        recovery_seconds=_recovery_seconds(conf.action_heartbeat),
+        recovery_seconds=_compute_recovery_seconds(conf.action_heartbeat),
         scheduler=conf.scheduler_type,
         field_limit_kb=conf.engine.execution_field_size_limit_kb,
         publishers=[str(publisher.get("type")) for publisher in conf.notifier.notify or []],
-        mistral=releases.installed().version,
+        mistral=releases.find_installed().version,
         tooz=_TOOZ,
     )
 
 
-def _digest(key: str) -> str | None:
+def _compute_digest(key: str) -> str | None:
     try:
         Fernet(key)
     except ValueError:
@@ -80,6 +80,6 @@ def _digest(key: str) -> str | None:
     return hashlib.sha256(key.encode()).hexdigest()[:12]
 
 
-def _recovery_seconds(heartbeat: Any) -> int | None:
+def _compute_recovery_seconds(heartbeat: Any) -> int | None:
     interval, missed = heartbeat.check_interval, heartbeat.max_missed_heartbeats
     return heartbeat.first_heartbeat_timeout + interval * (missed + 1) if interval and missed else None

@@ -16,17 +16,17 @@ SHARED_LOCK_CURE = (
 _NEW_KEY = "python -c 'from cryptography.fernet import Fernet; print(Fernet.generate_key().decode())'"
 
 
-def actions(installation: Installation) -> Iterator[Finding]:
-    census = installation.census
+def check_actions(installation: Installation) -> Iterator[Finding]:
+    inventory = installation.inventory
     openstack = installation.release.openstack
     pinned = f", under the upper constraints of OpenStack {openstack}" if openstack else ""
     install = (
         f"pip install {DISTRIBUTION}=={VERSION} in Mistral's environment on every node{pinned}, "
         "and restart Mistral."
     )
-    for failure in sorted(census.failures):
+    for failure in sorted(inventory.failures):
         yield Finding(f"A node lacks the pack, or does not answer. {failure}", install)
-    for node in census.nodes:
+    for node in inventory.nodes:
         if node.version != VERSION:
             yield Finding(f"The {node.name} runs {node.version}, and this command is {VERSION}.", install)
         if missing := sorted(ACTIONS.difference(node.actions)):
@@ -39,7 +39,7 @@ def actions(installation: Installation) -> Iterator[Finding]:
 
 
 def release(installation: Installation) -> Iterator[Finding]:
-    for node in installation.census.nodes:
+    for node in installation.inventory.nodes:
         if node.version == VERSION and not node.release.tested:
             yield Finding(
                 f"The {node.name} runs Mistral {node.mistral}, on which the pack is not tested.",
@@ -49,10 +49,10 @@ def release(installation: Installation) -> Iterator[Finding]:
             )
 
 
-def sealing_key(installation: Installation) -> Iterator[Finding]:
-    census = installation.census
-    sealing = {key for engine in census.engines.values() for key in engine.keys[:1] if key}
-    for node in census.nodes:
+def check_sealing_key(installation: Installation) -> Iterator[Finding]:
+    inventory = installation.inventory
+    sealing = {key for engine in inventory.engines.values() for key in engine.keys[:1] if key}
+    for node in inventory.nodes:
         if not node.keys or None in node.keys:
             yield Finding(
                 f"The {node.name} has no sealing key, or one that is not a Fernet key.",
@@ -65,8 +65,8 @@ def sealing_key(installation: Installation) -> Iterator[Finding]:
             )
 
 
-def shared_locks(installation: Installation) -> Iterator[Finding]:
-    executors = installation.census.executors.values()
+def check_shared_locks(installation: Installation) -> Iterator[Finding]:
+    executors = installation.inventory.executors.values()
     services = sorted({executor.lock_service for executor in executors})
     local = [service.partition(":")[0] for service in services if service.startswith(("file:", "ipc:"))]
     if len(executors) > 1 and local:
@@ -80,31 +80,31 @@ def shared_locks(installation: Installation) -> Iterator[Finding]:
         yield Finding(problem, SHARED_LOCK_CURE, is_fault=False)
 
 
-def heartbeats(installation: Installation) -> Iterator[Finding]:
-    census = installation.census
+def check_heartbeats(installation: Installation) -> Iterator[Finding]:
+    inventory = installation.inventory
     cure = (
         "In [action_heartbeat] on every node, set check_interval = 4, max_missed_heartbeats = 5 "
         "and first_heartbeat_timeout = 15."
     )
-    for node in census.nodes:
+    for node in inventory.nodes:
         if node.recovery_seconds is None:
             yield Finding(f"The {node.name} has heartbeats off, so a lost task hangs for ever.", cure)
         elif node.recovery_seconds > _RECOVERY_SECONDS:
             problem = (
                 f"By the settings of the {node.name}, a lost task waits up to {node.recovery_seconds} s."
             )
-            yield Finding(problem, cure, is_fault=len(census.executors) > 1)
-    for engine in census.engines.values():
+            yield Finding(problem, cure, is_fault=len(inventory.executors) > 1)
+    for engine in inventory.engines.values():
         if engine.scheduler != "default":
             yield Finding(
                 f"The {engine.name} has the {engine.scheduler} scheduler, whose jobs can die with an engine.",
                 "Set scheduler_type = default in [DEFAULT] on every node.",
-                is_fault=len(census.engines) > 1,
+                is_fault=len(inventory.engines) > 1,
             )
 
 
-def result_size(installation: Installation) -> Iterator[Finding]:
-    for engine in installation.census.engines.values():
+def check_result_size(installation: Installation) -> Iterator[Finding]:
+    for engine in installation.inventory.engines.values():
         if 0 <= engine.field_limit_kb < _FIELD_LIMIT_KB:
             yield Finding(
                 f"The {engine.name} refuses inputs and results over {engine.field_limit_kb} KB.",

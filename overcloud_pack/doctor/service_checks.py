@@ -10,7 +10,7 @@ from mistralclient.api.base import APIException
 
 from overcloud_pack.client import ClientError
 from overcloud_pack.client.executions import explained
-from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.client.install import list_shipped_workbooks
 from overcloud_pack.doctor.findings import Finding
 from overcloud_pack.doctor.installation import Installation
 from overcloud_pack.doctor.node_checks import SHARED_LOCK_CURE
@@ -22,32 +22,32 @@ _REACH = "See that it runs, and check interface, region_name and cafile in [over
 _IDLE_WORKFLOW = "version: '2.0'\n{name}:\n  tasks:\n    nothing:\n      action: std.noop\n"
 
 
-def workbooks(installation: Installation) -> Iterator[Finding]:
+def check_workbooks(installation: Installation) -> Iterator[Finding]:
     mistral = installation.client.mistral
     with explained("list the workbooks"):
         texts = {book.definition for book in mistral.workbooks.list() if book.scope == "public"}
-        public = {each.name for each in mistral.workflows.list(fields=["name"], scope="public")}
+        public = {item.name for item in mistral.workflows.list(fields=["name"], scope="public")}
     cure = "Run `overcloud-pack install` as an administrator."
-    for workbook in shipped_workbooks():
+    for workbook in list_shipped_workbooks():
         if missing := workbook.workflows - public:
             yield Finding(f"{len(missing)} workflows of {workbook.name} are missing or private.", cure)
         elif workbook.text not in texts:
             yield Finding(f"Workbook {workbook.name} is private, or of another version.", cure)
 
 
-def endpoints(installation: Installation) -> Iterator[Finding]:
+def check_endpoints(installation: Installation) -> Iterator[Finding]:
     cure = "Check auth_url and cafile in [overcloud_pack]."
-    if without_catalog := list(_trial(installation, "keystone", cure)):
+    if without_catalog := list(_run_trial(installation, "keystone", cure)):
         yield from without_catalog
         return
     for service, kind in (("swift", "object-store"), ("heat", "orchestration"), ("mistral", "workflowv2")):
-        yield from _trial(installation, service, f"The catalog must list it as {kind}. {_REACH}")
+        yield from _run_trial(installation, service, f"The catalog must list it as {kind}. {_REACH}")
 
 
 def lock_service(installation: Installation) -> Iterator[Finding]:
     cure = "Check lock_url in [overcloud_pack], and that its tooz driver is installed, as etcd3gw or redis."
     try:
-        answers = installation.on_each_executor("pack.doctor.try_service", service="locks")
+        answers = installation.run_on_each_executor("pack.doctor.try_service", service="locks")
     except ClientError as error:
         yield Finding(f"An executor cannot use locks. {error}", cure)
         return
@@ -56,25 +56,25 @@ def lock_service(installation: Installation) -> Iterator[Finding]:
         yield Finding(problem, SHARED_LOCK_CURE, is_fault=len(answers) > 1)
 
 
-def trusts(installation: Installation) -> Iterator[Finding]:
+def check_trusts(installation: Installation) -> Iterator[Finding]:
     cure = (
         "Give [keystone_authtoken] Mistral's service user with auth_type = password, and leave "
         "max_redelegation_count in Keystone's [trust] at 2 or more. Run doctor with a password or a token: "
         "Keystone refuses trusts to an application credential."
     )
-    return _trial(installation, "trusts", cure)
+    return _run_trial(installation, "trusts", cure)
 
 
-def _trial(installation: Installation, service: str, cure: str) -> Iterator[Finding]:
+def _run_trial(installation: Installation, service: str, cure: str) -> Iterator[Finding]:
     try:
-        installation.on_each_executor("pack.doctor.try_service", service=service)
+        installation.run_on_each_executor("pack.doctor.try_service", service=service)
     except ClientError as error:
         yield Finding(f"An executor cannot use {service}. {error}", cure)
 
 
-def region(installation: Installation) -> Iterator[Finding]:
+def check_region(installation: Installation) -> Iterator[Finding]:
     for service in ("swift", "heat"):
-        answers = installation.on_each_executor("pack.doctor.try_service", service=service)
+        answers = installation.run_on_each_executor("pack.doctor.try_service", service=service)
         urls = list(dict.fromkeys(url for answer in answers for url in answer.get("endpoints", [])))
         if len(urls) > 1:
             yield Finding(
@@ -85,7 +85,7 @@ def region(installation: Installation) -> Iterator[Finding]:
             )
 
 
-def heat_request_size(installation: Installation) -> Iterator[Finding]:
+def check_heat_request_size(installation: Installation) -> Iterator[Finding]:
     client = installation.client
     request = {"template": {"heat_template_version": "rocky"}, "files": {"large": "x" * _HEAT_REQUEST_BYTES}}
     url = f"{client.endpoint('orchestration')}/validate"
@@ -100,9 +100,11 @@ def heat_request_size(installation: Installation) -> Iterator[Finding]:
         )
 
 
-def cron(installation: Installation) -> Iterator[Finding]:
+def check_cron(installation: Installation) -> Iterator[Finding]:
     with explained("try a cron trigger"):
-        fired = _fires(installation.client.mistral, f"overcloud-pack-doctor-{uuid.uuid4().hex[:8]}")
+        fired = _does_trigger_fire(
+            installation.client.mistral, f"overcloud-pack-doctor-{uuid.uuid4().hex[:8]}"
+        )
     if fired:
         return
     cure = "In [cron_trigger], set enabled = true and execution_interval = 1"
@@ -114,7 +116,7 @@ def cron(installation: Installation) -> Iterator[Finding]:
     yield Finding(f"A cron trigger that was due did not fire within {_CRON_SECONDS} s.", cure)
 
 
-def _fires(mistral: Any, name: str) -> bool:
+def _does_trigger_fire(mistral: Any, name: str) -> bool:
     with ExitStack() as cleanup:
         mistral.workflows.create(_IDLE_WORKFLOW.format(name=name))
         cleanup.callback(mistral.workflows.delete, name)
@@ -138,12 +140,12 @@ def _remove_trigger(mistral: Any, name: str) -> None:
         mistral.cron_triggers.delete(name)
 
 
-def messages(installation: Installation) -> Iterator[Finding]:
+def check_messages(installation: Installation) -> Iterator[Finding]:
     try:
         installation.client.endpoint("messaging")
     except ClientError:
         return  # Without Zaqar nobody waits for a message.
-    for engine in installation.census.engines.values():
+    for engine in installation.inventory.engines.values():
         if "overcloud_pack" not in engine.publishers:
             yield Finding(
                 f"The {engine.name} sends nothing to Zaqar, so python-tripleoclient would wait in vain.",
@@ -152,12 +154,12 @@ def messages(installation: Installation) -> Iterator[Finding]:
             )
 
 
-def agents_broker(installation: Installation) -> Iterator[Finding]:
+def check_agents_broker(installation: Installation) -> Iterator[Finding]:
     cure = (
         "Set host, login, password, virtual_host, management_url and ca_certs in [murano_agent] on all nodes."
     )
     try:
-        answers = installation.on_each_executor("murano.agent.try_broker")
+        answers = installation.run_on_each_executor("murano.agent.try_broker")
     except ClientError as error:
         yield Finding(str(error), f"See that the broker and its management plug-in run. {cure}")
         return

@@ -17,14 +17,14 @@ Work = Callable[[], None]
 def submit(lane: str, work: Work, backlog: int) -> bool:
     """Return at once. A lane does its work in order. False if `backlog` pieces are waiting already."""
     try:
-        _lane(lane, backlog).put_nowait(work)
+        _open_lane(lane, backlog).put_nowait(work)
     except queue.Full:
         return False
     return True
 
 
 @cache
-def _lane(name: str, backlog: int) -> queue.Queue[Work]:
+def _open_lane(name: str, backlog: int) -> queue.Queue[Work]:
     waiting: queue.Queue[Work] = queue.Queue(backlog)
     # A daemon, so that a service that is down cannot hold up Mistral's exit.
     threading.Thread(target=_do_all, args=[name, waiting], name=name, daemon=True).start()

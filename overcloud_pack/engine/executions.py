@@ -46,14 +46,14 @@ class TaskTries:
     failures_in_a_row: int = 0
 
 
-def request_context() -> Any:
+def get_request_context() -> Any:
     """The caller's context. After an executor's death it names nobody."""
     from mistral import context
 
     return context.ctx()
 
 
-def root_execution(execution_id: str) -> tuple[str, dict[str, Any]]:
+def get_root_execution(execution_id: str) -> tuple[str, dict[str, Any]]:
     """The id and the variables of the execution that the user started."""
     from mistral.db.v2 import api
 
@@ -63,24 +63,24 @@ def root_execution(execution_id: str) -> tuple[str, dict[str, Any]]:
     return execution.id, dict(execution.context or {})
 
 
-def project_of(execution_id: str) -> str:
+def get_project(execution_id: str) -> str:
     from mistral.db.v2 import api
 
     return str(api.get_workflow_execution(execution_id).project_id)
 
 
-def changed_at(row: Any) -> datetime:
+def get_changed_at(row: Any) -> datetime:
     changed: datetime = row.updated_at or row.created_at
     return changed.replace(tzinfo=timezone.utc)
 
 
-def task_tries(task_id: str) -> TaskTries:
-    return _tries(_task(task_id))
+def read_task_tries(task_id: str) -> TaskTries:
+    return _read_tries(_get_task(task_id))
 
 
-def running_root(task_id: str) -> str | None:
+def find_running_root(task_id: str) -> str | None:
     """The execution that the user started, unless the task's own is paused or has ended."""
-    execution = _task(task_id).workflow_execution
+    execution = _get_task(task_id).workflow_execution
     return str(execution.root_execution_id or execution.id) if execution.state == "RUNNING" else None
 
 
@@ -88,7 +88,7 @@ def forget_old_polls(task_id: str) -> None:
     """Delete all but the latest tries of a polling task, so that each poll costs the same."""
     from sqlalchemy.orm import object_session
 
-    task = _task(task_id)
+    task = _get_task(task_id)
     if task.spec.get("with-items"):
         return
     session: Any = object_session(task)
@@ -111,7 +111,7 @@ def stay_in_project(task_id: str) -> None:
     """
     from mistral.db.v2 import api
 
-    request = request_context()
+    request = get_request_context()
     if request.project_id is None:
         # Mistral 21 and 22 leave a context that may read nothing.
         was_admin, request.is_admin = request.is_admin, True
@@ -121,7 +121,7 @@ def stay_in_project(task_id: str) -> None:
             request.is_admin = was_admin
 
 
-def _task(task_id: str) -> Any:
+def _get_task(task_id: str) -> Any:
     from mistral.db.v2 import api
 
     # Every retry is decided with this, just before Mistral stores its context.
@@ -129,7 +129,7 @@ def _task(task_id: str) -> Any:
     return api.get_task_execution(task_id)
 
 
-def failed_task(execution_id: str) -> TaskTries | None:
+def find_failed_task(execution_id: str) -> TaskTries | None:
     """The task that ended the execution: the last to fail, one that nothing handled if there is one."""
     from mistral.db.v2 import api
 
@@ -139,7 +139,7 @@ def failed_task(execution_id: str) -> TaskTries | None:
         key=lambda task: (not task.error_handled, not task.has_next_tasks, task.created_at),
         default=None,
     )
-    return _tries(last) if last else None
+    return _read_tries(last) if last else None
 
 
 def _count_failures_in_a_row(runs: list[Any]) -> int:
@@ -174,7 +174,7 @@ def has_held_action(root_id: str) -> bool:
     )
 
 
-def _tries(task: Any) -> TaskTries:
+def _read_tries(task: Any) -> TaskTries:
     runs_workflow = task.type == "WORKFLOW"
     # Times are in whole seconds. The last try is accepted, and at times a lost one, which is far older.
     runs = sorted(task.executions, key=lambda run: (bool(run.accepted), run.created_at))

@@ -20,7 +20,7 @@ def can_hold() -> bool:
     return not getattr(sys.modules.get("mistral.services.action_heartbeat_sender"), "_stopped", True)
 
 
-def heartbeat_seconds() -> float:
+def compute_heartbeat_seconds() -> float:
     conf: Any = cfg.CONF
     return float(conf.action_heartbeat.check_interval * conf.action_heartbeat.max_missed_heartbeats / 4)
 
@@ -29,7 +29,7 @@ def send_heartbeats(action_ids: Collection[str]) -> None:
     from mistral import context
     from mistral.rpc import clients
 
-    with _acting_as(context.MistralContext(is_admin=True)):
+    with _act_as(context.MistralContext(is_admin=True)):
         clients.get_engine_client().process_action_heartbeats(list(action_ids))
 
 
@@ -38,10 +38,10 @@ class HeldAction:
     """Make it in the action's own thread, which has the caller's context."""
 
     id: str
-    _request: Any = field(default_factory=executions.request_context, repr=False)
+    _request: Any = field(default_factory=executions.get_request_context, repr=False)
 
     def as_caller(self) -> Any:
-        return _acting_as(self._request)
+        return _act_as(self._request)
 
     def finish(self, result: Any) -> None:
         from mistral.rpc import clients
@@ -51,7 +51,7 @@ class HeldAction:
 
 
 @contextmanager
-def _acting_as(request: Any) -> Iterator[None]:
+def _act_as(request: Any) -> Iterator[None]:
     from mistral import context
 
     former = context.ctx() if context.has_ctx() else None

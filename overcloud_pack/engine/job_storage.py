@@ -20,7 +20,7 @@ def require_room_for_context() -> None:
     if size <= _TEXT_BYTES:
         return
     columns = sqlalchemy.inspect(database).get_columns("scheduled_jobs_v2")
-    if any(each["name"] == "auth_ctx" and type(each["type"]).__name__ == "TEXT" for each in columns):
+    if any(column["name"] == "auth_ctx" and type(column["type"]).__name__ == "TEXT" for column in columns):
         raise Misconfigured(
             f"With this cloud's service catalog, Mistral's scheduler would store {size} bytes in a column "
             f"that holds {_TEXT_BYTES}. Run this in Mistral's database: "

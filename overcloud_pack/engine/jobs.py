@@ -18,16 +18,16 @@ def schedule(name: str, seconds: float, key: str, project_id: str, root_id: str,
         run_after=int(seconds), func_name=name, func_args={"root_id": root_id, **arguments}, key=key
     )
     # A job stores the context. The caller's has a token, and a catalog that may not fit the column.
-    with without_token(project_id, root_id):
-        _scheduler().schedule(job)
+    with act_without_token(project_id, root_id):
+        _get_scheduler().schedule(job)
 
 
 def exists(key: str) -> bool:
-    return bool(_scheduler().has_scheduled_jobs(key=key))
+    return bool(_get_scheduler().has_scheduled_jobs(key=key))
 
 
 @contextmanager
-def without_token(project_id: str, root_id: str) -> Iterator[None]:
+def act_without_token(project_id: str, root_id: str) -> Iterator[None]:
     """Act as Mistral's heartbeat checker does. The sealed credentials carry on from here."""
     from mistral import context
 
@@ -40,7 +40,7 @@ def without_token(project_id: str, root_id: str) -> Iterator[None]:
 
 
 @contextmanager
-def optional(what: str, root_id: str) -> Iterator[None]:
+def log_failure_of(what: str, root_id: str) -> Iterator[None]:
     """Log a failure of work that a workflow can do without, as on a release that has changed inside."""
     from oslo_db.exception import DBError  # type: ignore[import-untyped]
 
@@ -49,11 +49,11 @@ def optional(what: str, root_id: str) -> Iterator[None]:
     except DBError:
         raise  # The transaction is lost, and Mistral repeats it.
     except Exception:
-        version = releases.installed().version
+        version = releases.find_installed().version
         LOG.exception("Execution %s goes on without %s, which failed on Mistral %s.", root_id, what, version)
 
 
-def _scheduler() -> Any:
+def _get_scheduler() -> Any:
     from mistral.scheduler.base import get_system_scheduler
 
     return get_system_scheduler()

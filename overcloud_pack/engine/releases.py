@@ -37,7 +37,7 @@ class Release:
 
 
 @cache
-def installed() -> Release:
+def find_installed() -> Release:
     try:
         return Release(metadata.version("mistral"))
     except metadata.PackageNotFoundError:

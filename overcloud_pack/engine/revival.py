@@ -13,7 +13,7 @@ from mistral_lib import actions
 from oslo_config import cfg
 
 from overcloud_pack.engine import releases, wording
-from overcloud_pack.engine.executions import ENDED, changed_at
+from overcloud_pack.engine.executions import ENDED, get_changed_at
 
 LOG = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def _revive(execution: Any) -> None:
     unfinished = api.get_task_executions(workflow_execution_id=execution.id, state={"nin": ENDED})
     for task in filter(_is_old, unfinished):
         _revive_task(task)
-    if not unfinished and _ended_long_ago(
+    if not unfinished and _have_ended_long_ago(
         api.get_task_executions(
             workflow_execution_id=execution.id, sort_keys=["updated_at"], sort_dirs=["desc"], limit=1
         )
@@ -63,12 +63,12 @@ def _revive_task(task: Any) -> None:
     if task.state == "IDLE":
         tell("was never started")
         post_tx_queue.register_operation(_start, args=[task.id])
-    elif task.state == "RUNNING" and _ended_long_ago(task.executions):
+    elif task.state == "RUNNING" and _have_ended_long_ago(task.executions):
         tell("never got its result")
         last = max(task.executions, key=lambda run: (bool(run.accepted), run.created_at))
         task_handler.schedule_on_action_complete(last)
-    elif task.state == "RUNNING" and not releases.installed().recovers_lost_actions:
-        for run in list(filter(_lost_its_executor, task.action_executions)):
+    elif task.state == "RUNNING" and not releases.find_installed().recovers_lost_actions:
+        for run in list(filter(_has_lost_its_executor, task.action_executions)):
             tell("lost its executor")
             action_handler.on_action_complete(run, actions.Result(error=wording.LOST_HEARTBEAT))
 
@@ -82,7 +82,7 @@ def _start(task_id: str) -> None:
     )
 
 
-def _lost_its_executor(run: Any) -> bool:
+def _has_lost_its_executor(run: Any) -> bool:
     """By the rule of Mistral's own heartbeat checker."""
     conf: Any = cfg.CONF
     silence = timedelta(
@@ -93,9 +93,9 @@ def _lost_its_executor(run: Any) -> bool:
     return bool(datetime.now(timezone.utc) - run.last_heartbeat.replace(tzinfo=timezone.utc) > silence)
 
 
-def _ended_long_ago(rows: list[Any]) -> bool:
+def _have_ended_long_ago(rows: list[Any]) -> bool:
     return bool(rows) and all(row.state in ENDED and _is_old(row) for row in rows)
 
 
 def _is_old(row: Any) -> bool:
-    return datetime.now(timezone.utc) - changed_at(row) > _STALLED_AFTER
+    return datetime.now(timezone.utc) - get_changed_at(row) > _STALLED_AFTER

@@ -19,8 +19,8 @@ _BACKLOG = 1000
 
 def make_soon(root_id: str, sealed: str) -> None:
     """For a workflow that waits or pauses before its first action of the pack. Call it in a transaction."""
-    with jobs.optional("the job that makes its trust", root_id):
-        _schedule(_FIRST_TRY_SECONDS, root_id, executions.project_of(root_id), sealed)
+    with jobs.log_failure_of("the job that makes its trust", root_id):
+        _schedule(_FIRST_TRY_SECONDS, root_id, executions.get_project(root_id), sealed)
 
 
 def make(root_id: str, sealed: str) -> None:
@@ -32,25 +32,29 @@ def make(root_id: str, sealed: str) -> None:
         if root is None or root.state in executions.ENDED:
             return
         project_id = root.project_id
-    with jobs.without_token(project_id, root_id):
-        held = credentials.unseal(executions.request_context(), sealed)
+    with jobs.act_without_token(project_id, root_id):
+        held = credentials.unseal(executions.get_request_context(), sealed)
 
     def made() -> bool:
         trusts.make(held)
         return True
 
-    _in_background("make", root_id, made, lambda: _schedule(_NEXT_TRY_SECONDS, root_id, project_id, sealed))
+    _run_in_background(
+        "make", root_id, made, lambda: _schedule(_NEXT_TRY_SECONDS, root_id, project_id, sealed)
+    )
 
 
 def release(root_id: str, ran: trust_release.Period | None, try_again: Callable[[], None]) -> None:
-    _in_background("delete", root_id, lambda: trust_release.release(root_id, ran), try_again)
+    _run_in_background("delete", root_id, lambda: trust_release.release(root_id, ran), try_again)
 
 
 def _schedule(seconds: int, root_id: str, project_id: str, sealed: str) -> None:
     jobs.schedule(_MAKE, seconds, f"pack-trust-{root_id}", project_id, root_id, sealed=sealed)
 
 
-def _in_background(verb: str, root_id: str, done: Callable[[], bool], try_again: Callable[[], None]) -> None:
+def _run_in_background(
+    verb: str, root_id: str, done: Callable[[], bool], try_again: Callable[[], None]
+) -> None:
     from mistral.db.v2 import api
 
     def later() -> None:

@@ -24,9 +24,9 @@ _SETTLED_AFTER = timedelta(seconds=LISTING_SECONDS + 1)
 
 def watch(root_id: str) -> None:
     """Look after the execution and its sub-workflows until it ends. Call it in an engine's transaction."""
-    with jobs.optional("the watchdog", root_id):
-        if not jobs.exists(_key(root_id)):
-            _look_soon(root_id, executions.project_of(root_id))
+    with jobs.log_failure_of("the watchdog", root_id):
+        if not jobs.exists(_make_key(root_id)):
+            _look_soon(root_id, executions.get_project(root_id))
 
 
 def look(root_id: str) -> None:
@@ -36,19 +36,21 @@ def look(root_id: str) -> None:
     with api.transaction():
         root = api.load_workflow_execution(root_id)
         state = root.state if root else None
-        project_id = root.project_id if root else executions.request_context().project_id
-        ran = (root.created_at.replace(tzinfo=timezone.utc), executions.changed_at(root)) if root else None
+        project_id = root.project_id if root else executions.get_request_context().project_id
+        ran = (
+            (root.created_at.replace(tzinfo=timezone.utc), executions.get_changed_at(root)) if root else None
+        )
         idle = datetime.now(timezone.utc) - ran[1] if ran else timedelta(seconds=_LONGEST_REST_SECONDS)
         if state == "RUNNING":
             # Where Mistral cannot notice an executor's death, this job has to.
-            calm = releases.installed().recovers_lost_actions and executions.has_held_action(root_id)
+            calm = releases.find_installed().recovers_lost_actions and executions.has_held_action(root_id)
             _look_soon(root_id, project_id, _LOOK_AT_HELD_SECONDS if calm else _LOOK_EVERY_SECONDS)
         elif _is_waiting(root, idle):
             if idle.total_seconds() < settings.trust_lifetime:
                 _rest(root_id, project_id, idle)
             return
     if state == "RUNNING":
-        with jobs.optional("the watchdog", root_id), jobs.without_token(project_id, root_id):
+        with jobs.log_failure_of("the watchdog", root_id), jobs.act_without_token(project_id, root_id):
             revival.revive(root_id)
     else:
         trust_jobs.release(root_id, ran, try_again=lambda: _rest(root_id, project_id, idle))
@@ -59,7 +61,7 @@ def look_again(root_id: str) -> None:
     from mistral.db.v2 import api
 
     with api.transaction(read_only=True):
-        watched = jobs.exists(_key(root_id))
+        watched = jobs.exists(_make_key(root_id))
     if not watched:
         look(root_id)
 
@@ -70,7 +72,7 @@ def _is_waiting(root: Any, idle: timedelta) -> bool:
 
 
 def _look_soon(root_id: str, project_id: str, seconds: int = _LOOK_EVERY_SECONDS) -> None:
-    jobs.schedule(_LOOK, seconds, _key(root_id), project_id, root_id)
+    jobs.schedule(_LOOK, seconds, _make_key(root_id), project_id, root_id)
 
 
 def _rest(root_id: str, project_id: str, idle: timedelta) -> None:
@@ -78,5 +80,5 @@ def _rest(root_id: str, project_id: str, idle: timedelta) -> None:
     jobs.schedule(_LOOK_AGAIN, seconds, f"pack-resting-{root_id}", project_id, root_id)
 
 
-def _key(root_id: str) -> str:
+def _make_key(root_id: str) -> str:
     return f"pack-watchdog-{root_id}"

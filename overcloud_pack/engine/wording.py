@@ -12,7 +12,7 @@ def means_lost_executor(cause: str) -> bool:
     return LOST_HEARTBEAT.rstrip(".") in cause or "was redelivered" in cause
 
 
-def without_context(cause: str) -> str:
+def strip_context(cause: str) -> str:
     """Older releases quote an expression's whole context, with the caller's token and the inputs."""
     return re.sub(r"(?s), data=\{.*", "]", cause) if "[expression=" in cause else cause
 

@@ -19,10 +19,15 @@ from overcloud_pack.engine import executions, log_filter
 from overcloud_pack.errors import InternalError, InvalidInput, LimitExceeded, NotFound, PackError, Problem
 from overcloud_pack.framework import oversize
 from overcloud_pack.framework.inputs import Inputs
-from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, as_json, storable_error, stored_size
+from overcloud_pack.framework.storable import (
+    MAX_RESULT_DEPTH,
+    as_json,
+    make_storable_error,
+    measure_stored_size,
+)
 from overcloud_pack.services.cloud import Cloud
-from overcloud_pack.services.service_errors import translated
-from overcloud_pack.values import deeper_than
+from overcloud_pack.services.service_errors import translate_errors
+from overcloud_pack.values import is_deeper_than
 
 LOG = logging.getLogger(__name__)
 log_filter.install()
@@ -50,8 +55,8 @@ class Call:
     @cached_property
     def credentials(self) -> credentials.Credentials:
         if self._sealed:
-            return credentials.unseal(executions.request_context(), self._sealed)
-        return credentials.of_direct_call(self._context)
+            return credentials.unseal(executions.get_request_context(), self._sealed)
+        return credentials.take_from_direct_call(self._context)
 
     @cached_property
     def cloud(self) -> Cloud:
@@ -81,7 +86,7 @@ class PackAction(actions.Action):  # type: ignore[misc]
     def perform(self, call: Call) -> Any:
         """Run the function behind both boundaries."""
         try:
-            with translated():
+            with translate_errors():
                 given = {name: _fetch_if_private(call, name, value) for name, value in self.given.items()}
                 arguments = self._inputs.parse(given)
                 exposed = private_inputs.may_hold_secrets(self.given)
@@ -91,14 +96,14 @@ class PackAction(actions.Action):  # type: ignore[misc]
                     if input_.name in exposed
                 }
                 result = self.invoke(call, arguments)
-            result = _with_warnings(result, call.warnings)
-            if deeper_than(result, MAX_RESULT_DEPTH):
+            result = _append_warnings(result, call.warnings)
+            if is_deeper_than(result, MAX_RESULT_DEPTH):
                 raise LimitExceeded(f"The result is nested more than {MAX_RESULT_DEPTH} levels deep.")
             result = as_json(result)
-            if stored_size(result) > MAX_RESULT_BYTES:
+            if measure_stored_size(result) > MAX_RESULT_BYTES:
                 raise LimitExceeded(f"The result is over Mistral's limit of {MAX_RESULT_BYTES} bytes.")
         except PackError as error:
-            return actions.Result(error=storable_error(error.to_dict()))
+            return actions.Result(error=make_storable_error(error.to_dict()))
         except Exception as error:
             # An exception's own text may quote a secret, so only its type and place are told.
             kind, name = type(error).__name__, type(self).__name__
@@ -137,7 +142,7 @@ def _fetch_if_private(call: Call, name: str, value: Any) -> Any:
         raise InvalidInput("Invalid input", [Problem("its upload is not JSON", field=name)]) from None
 
 
-def _with_warnings(result: Any, warnings: list[str]) -> Any:
+def _append_warnings(result: Any, warnings: list[str]) -> Any:
     if not (warnings and isinstance(result, dict)):
         return result
     texts = {key: str(result.get(key) or "") for key in {"message"} | {"summary"} & result.keys()}
@@ -160,7 +165,10 @@ def action(function: "Callable[Concatenate[Call, ...], Any]") -> type[PackAction
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     published = [
         inspect.Parameter("self", kind),
-        *(inspect.Parameter(each.name, kind, default=each.default) for each in inputs.all),
+        *(
+            inspect.Parameter(other_input.name, kind, default=other_input.default)
+            for other_input in inputs.all
+        ),
         inspect.Parameter("credentials", kind, default=None),
     ]
     __init__.__signature__ = inspect.Signature(published)  # type: ignore[attr-defined]

@@ -14,8 +14,8 @@ from overcloud_pack import yaml_io
 from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import InvalidInput, PackError, Problem
 from overcloud_pack.framework.storable import is_text
-from overcloud_pack.values import deeper_than
-from overcloud_pack.yaml_io import field_name
+from overcloud_pack.values import is_deeper_than
+from overcloud_pack.yaml_io import format_field_name
 from overcloud_pack.yaml_io.values import MAX_DEPTH
 
 _REQUIRED = inspect.Parameter.empty
@@ -51,7 +51,7 @@ class Input:
         return self.default is _REQUIRED
 
     def parse(self, given: Any) -> Any:
-        value = self._without_form_quotes(given)
+        value = self._strip_form_quotes(given)
         if value is None:
             if self.required and type(None) not in get_args(self.annotation):
                 raise InvalidInput("Invalid input", [Problem("a value is required", field=self.name)])
@@ -59,15 +59,15 @@ class Input:
         try:
             return self._validate(value)
         except ValidationError as error:
-            raise InvalidInput("Invalid input", self._problems(error)) from None
+            raise InvalidInput("Invalid input", self._list_problems(error)) from None
 
-    def _converted(self, value: Any) -> Any:
-        parsed = self._adapter.validate_python(self._plain(value))
-        if _boolean_became_number(value, parsed):
+    def _convert(self, value: Any) -> Any:
+        parsed = self._adapter.validate_python(self._require_plain(value))
+        if _has_boolean_become_number(value, parsed):
             raise InvalidInput("Invalid input", [Problem("true or false is no number", field=self.name)])
         return parsed
 
-    def _without_form_quotes(self, value: Any) -> Any:
+    def _strip_form_quotes(self, value: Any) -> Any:
         """Horizon pre-fills each default in quote marks, and sends them along.
 
         The default may be a workflow's, which is not known here. So free text loses its marks only
@@ -82,16 +82,16 @@ class Input:
 
     def _validate(self, value: Any) -> Any:
         try:
-            return self._converted(value)
+            return self._convert(value)
         except ValidationError as error:
             wants_structure = any(fault["type"] in _EXAMPLES for fault in error.errors())
             if not (isinstance(value, str) and (wants_structure or value.lstrip().startswith(("{", "[")))):
                 raise
-            if not isinstance(typed := self._typed_into_form(value, error), dict | list):
+            if not isinstance(typed := self._parse_form_text(value, error), dict | list):
                 raise
-            return self._converted(typed)
+            return self._convert(typed)
 
-    def _typed_into_form(self, text: str, error: ValidationError) -> Any:
+    def _parse_form_text(self, text: str, error: ValidationError) -> Any:
         with suppress(ValueError, RecursionError):
             return json.loads(text)
         try:
@@ -105,11 +105,11 @@ class Input:
             if not unspaced:
                 return typed
             cause = "a name needs a colon and a space before its value"
-        problems = [*self._problems(error), Problem(f"not JSON or YAML ({cause})", field=self.name)]
+        problems = [*self._list_problems(error), Problem(f"not JSON or YAML ({cause})", field=self.name)]
         raise InvalidInput("Invalid input", problems) from None
 
-    def _plain(self, value: Any) -> Any:
-        if deeper_than(value, MAX_DEPTH):
+    def _require_plain(self, value: Any) -> Any:
+        if is_deeper_than(value, MAX_DEPTH):
             fault = f"is nested more than {MAX_DEPTH} levels deep"
         elif not is_text(value):
             fault = "holds half a character (a lone surrogate), so it is not UTF-8 text"
@@ -117,11 +117,11 @@ class Input:
             return value
         raise InvalidInput("Invalid input", [Problem(fault, field=self.name)])
 
-    def _problems(self, error: ValidationError) -> list[Problem]:
+    def _list_problems(self, error: ValidationError) -> list[Problem]:
         return [
             Problem(
                 fault["msg"].removeprefix("Value error, ") + _EXAMPLES.get(fault["type"], ""),
-                field=field_name((self.name, *fault["loc"])),
+                field=format_field_name((self.name, *fault["loc"])),
             )
             for fault in error.errors()
         ]
@@ -141,30 +141,30 @@ class Inputs:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._parameters = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
-        flat = [each for parameter in self._parameters for each in _inputs_of(parameter)]
-        self.all = sorted(flat, key=lambda each: not each.required)
+        flat = [other_input for parameter in self._parameters for other_input in _list_inputs(parameter)]
+        self.all = sorted(flat, key=lambda other_input: not other_input.required)
 
     def parse(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Return the function's arguments, or refuse with every problem at once."""
         values: dict[str, Any] = {}
         problems: list[Problem] = []
-        for each in self.all:
+        for other_input in self.all:
             try:
-                values[each.name] = each.parse(given.get(each.name))
+                values[other_input.name] = other_input.parse(given.get(other_input.name))
             except InvalidInput as error:
                 problems += error.problems
         if problems:
             raise InvalidInput("Invalid input", problems)
-        return {parameter.name: _argument(parameter, values) for parameter in self._parameters}
+        return {parameter.name: _build_argument(parameter, values) for parameter in self._parameters}
 
 
-def _boolean_became_number(given: Any, parsed: Any) -> bool:
+def _has_boolean_become_number(given: Any, parsed: Any) -> bool:
     """pydantic reads true as 1."""
     if isinstance(given, list) and isinstance(parsed, list):
-        return any(map(_boolean_became_number, given, parsed))
+        return any(map(_has_boolean_become_number, given, parsed))
     if isinstance(given, dict):
         fields = parsed if isinstance(parsed, dict) else getattr(parsed, "__dict__", {})
-        return any(_boolean_became_number(value, fields.get(key)) for key, value in given.items())
+        return any(_has_boolean_become_number(value, fields.get(key)) for key, value in given.items())
     return isinstance(given, bool) and type(parsed) in (int, float)
 
 
@@ -172,14 +172,16 @@ def _is_group(parameter: inspect.Parameter) -> bool:
     return inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, InputGroup)
 
 
-def _inputs_of(parameter: inspect.Parameter) -> Iterator[Input]:
+def _list_inputs(parameter: inspect.Parameter) -> Iterator[Input]:
     members = (
         inspect.signature(parameter.annotation).parameters.values() if _is_group(parameter) else [parameter]
     )
     return (Input(member.name, member.annotation, member.default) for member in members)
 
 
-def _argument(parameter: inspect.Parameter, values: Mapping[str, Any]) -> Any:
+def _build_argument(parameter: inspect.Parameter, values: Mapping[str, Any]) -> Any:
     if _is_group(parameter):
-        return parameter.annotation(**{each.name: values[each.name] for each in _inputs_of(parameter)})
+        return parameter.annotation(
+            **{other_input.name: values[other_input.name] for other_input in _list_inputs(parameter)}
+        )
     return values[parameter.name]

@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, shortened, stored_size
+from overcloud_pack.framework.storable import MAX_RESULT_DEPTH, measure_stored_size, shorten_text
 from overcloud_pack.services.object_store.temporary_urls import NO_URL
 from overcloud_pack.swift_references import is_reference
-from overcloud_pack.values import deeper_than
+from overcloud_pack.values import is_deeper_than
 
 CONTAINER = "overcloud-pack.results"
 LIFETIME_SECONDS = 3600
@@ -24,8 +24,8 @@ def offload_if_too_large(
 
     def fits(data: Any) -> bool:
         return (
-            not deeper_than(data, MAX_RESULT_DEPTH)
-            and stored_size([data, shares_output_with]) <= _MOST_INLINE_BYTES
+            not is_deeper_than(data, MAX_RESULT_DEPTH)
+            and measure_stored_size([data, shares_output_with]) <= _MOST_INLINE_BYTES
         )
 
     if not any(map(_holds_too_much_text, result.values())) and fits(result):
@@ -34,12 +34,15 @@ def offload_if_too_large(
     note = f"The answer is too large for Mistral. All of it is here for an hour: {url}"
     if is_reference(url):
         note = f"{note} {NO_URL}"
-    message = f"{shortened(result.get('message', ''), _LONGEST_MESSAGE)} {note}".strip()
+    message = f"{shorten_text(result.get('message', ''), _LONGEST_MESSAGE)} {note}".strip()
     kept = {**result, "tempurl": url, "message": message}
     bulky = [key for key, value in result.items() if key != "message" and _is_bulky(value)]
     for key in sorted(
         bulky,
-        key=lambda key: (not deeper_than({key: result[key]}, MAX_RESULT_DEPTH), -stored_size(result[key])),
+        key=lambda key: (
+            not is_deeper_than({key: result[key]}, MAX_RESULT_DEPTH),
+            -measure_stored_size(result[key]),
+        ),
     ):
         kept[key] = None
         if fits(kept):

@@ -24,12 +24,12 @@ _LONGEST_MESSAGE = 20_000
 _SHORTEST_CUT = 200
 
 
-def stored_size(value: Any) -> int:
+def measure_stored_size(value: Any) -> int:
     """The size as Mistral counts it: text in memory, where one emoji makes each character take four bytes."""
     return sys.getsizeof(str(value))
 
 
-def shortened(text: str, most: int) -> str:
+def shorten_text(text: str, most: int) -> str:
     """Keep both ends: the start says what failed, and the end often says why."""
     if len(text) <= most:
         return text
@@ -43,37 +43,37 @@ def is_text(data: Any) -> bool:
 
 def as_json(data: Any) -> Any:
     """The data with text in place of what JSON and UTF-8 cannot hold: NaN, infinity and lone surrogates."""
-    return _rewritten(data, lambda text: text if text.isascii() else _SURROGATE.sub(_escape, text))
+    return _rewrite_texts(data, lambda text: text if text.isascii() else _SURROGATE.sub(_escape, text))
 
 
-def storable_error(error: dict[str, Any]) -> dict[str, Any]:
+def make_storable_error(error: dict[str, Any]) -> dict[str, Any]:
     """The error with escapes such as `\\x00` for what a database refuses, and cut to a size that fits."""
-    error = error | {key: shortened(error[key], _LONGEST_MESSAGE) for key in ("message", "summary")}
+    error = error | {key: shorten_text(error[key], _LONGEST_MESSAGE) for key in ("message", "summary")}
     refused = _REFUSED_IF_LONG if len(str(error).encode()) > _LONG_ERROR_BYTES else _REFUSED
-    whole: dict[str, Any] = _rewritten(error, lambda text: refused.sub(_escape, text))
+    whole: dict[str, Any] = _rewrite_texts(error, lambda text: refused.sub(_escape, text))
     fitting, most = whole, _LONGEST_MESSAGE
-    while stored_size(fitting) > MAX_ERROR_BYTES and most >= _SHORTEST_CUT:
+    while measure_stored_size(fitting) > MAX_ERROR_BYTES and most >= _SHORTEST_CUT:
         fitting = _cut(whole, most)
         most //= 3
-    if stored_size(fitting) > MAX_ERROR_BYTES:
+    if measure_stored_size(fitting) > MAX_ERROR_BYTES:
         fitting = {key: value for key, value in fitting.items() if key != "details"}
         fitting["problems"] = fitting["problems"][:100]
     return fitting
 
 
 def _cut(error: dict[str, Any], most: int) -> dict[str, Any]:
-    return {**_rewritten(error, lambda text: shortened(text, most)), "message": error["message"]}
+    return {**_rewrite_texts(error, lambda text: shorten_text(text, most)), "message": error["message"]}
 
 
 def _escape(found: re.Match[str]) -> str:
     return found[0].encode("unicode_escape").decode()
 
 
-def _rewritten(data: Any, rewrite: Callable[[str], str]) -> Any:
+def _rewrite_texts(data: Any, rewrite: Callable[[str], str]) -> Any:
     if isinstance(data, dict):
-        return {_rewritten(key, rewrite): _rewritten(value, rewrite) for key, value in data.items()}
+        return {_rewrite_texts(key, rewrite): _rewrite_texts(value, rewrite) for key, value in data.items()}
     if isinstance(data, list | tuple):
-        return [_rewritten(item, rewrite) for item in data]
+        return [_rewrite_texts(item, rewrite) for item in data]
     if isinstance(data, float) and not math.isfinite(data):
         return json.dumps(data)
     return rewrite(data) if isinstance(data, str) else data

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from overcloud_pack.errors import InternalError, Interrupted, LimitExceeded
-from overcloud_pack.isolation.process import Running, running
+from overcloud_pack.isolation.process import Running, start_process
 
 LOG = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Child:
     def process(self) -> "subprocess.Popen[bytes]":
         return self._running.process
 
-    def hit_a_limit(self) -> bool:
+    def has_hit_a_limit(self) -> bool:
         """Wait for its end. False if that was a good one; raises if it failed for another reason."""
         status = self.process.wait()
         if status == 0 or status in _PAST_A_LIMIT:
@@ -64,18 +64,20 @@ class Child:
 
 
 @contextmanager
-def started(script: Path, seconds: int, memory_bytes: int = MEMORY_BYTES) -> Iterator[Child]:
+def start_child(script: Path, seconds: int, memory_bytes: int = MEMORY_BYTES) -> Iterator[Child]:
     """The script may import libraries, but not the pack. It is killed when the block ends."""
     libraries = [Path(entry).absolute() for entry in sys.path if entry]
     arguments: list[str | Path] = [script.absolute(), str(seconds), str(memory_bytes), *libraries]
-    with running([sys.executable, "-S", "-c", _BOOTSTRAP, *arguments], {"PYTHONHASHSEED": "0"}) as python:
+    with start_process(
+        [sys.executable, "-S", "-c", _BOOTSTRAP, *arguments], {"PYTHONHASHSEED": "0"}
+    ) as python:
         yield Child(python, script)
 
 
 def ask(script: Path, request: bytes, seconds: int, past_a_limit: str) -> bytes:
     """Return what the script writes for this input, or raise LimitExceeded with the given message."""
-    with started(script, seconds) as child, suppress(subprocess.TimeoutExpired):
+    with start_child(script, seconds) as child, suppress(subprocess.TimeoutExpired):
         reply, _ = child.process.communicate(request, _CLOCK_SECONDS_PER_CPU_SECOND * seconds)
-        if not child.hit_a_limit():
+        if not child.has_hit_a_limit():
             return reply
     raise LimitExceeded(past_a_limit)

@@ -25,7 +25,7 @@ class Running:
 
 
 @contextmanager
-def running(
+def start_process(
     command: Sequence[str | Path],
     environment: Mapping[str, str],
     folder: Path | None = None,

@@ -25,14 +25,14 @@ class Answer:
     fault: str | None = None
 
 
-def syntax_fault(expression: str) -> str | None:
+def find_syntax_fault(expression: str) -> str | None:
     from yaql.language.exceptions import YaqlException
 
     if len(expression) > MAX_EXPRESSION_CHARACTERS:
         return f"an expression may have {MAX_EXPRESSION_CHARACTERS} characters at most"
     try:
         with _parser_lock:
-            _engine()(expression)
+            _make_engine()(expression)
     except YaqlException as error:
         return str(error)
     return None
@@ -57,7 +57,7 @@ def evaluate(questions: Sequence[tuple[str, Any]], shared: dict[str, Any]) -> li
 
 
 @cache
-def _engine() -> Any:
+def _make_engine() -> Any:
     import yaql
 
     return yaql.YaqlFactory().create()

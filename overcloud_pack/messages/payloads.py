@@ -46,34 +46,37 @@ _QUOTING_ERRORS = {"ExecutionFailed", "CallsFailed", "StepFailed", "InternalErro
 _LONGEST_MESSAGE = 4000
 
 
-def progress(execution: Execution, step: str) -> dict[str, Any]:
-    return _standard(execution, "RUNNING", PROGRESS[execution.workflow][step])
+def describe_progress(execution: Execution, step: str) -> dict[str, Any]:
+    return _make_standard_fields(execution, "RUNNING", PROGRESS[execution.workflow][step])
 
 
-def outcome(execution: Execution, succeeded: bool) -> dict[str, Any]:
+def describe_outcome(execution: Execution, succeeded: bool) -> dict[str, Any]:
     told = {key: value for key, value in execution.output.items() if _may_tell(execution.workflow, key)}
     if isinstance(error := told.get("error"), dict):
-        told["error"] = _without_quotations(error)
+        told["error"] = _strip_quotations(error)
         told["message"] = told["error"]["message"]
-    payload = _standard(execution, "SUCCESS" if succeeded else "FAILED", "The execution was stopped.") | told
+    payload = (
+        _make_standard_fields(execution, "SUCCESS" if succeeded else "FAILED", "The execution was stopped.")
+        | told
+    )
     if execution.workflow == _DEPLOY and str(told.get("stack_status")).endswith("_IN_PROGRESS"):
         payload["deployment_status"] = "DEPLOYING"
     return payload
 
 
-def fitted(payload: Mapping[str, Any], most_bytes: int) -> dict[str, Any]:
+def fit_payload(payload: Mapping[str, Any], most_bytes: int) -> dict[str, Any]:
     """Null the largest values until the payload fits, and name them under `omitted`."""
-    if _size(payload) <= most_bytes:
+    if _measure_size(payload) <= most_bytes:
         return dict(payload)
     shortened = {**payload, "message": str(payload["message"])[:_LONGEST_MESSAGE], "omitted": []}
-    for key in sorted(payload, key=lambda key: -_size(shortened[key])):
-        if _size(shortened) > most_bytes:
+    for key in sorted(payload, key=lambda key: -_measure_size(shortened[key])):
+        if _measure_size(shortened) > most_bytes:
             shortened[key] = None
             shortened["omitted"].append(key)
     return shortened
 
 
-def _standard(execution: Execution, status: str, message: str) -> dict[str, Any]:
+def _make_standard_fields(execution: Execution, status: str, message: str) -> dict[str, Any]:
     about_a_plan = execution.workflow.startswith("tripleo.")
     plan_name = (
         read_text_input(execution, "container") or read_text_input(execution, "plan")
@@ -96,14 +99,15 @@ def _may_tell(workflow: str, key: str) -> bool:
     return key not in _WITHHELD or (workflow, key) == (_EXPORT, "tempurl")
 
 
-def _without_quotations(error: Mapping[str, Any]) -> dict[str, Any]:
-    told = {key: value for key, value in error.items() if key not in ("details", "summary")}
+def _strip_quotations(error: Mapping[str, Any]) -> dict[str, Any]:
+    told = {key: value for key, value in error.items() if key != "details"}
     if error["code"] in _QUOTING_ERRORS:
-        told |= {"message": f"{error['code']}: the execution's output has the cause.", "problems": []}
+        message = f"{error['code']}: the execution's output has the cause."
+        told |= {"message": message, "summary": message, "problems": []}
     return told
 
 
-def _size(value: Any) -> int:
+def _measure_size(value: Any) -> int:
     return len(json.dumps(value))
 
 

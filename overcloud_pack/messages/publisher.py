@@ -36,7 +36,7 @@ class Publisher:
             workflow == _READ
             or not worth_telling
             or _lacks_zaqar(ctx)
-            or (not ending and self._just_told(ex_id, step))
+            or (not ending and self._has_just_told(ex_id, step))
         ):
             return
         record = records.read(data.get("workflow_execution_id", ex_id))
@@ -45,14 +45,14 @@ class Publisher:
             return
         execution = record.execution
         if ending:
-            payload = payloads.outcome(execution, succeeded=event == "WORKFLOW_SUCCEEDED")
+            payload = payloads.describe_outcome(execution, succeeded=event == "WORKFLOW_SUCCEEDED")
         else:
-            payload = payloads.progress(execution, step)
-        if sender := _sender(record, in_own_project=ctx.project_id == data["project_id"]):
+            payload = payloads.describe_progress(execution, step)
+        if sender := _find_sender(record, in_own_project=ctx.project_id == data["project_id"]):
             queue_name = payloads.read_text_input(execution, "queue_name") or DEFAULT_QUEUE
             zaqar.send(zaqar.Message(sender, queue_name, workflow, payload))
 
-    def _just_told(self, ex_id: str, step: str) -> bool:
+    def _has_just_told(self, ex_id: str, step: str) -> bool:
         with self._told_lock:
             if (ex_id, step) in self._told:
                 return True
@@ -60,26 +60,26 @@ class Publisher:
             return False
 
 
-def _sender(record: records.Record, in_own_project: bool) -> credentials.Credentials | None:
+def _find_sender(record: records.Record, in_own_project: bool) -> credentials.Credentials | None:
     if not record.sealed_credentials:
         return None
     try:
-        return credentials.unseal(executions.request_context(), record.sealed_credentials)
+        return credentials.unseal(executions.get_request_context(), record.sealed_credentials)
     except Forbidden:
         # Someone else has stopped the execution. An administrator's token would reach the wrong queue.
         return (
-            credentials.of_request(executions.request_context(), record.execution.id)
+            credentials.take_from_request(executions.get_request_context(), record.execution.id)
             if in_own_project
             else None
         )
 
 
 def _is_ours(workflow: str) -> bool:
-    return f"{workflow.rpartition('.')[0]}.yaml" in _workbook_files()
+    return f"{workflow.rpartition('.')[0]}.yaml" in _list_workbook_files()
 
 
 @cache
-def _workbook_files() -> frozenset[str]:
+def _list_workbook_files() -> frozenset[str]:
     return frozenset(file.name for file in resources.files("overcloud_pack.workbooks").iterdir())
 
 

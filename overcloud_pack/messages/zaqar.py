@@ -13,7 +13,7 @@ from overcloud_pack.auth.credentials import Credentials
 from overcloud_pack.engine import background
 from overcloud_pack.errors import InvalidInput, Misconfigured, PackError
 from overcloud_pack.messages import payloads
-from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.service_errors import translate_errors
 
 LOG = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def _post_or_log(message: Message) -> None:
     reraise=True,
 )
 def _post(message: Message) -> None:
-    with translated():
+    with translate_errors():
         cloud = trusts.log_in(message.credentials)
         try:
             endpoint = cloud.endpoint(SERVICE_TYPE).removesuffix("/v2")
@@ -69,7 +69,7 @@ def _post(message: Message) -> None:
             return
         if not re.fullmatch(r"[\w-][\w.-]{0,63}", message.queue_name, re.ASCII):
             raise InvalidInput("queue_name must be up to 64 letters, digits, dots, hyphens and underscores.")
-        body = {"type": message.type, "payload": payloads.fitted(message.payload, MAX_PAYLOAD_BYTES)}
+        body = {"type": message.type, "payload": payloads.fit_payload(message.payload, MAX_PAYLOAD_BYTES)}
         cloud.session.post(
             f"{endpoint}/v2/queues/{message.queue_name}/messages",
             json={"messages": [{"body": body, "ttl": _LIFETIME_SECONDS}]},

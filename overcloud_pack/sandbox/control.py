@@ -16,7 +16,7 @@ from overcloud_pack.sandbox import services
 from overcloud_pack.sandbox.rows import AGENT_PREFIX, Process, direct_http
 from overcloud_pack.sandbox.services import mistral_release, store
 from overcloud_pack.sandbox.services.keystone import ACCOUNTS, REGION
-from overcloud_pack.sandbox.state import HOST, SandboxError, Shape, State, default_folder
+from overcloud_pack.sandbox.state import HOST, SandboxError, Shape, State, find_default_folder
 from overcloud_pack.sandbox.supervisor import Progress, Supervisor
 
 
@@ -42,7 +42,7 @@ class Sandbox:
     """A handle on the sandbox in one state folder. It holds no state, so any number can be open."""
 
     def __init__(self, folder: Path | None = None, progress: Progress = lambda _message: None) -> None:
-        self.folder = (folder or default_folder()).resolve()
+        self.folder = (folder or find_default_folder()).resolve()
         self._progress = progress
         self._supervisor = Supervisor(self.folder, progress)
 
@@ -79,12 +79,12 @@ class Sandbox:
             self._supervisor.start(list(mistral_release.rows(state.shape)))
             self._stop_outdated(state)
             running = self._supervisor.running()
-            for process in services.processes(state):
+            for process in services.list_processes(state):
                 if process.name not in running:
                     state.give_up_taken_ports(process.ports)
             self._stop_outdated(state)  # Those that were configured with a port just given up.
             kept = set(self._supervisor.running())
-            table = services.table(state)
+            table = services.build_table(state)
             state.save()
             try:
                 self._supervisor.start(table)
@@ -96,7 +96,7 @@ class Sandbox:
                 raise
 
     def _stop_outdated(self, state: State) -> None:
-        wanted = {process.name: process.fingerprint for process in services.processes(state)}
+        wanted = {process.name: process.fingerprint for process in services.list_processes(state)}
         running = self._supervisor.running()
         outdated = (name for name in running if running[name].fingerprint != wanted.get(name))
         self._supervisor.stop(name for name in outdated if not name.startswith(AGENT_PREFIX))
@@ -170,7 +170,7 @@ class Sandbox:
                 ports=[state.port(name) for name in process.ports],
                 log=self._supervisor.log(process.name),
             )
-            for process in services.processes(state)
+            for process in services.list_processes(state)
         }
 
     def pid(self, name: str) -> int:
@@ -223,7 +223,7 @@ class Sandbox:
 
     def _select(self, names: Sequence[str]) -> list[Process]:
         """``mistral`` stands for every ``mistral-*``, and ``mistral-executor`` for every node's."""
-        processes = services.processes(self._existing_state())
+        processes = services.list_processes(self._existing_state())
         chosen: dict[str, Process] = {}
         for name in names:
             matches = {row.name: row for row in processes if f"{row.name}-".startswith(f"{name}-")}

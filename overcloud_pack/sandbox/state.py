@@ -73,19 +73,19 @@ class _Saved(BaseModel):
     secrets: dict[str, str] = {}
 
 
-def default_folder() -> Path:
+def find_default_folder() -> Path:
     """Each checkout or installation gets a folder of its own, so none runs another's code."""
     if chosen := os.environ.get(FOLDER_VARIABLE):
         return Path(chosen).expanduser()
     base = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-    return base / "overcloud-pack" / installation_id()
+    return base / "overcloud-pack" / compute_installation_id()
 
 
-def installation_id() -> str:
+def compute_installation_id() -> str:
     return hashlib.sha256(bytes(Path(__file__).resolve())).hexdigest()[:10]
 
 
-def cache_folder() -> Path:
+def find_cache_folder() -> Path:
     """Where packages that cannot live beside Mistral are installed, for all of a user's sandboxes."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "overcloud-pack"
 

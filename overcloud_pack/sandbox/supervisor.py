@@ -45,17 +45,17 @@ class Record(BaseModel):
         """The process that we started, never a later one with its id."""
         with contextlib.suppress(psutil.NoSuchProcess):
             process = psutil.Process(self.pid)
-            if abs(_born(process) - self.born) < 0.005 and process.status() != psutil.STATUS_ZOMBIE:
+            if abs(_get_start_time(process) - self.born) < 0.005 and process.status() != psutil.STATUS_ZOMBIE:
                 return process
         return None
 
 
-def _born(process: psutil.Process) -> float:
+def _get_start_time(process: psutil.Process) -> float:
     # Counted from boot, so that setting the clock does not change it.
     return process.create_time() - psutil.boot_time()
 
 
-def _environment(row: Row) -> dict[str, str]:
+def _make_environment(row: Row) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(FOREIGN_VARIABLES)}
     no_proxy = ",".join(filter(None, [HOST, "localhost", os.environ.get("no_proxy")]))
     return {**inherited, "no_proxy": no_proxy, "PYTHONUNBUFFERED": "1", **row.env}
@@ -94,7 +94,7 @@ class Supervisor:
         for row in due.values():
             _write_files(row)
         by_name = {row.name: row for row in rows}
-        graph = {name: sorted(_all_needs(row, by_name) & due.keys()) for name, row in due.items()}
+        graph = {name: sorted(_list_all_needs(row, by_name) & due.keys()) for name, row in due.items()}
         futures: dict[str, Future[None]] = {}
         give_up = threading.Event()
         with ThreadPoolExecutor(len(due) + 1) as pool:
@@ -124,7 +124,7 @@ class Supervisor:
                 child.wait()
                 raise SandboxError(f"{row.name} {error}. {self._last_lines(row.name)}") from None
         if isinstance(row, Step):
-            _marker(row).write_text(row.fingerprint)
+            _locate_marker(row).write_text(row.fingerprint)
         else:
             threading.Thread(target=child.wait, daemon=True).start()  # Leaves no zombie.
         outcome = "done" if isinstance(row, Step) else "ready"
@@ -143,7 +143,7 @@ class Supervisor:
             child = subprocess.Popen(
                 row.command,
                 cwd=row.folder,
-                env=_environment(row),
+                env=_make_environment(row),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -154,7 +154,7 @@ class Supervisor:
         _allow_open_files(child.pid)
         record = Record(
             pid=child.pid,
-            born=_born(psutil.Process(child.pid)),
+            born=_get_start_time(psutil.Process(child.pid)),
             fingerprint=row.fingerprint,
             stop_signal=row.stop_signal if isinstance(row, Process) else signal.SIGTERM,
             needs=list(row.needs),
@@ -182,19 +182,23 @@ class Supervisor:
             self._progress(f"stopped {', '.join(wave)}")
 
 
-def _all_needs(row: Row, by_name: Mapping[str, Row]) -> set[str]:
+def _list_all_needs(row: Row, by_name: Mapping[str, Row]) -> set[str]:
     """Indirect ones too, since a step may be due again while the one after it is not."""
     direct = {*row.needs} & by_name.keys()
-    return direct.union(*(_all_needs(by_name[name], by_name) for name in direct))
+    return direct.union(*(_list_all_needs(by_name[name], by_name) for name in direct))
 
 
-def _marker(step: Row) -> Path:
+def _locate_marker(step: Row) -> Path:
     # Kept with what the step made, so that deleting that runs it again.
     return step.folder / f".{step.name}.done"
 
 
 def _is_done(row: Row) -> bool:
-    return isinstance(row, Step) and _marker(row).exists() and _marker(row).read_text() == row.fingerprint
+    return (
+        isinstance(row, Step)
+        and _locate_marker(row).exists()
+        and _locate_marker(row).read_text() == row.fingerprint
+    )
 
 
 def _write_files(row: Row) -> None:

@@ -37,7 +37,7 @@ class Cloud:
     def endpoint(self, service_type: str, interface: str | None = None) -> str:
         return self.endpoints(service_type, interface)[0]
 
-    def endpoint_beside_heat(self, service_type: str) -> str:
+    def find_endpoint_beside_heat(self, service_type: str) -> str:
         return self.endpoints(service_type, region=self.heat_region)[0]
 
     def endpoints(
@@ -64,7 +64,7 @@ class Cloud:
 
     @cached_property
     def session(self) -> Session:
-        return keystone.new_session(AccessInfoPlugin(self._granted))
+        return keystone.make_session(AccessInfoPlugin(self._granted))
 
     @cached_property
     def swift(self) -> Swift:

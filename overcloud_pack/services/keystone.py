@@ -41,7 +41,7 @@ class Trust(BaseModel):
         return self.expires_at is None or self.expires_at >= moment
 
 
-def new_session(auth: Any = None) -> session.Session:
+def make_session(auth: Any = None) -> session.Session:
     """Redirects are off, so that a token goes to the catalog's endpoint and no further."""
     tls = {"verify": settings.cafile or True, "cert": find_client_certificate()}
     return session.Session(auth=auth, timeout=settings.request_timeout, redirect=False, **tls)
@@ -50,13 +50,13 @@ def new_session(auth: Any = None) -> session.Session:
 @cached(_validated, lock=_validated_lock)
 def validate(token: str) -> access.AccessInfo | None:
     """The token's user, project and catalog, or None if it has expired or was revoked."""
-    url, subject = f"{_auth_url()}/auth/tokens", {"X-Subject-Token": token, **_KNOWS_ACCESS_RULES}
+    url, subject = f"{_get_auth_url()}/auth/tokens", {"X-Subject-Token": token, **_KNOWS_ACCESS_RULES}
     try:
         try:
-            reply = new_session().get(url, headers={**subject, "X-Auth-Token": token})
+            reply = make_session().get(url, headers={**subject, "X-Auth-Token": token})
         except (exceptions.Unauthorized, exceptions.Forbidden, exceptions.NotFound):
             # A token from a trust, such as a cron trigger's, or with access rules may not look at itself.
-            reply = _service_session().get(url, headers=subject)
+            reply = _make_service_session().get(url, headers=subject)
     except (exceptions.Unauthorized, exceptions.NotFound):
         return None
     if reply.json()["token"].get("application_credential", {}).get("access_rules"):
@@ -78,7 +78,7 @@ def is_application_credential(granted: access.AccessInfo) -> bool:
 def forget_validations() -> None:
     with _validated_lock:
         _validated.clear()
-    _trust_login.cache_clear()
+    _make_trust_login.cache_clear()
 
 
 @tenacity.retry(
@@ -100,7 +100,7 @@ def delegate(own: access.AccessInfo, role_ids: list[str], until: datetime, descr
     """Let Mistral's service user act as the caller. The id is of no use without that user's password."""
     trust = {
         "trustor_user_id": own.user_id,
-        "trustee_user_id": _service_user_id(),
+        "trustee_user_id": _get_service_user_id(),
         "project_id": own.project_id,
         # By id, since a domain may have a role of the same name.
         "roles": [{"id": role_id} for role_id in role_ids],
@@ -110,67 +110,69 @@ def delegate(own: access.AccessInfo, role_ids: list[str], until: datetime, descr
         "expires_at": until.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
         "description": description,
     }
-    url = f"{_auth_url()}/OS-TRUST/trusts"
-    reply = new_session().post(url, headers={"X-Auth-Token": own.auth_token}, json={"trust": trust})
+    url = f"{_get_auth_url()}/OS-TRUST/trusts"
+    reply = make_session().post(url, headers={"X-Auth-Token": own.auth_token}, json={"trust": trust})
     return str(reply.json()["trust"]["id"])
 
 
-def trusts_of_service() -> list[Trust]:
+def list_trusts_of_service() -> list[Trust]:
     """Those that were made for Mistral's service user."""
-    return _trusts(_service_session(), trustee_user_id=_service_user_id())
+    return _list_trusts(_make_service_session(), trustee_user_id=_get_service_user_id())
 
 
-def trusts_of_user(granted: access.AccessInfo) -> list[Trust]:
+def list_trusts_of_user(granted: access.AccessInfo) -> list[Trust]:
     """Those that the user made, or that were made in their name."""
-    return _trusts(new_session(AccessInfoPlugin(granted)), trustor_user_id=granted.user_id)
+    return _list_trusts(make_session(AccessInfoPlugin(granted)), trustor_user_id=granted.user_id)
 
 
-def _trusts(asker: session.Session, **query: str | None) -> list[Trust]:
-    reply = asker.get(f"{_auth_url()}/OS-TRUST/trusts", params=query)
-    return [Trust.model_validate(each) for each in reply.json()["trusts"]]
+def _list_trusts(asker: session.Session, **query: str | None) -> list[Trust]:
+    reply = asker.get(f"{_get_auth_url()}/OS-TRUST/trusts", params=query)
+    return [Trust.model_validate(trust) for trust in reply.json()["trusts"]]
 
 
 def delete_trust(token: str, trust_id: str) -> None:
-    new_session().delete(f"{_auth_url()}/OS-TRUST/trusts/{trust_id}", headers={"X-Auth-Token": token})
+    make_session().delete(f"{_get_auth_url()}/OS-TRUST/trusts/{trust_id}", headers={"X-Auth-Token": token})
 
 
 def redeem(trust_id: str) -> access.AccessInfo | None:
     """A fresh token from the trust, or None if the trust has ended."""
     try:
-        granted: access.AccessInfo = _trust_login(trust_id).get_access(new_session())
+        granted: access.AccessInfo = _make_trust_login(trust_id).get_access(make_session())
     except (exceptions.Unauthorized, exceptions.Forbidden, exceptions.NotFound):
         return None
     return granted
 
 
 @cached(TTLCache(maxsize=256, ttl=60), lock=Lock())
-def _trust_login(trust_id: str) -> Any:
+def _make_trust_login(trust_id: str) -> Any:
     scopes = ("project_id", "project_name", "project_domain_id", "project_domain_name", "domain_id")
-    return _service_login(trust_id=trust_id, domain_name=None, system_scope=None, **dict.fromkeys(scopes))
+    return _make_service_login(
+        trust_id=trust_id, domain_name=None, system_scope=None, **dict.fromkeys(scopes)
+    )
 
 
 @cache
-def _service_user_id() -> str:
-    return str(_service_session().get_user_id())
+def _get_service_user_id() -> str:
+    return str(_make_service_session().get_user_id())
 
 
-def _service_session() -> session.Session:
-    return new_session(_shared_service_login())
+def _make_service_session() -> session.Session:
+    return make_session(_get_shared_service_login())
 
 
 @cache
-def _shared_service_login() -> Any:
+def _get_shared_service_login() -> Any:
     """It keeps its token, and renews it."""
-    return _service_login()
+    return _make_service_login()
 
 
-def _service_login(**overrides: Any) -> Any:
+def _make_service_login(**overrides: Any) -> Any:
     login = loading.load_auth_from_conf_options(cfg.CONF, "keystone_authtoken", **overrides)
     if login is None:
         raise Misconfigured("Set auth_type and Mistral's service user in [keystone_authtoken].")
     return login
 
 
-def _auth_url() -> str:
-    url = settings.auth_url or _service_login().auth_url
+def _get_auth_url() -> str:
+    url = settings.auth_url or _make_service_login().auth_url
     return f"{url.rstrip('/').removesuffix('/v3')}/v3"

@@ -15,7 +15,7 @@ def require_own(folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         real = folder.resolve()
         on_the_way = {folder, real, *folder.parents, *real.parents}
-        faults = (_fault(path, holds_locks=path == real) for path in sorted(on_the_way))
+        faults = (_find_fault(path, holds_locks=path == real) for path in sorted(on_the_way))
         fault = next(filter(None, faults), None)
     except OSError as error:
         fault = f"{error.filename}: {error.strerror}"
@@ -26,7 +26,7 @@ def require_own(folder: Path) -> None:
         )
 
 
-def _fault(path: Path, holds_locks: bool) -> str | None:
+def _find_fault(path: Path, holds_locks: bool) -> str | None:
     found = path.lstat()
     # In a container, the root of the file system may have another owner than user 0.
     trusted = {os.geteuid(), 0, Path("/").stat().st_uid}
@@ -38,11 +38,13 @@ def _fault(path: Path, holds_locks: bool) -> str | None:
     # In a sticky folder such as /tmp, others can add entries but cannot move ours.
     if stat.S_ISLNK(found.st_mode) or (found.st_mode & stat.S_ISVTX and not holds_locks):
         return None
-    if found.st_mode & stat.S_IWOTH or (found.st_mode & stat.S_IWGRP and _members(found.st_gid) - trusted):
+    if found.st_mode & stat.S_IWOTH or (
+        found.st_mode & stat.S_IWGRP and _list_members(found.st_gid) - trusted
+    ):
         return f"other users can write to {path}"
     return None
 
 
-def _members(group_id: int) -> set[int]:
+def _list_members(group_id: int) -> set[int]:
     listed = {name for group in grp.getgrall() if group.gr_gid == group_id for name in group.gr_mem}
     return {user.pw_uid for user in pwd.getpwall() if user.pw_gid == group_id or user.pw_name in listed}

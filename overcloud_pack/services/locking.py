@@ -20,13 +20,13 @@ from overcloud_pack.services import lock_folder
 
 
 @contextmanager
-def locked(owner: str, subject: str, wait: bool = True) -> Iterator[None]:
+def hold_lock(owner: str, subject: str, wait: bool = True) -> Iterator[None]:
     """Hold the lock on `subject` ("plan web") of `owner` (a project), or raise Busy."""
     name = hashlib.sha256(f"{owner}\n{subject}".encode()).hexdigest()
     if (url := urlsplit(settings.lock_url)).scheme == "file":
         # Each time, since a cleaner may remove a folder in /tmp, and someone else make it again.
         lock_folder.require_own(Path(url.path).absolute())
-    lock = _coordinator(settings.lock_url).get_lock(name.encode())
+    lock = _start_coordinator(settings.lock_url).get_lock(name.encode())
     seconds = settings.lock_timeout if wait else 0
     if not _acquire(lock, seconds):
         raise Busy(f"Another execution has held the lock on {subject} for {seconds} s.")
@@ -48,7 +48,7 @@ def _acquire(lock: Any, seconds: int) -> bool:
 
 
 @cached({}, lock=Lock())
-def _coordinator(url: str) -> Any:
+def _start_coordinator(url: str) -> Any:
     coordinator = coordination.get_coordinator(url, uuid.uuid4().hex.encode())
     try:
         coordinator.start(start_heart=True)

@@ -20,18 +20,20 @@ EXPLAINED_BY_HEAT = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
 
 
 @contextmanager
-def translated() -> Iterator[None]:
+def translate_errors() -> Iterator[None]:
     try:
         yield
     except SwiftError as error:
-        raise for_status("Swift", error.http_status or 503, error.msg) from None
+        raise make_error_for_status("Swift", error.http_status or 503, error.msg) from None
     except heat.HTTPException as error:
         status = error.code if isinstance(error.code, int) else 503
         # Other answers may quote a value. A request that sends values has its answer scrubbed before this.
         what = read_heat_reason(error) if status in EXPLAINED_BY_HEAT else "a stack request failed"
-        raise for_status("Heat", status, what) from None
+        raise make_error_for_status("Heat", status, what) from None
     except keystoneauth.HttpError as error:
-        raise for_status(f"The service at {error.url}", error.http_status, "a request failed") from None
+        raise make_error_for_status(
+            f"The service at {error.url}", error.http_status, "a request failed"
+        ) from None
     except (keystoneauth.SSLError, requests.exceptions.SSLError) as error:
         raise Misconfigured(f"TLS failed; check cafile and certfile in [overcloud_pack]. {error}") from None
     except (
@@ -50,7 +52,7 @@ def read_heat_reason(error: Any) -> str:
     return str(told.get("message") or error.error.get("explanation") or "no reason was given")
 
 
-def for_status(service: str, status: int, what: str) -> PackError:
+def make_error_for_status(service: str, status: int, what: str) -> PackError:
     message = f"{service} answered {status}: {what.removesuffix('.')}."
     if status == HTTPStatus.UNAUTHORIZED:
         # The next try asks Keystone again, and then renews the token or says that it cannot.

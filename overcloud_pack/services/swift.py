@@ -21,9 +21,9 @@ from overcloud_pack.services.object_store.connection import (
     NEWEST,
     REQUESTS_AT_ONCE,
     Connections,
-    unless_absent,
+    ignore_absence,
 )
-from overcloud_pack.services.object_store.features import Features, features_of
+from overcloud_pack.services.object_store.features import Features, find_features
 from overcloud_pack.services.object_store.objects import Listed, Stored, Upload
 from overcloud_pack.services.object_store.ownership import OwnContainers
 from overcloud_pack.services.object_store.temporary_urls import TemporaryUrls
@@ -44,7 +44,7 @@ class Swift:
         self.public_url = public_url
         self._owner = project_id or hashlib.sha256(token.encode()).hexdigest()
         self._connections = Connections(url, token)
-        self._own = OwnContainers(self._connections.send, _refusal, project_id)
+        self._own = OwnContainers(self._connections.send, _make_refusal, project_id)
         self._listings_ahead: dict[str, Future[list[Listed] | None]] = {}
 
     @property
@@ -54,7 +54,7 @@ class Swift:
 
     @property
     def features(self) -> Features:
-        return features_of(self._connections)
+        return find_features(self._connections)
 
     @property
     def bulk_keeps_metadata(self) -> bool:
@@ -63,11 +63,13 @@ class Swift:
     def containers(self) -> list[str]:
         _, found = self._connection.get_account(headers=dict(NEWEST), full_listing=True)
         names = [container["name"] for container in found]
-        return sorted(set(map(self._own.plain_name, names))) if self.features.is_ceph else names
+        return sorted(set(map(self._own.strip_project, names))) if self.features.is_ceph else names
 
     def container_headers(self, container: str) -> Mapping[str, str] | None:
-        with unless_absent():
-            return dict(self._connection.head_container(self._real(container), headers=dict(NEWEST)))
+        with ignore_absence():
+            return dict(
+                self._connection.head_container(self._find_real_name(container), headers=dict(NEWEST))
+            )
         return None
 
     def put_container(self, container: str, headers: Mapping[str, str] | None = None) -> None:
@@ -84,8 +86,8 @@ class Swift:
             self.delete_many(container, [entry.name for entry in listed])
             deadline = deadline or time.monotonic() + _EMPTYING_SECONDS
             try:
-                with unless_absent():
-                    real_name = self._real(container)
+                with ignore_absence():
+                    real_name = self._find_real_name(container)
                     self._own.forget(real_name)
                     self._connection.delete_container(real_name)
                 return
@@ -98,7 +100,7 @@ class Swift:
     def listing_ahead(self, container: str) -> Iterator[None]:
         """Start the block's first whole listing of the container now. It may lag, as any listing may."""
         with ThreadPoolExecutor(1) as pool:
-            self._listings_ahead[container] = pool.submit(self._listing, container, "", None)
+            self._listings_ahead[container] = pool.submit(self._list_objects, container, "", None)
             try:
                 yield
             finally:
@@ -107,14 +109,14 @@ class Swift:
     def listing(self, container: str, prefix: str = "", limit: int | None = None) -> list[Listed] | None:
         """The first `limit` objects, or all of them, page by page."""
         ahead = None if prefix or limit else self._listings_ahead.pop(container, None)
-        return ahead.result() if ahead else self._listing(container, prefix, limit)
+        return ahead.result() if ahead else self._list_objects(container, prefix, limit)
 
-    def _listing(self, container: str, prefix: str, limit: int | None) -> list[Listed] | None:
+    def _list_objects(self, container: str, prefix: str, limit: int | None) -> list[Listed] | None:
         found: list[Listed] = []
-        with unless_absent():
+        with ignore_absence():
             while True:
                 headers, page = self._connection.get_container(
-                    self._real(container),
+                    self._find_real_name(container),
                     prefix=prefix,
                     limit=limit,
                     marker=found[-1].name if found else None,
@@ -126,9 +128,9 @@ class Swift:
         return None
 
     def get(self, container: str, name: str, max_bytes: int | None = None) -> Stored | None:
-        with unless_absent():
+        with ignore_absence():
             headers, body = self._connection.get_object(
-                self._real(container), name, headers=dict(NEWEST), resp_chunk_size=2**20
+                self._find_real_name(container), name, headers=dict(NEWEST), resp_chunk_size=2**20
             )
             content = io.BytesIO()
             for chunk in body:
@@ -142,36 +144,40 @@ class Swift:
     def put(
         self, container: str, name: str, content: bytes, headers: Mapping[str, str] | None = None
     ) -> None:
-        self._connection.put_object(self._real(container), name, content, headers=dict(headers or {}))
+        self._connection.put_object(
+            self._find_real_name(container), name, content, headers=dict(headers or {})
+        )
 
     def put_many(self, container: str, uploads: Sequence[Upload]) -> None:
         """Store objects side by side, and make the container if it is missing."""
         if len(uploads) >= _FEWEST_IN_BULK and self.features.bulk_upload:
             packed = {
-                each.name: each for each in uploads if self.bulk_keeps_metadata or bulk.fits_plain_tar(each)
+                upload.name: upload
+                for upload in uploads
+                if self.bulk_keeps_metadata or bulk.fits_plain_tar(upload)
             }
-            singly = [each for each in uploads if each.name not in packed]
-            uploads = singly + self._left_after_bulk_upload(container, list(packed.values()))
+            singly = [upload for upload in uploads if upload.name not in packed]
+            uploads = singly + self._upload_in_bulk(container, list(packed.values()))
         try:
-            _side_by_side(partial(self._put_upload, container), uploads)
+            _run_side_by_side(partial(self._put_upload, container), uploads)
         except ClientException as error:
             if error.http_status != HTTPStatus.NOT_FOUND:
                 raise
             self.put_container(container)
-            _side_by_side(partial(self._put_upload, container), uploads)
+            _run_side_by_side(partial(self._put_upload, container), uploads)
 
     def delete_many(self, container: str, names: Sequence[str]) -> None:
         if not names:
             return
-        with unless_absent():
-            real_name, size = self._real(container), self.features.deletes_per_request
+        with ignore_absence():
+            real_name, size = self._find_real_name(container), self.features.deletes_per_request
             if size:
                 batches = [names[start : start + size] for start in range(0, len(names), size)]
                 delete = partial(bulk.delete, self._connections, real_name)
-                if all(_side_by_side(delete, batches, _BULK_STREAMS)):
+                if all(_run_side_by_side(delete, batches, _BULK_STREAMS)):
                     return
                 self.features.deletes_per_request = 0
-            _side_by_side(partial(self._delete, real_name), names)
+            _run_side_by_side(partial(self._delete, real_name), names)
 
     def publish(self, container: str, name: str, content: bytes, seconds: int) -> str:
         """Store an object for a while. Returns a URL that needs no login or, if none works, a reference."""
@@ -179,18 +185,18 @@ class Swift:
 
         def stored_with(key: str | None) -> str | None:
             self.put(container, name, content, {"X-Delete-After": str(seconds)})
-            return key and urls.working(key, f"{self._real(container)}/{name}", seconds)
+            return key and urls.working(key, f"{self._find_real_name(container)}/{name}", seconds)
 
-        with unless_absent():
-            if (key := urls.take_last_key(self._real(container))) and (url := stored_with(key)):
+        with ignore_absence():
+            if (key := urls.take_last_key(self._find_real_name(container))) and (url := stored_with(key)):
                 return url
         try:
-            key = urls.key(self._real(container))
+            key = urls.key(self._find_real_name(container))
         except ClientException as error:
             if error.http_status != HTTPStatus.NOT_FOUND:
                 raise
             self.put_container(container)
-            key = urls.key(self._real(container))
+            key = urls.key(self._find_real_name(container))
         return stored_with(key) or self.reference(container, name)
 
     def put_temporary(self, container: str, name: str, content: bytes, seconds: int) -> str:
@@ -201,19 +207,19 @@ class Swift:
 
     def reference(self, container: str, name: str) -> str:
         """Names an object as other clients see it, for whom the container may have a longer name."""
-        with unless_absent():
-            container = self._real(container)
+        with ignore_absence():
+            container = self._find_real_name(container)
         return swift_references.to(container, name)
 
-    def _real(self, container: str) -> str:
+    def _find_real_name(self, container: str) -> str:
         """The name to send. Another project's container is as good as absent."""
         if not self.features.is_ceph:
             return container
         if found := self._own.find(container):
             return found
-        raise _refusal(f"The project has no container {container}", HTTPStatus.NOT_FOUND)
+        raise _make_refusal(f"The project has no container {container}", HTTPStatus.NOT_FOUND)
 
-    def _left_after_bulk_upload(self, container: str, uploads: Sequence[Upload]) -> list[Upload]:
+    def _upload_in_bulk(self, container: str, uploads: Sequence[Upload]) -> list[Upload]:
         """Send a few archives, and return what the store does not hold afterwards."""
         if len(uploads) < _FEWEST_IN_BULK:
             return list(uploads)
@@ -225,12 +231,12 @@ class Swift:
             REQUESTS_AT_ONCE if is_ceph else _BULK_STREAMS, -(-len(uploads) // _BULK_STREAM_MINIMUM)
         )
         shares = [uploads[first::streams] for first in range(streams)]
-        _side_by_side(partial(bulk.extract, self._connections, target, is_ceph), shares)
+        _run_side_by_side(partial(bulk.extract, self._connections, target, is_ceph), shares)
         prefix = os.path.commonprefix([upload.name for upload in uploads]).rpartition("/")[0]  # noqa: RUF071
         listed = {entry.name: entry.etag for entry in self.listing(container, prefix) or []}
         # A listing can lag, so each object that it lacks is read.
         unlisted = [upload for upload in uploads if listed.get(upload.name) != upload.etag]
-        found = _side_by_side(lambda upload: self.get(container, upload.name), unlisted)
+        found = _run_side_by_side(lambda upload: self.get(container, upload.name), unlisted)
         lost = [
             upload
             for upload, stored in zip(unlisted, found, strict=True)
@@ -244,20 +250,20 @@ class Swift:
     def _delete_garbled(self, container: str, lost: Sequence[Upload], wanted: set[str]) -> None:
         """Remove only what has both the content of a lost upload and the name that it would have got."""
         for upload in lost:
-            name = bulk.garbled_name(upload.name)
+            name = bulk.garble_name(upload.name)
             stored = None if name in wanted else self.get(container, name)
             if stored and stored.content == upload.content:
                 self._delete(container, name)
 
     def _put_upload(self, container: str, upload: Upload) -> None:
         metadata = {f"X-Object-Meta-{key}": value for key, value in upload.metadata.items()}
-        target = quote(f"/{self._real(container)}/{upload.name}")
+        target = quote(f"/{self._find_real_name(container)}/{upload.name}")
         status = self._connections.send("PUT", target, metadata, upload.content).status_code
         if status >= HTTPStatus.MULTIPLE_CHOICES:
-            raise _refusal(f"Object PUT failed for {upload.name}", status)
+            raise _make_refusal(f"Object PUT failed for {upload.name}", status)
 
     def _delete(self, real_name: str, name: str) -> None:
-        with unless_absent():
+        with ignore_absence():
             self._connection.delete_object(real_name, name)
 
     @property
@@ -265,12 +271,12 @@ class Swift:
         return self._connections.client
 
 
-def _refusal(message: str, status: int) -> Exception:
+def _make_refusal(message: str, status: int) -> Exception:
     error: Exception = ClientException(message, http_status=status)
     return error
 
 
-def _side_by_side(
+def _run_side_by_side(
     work: Callable[[_Item], _Result], items: Sequence[_Item], most: int = REQUESTS_AT_ONCE
 ) -> list[_Result]:
     """After a failure, what has not begun is dropped."""

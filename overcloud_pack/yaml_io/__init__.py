@@ -53,14 +53,14 @@ class Document:
             return None
         mark = node.start_mark
         for step in location:
-            found = _child(node, step)
+            found = _find_child(node, step)
             if found is None:
                 break
             mark, node = found[0].start_mark, found[1]
         return int(mark.line) + 1
 
     def problem(self, location: Location, message: str) -> Problem:
-        return Problem(message, self.file, self.line(location), field_name(location))
+        return Problem(message, self.file, self.line(location), format_field_name(location))
 
     def problems(self, error: ValidationError) -> list[Problem]:
         """Place what pydantic found in this document's data."""
@@ -69,7 +69,7 @@ class Document:
         ]
 
 
-def field_name(location: Location) -> str | None:
+def format_field_name(location: Location) -> str | None:
     """Write a location as `networks[2].vlan`."""
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
     return "".join(steps).removeprefix(".") or None
@@ -80,11 +80,12 @@ def parse(content: bytes | str, file: str, *, unique_keys: bool = True) -> Docum
     if len(content) > MAX_BYTES:
         raise LimitExceeded("A YAML file is too large", [Problem(f"the limit is {MAX_BYTES} bytes", file)])
     try:
-        return Document(file, _data(content, file, unique_keys), content)
+        return Document(file, _load_data(content, file, unique_keys), content)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise InvalidFile(
-            "Invalid YAML", [Problem(_cause(error), file, line), *no_break_spaces(content, file)]
+            "Invalid YAML",
+            [Problem(_describe_cause(error), file, line), *find_no_break_spaces(content, file)],
         ) from None
     except ReaderError as error:
         cause = f"not UTF-8 text ({error.reason} at byte {error.position})"
@@ -105,7 +106,7 @@ def dump(data: Any) -> bytes:
     return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, encoding="utf-8")
 
 
-def _data(content: bytes | str, file: str, unique_keys: bool) -> Any:
+def _load_data(content: bytes | str, file: str, unique_keys: bool) -> Any:
     """libyaml rejects `{get_attr:[...]}`, which TripleO's templates have and Heat accepts.
 
     PyYAML's own parser takes it, but is ten times slower. So a few of them get their missing space.
@@ -124,7 +125,7 @@ def _data(content: bytes | str, file: str, unique_keys: bool) -> Any:
     return Builder(yaml.SafeLoader(content).get_event, file, unique_keys).document()
 
 
-def _cause(error: yaml.MarkedYAMLError) -> str:
+def _describe_cause(error: yaml.MarkedYAMLError) -> str:
     """What the parser says, without what it quotes of the file: that may be part of a password."""
     problem = error.problem or ""
     if isinstance(error, ScannerError | ParserError):
@@ -135,7 +136,7 @@ def _cause(error: yaml.MarkedYAMLError) -> str:
     return ", ".join(filter(None, (error.context, problem)))
 
 
-def no_break_spaces(content: bytes | str, file: str) -> list[Problem]:
+def find_no_break_spaces(content: bytes | str, file: str) -> list[Problem]:
     """They come with text copied from a web page, and the parser's message does not name them."""
     text = content if isinstance(content, str) else decode_text(content, "replace")
     if not (found := _STRUCTURAL_NO_BREAK_SPACE.search(text)):
@@ -144,7 +145,7 @@ def no_break_spaces(content: bytes | str, file: str) -> list[Problem]:
     return [Problem("has a no-break space where YAML needs a plain one", file, line)]
 
 
-def _child(node: yaml.Node, step: str | int) -> tuple[yaml.Node, yaml.Node] | None:
+def _find_child(node: yaml.Node, step: str | int) -> tuple[yaml.Node, yaml.Node] | None:
     """The node that starts the entry (a mapping's key), and the entry's value."""
     if isinstance(node, yaml.MappingNode):
         return next(((key, value) for key, value in reversed(node.value) if key.value == str(step)), None)

@@ -68,21 +68,21 @@ class Builder:
         data = self._value(self._next(), 1)
         self._next()
         if not isinstance(after := self._next(), yaml.StreamEndEvent):
-            raise _fault(after, "expected a single document, but found another")
+            raise _make_fault(after, "expected a single document, but found another")
         if self._duplicates:
             raise InvalidFile("Invalid YAML", self._duplicates)
         return data
 
     def _value(self, event: Any, depth: int) -> Any:
         if event.anchor is None:
-            return self._written(event, depth)
+            return self._write(event, depth)
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, depth)
         if event.anchor in self._anchored:
-            raise _fault(event, f"found duplicate anchor. {_QUOTE_IT.format('&')}")
+            raise _make_fault(event, f"found duplicate anchor. {_QUOTE_IT.format('&')}")
         self._anchored[event.anchor] = _UNFINISHED
         values, size, deepest, self._deepest = self._values, self._size, self._deepest, 0
-        value = self._written(event, depth)
+        value = self._write(event, depth)
         extent = self._values - values, self._size - size, self._deepest - depth
         self._anchored[event.anchor] = _Anchored(value, *extent)
         self._deepest = max(self._deepest, deepest)
@@ -90,14 +90,14 @@ class Builder:
 
     def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchored:
-            raise _fault(event, f"found undefined alias. {_QUOTE_IT.format('*')}")
+            raise _make_fault(event, f"found undefined alias. {_QUOTE_IT.format('*')}")
         anchored = self._anchored[event.anchor]
         self._values += anchored.values
         self._size += anchored.size
         self._check(event, depth + anchored.depth)
         return anchored.value
 
-    def _written(self, event: Any, depth: int) -> Any:
+    def _write(self, event: Any, depth: int) -> Any:
         self._values += 1
         if depth > self._deepest or self._values > MAX_VALUES:
             self._check(event, depth)
@@ -105,7 +105,7 @@ class Builder:
             self._size += len(event.value)
             return self._scalar(event)
         if event.tag not in _COLLECTION_TAGS:
-            raise _fault(event, _UNKNOWN_TAG)
+            raise _make_fault(event, _UNKNOWN_TAG)
         if type(event) is yaml.MappingStartEvent:
             return self._mapping(depth + 1)
         items = []
@@ -117,11 +117,11 @@ class Builder:
         text = event.value
         if not event.implicit[0]:
             if event.tag not in (None, "!") and event.tag not in _TEXT_TAGS:
-                return _typed(event.tag, event)
-            return text if text.isascii() else _whole_characters(event)
+                return _convert_scalar(event.tag, event)
+            return text if text.isascii() else _join_whole_characters(event)
         if text not in self._plain:
             tag = Resolver().resolve(yaml.ScalarNode, text, event.implicit)  # type: ignore[no-untyped-call]
-            self._plain[text] = _typed(tag, event)
+            self._plain[text] = _convert_scalar(tag, event)
         return self._plain[text]
 
     def _mapping(self, depth: int) -> dict[Any, Any]:
@@ -131,11 +131,11 @@ class Builder:
         while type(event := self._next()) is not yaml.MappingEndEvent:
             text = getattr(event, "value", None)
             if text == MERGE_KEY and event.implicit[0]:
-                merged |= _merged(self._value(self._next(), depth), event)
+                merged |= _merge_maps(self._value(self._next(), depth), event)
                 continue
             key = self._value(event, depth)
             if type(key) is not str and not isinstance(key, Hashable):
-                raise _fault(event, "a list or a map cannot be a key")
+                raise _make_fault(event, "a list or a map cannot be a key")
             own[key] = self._value(self._next(), depth)
             if self._unique_keys and text is not None:
                 self._note_key(text, event.start_mark.line + 1, lines, named=own[key] is not None)
@@ -160,38 +160,38 @@ class Builder:
         raise LimitExceeded("A YAML file is too large", [problem])
 
 
-def _typed(tag: str, event: Any) -> Any:
+def _convert_scalar(tag: str, event: Any) -> Any:
     if tag in _TEXT_TAGS:
         return event.value
     if tag not in _TYPE_TAGS:
-        raise _fault(event, _UNKNOWN_TAG if event.tag else "a value that is only a sign needs quotes")
+        raise _make_fault(event, _UNKNOWN_TAG if event.tag else "a value that is only a sign needs quotes")
     if len(event.value) > _LONGEST_NUMBER:
-        raise _fault(event, _LONG_NUMBER)
+        raise _make_fault(event, _LONG_NUMBER)
     try:
         node = yaml.ScalarNode(tag, event.value, event.start_mark)
         value = SafeConstructor().construct_object(node, deep=True)
     except (ValueError, LookupError, ArithmeticError):
-        raise _fault(event, "a value does not fit its type. If it is text, put it in quotes") from None
+        raise _make_fault(event, "a value does not fit its type. If it is text, put it in quotes") from None
     if isinstance(value, int) and abs(value) >= _TOO_LARGE:
-        raise _fault(event, _LONG_NUMBER)
+        raise _make_fault(event, _LONG_NUMBER)
     return value
 
 
-def _whole_characters(event: Any) -> str:
+def _join_whole_characters(event: Any) -> str:
     """JSON writes an emoji as two escapes. One of them alone is no character."""
     try:
         return str(event.value.encode("utf-16", "surrogatepass").decode("utf-16"))
     except UnicodeError:
-        raise _fault(event, "an escape stands for half a character (a lone surrogate)") from None
+        raise _make_fault(event, "an escape stands for half a character (a lone surrogate)") from None
 
 
-def _merged(given: Any, key: Any) -> dict[Any, Any]:
+def _merge_maps(given: Any, key: Any) -> dict[Any, Any]:
     """Of several maps, the first one wins."""
     maps = given if isinstance(given, list) else [given]
-    if not all(isinstance(each, dict) for each in maps):
-        raise _fault(key, f"{MERGE_KEY} takes a map or a list of maps")
-    return {name: value for each in reversed(maps) for name, value in each.items()}
+    if not all(isinstance(other_map, dict) for other_map in maps):
+        raise _make_fault(key, f"{MERGE_KEY} takes a map or a list of maps")
+    return {name: value for other_map in reversed(maps) for name, value in other_map.items()}
 
 
-def _fault(event: Any, cause: str) -> yaml.MarkedYAMLError:
+def _make_fault(event: Any, cause: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=cause, problem_mark=event.start_mark)

@@ -17,10 +17,10 @@ from yaml import MappingNode, Node, SequenceNode
 from overcloud_pack import yaml_io
 from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import InvalidFile
-from overcloud_pack.values import same
+from overcloud_pack.values import are_same
 from overcloud_pack.yaml_io import yaml_round_trip
 from overcloud_pack.yaml_io.values import MERGE_KEY
-from overcloud_pack.yaml_io.yaml_round_trip import Indents, origins
+from overcloud_pack.yaml_io.yaml_round_trip import Indents, find_origins
 
 _DASH = re.compile(r" *-\s")
 _NO_CONTENT = re.compile(r"\s*(#|$)|(---|\.\.\.)\s*(#|$)|%")
@@ -36,19 +36,19 @@ def rewrite(original: bytes | None, data: Any, file: str) -> bytes:
     if original is not None:
         with suppress(InvalidFile, UnicodeDecodeError):
             document = yaml_io.parse(original, file)
-            if same(document.data, data):
+            if are_same(document.data, data):
                 return original
             bom = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
             newline = "\r\n" if b"\r\n" in original else "\n"
             text = decode_text(original).replace("\r\n", "\n")
-            for draft in _drafts(text, document, data):
+            for draft in _list_drafts(text, document, data):
                 content = bom + draft.replace("\n", newline).encode()
                 if _loads_as(content, data, file):
                     return content
     return yaml_io.dump(data)
 
 
-def _drafts(text: str, document: yaml_io.Document, data: Any) -> Iterator[str]:
+def _list_drafts(text: str, document: yaml_io.Document, data: Any) -> Iterator[str]:
     """From the most faithful to the least. An edit to an anchored value needs the whole file."""
     keys, dashes = _NESTED_KEY.search(text), _NESTED_DASH.search(text)
     indents = Indents(len(keys[2]) if keys else 2, len(dashes[2]) if dashes else 0)
@@ -64,7 +64,7 @@ def _drafts(text: str, document: yaml_io.Document, data: Any) -> Iterator[str]:
 
 def _loads_as(content: bytes, data: Any, file: str) -> bool:
     try:
-        return same(yaml_io.load(content, file), data)
+        return are_same(yaml_io.load(content, file), data)
     except InvalidFile:
         return False
 
@@ -112,18 +112,18 @@ class _Editor:
             return None
         column = own[0][0].start_mark.column
         block = _cut(span, [key.start_mark.line - span.start for key, _ in own], column)
-        written = {_key(key): value for key, value in own}
+        written = {_read_key(key): value for key, value in own}
         if len(written) != len(own):
             return None
         lines = list(block.head)
         for (key, value), comments, entry in zip(written.items(), block.comments, block.entries, strict=True):
             if key in new:
                 lines += comments + self._pair(entry, column, value, key, old[key], new[key])
-        added = {k: v for k, v in new.items() if k not in written and not (k in old and same(old[k], v))}
-        return lines + (self._written(added, column) if added else []) + block.tail
+        added = {k: v for k, v in new.items() if k not in written and not (k in old and are_same(old[k], v))}
+        return lines + (self._write(added, column) if added else []) + block.tail
 
     def _pair(self, span: _Span, column: int, node: Node, key: Any, old: Any, new: Any) -> Lines:
-        if same(old, new):
+        if are_same(old, new):
             return span.lines
         below = self.collection(_Span(span.start + 1, span.lines[1:]), node, old, new)
         if below is None:
@@ -131,23 +131,25 @@ class _Editor:
         return span.lines[:1] + below
 
     def _list(self, span: _Span, node: SequenceNode, old: list[Any], new: list[Any]) -> Lines | None:
-        dashes = [(index, _indent(line)) for index, line in enumerate(span.lines) if _DASH.match(line)]
+        dashes = [
+            (index, _measure_indent(line)) for index, line in enumerate(span.lines) if _DASH.match(line)
+        ]
         starts = [index for index, column in dashes if column == dashes[0][1]]
         if len(starts) != len(old):
             return None
         column = dashes[0][1]
         block = _cut(span, starts, column)
         lines = list(block.head)
-        for origin, entry in zip(origins(old, new), new, strict=True):
+        for origin, entry in zip(find_origins(old, new), new, strict=True):
             if origin is None:
-                lines += self._written([entry], column)
+                lines += self._write([entry], column)
             else:
                 lines += block.comments[origin]
                 lines += self._item(block.entries[origin], column, node.value[origin], old[origin], entry)
         return lines + block.tail
 
     def _item(self, span: _Span, column: int, node: Node, old: Any, new: Any) -> Lines:
-        if same(old, new):
+        if are_same(old, new):
             return span.lines
         # The dash shares a line with the first key, which may go.
         undashed = _Span(span.start, [span.lines[0].replace("-", " ", 1), *span.lines[1:]])
@@ -156,22 +158,22 @@ class _Editor:
             return self._changed(span.lines, column, [old], [new])
         if span.lines[0].strip() == "-":
             return [span.lines[0], *lines[1:]]
-        if not lines or _indent(lines[0]) <= column + 1:
+        if not lines or _measure_indent(lines[0]) <= column + 1:
             return [f"{' ' * column}-\n", *lines]
         return [f"{' ' * column}-{lines[0][column + 1 :]}", *lines[1:]]
 
     def _changed(self, lines: Lines, column: int, old: Any, new: Any) -> Lines:
-        text = "".join(line[min(column, _indent(line)) :] for line in lines)
+        text = "".join(line[min(column, _measure_indent(line)) :] for line in lines)
         changed = yaml_round_trip.change(text, old, new, self.indents)
         if changed and _loads_as(changed.encode(), new, ""):
-            return _indented(changed, column)
-        return self._written(new, column)
+            return _indent_lines(changed, column)
+        return self._write(new, column)
 
-    def _written(self, data: Any, column: int) -> Lines:
-        return _indented(yaml_round_trip.write(data, self.indents), column)
+    def _write(self, data: Any, column: int) -> Lines:
+        return _indent_lines(yaml_round_trip.write(data, self.indents), column)
 
 
-def _key(node: Node) -> Any:
+def _read_key(node: Node) -> Any:
     return node.value if node.tag.endswith(":str") else yaml_io.load(node.value, "")
 
 
@@ -192,7 +194,9 @@ def _cut(span: _Span, starts: list[int], column: int) -> _Block:
 
 def _end_of_entry(lines: Lines, stop: int, column: int) -> int:
     """Comments that are indented deeper than an entry are part of it. Others introduce the next."""
-    while _NO_CONTENT.match(line := lines[stop - 1]) and (not line.strip() or _indent(line) <= column):
+    while _NO_CONTENT.match(line := lines[stop - 1]) and (
+        not line.strip() or _measure_indent(line) <= column
+    ):
         stop -= 1
     return stop
 
@@ -208,15 +212,15 @@ def _end_of_header(head: Lines, second: Lines) -> int:
     return len(head)
 
 
-def _indent(line: str) -> int:
+def _measure_indent(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
-def _indented(text: str, column: int) -> Lines:
+def _indent_lines(text: str, column: int) -> Lines:
     return [f"{' ' * column}{line}\n" if line else "\n" for line in text.removesuffix("\n").split("\n")]
 
 
-def comments(content: bytes) -> list[bytes]:
+def find_comments(content: bytes) -> list[bytes]:
     return sorted(COMMENT.findall(content))
 
 

@@ -16,4 +16,4 @@ BENCHMARKS = (
 )
 
 ended = [subprocess.run([sys.executable, "-m", f"tests.bench.{name}"]) for name in sys.argv[1:] or BENCHMARKS]
-sys.exit(any(each.returncode for each in ended))
+sys.exit(any(item.returncode for item in ended))

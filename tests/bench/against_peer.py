@@ -80,7 +80,7 @@ def of_pack(cloud, rounds):
     )
     drive(warm, *driver, new_name(), *COMPACT * (rounds + 1))
     drive(warm, *driver, name, *COMPACT, "create", *EDITS * (rounds + 1))
-    warm = {step: each if step == "create" else each[1:] for step, each in warm.items()}
+    warm = {step: entry if step == "create" else entry[1:] for step, entry in warm.items()}
     for step in EDITS * min(rounds, 3):
         drive(cold, *driver, name, step)
     for step in COMPACT * min(rounds, 3):

@@ -32,7 +32,7 @@ _serial = count()
 def compose_plan(size):
     """Add the instances, share, bind and set their values, then write and check the plan."""
     serial = next(_serial)
-    composition = Composition.of(layout.empty_plan("bench", f"Round {serial}"))
+    composition = Composition.of(layout.make_empty_plan("bench", f"Round {serial}"))
     names = [f"node-{index}" for index in range(size)]
     for name in names:
         membership.add(composition, name, ROLE)
@@ -44,7 +44,7 @@ def compose_plan(size):
 
 def add_one(plan):
     """What add_role does to a stored plan, with nothing cached."""
-    layout._parsed.cache_clear()
+    layout._parse_file.cache_clear()
     composition = Composition.of(plan)
     membership.add(composition, f"extra-{next(_serial)}", ROLE)
     return _written(composition)

@@ -78,8 +78,8 @@ def main(rounds):
     # The steps take turns, so that a change in the machine's load touches all of them.
     # The first round warms the executor, and its push creates that plan.
     samples = [{step: seconds(work) for step, work in known.items()} for _ in range(rounds + 1)][1:]
-    for each in (plan, pushed):
-        each.run(f"{PLANS}.delete_deployment_plan")
+    for item in (plan, pushed):
+        item.run(f"{PLANS}.delete_deployment_plan")
     taken = {step: statistics.median(sample[step] for sample in samples) for step in known}
     missed = []
     for step, (other, most) in TARGETS.items():

@@ -48,7 +48,7 @@ def steps(run, source_url, name):
     def drop_role():
         run(roles.select_roles, container=name, role_names=SHIPPED_ROLES)
         # A deployment reads the records back to one that reached Heat, and none does here.
-        swift, history = Connection(session=Sandbox().session("demo")), names.history_container(name)
+        swift, history = Connection(session=Sandbox().session("demo")), names.name_history_container(name)
         for record in swift.get_container(history, prefix=names.DEPLOYMENTS_PREFIX)[1][1:]:
             swift.delete_object(history, record["name"])
 

@@ -82,7 +82,10 @@ def roles_and_networks(factor, layout):
     shipped = archive.read_folder(trees.tree(RELEASE))
     networks = [{"name": f"Net{n}x", "ip_subnet": f"10.{n}.0.0/24", "vip": True} for n in range(6 * factor)]
     listed = [
-        {"name": f"Role{n}x", "networks": [each["name"] for each in (networks * 2)[n % len(networks) :][:6]]}
+        {
+            "name": f"Role{n}x",
+            "networks": [entry["name"] for entry in (networks * 2)[n % len(networks) :][:6]],
+        }
         for n in range(10 * factor)
     ]
     listed[0]["tags"] = ["primary", "controller"]

@@ -140,10 +140,11 @@ def reply_among_waiting_calls(sandbox, cloud, count):
 
 
 def executor_megabytes(sandbox):
-    pids = (each.pid for name, each in sandbox.status().items() if name.startswith("mistral") and each.pid)
-    processes = [each for pid in pids for each in (psutil.Process(pid), *psutil.Process(pid).children(True))]
+    pids = (item.pid for name, item in sandbox.status().items() if name.startswith("mistral") and item.pid)
+    processes = [item for pid in pids for item in (psutil.Process(pid), *psutil.Process(pid).children(True))]
     peaks = (
-        Path(f"/proc/{each.pid}/status").read_text().partition("VmHWM:")[2].split() for each in processes
+        Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()
+        for process in processes
     )
     return max(int(peak[0]) for peak in peaks if peak) / 1024
 

@@ -19,4 +19,4 @@ def test_an_edit_outlives_its_executor(sandbox, cloud):
     sandbox.restart("mistral-executor")
     assert cloud.wait(execution).output["status"] == "SUCCESS"
     assert records.failed_with(execution, LOST_ACTION)
-    assert [(each["revision"], each["user"]) for each in plan.history()] == [(2, "demo"), (1, "demo")]
+    assert [(entry["revision"], entry["user"]) for entry in plan.history()] == [(2, "demo"), (1, "demo")]

@@ -13,16 +13,16 @@ def shared_names(sandbox):
 
 
 def test_two_projects_push_and_export_plans_of_one_name(cloud, other_cloud, plan_name):
-    for each in (cloud, other_cloud):
-        files = single_template() | {"owner.txt": each.project_id.encode()}
-        with transfer.uploaded(each.client, tarball(files)) as url:
-            each.run(f"{PLANS}.create_deployment_plan", container=plan_name, source_url=url)
-    for each in (cloud, other_cloud):
-        exported = each.run(f"{PLANS}.export_deployment_plan", plan=plan_name, link=True)
-        project = Project.on_services(each.session)
-        assert project.download(exported["tempurl"]) == transfer.download(each.client, exported["source_url"])
-        assert project.export(plan_name)["owner.txt"] == each.project_id.encode()
-        each.run(f"{PLANS}.delete_deployment_plan", container=plan_name)
+    for item in (cloud, other_cloud):
+        files = single_template() | {"owner.txt": item.project_id.encode()}
+        with transfer.uploaded(item.client, tarball(files)) as url:
+            item.run(f"{PLANS}.create_deployment_plan", container=plan_name, source_url=url)
+    for item in (cloud, other_cloud):
+        exported = item.run(f"{PLANS}.export_deployment_plan", plan=plan_name, link=True)
+        project = Project.on_services(item.session)
+        assert project.download(exported["tempurl"]) == transfer.download(item.client, exported["source_url"])
+        assert project.export(plan_name)["owner.txt"] == item.project_id.encode()
+        item.run(f"{PLANS}.delete_deployment_plan", container=plan_name)
 
 
 def test_nothing_is_written_to_a_container_that_another_project_has_opened(cloud, other_cloud, plan_name):

@@ -48,7 +48,7 @@ def test_another_spelling_and_a_new_rule_lose_nothing_even_under_protection(tena
     before = tenant.inventory()
     site.push(write("network", lan, image, "10.9.0.0/16"))
     changes = site.preview()["resource_changes"]
-    assert [(each["path"], each["effect"]) for listed in changes.values() for each in listed] == [
+    assert [(entry["path"], entry["effect"]) for listed in changes.values() for entry in listed] == [
         ("rule", "replaced")
     ]
     assert site.deploy().error is None

@@ -37,7 +37,9 @@ def _files():
 
 def _history(plan):
     revisions = plan.history()
-    files = {each["revision"]: digests(plan.export(revision=each["revision"])) for each in revisions}
+    files = {
+        revision["revision"]: digests(plan.export(revision=revision["revision"])) for revision in revisions
+    }
     return {"revisions": revisions, "files": files}
 
 
@@ -67,7 +69,7 @@ def _plan_with_history(sandbox):
 
 def _composed_plan(cloud):
     providers = example("composed/providers")
-    for path in sorted(each for each in providers if each.endswith(".yaml")):
+    for path in sorted(provider for provider in providers if provider.endswith(".yaml")):
         files = {"files/setup.sh": providers[f"{path.rpartition('/')[0]}/files/setup.sh"].decode()}
         role = path.partition("/")[0]
         cloud.run(f"{COMPOSITION}.register_role", name=role, template=providers[path].decode(), files=files)

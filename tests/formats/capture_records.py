@@ -65,7 +65,9 @@ def _agent_records(sandbox, cloud):
         dumped = dump(cloud, storage.CONTAINER)
         ours = (f"/{RECORDED_AGENT}/", answered, unanswered)
         dumped["objects"] = {
-            name: each for name, each in dumped["objects"].items() if any(mark in name for mark in ours)
+            name: other_object
+            for name, other_object in dumped["objects"].items()
+            if any(mark in name for mark in ours)
         }
         return {"answered": answered, "unanswered": unanswered}, {storage.CONTAINER: dumped}
     finally:

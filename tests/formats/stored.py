@@ -41,8 +41,8 @@ def dump(cloud, container, prefix=""):
 
 def load(cloud, container, dumped):
     cloud.swift.put_container(container, headers=dumped["metadata"])
-    for name, each in dumped["objects"].items():
-        cloud.swift.put_object(container, name, base64.b64decode(each["base64"]), headers=each["metadata"])
+    for name, entry in dumped["objects"].items():
+        cloud.swift.put_object(container, name, base64.b64decode(entry["base64"]), headers=entry["metadata"])
 
 
 def account_of(cloud):

@@ -37,7 +37,7 @@ class MemoryBroker:
         monkeypatch.setattr(users, "exists", self.users.__contains__)
         monkeypatch.setattr(users, "delete", self._delete_user)
         monkeypatch.setattr(
-            users, "starting_with", lambda start: [u for u in self.users if u.startswith(start)]
+            users, "list_starting_with", lambda start: [u for u in self.users if u.startswith(start)]
         )
 
     def disk(self, agent):
@@ -140,5 +140,5 @@ class MemoryBroker:
 
     def arrivals(self, seconds):
         return [
-            (each, delivery) for each in self._listening.values() for delivery in self.replies(each, 0, 0)
+            (item, delivery) for item in self._listening.values() for delivery in self.replies(item, 0, 0)
         ]

@@ -7,7 +7,7 @@ from oslo_config import cfg
 
 from murano_actions.config import GROUP
 from overcloud_pack.agent_interface.agent_work import Attempt, Job, Program
-from overcloud_pack.agent_interface.fleet import Slice, fleet_of
+from overcloud_pack.agent_interface.fleet import Slice, open_fleet
 from tests.support.broker import MemoryBroker
 from tests.support.project import Project
 
@@ -32,7 +32,7 @@ class Run:
             self.saved = {agent: attempt.model_copy() for agent, attempt in attempts.items()}
 
         part = Slice(0, save, lambda: self.allowed, lambda _agent, _attempt, lines: self.output.append(lines))
-        fleet_of(self._cloud).advance(self._work, self._job, attempts, part)
+        open_fleet(self._cloud).advance(self._work, self._job, attempts, part)
         return next(iter(self.saved.values()))
 
     def finish(self):
@@ -45,7 +45,7 @@ class Run:
 class Servers:
     def __init__(self, folder, monkeypatch):
         self.broker, self.project = MemoryBroker(folder, monkeypatch), Project.in_memory()
-        fleet_of(self.project.cloud).provision(["web", "db", "lb"])
+        open_fleet(self.project.cloud).provision(["web", "db", "lb"])
 
     def start(self, work, agents=("web",), **job):
         return Run(self.project.cloud, work, agents, **job)

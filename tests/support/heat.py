@@ -56,7 +56,7 @@ class MemoryHeat:
     def ids(self, name):
         """Each resource's physical id, by its path."""
         stack = self.stack(name)
-        return {"/".join(path): each.id for path, each in stack.resources.items()} if stack else {}
+        return {"/".join(path): resource.id for path, resource in stack.resources.items()} if stack else {}
 
     def finish(self, name, outcome="COMPLETE"):
         stack = self._stacks[name]
@@ -75,12 +75,12 @@ class MemoryHeat:
 
     def _at(self, path):
         identity = path.split("/")[1].partition(":")[0]
-        if found := next((each for each in self._stacks.values() if each.id == identity), None):
+        if found := next((stack for stack in self._stacks.values() if stack.id == identity), None):
             return found
         raise http_error(404, "EntityNotFound")
 
     def _list(self, filters):
-        return [copy.copy(each) for name, each in self._stacks.items() if filters.get("name", name) == name]
+        return [copy.copy(stack) for name, stack in self._stacks.items() if filters.get("name", name) == name]
 
     def _create(self, stack_name, **body):
         self._stacks[stack_name] = stack = Entry(
@@ -123,7 +123,9 @@ class MemoryHeat:
     def _environment(self, path):
         request = self._at(path).request
         hidden = {
-            name for name, each in (request["template"].get("parameters") or {}).items() if each.get("hidden")
+            name
+            for name, parameter in (request["template"].get("parameters") or {}).items()
+            if parameter.get("hidden")
         }
         return request["environment"] | {
             section: {name: "******" if name in hidden else value for name, value in values.items()}
@@ -147,13 +149,15 @@ class MemoryHeat:
         return [
             Entry(
                 resource_name=at[-1],
-                resource_type=each.written,
-                physical_resource_id=each.id,
-                resource_status="CHECK_FAILED" if getattr(each, "unhealthy", False) else "CREATE_COMPLETE",
+                resource_type=resource.written,
+                physical_resource_id=resource.id,
+                resource_status="CHECK_FAILED"
+                if getattr(resource, "unhealthy", False)
+                else "CREATE_COMPLETE",
                 resource_status_reason="",
-                links=[link("stack", at[:-1]), *[link("nested", at)] * each.nests],
+                links=[link("stack", at[:-1]), *[link("nested", at)] * resource.nests],
             )
-            for at, each in stack.resources.items()
+            for at, resource in stack.resources.items()
             if len(at) <= nested_depth + 1
         ]
 
@@ -162,9 +166,12 @@ class MemoryHeat:
         stack, inside = self._at(path), tuple(path.split("/")[1].split(":")[1:])
         return [
             Entry(
-                id="1", resource_name=at[-1], physical_resource_id=each.id, resource_status="CREATE_COMPLETE"
+                id="1",
+                resource_name=at[-1],
+                physical_resource_id=resource.id,
+                resource_status="CREATE_COMPLETE",
             )
-            for at, each in stack.resources.items()
+            for at, resource in stack.resources.items()
             if at[:-1] == inside and sort_dir == "asc"
         ]
 
@@ -183,7 +190,7 @@ class MemoryHeat:
         stack, at = self._locate(path, name)
         if at not in stack.resources:
             raise http_error(404, "EntityNotFound")
-        members = {inner[-1]: each.id for inner, each in stack.resources.items() if inner[:-1] == at}
+        members = {inner[-1]: resource.id for inner, resource in stack.resources.items() if inner[:-1] == at}
         attributes = {"removed_rsrc_list": sorted(stack.removed.get(at, ())), "refs_map": members}
         return Entry(attributes=attributes, links=[])
 
@@ -193,11 +200,11 @@ class MemoryHeat:
                 {
                     "stack_name": "-".join([stack_name, *at[:-1]]),
                     "resource_name": at[-1],
-                    "resource_type": each.written,
-                    "properties": each.properties,
+                    "resource_type": item.written,
+                    "properties": item.properties,
                 }
-                for at, each in _expanded(request, {}).items()
-                if not each.nests
+                for at, item in _expanded(request, {}).items()
+                if not item.nests
             ]
         )
 
@@ -213,7 +220,7 @@ def _change(old, new):
 def _values(template, given, request):
     defaults = request["environment"].get("parameter_defaults") or {}
     declared = (template.get("parameters") or {}).items()
-    return {name: given.get(name, defaults.get(name, each.get("default"))) for name, each in declared}
+    return {name: given.get(name, defaults.get(name, entry.get("default"))) for name, entry in declared}
 
 
 def _resolved(data, values):
@@ -221,7 +228,7 @@ def _resolved(data, values):
         if isinstance(data.get("get_param"), str):
             return values.get(data["get_param"])
         return {key: _resolved(value, values) for key, value in data.items()}
-    return [_resolved(each, values) for each in data] if isinstance(data, list) else data
+    return [_resolved(item, values) for item in data] if isinstance(data, list) else data
 
 
 def _expanded(request, removed):
@@ -240,21 +247,21 @@ def _expanded(request, removed):
         elif kind == GROUP:
             gone = removed.setdefault(at, set())
             gone |= {
-                str(each)
+                str(item)
                 for policy in properties.get("removal_policies") or []
-                for each in policy["resource_list"]
+                for item in policy["resource_list"]
             }
             member = properties["resource_def"]
             for name in islice(
-                (each for each in map(str, count()) if each not in gone), int(properties["count"])
+                (item for item in map(str, count()) if item not in gone), int(properties["count"])
             ):
                 own = json.dumps(member.get("properties") or {}).replace("%index%", name)
                 add((*at, name), member["type"], json.loads(own))
 
     def add_all(at, template, given):
         values = _values(template, given, request)
-        for name, each in (template.get("resources") or {}).items():
-            add((*at, name), each["type"], _resolved(each.get("properties") or {}, values))
+        for name, resource in (template.get("resources") or {}).items():
+            add((*at, name), resource["type"], _resolved(resource.get("properties") or {}, values))
 
     add_all((), request["template"], request["environment"].get("parameters") or {})
     return found

@@ -35,7 +35,7 @@ def _describe(plugin):
         "hidden": plugin.support_status.status == "HIDDEN",
         "updatable": [name for name, schema in schemas.items() if schema.update_allowed],
         "schema": {
-            name: dict(each) for name, each in schemas.items() if each.support_status.status != "HIDDEN"
+            name: dict(schema) for name, schema in schemas.items() if schema.support_status.status != "HIDDEN"
         },
         "by_name_or_id": sorted({rule.translation_path[0] for rule in rules if rule.rule == "Resolve"}),
         "aliases": {rule.value_path[0]: rule.translation_path[0] for rule in rules if rule.value_path},
@@ -85,7 +85,7 @@ def _main():
     resources.initialise()
     registry = resources.global_env().registry._registry
     plugins = {
-        name: each.value for name, each in registry.items() if isinstance(getattr(each, "value", 0), type)
+        name: item.value for name, item in registry.items() if isinstance(getattr(item, "value", 0), type)
     }
     answer = {
         "types": {name: _describe(plugin) for name, plugin in plugins.items()},

@@ -168,7 +168,7 @@ class _Generator:
             strategies = {
                 name: self.strategies.get(name) or "overwrite" for name in sorted(named)
             } | strategies
-            strategies = {name: each for name, each in strategies.items() if each != default} | {
+            strategies = {name: strategy for name, strategy in strategies.items() if strategy != default} | {
                 "default": default
             }
         data["parameter_merge_strategies"] = strategies

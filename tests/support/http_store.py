@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from overcloud_pack.services.object_store.features import features_of
+from overcloud_pack.services.object_store.features import find_features
 from overcloud_pack.services.swift import Swift
 
 XATTR = "SCHILY.xattr.user.meta."
@@ -86,7 +86,7 @@ class HttpStore:
         own.update(metadata)
         if method == "POST":
             return 204, {}, b""
-        names = [name for name, each in self.containers.items() if each.owner == project]
+        names = [name for name, container in self.containers.items() if container.owner == project]
         return 200, own | ({"x-account-bytes-used-actual": 0} if self.ceph else {}), _page(names, query)
 
     def _container(self, method, query, name, project, metadata, body):
@@ -155,4 +155,4 @@ def serving(**switches):
             yield store
         finally:
             server.shutdown()
-            features_of.cache_clear()  # Another store may get this port.
+            find_features.cache_clear()  # Another store may get this port.

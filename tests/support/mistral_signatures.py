@@ -54,14 +54,16 @@ def _check(node, imported):
     else:
         return False
     if isinstance(node, ast.Call):
-        inspect.signature(target).bind(*itself, *node.args, **{each.arg: None for each in node.keywords})
+        inspect.signature(target).bind(
+            *itself, *node.args, **{keyword.arg: None for keyword in node.keywords}
+        )
     return True
 
 
 def _imports(tree):
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "mistral":
-            yield from ((each.asname or each.name, f"{node.module}:{each.name}") for each in node.names)
+            yield from ((name.asname or name.name, f"{node.module}:{name.name}") for name in node.names)
 
 
 def examine(folder=ENGINE):
@@ -70,7 +72,7 @@ def examine(folder=ENGINE):
     for path in sorted(folder.glob("*.py")):
         tree = ast.parse(path.read_text())
         imported = dict(_imports(tree))
-        for node in (each for each in ast.walk(tree) if isinstance(each, ast.Call | ast.Attribute)):
+        for node in (item for item in ast.walk(tree) if isinstance(item, ast.Call | ast.Attribute)):
             try:
                 fitting += _check(node, imported)
             except (ImportError, AttributeError, TypeError) as error:

@@ -90,7 +90,7 @@ class Project:
     def attempt(self, action, /, **inputs):
         """The result and the error of an action, by its registered name. One of them is None."""
         kind = _actions()[action] if isinstance(action, str) else action
-        unknown = inputs.keys() - {each.name for each in kind._inputs.all}
+        unknown = inputs.keys() - {item.name for item in kind._inputs.all}
         assert not unknown, f"Mistral would refuse the inputs {unknown} of {action}"
         outcome = kind(**json.loads(json.dumps(inputs))).perform(self.call())
         return json.loads(json.dumps([outcome.data, outcome.error]))
@@ -137,7 +137,7 @@ class Project:
         url = self.run("tripleo.plan.export", plan=name, **inputs)["tempurl"]
         with tarfile.open(fileobj=io.BytesIO(self.download(url))) as tar:
             return {
-                each.name.removeprefix("./"): tar.extractfile(each).read() for each in tar if each.isfile()
+                item.name.removeprefix("./"): tar.extractfile(item).read() for item in tar if item.isfile()
             }
 
     def objects(self, container):

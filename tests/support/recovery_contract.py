@@ -52,19 +52,19 @@ class Lab:
         return yaml.safe_load(self.export()[ENVIRONMENT])
 
     def numbers(self):
-        return [each["revision"] for each in self.run("revisions.history")["revisions"]]
+        return [revision["revision"] for revision in self.run("revisions.history")["revisions"]]
 
     def backups(self):
-        return [each.name for each in self.swift.listing(BACKUPS, f"{self.name}/") or []]
+        return [item.name for item in self.swift.listing(BACKUPS, f"{self.name}/") or []]
 
     def stored(self):
-        return [self.swift.listing(each) for each in (self.name, self.history)], self.backups()
+        return [self.swift.listing(item) for item in (self.name, self.history)], self.backups()
 
     def logged(self, number, kind):
         [name] = (
-            each.name
-            for each in self.swift.listing(self.history)
-            if f".{number}." in each.name and each.name.endswith(kind)
+            item.name
+            for item in self.swift.listing(self.history)
+            if f".{number}." in item.name and item.name.endswith(kind)
         )
         return name
 
@@ -156,7 +156,7 @@ class RecoveryContract:
         name = harm(lab, number, kind)
         # Caches hide nothing from it.
         found = lab.project.fail("tripleo.maintenance.verify", container=lab.name)
-        assert [each["file"] for each in found["problems"]] == [f"{lab.history}/{name}"]
+        assert [problem["file"] for problem in found["problems"]] == [f"{lab.history}/{name}"]
         if number != 2:
             for action, inputs in (("parameters.reset", {}), ("maintenance.restore", {})):
                 assert "repair_plan" in lab.fail(action, **inputs)["message"]
@@ -176,7 +176,7 @@ class RecoveryContract:
     def test_a_file_with_no_copy_left_goes_back_to_an_older_one_and_says_so(self, lab):
         lab.lose(3, "pack")
         lab.swift.delete_many(lab.name, [ENVIRONMENT])
-        lost = {each["file"]: each["message"] for each in lab.repaired()["lost"]}
+        lost = {entry["file"]: entry["message"] for entry in lab.repaired()["lost"]}
         assert "as in revision 2" in lost[ENVIRONMENT]
         assert lab.settings()["parameter_defaults"] == {"Step": 2}
 
@@ -294,5 +294,7 @@ class RecoveryContract:
         lab.run("maintenance.repair")
         lab.run("plan.delete")
         start = f"Plan {lab.name}, revision 4, execution {lab.project.execution}: "
-        verbs = [each.removeprefix(start).split()[0] for each in caplog.messages if each.startswith(start)]
+        verbs = [
+            message.removeprefix(start).split()[0] for message in caplog.messages if message.startswith(start)
+        ]
         assert verbs == ["stored", "backed", "pruned", "repaired.", "deleted"]

@@ -22,9 +22,9 @@ from tripleo_actions.heat.request import stack_request
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.steps import agents, dispatch
-from tripleo_actions.operations.steps.forecast import forecast
+from tripleo_actions.operations.steps.forecast import forecast_steps
 from tripleo_actions.operations.steps.phases import Phases
-from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.operations.steps.server_inventory import ServerInventory
 from tripleo_actions.store.records.deployments import Deployments, now
 from tripleo_actions.store.records.runs import Choices
 
@@ -152,22 +152,22 @@ class Lab:
         self.log.write_text("")
         return lines
 
-    def census(self):
+    def inventory(self):
         call = self.project.call()
-        plan = reading.rendered(call, PLAN)[0]
-        return Census(call, plan, self.members(plan))
+        plan = reading.read_rendered(call, PLAN)[0]
+        return ServerInventory(call, plan, self.members(plan))
 
     def members(self, plan):
-        return self.heat.members_after(guards.counts(plan, stack_request.build(plan, "")))
+        return self.heat.members_after(guards.read_counts(plan, stack_request.build(plan, "")))
 
     def begin(self, operation="deploy", replacing=()):
         self.project = self.project.using(execution=str(uuid.uuid4()))
         self.project.cloud.mistral.running.add(self.project.execution)
         call, deployments = self.project.call(), Deployments(self.project.swift, PLAN)
-        self.id = deployments.id_for(call.task_key)
-        plan, revision = reading.rendered(call, PLAN)
+        self.id = deployments.make_id_for(call.task_key)
+        plan, revision = reading.read_rendered(call, PLAN)
         self._members = self.members(plan) if operation == "deploy" else {}
-        record = records.new(call, self.id, operation, "provisioning", 60).changed(
+        record = records.make_record(call, self.id, operation, "provisioning", 60).changed(
             revision=revision,
             lost_ids=[self.heat.server_id(key) for key in replacing],
             members=self._members,
@@ -192,8 +192,8 @@ class Lab:
         raise AssertionError(f"{action} never ended")
 
     def user_data(self):
-        census = self.census()
-        return agents.request_values(census.call, census.plan, census).get("AgentUserData", {})
+        inventory = self.inventory()
+        return agents.make_request_values(inventory.call, inventory.plan, inventory).get("AgentUserData", {})
 
     def until_steps(self, replacing=(), rebuilding=(), between=lambda: None, skip_leaving=None, **choices):
         """A deployment up to its steps. Returns the error, if there is one."""
@@ -241,12 +241,12 @@ class Lab:
         self.project.cloud.mistral.put(self.project.execution, "CANCELLED")
 
     def forecast(self, replacing=()):
-        found = forecast(self.census(), None, [self.heat.server_id(key) for key in replacing])
-        return {each["step"]: [agent.partition(".")[2] for agent in each["servers"]] for each in found}
+        found = forecast_steps(self.inventory(), None, [self.heat.server_id(key) for key in replacing])
+        return {entry["step"]: [agent.partition(".")[2] for agent in entry["servers"]] for entry in found}
 
     def entries(self, **inputs):
         log = self.project.run("tripleo.deployment.get_deployment_log", container=PLAN, **inputs)
-        return {(each["step"], each["server"].partition(".")[2]): each for each in log["steps"]}
+        return {(step["step"], step["server"].partition(".")[2]): step for step in log["steps"]}
 
 
 @pytest.fixture

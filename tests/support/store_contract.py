@@ -13,7 +13,7 @@ from tests.support.project import Project
 from tests.support.swift import Intercepted, cold, failing_at, lagging
 from tripleo_actions.errors import DamagedHistory, PlanExists, PlanNotFound
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, carry_out, plans_of
+from tripleo_actions.operations.changes import Change, commit_change, open_plans
 from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.revisions import manifest
@@ -28,13 +28,13 @@ def call_on(swift, task=None):
 
 
 def plans(swift):
-    return plans_of(call_on(swift))
+    return open_plans(call_on(swift))
 
 
 def carried_out(swift, checkout, apply, task=None):
     """Through the one path of every change. Returns the revision's number."""
     made = Change("a test", lambda plan: apply(checkout), whole_files=True)
-    return carry_out(call_on(swift, task), checkout, Edit(checkout.plan.name), made).revision
+    return commit_change(call_on(swift, task), checkout, Edit(checkout.plan.name), made).revision
 
 
 def create(swift, name, files=FIRST, task=None):
@@ -70,7 +70,7 @@ def objects(swift, name):
 
 def numbers(swift, name):
     checkout = plans(swift).read(name)
-    return [each.number for each in checkout.history.lineage(checkout.tip.head)]
+    return [item.number for item in checkout.history.lineage(checkout.tip.head)]
 
 
 def applied(before, changes):
@@ -137,7 +137,7 @@ class Model:
         self.files = dict(expected)
         self.revisions[number] = dict(expected)
         assert objects(self.swift, self.name) == {
-            path: each for path, each in expected.items() if self.is_plain(path)
+            path: item for path, item in expected.items() if self.is_plain(path)
         }
 
 
@@ -298,7 +298,7 @@ class StoreContract:
             carried_out(swift, late, lambda late: late.plan.changed({"a.yaml": b"late"}))
         checkout = plans(swift).read(name)
         assert (checkout.plan["a.yaml"], checkout.at(2)["a.yaml"]) == (b"winner", b"late")
-        assert [each.file for each in checkout.warnings] == ["a.yaml"]
+        assert [warning.file for warning in checkout.warnings] == ["a.yaml"]
 
     def test_a_late_write_of_a_plans_creator_is_undone(self, swift, name):
         name, many = f"{name}-new", FIRST | {f"file-{number}": b"first" for number in range(4)}
@@ -315,7 +315,7 @@ class StoreContract:
             carried_out(swift, late, lambda late: late.plan.changed(many))
         checkout = plans(swift).read(name)
         assert dict(checkout.plan) == many | {"a.yaml": b"winner"}
-        assert [each.file for each in checkout.warnings] == ["a.yaml"]
+        assert [warning.file for warning in checkout.warnings] == ["a.yaml"]
 
     def test_a_late_deletion_is_undone(self, swift, name):
         def stall(method, arguments, send):
@@ -334,7 +334,7 @@ class StoreContract:
         assert len(checkout.head.objects()) <= 10
         wanted = {number: files(swift, name, number) for number in (21, 7)}
         lineage = list(checkout.history.lineage(checkout.tip.head))
-        checkout.history.keep_only(lineage[0], [each for each in lineage if each.number in wanted])
+        checkout.history.keep_only(lineage[0], [item for item in lineage if item.number in wanted])
         fresh = cold(swift)
         assert {number: files(fresh, name, number) for number in numbers(fresh, name)} == wanted
         with pytest.raises(NotFound):

@@ -25,7 +25,7 @@ from tests.support.files import single_template
 from tests.support.project import Project
 from tests.support.swift import Intercepted, cold, failing_at, lagging
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, edit_plan, plans_of
+from tripleo_actions.operations.changes import Change, edit_plan, open_plans
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT
 from tripleo_actions.store.names import BACKUPS
 
@@ -115,7 +115,7 @@ class Sequence:
     def prune(self):
         # Pruning gives up what only older revisions hold.
         if self.attempt("tripleo.revisions.prune", keep=2):
-            self.promised = {each for each in self.promised if each[0] != SHARED}
+            self.promised = {entry for entry in self.promised if entry[0] != SHARED}
             if self.changed_after_loss:
                 self._forget_what_is_gone()
 
@@ -180,7 +180,7 @@ class Sequence:
             self.frozen.clear()
         foreseen, _ = self.project.attempt("tripleo.maintenance.repair", container=NAME, dry_run=True)
         lost = foreseen["lost"] if foreseen else []
-        reported = [each["file"] for each in lost if "may have removed" in each["message"]]
+        reported = [entry["file"] for entry in lost if "may have removed" in entry["message"]]
         if self.random.random() < 0.25:
             position = self.random.randrange(_MOST_REQUESTS)
             self.story.append(("the repair crashes", position))
@@ -194,19 +194,19 @@ class Sequence:
         self._check(self.calm.using(swift=cold(self.swift)), reported)
 
     def _check(self, project, reported):
-        checkout = plans_of(project.call()).read(NAME)
+        checkout = open_plans(project.call()).read(NAME)
         head = dict(checkout.plan)
         for path, text in self.promised:
             if text not in head.get(path, b""):
                 # An overwritten file, or a loss that a later change took for a direct edit, is in the past.
                 # So is a file that went together with the revisions that could have removed it.
                 assert path in (SHARED, *reported) or self.changed_after_loss, f"{path} lacks {text}"
-                assert any(text in each for each in self._copies()), f"{text} is nowhere"
+                assert any(text in copy for copy in self._copies()), f"{text} is nowhere"
         if self.passwords_survive:
             assert _has_passwords(head[PLAN_ENVIRONMENT])
             project.run(add_mark, container=NAME, mark="Last")
             project.run("tripleo.maintenance.verify", container=NAME)
-            assert not plans_of(project.call()).read(NAME).direct_edits
+            assert not open_plans(project.call()).read(NAME).direct_edits
 
     def _around(self, method, arguments, send):
         if method == "listing" and arguments[0] in self.frozen:
@@ -228,7 +228,7 @@ class Sequence:
 
     def _forget_what_is_gone(self):
         copies = list(self._copies())
-        self.promised = {(path, text) for path, text in self.promised if any(text in each for each in copies)}
+        self.promised = {(path, text) for path, text in self.promised if any(text in copy for copy in copies)}
         self.passwords_survive &= any(map(_has_passwords, copies))
 
     def _copies(self):
@@ -237,7 +237,7 @@ class Sequence:
         stored = self.calm.objects(HISTORY)
         for backup, content in self.calm.objects(BACKUPS).items():
             with suppress(tarfile.TarError), tarfile.open(fileobj=io.BytesIO(content)) as tar:
-                stored |= {f"{backup}/{each.name}": tar.extractfile(each).read() for each in tar}
+                stored |= {f"{backup}/{item.name}": tar.extractfile(item).read() for item in tar}
         for name, content in stored.items():
             try:
                 pack = zipfile.ZipFile(io.BytesIO(content))

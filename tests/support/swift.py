@@ -62,7 +62,7 @@ class MemorySwift:
         if container not in self._objects:
             raise ClientException("Object PUT failed", http_status=404)
         if quota := self._headers[container].get("x-container-meta-quota-bytes"):
-            used = sum(len(each.content) for each in self._objects[container].values())
+            used = sum(len(other_object.content) for other_object in self._objects[container].values())
             if used + len(content) > int(quota):
                 raise ClientException("Object PUT failed", http_status=413)
         self._objects[container][name] = Stored(content, {k.lower(): v for k, v in (headers or {}).items()})
@@ -136,7 +136,7 @@ def lagging(swift, *containers):
         if method != "listing" or arguments[0] not in frozen:
             return send()
         _, prefix, limit = (*arguments, *("", None)[len(arguments) - 1 :])
-        return [each for each in frozen[arguments[0]] if each.name.startswith(prefix)][:limit]
+        return [item for item in frozen[arguments[0]] if item.name.startswith(prefix)][:limit]
 
     return Intercepted(swift, around)
 

@@ -4,7 +4,7 @@ import configparser
 import re
 from pathlib import Path
 
-from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.client.install import list_shipped_workbooks
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -23,7 +23,7 @@ def offered():
     setup = configparser.ConfigParser()
     setup.read(CHECKOUT / "setup.cfg")
     actions = re.findall(r"(\S+) =", setup["options.entry_points"]["mistral.actions"])
-    return {*actions, *(name for workbook in shipped_workbooks() for name in workbook.workflows)}
+    return {*actions, *(name for workbook in list_shipped_workbooks() for name in workbook.workflows)}
 
 
 def test_each_name_has_one_verdict_and_each_difference_a_note():

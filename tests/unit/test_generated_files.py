@@ -6,7 +6,7 @@ from tools import reference, workbooks
 
 
 @pytest.mark.parametrize(
-    "generated", [workbooks.generated, reference.generated], ids=["workbooks", "reference"]
+    "generated", [workbooks.generate_workbooks, reference.generate_pages], ids=["workbooks", "reference"]
 )
 def test_generated_files_are_fresh(generated):
     pages = generated()

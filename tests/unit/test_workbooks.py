@@ -11,7 +11,7 @@ import yaql
 from mistral.lang import parser
 
 from overcloud_pack import yaml_io
-from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.client.install import list_shipped_workbooks
 from tools import interface
 
 RETRY = {"count": 8, "delay": "<% pack_backoff() %>", "break-on": "<% not pack_retryable() %>"}
@@ -23,7 +23,7 @@ ON_ERROR = {
 }
 CREDENTIALS = ("<% pack_credentials() %>", "<% pack_credentials(lasting => true) %>")
 MISTRALS_ACTIONS = {
-    each.name for each in metadata.entry_points(group="mistral.actions") if each.name[:4] == "std."
+    point.name for point in metadata.entry_points(group="mistral.actions") if point.name[:4] == "std."
 }
 
 # Workflow inputs whose default is meant to differ from that of the input that they feed.
@@ -42,14 +42,14 @@ OWN_DEFAULTS = {
 }
 
 every_workflow = pytest.mark.parametrize(
-    "workflow", interface.workflows().values(), ids=lambda each: each.name
+    "workflow", interface.workflows().values(), ids=lambda item: item.name
 )
 
 
 def strings(value):
     if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from strings(each)
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings(item)
     elif isinstance(value, str):
         yield value
 
@@ -61,7 +61,11 @@ def yaql_expressions(workflow):
 def needs_credentials(action):
     """Credentials are reached through ``call``, so an action that never reads it needs none."""
     code = action.function.__code__
-    reads = (each.argval for each in dis.get_instructions(code) if each.opname.startswith("LOAD"))
+    reads = (
+        instruction.argval
+        for instruction in dis.get_instructions(code)
+        if instruction.opname.startswith("LOAD")
+    )
     return code.co_varnames[0] in reads
 
 
@@ -80,12 +84,14 @@ def calls(node):
         yield from calls(argument)
 
 
-@pytest.mark.parametrize("workbook", shipped_workbooks(), ids=lambda each: each.name)
+@pytest.mark.parametrize("workbook", list_shipped_workbooks(), ids=lambda item: item.name)
 def test_mistral_accepts_the_workbook(workbook, monkeypatch):
     # Mistral has its own fixed schema checked again for each task, which takes a second a workflow.
     monkeypatch.setattr(jsonschema.Draft202012Validator, "check_schema", lambda _schema: None)
     spec = parser.get_workbook_spec_from_yaml(workbook.text, validate=True)
-    assert {f"{spec.get_name()}.{each.get_name()}" for each in spec.get_workflows()} == workbook.workflows
+    assert {
+        f"{spec.get_name()}.{workflow.get_name()}" for workflow in spec.get_workflows()
+    } == workbook.workflows
     assert spec.get_description()
     # Mistral would let the last of two equal keys win.
     file = resources.files("overcloud_pack.workbooks") / f"{workbook.name}.yaml"
@@ -102,7 +108,7 @@ def test_tasks_run_what_exists_with_the_inputs_that_it_takes(workflow):
         if isinstance(target, interface.Action):
             passed = given.pop("credentials", None) == "<% $.credentials %>"
             assert passed or not needs_credentials(target), f"task {name} has no credentials"
-        required = {each.name for each in target.inputs.values() if each.required}
+        required = {other_input.name for other_input in target.inputs.values() if other_input.required}
         assert required <= given.keys() <= target.inputs.keys(), f"task {name}"
 
 
@@ -115,9 +121,9 @@ def yaql_engine():
 def is_function():
     context = yaql.create_context()
     mistrals = {
-        each.name
-        for each in metadata.entry_points(group="mistral.expression.functions")
-        if each.module.startswith("mistral.")
+        point.name
+        for point in metadata.entry_points(group="mistral.expression.functions")
+        if point.module.startswith("mistral.")
     }
     known = mistrals | interface.functions().keys()
     return lambda name: name in known or bool(context.collect_functions(name))
@@ -160,7 +166,7 @@ def test_inputs_survive_horizons_form(workflow):
 def test_every_input_is_used_and_described(workflow):
     read = set(re.findall(r"\$\.(?:get\(['\"]?)?(\w+)", " ".join(yaql_expressions(workflow))))
     assert workflow.defaults.keys() - read <= {"queue_name"}
-    assert not [each.name for each in workflow.inputs.values() if not each.description]
+    assert not [other_input.name for other_input in workflow.inputs.values() if not other_input.description]
 
 
 def test_defaults_are_those_of_the_inputs_that_they_feed():
@@ -174,22 +180,24 @@ def test_defaults_are_those_of_the_inputs_that_they_feed():
     assert differing == set(OWN_DEFAULTS)
 
 
-@pytest.mark.parametrize("action", interface.actions().values(), ids=lambda each: each.name)
+@pytest.mark.parametrize("action", interface.actions().values(), ids=lambda item: item.name)
 def test_action_is_described_and_has_plain_defaults(action):
     assert action.description
-    assert not [each.name for each in action.inputs.values() if not each.description]
+    assert not [other_input.name for other_input in action.inputs.values() if not other_input.description]
     assert not [
-        each.name for each in action.inputs.values() if not each.required and "," in json.dumps(each.default)
+        other_input.name
+        for other_input in action.inputs.values()
+        if not other_input.required and "," in json.dumps(other_input.default)
     ]
 
 
 def test_error_codes_options_and_functions_are_described():
     assert not [code for code, error in interface.error_codes().items() if not error.__doc__]
-    assert not [each.name for group in interface.options().values() for each in group if not each.help]
+    assert not [item.name for group in interface.options().values() for item in group if not item.help]
     assert not [name for name, function in interface.functions().items() if not function.__doc__]
 
 
 @every_workflow
 def test_no_expression_spans_lines(workflow):
     """Mistral would pass it on as text."""
-    assert not [each for each in yaql_expressions(workflow) if "\n" in each]
+    assert not [expression for expression in yaql_expressions(workflow) if "\n" in expression]

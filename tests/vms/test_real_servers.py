@@ -46,8 +46,8 @@ def replaceable_node(node):
 
 def free_udp_ports():
     with socket.socket(type=socket.SOCK_DGRAM) as one, socket.socket(type=socket.SOCK_DGRAM) as other:
-        for each in (one, other):
-            each.bind(("127.0.0.1", 0))
+        for item in (one, other):
+            item.bind(("127.0.0.1", 0))
         return one.getsockname()[1], other.getsockname()[1]
 
 
@@ -81,8 +81,8 @@ def boot(sandbox, plan, tmp_path):
         running[name] = guest.Guest(folder, name, ADDRESSES[name], sent[name], broker_port, ports[name], peer)
 
     yield boot
-    for each in running.values():
-        each.power_off()
+    for item in running.values():
+        item.power_off()
 
 
 @contextmanager
@@ -136,7 +136,7 @@ def test_real_servers_form_a_cluster_reboot_move_and_are_replaced(plan, boot):
         wait_until(lambda: plan.status()["stack_status"] == "UPDATE_IN_PROGRESS")
         boot("Member-0")
     log = plan.run(f"{DEPLOYMENT}.get_deployment_log")["steps"]
-    done = [each["step"] for each in log if each["state"] == "done"]
+    done = [entry["step"] for entry in log if entry["state"] == "done"]
     assert done == ["join", "drain", "install", "conf", "restart", "check", "restore"]
     assert on_server(plan, "Member-0", "[ -e /old-server ] || echo new") == "new"
     plan.run(f"{DEPLOYMENT}.undeploy_plan")

@@ -22,7 +22,7 @@ from tripleo_actions.operations.changes import Change, edit_plan
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.operations.required_values import MissingValue
 from tripleo_actions.plan.diff.semantic import MOST_LISTED
-from tripleo_actions.plan.diff.summary import some
+from tripleo_actions.plan.diff.summary import name_some
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.catalogue import Catalogue
 
@@ -57,7 +57,7 @@ def register_role(
     bad_links: dict[str, str] = {}
     fetched = sources.fetch(source_url, call.cloud.swift, bad_links) if source_url else {}
     role = roles.gather(name, template, files or {}, fetched, bad_links)
-    done = _catalogue(call).register(name, role, call.task_key)
+    done = _open_catalogue(call).register(name, role, call.task_key)
     verb = "is registered as" if done.created else "is unchanged, at"
     return {
         "message": f"Role {name} {verb} version {done.version}.",
@@ -74,10 +74,10 @@ def list_roles(
     """List every version of the catalogue's roles, with its description, parameters and outputs."""
     found = [
         {"name": role, "version": number, "latest": number == len(versions), **interface.summary()}
-        for role, versions in _catalogue(call).interfaces(name).items()
+        for role, versions in _open_catalogue(call).interfaces(name).items()
         for number, interface in enumerate(versions, 1)
     ]
-    message = f"Roles: {sum(each['latest'] for each in found)}. Versions: {len(found)}."
+    message = f"Roles: {sum(entry['latest'] for entry in found)}. Versions: {len(found)}."
     return {"message": message, "roles": found}
 
 
@@ -88,7 +88,7 @@ def create_plan(
     description: Annotated[str, Verbatim, Field(description="What the plan is for.")] = "",
 ) -> results.Change:
     """Create an empty composed plan."""
-    files = partial(layout.empty_plan, edit.container, description)
+    files = partial(layout.make_empty_plan, edit.container, description)
     return intake.create(call, edit, intake.Intake("Create the plan", files)).result("Plan created.")
 
 
@@ -104,7 +104,7 @@ def add_role(
     """Add one instance of a role: a scalable group, a registry entry and its parameters."""
 
     def add(composition: Composition) -> tuple[str, Instance]:
-        files = _catalogue(call).for_plan(composition, role, version)
+        files = _open_catalogue(call).fetch_for_plan(composition, role, version)
         instance = membership.add(composition, name or role, files, count)
         message = f"Added {instance.name}, of role {role} version {instance.origin.version}."
         return message, instance
@@ -118,9 +118,14 @@ def add_roles(call: Call, edit: Edit, instances: inputs.NewInstances) -> results
     """Add many instances in one revision."""
 
     def add(composition: Composition) -> tuple[str, None]:
-        files = cache(partial(_catalogue(call).for_plan, composition))
-        for each in instances:
-            membership.add(composition, each.name or each.role, files(each.role, each.version), each.count)
+        files = cache(partial(_open_catalogue(call).fetch_for_plan, composition))
+        for instance in instances:
+            membership.add(
+                composition,
+                instance.name or instance.role,
+                files(instance.role, instance.version),
+                instance.count,
+            )
         return f"Instances added: {len(instances)}.", None
 
     return _edit(call, edit, f"Add {len(instances)} instances", add)[0]
@@ -146,7 +151,7 @@ def upgrade_role(
     def upgrade(composition: Composition) -> tuple[str, tuple[int | None, int | None, membership.Upgrade]]:
         was = composition.instance(name).origin
         report = membership.upgrade(
-            composition, name, _catalogue(call).for_plan(composition, was.role, version)
+            composition, name, _open_catalogue(call).fetch_for_plan(composition, was.role, version)
         )
         now = composition.instance(name).origin.version
         message = f"{name} is at version {now} of role {was.role}. {report}".strip()
@@ -195,7 +200,7 @@ def share_parameter(
 
     def share(composition: Composition) -> tuple[str, list[str]]:
         shared = sharing.share(composition, name, members or [], value, value_from)
-        return f"{name} is shared by {some(shared)}.", shared
+        return f"{name} is shared by {name_some(shared)}.", shared
 
     result, named = _edit(call, edit, f"Share {name}", share)
     return {**result, "members": named}
@@ -209,7 +214,7 @@ def unshare_parameter(
 
     def unshare(composition: Composition) -> tuple[str, list[str]]:
         parted = sharing.unshare(composition, name, members or [])
-        return f"{name} is no longer shared by {some(parted)}.", parted
+        return f"{name} is no longer shared by {name_some(parted)}.", parted
 
     result, named = _edit(call, edit, f"Unshare {name}", unshare)
     return {**result, "members": named}
@@ -231,7 +236,7 @@ def bind_parameter(
     """Feed a parameter from another instance's output."""
 
     def bind(composition: Composition) -> tuple[str, None]:
-        return f"Bound {some(bindings.bind(composition, parameter, output, take))} to {output}.", None
+        return f"Bound {name_some(bindings.bind(composition, parameter, output, take))} to {output}.", None
 
     return _edit(call, edit, f"Bind {parameter} to {output}", bind)[0]
 
@@ -257,13 +262,13 @@ def describe(
     names: Annotated[Names | None, Field(description="Describe only these instances.")] = None,
 ) -> results.Composition:
     """List instances, values, sharing, bindings and what is missing. Hidden values are masked."""
-    plan, number = reading.stored(call, container, revision)
+    plan, number = reading.read_stored(call, container, revision)
     found = description.describe(plan, names or [])
     message = f"Plan {container} at revision {number}.{_lacks(found['missing'])}"
     return {"message": message, "revision": number, **found, "tempurl": None}
 
 
-def _catalogue(call: Call) -> Catalogue:
+def _open_catalogue(call: Call) -> Catalogue:
     return Catalogue(call.cloud.swift, call.cloud.project_id)
 
 
@@ -275,7 +280,7 @@ def _edit(
 
     def apply(plan: Plan) -> Plan:
         composition = Composition.of(plan)
-        reports.append((*operation(composition), description.missing(composition)))
+        reports.append((*operation(composition), description.list_missing(composition)))
         return composition.to_plan()
 
     outcome = edit_plan(call, edit, Change(reason, apply))
@@ -290,4 +295,4 @@ def _edit(
 
 
 def _lacks(missing: list[str]) -> str:
-    return f" Values are still missing for {some(missing)}." if missing else ""
+    return f" Values are still missing for {name_some(missing)}." if missing else ""

@@ -26,7 +26,7 @@ class Run(InputGroup):
     deployment_id: DeploymentId
 
 
-def _polled(done: bool) -> dict[str, Any]:
+def _report_poll(done: bool) -> dict[str, Any]:
     return {"done": True} if done else GOING_ON
 
 
@@ -43,14 +43,14 @@ def before_stack(
     ] = None,
 ) -> dict[str, Any]:
     """Provision new servers' agents, and run leaving servers' steps. Repeat it until it is `done`."""
-    return _polled(Phases(call, run.container, run.deployment_id).before_stack(skip_leaving or []))
+    return _report_poll(Phases(call, run.container, run.deployment_id).before_stack(skip_leaving or []))
 
 
 @internal
 @action
 def after_stack(call: Call, run: Run) -> dict[str, Any]:
     """Remove the agents of servers that Heat no longer has. Repeat it until it is `done`."""
-    return _polled(
+    return _report_poll(
         Phases(call, run.container, run.deployment_id).after_stack(time.monotonic() + SLICE_SECONDS)
     )
 
@@ -59,7 +59,7 @@ def after_stack(call: Call, run: Run) -> dict[str, Any]:
 @action
 def advance(call: Call, run: Run) -> dict[str, Any]:
     """Wait for the deployment's agents and run its steps, for a few seconds. Repeat it until it is `done`."""
-    return _polled(Phases(call, run.container, run.deployment_id).configure())
+    return _report_poll(Phases(call, run.container, run.deployment_id).configure())
 
 
 @internal
@@ -70,7 +70,7 @@ def retire(
     agents: Annotated[list[AgentName], Field(description="Agents of servers that are gone.")],
 ) -> dict[str, Any]:
     """Remove these agents and their records. Repeat it until it is `done`."""
-    return _polled(plan_agents.retire(call, container, agents, time.monotonic() + SLICE_SECONDS))
+    return _report_poll(plan_agents.retire(call, container, agents, time.monotonic() + SLICE_SECONDS))
 
 
 @internal
@@ -96,10 +96,10 @@ def run_on_servers(
     ] = 600,
 ) -> results.CommandProgress:
     """Run a command or a script on a plan's servers, for a few seconds. Repeat it until it is `done`."""
-    errand = ad_hoc.Errand(
+    wanted = ad_hoc.AdHocCommand(
         container, role, servers or [], command, script, parameters or {}, concurrency, agent_timeout
     )
-    result = ad_hoc.advance(call, errand)
+    result = ad_hoc.advance(call, wanted)
     return cast(results.CommandProgress, {"done": True, **result} if result else GOING_ON)
 
 
@@ -124,7 +124,7 @@ def get_command_output(
     ],
 ) -> results.CommandOutput:
     """The last lines that a command has printed on each server where it still runs."""
-    return ad_hoc.output_so_far(call, container, execution_id)
+    return ad_hoc.read_output_so_far(call, container, execution_id)
 
 
 @action

@@ -237,14 +237,14 @@ def preview(
             exact=unstored.exact,
             validate_stack=unstored.validate_stack,
         )
-        found = previews.of_source(
+        found = previews.preview_source(
             call,
             order,
             Edit(target.container, expected_revision=unstored.expected_revision, reason=unstored.reason),
             wanted,
         )
     else:
-        found = previews.of_revision(call, order, enforce)
+        found = previews.preview_revision(call, order, enforce)
     return found
 
 
@@ -289,7 +289,7 @@ def begin_undeploy(
     return {
         "deployment_id": record.id,
         "approval": record.state == "awaiting_approval",
-        "retired_agents": agents.of_plan(call, container, record.revision),
+        "retired_agents": agents.list_agents(call, container, record.revision),
     }
 
 
@@ -378,13 +378,13 @@ def adopt_stack(
 @action
 def get_status(call: Call, plan: PlanName = DEFAULT_PLAN, container: AlsoPlan = None) -> results.Status:
     """The deployment's state, the revision that the stack runs, waiting approvals and the latest records."""
-    return status.status(PlanContext(call, _named(plan, container)))
+    return status.describe_status(PlanContext(call, _choose_plan_name(plan, container)))
 
 
 @action
 def get_failures(call: Call, plan: PlanName = DEFAULT_PLAN, container: AlsoPlan = None) -> results.Failures:
     """Each failed resource of the stack, nested ones too, with Heat's reason."""
-    return status.failures(PlanContext(call, _named(plan, container)))
+    return status.list_failures(PlanContext(call, _choose_plan_name(plan, container)))
 
 
 @action
@@ -399,7 +399,7 @@ def detect_drift(
     return drift.detect(PlanContext(call, container), enforce)
 
 
-def _named(plan: str, container: str | None) -> str:
+def _choose_plan_name(plan: str, container: str | None) -> str:
     if container and plan not in (DEFAULT_PLAN, container):
         raise InvalidInput("`plan` and `container` name different plans. Give one of them.")
     return container or plan
@@ -408,7 +408,7 @@ def _named(plan: str, container: str | None) -> str:
 @action
 def get_outputs(call: Call, container: PlanName) -> results.Outputs:
     """The outputs of the plan's stack. Secrets are masked."""
-    return describing.outputs(PlanContext(call, container))
+    return describing.read_outputs(PlanContext(call, container))
 
 
 @action
@@ -430,4 +430,4 @@ def get_log(
     ] = True,
 ) -> results.Log:
     """Each step on each server with its state, time and output, and Heat's events."""
-    return log.log(PlanContext(call, container), deployment_id, server, with_output)
+    return log.read_log(PlanContext(call, container), deployment_id, server, with_output)

@@ -8,8 +8,8 @@ from overcloud_pack import results
 from overcloud_pack.framework.action import Call, action
 from tripleo_actions.inputs import DEFAULT_PLAN, Edit, Names, PlanName
 from tripleo_actions.operations import reading
-from tripleo_actions.operations.changes import Change, HeatCheck, beside_tripleos_keys, edit_plan
-from tripleo_actions.operations.editing.parameters import shown_environment
+from tripleo_actions.operations.changes import Change, HeatCheck, edit_plan, put_beside_tripleos_keys
+from tripleo_actions.operations.editing.parameters import show_plan_environment
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.environments import capabilities
 from tripleo_actions.plan.files import Plan
@@ -19,7 +19,7 @@ from tripleo_actions.plan.intake import last_push
 @action
 def get_capabilities(call: Call, container: PlanName = DEFAULT_PLAN) -> dict[str, Any]:
     """The capabilities map by topic, with every environment marked as enabled or not."""
-    plan, _ = reading.rendered(call, container)
+    plan, _ = reading.read_rendered(call, container)
     return capabilities.describe(plan, plan_environment.load(plan).paths)
 
 
@@ -54,15 +54,15 @@ def update_capabilities(
         entries = capabilities.select(
             plan, current.entries, environments or {}, purge_missing, sort_environments
         )
-        entries = capabilities.ordered(entries, order or [])
+        entries = capabilities.put_in_order(entries, order or [])
         if inline_environments is not None:
-            entries = [each for each in entries if "path" in each] + [
-                {"data": each} for each in inline_environments
+            entries = [entry for entry in entries if "path" in entry] + [
+                {"data": environment} for environment in inline_environments
             ]
         registry = {**current.resource_registry, **(resource_registry or {})}
         registry = {name: target for name, target in registry.items() if target is not None}
         return last_push.note_edits(
-            plan_environment.updated(plan, environments=entries, resource_registry=registry), plan
+            plan_environment.update(plan, environments=entries, resource_registry=registry), plan
         )
 
     maps_types = bool(resource_registry or inline_environments)
@@ -73,6 +73,6 @@ def update_capabilities(
             "Choose environments", apply, heat_check=HeatCheck.REFERENCES if maps_types else HeatCheck.NONE
         ),
     )
-    shown = shown_environment(outcome.plan)
+    shown = show_plan_environment(outcome.plan)
     result: results.SettingsChanged = {**outcome.result("Environments updated."), "plan_environment": shown}
-    return beside_tripleos_keys(shown, result)
+    return put_beside_tripleos_keys(shown, result)

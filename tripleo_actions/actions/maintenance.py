@@ -20,7 +20,7 @@ def backup(
     keep: Annotated[int, Field(ge=1, description="Backups to keep of a plan.")] = 14,
 ) -> results.BackedUp:
     """Back up a plan with its history, unless nothing has changed since the last backup."""
-    return backing_up.backup(call, container, keep)
+    return backing_up.back_up(call, container, keep)
 
 
 @action
@@ -75,7 +75,7 @@ def sum_up(
     ],
 ) -> results.Outcome:
     """Fail, naming each failure, unless all succeeded."""
-    return backing_up.summary(what, outcomes)
+    return backing_up.sum_up(what, outcomes)
 
 
 @action
@@ -84,5 +84,5 @@ def list_backups(
     container: Annotated[PlanName | None, Field(description="Only this plan's. Defaults to all.")] = None,
 ) -> results.Backups:
     """List backups, newest first. Those of deleted plans are among them."""
-    found = listing.backups(call, container)
+    found = listing.list_backups(call, container)
     return {"message": f"Backups: {len(found)}.", "backups": found}

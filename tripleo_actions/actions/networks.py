@@ -18,7 +18,7 @@ from tripleo_actions.plan.topology import networks
 from tripleo_actions.plan.topology import networks as network_file
 
 
-def _listed(given: Any) -> Any:
+def _parse_list(given: Any) -> Any:
     """One entry, or names with commas between. Other text is JSON or YAML."""
     if isinstance(given, str) and re.fullmatch(r"[\w., -]+", given) and not given.startswith("-"):
         return [name for name in given.split(",") if name.strip()]
@@ -30,13 +30,13 @@ def list_networks(
     call: Call, container: PlanName = DEFAULT_PLAN, network_data_file: NetworksFile = NETWORK_DATA
 ) -> list[dict[str, Any]]:
     """List the plan's networks, in file order."""
-    return network_file.load(reading.with_file(call, container, network_data_file), network_data_file)
+    return network_file.load(reading.read_with_file(call, container, network_data_file), network_data_file)
 
 
 @action
 def list_available_networks(call: Call, container: PlanName = DEFAULT_PLAN) -> list[dict[str, Any]]:
     """List the networks under networks/."""
-    return network_file.available(reading.stored(call, container)[0])
+    return network_file.list_available(reading.read_stored(call, container)[0])
 
 
 @action
@@ -45,14 +45,16 @@ def update_networks(
     edit: Edit,
     networks: Annotated[
         list[dict[str, Any] | Annotated[str, Field(pattern=r"\S")]],
-        BeforeValidator(_listed),
+        BeforeValidator(_parse_list),
         Field(description="Network entries, as in network_data.yaml, or names of available networks."),
     ],
     network_data_file: NetworksFile = NETWORK_DATA,
     replace_all: ReplaceAll = False,
 ) -> results.NetworksChanged:
     """Add networks or replace them by name."""
-    names = ", ".join(str(each.get("name")) if isinstance(each, dict) else each for each in networks)
+    names = ", ".join(
+        str(network.get("name")) if isinstance(network, dict) else network for network in networks
+    )
     return _edit(
         call,
         edit,
@@ -96,6 +98,6 @@ def validate_networks(
     call: Call, container: PlanName = DEFAULT_PLAN, network_data_file: NetworksFile = NETWORK_DATA
 ) -> results.ValidNetworks:
     """Check the network file alone."""
-    plan = reading.with_file(call, container, network_data_file)
+    plan = reading.read_with_file(call, container, network_data_file)
     warnings = validation.check_networks(plan, network_data_file)
     return {**report_valid(warnings), "network_data": networks.load(plan, network_data_file)}

@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from overcloud_pack import results
-from overcloud_pack.errors import named
+from overcloud_pack.errors import join_names
 from overcloud_pack.framework.action import Call, action, internal
 from overcloud_pack.framework.inputs import InputGroup, Verbatim
-from overcloud_pack.values import differing
+from overcloud_pack.values import find_differing
 from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
 from tripleo_actions.operations import asking_heat, passwords, reading
-from tripleo_actions.operations.changes import Change, beside_tripleos_keys, edit_plan
+from tripleo_actions.operations.changes import Change, edit_plan, put_beside_tripleos_keys
 from tripleo_actions.operations.editing import parameters as values
 from tripleo_actions.operations.editing import scaling, setting_secrets
 from tripleo_actions.operations.queries import parameter_search, revealing
@@ -73,15 +73,17 @@ def update_parameters(
 ) -> results.ParametersSet:
     """Set parameters. Also returns the flattened tree or, without `validate`, the plan environment."""
     outcome = values.update(call, edit, parameters, key, validate, whole_tree=not brief)
-    shown = values.shown_environment(outcome.plan)
+    shown = values.show_plan_environment(outcome.plan)
     base = None if brief else shown
     if outcome.tree and not brief:
-        base = {"heat_resource_tree": trees.flattened(trees.masked(outcome.tree, Secrets(outcome.plan)))}
+        base = {
+            "heat_resource_tree": trees.flatten_tree(trees.mask_tree(outcome.tree, Secrets(outcome.plan)))
+        }
     result: results.ParametersSet = {
         **outcome.result("Parameters updated."),
         "environment_parameters": shown.get("parameter_defaults"),
     }
-    return beside_tripleos_keys(base, result)
+    return put_beside_tripleos_keys(base, result)
 
 
 @action
@@ -111,20 +113,20 @@ def reset_parameters(
 ) -> results.SettingsChanged:
     """Remove the plan's own values. Returns the plan environment, with the change's own keys beside it."""
     outcome = values.reset(call, edit, names, key)
-    shown = values.shown_environment(outcome.plan)
+    shown = values.show_plan_environment(outcome.plan)
     result: results.SettingsChanged = {**outcome.result("Parameters reset."), "plan_environment": shown}
-    return beside_tripleos_keys(shown, result)
+    return put_beside_tripleos_keys(shown, result)
 
 
 @action
 def get_deprecated_parameters(call: Call, container: PlanName = DEFAULT_PLAN) -> results.Deprecations:
     """Parameters that are deprecated, set but unused, or set for one role though they cannot be."""
-    plan, _ = reading.rendered(call, container)
+    plan, _ = reading.read_rendered(call, container)
     given = plan_environment.load(plan).parameter_defaults
-    found = trees.deprecations(
-        asking_heat.whole_tree(call, plan), given, [role["name"] for role in roles.load(plan)]
+    found = trees.find_deprecations(
+        asking_heat.fetch_whole_tree(call, plan), given, [role["name"] for role in roles.load(plan)]
     )
-    in_use = sum(each["user_defined"] for each in found["deprecated"])
+    in_use = sum(entry["user_defined"] for entry in found["deprecated"])
     return {
         "message": f"The plan sets {in_use} deprecated and {len(found['unused'])} unused parameters.",
         "deprecated": found["deprecated"],
@@ -134,7 +136,7 @@ def get_deprecated_parameters(call: Call, container: PlanName = DEFAULT_PLAN) ->
 
 
 def _get(call: Call, selection: Selection, flatten: bool) -> results.Parameters:
-    plan, revision = reading.rendered(call, selection.container, selection.revision)
+    plan, revision = reading.read_rendered(call, selection.container, selection.revision)
     found, answer = values.describe(call, plan, selection.names or [], flatten), None
     if selection.query:
         answer = values.answer(dict(found), selection.query)
@@ -158,7 +160,7 @@ def get_passwords(call: Call, container: PlanName = DEFAULT_PLAN) -> dict[str, A
 @action
 def list_secrets(call: Call, container: PlanName) -> dict[str, Any]:
     """Name the plan's passwords."""
-    names = sorted(passwords.in_effect(reading.stored(call, container)[0]))
+    names = sorted(passwords.read_in_effect(reading.read_stored(call, container)[0]))
     return {"message": f"Secrets: {len(names)}.", "names": names}
 
 
@@ -183,24 +185,24 @@ def generate_passwords(
     """Make the passwords that are missing, and return all of them in clear."""
 
     def apply(plan: Plan) -> Plan:
-        plan = passwords.with_all_passwords(call, plan)
-        return passwords.rotated(plan, rotate_pw_list or []) if rotate_passwords else plan
+        plan = passwords.make_all_passwords(call, plan)
+        return passwords.rotate(plan, rotate_pw_list or []) if rotate_passwords else plan
 
-    return passwords.in_effect(edit_plan(call, edit, Change("Generate passwords", apply)).plan)
+    return passwords.read_in_effect(edit_plan(call, edit, Change("Generate passwords", apply)).plan)
 
 
 @action
 def rotate_passwords(call: Call, edit: Edit, password_list: PasswordList = None) -> results.Rotated:
     """Replace passwords in the plan, and name them. The cloud gets them with the next deployment."""
     outcome = edit_plan(
-        call, edit, Change("Rotate passwords", lambda plan: passwords.rotated(plan, password_list or []))
+        call, edit, Change("Rotate passwords", lambda plan: passwords.rotate(plan, password_list or []))
     )
     old, new = (plan_environment.load(plan).passwords for plan in (outcome.before, outcome.plan))
-    rotated = sorted(differing(old, new))
-    kept = [] if password_list else sorted(passwords.in_effect(outcome.plan).keys() - {*rotated})
+    rotated = sorted(find_differing(old, new))
+    kept = [] if password_list else sorted(passwords.read_in_effect(outcome.plan).keys() - {*rotated})
     message = f"Passwords rotated: {len(rotated)}. Deploy the plan to apply them."
     if kept:
-        message += f" These change only when you name or set them: {named(kept)}."
+        message += f" These change only when you name or set them: {join_names(kept)}."
     return {**outcome.result(message), "rotated": rotated, "not_rotated": kept}
 
 
@@ -214,10 +216,13 @@ def use_environment_passwords(
 ) -> results.Switched:
     """Deploy the passwords that the plan's environments set, in place of the stored ones that hide them."""
     change = Change(
-        "Use the environments' passwords", lambda plan: precedence.switched(plan, password_list or [])
+        "Use the environments' passwords",
+        lambda plan: precedence.use_environment_passwords(plan, password_list or []),
     )
     outcome = edit_plan(call, edit, change)
-    switched = sorted(differing(passwords.in_effect(outcome.before), passwords.in_effect(outcome.plan)))
+    switched = sorted(
+        find_differing(passwords.read_in_effect(outcome.before), passwords.read_in_effect(outcome.plan))
+    )
     advice = " The next deployment changes them in the cloud." if switched else ""
     return {**outcome.result(f"Passwords switched: {len(switched)}.{advice}"), "switched": switched}
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from overcloud_pack import results
-from overcloud_pack.errors import InvalidInput, named, suggestion
+from overcloud_pack.errors import InvalidInput, join_names, suggest_name
 from overcloud_pack.framework.action import Call, PackAction, action, internal
 from tripleo_actions import sources
 from tripleo_actions.heat.stacks.api import Stacks
@@ -25,7 +25,7 @@ from tripleo_actions.inputs import (
     RolesFile,
 )
 from tripleo_actions.operations import reading
-from tripleo_actions.operations.changes import Outcome, plans_of
+from tripleo_actions.operations.changes import Outcome, open_plans
 from tripleo_actions.operations.deploying import policies
 from tripleo_actions.operations.editing import (
     intake,
@@ -47,7 +47,7 @@ from tripleo_actions.plan.checks import validation
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Files
 from tripleo_actions.plan.intake import carry_over_policy
 from tripleo_actions.plan.secrets import missing_secrets
-from tripleo_actions.plan.secrets.stripping import without_secrets
+from tripleo_actions.plan.secrets.stripping import strip_secrets
 from tripleo_actions.plan.topology import networks, roles
 from tripleo_actions.site_inputs import Choices, Exact
 from tripleo_actions.store.names import EXPORTS
@@ -91,7 +91,7 @@ def create_plan(
     """Create a plan, generate its templates and make its passwords."""
     if source_url and use_default_templates:
         raise InvalidInput("Give either source_url or use_default_templates, not both.")
-    fetch = sources.default_templates if use_default_templates else _fetcher(call, source_url)
+    fetch = sources.read_default_templates if use_default_templates else _make_fetcher(call, source_url)
     wanted = Intake(
         "Create the plan", fetch, generate_passwords, validate_stack, layout, request=choices.request
     )
@@ -125,7 +125,7 @@ def update_plan(
     """Lay new files over a plan, or take in those edited in Swift, and generate its templates again."""
     wanted = Intake(
         "Update the plan",
-        _fetcher(call, source_url),
+        _make_fetcher(call, source_url),
         generate_passwords,
         validate_stack,
         layout,
@@ -151,10 +151,10 @@ def check_upload(
     exact: Exact = False,
 ) -> results.KnownUpload:
     """Whether the plan exists, and an update's result if this upload is known to change nothing."""
-    if not plans_of(call).container(container).is_plan:
+    if not open_plans(call).container(container).is_plan:
         return {"exists": False, "unchanged": None}
     options = {"remove_missing": remove_missing, "keep_settings": keep_settings, "exact": exact}
-    unchanged = last_upload.repeated(call, container, digest, validate_stack, options)
+    unchanged = last_upload.find_repeated(call, container, digest, validate_stack, options)
     return {"exists": True, "unchanged": unchanged}
 
 
@@ -168,7 +168,7 @@ def import_plan(
     layout: ChosenLayout = None,
 ) -> results.Copied:
     """Make a new plan from an export, byte for byte."""
-    fetch = _fetcher(call, source_url)
+    fetch = _make_fetcher(call, source_url)
     wanted = Intake(
         "Import the plan",
         fetch,
@@ -178,7 +178,7 @@ def import_plan(
         rename=False,
         source=intake.Source.PLAN,
     )
-    return _made_from_another(intake.create(call, edit, wanted), "Plan imported.")
+    return _report_copy(intake.create(call, edit, wanted), "Plan imported.")
 
 
 @action
@@ -193,8 +193,8 @@ def copy_plan(
     layout: ChosenLayout = None,
 ) -> results.Copied:
     """Make a new plan from a revision of another. The history and the stack stay with the original."""
-    plan, number = reading.rendered(call, edit.container, revision)
-    files = plan if include_passwords else without_secrets(plan)
+    plan, number = reading.read_rendered(call, edit.container, revision)
+    files = plan if include_passwords else strip_secrets(plan)
     reason = f"Copy revision {number} of plan {edit.container}"
     wanted = Intake(
         reason,
@@ -204,7 +204,7 @@ def copy_plan(
         source=intake.Source.PLAN,
     )
     outcome = intake.create(call, replace(edit, container=destination), wanted)
-    return _made_from_another(outcome, f"Plan copied to {destination}.")
+    return _report_copy(outcome, f"Plan copied to {destination}.")
 
 
 @action
@@ -247,13 +247,13 @@ def migrate_plan(
 @action
 def create_container(call: Call, container: PlanName) -> None:
     """Make an empty plan for a client to fill."""
-    plans_of(call).create_container(container)
+    open_plans(call).create_container(container)
 
 
 @action
 def list_plans(call: Call) -> list[str]:
     """Name the project's plans."""
-    return plans_of(call).names()
+    return open_plans(call).names()
 
 
 KeepStack = Annotated[
@@ -276,17 +276,20 @@ def delete_plan(call: Call, container: PlanName, keep_stack: KeepStack = False) 
     removal.delete(PlanContext(call, container), keep_stack)
 
 
-def _made_from_another(outcome: Outcome, message: str) -> results.Copied:
-    lacking, files = missing_secrets.names(outcome.plan), list(missing_secrets.of_files(outcome.plan))
+def _report_copy(outcome: Outcome, message: str) -> results.Copied:
+    lacking, files = (
+        missing_secrets.list_names(outcome.plan),
+        list(missing_secrets.find_unfinished_files(outcome.plan)),
+    )
     if lacking:
-        message += f" It cannot be deployed until you set {named(lacking)}."
+        message += f" It cannot be deployed until you set {join_names(lacking)}."
     return {
         **replace(outcome, warnings=[*files, *outcome.warnings]).result(message),
         "missing_secrets": lacking,
     }
 
 
-def _fetcher(call: Call, source_url: str | None) -> Callable[[], Files] | None:
+def _make_fetcher(call: Call, source_url: str | None) -> Callable[[], Files] | None:
     return partial(sources.fetch, source_url, call.cloud.swift) if source_url else None
 
 
@@ -330,9 +333,11 @@ def promote_plan(
 @action
 def get_policy(call: Call, container: PlanName) -> results.Policies:
     """The plan's policy, and the one in force, which also has the rules of the deployed revision."""
-    checkout = plans_of(call).read(container)
+    checkout = open_plans(call).read(container)
     own = policy.load(carry_over_policy.carry_over(checkout.plan, checkout.last_checked()))
-    in_force = policies.in_force(PlanContext(call, container), Stacks(call.cloud).find(container), checkout)
+    in_force = policies.find_in_force(
+        PlanContext(call, container), Stacks(call.cloud).find(container), checkout
+    )
     return {
         "message": f"The policy of plan {container} at revision {checkout.number}.",
         "revision": checkout.number,
@@ -358,10 +363,10 @@ def set_policy(
 @action
 def get_rules(call: Call, container: PlanName) -> results.Rules:
     """The plan's rules, and those that a new plan of the same files would get."""
-    checkout = plans_of(call).read(container)
+    checkout = open_plans(call).read(container)
     plan = carry_over_policy.carry_over(checkout.plan, checkout.last_checked())
     plan_environment.load(plan)
-    return {"rules": plan_rules.of(plan), "for_new_plan": plan_rules.for_files(plan)}
+    return {"rules": plan_rules.read_rules(plan), "for_new_plan": plan_rules.choose_for_files(plan)}
 
 
 @action
@@ -423,15 +428,15 @@ def read(
 ) -> Any:
     """Return the result of an action that changes nothing."""
     if action not in READERS:
-        raise InvalidInput(f"{action[:80]} is no action that only reads{suggestion(action, READERS)}.")
-    reader, given = _registered(action), inputs or {}
-    if unknown := given.keys() - {each.name for each in reader._inputs.all}:
+        raise InvalidInput(f"{action[:80]} is no action that only reads{suggest_name(action, READERS)}.")
+    reader, given = _load_action(action), inputs or {}
+    if unknown := given.keys() - {other_input.name for other_input in reader._inputs.all}:
         raise InvalidInput(f"{action} has no input {min(unknown)[:80]}.")
     return reader.invoke(call, reader._inputs.parse(given))
 
 
 @cache
-def _registered(name: str) -> type[PackAction]:
+def _load_action(name: str) -> type[PackAction]:
     reader: type[PackAction] = entry_points(group="mistral.actions")[name].load()
     return reader
 
@@ -444,7 +449,7 @@ def list_details(
     limit: Annotated[int | None, Field(ge=1, description="How many plans to list. Defaults to all.")] = None,
 ) -> results.PlanList:
     """Each plan's revision, last change and state, its undeployed changes and its waiting approval."""
-    return listing.page(call, search or "", marker or "", limit)
+    return listing.list_page(call, search or "", marker or "", limit)
 
 
 @action
@@ -461,7 +466,7 @@ def validate_roles_and_networks(
     network_data_file: NetworksFile = NETWORK_DATA,
 ) -> results.ValidRolesAndNetworks:
     """Check both files, and that every network that a role names exists."""
-    plan = reading.with_file(call, container, roles_data_file, network_data_file)
+    plan = reading.read_with_file(call, container, roles_data_file, network_data_file)
     warnings = validation.check(
         plan, strict=True, roles_path=roles_data_file, networks_path=network_data_file
     )

@@ -24,7 +24,7 @@ def history(
     ] = None,
 ) -> results.History:
     """List revisions, newest first: who made each, when, in which execution and why."""
-    return revisions.history(call, container, limit, before)
+    return revisions.list_history(call, container, limit, before)
 
 
 @action

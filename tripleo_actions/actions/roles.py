@@ -36,17 +36,17 @@ def list_roles(
     detail: Annotated[bool, Field(description="Return whole entries, not only names.")] = False,
 ) -> list[Any]:
     """List the plan's roles, in file order."""
-    found = role_file.load(reading.with_file(call, container, role_file_name), role_file_name)
+    found = role_file.load(reading.read_with_file(call, container, role_file_name), role_file_name)
     return found if detail else [role["name"] for role in found]
 
 
 @action
 def list_available_roles(call: Call, container: PlanName = DEFAULT_PLAN) -> list[dict[str, Any]]:
     """List the roles under roles/, as far as the plan's role_tags admit them."""
-    plan, _ = reading.stored(call, container)
+    plan, _ = reading.read_stored(call, container)
     settings = plan_environment.load_if_valid(plan)
     tags = {*settings.role_tags} if settings else set()
-    return [role for role in role_file.available(plan) if not tags or tags & {*role.get("tags", ())}]
+    return [role for role in role_file.list_available(plan) if not tags or tags & {*role.get("tags", ())}]
 
 
 @action
@@ -140,7 +140,7 @@ def validate_roles(
     call: Call, container: PlanName = DEFAULT_PLAN, roles_data_file: RolesFile = ROLES_DATA
 ) -> results.ValidRoles:
     """Check the roles file alone."""
-    plan = reading.with_file(call, container, roles_data_file)
+    plan = reading.read_with_file(call, container, roles_data_file)
     return {
         **report_valid(validation.check_roles(plan, roles_data_file)),
         "roles_data": roles.load(plan, roles_data_file),

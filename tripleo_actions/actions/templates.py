@@ -12,7 +12,7 @@ from tripleo_actions.plan.secrets.masking import Secrets
 def process_templates(call: Call, edit: Edit) -> results.Request:
     """Generate the templates, and return Heat's request with its secrets masked."""
     outcome = edit_plan(call, edit, Change("Generate the templates", lambda plan: plan, whole_files=True))
-    built = asking_heat.request_of(call, outcome.plan)
+    built = asking_heat.build_request(call, outcome.plan)
     secrets = Secrets(outcome.plan)
     # A template may have a secret as a default, and any file may repeat one.
     shown = secrets.redact_template({"template": built.template, "files": built.files})

@@ -11,12 +11,12 @@ from typing import Any
 from pydantic import ValidationError
 from typing_extensions import Self
 
-from overcloud_pack.errors import InvalidFile, NotFound, suggestion
+from overcloud_pack.errors import InvalidFile, NotFound, suggest_name
 from tripleo_actions.compose import layout, provider
 from tripleo_actions.compose.declaration import Declaration
 from tripleo_actions.compose.errors import InvalidRole, NotComposed
-from tripleo_actions.compose.expressions import used_parameters
-from tripleo_actions.compose.instance import Instance, Slot, instance_name
+from tripleo_actions.compose.expressions import list_used_parameters
+from tripleo_actions.compose.instance import Instance, Slot, find_instance_name
 from tripleo_actions.compose.layout import ENVIRONMENT, MASTER, Fault
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan.files import Plan
@@ -36,7 +36,7 @@ class Composition:
         self.instances: dict[str, Instance] = {}
         self._declarations: dict[str, Declaration] = {}
         if faults := [*self._read_declarations(), *self._read_instances()]:
-            raise layout.invalid(plan, faults)
+            raise layout.make_invalid_error(plan, faults)
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
@@ -51,27 +51,27 @@ class Composition:
         return self.plan.changed(
             {
                 **self.file_changes,
-                MASTER: layout.written(self.plan, MASTER, self.master),
-                ENVIRONMENT: layout.written(self.plan, ENVIRONMENT, self.environment),
+                MASTER: layout.write_file(self.plan, MASTER, self.master),
+                ENVIRONMENT: layout.write_file(self.plan, ENVIRONMENT, self.environment),
             }
         )
 
     def interface(self, template: str) -> provider.Interface:
-        return provider.interface(self.file_changes.get(template) or self.plan[template], template)
+        return provider.read_interface(self.file_changes.get(template) or self.plan[template], template)
 
     def instance(self, name: str) -> Instance:
         """By its name or its Heat resource's, which differ in a plan from Tuskar."""
-        found = self.instances.get(name) or self.instance_at(name)
+        found = self.instances.get(name) or self.find_instance_at(name)
         if found is None:
-            raise NotFound(f"The plan has no instance {name!r}{suggestion(name, self.instances)}.")
+            raise NotFound(f"The plan has no instance {name!r}{suggest_name(name, self.instances)}.")
         return found
 
-    def instance_at(self, resource: str) -> Instance | None:
-        return self.instances.get(instance_name(self.resources.get(resource)) or "")
+    def find_instance_at(self, resource: str) -> Instance | None:
+        return self.instances.get(find_instance_name(self.resources.get(resource)) or "")
 
     def title(self, resource: str) -> str:
         """What people call a resource."""
-        return instance_name(self.resources.get(resource)) or resource
+        return find_instance_name(self.resources.get(resource)) or resource
 
     def slots(self) -> dict[str, Slot]:
         return {slot.name: slot for instance in self.instances.values() for slot in instance.slots}
@@ -102,7 +102,7 @@ class Composition:
 
     def release(self, names: Iterable[str | None]) -> None:
         """Drop those of these parameters that nothing uses any more, with their values."""
-        for name in set(filter(None, names)).difference(used_parameters(self.master)):
+        for name in set(filter(None, names)).difference(list_used_parameters(self.master)):
             for section in (self.parameters, self._declarations, self.values):
                 section.pop(name, None)
 
@@ -122,12 +122,12 @@ class Composition:
             try:
                 self._declarations[name] = Declaration.model_validate(declared)
             except ValidationError as error:
-                for location, message in provider.faults_of(error):
+                for location, message in provider.find_faults(error):
                     yield MASTER, ("parameters", name, *location), message
 
     def _read_instances(self) -> Iterator[Fault]:
         for resource, definition in self.resources.items():
-            if name := instance_name(definition):
+            if name := find_instance_name(definition):
                 yield from self._read_instance(name, resource, definition["properties"])
 
     def _read_instance(self, name: str, resource: str, group: dict[str, Any]) -> Iterator[Fault]:

@@ -7,12 +7,12 @@ from typing import Any
 from overcloud_pack import results
 from overcloud_pack.errors import PackError
 from tripleo_actions.compose import layout, merging
-from tripleo_actions.compose.checking import checked
+from tripleo_actions.compose.checking import load_and_check
 from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.errors import ParameterClash
 from tripleo_actions.compose.instance import COUNT, REMOVAL_POLICIES, Instance, Slot
-from tripleo_actions.compose.parameters import removed_members
-from tripleo_actions.compose.provider import shown
+from tripleo_actions.compose.parameters import list_removed_members
+from tripleo_actions.compose.provider import describe_declaration
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets.scrubbing import MASK
@@ -20,7 +20,7 @@ from tripleo_actions.plan.secrets.scrubbing import MASK
 # The next three also read broken revisions, which must still diff and roll back.
 
 
-def values(plan: Plan) -> dict[str, Any]:
+def read_values(plan: Plan) -> dict[str, Any]:
     """The values that are set, hidden ones in clear."""
     with suppress(PackError):
         given = layout.read(plan, layout.ENVIRONMENT)["parameters"]
@@ -28,7 +28,7 @@ def values(plan: Plan) -> dict[str, Any]:
     return {}
 
 
-def counts(plan: Plan) -> dict[str, int]:
+def read_counts(plan: Plan) -> dict[str, int]:
     with suppress(PackError):
         composition = Composition(plan)
         found = {name: _count(composition, instance) for name, instance in composition.instances.items()}
@@ -36,13 +36,13 @@ def counts(plan: Plan) -> dict[str, int]:
     return {}
 
 
-def missing_values(plan: Plan) -> list[str]:
-    return missing(Composition.of(plan))
+def list_missing_values(plan: Plan) -> list[str]:
+    return list_missing(Composition.of(plan))
 
 
-def missing(composition: Composition) -> list[str]:
+def list_missing(composition: Composition) -> list[str]:
     """Required parameters with no value, and those that wait for an instance with no members."""
-    generated = _generated(composition)
+    generated = _list_generated_names(composition)
     unset = [
         name
         for name in composition.parameters
@@ -58,35 +58,41 @@ def missing(composition: Composition) -> list[str]:
 
 def describe(plan: Plan, only: Sequence[str] = ()) -> results.Composed:
     """Everything, or with `only` the details of those instances alone."""
-    composition = checked(plan)
-    hidden, consumers = _hidden(composition), composition.consumers()
+    composition = load_and_check(plan)
+    hidden, consumers = _list_hidden_names(composition), composition.consumers()
     instances = [composition.instance(name) for name in only] or list(composition.instances.values())
     slots = [slot for instance in instances for slot in instance.parameters.values()]
     return {
-        "instances": [_instance(composition, instance, hidden) for instance in instances],
+        "instances": [_describe_instance(composition, instance, hidden) for instance in instances],
         "shared": [
-            {"name": name, "members": [slot.name for slot in members], **_value(composition, name, hidden)}
+            {
+                "name": name,
+                "members": [slot.name for slot in members],
+                **_describe_value(composition, name, hidden),
+            }
             for name, members in composition.shares().items()
         ],
         "bindings": [
-            {"parameter": slot.name, **bound} for slot in slots if (bound := _bound(composition, slot))
+            {"parameter": slot.name, **bound}
+            for slot in slots
+            if (bound := _describe_binding(composition, slot))
         ],
         "other_parameters": [
-            {"name": name, **_value(composition, name, hidden)}
+            {"name": name, **_describe_value(composition, name, hidden)}
             for name in composition.parameters
             if name not in consumers
         ],
-        "missing": missing(composition),
-        "suggestions": _suggestions(composition),
+        "missing": list_missing(composition),
+        "suggestions": _list_suggestions(composition),
     }
 
 
-def _generated(composition: Composition) -> Collection[str]:
+def _list_generated_names(composition: Composition) -> Collection[str]:
     settings = plan_environment.load_if_valid(composition.plan)
     return settings.passwords if settings else ()
 
 
-def _hidden(composition: Composition) -> set[str]:
+def _list_hidden_names(composition: Composition) -> set[str]:
     declared = {name for name in composition.parameters if composition.declaration(name).hidden}
     consumers = composition.consumers().items()
     return declared | {name for name, slots in consumers if any(slot.is_secret for slot in slots)}
@@ -102,11 +108,11 @@ def _waits_in_vain(composition: Composition, slot: Slot) -> bool:
     binding = slot.binding
     if binding is None or binding.members == "all" or slot.declaration.default is not None:
         return False
-    source = composition.instance_at(binding.resource)
+    source = composition.find_instance_at(binding.resource)
     return source is not None and _count(composition, source) == 0
 
 
-def _instance(composition: Composition, instance: Instance, hidden: set[str]) -> dict[str, Any]:
+def _describe_instance(composition: Composition, instance: Instance, hidden: set[str]) -> dict[str, Any]:
     return {
         "name": instance.name,
         "role": instance.origin.role,
@@ -115,36 +121,38 @@ def _instance(composition: Composition, instance: Instance, hidden: set[str]) ->
         "template": instance.template,
         "count": _count(composition, instance),
         "count_parameter": instance.setting(COUNT).parameter,
-        "removed_members": removed_members(composition, instance.setting(REMOVAL_POLICIES)),
-        "parameters": {key: _slot(composition, slot, hidden) for key, slot in instance.parameters.items()},
+        "removed_members": list_removed_members(composition, instance.setting(REMOVAL_POLICIES)),
+        "parameters": {
+            key: _describe_slot(composition, slot, hidden) for key, slot in instance.parameters.items()
+        },
         "outputs": list(map(instance.qualified, instance.interface.outputs)),
     }
 
 
-def _slot(composition: Composition, slot: Slot, hidden: set[str]) -> dict[str, Any]:
+def _describe_slot(composition: Composition, slot: Slot, hidden: set[str]) -> dict[str, Any]:
     if slot.parameter in composition.parameters:
         sharing = {"shared_as": slot.shared_as} if slot.shared_as else {}
-        return {"name": slot.name, **_value(composition, str(slot.parameter), hidden), **sharing}
-    declared = {"name": slot.name, **shown(slot.declaration)}
-    if bound := _bound(composition, slot):
+        return {"name": slot.name, **_describe_value(composition, str(slot.parameter), hidden), **sharing}
+    declared = {"name": slot.name, **describe_declaration(slot.declaration)}
+    if bound := _describe_binding(composition, slot):
         return {**declared, "value": None, "source": "bound", "bound_to": bound["output"]}
     value = MASK if slot.is_secret else composition.value_in(slot)
     return {**declared, "value": value, "source": "fixed"}
 
 
-def _value(composition: Composition, name: str, hidden: set[str]) -> dict[str, Any]:
+def _describe_value(composition: Composition, name: str, hidden: set[str]) -> dict[str, Any]:
     declaration, value = composition.declaration(name), composition.effective(name)
     source = "missing" if value is None else "default" if composition.values.get(name) is None else "set"
-    if source != "set" and name in _generated(composition):
+    if source != "set" and name in _list_generated_names(composition):
         source, value = "generated", MASK
     if name in hidden:
         declaration, value = declaration.model_copy(update={"hidden": True}), None if value is None else MASK
     else:
         value = declaration.as_heat_reads(value)
-    return {**shown(declaration), "value": value, "source": source}
+    return {**describe_declaration(declaration), "value": value, "source": source}
 
 
-def _bound(composition: Composition, slot: Slot) -> dict[str, str] | None:
+def _describe_binding(composition: Composition, slot: Slot) -> dict[str, str] | None:
     if binding := slot.binding:
         return {
             "output": f"{composition.title(binding.resource)}::{binding.output}",
@@ -153,7 +161,7 @@ def _bound(composition: Composition, slot: Slot) -> dict[str, str] | None:
     return None
 
 
-def _suggestions(composition: Composition) -> list[dict[str, Any]]:
+def _list_suggestions(composition: Composition) -> list[dict[str, Any]]:
     """Names that are separate in several instances, or could join a shared parameter, and would not clash."""
     shares = composition.shares()
     separate: dict[str, list[Slot]] = {}
@@ -164,11 +172,11 @@ def _suggestions(composition: Composition) -> list[dict[str, Any]]:
     for name, joining in separate.items():
         slots = [*shares.get(name, []), *joining]
         with suppress(ParameterClash):
-            together = merging.merged(slots)
+            together = merging.merge_declarations(slots)
             merging.require_common_ground(slots, together)
             held = [value for slot in slots if (value := composition.value_in(slot)) is not None]
             if len(slots) > 1:
-                differ = len(merging.distinct(together, held)) > 1
+                differ = len(merging.list_distinct(together, held)) > 1
                 found.append(
                     {"name": name, "members": [slot.name for slot in slots], "values_differ": differ}
                 )

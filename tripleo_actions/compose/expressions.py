@@ -15,7 +15,7 @@ _IN_MEMBER_ORDER = "coalesce($.data, {}).items().orderBy(int($[0])).select($[1])
 _FIRST = "coalesce($.data, []).first(null)"
 
 
-def mappings(node: Any) -> Iterator[dict[Any, Any]]:
+def list_mappings(node: Any) -> Iterator[dict[Any, Any]]:
     """Every mapping in a tree, in the order of the file."""
     pending = [node]
     while pending:
@@ -27,7 +27,7 @@ def mappings(node: Any) -> Iterator[dict[Any, Any]]:
             pending += reversed(node)
 
 
-def parameter_of(expression: Any) -> str | None:
+def find_parameter(expression: Any) -> str | None:
     """The parameter whose whole value the expression is."""
     match expression:
         case {"get_param": str(name) | [str(name)]}:
@@ -35,15 +35,15 @@ def parameter_of(expression: Any) -> str | None:
     return None
 
 
-def used_parameters(node: Any) -> Iterator[str]:
-    for mapping in mappings(node):
+def list_used_parameters(node: Any) -> Iterator[str]:
+    for mapping in list_mappings(node):
         match mapping:
             case {"get_param": str(name) | [str(name), *_]} if len(mapping) == 1:
                 yield name
 
 
 def redirect_parameters(node: Any, new_names: dict[str, str]) -> None:
-    for mapping in mappings(node):
+    for mapping in list_mappings(node):
         match mapping:
             case {"get_param": str(name) | [str(name)]} if name in new_names:
                 mapping["get_param"] = new_names[name]
@@ -51,12 +51,12 @@ def redirect_parameters(node: Any, new_names: dict[str, str]) -> None:
                 mapping["get_param"] = [new_names[name], *path]
 
 
-def used_resources(node: Any) -> Iterator[tuple[str, str | None]]:
+def list_used_resources(node: Any) -> Iterator[tuple[str, str | None]]:
     """Each resource that the tree waits for, with the members' output that it reads, if any."""
-    for mapping in mappings(node):
+    for mapping in list_mappings(node):
         match mapping:
             case {"get_attr": [str(resource), *path]} if len(mapping) == 1:
-                yield resource, _member_output(path)
+                yield resource, _find_member_output(path)
             case {"get_resource": str(resource)} if len(mapping) == 1:
                 yield resource, None
     match node:
@@ -66,7 +66,7 @@ def used_resources(node: Any) -> Iterator[tuple[str, str | None]]:
             yield from ((str(resource), None) for resource in resources)
 
 
-def _member_output(path: list[Any]) -> str | None:
+def _find_member_output(path: list[Any]) -> str | None:
     match path:
         case ["attributes", str(output), *_]:
             return output
@@ -87,7 +87,7 @@ class Binding:
 
     @classmethod
     def of(cls, expression: Any) -> Self | None:
-        for resource, output in used_resources(expression):
+        for resource, output in list_used_resources(expression):
             for members in get_args(Members):
                 if output and (binding := cls(resource, output, members)).to_hot() == expression:
                     return binding
@@ -96,10 +96,10 @@ class Binding:
     def to_hot(self) -> dict[str, Any]:
         every: dict[str, Any] = {"get_attr": [self.resource, self.output]}
         if self.output in _GROUP_ATTRIBUTES or self.output.startswith("resource."):
-            every = _yaql(_IN_MEMBER_ORDER, {"get_attr": [self.resource, "attributes", self.output]})
+            every = _make_yaql(_IN_MEMBER_ORDER, {"get_attr": [self.resource, "attributes", self.output]})
         # `resource.0` would break once member 0 is removed.
-        return every if self.members == "all" else _yaql(_FIRST, every)
+        return every if self.members == "all" else _make_yaql(_FIRST, every)
 
 
-def _yaql(expression: str, data: Any) -> dict[str, Any]:
+def _make_yaql(expression: str, data: Any) -> dict[str, Any]:
     return {"yaql": {"expression": expression, "data": data}}

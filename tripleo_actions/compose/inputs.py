@@ -15,7 +15,7 @@ def _name(name: str) -> str:
     return name
 
 
-def _member(member: str) -> str:
+def _parse_member(member: str) -> str:
     """Heat skips a name that it does not know, and would then remove the last member instead."""
     if not re.fullmatch(r"0|[1-9][0-9]*", member):
         raise ValueError("a member is named by its index in the group, such as 0")
@@ -30,7 +30,7 @@ SharedName = Annotated[Name, Field(description="The shared parameter's name.")]
 Version = Annotated[int | None, Field(ge=1, description="The role's version. Defaults to the latest.")]
 Count = Annotated[int, Field(ge=0, description="How many members the instance has.")]
 MemberIndexes = Annotated[
-    list[Annotated[str, AfterValidator(_member)]],
+    list[Annotated[str, AfterValidator(_parse_member)]],
     BeforeValidator(lambda given: given if isinstance(given, list) else [given]),
 ]
 

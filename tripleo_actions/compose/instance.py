@@ -5,7 +5,7 @@ from typing import Any
 
 from tripleo_actions.compose import roles
 from tripleo_actions.compose.declaration import Bounds, Constraint, Declaration
-from tripleo_actions.compose.expressions import Binding, parameter_of
+from tripleo_actions.compose.expressions import Binding, find_parameter
 from tripleo_actions.compose.provider import Interface
 from tripleo_actions.plan.secrets.masking import Secrets
 
@@ -38,7 +38,7 @@ class Slot:
     @property
     def parameter(self) -> str | None:
         """The master parameter that feeds it: its own, or a shared one."""
-        return parameter_of(self.expression)
+        return find_parameter(self.expression)
 
     @property
     def shared_as(self) -> str | None:
@@ -81,7 +81,7 @@ class Instance:
 
     @property
     def origin(self) -> roles.Origin:
-        return roles.origin(self.template)
+        return roles.read_origin(self.template)
 
     @property
     def slots(self) -> list[Slot]:
@@ -104,7 +104,7 @@ class Instance:
         return f"{self.name}::{key}"
 
 
-def instance_name(resource: Any) -> str | None:
+def find_instance_name(resource: Any) -> str | None:
     """The instance that a resource of the master is. Other resources are left as they are."""
     match resource:
         case {"type": str(outer), "properties": {"resource_def": {"type": str(inner)}}} if (

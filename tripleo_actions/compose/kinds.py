@@ -17,13 +17,13 @@ def convert(kind: Kind, value: Any) -> Any:
     return _CONVERTERS[kind](value)
 
 
-def _string(value: Any) -> str:
+def _parse_string(value: Any) -> str:
     if not isinstance(value, str | int | float):
         raise ValueError("must be a string")
     return str(value)
 
 
-def _number(value: Any) -> int | float:
+def _parse_number(value: Any) -> int | float:
     for numeric in (int, float):
         with suppress(ValueError, OverflowError):
             number = numeric(str(value))
@@ -32,7 +32,7 @@ def _number(value: Any) -> int | float:
     raise ValueError("must be a number")
 
 
-def _boolean(value: Any) -> bool:
+def _parse_boolean(value: Any) -> bool:
     word = str(value).strip().lower()
     if word not in _TRUE | _FALSE:
         raise ValueError("must be true or false")
@@ -50,7 +50,7 @@ def _list(value: Any) -> list[str]:
     return items
 
 
-def _json(value: Any) -> Any:
+def _parse_json(value: Any) -> Any:
     if value == "":
         return value
     with suppress(ValueError, RecursionError):
@@ -61,9 +61,9 @@ def _json(value: Any) -> Any:
 
 
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
-    "string": _string,
-    "number": _number,
-    "boolean": _boolean,
+    "string": _parse_string,
+    "number": _parse_number,
+    "boolean": _parse_boolean,
     "comma_delimited_list": _list,
-    "json": _json,
+    "json": _parse_json,
 }

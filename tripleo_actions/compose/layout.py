@@ -22,13 +22,13 @@ Fault = tuple[str, yaml_io.Location, str]
 """A file, a place in it, and what is wrong there."""
 
 
-def empty_plan(name: str, description: str = "") -> Plan:
+def make_empty_plan(name: str, description: str = "") -> Plan:
     master = {"heat_template_version": HOT_VERSION, **({"description": description} if description else {})}
     return Plan(name).changed(
         {
             PLAN_ENVIRONMENT: plan_environment(name, description),
-            MASTER: yaml_io.dump(_with_sections(master, MASTER)),
-            ENVIRONMENT: yaml_io.dump(_with_sections({}, ENVIRONMENT)),
+            MASTER: yaml_io.dump(_add_sections(master, MASTER)),
+            ENVIRONMENT: yaml_io.dump(_add_sections({}, ENVIRONMENT)),
         }
     )
 
@@ -60,20 +60,20 @@ def read(plan: Plan, file: str) -> dict[str, Any]:
     if file not in plan:
         raise InvalidPlan("Invalid composed plan", [Problem("the file is missing", file)])
     try:
-        data = _copy(_parsed(plan[file], file))
+        data = _copy(_parse_file(plan[file], file))
     except InvalidFile as error:
         raise InvalidPlan("Invalid composed plan", error.problems) from None
     if not isinstance(data, dict):
-        raise invalid(plan, [(file, (), "must be a mapping")])
-    data = _with_sections(data, file)
+        raise make_invalid_error(plan, [(file, (), "must be a mapping")])
+    data = _add_sections(data, file)
     if wrong := [section for section in _SECTIONS[file] if not _is_section(data[section])]:
-        raise invalid(
+        raise make_invalid_error(
             plan, [(file, (section,), "must be a mapping whose keys are text") for section in wrong]
         )
     return data
 
 
-def written(plan: Plan, file: str, data: dict[str, Any]) -> bytes:
+def write_file(plan: Plan, file: str, data: dict[str, Any]) -> bytes:
     """The file with new data. Only one that was edited by hand needs the slow way that keeps comments."""
     original, content = plan[file], yaml_io.dump(data)
     before = yaml_io.dump(read(plan, file))
@@ -82,7 +82,7 @@ def written(plan: Plan, file: str, data: dict[str, Any]) -> bytes:
     return content if original == before else yaml_edit.rewrite(original, data, file)
 
 
-def invalid(plan: Plan, faults: Iterable[Fault]) -> InvalidPlan:
+def make_invalid_error(plan: Plan, faults: Iterable[Fault]) -> InvalidPlan:
     documents: dict[str, yaml_io.Document] = {}
     problems = []
     for file, location, message in faults:
@@ -96,13 +96,13 @@ def _is_section(section: Any) -> bool:
     return isinstance(section, dict) and all(isinstance(key, str) for key in section)
 
 
-def _with_sections(data: dict[str, Any], file: str) -> dict[str, Any]:
+def _add_sections(data: dict[str, Any], file: str) -> dict[str, Any]:
     return {**data, **{section: {} for section in _SECTIONS[file] if data.get(section) is None}}
 
 
 # One change reads both files, before and after, several times over.
 @lru_cache(maxsize=8)
-def _parsed(content: bytes, file: str) -> Any:
+def _parse_file(content: bytes, file: str) -> Any:
     data = yaml_io.load(content, file)
     return {} if data is None else data
 

@@ -4,7 +4,7 @@ import posixpath
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from overcloud_pack.values import same
+from overcloud_pack.values import are_same
 from tripleo_actions.compose import bindings, merging, sharing
 from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.errors import InstanceExists, ParameterClash
@@ -94,7 +94,7 @@ def promote_outputs(composition: Composition, instance: Instance) -> None:
         }
 
 
-def held_role(composition: Composition, role: str, version: int | None) -> RoleFiles | None:
+def find_held_role(composition: Composition, role: str, version: int | None) -> RoleFiles | None:
     """The plan's own copy of a version, or of the highest version that it holds."""
     held = {
         instance.origin.version or 0: instance.template
@@ -134,7 +134,7 @@ def _move_parameters(composition: Composition, old: Instance, new: Instance, rep
         elif slot.parameter == slot.name:
             if not _redeclare(composition, slot):
                 report.dropped_values.append(key)
-        elif slot.shared_as and not same(
+        elif slot.shared_as and not are_same(
             slot.declaration.model_dump(), old.interface.parameters[key].model_dump()
         ):
             _require_still_shareable(composition, slot)
@@ -170,7 +170,7 @@ def _require_still_shareable(composition: Composition, slot: Slot) -> None:
     name = str(slot.shared_as)
     members = composition.consumers()[name]
     try:
-        together = merging.merged(members)
+        together = merging.merge_declarations(members)
         merging.require_common_ground(members, together)
         merging.require_fit(members, together, composition.effective(name))
     except ParameterClash as clash:

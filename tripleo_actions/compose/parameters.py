@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from overcloud_pack.errors import InvalidInput, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, Problem, suggest_name
 from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.instance import COUNT, REMOVAL_POLICIES, Slot
 from tripleo_actions.compose.layout import MASTER
@@ -32,17 +32,17 @@ def assign(composition: Composition, values: Mapping[str, Any]) -> None:
     accepted: dict[str, Any] = {}
     unknown, problems = [], []
     for typed, value in values.items():
-        name = full_name(composition, typed)
+        name = find_full_name(composition, typed)
         if value is None and (name in composition.values or name in composition.parameters):
             accepted[name] = None
         elif name not in composition.parameters:
             unknown.append(name)
-        elif fault := value_fault(composition, name, value, consumers.get(name, [])):
+        elif fault := find_value_fault(composition, name, value, consumers.get(name, [])):
             problems.append(Problem(fault, field=typed))
         else:
             accepted[name] = composition.declaration(name).converted(value)
     if unknown or problems:
-        raise InvalidInput("Invalid parameters", [*_not_settable(composition, unknown), *problems])
+        raise InvalidInput("Invalid parameters", [*_explain_not_settable(composition, unknown), *problems])
     for name, value in accepted.items():
         if value is None:
             composition.values.pop(name, None)
@@ -56,14 +56,14 @@ def assign_and_scale(
     counts: Mapping[str, int],
     remove_members: Mapping[str, Sequence[str]],
 ) -> None:
-    scaling = _scaling_values(composition, counts, remove_members)
-    if twice := sorted(scaling.keys() & {full_name(composition, name) for name in values}):
+    scaling = _make_scaling_values(composition, counts, remove_members)
+    if twice := sorted(scaling.keys() & {find_full_name(composition, name) for name in values}):
         problems = [Problem("is also given by `counts` or `remove_members`", field=name) for name in twice]
         raise InvalidInput("Invalid parameters", problems)
     assign(composition, {**values, **scaling})
 
 
-def _scaling_values(
+def _make_scaling_values(
     composition: Composition, counts: Mapping[str, int], remove_members: Mapping[str, Sequence[str]]
 ) -> dict[str, Any]:
     """The parameters that say the same. Heat never forgets a removed member, so these add up too."""
@@ -72,30 +72,32 @@ def _scaling_values(
     }
     for name, members in remove_members.items():
         slot = composition.instance(name).setting(REMOVAL_POLICIES)
-        removed = list(dict.fromkeys([*removed_members(composition, slot), *members]))
+        removed = list(dict.fromkeys([*list_removed_members(composition, slot), *members]))
         values[slot.name] = [{"resource_list": removed}] if removed else None
     return values
 
 
-def removed_members(composition: Composition, slot: Slot) -> list[str]:
+def list_removed_members(composition: Composition, slot: Slot) -> list[str]:
     value = composition.value_in(slot)
     policies = [] if slot.fault(value) else slot.declaration.converted(value)
     return [str(member) for policy in policies for member in policy["resource_list"]]
 
 
-def value_fault(composition: Composition, name: str, value: Any, consumers: Iterable[Slot]) -> str | None:
+def find_value_fault(
+    composition: Composition, name: str, value: Any, consumers: Iterable[Slot]
+) -> str | None:
     faults = (slot.fault(value) for slot in consumers)
     return composition.declaration(name).fault(value) or next(filter(None, faults), None)
 
 
-def full_name(composition: Composition, typed: str) -> str:
+def find_full_name(composition: Composition, typed: str) -> str:
     """A plan from Tuskar has `alpha-1::x`, which may also be typed as `alpha::x`."""
     resource, separator, key = typed.partition("::")
-    instance = composition.instance_at(resource) if separator else None
+    instance = composition.find_instance_at(resource) if separator else None
     return instance.qualified(key) if instance and resource not in composition.instances else typed
 
 
-def how_fed(composition: Composition, slot: Slot) -> str:
+def describe_how_fed(composition: Composition, slot: Slot) -> str:
     """Why a slot has no value of its own, and what would give it one."""
     if slot.shared_as:
         return f"is shared as {slot.shared_as}; set that, or use unshare_parameter"
@@ -104,18 +106,20 @@ def how_fed(composition: Composition, slot: Slot) -> str:
     return f"has no parameter in {MASTER}; unbind_parameter gives it one"
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
+def suggest_nearest(name: str, known: Iterable[str]) -> str:
     """A name that only lacks its instance is nearer than any misspelling."""
     candidates = list(known)
-    exact = [each for each in candidates if each.endswith(f"::{name}")]
-    return f" (did you mean {' or '.join(map(repr, exact[:3]))}?)" if exact else suggestion(name, candidates)
+    exact = [candidate for candidate in candidates if candidate.endswith(f"::{name}")]
+    return (
+        f" (did you mean {' or '.join(map(repr, exact[:3]))}?)" if exact else suggest_name(name, candidates)
+    )
 
 
-def _not_settable(composition: Composition, names: Sequence[str]) -> Iterable[Problem]:
+def _explain_not_settable(composition: Composition, names: Sequence[str]) -> Iterable[Problem]:
     slots = composition.slots() if names else {}
     for position, name in enumerate(names):
         if name in slots:
-            yield Problem(how_fed(composition, slots[name]), field=name)
+            yield Problem(describe_how_fed(composition, slots[name]), field=name)
         else:
-            hint = nearest(name, composition.parameters) if position < _NAMES_WITH_SUGGESTION else ""
+            hint = suggest_nearest(name, composition.parameters) if position < _NAMES_WITH_SUGGESTION else ""
             yield Problem(f"unknown parameter{hint}", field=name)

@@ -10,7 +10,7 @@ from overcloud_pack.errors import Problem
 from tripleo_actions.compose.declaration import Declaration
 from tripleo_actions.compose.errors import InvalidRole
 from tripleo_actions.plan.secrets.scrubbing import MASK
-from tripleo_actions.plan.templates.parsing import template_data
+from tripleo_actions.plan.templates.parsing import parse_template_data
 
 _EmptyIfNull = BeforeValidator(lambda section: {} if section is None else section)
 
@@ -32,12 +32,14 @@ class Interface(BaseModel):
     def summary(self) -> dict[str, Any]:
         return {
             "description": (self.description or "").strip(),
-            "parameters": {name: shown(declaration) for name, declaration in self.parameters.items()},
+            "parameters": {
+                name: describe_declaration(declaration) for name, declaration in self.parameters.items()
+            },
             "outputs": list(self.outputs),
         }
 
 
-def shown(declaration: Declaration) -> dict[str, Any]:
+def describe_declaration(declaration: Declaration) -> dict[str, Any]:
     """The declaration for people: a hidden default is masked."""
     hot = declaration.to_hot()
     if "default" in hot:
@@ -46,30 +48,30 @@ def shown(declaration: Declaration) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=128)
-def interface(content: bytes, file: str) -> Interface:
-    document = yaml_io.Document(file, template_data(content, file), content)
+def read_interface(content: bytes, file: str) -> Interface:
+    document = yaml_io.Document(file, parse_template_data(content, file), content)
     if not isinstance(document.data, dict):
         raise InvalidRole("Invalid provider template", [Problem("not a HOT template", file)])
     try:
         found = Interface.model_validate(document.data)
     except ValidationError as error:
-        problems = [document.problem(location, message) for location, message in faults_of(error)]
+        problems = [document.problem(location, message) for location, message in find_faults(error)]
     else:
         problems = [
             document.problem(("parameters", name, "default"), fault)
             for name, declaration in found.parameters.items()
-            if (fault := _default_fault(declaration))
+            if (fault := _find_default_fault(declaration))
         ]
     if problems:
         raise InvalidRole("Invalid provider template", problems)
     return found
 
 
-def faults_of(error: ValidationError) -> list[tuple[yaml_io.Location, str]]:
+def find_faults(error: ValidationError) -> list[tuple[yaml_io.Location, str]]:
     return [(fault["loc"], fault["msg"].removeprefix("Value error, ")) for fault in error.errors()]
 
 
-def _default_fault(declaration: Declaration) -> str | None:
+def _find_default_fault(declaration: Declaration) -> str | None:
     # Heat turns a default of any shape into a string.
     default = declaration.default
     if default is None:

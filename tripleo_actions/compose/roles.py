@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from overcloud_pack.caching import cached_property
-from overcloud_pack.errors import LimitExceeded, Problem, suggestion
+from overcloud_pack.errors import LimitExceeded, Problem, suggest_name
 from tripleo_actions.compose import provider
 from tripleo_actions.compose.errors import InvalidRole
-from tripleo_actions.plan.archives.tree import path_fault
+from tripleo_actions.plan.archives.tree import find_path_fault
 from tripleo_actions.plan.files import Files
 from tripleo_actions.plan.templates import links
-from tripleo_actions.plan.templates.parsing import template_data
+from tripleo_actions.plan.templates.parsing import parse_template_data
 
 MAX_FILES = 500
 MAX_BYTES = 8 * 2**20
@@ -37,7 +37,7 @@ class RoleFiles:
 
     @property
     def interface(self) -> provider.Interface:
-        return provider.interface(self.files[self.template], self.template)
+        return provider.read_interface(self.files[self.template], self.template)
 
     def placed(self, role: str, version: int) -> "RoleFiles":
         """The same files where a plan keeps them.
@@ -57,7 +57,7 @@ class Origin:
     folder: str
 
 
-def origin(path: str) -> Origin:
+def read_origin(path: str) -> Origin:
     if found := _OUR_PATH.fullmatch(path) or _TUSKAR_PATH.fullmatch(path):
         return Origin(found["role"], int(found["version"]), found["folder"])
     return Origin(posixpath.splitext(posixpath.basename(path))[0], None, "")
@@ -74,7 +74,7 @@ def gather(
 
     `bad_links` says why some links of the source were not fetched. They count only if the role uses them.
     """
-    given, stored_name = _by_clean_path(inline), f"provider-{name}.yaml"
+    given, stored_name = _index_by_clean_path(inline), f"provider-{name}.yaml"
     available = {**fetched, **given}
     if template is None or _is_path(template):
         path = _find_template(posixpath.normpath(template or f"{name}.yaml"), available, bad_links or {})
@@ -82,19 +82,22 @@ def gather(
         path = stored_name
         _put(available, path, template.encode())
     _check_size({**given, path: available[path]})
-    provider.interface(available[path], path)
-    files = {**given, **{used: available[used] for used in _referred_to(path, available, bad_links or {})}}
+    provider.read_interface(available[path], path)
+    files = {
+        **given,
+        **{used: available[used] for used in _find_referred_to(path, available, bad_links or {})},
+    }
     _check_size(files)
-    return _in_usual_form(files, path, stored_name)
+    return _put_in_usual_form(files, path, stored_name)
 
 
-def _in_usual_form(files: dict[str, bytes], path: str, stored_name: str) -> RoleFiles:
+def _put_in_usual_form(files: dict[str, bytes], path: str, stored_name: str) -> RoleFiles:
     """Neither the template's own name nor a folder around everything makes another version."""
     template = posixpath.join(posixpath.dirname(path), stored_name)
     _put(files, template, files.pop(path))
     top = posixpath.commonpath(list(map(posixpath.dirname, files)))
     start = len(top) + 1 if top else 0
-    return RoleFiles(template[start:], {each[start:]: files[each] for each in sorted(files)})
+    return RoleFiles(template[start:], {file[start:]: files[file] for file in sorted(files)})
 
 
 def _put(files: dict[str, bytes], path: str, template: bytes) -> None:
@@ -110,18 +113,18 @@ def _find_template(path: str, available: Files, bad_links: Mapping[str, str]) ->
     if path not in available:
         raise InvalidRole(
             _link_fault(path, bad_links)
-            or f"There is no file {path[:200]!r}{suggestion(path[:200], available)}. "
+            or f"There is no file {path[:200]!r}{suggest_name(path[:200], available)}. "
             "Give as `template` the text of a HOT template, or its path in `files` or the source."
         )
     return path
 
 
-def _by_clean_path(inline: Mapping[str, str]) -> dict[str, bytes]:
+def _index_by_clean_path(inline: Mapping[str, str]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     problems = []
     for typed, text in inline.items():
         path = posixpath.normpath(typed)
-        if fault := "given twice" if path in files else path_fault(path):
+        if fault := "given twice" if path in files else find_path_fault(path):
             problems.append(Problem(fault, typed))
         files[path] = text.encode()
     if problems:
@@ -134,21 +137,21 @@ def _check_size(files: Files) -> None:
         raise LimitExceeded(f"A role may have {MAX_FILES} files, of {MAX_BYTES} bytes in all.")
 
 
-def _referred_to(template: str, available: Files, bad_links: Mapping[str, str]) -> set[str]:
+def _find_referred_to(template: str, available: Files, bad_links: Mapping[str, str]) -> set[str]:
     found, queue = {template}, [links.Link(template, "template")]
     problems = []
     for file in queue:
         path = file.written
         if file.kind == "template":
             # For its error: a broken template lists no references.
-            template_data(available[path], path)
-        for link in links.listed(available[path], path, file.kind):
+            parse_template_data(available[path], path)
+        for link in links.list_links(available[path], path, file.kind):
             field = "type" if link.kind == "template" else "get_file"
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), link.written))
             if target == template:
                 problems.append(Problem("refers back to the provider template", path, field=field))
             if target not in available:
-                cause = _link_fault(target, bad_links) or _absence(link.written, target, available)
+                cause = _link_fault(target, bad_links) or _explain_absence(link.written, target, available)
                 problems.append(Problem(cause, path, field=field))
                 continue
             found.add(target)
@@ -163,10 +166,10 @@ def _link_fault(path: str, bad_links: Mapping[str, str]) -> str | None:
     return next((cause for link, cause in bad_links.items() if f"{path}/".startswith(f"{link}/")), None)
 
 
-def _absence(reference: str, target: str, available: Files) -> str:
+def _explain_absence(reference: str, target: str, available: Files) -> str:
     if "://" in reference or target.startswith(("/", "../")):
         return (
             f"{reference} is outside the role; put the template and its files in one tree "
             "and give the template's path in it"
         )
-    return f"{target} was not given{suggestion(target, available)}"
+    return f"{target} was not given{suggest_name(target, available)}"

@@ -3,7 +3,7 @@
 from overcloud_pack import yaml_io
 from tripleo_actions.compose import layout, membership
 from tripleo_actions.compose.composition import Composition
-from tripleo_actions.compose.expressions import mappings
+from tripleo_actions.compose.expressions import list_mappings
 from tripleo_actions.compose.instance import TUSKAR_TYPE_PREFIX, Instance
 from tripleo_actions.compose.layout import ENVIRONMENT, MASTER
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -20,7 +20,9 @@ def adopt(plan: Plan) -> Plan:
         _complete_group(composition, instance)
         membership.promote_outputs(composition, instance)
     # Bindings need a later version, which no longer has the CloudFormation functions that a seed may use.
-    if not any(str(key).startswith("Fn::") for mapping in mappings(composition.master) for key in mapping):
+    if not any(
+        str(key).startswith("Fn::") for mapping in list_mappings(composition.master) for key in mapping
+    ):
         composition.master["heat_template_version"] = layout.HOT_VERSION
     description = str(composition.master.get("description") or "")
     return plan.changed(

@@ -22,12 +22,12 @@ _OTHER_HOSTS = re.compile(rb"\b(groups|hostvars|ansible_host|addresses)\b")
 _TAG = re.compile(rb"(?<=\s)!(vault|unsafe)\b")
 
 
-def faults(plan: Plan, paths: Collection[str]) -> Iterator[Problem]:
+def find_faults(plan: Plan, paths: Collection[str]) -> Iterator[Problem]:
     for path in sorted(paths):
         if path.endswith((".yml", ".yaml")) and not _DATA_FOLDER.search(path):
             with suppress(PackError):
                 source = yaml_io.parse(_TAG.sub(b"", plan[path]), path, unique_keys=False)
-                for location in _refused(source.data, ()):
+                for location in _find_refused(source.data, ()):
                     yield source.problem(location, f"{location[-1]} {_INSTEAD[str(location[-1])]}")
 
 
@@ -35,7 +35,7 @@ def reads_inventory(plan: Plan, paths: Collection[str]) -> bool:
     return any(_OTHER_HOSTS.search(plan[path]) for path in paths)
 
 
-def _refused(tasks: Any, location: Location) -> Iterator[Location]:
+def _find_refused(tasks: Any, location: Location) -> Iterator[Location]:
     for index, task in enumerate(tasks if isinstance(tasks, list) else ()):
         if not isinstance(task, dict):
             continue
@@ -44,4 +44,4 @@ def _refused(tasks: Any, location: Location) -> Iterator[Location]:
         if str(task.get("delegate_to") or _HERE[0]).replace(" ", "") not in _HERE:
             yield (*location, index, "delegate_to")
         for key in _TASK_LISTS:
-            yield from _refused(task.get(key), (*location, index, key))
+            yield from _find_refused(task.get(key), (*location, index, key))

@@ -11,7 +11,7 @@ from tripleo_actions.configure.steps import Steps
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.templates.parsing import parsed
+from tripleo_actions.plan.templates.parsing import parse_file
 from tripleo_actions.plan.topology import roles as role_data
 
 GROUP = "OS::Heat::ResourceGroup"
@@ -24,14 +24,14 @@ class Roles:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         path = plan_environment.load(plan).template
-        root = parsed(plan, path) if path in plan else None
+        root = parse_file(plan, path) if path in plan else None
         self.root: dict[str, Any] = root if isinstance(root, dict) else {}
 
     @cached_property
     def declared(self) -> list[str]:
         """Those of roles_data.yaml, or a composed plan's instances."""
         if compose.is_composed(self._plan):
-            return list(compose.counts(self._plan))
+            return list(compose.read_counts(self._plan))
         return [role["name"] for role in role_data.load(self._plan)]
 
     @cached_property
@@ -51,7 +51,7 @@ class Roles:
         """Those that count as roles even if no step names them."""
         return self.declared or [name for name in self.names if self._type(name) in (GROUP, *SERVER_TYPES)]
 
-    def with_steps(self, declared: Steps) -> list[str]:
+    def list_with_steps(self, declared: Steps) -> list[str]:
         """Those whose servers need agents."""
         steps = declared.with_rescues
         targets = (self.target(step.run_on)[0] for step in steps if step.run_on)
@@ -105,6 +105,6 @@ class Roles:
     @cached_property
     def _registry(self) -> Mapping[str, Any]:
         found: dict[str, Any] = {}
-        for layer in layers.layers(self._plan):
+        for layer in layers.list_layers(self._plan):
             found |= layer.data.get("resource_registry") or {}
         return found

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from overcloud_pack import yaml_io
-from overcloud_pack.errors import UnsupportedFormat, suggestion
+from overcloud_pack.errors import UnsupportedFormat, suggest_name
 from tripleo_actions.configure import numerals
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan.files import Files
@@ -37,12 +37,12 @@ class _Section(BaseModel):
         if not isinstance(given, dict):
             raise ValueError("must be a map")
         known = cls.model_fields
-        if unknown := [f"{key!r}{suggestion(str(key), known)}" for key in given if key not in known]:
+        if unknown := [f"{key!r}{suggest_name(str(key), known)}" for key in given if key not in known]:
             raise ValueError(f"unknown key {', '.join(unknown)}")
         return {key: value for key, value in given.items() if value not in (None, "")}
 
 
-def _amount(given: Any) -> int | str:
+def _parse_amount(given: Any) -> int | str:
     """A number of servers, or a share of them such as 25%."""
     match = re.fullmatch(r"(\d{1,6})(?:\.0)?\s*(%?)", str(given).strip())
     if not match or (match[2] and int(match[1]) > 100):
@@ -50,30 +50,30 @@ def _amount(given: Any) -> int | str:
     return f"{int(match[1])}%" if match[2] else int(match[1])
 
 
-def _sizes(given: Any) -> list[int | str]:
+def _parse_sizes(given: Any) -> list[int | str]:
     listed = given if isinstance(given, list) else str(given).split(",")
-    sizes = [_amount(each) for each in listed if each not in (None, "")]
+    sizes = [_parse_amount(item) for item in listed if item not in (None, "")]
     if {0, "0%"} & {*sizes}:
         raise ValueError("a batch needs at least one server")
     return sizes
 
 
-def _command(given: Any) -> Any:
+def _parse_command(given: Any) -> Any:
     """YAML reads the commands true and false as booleans."""
     return str(given).lower() if isinstance(given, bool) else given
 
 
-def _once(given: Any) -> Any:
+def _parse_once(given: Any) -> Any:
     word = str(given).strip().lower()
     return {"true": "true", "yes": "true", "false": "", "no": ""}.get(word, given)
 
 
-def _names(given: Any) -> list[Any]:
+def _parse_names(given: Any) -> list[Any]:
     listed = given if isinstance(given, list) else str(given).split(",")
     return [name for name in listed if name is not None and str(name).strip()]
 
 
-def _mode(given: Any) -> int:
+def _parse_mode(given: Any) -> int:
     """As chmod reads it, with or without quotes and a leading 0."""
     if not (digits := re.fullmatch(r"(?:0o|0)?([0-7]{3,4})", str(given).strip())):
         raise ValueError("must be three or four octal digits, such as 0644")
@@ -83,7 +83,7 @@ def _mode(given: Any) -> int:
 class FileToWrite(_Section):
     source: str
     dest: str
-    mode: Annotated[int | None, BeforeValidator(_mode)] = None
+    mode: Annotated[int | None, BeforeValidator(_parse_mode)] = None
     owner: str | None = None
     group: str | None = None
 
@@ -94,19 +94,19 @@ class Step(_Section):
     name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")
     role: str = ""
     template: str = ""
-    command: Annotated[str, BeforeValidator(_command)] = ""
+    command: Annotated[str, BeforeValidator(_parse_command)] = ""
     script: str = ""
     playbook: str = ""
     file: FileToWrite | None = None
     steps: list["Step | None"] = Field(default=[], max_length=MAX_STEPS)
     on_failure: list["Step | None"] = Field(default=[], max_length=MAX_STEPS)
-    once: Annotated[str, BeforeValidator(_once)] = ""
+    once: Annotated[str, BeforeValidator(_parse_once)] = ""
     run_on: str = ""
-    if_changed: Annotated[list[str], BeforeValidator(_names)] = []
+    if_changed: Annotated[list[str], BeforeValidator(_parse_names)] = []
     servers: Annotated[Literal["all", "first", "others"], _ANY_CASE] = "all"
     when: Annotated[Literal["changed", "always", "leaving"], _ANY_CASE] = "changed"
-    batch: Annotated[list[int | str], BeforeValidator(_sizes)] = []
-    max_failures: Annotated[int | str, BeforeValidator(_amount)] = 0
+    batch: Annotated[list[int | str], BeforeValidator(_parse_sizes)] = []
+    max_failures: Annotated[int | str, BeforeValidator(_parse_amount)] = 0
     concurrency: int = Field(default=10, ge=1)
     agent_timeout: int | None = Field(default=None, ge=1, le=_MONTH)
     on_restart: Annotated[Literal["fail", "rerun"], _ANY_CASE] = "fail"
@@ -150,20 +150,20 @@ class Step(_Section):
     @property
     def evaluated(self) -> dict[str, Any]:
         """All that may hold expressions."""
-        given = numerals.plain(self.parameters, as_text=not (self.template or self.playbook))
+        given = numerals.make_plain(self.parameters, as_text=not (self.template or self.playbook))
         return {**given, DEST: self.file.dest} if self.file else dict(given)
 
     @property
     def parts(self) -> list["Step"]:
         """What a server goes through: the group's steps with what they inherit, or the step itself."""
-        return [self._handed_down(step) for step in self.steps if step] or [self]
+        return [self._hand_down(step) for step in self.steps if step] or [self]
 
     @property
     def rescues(self) -> list["Step"]:
         """The steps under on_failure. They run where they say, and whatever has changed."""
-        return [self._handed_down(step, ("run_on", "if_changed")) for step in self.on_failure if step]
+        return [self._hand_down(step, ("run_on", "if_changed")) for step in self.on_failure if step]
 
-    def _handed_down(self, step: "Step", but: tuple[str, ...] = ()) -> "Step":
+    def _hand_down(self, step: "Step", but: tuple[str, ...] = ()) -> "Step":
         keys = (*_OF_GROUP, *(key for key in _INHERITED if key not in {*step.model_fields_set, *but}))
         inherited = {key: getattr(self, key) for key in keys}
         return step.model_copy(update={**inherited, "parameters": self.parameters | step.parameters})
@@ -214,6 +214,6 @@ def _read(content: bytes) -> tuple[yaml_io.Document, Steps]:
     if version.isdecimal() and int(version) > VERSION:
         raise UnsupportedFormat.of(STEPS_FILE, version, VERSION)
     try:
-        return source, Steps.model_validate(numerals.marked(source) if source.data is not None else {})
+        return source, Steps.model_validate(numerals.mark_numerals(source) if source.data is not None else {})
     except ValidationError as error:
         raise InvalidPlan("The configuration steps are not valid", source.problems(error)) from None

@@ -48,7 +48,9 @@ class Groups:
                 with suppress(exc.HTTPNotFound):
                     attributes = self._live.stacks.attributes(resource.stack, resource.path[-1])
                     for name in _ADDRESSES:
-                        if found := sorted(_addresses_in(attributes.get(name)), key=lambda pair: pair[0]):
+                        if found := sorted(
+                            _list_addresses_in(attributes.get(name)), key=lambda pair: pair[0]
+                        ):
                             return list(dict.fromkeys(address for _, address in found))
         return []
 
@@ -85,12 +87,12 @@ class Groups:
         return names
 
 
-def _addresses_in(value: Any) -> Iterator[tuple[bool, str]]:
+def _list_addresses_in(value: Any) -> Iterator[tuple[bool, str]]:
     """Each with whether it is a floating one."""
     if isinstance(value, dict) and "addr" in value:
         yield value.get("OS-EXT-IPS:type") == "floating", str(value["addr"])
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _addresses_in(item)
+            yield from _list_addresses_in(item)
     elif isinstance(value, str) and value:
         yield False, value

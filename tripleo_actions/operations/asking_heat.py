@@ -21,13 +21,13 @@ _recent: TTLCache[tuple[str, str], Any] = TTLCache(maxsize=8, ttl=600)
 _recent_lock = Lock()
 
 
-def request_of(call: Call, plan: Plan) -> stack_request.Request:
+def build_request(call: Call, plan: Plan) -> stack_request.Request:
     return stack_request.build(plan, call.cloud.swift.url)
 
 
-def whole_tree(call: Call, plan: Plan, built: stack_request.Request | None = None) -> dict[str, Any]:
+def fetch_whole_tree(call: Call, plan: Plan, built: stack_request.Request | None = None) -> dict[str, Any]:
     """Heat's own answer, unmasked."""
-    built, secrets = built or request_of(call, plan), Secrets(plan)
+    built, secrets = built or build_request(call, plan), Secrets(plan)
     try:
         tree = Stacks(call.cloud).validate(built, secrets)
     except StackRejected as error:
@@ -36,14 +36,14 @@ def whole_tree(call: Call, plan: Plan, built: stack_request.Request | None = Non
             raise StackRejected("The plan has no container images", [container_images.NOT_PREPARED]) from None
         raise
     question = Question(built)
-    if _kept_answer(call, question) is None:
+    if _find_kept_answer(call, question) is None:
         entry = question.entry(tree, secrets)
         _remember(call, question.key, entry)
         Cache(call.cloud.swift).put(question.key, entry)
     return tree
 
 
-def declarations(
+def fetch_declarations(
     call: Call,
     plan: Plan,
     built: stack_request.Request | None = None,
@@ -53,15 +53,15 @@ def declarations(
 
     For the names that `exact` chooses, the first declaration shows the value that is passed to it.
     """
-    question = Question(built := built or request_of(call, plan))
-    if (tree := _kept_answer(call, question)) is not None:
-        nested = trees.declared(tree).keys() - tree.get("Parameters", {}).keys() if exact else ()
-        if not any(map(question.steering.may_be_passed, filter(exact, nested))):
+    question = Question(built := built or build_request(call, plan))
+    if (tree := _find_kept_answer(call, question)) is not None:
+        nested = trees.collect_declared(tree).keys() - tree.get("Parameters", {}).keys() if exact else ()
+        if not any(map(question.inputs.may_be_passed, filter(exact, nested))):
             return tree
-    return whole_tree(call, plan, built)
+    return fetch_whole_tree(call, plan, built)
 
 
-def _kept_answer(call: Call, question: Question) -> dict[str, Any] | None:
+def _find_kept_answer(call: Call, question: Question) -> dict[str, Any] | None:
     key = question.key
     with _recent_lock:
         entry = _recent.get((call.cloud.swift.identity, key))

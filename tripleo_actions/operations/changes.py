@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from overcloud_pack import results
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
-from overcloud_pack.values import same
+from overcloud_pack.values import are_same
 from tripleo_actions import compose
 from tripleo_actions.configure import checking
 from tripleo_actions.configure.steps import STEPS_FILE
@@ -17,7 +17,7 @@ from tripleo_actions.errors import StaleRevision, TemplateError
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat, required_values
-from tripleo_actions.operations.passwords import with_declared_secrets
+from tripleo_actions.operations.passwords import make_declared_secrets
 from tripleo_actions.plan import plan_environment, policy, render
 from tripleo_actions.plan.checks import layer_checks, spelling, validation
 from tripleo_actions.plan.diff import summary
@@ -86,14 +86,14 @@ class Outcome:
 
     @property
     def changed(self) -> bool:
-        return not self.plan.same_as(self.before)
+        return not self.plan.is_same_as(self.before)
 
     def result(self, done: str) -> results.Change:
         changes = diff(self.before, self.plan) if self.changed else {}
         said = self._summarize(done, changes)
         return {
             # Many clients show only this, so it says that there are warnings.
-            "message": f"{said} {summary.of_warnings(self.warnings)}".strip(),
+            "message": f"{said} {summary.summarize_warnings(self.warnings)}".strip(),
             "summary": said,
             "revision": self.revision,
             "revision_id": self.revision_id,
@@ -106,7 +106,7 @@ class Outcome:
         earlier = self.earlier
         if earlier is None:
             changes = {}
-        elif not earlier.same_as(self.before):
+        elif not earlier.is_same_as(self.before):
             # Direct edits are taken in with this change.
             changes = diff(earlier, self.plan)
         unchanged = earlier is not None and not self.changed and not changes
@@ -114,34 +114,36 @@ class Outcome:
             done = "Dry run: nothing was stored. " + ("Nothing would change." if unchanged else "See diff.")
         elif unchanged:
             done = f"Nothing changed: plan {self.plan.name} is at revision {self.revision}."
-        return f"{done} {summary.of_diff(changes)}".strip()
+        return f"{done} {summary.summarize_diff(changes)}".strip()
 
 
-def beside_tripleos_keys(theirs: Mapping[str, Any] | None, ours: _Result) -> _Result:
+def put_beside_tripleos_keys(theirs: Mapping[str, Any] | None, ours: _Result) -> _Result:
     """tripleo-common's action returns a document of the plan, and its callers read that."""
     return cast(_Result, {**(theirs or {}), **ours})
 
 
-def plans_of(call: Call) -> Plans:
+def open_plans(call: Call) -> Plans:
     return Plans(call.cloud.swift, call.cloud.project_id, call.credentials.execution_id)
 
 
-def origin_of(call: Call, reason: str) -> Origin:
+def make_origin(call: Call, reason: str) -> Origin:
     return Origin(
         call.cloud.user_name, call.credentials.execution_id, call.task_key, reason[:_LONGEST_REASON]
     )
 
 
 def edit_plan(call: Call, edit: Edit, change: Change) -> Outcome:
-    with plans_of(call).editing(edit.container) as checkout:
-        return carry_out(call, checkout, edit, _making_secrets(call, checkout, change))
+    with open_plans(call).editing(edit.container) as checkout:
+        return commit_change(call, checkout, edit, _also_make_secrets(call, checkout, change))
 
 
-def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Outcome:
+def commit_change(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Outcome:
     """Make the change under the plan's lock, which the caller holds."""
-    origin = replace(origin_of(call, edit.reason or change.reason), commit=change.commit, dirty=change.dirty)
+    origin = replace(
+        make_origin(call, edit.reason or change.reason), commit=change.commit, dirty=change.dirty
+    )
     carried: list[Problem] = []
-    if done := checkout.history.made_by(checkout.tip, call.task_key):
+    if done := checkout.history.find_made_by(checkout.tip, call.task_key):
         parent = checkout.history.parent(done)
         before, applied = parent.plan if parent else Plan(edit.container), done.plan
         while parent and parent.manifest.outside:
@@ -150,43 +152,47 @@ def carry_out(call: Call, checkout: Checkout, edit: Edit, change: Change) -> Out
     else:
         require_expected(checkout, edit)
         before, earlier = checkout.plan, checkout.last_checked()
-        current = carry_over_policy.after_direct_edit(before, earlier)
+        current = carry_over_policy.restore_after_direct_edit(before, earlier)
         today = current if plan_environment.load_if_valid(current) else earlier
         arrived, carried = carry_over_secrets(
-            change.bring(current), before, earlier, change.arrival, _stored_revisions(checkout)
+            change.bring(current), before, earlier, change.arrival, _list_stored_revisions(checkout)
         )
         edited = change.apply(arrived) if change.restores else unmask_plan(change.apply(arrived), today)
         applied = carry_over_policy.carry_over(edited, today, going_back=change.restores)
         if earlier and not change.restores:
-            spelling.refuse(applied, tolerated=spelling.faults(earlier))
-    plan, warnings = checked(
+            spelling.refuse(applied, tolerated=spelling.find_faults(earlier))
+    plan, warnings = validate_and_render(
         applied, None if change.whole_files else before, None if change.restores or done else earlier
     )
     warnings = [
         *carried,
-        *precedence.changes(plan, earlier),
-        *carry_over_policy.warnings(before, earlier),
+        *precedence.warn_of_changes(plan, earlier),
+        *carry_over_policy.list_warnings(before, earlier),
         *warnings,
     ]
     tree = None
     if change.heat_check >= HeatCheck.REFERENCES:
-        built = asking_heat.request_of(call, plan)
+        built = asking_heat.build_request(call, plan)
         warnings += built.warnings
         layer_checks.refuse_new_faults(plan, earlier)
     if change.heat_check >= HeatCheck.DECLARATIONS:
-        ask = asking_heat.whole_tree if change.heat_check is HeatCheck.TREE else asking_heat.declarations
+        ask = (
+            asking_heat.fetch_whole_tree
+            if change.heat_check is HeatCheck.TREE
+            else asking_heat.fetch_declarations
+        )
         tree = ask(call, plan, built)
         _check_new_values(call, before, plan, tree)
     if not change.restores:
         checking.check_edits(plan, earlier or Plan(plan.name))
     change.last_check(plan)
-    warnings += required_values.missing(plan, tree, call.cloud.swift.url)
+    warnings += required_values.find_missing(plan, tree, call.cloud.swift.url)
     if done:
-        checkout.settle(origin)
+        checkout.flush(origin)
     elif not edit.dry_run:
         checkout.save(plan, origin)
     number = done.number if done else checkout.number
-    warnings = [*checkout.warnings, *_exposed_secrets(call, plan), *warnings]
+    warnings = [*checkout.warnings, *_list_exposed_secrets(call, plan), *warnings]
     return Outcome(
         call,
         before,
@@ -206,8 +212,8 @@ def record_direct_edits(call: Call, checkout: Checkout) -> list[Problem]:
     if not checkout.direct_edits:
         return []
     unchanged = Change("Render direct edits", whole_files=True)
-    return carry_out(
-        call, checkout, Edit(checkout.plan.name), _making_secrets(call, checkout, unchanged)
+    return commit_change(
+        call, checkout, Edit(checkout.plan.name), _also_make_secrets(call, checkout, unchanged)
     ).warnings
 
 
@@ -226,7 +232,7 @@ def require_expected(checkout: Checkout, edit: Edit) -> None:
     )
 
 
-def checked(
+def validate_and_render(
     plan: Plan, before: Plan | None = None, earlier: Plan | None = None
 ) -> tuple[Plan, list[Problem]]:
     """Validate and render. Returns the plan with its generated files, and warnings.
@@ -234,20 +240,20 @@ def checked(
     An edit started from `before`. An environment's password that `earlier` did not have is put in force.
     """
     warnings = validation.check(plan, before=before)
-    declared_secrets.declared(plan)
+    declared_secrets.read_declared(plan)
     policy.load(plan)
     try:
         plan = render.generate(plan)
     except TemplateError as error:
-        raise validation.explained(error, plan) from None
-    plan = precedence.after_change(plan, earlier)
+        raise validation.explain_template_error(error, plan) from None
+    plan = precedence.settle_after_change(plan, earlier)
     warnings = [
-        *spelling.faults(plan),
-        *layer_checks.warnings(plan),
+        *spelling.find_faults(plan),
+        *layer_checks.list_warnings(plan),
         *warnings,
         *plan_environment.check(plan),
     ]
-    warnings += counts.faults(plan, layers.values(plan))
+    warnings += counts.find_faults(plan, layers.read_values(plan))
     if compose.is_composed(plan):
         compose.check(plan)
     if STEPS_FILE in plan:
@@ -255,7 +261,7 @@ def checked(
     return plan, warnings
 
 
-def _exposed_secrets(call: Call, plan: Plan) -> list[Problem]:
+def _list_exposed_secrets(call: Call, plan: Plan) -> list[Problem]:
     """A workflow that is started directly cannot hide its input, so the caller can only be told."""
     inputs = dict(call.exposed)
     values = inputs.pop("parameters") if isinstance(inputs.get("parameters"), dict) else {}
@@ -267,7 +273,7 @@ def _exposed_secrets(call: Call, plan: Plan) -> list[Problem]:
     return [
         Problem(warning, field=secrets.redact_name(name))
         for name, value in (inputs | values).items()
-        if not same(secrets.redact_value(name, value), value)
+        if not are_same(secrets.redact_value(name, value), value)
     ]
 
 
@@ -275,25 +281,25 @@ def _check_new_values(call: Call, before: Plan, plan: Plan, tree: dict[str, Any]
     """Only new values are checked, so that an old fault does not block the edit that would mend another."""
     old = {}
     with suppress(PackError):
-        old = layers.values(before)
+        old = layers.read_values(before)
     new = {
         name: value
-        for name, value in layers.values(plan).items()
-        if value is not None and not same(value, old.get(name))
+        for name, value in layers.read_values(plan).items()
+        if value is not None and not are_same(value, old.get(name))
     }
     Stacks(call.cloud).check_values(tree, new, Secrets(plan))
 
 
-def _making_secrets(call: Call, checkout: Checkout, change: Change) -> Change:
+def _also_make_secrets(call: Call, checkout: Checkout, change: Change) -> Change:
     """Also generate the secrets that a direct edit declared."""
     if not checkout.direct_edits:
         return change
     return replace(
-        change, apply=lambda plan: with_declared_secrets(call, change.apply(plan), checkout.last_checked())
+        change, apply=lambda plan: make_declared_secrets(call, change.apply(plan), checkout.last_checked())
     )
 
 
-def _stored_revisions(checkout: Checkout) -> Iterator[Plan]:
+def _list_stored_revisions(checkout: Checkout) -> Iterator[Plan]:
     for name in checkout.history.lineage(checkout.tip.head) if checkout.tip.head else ():
         with suppress(PackError):
             yield checkout.history.open(name).plan

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from overcloud_pack.framework.action import Call
 from tripleo_actions.heat.stacks.api import Stack, Stacks
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.records.deployments import Deployments
 from tripleo_actions.store.records.previews import Previews
@@ -32,7 +32,7 @@ class PlanContext:
         return self.stacks.find(self.name)
 
     def read(self) -> Checkout:
-        return plans_of(self.call).read(self.name)
+        return open_plans(self.call).read(self.name)
 
     def lock(self) -> AbstractContextManager[None]:
-        return plans_of(self.call).lock(self.name)
+        return open_plans(self.call).lock(self.name)

@@ -5,16 +5,16 @@ from datetime import datetime, timedelta, timezone
 
 from overcloud_pack import results
 from overcloud_pack.config import settings
-from overcloud_pack.errors import NotFound, PackError, Problem, suggestion
+from overcloud_pack.errors import NotFound, PackError, Problem, suggest_name
 from overcloud_pack.framework.action import Call
 from overcloud_pack.services.object_store.temporary_urls import NO_URL
 from overcloud_pack.swift_references import is_reference
 from tripleo_actions.operations import activity
-from tripleo_actions.operations.changes import checked, plans_of
+from tripleo_actions.operations.changes import open_plans, validate_and_render
 from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.diff.semantic import MOST_LISTED
 from tripleo_actions.plan.files import META_FILES, Plan
-from tripleo_actions.plan.secrets.stripping import without_secrets
+from tripleo_actions.plan.secrets.stripping import strip_secrets
 from tripleo_actions.store import names
 
 _NO_LINK = (
@@ -23,25 +23,25 @@ _NO_LINK = (
 )
 
 
-def stored(call: Call, container: str, revision: int | None = None) -> tuple[Plan, int]:
+def read_stored(call: Call, container: str, revision: int | None = None) -> tuple[Plan, int]:
     """The plan's files as they are, direct edits included, and their revision."""
-    checkout = plans_of(call).read(container)
+    checkout = open_plans(call).read(container)
     return checkout.at(revision), revision or checkout.number
 
 
-def with_file(call: Call, container: str, *paths: str) -> Plan:
+def read_with_file(call: Call, container: str, *paths: str) -> Plan:
     """A plan may lack a meta file, but not a file that the caller named."""
-    plan, _ = stored(call, container)
+    plan, _ = read_stored(call, container)
     for path in paths:
         if path not in plan and path not in META_FILES:
-            raise NotFound(f"Plan {container} has no file {path}{suggestion(path, plan)}.")
+            raise NotFound(f"Plan {container} has no file {path}{suggest_name(path, plan)}.")
     return plan
 
 
-def rendered(call: Call, container: str, revision: int | None = None) -> tuple[Plan, int]:
+def read_rendered(call: Call, container: str, revision: int | None = None) -> tuple[Plan, int]:
     """The same, checked, and with generated files that match their sources."""
-    plan, number = stored(call, container, revision)
-    return checked(plan)[0], number
+    plan, number = read_stored(call, container, revision)
+    return validate_and_render(plan)[0], number
 
 
 def export(
@@ -53,12 +53,12 @@ def export(
     exports: str,
     link: bool | None,
 ) -> results.Export:
-    checkout = plans_of(call).read(container)
+    checkout = open_plans(call).read(container)
     plan = checkout.at(revision)
     # A broken plan is exported as it is, so that it can be pulled and mended.
     with suppress(PackError):
-        plan = checked(plan)[0]
-    files = plan if with_passwords else without_secrets(plan)
+        plan = validate_and_render(plan)[0]
+    files = plan if with_passwords else strip_secrets(plan)
     if with_passwords:
         activity.note(call, container, "secret", "Exported the passwords")
     content = archive.pack(files)

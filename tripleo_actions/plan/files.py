@@ -77,13 +77,13 @@ class Plan(Mapping[str, bytes]):
                 blobs[path] = Blob.of(content)
         return replace(self, blobs=blobs)
 
-    def overlaid(self, changes: Changes) -> Self:
+    def overlay(self, changes: Changes) -> Self:
         """Take in a person's files. A generated one that they altered is theirs, unless rendered again."""
         plan = self.changed(changes)
         altered = {path for path in changes if plan.digest(path) not in (None, self.digest(path))}
         return replace(plan, rendering=replace(self.rendering, outputs=self.rendering.outputs - altered))
 
-    def same_as(self, other: "Plan") -> bool:
+    def is_same_as(self, other: "Plan") -> bool:
         return (self.blobs, self.compact) == (other.blobs, other.compact)
 
     def digest(self, path: str) -> str | None:

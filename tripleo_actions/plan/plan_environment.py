@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, mo
 from typing_extensions import Self
 
 from overcloud_pack import yaml_io
-from overcloud_pack.errors import PackError, Problem, suggestion
-from overcloud_pack.values import same
+from overcloud_pack.errors import PackError, Problem, suggest_name
+from overcloud_pack.values import are_same
 from overcloud_pack.yaml_io.yaml_edit import rewrite
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Files, Plan
@@ -109,7 +109,7 @@ class PlanEnvironment(_Section):
 
 
 def load(plan: Plan) -> PlanEnvironment:
-    return _load(_with_file(plan))[1]
+    return _load(_write_file(plan))[1]
 
 
 def load_if_valid(plan: Plan) -> PlanEnvironment | None:
@@ -119,33 +119,35 @@ def load_if_valid(plan: Plan) -> PlanEnvironment | None:
         return None
 
 
-def document(plan: Plan) -> dict[str, Any]:
+def read_document(plan: Plan) -> dict[str, Any]:
     """The file's data as it was written, under the plan's own name."""
-    return {**(_load(_with_file(plan))[0].data or {}), "name": plan.name}
+    return {**(_load(_write_file(plan))[0].data or {}), "name": plan.name}
 
 
-def updated(plan: Plan, **sections: Any) -> Plan:
+def update(plan: Plan, **sections: Any) -> Plan:
     """Replace top-level sections, and leave the rest of the file as it is. None removes one."""
-    written = _load(_with_file(plan))[0].data or {}
+    written = _load(_write_file(plan))[0].data or {}
     kept = {key: value for key, value in sections.items() if value or written.get(key)}
     merged = {**written, **kept}
-    if same(merged, written):
+    if are_same(merged, written):
         return plan
-    return replaced(plan, {key: value for key, value in merged.items() if kept.get(key, ...) is not None})
+    return replace_document(
+        plan, {key: value for key, value in merged.items() if kept.get(key, ...) is not None}
+    )
 
 
-def replaced(plan: Plan, data: Mapping[str, Any]) -> Plan:
+def replace_document(plan: Plan, data: Mapping[str, Any]) -> Plan:
     content = rewrite(plan.get(PLAN_ENVIRONMENT), dict(data), PLAN_ENVIRONMENT)
     return plan.changed({PLAN_ENVIRONMENT: content})
 
 
-def merged_over(plan: Plan, earlier: PlanEnvironment) -> Plan:
+def merge_over(plan: Plan, earlier: PlanEnvironment) -> Plan:
     """Keep the earlier settings that the plan's own file says nothing about."""
     own = load(plan)
     entries = [
         entry
         for entry in earlier.entries
-        if not any(same(entry, other) for other in own.entries)
+        if not any(are_same(entry, other) for other in own.entries)
         and ("data" in entry or provides(plan, entry["path"]))
     ]
     sections = ("derived_parameters", "parameter_defaults", "resource_registry")
@@ -153,12 +155,12 @@ def merged_over(plan: Plan, earlier: PlanEnvironment) -> Plan:
     if own.generated_secrets is None:
         kept["generated_secrets"] = earlier.generated_secrets
     if entries:
-        base = _base_length(plan, own, earlier)
+        base = _measure_base_length(plan, own, earlier)
         kept["environments"] = own.entries[:base] + entries + own.entries[base:]
-    return updated(plan, **kept)
+    return update(plan, **kept)
 
 
-def _base_length(plan: Plan, own: PlanEnvironment, earlier: PlanEnvironment) -> int:
+def _measure_base_length(plan: Plan, own: PlanEnvironment, earlier: PlanEnvironment) -> int:
     """The plan's own list wins over what is kept, but for a base registry, which is there to override."""
     first = own.entries[0].get("path") if own.entries else None
     if first == USUAL_REGISTRY:
@@ -166,33 +168,33 @@ def _base_length(plan: Plan, own: PlanEnvironment, earlier: PlanEnvironment) -> 
     return int(earlier.paths[:1] == [first] and b"resource_registry" in plan.get(first or "", b""))
 
 
-def provided(plan: Plan, is_tripleo: bool = True) -> Plan:
+def provide(plan: Plan, is_tripleo: bool = True) -> Plan:
     """Give a tree that has no plan environment the one that it implies."""
     if PLAN_ENVIRONMENT in plan:
         return plan
     if LEGACY_FILE in plan:
-        return from_legacy(plan, yaml_io.load(plan[LEGACY_FILE], LEGACY_FILE), LEGACY_FILE)
+        return convert_legacy(plan, yaml_io.load(plan[LEGACY_FILE], LEGACY_FILE), LEGACY_FILE)
     registry = [{"path": USUAL_REGISTRY}] if is_tripleo and provides(plan, USUAL_REGISTRY) else []
-    return replaced(
+    return replace_document(
         plan, {"version": 1.0, "name": plan.name, "template": _ROOT_TEMPLATE, "environments": registry}
     )
 
 
-def from_legacy(plan: Plan, variables: Any, source: str) -> Plan:
+def convert_legacy(plan: Plan, variables: Any, source: str) -> Plan:
     """Take in what Ocata kept in a Mistral environment, or exported as JSON."""
     if not isinstance(variables, dict):
         raise InvalidPlan("The plan's configuration is not valid", [Problem("must be a map", source)])
     data = {"version": 1.0, **variables, "name": plan.name}
     # Left in place, the JSON file would pass for the configuration with older tools.
-    return replaced(plan, data).changed({LEGACY_FILE: None})
+    return replace_document(plan, data).changed({LEGACY_FILE: None})
 
 
 def check(plan: Plan) -> list[Problem]:
     """Raise if a chosen environment does not exist. Returns warnings."""
-    source, settings = _load(_with_file(plan))
+    source, settings = _load(_write_file(plan))
     problems = [
         source.problem(
-            ("environments", index), f"{entry.path} is not in the plan{suggestion(entry.path, plan)}"
+            ("environments", index), f"{entry.path} is not in the plan{suggest_name(entry.path, plan)}"
         )
         for index, entry in enumerate(settings.environments)
         if entry.path and entry.path not in plan
@@ -209,7 +211,7 @@ def provides(plan: Files, path: str) -> bool:
     return path in plan or path.removesuffix(".yaml") + ".j2.yaml" in plan
 
 
-def _with_file(plan: Plan) -> Plan:
+def _write_file(plan: Plan) -> Plan:
     if PLAN_ENVIRONMENT not in plan:
         cure = "run migrate_plan" if LEGACY_FILE in plan else "run migrate_plan or update_deployment_plan"
         raise InvalidPlan("The plan is not complete", [Problem(f"is missing; {cure}", PLAN_ENVIRONMENT)])

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from overcloud_pack import errors, yaml_io
-from overcloud_pack.errors import Problem, suggestion
+from overcloud_pack.errors import Problem, suggest_name
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -32,7 +32,7 @@ class Policy(BaseModel):
         if not isinstance(given, dict):
             raise ValueError("must be a map")
         for key in given.keys() - cls.model_fields.keys():
-            raise ValueError(f"unknown key {key!r}{suggestion(str(key), cls.model_fields)}")
+            raise ValueError(f"unknown key {key!r}{suggest_name(str(key), cls.model_fields)}")
         return {key: value for key, value in given.items() if value not in (None, "")}
 
     @field_validator("approval", mode="before")
@@ -46,8 +46,8 @@ class Policy(BaseModel):
         entries = given.split(",") if isinstance(given, str) else given
         if not isinstance(entries, list):
             return entries
-        entries = [each.strip().strip("/") if isinstance(each, str) else each for each in entries]
-        return [each for each in entries if each not in (None, "")]
+        entries = [entry.strip().strip("/") if isinstance(entry, str) else entry for entry in entries]
+        return [entry for entry in entries if entry not in (None, "")]
 
     @property
     def protects_stack(self) -> bool:
@@ -55,10 +55,12 @@ class Policy(BaseModel):
 
     def protects(self, path: Sequence[str]) -> bool:
         """Whether an entry names the resource, or one that it is inside."""
-        return any(names(entry, path) for entry in self.protect)
+        return any(is_named_by(entry, path) for entry in self.protect)
 
     def with_(self, other: "Policy") -> "Policy":
-        return Policy(approval=strictest(self.approval, other.approval), protect=self.protect + other.protect)
+        return Policy(
+            approval=choose_strictest(self.approval, other.approval), protect=self.protect + other.protect
+        )
 
 
 class _Section(BaseModel):
@@ -66,7 +68,7 @@ class _Section(BaseModel):
 
 
 def load(plan: Plan) -> Policy:
-    document = plan_environment.document(plan)
+    document = plan_environment.read_document(plan)
     for key in (key for key in document if key != KEY and str(key).strip().lower() in (KEY, "policies")):
         raise InvalidPlan(
             "The plan is not valid", [Problem(f"write the key as {KEY!r}", PLAN_ENVIRONMENT, field=key)]
@@ -81,7 +83,7 @@ def load(plan: Plan) -> Policy:
 
 def _read_misspelt(document: Mapping[Any, Any]) -> dict[str, Any]:
     """An earlier release stored `polcy:`, or `protect:` at the top, in silence. It binds as it was meant."""
-    near = (value for key, value in document.items() if errors.nearest(str(key), [KEY], 0.8))
+    near = (value for key, value in document.items() if errors.find_nearest(str(key), [KEY], 0.8))
     meant = {name: document.get(name) for name in Policy.model_fields}
     meant |= next((value for value in near if isinstance(value, dict)), {})
     with suppress(ValidationError):
@@ -89,11 +91,11 @@ def _read_misspelt(document: Mapping[Any, Any]) -> dict[str, Any]:
     return {}
 
 
-def strictest(*approvals: Approval) -> Approval:
+def choose_strictest(*approvals: Approval) -> Approval:
     return max(approvals, key=get_args(Approval).index)
 
 
-def names(entry: str, path: Sequence[str]) -> bool:
+def is_named_by(entry: str, path: Sequence[str]) -> bool:
     """An entry is a resource's name at any depth, or several with slashes between. Each may be a pattern."""
     parts = entry.split("/")
     return any(

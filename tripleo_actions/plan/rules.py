@@ -17,14 +17,14 @@ ADDED_NAMES = ("RootStackName", "DeployIdentifier", "UpdateIdentifier", "StackAc
 _SINCE_14 = re.compile(rb"(?m)^heat_template_version: *['\"]?(wallaby|2021-04-16)")
 
 
-def of(plan: Plan) -> Rules:
+def read_rules(plan: Plan) -> Rules:
     """A plan that records none was stored when all plans had TripleO's."""
     settings = plan_environment.load_if_valid(plan)
     return (settings and settings.plan_rules) or "tripleo"
 
 
 def is_plain(plan: Plan) -> bool:
-    return of(plan) == "heat"
+    return read_rules(plan) == "heat"
 
 
 def is_tripleo_tree(files: Files) -> bool:
@@ -33,7 +33,7 @@ def is_tripleo_tree(files: Files) -> bool:
     return ROLES_DATA in files and not is_foreign(files, ROLES_DATA)
 
 
-def for_files(files: Files) -> Rules:
+def choose_for_files(files: Files) -> Rules:
     if not is_tripleo_tree(files):
         return "heat"
     is_late = plan_environment.provides(files, USUAL_REGISTRY) and _SINCE_14.search(
@@ -48,10 +48,10 @@ def record_for_new_plan(plan: Plan, tripleo_passwords: Set[str]) -> Plan:
     if settings.plan_rules:
         return plan
     was_stored = len(settings.passwords.keys() & tripleo_passwords) > len(tripleo_passwords) / 2
-    return plan_environment.updated(plan, **{KEY: "tripleo" if was_stored else for_files(plan)})
+    return plan_environment.update(plan, **{KEY: "tripleo" if was_stored else choose_for_files(plan)})
 
 
-def meta_file(files: Files, path: str) -> bytes:
+def read_meta_file(files: Files, path: str) -> bytes:
     """In a plain plan, a file that only has the name of one of TripleO's is like any other."""
     is_ordinary = isinstance(files, Plan) and is_plain(files) and is_foreign(files, path)
     return b"" if is_ordinary else files.get(path, b"")

@@ -11,7 +11,7 @@ from overcloud_pack.errors import InvalidInput
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import InvalidArchive, SourceUnreachable
 from tripleo_actions.plan.archives import archive
-from tripleo_actions.plan.archives.tree import path_fault
+from tripleo_actions.plan.archives.tree import find_path_fault
 from tripleo_actions.sources import git, guard, web
 from tripleo_actions.sources.url import Url
 
@@ -24,15 +24,15 @@ def fetch(source_url: str, swift: Swift, left_out: dict[str, str] | None = None)
     """With `left_out`, a link that cannot be followed is noted there with the cause, and is no error."""
     source_url = source_url.strip()
     if swift_references.is_reference(source_url):
-        files = archive.unpack(_swift_object(source_url, swift), left_out)
+        files = archive.unpack(_fetch_swift_object(source_url, swift), left_out)
     else:
-        files = _remote_files(Url.parse(source_url), swift, left_out)
+        files = _fetch_remote_files(Url.parse(source_url), swift, left_out)
     if not files:
         raise InvalidArchive("The source holds no files.")
     return files
 
 
-def default_templates() -> dict[str, bytes]:
+def read_default_templates() -> dict[str, bytes]:
     folder = Path(settings.default_templates)
     files = archive.read_folder(folder) if folder.is_dir() else {}
     if not files:
@@ -43,9 +43,9 @@ def default_templates() -> dict[str, bytes]:
     return files
 
 
-def _swift_object(reference: str, swift: Swift) -> bytes:
+def _fetch_swift_object(reference: str, swift: Swift) -> bytes:
     container, name = swift_references.parse(reference) or ("", "")
-    if not name or path_fault(f"{container}/{name}"):
+    if not name or find_path_fault(f"{container}/{name}"):
         raise InvalidInput("A source_url in Swift has the form swift://<container>/<object>.")
     stored = swift.get(container, name, archive.MAX_ARCHIVE_BYTES)
     if stored is None:
@@ -53,10 +53,10 @@ def _swift_object(reference: str, swift: Swift) -> bytes:
     return stored.content
 
 
-def _remote_files(url: Url, swift: Swift, left_out: dict[str, str] | None) -> dict[str, bytes]:
-    if own := _own_temporary_url(url, swift):
+def _fetch_remote_files(url: Url, swift: Swift, left_out: dict[str, str] | None) -> dict[str, bytes]:
+    if own := _find_own_temporary_url(url, swift):
         return archive.unpack(web.download(own, guard.resolve(own)), left_out)
-    addresses = guard.allowed_addresses(url)
+    addresses = guard.list_allowed_addresses(url)
     if url.scheme != "git" and (url.query or url.path.lower().endswith(_TARBALL_SUFFIXES)):
         return archive.unpack(web.download(url, addresses), left_out)
     if url.fragment:
@@ -64,10 +64,10 @@ def _remote_files(url: Url, swift: Swift, left_out: dict[str, str] | None) -> di
     path, *ref = _REF_SEPARATOR.split(url.path, maxsplit=1)
     if ref or url.scheme == "git" or path.rstrip("/").endswith(".git"):
         return git.fetch(replace(url, path=path), addresses, unquote(ref[0]) if ref else "HEAD", left_out)
-    return _tarball_or_repository(url, addresses, left_out)
+    return _fetch_tarball_or_repository(url, addresses, left_out)
 
 
-def _tarball_or_repository(
+def _fetch_tarball_or_repository(
     url: Url, addresses: list[str], left_out: dict[str, str] | None
 ) -> dict[str, bytes]:
     """The URL does not tell which it is."""
@@ -87,7 +87,7 @@ def _tarball_or_repository(
         raise SourceUnreachable(f"{error.message} Nor is it a tarball: {as_tarball}.") from None
 
 
-def _own_temporary_url(url: Url, swift: Swift) -> Url | None:
+def _find_own_temporary_url(url: Url, swift: Swift) -> Url | None:
     """The URL at the endpoint that executors use, if it is a temporary one in the caller's account."""
     if "temp_url_sig" not in parse_qs(url.query):
         return None
@@ -95,7 +95,7 @@ def _own_temporary_url(url: Url, swift: Swift) -> Url | None:
     for account in (endpoint, Url.parse(swift.public_url)):
         prefix = f"{account.path.rstrip('/')}/"
         if url.origin == account.origin and url.path.startswith(prefix):
-            if path_fault(unquote(url.path.removeprefix(prefix))):
+            if find_path_fault(unquote(url.path.removeprefix(prefix))):
                 return None
             # The signature covers the path, but not the host.
             via = endpoint if endpoint.path == account.path else account

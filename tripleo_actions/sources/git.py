@@ -11,7 +11,7 @@ from pathlib import Path
 
 from overcloud_pack.config import settings
 from overcloud_pack.errors import InvalidInput, LimitExceeded, Misconfigured
-from overcloud_pack.isolation.process import running
+from overcloud_pack.isolation.process import start_process
 from tripleo_actions.errors import SourceUnreachable
 from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.archives.tree import MAX_UNPACKED_BYTES
@@ -74,7 +74,7 @@ class _Git:
     def __init__(self, folder: Path, url: Url, addresses: list[str]) -> None:
         self._folder, self._url = folder, url
         self._deadline = time.monotonic() + web.MAX_SECONDS
-        self._environment = _environment(folder, url, addresses)
+        self._environment = _make_environment(folder, url, addresses)
 
     def initialise(self) -> None:
         try:
@@ -92,11 +92,15 @@ class _Git:
         output = self._folder / "output"
         with (
             output.open("wb") as stdout,
-            running(["git", *arguments], self._environment, self._folder, subprocess.DEVNULL, stdout) as git,
+            start_process(
+                ["git", *arguments], self._environment, self._folder, subprocess.DEVNULL, stdout
+            ) as git,
         ):
             self._watch(git.process, output)
             if git.process.returncode:
-                raise SourceUnreachable(f"Cannot fetch {self._url} with git: {_cause(git.errors())}.")
+                raise SourceUnreachable(
+                    f"Cannot fetch {self._url} with git: {_describe_cause(git.errors())}."
+                )
         return output.read_bytes()
 
     def _watch(self, process: subprocess.Popen[bytes], output: Path) -> None:
@@ -105,7 +109,7 @@ class _Git:
                 process.wait(_WATCH_SECONDS)
             if (
                 output.stat().st_size > archive.MAX_ARCHIVE_BYTES
-                or _size(self._folder) > MAX_REPOSITORY_BYTES
+                or _measure_size(self._folder) > MAX_REPOSITORY_BYTES
             ):
                 raise LimitExceeded(
                     f"{self._url} is over the limit of {MAX_REPOSITORY_BYTES} bytes for a repository, "
@@ -115,9 +119,9 @@ class _Git:
                 raise SourceUnreachable(f"Fetching {self._url} took over the limit of {web.MAX_SECONDS} s.")
 
 
-def _environment(folder: Path, url: Url, addresses: list[str]) -> dict[str, str]:
+def _make_environment(folder: Path, url: Url, addresses: list[str]) -> dict[str, str]:
     """Settings go here, since a command line shows the login to every user of the host."""
-    config = _config(url, addresses)
+    config = _make_config(url, addresses)
     return {
         "PATH": os.environ.get("PATH", os.defpath),
         "HOME": str(folder),
@@ -133,7 +137,7 @@ def _environment(folder: Path, url: Url, addresses: list[str]) -> dict[str, str]
     }
 
 
-def _config(url: Url, addresses: list[str]) -> Mapping[str, str]:
+def _make_config(url: Url, addresses: list[str]) -> Mapping[str, str]:
     config = {
         "remote.origin.url": str(url),
         "http.followRedirects": "false",
@@ -153,7 +157,7 @@ def _config(url: Url, addresses: list[str]) -> Mapping[str, str]:
     return config
 
 
-def _size(folder: Path) -> int:
+def _measure_size(folder: Path) -> int:
     total = 0
     for parent, _, names in os.walk(folder):
         for name in names:
@@ -163,7 +167,7 @@ def _size(folder: Path) -> int:
     return total
 
 
-def _cause(errors: str) -> str:
+def _describe_cause(errors: str) -> str:
     """git's own last words. It never saw the password in a URL, so it cannot repeat it."""
     lines = [line.strip() for line in errors.splitlines() if line.strip()]
     last = next((line for line in lines if line.startswith("fatal: ")), lines[-1] if lines else "it failed")

@@ -24,7 +24,7 @@ def resolve(url: Url) -> list[str]:
     return list(dict.fromkeys(str(address[0]) for *_, address in found))
 
 
-def allowed_addresses(url: Url, resolver: Callable[[Url], list[str]] = resolve) -> list[str]:
+def list_allowed_addresses(url: Url, resolver: Callable[[Url], list[str]] = resolve) -> list[str]:
     """Connect only to these addresses: a second look-up of the name may give others."""
     if url.host in (host.lower().strip("[]") for host in settings.trusted_source_hosts):
         return resolver(url)

@@ -40,12 +40,14 @@ class Url:
                 raise ValueError
             return cls(
                 parts.scheme,
-                _host(parts.hostname or ""),
+                _parse_host(parts.hostname or ""),
                 parts.port or _DEFAULT_PORTS[parts.scheme],
                 quote(parts.path or "/", safe=_URL_PUNCTUATION),
                 quote(parts.query, safe=_URL_PUNCTUATION),
                 parts.fragment,
-                _basic(parts.username or "", parts.password or "") if "@" in parts.netloc else None,
+                _make_basic_login(parts.username or "", parts.password or "")
+                if "@" in parts.netloc
+                else None,
             )
         except ValueError:
             raise InvalidInput(
@@ -67,7 +69,7 @@ class Url:
         return f"{self.origin}{self.path}"
 
 
-def _host(name: str) -> str:
+def _parse_host(name: str) -> str:
     if ":" in name:
         return str(ipaddress.IPv6Address(name))
     name = name.encode("idna").decode()
@@ -76,5 +78,5 @@ def _host(name: str) -> str:
     return name
 
 
-def _basic(user: str, password: str) -> str:
+def _make_basic_login(user: str, password: str) -> str:
     return f"Basic {base64.b64encode(unquote_to_bytes(f'{user}:{password}')).decode()}"

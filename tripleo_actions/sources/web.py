@@ -35,11 +35,11 @@ def download(url: Url, addresses: list[str]) -> bytes:
     asked = url
     try:
         for _ in range(_MAX_REDIRECTS + 1):
-            with _response(url, addresses, deadline) as response:
+            with _open_response(url, addresses, deadline) as response:
                 if response.status not in _REDIRECTS:
-                    return _body(response, asked)
-                url = _redirected(url, response.getheader("Location", ""))
-            addresses = guard.allowed_addresses(url)
+                    return _read_body(response, asked)
+                url = _follow_redirect(url, response.getheader("Location", ""))
+            addresses = guard.list_allowed_addresses(url)
     except OSError as error:
         raise SourceUnreachable(f"Cannot fetch {asked}: {error.strerror or error}.") from None
     except http.client.HTTPException:
@@ -47,7 +47,7 @@ def download(url: Url, addresses: list[str]) -> bytes:
     raise SourceUnreachable(f"Cannot fetch {asked}: it redirects over {_MAX_REDIRECTS} times.")
 
 
-def _body(response: http.client.HTTPResponse, url: Url) -> bytes:
+def _read_body(response: http.client.HTTPResponse, url: Url) -> bytes:
     if response.status != HTTPStatus.OK:
         reason = http.client.responses.get(response.status, "")
         raise SourceUnreachable(
@@ -65,7 +65,7 @@ def _body(response: http.client.HTTPResponse, url: Url) -> bytes:
     return content
 
 
-def _redirected(url: Url, location: str) -> Url:
+def _follow_redirect(url: Url, location: str) -> Url:
     try:
         target = Url.parse(urljoin(str(url), location))
     except ValueError:
@@ -76,12 +76,12 @@ def _redirected(url: Url, location: str) -> Url:
 
 
 @contextmanager
-def _response(url: Url, addresses: list[str], deadline: float) -> Iterator[http.client.HTTPResponse]:
+def _open_response(url: Url, addresses: list[str], deadline: float) -> Iterator[http.client.HTTPResponse]:
     headers = {"Host": url.authority, "User-Agent": "overcloud-pack"}
     if url.authorization:
         headers["Authorization"] = url.authorization
     connection = http.client.HTTPConnection(url.host, url.port)
-    with _connected(addresses, url.port) as plain, _cut_at(deadline, plain):
+    with _connect_to_any(addresses, url.port) as plain, _cut_at(deadline, plain):
         try:
             connection.sock = plain
             if url.scheme == "https":
@@ -94,11 +94,11 @@ def _response(url: Url, addresses: list[str], deadline: float) -> Iterator[http.
             connection.close()
 
 
-def _connected(addresses: list[str], port: int) -> socket.socket:
+def _connect_to_any(addresses: list[str], port: int) -> socket.socket:
     *others, last = addresses[:4]
     for address in others:
         with suppress(OSError):
-            return _connected([address], port)
+            return _connect_to_any([address], port)
     connected = socket.create_connection((last, port), _CONNECT_SECONDS)
     connected.settimeout(settings.request_timeout)
     return connected

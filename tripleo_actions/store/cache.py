@@ -31,7 +31,9 @@ class Cache:
     def get(self, key: str) -> Any:
         """None if there is no usable entry."""
         try:
-            if (cipher := _cipher()) and (stored := self._swift.get(CONTAINER, _slot(key), _MAX_BYTES)):
+            if (cipher := _make_cipher()) and (
+                stored := self._swift.get(CONTAINER, _choose_slot(key), _MAX_BYTES)
+            ):
                 entry = json.loads(zlib.decompress(cipher.decrypt(stored.content, LIFETIME_SECONDS)))
                 return entry["value"] if entry["key"] == [self._swift.identity, key] else None
         except Exception as error:
@@ -40,9 +42,9 @@ class Cache:
 
     def put(self, key: str, value: Any) -> None:
         try:
-            if cipher := _cipher():
+            if cipher := _make_cipher():
                 entry = json.dumps({"key": [self._swift.identity, key], "value": value})
-                self._store(_slot(key), cipher.encrypt(zlib.compress(entry.encode(), 1)))
+                self._store(_choose_slot(key), cipher.encrypt(zlib.compress(entry.encode(), 1)))
         except Exception as error:
             _LOG.info("Cannot write the cache: %s", type(error).__name__)
 
@@ -52,9 +54,9 @@ class Cache:
             self._swift.put(CONTAINER, name, content, {"X-Delete-After": str(LIFETIME_SECONDS)})
 
 
-def _slot(key: str) -> str:
+def _choose_slot(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:_SLOT_DIGITS]
 
 
-def _cipher() -> MultiFernet | None:
+def _make_cipher() -> MultiFernet | None:
     return MultiFernet(map(Fernet, settings.sealing_keys)) if settings.sealing_keys else None

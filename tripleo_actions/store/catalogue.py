@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from overcloud_pack.errors import NotFound, suggestion
-from overcloud_pack.services.locking import locked
+from overcloud_pack.errors import NotFound, suggest_name
+from overcloud_pack.services.locking import hold_lock
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.errors import DamagedCatalogue
-from tripleo_actions.compose.membership import held_role
+from tripleo_actions.compose.membership import find_held_role
 from tripleo_actions.compose.provider import Interface
 from tripleo_actions.compose.roles import RoleFiles
 from tripleo_actions.errors import DamagedRecord
@@ -55,7 +55,7 @@ class Catalogue:
 
     def register(self, name: str, role: RoleFiles, task: str) -> Registered:
         """Add a version, unless the latest has this content. A repeated task gets its first answer."""
-        with locked(self._project_id, "the role catalogue"):
+        with hold_lock(self._project_id, "the role catalogue"):
             index = self._index()
             versions = index.roles.setdefault(name, [])
             entry = _Version(digest=role.digest, task=task)
@@ -65,7 +65,7 @@ class Catalogue:
             # The content goes first, so the index never names one that is absent.
             self._swift.put_container(CONTAINER)
             content = _Content(template=role.template, files=dict(role.files))
-            self._swift.put(CONTAINER, _object(role.digest), content.model_dump_json().encode())
+            self._swift.put(CONTAINER, _name_object(role.digest), content.model_dump_json().encode())
             if is_new:
                 versions.append(entry)
                 self._indexes.put(INDEX, index)
@@ -73,18 +73,18 @@ class Catalogue:
 
     def _get(self, name: str, version: int | None = None) -> tuple[int, RoleFiles]:
         """A version, or the latest, with its number."""
-        versions = self._versions(self._index(), name)
+        versions = self._list_versions(self._index(), name)
         number = version or len(versions)
         if number > len(versions):
             raise NotFound(f"Role {name} has no version {number}. Its latest is {len(versions)}.")
         return number, self._content(name, versions[number - 1])
 
-    def for_plan(self, composition: Composition, name: str, version: int | None) -> RoleFiles:
+    def fetch_for_plan(self, composition: Composition, name: str, version: int | None) -> RoleFiles:
         """A version, placed for a plan. An imported plan's own copy serves where the catalogue has none."""
         try:
             number, role = self._get(name, version)
         except NotFound:
-            if held := held_role(composition, name, version):
+            if held := find_held_role(composition, name, version):
                 return held
             raise
         return role.placed(name, number)
@@ -93,8 +93,8 @@ class Catalogue:
         """What every version offers, of one role or of all."""
         index = self._index()
         return {
-            each: [self._content(each, entry).interface for entry in self._versions(index, each)]
-            for each in ([name] if name else sorted(index.roles))
+            name: [self._content(name, entry).interface for entry in self._list_versions(index, name)]
+            for name in ([name] if name else sorted(index.roles))
         }
 
     def _index(self) -> _Index:
@@ -106,21 +106,21 @@ class Catalogue:
                 f"{CONTAINER}/{INDEX} is damaged. Delete it, and register the roles again."
             ) from None
 
-    def _versions(self, index: _Index, name: str) -> list[_Version]:
+    def _list_versions(self, index: _Index, name: str) -> list[_Version]:
         if name not in index.roles:
-            raise NotFound(f"The catalogue has no role {name!r}{suggestion(name, index.roles)}.")
+            raise NotFound(f"The catalogue has no role {name!r}{suggest_name(name, index.roles)}.")
         return index.roles[name]
 
     def _content(self, name: str, entry: _Version) -> RoleFiles:
-        stored = self._swift.get(CONTAINER, _object(entry.digest))
+        stored = self._swift.get(CONTAINER, _name_object(entry.digest))
         with suppress(ValidationError):
             content = _Content.model_validate_json(stored.content if stored else b"")
             if (role := RoleFiles(content.template, content.files)).digest == entry.digest:
                 return role
         raise DamagedCatalogue(
-            f"{CONTAINER}/{_object(entry.digest)} was deleted or changed. Register it again as {name}."
+            f"{CONTAINER}/{_name_object(entry.digest)} was deleted or changed. Register it again as {name}."
         )
 
 
-def _object(digest: str) -> str:
+def _name_object(digest: str) -> str:
     return f"contents/{digest}.json"

@@ -12,10 +12,10 @@ from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
 from tripleo_actions.plan.intake import carry_over_policy
 from tripleo_actions.store import names, notices, worktree
-from tripleo_actions.store.container import Container, within_quota
+from tripleo_actions.store.container import Container, write_if_room
 from tripleo_actions.store.recovery.backups import Backups
 from tripleo_actions.store.revisions.history import History, Tip, note_change
-from tripleo_actions.store.revisions.manifest import FIRST_LINEAGE, Origin, damaged
+from tripleo_actions.store.revisions.manifest import FIRST_LINEAGE, Origin, make_damage_error
 from tripleo_actions.store.revisions.revision import Ancestry, Revision
 
 # A stalled writer can go on for as long as its token lasts.
@@ -38,7 +38,7 @@ class Checkout:
         with swift.listing_ahead(name):
             self._open(self.history.tip())
         # What looks like a direct edit may be a revision that the listing lacks.
-        if self.direct_edits and (newer := self.history.newer_than(self.tip)):
+        if self.direct_edits and (newer := self.history.find_newer_than(self.tip)):
             self._open(self.tip.including(newer))
         self.lineage = self.head.manifest.lineage if self.head else self._container.first_lineage()
         exists = marked and self._container.is_marked
@@ -71,11 +71,11 @@ class Checkout:
     def warnings(self) -> list[Problem]:
         found, name = self._tree.found, self.plan.name
         return [
-            *map(notices.ignored_object, found.ignored),
-            *(notices.late_write(path, number) for path, number in sorted(found.late.items())),
-            *[notices.lost_history(name)] * self._lost_history,
-            *[notices.surviving_history(name)] * self._lost_container,
-            *[notices.quota_reached(self._container, self.number)] * self._quota_reached,
+            *map(notices.warn_of_ignored_object, found.ignored),
+            *(notices.warn_of_late_write(path, number) for path, number in sorted(found.late.items())),
+            *([notices.warn_of_lost_history(name)] if self._lost_history else []),
+            *([notices.warn_of_surviving_history(name)] if self._lost_container else []),
+            *([notices.warn_of_quota_reached(self._container, self.number)] if self._quota_reached else []),
         ]
 
     def at(self, number: int | None) -> Plan:
@@ -102,8 +102,10 @@ class Checkout:
 
     def last_checked(self) -> Plan | None:
         """The newest revision that a workflow made. Where the history was lost, a backup stands in."""
-        made = next((each.plan for each in self.back_to_checked() if not each.manifest.outside), None)
-        return made or Backups(self._swift).newest_files(self.plan.name, self._follows)
+        made = next(
+            (revision.plan for revision in self.back_to_checked() if not revision.manifest.outside), None
+        )
+        return made or Backups(self._swift).read_newest_files(self.plan.name, self._follows)
 
     @property
     def laid_out(self) -> int:
@@ -121,7 +123,7 @@ class Checkout:
             and worktree.is_current(self.plan, self._tree.found.etags)
         )
 
-    def settle(self, origin: Origin) -> None:
+    def flush(self, origin: Origin) -> None:
         """Record direct edits, and finish what a crash or a late writer left undone."""
         self._confirm(self.plan, origin)
         if self.direct_edits:
@@ -134,21 +136,21 @@ class Checkout:
 
     def save(self, plan: Plan, origin: Origin) -> None:
         """Make `plan` the next revision, unless it is the plan as it stands."""
-        if self.number and plan.same_as(self.plan):
+        if self.number and plan.is_same_as(self.plan):
             # Direct edits that needed nothing more are recorded with what their rendering found.
             self.plan = plan
-            self.settle(origin)
+            self.flush(origin)
             if self.head:
                 # Against an old head, a real change can look like none.
                 self.history.require_newest(self.head)
         else:
             self._confirm(plan, origin)
-            self.settle(origin)
+            self.flush(origin)
             self._commit(plan, origin)
 
     def revive(self, origin: Origin) -> None:
         """Bring a plan into being from a history alone. It is another plan than the one that wrote that."""
-        self.lineage = names.new_id()
+        self.lineage = names.make_id()
         self._commit(self.plan, origin, outside=bool(self.head and self.head.manifest.outside))
 
     def _open(self, tip: Tip) -> None:
@@ -156,7 +158,7 @@ class Checkout:
         self.head = self.history.open(tip.head) if tip.head else None
         recorded = self.head.plan if self.head else Plan(self._container.name)
         self._tree = worktree.Worktree(self._swift, recorded, self._maybe_shown(), self._is_late)
-        self.plan = recorded.overlaid(self._tree.found.edits) if self._tree.found.edits else recorded
+        self.plan = recorded.overlay(self._tree.found.edits) if self._tree.found.edits else recorded
 
     def _maybe_shown(self) -> list[Plan]:
         """The earlier states that the container may still be in, after a crash or at a quota."""
@@ -171,8 +173,8 @@ class Checkout:
                 states.append((revision := parent).plan)
             elif was_laid_out:
                 # Its objects would pass for direct edits, and so undo the revisions after it.
-                history = names.history_container(self._container.name)
-                raise damaged(f"{history}/{revision.manifest.parent}", "is missing")
+                history = names.name_history_container(self._container.name)
+                raise make_damage_error(f"{history}/{revision.manifest.parent}", "is missing")
             else:
                 break
         return states
@@ -181,7 +183,9 @@ class Checkout:
         name = self._container.name
         layout = self._container.layout or ("plain" if self.plan.keys() - META_FILES else "compact")
         if self._lost_history and layout == "compact":
-            raise damaged(f"The history of plan {name}, which alone holds a compact plan's files,", "is gone")
+            raise make_damage_error(
+                f"The history of plan {name}, which alone holds a compact plan's files,", "is gone"
+            )
         # Without the mark, a lost manifest looks like one that was never written.
         if (
             self.head
@@ -189,7 +193,9 @@ class Checkout:
             and not self.tip.newer
             and self.tip.epoch > self.head.name.epoch
         ):
-            raise damaged(f"{names.history_container(name)}/{names.COMPLETE}", "is missing or damaged")
+            raise make_damage_error(
+                f"{names.name_history_container(name)}/{names.COMPLETE}", "is missing or damaged"
+            )
 
     def _interrupted(self) -> dict[int, datetime]:
         """Revisions whose writers may still be at work, because another had to finish for them."""
@@ -213,8 +219,8 @@ class Checkout:
             return
         known = self._tree.found.edits.copy()
         self._tree.confirm_before_writing(plan)
-        if hidden := {path: each for path, each in self._tree.found.edits.items() if path not in known}:
-            self.plan = self.plan.overlaid(hidden)
+        if hidden := {path: edit for path, edit in self._tree.found.edits.items() if path not in known}:
+            self.plan = self.plan.overlay(hidden)
             self._record_edits(origin)
             raise Busy(f"{min(hidden)} was edited in Swift while plan {plan.name} was being changed.")
 
@@ -241,20 +247,20 @@ class Checkout:
         """Write the plain objects of a stored revision. Once the container is marked, the plan exists."""
         lacks_files = self.plan.compact or self._container.layout == "compact"
         self._container.mark(self._swift, self.lineage, "compact" if lacks_files else "plain")
-        removed = self._tree.found.etags.keys() - worktree.plain_etags(self.plan).keys()
-        if within_quota(lambda: self._tree.lay_out(self.plan, head.number)):
+        removed = self._tree.found.etags.keys() - worktree.compute_plain_etags(self.plan).keys()
+        if write_if_room(lambda: self._tree.lay_out(self.plan, head.number)):
             self._seen = replace(self._seen, complete=head.name, taken_over=taken_over, newer=None)
             self._container.mark(self._swift, self.lineage, self.plan.layout)
         else:
             self._quota_reached, self._seen = True, replace(self._seen, newer=head.name)
-        if removed and (newer := self.history.newer_than(self._seen)):
+        if removed and (newer := self.history.find_newer_than(self._seen)):
             self._put_back(removed, self.history.open(newer))
-        if not within_quota(lambda: self.history.put_mark(self._seen)):
+        if not write_if_room(lambda: self.history.put_mark(self._seen)):
             self._quota_reached, self._seen = True, replace(self._seen, complete=self.history.mark().complete)
 
     def _put_back(self, removed: set[str], newer: Revision) -> None:
         """This writer lost its lock, and may just have deleted what a later revision had written again."""
-        wanted = worktree.plain_etags(newer.plan)
+        wanted = worktree.compute_plain_etags(newer.plan)
         gone = {path for path in removed & wanted.keys() if self._swift.get(newer.plan_name, path) is None}
         present = {path: etag for path, etag in wanted.items() if path not in gone}
         worktree.lay_out(self._swift, newer.plan, newer.number, present)

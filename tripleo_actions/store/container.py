@@ -68,7 +68,7 @@ class Container:
     def first_lineage(self) -> str:
         """For a plan without a history. Readers get the lineage that its first revision will have."""
         if not self.is_marked:
-            return names.new_id()
+            return names.make_id()
         return hashlib.sha256(f"{self._header('x-timestamp')} {self.lineage}".encode()).hexdigest()[:12]
 
     def mark(self, swift: Swift, lineage: str, layout: str) -> None:
@@ -89,7 +89,7 @@ class Container:
         return (self.headers or {}).get(key, "")
 
 
-def within_quota(write: Callable[[], object]) -> bool:
+def write_if_room(write: Callable[[], object]) -> bool:
     """Whether Swift had room for the write."""
     try:
         write()

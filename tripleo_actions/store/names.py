@@ -34,11 +34,11 @@ _LAST = 9_999_999_999
 _ENTRY = re.compile(rf"{LOG_PREFIX}(\d{{10}})\.(\d+)\.(\w+)\.(\w+)\.(manifest|pack)")
 
 
-def history_container(plan: str) -> str:
+def name_history_container(plan: str) -> str:
     return f"{plan}.revisions"
 
 
-def side_containers(plan: str) -> dict[str, re.Pattern[str]]:
+def name_side_containers(plan: str) -> dict[str, re.Pattern[str]]:
     """Those that tripleo-common keeps beside a plan, and the names of the objects that it puts there."""
     return {
         f"{plan}-messages": re.compile(r"deployment_status\.yaml|tripleo\.[\w.]+/[\d_:-]+\.yaml"),
@@ -58,19 +58,19 @@ def set_aside(name: str, content: bytes) -> str:
 
 
 def claim_object(epoch: int) -> str:
-    return CLAIMS_PREFIX + countdown(epoch)
+    return CLAIMS_PREFIX + format_countdown(epoch)
 
 
-def new_id() -> str:
+def make_id() -> str:
     return secrets.token_hex(6)
 
 
-def countdown(number: int) -> str:
+def format_countdown(number: int) -> str:
     """Swift lists names in rising order, so this puts the newest first."""
     return f"{_LAST - number:010}"
 
 
-def counted_down(text: str) -> int:
+def parse_countdown(text: str) -> int:
     return _LAST - int(text)
 
 
@@ -89,7 +89,7 @@ class LogName:
     def parse(cls, name: str) -> Self | None:
         if not (match := _ENTRY.fullmatch(name)):
             return None
-        return cls(counted_down(match[1]), int(match[2]), match[3], match[4], match[5])
+        return cls(parse_countdown(match[1]), int(match[2]), match[3], match[4], match[5])
 
     @property
     def is_manifest(self) -> bool:
@@ -104,4 +104,6 @@ class LogName:
         return replace(self, kind="manifest")
 
     def __str__(self) -> str:
-        return f"{LOG_PREFIX}{countdown(self.epoch)}.{self.number}.{self.task}.{self.writer}.{self.kind}"
+        return (
+            f"{LOG_PREFIX}{format_countdown(self.epoch)}.{self.number}.{self.task}.{self.writer}.{self.kind}"
+        )

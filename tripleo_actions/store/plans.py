@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from overcloud_pack.errors import Busy, suggestion
-from overcloud_pack.services.locking import locked
+from overcloud_pack.errors import Busy, suggest_name
+from overcloud_pack.services.locking import hold_lock
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import PlanExists, PlanNotFound
 from tripleo_actions.store import names
@@ -46,21 +46,21 @@ class Plans:
     def starting(self, name: str, task: str, *, filled: bool, dry_run: bool = False) -> Iterator[Checkout]:
         """Open a plan that is about to be made: in a container that is `filled` already, or in a new one."""
         with self.lock(name):
-            container = self.container(name) if dry_run else self.after_deletion(name)
+            container = self.container(name) if dry_run else self.finish_deletion(name)
             exists = container.headers is not None
             if filled and not exists:
                 raise PlanNotFound(
                     f"There is no container {name}. Fill it, or give source_url or use_default_templates."
                 )
             history = History(self._swift, name)
-            if not filled and not history.made_by(tip := history.tip(), task):
+            if not filled and not history.find_made_by(tip := history.tip(), task):
                 if exists:
                     raise PlanExists(f"A container named {name} already exists.")
                 if tip.head:
-                    raise PlanExists(_without_container(name))
+                    raise PlanExists(_describe_without_container(name))
             yield Checkout(self._swift, name, container=container)
 
-    def after_deletion(self, name: str) -> Container:
+    def finish_deletion(self, name: str) -> Container:
         """The container, once a deletion that was interrupted has been finished. Needs the plan's lock."""
         container = self.container(name)
         if not container.is_being_deleted:
@@ -78,7 +78,7 @@ class Plans:
         """Raise unless something of the plan is left. Nothing of it need be whole."""
         container = self.container(name)
         if not container.is_marked and (container.headers is not None or not self.has_history(name)):
-            raise self.not_found(container)
+            raise self.make_not_found_error(container)
 
     def delete(self, name: str, guard: Callable[[], object]) -> None:
         """Remove the plan unless `guard` raises. An absent plan is removed already."""
@@ -97,24 +97,24 @@ class Plans:
             self._remove(name)
 
     def lock(self, name: str) -> AbstractContextManager[None]:
-        return locked(self._project_id, f"plan {name}")
+        return hold_lock(self._project_id, f"plan {name}")
 
     def require(self, name: str) -> Container:
         container = self.container(name)
         if not container.is_plan:
-            raise self.not_found(container)
+            raise self.make_not_found_error(container)
         return container
 
-    def not_found(self, container: Container) -> PlanNotFound:
+    def make_not_found_error(self, container: Container) -> PlanNotFound:
         name = container.name
         survives = not container.is_being_deleted and self.has_history(name)
         if container.headers is not None and not container.is_marked:
             hint = " The history of one survives; repair_plan makes it that plan again." if survives else ""
             return PlanNotFound(f"Container {name} is not a plan.{hint}")
         if survives:
-            return PlanNotFound(_without_container(name))
+            return PlanNotFound(_describe_without_container(name))
         others = (other for other in self._swift.containers() if "." not in other and other != name)
-        return PlanNotFound(f"Plan {name} does not exist{suggestion(name, others)}.")
+        return PlanNotFound(f"Plan {name} does not exist{suggest_name(name, others)}.")
 
     def has_history(self, name: str) -> bool:
         return History(self._swift, name).tip().head is not None
@@ -124,13 +124,13 @@ class Plans:
         container = self.container(name)
         return container.origin == INHERITED or (container.is_undescribed and not self.has_history(name))
 
-    def foreign_side_containers(self, name: str) -> list[str]:
+    def list_foreign_side_containers(self, name: str) -> list[str]:
         """Those with the name of a side container that deleting the plan leaves."""
-        return [side for side, _, is_all in self._side_objects(name) if not is_all]
+        return [side for side, _, is_all in self._list_side_objects(name) if not is_all]
 
-    def _side_objects(self, name: str) -> Iterator[tuple[str, list[str], bool]]:
+    def _list_side_objects(self, name: str) -> Iterator[tuple[str, list[str], bool]]:
         """Each side container, what tripleo-common put there for this plan, and whether that is all."""
-        for side, pattern in names.side_containers(name).items():
+        for side, pattern in names.name_side_containers(name).items():
             # Plan "web-messages" is no side container of plan "web".
             if (found := self.container(side)).headers is not None and not found.is_marked:
                 listed = [entry.name for entry in self._swift.listing(side) or []]
@@ -139,17 +139,17 @@ class Plans:
                 yield side, own, inherited and own == listed
 
     def _remove(self, name: str) -> None:
-        for side, own, is_all in self._side_objects(name):
+        for side, own, is_all in self._list_side_objects(name):
             self._swift.delete_many(side, own)
             if is_all:
                 self._swift.remove_container(side)
-        self._swift.remove_container(names.history_container(name))
+        self._swift.remove_container(names.name_history_container(name))
         exports = self._swift.listing(names.EXPORTS, prefix=f"{name}.") or []
         self._swift.delete_many(names.EXPORTS, [export.name for export in exports])
         self._swift.remove_container(name)
 
 
-def _without_container(name: str) -> str:
+def _describe_without_container(name: str) -> str:
     return (
         f"The container of plan {name} is gone, but its history survives. "
         "repair_plan brings the plan back; delete_deployment_plan removes what is left."

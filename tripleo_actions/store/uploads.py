@@ -44,7 +44,7 @@ class Upload:
         return f"used/{self.task_key}"
 
 
-def at(swift: Swift, reference: str, task_key: str) -> Upload:
+def open_upload(swift: Swift, reference: str, task_key: str) -> Upload:
     """Errors do not quote a wrong reference, since someone may have put the values there."""
     container, name = swift_references.parse(reference) or ("", "")
     if not container:

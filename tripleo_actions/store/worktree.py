@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from overcloud_pack.errors import LimitExceeded
 from overcloud_pack.services.object_store.objects import Listed, Stored, Upload
 from overcloud_pack.services.swift import Swift
-from tripleo_actions.plan.archives.tree import MAX_FILES, MAX_UNPACKED_BYTES, path_fault
+from tripleo_actions.plan.archives.tree import MAX_FILES, MAX_UNPACKED_BYTES, find_path_fault
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
 
 _STAMP = "plan-revision"
@@ -40,8 +40,8 @@ class Worktree:
 
     def __init__(self, swift: Swift, head: Plan, earlier: Iterable[Plan], is_late: LateWriteTest) -> None:
         self._swift, self._head, self._is_late = swift, head, is_late
-        self._expected = [plain_etags(plan) for plan in (head, *earlier)]
-        etags, ignored = listing(swift, head.name, head)
+        self._expected = [compute_plain_etags(plan) for plan in (head, *earlier)]
+        etags, ignored = list_objects(swift, head.name, head)
         self.found = Survey(etags, ignored=ignored)
         self.confirm(filter(self._is_surprising, {*self.found.etags, *self._expected[0]}))
 
@@ -60,7 +60,7 @@ class Worktree:
 
         Generated files are left out: a change of roles rewrites dozens, and they hold nobody's own work.
         """
-        wanted, etags = plain_etags(plan), self.found.etags
+        wanted, etags = compute_plain_etags(plan), self.found.etags
         differing = {path for path in {*wanted, *etags} if wanted.get(path) != etags.get(path)}
         self.confirm(differing - plan.rendering.outputs - self._head.rendering.outputs)
 
@@ -76,7 +76,7 @@ class Worktree:
             found.etags[path] = blob.etag
         if not self._is_surprising(path) or blob == self._head.blobs.get(path):
             return
-        number = stamped_revision(self._head.name, path, stored)
+        number = read_stamped_revision(self._head.name, path, stored)
         found.stamped |= number is not None
         if blob and not number and _may_lack_stamp(path, 1) and not self._swift.bulk_keeps_metadata:
             number = 1
@@ -89,21 +89,23 @@ class Worktree:
         return all(self.found.etags.get(path) != etags.get(path) for etags in self._expected)
 
 
-def listing(swift: Swift, container: str, known: Collection[str] = ()) -> tuple[dict[str, str], list[str]]:
+def list_objects(
+    swift: Swift, container: str, known: Collection[str] = ()
+) -> tuple[dict[str, str], list[str]]:
     """The etag of each object, and apart from them the objects whose names no file can have."""
     listed = [entry for entry in swift.listing(container) or [] if not entry.name.endswith("/")]
     _check_size(container, listed)
-    ignored = {entry.name for entry in listed if entry.name not in known and path_fault(entry.name)}
+    ignored = {entry.name for entry in listed if entry.name not in known and find_path_fault(entry.name)}
     return {entry.name: entry.etag for entry in listed if entry.name not in ignored}, sorted(ignored)
 
 
 def is_current(plan: Plan, etags: Mapping[str, str]) -> bool:
-    return plain_etags(plan) == etags
+    return compute_plain_etags(plan) == etags
 
 
 def lay_out(swift: Swift, plan: Plan, number: int, etags: Mapping[str, str]) -> dict[str, str]:
     """Make the container, now at `etags`, show revision `number`. Returns its new etags."""
-    wanted = plain_etags(plan)
+    wanted = compute_plain_etags(plan)
     uploads = [
         Upload(
             path,
@@ -125,12 +127,12 @@ def _may_lack_stamp(path: str, number: int) -> bool:
     return number == 1 and path not in META_FILES
 
 
-def plain_etags(plan: Plan) -> dict[str, str]:
+def compute_plain_etags(plan: Plan) -> dict[str, str]:
     paths = [path for path in META_FILES if path in plan] if plan.compact else plan
     return {path: plan.blobs[path].etag for path in paths}
 
 
-def stamped_revision(container: str, path: str, stored: Stored | None) -> int | None:
+def read_stamped_revision(container: str, path: str, stored: Stored | None) -> int | None:
     """The revision that once wrote this content here. A person may have copied it back since."""
     if stored is None:
         return None

@@ -5,7 +5,7 @@ from contextlib import redirect_stdout
 
 import click
 
-from overcloud_pack.cli.answers import answer, confirm, for_people, reads_plan
+from overcloud_pack.cli.answers import answer, confirm, is_for_people, reads_plan
 from overcloud_pack.cli.commands.deploy import finish
 from overcloud_pack.cli.commands.exec import follow_command
 from overcloud_pack.cli.options import deployment_argument, why_option, yes_option
@@ -53,7 +53,7 @@ def _show_and_ask(plan: Plan, deployment_id: str | None, yes: bool) -> str | Non
         # The pack says what became of it, or repeats an approval that Mistral lost.
         confirm(f"{deployment_id} is not among the waiting proposals. Try to approve it all the same?", yes)
         return deployment_id
-    with redirect_stdout(sys.stdout if for_people() else sys.stderr):
+    with redirect_stdout(sys.stdout if is_for_people() else sys.stderr):
         print_line(f"{describe_proposal(chosen[0])} waits for approval.", "bold")
         print_proposal(plan.name, chosen[0])
         if chosen[0]["operation"] == "undeploy":

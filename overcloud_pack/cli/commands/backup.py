@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from overcloud_pack.cli.answers import answer, answering, plans, print_outcome, reads_plan
+from overcloud_pack.cli.answers import answer, answering, open_plans, print_outcome, reads_plan
 from overcloud_pack.cli.options import with_passwords_option
-from overcloud_pack.cli.output.printing import print_table, when
+from overcloud_pack.cli.output.printing import format_time, print_table
 from overcloud_pack.client import Plan
 
 
@@ -22,15 +22,15 @@ from overcloud_pack.client import Plan
 def backup(name: str | None, keep: int | None, listing: bool) -> None:
     """Back up plan NAME with its history, unless nothing has changed since the last backup."""
     if listing:
-        answer(plans().backups(name), _print_backups)
+        answer(open_plans().backups(name), _print_backups)
     elif name is None:
         raise click.UsageError("Give a plan's NAME, or --list.")
     else:
-        print_outcome(plans()[name].backup(keep))
+        print_outcome(open_plans()[name].backup(keep))
 
 
 def _print_backups(found: list[dict[str, Any]]) -> None:
-    rows = ((each["backup"], when(each["created_at"]), each["bytes"]) for each in found)
+    rows = ((entry["backup"], format_time(entry["created_at"]), entry["bytes"]) for entry in found)
     print_table("", ("Backup", "Made (UTC)", "Bytes"), rows, "There is no backup.")
 
 

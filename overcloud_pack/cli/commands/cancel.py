@@ -7,7 +7,7 @@ import click
 from overcloud_pack.cli.answers import answer, reads_plan
 from overcloud_pack.cli.options import deployment_argument, why_option
 from overcloud_pack.cli.output.printing import print_change
-from overcloud_pack.cli.output.text import in_own_words, say
+from overcloud_pack.cli.output.text import add_command_names, say
 from overcloud_pack.client import Execution, Plan, result_of
 
 _SECONDS_BETWEEN_LOOKS = 10
@@ -29,7 +29,7 @@ def cancel(plan: Plan, deployment_id: str | None, rollback: bool, reason: str | 
         nonlocal told, next_look
         if time.monotonic() > next_look:
             if (message := plan.deployments.status()["message"]) != told:
-                say(f"{in_own_words(message)} Ctrl-C ends only this wait.")
+                say(f"{add_command_names(message)} Ctrl-C ends only this wait.")
             told, next_look = message, time.monotonic() + _SECONDS_BETWEEN_LOOKS
         return False
 

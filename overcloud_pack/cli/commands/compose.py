@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from overcloud_pack.cli.answers import answer, answering, changes_plan, plans
+from overcloud_pack.cli.answers import answer, answering, changes_plan, open_plans
 from overcloud_pack.cli.options import parse_values
 from overcloud_pack.cli.output.printing import print_change, print_table
-from overcloud_pack.cli.sync.gathering import template_with_files
+from overcloud_pack.cli.sync.gathering import gather_template_with_files
 from overcloud_pack.client import Plan
 from overcloud_pack.results import Change
 from tripleo_actions.plan.archives import archive
@@ -38,8 +38,8 @@ def register(role: str, template: str) -> None:
 
     Changed content makes a new version.
     """
-    path, files = template_with_files(template)
-    answer(plans().register_role(role, archive.pack(files), path), print_change)
+    path, files = gather_template_with_files(template)
+    answer(open_plans().register_role(role, archive.pack(files), path), print_change)
 
 
 @compose.command()
@@ -47,13 +47,19 @@ def register(role: str, template: str) -> None:
 @answering
 def roles(role: str | None) -> None:
     """List the catalogue's roles, with every version."""
-    answer(plans().catalogue(role), _print_roles)
+    answer(open_plans().catalogue(role), _print_roles)
 
 
 def _print_roles(found: list[dict[str, Any]]) -> None:
     rows = (
-        (each["name"], each["version"], each.get("description"), [*each["parameters"]], [*each["outputs"]])
-        for each in found
+        (
+            entry["name"],
+            entry["version"],
+            entry.get("description"),
+            [*entry["parameters"]],
+            [*entry["outputs"]],
+        )
+        for entry in found
     )
     print_table(
         "", ("Role", "Version", "Description", "Parameters", "Outputs"), rows, "The catalogue is empty."

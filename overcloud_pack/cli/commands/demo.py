@@ -2,13 +2,13 @@
 
 import click
 
-from overcloud_pack.cli.errors import reported
-from overcloud_pack.cli.output.text import own_command, say
+from overcloud_pack.cli.errors import report_errors
+from overcloud_pack.cli.output.text import get_own_command, say
 
 
 @click.command()
 @click.option("--keep", is_flag=True, help="Leave the plans, the stack and the agents, to look at.")
-@reported()
+@report_errors()
 def demo(keep: bool) -> None:
     """Take a small cluster through its whole life, on the sandbox.
 
@@ -19,4 +19,4 @@ def demo(keep: bool) -> None:
     from overcloud_pack.cli.commands.demo_tour import Tour
 
     Tour().take(keep)
-    say(f"For the Plans panel in Horizon, run: {own_command()} sandbox up --with ui")
+    say(f"For the Plans panel in Horizon, run: {get_own_command()} sandbox up --with ui")

@@ -14,10 +14,10 @@ from swiftclient.client import Connection
 from overcloud_pack import swift_references
 from overcloud_pack.cli.errors import describe_failure
 from overcloud_pack.cli.output.printing import print_diff
-from overcloud_pack.cli.output.spinner import working
-from overcloud_pack.cli.output.text import own_command, say
+from overcloud_pack.cli.output.spinner import show_spinner
+from overcloud_pack.cli.output.text import get_own_command, say
 from overcloud_pack.client.jobs import DEPLOYMENT, PLANS
-from overcloud_pack.client.transfer import own_container
+from overcloud_pack.client.transfer import ensure_own_container
 from overcloud_pack.sandbox import Sandbox
 from overcloud_pack.sandbox.agent import Agent
 from overcloud_pack.sandbox.rows import direct_http
@@ -33,13 +33,15 @@ SOURCES = "demo.sources"
 class Tour:
     def __init__(self) -> None:
         self._began = time.monotonic()
-        with working("Starting the sandbox") as show:
+        with show_spinner("Starting the sandbox") as show:
             self._sandbox = Sandbox(progress=show)
             self._sandbox.up()
         self._client = self._sandbox.client()
 
     def take(self, keep: bool) -> None:
-        click.echo(f'\nTo type the commands below yourself, first run: eval "$({own_command()} sandbox env)"')
+        click.echo(
+            f'\nTo type the commands below yourself, first run: eval "$({get_own_command()} sandbox env)"'
+        )
         self._remove("Remove what the last demo left")
         self._create()
         self._deploy("Deploy it through Heat, and configure the servers through their agents", FIRST_NODES)
@@ -49,24 +51,24 @@ class Tour:
         if not keep:
             self._remove("Remove it all, so that the commands above can be run again")
         click.echo(f"\nDone in {time.monotonic() - self._began:.0f} s.")
-        say(f"The sandbox is still running. Stop it with: {own_command()} sandbox down")
+        say(f"The sandbox is still running. Stop it with: {get_own_command()} sandbox down")
 
     def _create(self) -> None:
-        _heading("Create a plan, and generate its templates from two roles and two networks")
+        _print_heading("Create a plan, and generate its templates from two roles and two networks")
         folder = Path(str(resources.files("overcloud_pack.examples"))) / "cluster"
         swift = Connection(session=self._client.session)
-        sources = own_container(self._client, SOURCES)
+        sources = ensure_own_container(self._client, SOURCES)
         swift.put_object(sources, "cluster.tar.gz", archive.pack(archive.read_folder(folder)))
         url = swift_references.to(sources, "cluster.tar.gz")
         created = self._run(f"{PLANS}.create_deployment_plan", container=PLAN, source_url=url)
         click.echo(f"  Generated: {', '.join(created['diff']['generated_files']['added'])}")
 
     def _deploy(self, title: str, new_nodes: tuple[str, ...]) -> None:
-        _heading(title)
+        _print_heading(title)
         agents = [Agent(self._sandbox, f"{PLAN}.{node}") for node in new_nodes]
         for agent in agents:
-            click.echo(f"$ {own_command()} sandbox agent {agent.name}")
-        with working("  Real agents stand in for the servers"), ThreadPoolExecutor() as pool:
+            click.echo(f"$ {get_own_command()} sandbox agent {agent.name}")
+        with show_spinner("  Real agents stand in for the servers"), ThreadPoolExecutor() as pool:
             list(pool.map(lambda agent: agent.start(agent.provision()), agents))
         deployed = self._run(f"{DEPLOYMENT}.deploy_and_configure", container=PLAN)
         (started,) = deployed["results"]["start"].values()
@@ -77,17 +79,19 @@ class Tour:
             raise click.ClickException(f"The cluster does not list {', '.join(sorted(missing))}.")
 
     def _grow(self) -> None:
-        _heading("Change a count, and see the difference")
+        _print_heading("Change a count, and see the difference")
         self._run("tripleo.parameters.v1.update", container=PLAN, parameters={"MemberCount": 3})
         print_diff(self._run("tripleo.revisions.v1.diff", container=PLAN)["diff"])
         self._deploy("Deploy again: only the new server is configured", (LATER_NODE,))
 
     def _release(self) -> None:
-        _heading("Roll out a new version, a member at a time: drain, write its file, restart, check, restore")
+        _print_heading(
+            "Roll out a new version, a member at a time: drain, write its file, restart, check, restore"
+        )
         self._roll_out("1.1", succeeds=True)
-        _heading("Roll out a bad one: it stops at its first server, and the others go on serving")
+        _print_heading("Roll out a bad one: it stops at its first server, and the others go on serving")
         self._roll_out("2.0-broken", succeeds=False)
-        _heading("Go back to the last good revision: only the broken server has anything to do")
+        _print_heading("Go back to the last good revision: only the broken server has anything to do")
         self._run("tripleo.revisions.v1.rollback", container=PLAN, last_good=True)
         self._roll_out(None, succeeds=True)
 
@@ -104,14 +108,14 @@ class Tour:
             return http.get(self._url, timeout=10).json()
 
     def _export_and_import(self) -> None:
-        _heading("Export the plan, and import it under another name")
+        _print_heading("Export the plan, and import it under another name")
         exported = self._run(f"{PLANS}.export_deployment_plan", plan=PLAN)
         self._run(f"{PLANS}.import_deployment_plan", container=COPY, source_url=exported["source_url"])
 
     def _remove(self, title: str) -> None:
         existing = self._client.run(f"{PLANS}.list_plans").output.get("plans", [])
         if plans := [name for name in (PLAN, COPY) if name in existing]:
-            _heading(title)
+            _print_heading(title)
         for name in plans:
             self._run(f"{DEPLOYMENT}.undeploy_plan", container=name)
             self._run(f"{PLANS}.delete_deployment_plan", container=name)
@@ -122,7 +126,7 @@ class Tour:
         click.echo(f"$ openstack workflow execution create {workflow} {shlex.quote(json.dumps(inputs))}")
         began = time.monotonic()
         execution = self._client.start(workflow, inputs)
-        with working(f"  execution {execution.id}") as show:
+        with show_spinner(f"  execution {execution.id}") as show:
             execution = self._client.wait(
                 execution, on_task=lambda task, state: show(f"{task}: done") if state == "SUCCESS" else None
             )
@@ -132,5 +136,5 @@ class Tour:
         return execution.output
 
 
-def _heading(title: str) -> None:
+def _print_heading(title: str) -> None:
     click.secho(f"\n{title}", bold=True)

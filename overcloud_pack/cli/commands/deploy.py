@@ -7,20 +7,20 @@ from typing import Any
 
 import click
 
-from overcloud_pack.cli.answers import answer, for_people, reads_plan
+from overcloud_pack.cli.answers import answer, is_for_people, reads_plan
 from overcloud_pack.cli.commands.preview import brings_files, show_preview
 from overcloud_pack.cli.options import (
     EXISTING_FOLDER,
+    combine_options,
     replace_option,
     revision_option,
-    together,
     with_passwords_option,
 )
 from overcloud_pack.cli.output.preview import describe_loss
 from overcloud_pack.cli.output.printing import print_line, print_outputs, print_warnings
 from overcloud_pack.cli.output.progress import follow_deployment
 from overcloud_pack.cli.output.proposals import print_how_to_decide, print_proposal
-from overcloud_pack.cli.output.text import own_command, say
+from overcloud_pack.cli.output.text import get_own_command, say
 from overcloud_pack.cli.sync.flags import push_options
 from overcloud_pack.cli.sync.pushing import Push
 from overcloud_pack.client import Execution, Plan
@@ -29,7 +29,7 @@ from overcloud_pack.client.actions import result_of
 AWAITS_APPROVAL = 3
 """The exit status of a command whose work a policy holds up."""
 
-heat_options = together(
+heat_options = combine_options(
     click.option(
         "--timeout",
         metavar="MINUTES",
@@ -45,7 +45,7 @@ heat_options = together(
 )
 
 
-step_options = together(
+step_options = combine_options(
     click.option(
         "--rollback-on-failure",
         is_flag=True,
@@ -118,7 +118,7 @@ def deploy(
         show_preview(plan, folder, revision, options, replace)
         return
     staged = (
-        Push(plan.client, plan.name, folder, quiet=not for_people(), **options).stage(replace)
+        Push(plan.client, plan.name, folder, quiet=not is_for_people(), **options).stage(replace)
         if pushes
         else None
     )
@@ -163,7 +163,7 @@ def deploy(
         if staged:
             staged.note_deployment(execution)
     if no_wait:
-        say(f"To see how it goes: {own_command()} log {plan.name} --follow")
+        say(f"To see how it goes: {get_own_command()} log {plan.name} --follow")
 
 
 def _is_attended() -> bool:
@@ -196,7 +196,7 @@ def finish(
     execution = follow_deployment(plan, execution, after_approval)
     if waits := execution.state == "PAUSED":
         waiting = plan.deployments.status()["awaiting_approval"]
-        if not (proposal := next((each for each in waiting if each["execution"] == execution.id), None)):
+        if not (proposal := next((entry for entry in waiting if entry["execution"] == execution.id), None)):
             # Someone decided it at once.
             return finish(plan, execution, after_approval=True, told=told)
         warnings = (proposal["preview"] or {}).get("warnings")

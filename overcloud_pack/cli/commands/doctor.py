@@ -3,7 +3,7 @@
 import click
 
 from overcloud_pack.cli import cloud_option
-from overcloud_pack.cli.errors import reported
+from overcloud_pack.cli.errors import report_errors
 from overcloud_pack.cli.login import connect
 from overcloud_pack.doctor.checks import CHECKS
 from overcloud_pack.doctor.installation import Installation
@@ -11,7 +11,7 @@ from overcloud_pack.doctor.installation import Installation
 
 @click.command()
 @cloud_option
-@reported()
+@report_errors()
 def doctor() -> None:
     """Check an installation, and say how to mend each fault.
 
@@ -27,9 +27,9 @@ def doctor() -> None:
     with installation.sparing_the_engine():
         faulty = _report(installation)
     click.echo(
-        f"Answered: {', '.join(sorted(node.name for node in installation.census.nodes)) or 'no node'}."
+        f"Answered: {', '.join(sorted(node.name for node in installation.inventory.nodes)) or 'no node'}."
     )
-    versions = {f"Mistral {node.mistral} with tooz {node.tooz}" for node in installation.census.nodes}
+    versions = {f"Mistral {node.mistral} with tooz {node.tooz}" for node in installation.inventory.nodes}
     click.echo(f"Versions: {'; '.join(sorted(versions)) or 'unknown'}.")
     if faulty:
         raise click.ClickException(f"There are faults in: {', '.join(faulty)}.")

@@ -24,17 +24,19 @@ def list_environments(plan: Plan, available: bool) -> None:
     """List the environments of plan NAME, in order: a later one wins."""
     enabled = plan.describe()["environments"]
     titles = {
-        each["file"]: each.get("title") if each.get("title") != each["file"] else None
+        environment["file"]: environment.get("title")
+        if environment.get("title") != environment["file"]
+        else None
         for topic in plan.capabilities().values()
         for group in topic.get("environment_groups") or ()
-        for each in group.get("environments") or ()
+        for environment in group.get("environments") or ()
     }
     paths = [*enabled, *(path for path in titles if available and path not in enabled)]
     answer([{"path": path, "enabled": path in enabled, "title": titles.get(path)} for path in paths], _print)
 
 
 def _print(found: list[dict[str, Any]]) -> None:
-    rows = ((each["path"], "yes" if each["enabled"] else "no", each["title"]) for each in found)
+    rows = ((entry["path"], "yes" if entry["enabled"] else "no", entry["title"]) for entry in found)
     print_table("", ("Environment", "Enabled", "Title"), rows, "No environment is enabled.")
 
 

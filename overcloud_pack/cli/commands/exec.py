@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import click
 
-from overcloud_pack.cli.answers import answer, for_people, reads_plan
+from overcloud_pack.cli.answers import answer, is_for_people, reads_plan
 from overcloud_pack.cli.commands.deploy import finish
 from overcloud_pack.cli.errors import describe_failure
 from overcloud_pack.cli.output.printing import print_line
@@ -64,14 +64,14 @@ def execute(
     """
     if bool(words) == bool(script) or bool(role) == bool(servers):
         raise click.UsageError("Give --role or --server, and either a COMMAND after -- or --script.")
-    if not all("=" in each for each in variables):
+    if not all("=" in variable for variable in variables):
         raise click.BadParameter("write each as KEY=VALUE.", param_hint="--env")
     started = plan.deployments.start_on_servers(
         role=role,
         servers=servers,
         command=(words[0] if len(words) == 1 else shlex.join(words)) if words else None,
-        script=_script_text(script) if script else None,
-        variables=dict(each.split("=", 1) for each in variables),
+        script=_read_script_text(script) if script else None,
+        variables=dict(variable.split("=", 1) for variable in variables),
         concurrency=concurrency,
         seconds=timeout,
     )
@@ -106,7 +106,7 @@ def _wait(plan: Plan, execution: Execution, unseen: UnseenLines, after_approval:
 
     def show_new_lines(current: Execution) -> bool:
         nonlocal next_look
-        if for_people() and time.monotonic() > next_look:
+        if is_for_people() and time.monotonic() > next_look:
             with suppress(ClientError):
                 for server, output in plan.deployments.command_output(execution).items():
                     for _stream, line in unseen.take(server, output):
@@ -122,7 +122,7 @@ def _wait(plan: Plan, execution: Execution, unseen: UnseenLines, after_approval:
         raise
 
 
-def _script_text(script: IO[bytes]) -> str:
+def _read_script_text(script: IO[bytes]) -> str:
     """The workflow takes one line without an end for the name of a file in the plan."""
     if len(content := script.read(_MOST_SCRIPT_BYTES + 1)) > _MOST_SCRIPT_BYTES:
         raise Failure(
@@ -143,5 +143,5 @@ def _print(plan: str, results: Mapping[str, Mapping[str, Any]], unseen: UnseenLi
         for stream, line in unseen.take(server, result):
             print_line(f"  {line}", "yellow" if stream == "stderr" else "")
     print_line(
-        f"It succeeded on {sum(not each['reason'] for each in results.values())} of {len(results)} servers."
+        f"It succeeded on {sum(not entry['reason'] for entry in results.values())} of {len(results)} servers."
     )

@@ -5,15 +5,15 @@ from collections import Counter
 import click
 
 from overcloud_pack.cli import cloud_option
-from overcloud_pack.cli.errors import reported
+from overcloud_pack.cli.errors import report_errors
 from overcloud_pack.cli.login import connect
-from overcloud_pack.cli.output.spinner import working
+from overcloud_pack.cli.output.spinner import show_spinner
 from overcloud_pack.client import install_workbooks
 
 
 @click.command()
 @cloud_option
-@reported()
+@report_errors()
 def install() -> None:
     """Register or update the pack's workbooks in Mistral.
 
@@ -28,7 +28,7 @@ def install() -> None:
       overcloud-pack install --os-cloud undercloud-admin
     """
     client = connect(sandbox_user="admin")
-    with working("Installing the workbooks") as show:
+    with show_spinner("Installing the workbooks") as show:
         outcomes = Counter(install_workbooks(client, show).values())
     counts = (f"{outcomes[outcome]} {outcome}" for outcome in ("created", "updated", "unchanged"))
     click.echo(f"Workbooks: {', '.join(counts)}.")

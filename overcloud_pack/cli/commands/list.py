@@ -2,8 +2,8 @@
 
 import click
 
-from overcloud_pack.cli.answers import answer, answering, plans
-from overcloud_pack.cli.output.printing import print_table, when
+from overcloud_pack.cli.answers import answer, answering, open_plans
+from overcloud_pack.cli.output.printing import format_time, print_table
 from overcloud_pack.results import Summary
 
 
@@ -15,26 +15,26 @@ def list_plans(search: str | None) -> None:
 
     With TEXT, only those whose names hold it.
     """
-    answer(plans().summaries(search), _print_plans)
+    answer(open_plans().summaries(search), _print_plans)
 
 
 def _print_plans(found: "list[Summary]") -> None:
     rows = (
         (
-            each["name"],
-            each["revision"],
-            each["state"],
-            when(each["changed_at"]),
-            each["changed_by"],
-            _notes(each),
+            summary["name"],
+            summary["revision"],
+            summary["state"],
+            format_time(summary["changed_at"]),
+            summary["changed_by"],
+            _list_notes(summary),
         )
-        for each in found
+        for summary in found
     )
     columns = ("Plan", "Revision", "State", "Changed (UTC)", "By", "Notes")
     print_table("", columns, rows, "No plan was found. `push` makes one from a folder.")
 
 
-def _notes(plan: Summary) -> list[str]:
+def _list_notes(plan: Summary) -> list[str]:
     notes = {
         "undeployed changes": plan["undeployed_changes"],
         "waits for approval": plan["awaiting_approval"],

@@ -2,7 +2,7 @@
 
 import click
 
-from overcloud_pack.cli.answers import answer, for_people, reads_plan
+from overcloud_pack.cli.answers import answer, is_for_people, reads_plan
 from overcloud_pack.cli.options import deployment_argument
 from overcloud_pack.cli.output.printing import print_line
 from overcloud_pack.cli.output.progress import Journal, follow_log
@@ -20,10 +20,10 @@ from overcloud_pack.client import Plan
 )
 def log(plan: Plan, deployment_id: str | None, follow: bool, server: str | None, with_output: bool) -> None:
     """Show Heat's events and the steps of a deployment of plan NAME, by default the newest."""
-    journal, show = Journal(plan.name, with_output or bool(server)), print_line if for_people() else say
+    journal, show = Journal(plan.name, with_output or bool(server)), print_line if is_for_people() else say
     found = plan.deployments.log(deployment_id, server)
     if follow:
-        found = follow_log(lambda each: plan.deployments.log(each, server), journal, show, found)
+        found = follow_log(lambda name: plan.deployments.log(name, server), journal, show, found)
     answer(
         found,
         lambda _: print_line(

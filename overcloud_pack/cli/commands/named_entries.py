@@ -9,7 +9,7 @@ from overcloud_pack import yaml_io
 from overcloud_pack.cli.options import parse_values
 from overcloud_pack.cli.output.text import Failure
 from overcloud_pack.client import Plan
-from overcloud_pack.errors import suggestion
+from overcloud_pack.errors import suggest_name
 from overcloud_pack.results import Change
 
 Entry = Mapping[str, Any]
@@ -38,8 +38,8 @@ def add_entries(
         raise click.UsageError(f"Give names of available {kind}s, one name with its keys, or --file.")
     if file:
         data = yaml_io.load(file.read(yaml_io.MAX_BYTES + 1), file.name)
-        entries = [each for each in (data if isinstance(data, list) else [data]) if each]
-        if not entries or not all(isinstance(each, dict) for each in entries):
+        entries = [item for item in (data if isinstance(data, list) else [data]) if item]
+        if not entries or not all(isinstance(entry, dict) for entry in entries):
             raise Failure(f"{file.name} must hold a list of {kind}s, each a map with a name.")
         return put(plan, entries)
     plan, existing = _as_it_stands(plan, kind)
@@ -54,7 +54,7 @@ def edit_entry(plan: Plan, kind: str, name: str, assignments: Sequence[str], put
         raise click.UsageError(f"A {kind} cannot be renamed. Add another, and remove this one.")
     plan, existing = _as_it_stands(plan, kind)
     if name not in existing:
-        raise Failure(f"Plan {plan.name} has no {kind} {name}{suggestion(name, existing)}.")
+        raise Failure(f"Plan {plan.name} has no {kind} {name}{suggest_name(name, existing)}.")
     entry = {key: value for key, value in {**existing[name], **values}.items() if values.get(key) != ""}
     return put(plan, [entry])
 
@@ -63,4 +63,4 @@ def _as_it_stands(plan: Plan, kind: str) -> "tuple[Plan, dict[str, Entry]]":
     """The entries by name, and the plan, on which a change is refused if someone else comes first."""
     found = plan.describe()
     pinned = plan.editing(dry_run=plan.dry_run, reason=plan.reason, expected_revision=found["revision_id"])
-    return pinned, {each["name"]: each for each in (found["roles"] if kind == "role" else found["networks"])}
+    return pinned, {role["name"]: role for role in (found["roles"] if kind == "role" else found["networks"])}

@@ -9,9 +9,9 @@ import yaml
 
 from overcloud_pack.cli.answers import answer, reads_plan
 from overcloud_pack.cli.output.printing import print_line, print_warnings
-from overcloud_pack.cli.output.text import Failure, visible
+from overcloud_pack.cli.output.text import Failure, escape_controls
 from overcloud_pack.client import Plan
-from overcloud_pack.errors import suggestion
+from overcloud_pack.errors import suggest_name
 
 
 @click.command()
@@ -39,7 +39,7 @@ def output(plan: Plan, key: str | None, raw: bool, reveal: bool) -> None:
         answer(outputs, lambda _: print_line(_as_yaml(outputs) if outputs else found["message"]), warned=True)
         return
     if key not in outputs:
-        raise Failure(f"Stack {plan.name} has no output {key}{suggestion(key, outputs)}.")
+        raise Failure(f"Stack {plan.name} has no output {key}{suggest_name(key, outputs)}.")
     # A script must not take a null or a row of stars for the value.
     for warning in found["warnings"]:
         if warning["field"] == key:
@@ -56,4 +56,4 @@ def _as_yaml(outputs: dict[str, Any]) -> str:
 def _print_raw(value: Any) -> None:
     stream = sys.stdout
     text = value if isinstance(value, str) else json.dumps(value)
-    stream.write((visible(text) if stream.isatty() else text).removesuffix("\n") + "\n")
+    stream.write((escape_controls(text) if stream.isatty() else text).removesuffix("\n") + "\n")

@@ -10,7 +10,7 @@ from overcloud_pack.cli.output.printing import print_line
 from overcloud_pack.cli.output.text import Failure
 from overcloud_pack.client import Plan
 from overcloud_pack.client.diff_rows import as_json
-from overcloud_pack.errors import suggestion
+from overcloud_pack.errors import suggest_name
 from overcloud_pack.results import Change, Parameter
 
 
@@ -28,15 +28,17 @@ def get(plan: Plan, patterns: tuple[str, ...]) -> None:
       overcloud-pack get lab 'Ntp*' count
       overcloud-pack get lab TimeZone --format json | jq -r '.[0].value'
     """
-    known = {each["name"]: each for each in plan.parameters(only_set=not patterns)}
-    matches = {pattern: _matching(pattern, list(known)) for pattern in patterns}
-    if unknown := [f"{pattern}{suggestion(pattern, known)}" for pattern in patterns if not matches[pattern]]:
+    known = {parameter["name"]: parameter for parameter in plan.parameters(only_set=not patterns)}
+    matches = {pattern: _find_matching(pattern, list(known)) for pattern in patterns}
+    if unknown := [
+        f"{pattern}{suggest_name(pattern, known)}" for pattern in patterns if not matches[pattern]
+    ]:
         raise Failure(f"No parameter of plan {plan.name} matches {', '.join(unknown)}.")
     names = dict.fromkeys(name for found in matches.values() for name in found) or known
     answer([known[name] for name in names], _print_parameters)
 
 
-def _matching(pattern: str, names: list[str]) -> list[str]:
+def _find_matching(pattern: str, names: list[str]) -> list[str]:
     if pattern in names:
         return [pattern]
     wanted = pattern.lower() if {*pattern} & {*"*?"} else f"*{pattern.lower()}*"
@@ -44,12 +46,12 @@ def _matching(pattern: str, names: list[str]) -> list[str]:
 
 
 def _print_parameters(found: "list[Parameter]") -> None:
-    for each in found:
-        print_line(f"{each['name']}: {as_json(each['value'])}", "bold")
-        source = f"from {each['source']}" if each["source"] else "without a value"
-        print_line(f"  {each['type'] or 'Declared by no template'}, {source}", "dim")
-        if each["description"]:
-            print_line("  " + " ".join(each["description"].split()))
+    for parameter in found:
+        print_line(f"{parameter['name']}: {as_json(parameter['value'])}", "bold")
+        source = f"from {parameter['source']}" if parameter["source"] else "without a value"
+        print_line(f"  {parameter['type'] or 'Declared by no template'}, {source}", "dim")
+        if parameter["description"]:
+            print_line("  " + " ".join(parameter["description"].split()))
     if not found:
         print_line("The plan sets no value. Give a pattern to search the templates' defaults.")
 

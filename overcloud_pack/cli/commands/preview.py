@@ -8,11 +8,11 @@ from typing import Any
 import click
 
 from overcloud_pack.cli import cloud_option
-from overcloud_pack.cli.answers import answer, plans
-from overcloud_pack.cli.errors import reported
+from overcloud_pack.cli.answers import answer, open_plans
+from overcloud_pack.cli.errors import report_errors
 from overcloud_pack.cli.options import (
     EXISTING_FOLDER,
-    formats_option,
+    make_formats_option,
     plan_argument,
     replace_option,
     revision_option,
@@ -31,16 +31,16 @@ class ExitsWithDetail(click.Command):
     """Wrong usage exits with 2 as well, which a script would take for a finding."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _usage_as_failure("--detailed-exitcode" in args):
+        with _treat_usage_as_failure("--detailed-exitcode" in args):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _usage_as_failure(ctx.params["detailed_exitcode"]):
+        with _treat_usage_as_failure(ctx.params["detailed_exitcode"]):
             return super().invoke(ctx)
 
 
 @contextlib.contextmanager
-def _usage_as_failure(detailed: bool) -> Iterator[None]:
+def _treat_usage_as_failure(detailed: bool) -> Iterator[None]:
     try:
         yield
     except click.UsageError as error:
@@ -51,9 +51,9 @@ def _usage_as_failure(detailed: bool) -> Iterator[None]:
 
 @click.command(cls=ExitsWithDetail)
 @plan_argument
-@formats_option("markdown")
+@make_formats_option("markdown")
 @cloud_option
-@reported()
+@report_errors()
 @click.argument("folder", metavar="[DIR]", type=EXISTING_FOLDER, required=False)
 @revision_option
 @source_options
@@ -91,7 +91,7 @@ def preview(
     if out:
         # An earlier id must not outlive a preview that fails.
         Folder(out.parent).write({}, removed=[out.name])
-    found = show_preview(plans()[name], folder, revision, options, replace)
+    found = show_preview(open_plans()[name], folder, revision, options, replace)
     if out and found["preview_id"]:
         Folder(out.parent).write({out.name: f"{found['preview_id']}\n".encode()})
     if detailed_exitcode and found["changed"]:

@@ -2,7 +2,7 @@
 
 import click
 
-from overcloud_pack.cli.answers import answer, answering, plans
+from overcloud_pack.cli.answers import answer, answering, open_plans
 from overcloud_pack.cli.options import change_options, validate_option
 from overcloud_pack.cli.output.printing import print_change
 
@@ -27,5 +27,5 @@ def promote(
       overcloud-pack promote staging prod --revision 12
       overcloud-pack deploy prod
     """
-    plan = plans()[target].editing(dry_run=dry_run, reason=reason)
+    plan = open_plans()[target].editing(dry_run=dry_run, reason=reason)
     answer(plan.promote_from(source, revision, validate), print_change)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from overcloud_pack.cli import cloud_option
-from overcloud_pack.cli.errors import reported
+from overcloud_pack.cli.errors import report_errors
 from overcloud_pack.cli.login import connect
 from overcloud_pack.cli.sync import pulling
 
@@ -21,7 +21,7 @@ from overcloud_pack.cli.sync import pulling
 )
 @click.option("--force", is_flag=True, help="Overwrite local edits. Files that only DIR has are kept.")
 @cloud_option
-@reported()
+@report_errors()
 def pull(name: str, folder: Path, revision: int | None, passwords: bool | None, force: bool) -> None:
     """Write the files of plan NAME into DIR, to edit and push back.
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from overcloud_pack.cli.answers import answer, answering, for_people
+from overcloud_pack.cli.answers import answer, answering, is_for_people
 from overcloud_pack.cli.login import connect
 from overcloud_pack.cli.options import EXISTING_FOLDER, dry_run_option, plan_argument
 from overcloud_pack.cli.sync.flags import push_options
@@ -39,6 +39,6 @@ def push(name: str, folder: Path | None, **options: Any) -> None:
     """
     if not (folder or options["flags"]):
         raise click.UsageError("Give DIR, or name files with -t, -r, -n or -e.")
-    pushed = Push(connect(), name, folder, quiet=not for_people(), **options).run()
-    if not for_people():
+    pushed = Push(connect(), name, folder, quiet=not is_for_people(), **options).run()
+    if not is_for_people():
         answer(pushed.output, print, warned=True)

@@ -23,7 +23,7 @@ def list_roles(plan: Plan, available: bool) -> None:
     """List the roles of plan NAME."""
     found = {"roles": plan.available_roles(), "counts": {}} if available else dict(plan.describe())
     view = RolesAndNetworks.of(found)
-    answer([{**each, "count": view.count(each)} for each in view.roles], lambda _: view.print_roles())
+    answer([{**role, "count": view.count(role)} for role in view.roles], lambda _: view.print_roles())
 
 
 @role.command("add")

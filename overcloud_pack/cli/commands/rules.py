@@ -5,7 +5,7 @@ import click
 from overcloud_pack.cli.answers import answer, reads_plan
 from overcloud_pack.cli.options import change_options, validate_option
 from overcloud_pack.cli.output.printing import print_change, print_line
-from overcloud_pack.cli.output.text import own_command
+from overcloud_pack.cli.output.text import get_own_command
 from overcloud_pack.client import Plan
 from overcloud_pack.results import Rules
 
@@ -38,4 +38,4 @@ def _print_rules(name: str, found: Rules) -> None:
     print_line(f"Plan {name} has the rules {found['rules']}.")
     if (usual := found["for_new_plan"]) != found["rules"]:
         print_line(f"A new plan of these files would have {usual}. To see what switching would change:")
-        print_line(f"  {own_command()} rules {name} {usual} --dry-run")
+        print_line(f"  {get_own_command()} rules {name} {usual} --dry-run")

@@ -5,9 +5,9 @@ import json
 import click
 
 from overcloud_pack.cli import cloud_option
-from overcloud_pack.cli.answers import output_of, waited
+from overcloud_pack.cli.answers import require_output, wait_with_spinner
 from overcloud_pack.cli.commands.workflow_input import read_input
-from overcloud_pack.cli.errors import reported
+from overcloud_pack.cli.errors import report_errors
 from overcloud_pack.cli.login import connect
 from overcloud_pack.client import ClientError, start_privately
 
@@ -19,7 +19,7 @@ from overcloud_pack.client import ClientError, start_privately
 @click.option(
     "-h", "--help", "wants_help", is_flag=True, help="Show this message, or the inputs of WORKFLOW."
 )
-@reported()
+@report_errors()
 def run(workflow: str | None, source: str, wants_help: bool) -> None:
     """Run a workflow, and print its output as JSON.
 
@@ -47,8 +47,8 @@ def run(workflow: str | None, source: str, wants_help: bool) -> None:
         raise click.UsageError("Missing argument 'WORKFLOW'.")
     inputs, client = read_input(source), connect()
     try:
-        execution = waited(client, start_privately(client, workflow, inputs), show_tasks=True)
+        execution = wait_with_spinner(client, start_privately(client, workflow, inputs), show_tasks=True)
     except ClientError as error:
-        raise ClientError(f"{error}{workflow_help.hint_for(workflow, inputs)}") from error
+        raise ClientError(f"{error}{workflow_help.make_hint(workflow, inputs)}") from error
     click.echo(json.dumps(execution.output, indent=2, ensure_ascii=False))
-    output_of(execution)
+    require_output(execution)

@@ -11,9 +11,9 @@ from rich.console import Console
 from rich.table import Table
 
 from overcloud_pack.cli.commands.sandbox_agent import agent
-from overcloud_pack.cli.errors import reported
-from overcloud_pack.cli.output.spinner import working
-from overcloud_pack.cli.output.text import own_command, say
+from overcloud_pack.cli.errors import report_errors
+from overcloud_pack.cli.output.spinner import show_spinner
+from overcloud_pack.cli.output.text import get_own_command, say
 
 EXTRAS = ("compute", "ui", "zaqar")
 
@@ -65,7 +65,7 @@ def _parse_extras(_context: click.Context, _option: click.Parameter, lists: tupl
 )
 @click.option("--python", metavar="VERSION", help="The Python of that release's Mistral, 3.10 to 3.13.")
 @click.option("--plain", is_flag=True, help="Drop whatever earlier options added to the running sandbox.")
-@reported()
+@report_errors()
 def up(ha: bool, nodes: int | None, extras: set[str], plain: bool, **parts: str | None) -> None:
     """Start the sandbox and install the workbooks.
 
@@ -80,7 +80,7 @@ def up(ha: bool, nodes: int | None, extras: set[str], plain: bool, **parts: str 
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as after Ctrl-C.
     began = time.monotonic()
-    with working("Starting the sandbox") as show:
+    with show_spinner("Starting the sandbox") as show:
         box = Sandbox(progress=show)
         present = Shape() if plain else box.shape
         numbers = frozenset(range(1, nodes + 1)) if nodes else present.nodes
@@ -88,7 +88,7 @@ def up(ha: bool, nodes: int | None, extras: set[str], plain: bool, **parts: str 
         chosen = {part: name.strip().lower() for part, name in parts.items() if name is not None}
         box.up(present.changed(nodes=numbers, extras=present.extras | extras, **chosen))
     say(f"The sandbox is up ({time.monotonic() - began:.0f} s). Its data and logs are in {box.folder}")
-    say(f'To use it with the openstack command: eval "$({own_command()} sandbox env)"')
+    say(f'To use it with the openstack command: eval "$({get_own_command()} sandbox env)"')
     if "ui" in box.shape.extras:
         login = box.environment()
         click.echo(
@@ -97,12 +97,12 @@ def up(ha: bool, nodes: int | None, extras: set[str], plain: bool, **parts: str 
 
 
 @sandbox.command()
-@reported()
+@report_errors()
 def down() -> None:
     """Stop the sandbox. Plans and stacks are kept for the next `up`."""
     from overcloud_pack.sandbox import Sandbox
 
-    with working("Stopping the sandbox") as show:
+    with show_spinner("Stopping the sandbox") as show:
         Sandbox(progress=show).down()
     say("The sandbox is down.")
 
@@ -129,7 +129,7 @@ def _parse_settings(
     callback=_parse_settings,
     help="Override an option of Keystone, Heat or Mistral until the next restart or up.",
 )
-@reported()
+@report_errors()
 def restart(names: tuple[str, ...], settings: dict[str, str]) -> None:
     """Restart processes or services, and wait until they are ready.
 
@@ -141,12 +141,12 @@ def restart(names: tuple[str, ...], settings: dict[str, str]) -> None:
     """
     from overcloud_pack.sandbox import Sandbox
 
-    with working(f"Restarting {', '.join(names)}") as show:
+    with show_spinner(f"Restarting {', '.join(names)}") as show:
         Sandbox(progress=show).restart(*names, settings=settings)
 
 
 @sandbox.command()
-@reported()
+@report_errors()
 def status() -> None:
     """List the processes and their logs. Exits with 1 unless all of them run."""
     from overcloud_pack.sandbox import Sandbox
@@ -167,7 +167,7 @@ def status() -> None:
     Console(width=120).print(table)
     click.echo(f"\nMemory: {sum(memory.values())} MB\nFolder: {box.folder}")
     if not all(process.pid for process in processes):
-        raise click.ClickException(f"Not every process runs. To start them: {own_command()} sandbox up")
+        raise click.ClickException(f"Not every process runs. To start them: {get_own_command()} sandbox up")
 
 
 @sandbox.command()
@@ -178,7 +178,7 @@ def status() -> None:
     show_default=True,
     help="Each has a project of the same name.",
 )
-@reported()
+@report_errors()
 def env(user: str) -> None:
     """Print the shell lines that point OpenStack's clients at the sandbox.
 

@@ -2,9 +2,9 @@
 
 import click
 
-from overcloud_pack.cli.errors import reported
-from overcloud_pack.cli.output.spinner import working
-from overcloud_pack.cli.output.text import own_command, say
+from overcloud_pack.cli.errors import report_errors
+from overcloud_pack.cli.output.spinner import show_spinner
+from overcloud_pack.cli.output.text import get_own_command, say
 
 
 @click.command()
@@ -17,7 +17,7 @@ from overcloud_pack.cli.output.text import own_command, say
     help="Whose project the agent belongs to.",
 )
 @click.option("--stop", is_flag=True, help="Stop the agent instead. It stays provisioned.")
-@reported()
+@report_errors()
 def agent(name: str, user: str, stop: bool) -> None:
     """Provision NAME and start a real murano-agent for it, standing in for a server.
 
@@ -33,12 +33,12 @@ def agent(name: str, user: str, stop: bool) -> None:
 
     box = Sandbox()
     if not box.running:
-        raise click.ClickException(f"No sandbox is running. Start one with: {own_command()} sandbox up")
+        raise click.ClickException(f"No sandbox is running. Start one with: {get_own_command()} sandbox up")
     stand_in = Agent(box, name, user)
     if stop:
         say(f"Stopping agent {name}." if stand_in.pid else f"Agent {name} is not running.")
         stand_in.stop()
         return
-    with working(f"Starting agent {name}"):
+    with show_spinner(f"Starting agent {name}"):
         stand_in.start(stand_in.provision())
     say(f"Agent {name} is listening (process {stand_in.pid}). Its log is {stand_in.log}")

@@ -49,11 +49,11 @@ def set_secret(plan: Plan, key: str, file: IO[bytes] | None, validate: bool) -> 
     if file is None and sys.stdin.isatty():
         value = click.prompt(key, hide_input=True, confirmation_prompt=True, err=True)
     else:
-        value = _text((file or sys.stdin.buffer).read(MAX_BYTES + 1))
+        value = _decode_text((file or sys.stdin.buffer).read(MAX_BYTES + 1))
     return plan.set_secrets({key: value}, validate)
 
 
-def _text(content: bytes) -> str:
+def _decode_text(content: bytes) -> str:
     if len(content) > MAX_BYTES:
         raise Failure(f"The value is over the limit of {MAX_BYTES} bytes.")
     try:

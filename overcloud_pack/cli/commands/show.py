@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from overcloud_pack.cli.answers import answer, reads_plan
-from overcloud_pack.cli.output.overview import print_state, read_plan, view_of
+from overcloud_pack.cli.output.overview import make_view, print_state, read_plan
 from overcloud_pack.cli.output.printing import print_activity
 from overcloud_pack.cli.output.text import Failure, say
 from overcloud_pack.client import Plan
@@ -30,7 +30,7 @@ def show(plan: Plan, svg: Path | None) -> None:
       overcloud-pack show lab --svg lab.svg
     """
     name, found = plan.name, read_plan(plan.client, plan.name)
-    view = view_of(found)
+    view = make_view(found)
 
     def print_plan(_: object) -> None:
         print_state(name, view.revision, found["deployment"])

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from overcloud_pack.cli.output.printing import print_line, print_table, print_warnings, when
+from overcloud_pack.cli.output.printing import format_time, print_line, print_table, print_warnings
 from overcloud_pack.cli.output.proposals import describe_proposal, print_proposal
-from overcloud_pack.cli.output.text import in_own_words
+from overcloud_pack.cli.output.text import add_command_names
 from overcloud_pack.client import Client, Plans
 from overcloud_pack.client.diff_rows import as_json
 from overcloud_pack.client.picture import Picture, lay_out_instances, lay_out_roles, list_subnets
@@ -51,12 +51,12 @@ class RolesAndNetworks:
     def print_networks(self) -> None:
         networks = (
             (
-                each["name"] if _is_on(each) else f"{each['name']} (disabled)",
-                list_subnets(each),
-                each.get("vlan"),
-                [role["name"] for role in self.roles if each["name"] in self._networks_of(role)],
+                network["name"] if _is_on(network) else f"{network['name']} (disabled)",
+                list_subnets(network),
+                network.get("vlan"),
+                [role["name"] for role in self.roles if network["name"] in self._networks_of(role)],
             )
-            for each in self.networks
+            for network in self.networks
         )
         print_table("Networks", ("Network", "Subnets", "VLAN", "Roles"), networks)
 
@@ -81,11 +81,13 @@ class Composed:
     missing: list[str]
 
     def print(self) -> None:
-        instances = ([each[key] for key in ("name", "role", "version", "count")] for each in self.instances)
+        instances = (
+            [instance[key] for key in ("name", "role", "version", "count")] for instance in self.instances
+        )
         print_table("Instances", ("Instance", "Role", "Version", "Count"), instances)
-        shared = ((each["name"], as_json(each["value"]), each["members"]) for each in self.shared)
+        shared = ((entry["name"], as_json(entry["value"]), entry["members"]) for entry in self.shared)
         print_table("Shared values", ("Name", "Value", "Used by"), shared)
-        bindings = ((each["parameter"], each["output"], each["take"]) for each in self.bindings)
+        bindings = ((binding["parameter"], binding["output"], binding["take"]) for binding in self.bindings)
         print_table("Bindings", ("Parameter", "Takes output", "Of members"), bindings)
         print_warnings({"field": name, "message": "has no value"} for name in self.missing)
 
@@ -103,7 +105,7 @@ def read_plan(client: Client, name: str) -> dict[str, Any]:
         return {**found, "composition": composition, "deployment": status.result()}
 
 
-def view_of(found: Entry) -> RolesAndNetworks | Composed:
+def make_view(found: Entry) -> RolesAndNetworks | Composed:
     if composition := found["composition"]:
         return Composed(
             *(composition[key] for key in ("revision", "instances", "shared", "bindings", "missing"))
@@ -117,7 +119,7 @@ def print_state(name: str, revision: int | None, status: Entry) -> None:
     state = f"State: {status['state']}{stack if status['stack_status'] else ''}"
     print_line(state, _STATE_STYLES.get(status["state"], ""))
     if status.get("unfinished"):
-        print_line(in_own_words(status["unfinished"]), "yellow")
+        print_line(add_command_names(status["unfinished"]), "yellow")
     for proposal in status.get("awaiting_approval") or ():
         print_line(
             f"\n{describe_proposal(proposal)} waits for approval as {proposal['deployment_id']}:", "yellow"
@@ -125,12 +127,12 @@ def print_state(name: str, revision: int | None, status: Entry) -> None:
         print_proposal(name, proposal)
     records = (
         (
-            when(each["started_at"]),
-            each["operation"],
-            each["revision"],
-            each["user"],
-            each["outcome"] or each.get("state"),
+            format_time(deployment["started_at"]),
+            deployment["operation"],
+            deployment["revision"],
+            deployment["user"],
+            deployment["outcome"] or deployment.get("state"),
         )
-        for each in status["deployments"]
+        for deployment in status["deployments"]
     )
     print_table("Deployments", ("Started (UTC)", "Operation", "Revision", "Who", "Outcome"), records)

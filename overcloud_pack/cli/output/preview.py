@@ -9,13 +9,13 @@ import click
 
 from overcloud_pack.cli.output.printing import (
     Section,
-    described,
+    describe_problem,
     list_diff_sections,
     print_diff,
     print_line,
     print_section,
 )
-from overcloud_pack.cli.output.text import counted, own_command, visible
+from overcloud_pack.cli.output.text import escape_controls, format_count, get_own_command
 from overcloud_pack.client.diff_rows import as_json
 
 Entry = Mapping[str, Any]
@@ -45,31 +45,34 @@ def print_preview(name: str, preview: Entry, how_to_deploy: bool = True) -> None
         return
     print_line("")
     if how_to_deploy:
-        print_line(_next_command(name, preview))
+        print_line(_make_next_command(name, preview))
     print_line(_sum_up(preview), "bold")
 
 
 def print_markdown(name: str, preview: Entry) -> None:
     """Users' text stands only in fenced blocks, where it can be no markup."""
     blocks = [f"### Plan `{name}`", f"**{_sum_up(preview) if preview['changed'] else _NO_CHANGES}**"]
-    warnings = [(f"! {described(warning)}", "") for warning in preview.get("warnings") or ()]
+    warnings = [(f"! {describe_problem(warning)}", "") for warning in preview.get("warnings") or ()]
     sections = sorted(
-        [*_list_sections(preview), ("Warnings", warnings)], key=lambda each: each[0] != "Losses"
+        [*_list_sections(preview), ("Warnings", warnings)], key=lambda entry: entry[0] != "Losses"
     )
     for title, lines in sections:
         # A `diff` block colours a line by its first character.
         blocks += (
-            [f"#### {title}", _fence("diff", [text.lstrip(" ") if style else text for text, style in lines])]
+            [
+                f"#### {title}",
+                _make_fence("diff", [text.lstrip(" ") if style else text for text, style in lines]),
+            ]
             if lines
             else []
         )
     if preview["changed"]:
-        blocks.append(_fence("text", _next_command(name, preview).splitlines()))
+        blocks.append(_make_fence("text", _make_next_command(name, preview).splitlines()))
     click.echo("\n\n".join(blocks))
 
 
-def _fence(language: str, lines: list[str]) -> str:
-    text = "\n".join(map(visible, lines))
+def _make_fence(language: str, lines: list[str]) -> str:
+    text = "\n".join(map(escape_controls, lines))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
 
@@ -79,32 +82,37 @@ def _list_sections(preview: Entry) -> list[Section]:
     kinds = ("added", "updated", "replaced", "deleted")
     return [
         *list_diff_sections(preview["diff"]),
-        ("Resources", [line for kind in kinds for line in _resources(kind, changes.get(kind) or [])]),
+        (
+            "Resources",
+            [line for kind in kinds for line in _list_resource_lines(kind, changes.get(kind) or [])],
+        ),
         ("Losses", [(f"! {describe_loss(loss)}", "bold red") for loss in preview["destroys"]]),
         (
             "Protected by the plan's policy",
-            [(f"! {described(each)}", "red") for each in preview["protected"]],
+            [(f"! {describe_problem(item)}", "red") for item in preview["protected"]],
         ),
-        ("Steps", [(f"> {_step(step)}", "") for step in _steps(preview)]),
+        ("Steps", [(f"> {_describe_step(step)}", "") for step in _list_steps(preview)]),
     ]
 
 
 def describe_loss(loss: Entry) -> str:
     known_as = ", ".join(filter(None, [loss.get("name") and as_json(loss["name"]), loss.get("physical_id")]))
-    return f"{described(loss)} [{known_as}]" if known_as else described(loss)
+    return f"{describe_problem(loss)} [{known_as}]" if known_as else describe_problem(loss)
 
 
 def _sum_up(preview: Entry) -> str:
-    changes = [(kind, each) for kind, listed in preview["resource_changes"].items() for each in listed or ()]
-    verbs = [_verb(change.get("effect", kind), change.get("certain", True)) for kind, change in changes]
+    changes = [(kind, item) for kind, listed in preview["resource_changes"].items() for item in listed or ()]
+    verbs = [
+        _choose_verb(change.get("effect", kind), change.get("certain", True)) for kind, change in changes
+    ]
     always = ("to add", "to change", "to replace", "to delete")
     counts = [f"{verbs.count(verb)} {verb}" for verb in dict.fromkeys([*always, *verbs])]
     losses = len(preview["destroys"])
     lost = f"{losses} {'loss' if losses == 1 else 'losses'}"
-    return f"Preview: {', '.join(counts)}; {lost}; {counted(len(_steps(preview)), 'step')} to run."
+    return f"Preview: {', '.join(counts)}; {lost}; {format_count(len(_list_steps(preview)), 'step')} to run."
 
 
-def _verb(effect: str, certain: bool) -> str:
+def _choose_verb(effect: str, certain: bool) -> str:
     verb = {
         "added": "add",
         "erased": "erase",
@@ -115,10 +123,10 @@ def _verb(effect: str, certain: bool) -> str:
     return "to change" if verb is None else f"to {verb}" if certain else f"that may be {effect}"
 
 
-def _resources(kind: str, listed: list[Entry]) -> Iterator[Line]:
-    harmless = [each for each in listed if each.get("effect", kind) in ("added", "updated", "interrupted")]
-    left_out = {each["path"] for each in harmless[MOST_RESOURCES_SHOWN:]}
-    for change in (each for each in listed if each["path"] not in left_out):
+def _list_resource_lines(kind: str, listed: list[Entry]) -> Iterator[Line]:
+    harmless = [entry for entry in listed if entry.get("effect", kind) in ("added", "updated", "interrupted")]
+    left_out = {entry["path"] for entry in harmless[MOST_RESOURCES_SHOWN:]}
+    for change in (entry for entry in listed if entry["path"] not in left_out):
         # A preview that an earlier release stored has no effects.
         effect, certain = change.get("effect", kind), change.get("certain", True)
         sign, style = _SIGNS[effect]
@@ -130,18 +138,18 @@ def _resources(kind: str, listed: list[Entry]) -> Iterator[Line]:
             f"may be {effect}" if is_doubtful else "",
             "leaves the stack, and is kept" if effect == "kept" else "",
             ""
-            if any(each["effect"] == effect for each in change.get("properties", ()))
+            if any(entry["effect"] == effect for entry in change.get("properties", ()))
             else change.get("cause", ""),
         ]
         note = "; ".join(filter(None, notes))
         yield f"{'?' if is_doubtful else sign} {change['path']} ({what}){f': {note}' if note else ''}", style
         for entry in change.get("properties", ()):
-            yield from ((f"    {text}", "") for text in _property(entry))
+            yield from ((f"    {text}", "") for text in _list_property_lines(entry))
     if left_out:
         yield f"{_SIGNS[kind][0]} and {len(left_out)} more, which --format yaml lists", _SIGNS[kind][1]
 
 
-def _property(entry: Entry) -> Iterator[str]:
+def _list_property_lines(entry: Entry) -> Iterator[str]:
     old, new, may = entry["old"], entry["new"], not entry["certain"]
     effects = {
         "replaced": f"{'may force' if may else 'forces'} replacement",
@@ -155,32 +163,35 @@ def _property(entry: Entry) -> Iterator[str]:
         lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm=""))[2:]
         yield from (f"  {'...' if line.startswith('@@') else line}" for line in lines[1:])
         return
-    after = _short(new) if entry["known"] else "known after deployment"
-    yield f"{entry['name']}: {after if entry['effect'] == 'added' else f'{_short(old)} -> {after}'}{notes}"
+    after = _shorten_value(new) if entry["known"] else "known after deployment"
+    yield (
+        f"{entry['name']}: {after if entry['effect'] == 'added' else f'{_shorten_value(old)} -> {after}'}"
+        f"{notes}"
+    )
 
 
-def _short(value: Any) -> str:
+def _shorten_value(value: Any) -> str:
     text = as_json(value)
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
 
-def _steps(preview: Entry) -> list[Entry]:
+def _list_steps(preview: Entry) -> list[Entry]:
     return [step for step in preview.get("steps") or () if step["servers"] or step.get("maybe")]
 
 
-def _step(step: Mapping[str, Any]) -> str:
-    servers = [*step["servers"], *(f"perhaps {each}" for each in step.get("maybe") or ())]
+def _describe_step(step: Mapping[str, Any]) -> str:
+    servers = [*step["servers"], *(f"perhaps {item}" for item in step.get("maybe") or ())]
     return f"{step['step']}{' (before they leave)' * (step['when'] == 'leaving')}: {', '.join(servers)}"
 
 
-def _next_command(name: str, preview: Mapping[str, Any]) -> str:
+def _make_next_command(name: str, preview: Mapping[str, Any]) -> str:
     if preview["protected"]:
         return "The plan's policy forbids this deployment, and no flag overrides it."
     if not preview["preview_id"]:
         return "This preview is not stored, since the plan has no revision yet. Deploy the files themselves."
     flag = " --allow-destroy" * preview["needs_allow_destroy"]
-    approval = "\nThe plan's policy then asks for an approval." * (preview["approval"] != "none")
-    command = f"{own_command()} deploy {name} --preview {preview['preview_id']}{flag}"
+    approval = "\nThe plan's policy then asks for an approval." if preview["approval"] != "none" else ""
+    command = f"{get_own_command()} deploy {name} --preview {preview['preview_id']}{flag}"
     doubt = (
         "\nHeat stops at a resource that turns out to need replacing, unless you add --allow-destroy."
         if preview["destroys"] and not flag
@@ -190,18 +201,21 @@ def _next_command(name: str, preview: Mapping[str, Any]) -> str:
 
 
 def print_drift(drift: Mapping[str, Any]) -> None:
-    for message in [each["message"] for each in drift["findings"]] or [drift["message"]]:
+    for message in [finding["message"] for finding in drift["findings"]] or [drift["message"]]:
         print_line(message, "yellow" if drift["findings"] else "green")
     parameters = [
-        (f"~ {name}: {as_json(each['deployed'])} -> {as_json(each['live'])}", "yellow")
-        for name, each in (drift.get("parameters") or {}).items()
+        (f"~ {name}: {as_json(parameter['deployed'])} -> {as_json(parameter['live'])}", "yellow")
+        for name, parameter in (drift.get("parameters") or {}).items()
     ]
     print_section("Parameters changed in Heat", parameters)
     print_section(
         "Resources",
-        [(f"~ {each['path']}: {each['message']}", "yellow") for each in drift.get("resources") or ()],
+        [
+            (f"~ {resource['path']}: {resource['message']}", "yellow")
+            for resource in drift.get("resources") or ()
+        ],
     )
-    changes = {each["change"] for each in drift.get("resources") or ()}
+    changes = {resource["change"] for resource in drift.get("resources") or ()}
     if "missing" in changes:
         print_line("The next deployment makes what is missing again. Its preview shows how.")
     if changes & {"status", "changed"}:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from overcloud_pack.cli.output.text import in_own_words, own_command, visible
+from overcloud_pack.cli.output.text import add_command_names, escape_controls, get_own_command
 from overcloud_pack.client.diff_rows import MOST_FILES, list_sections
 from overcloud_pack.errors import Problem
 
@@ -20,7 +20,7 @@ Section = tuple[str, list[tuple[str, str]]]
 """A title, and lines that each come with their style."""
 
 
-def console(stderr: bool = False) -> Console:
+def make_console(stderr: bool = False) -> Console:
     made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not made.is_terminal:
         made.width = _PIPED_WIDTH
@@ -28,7 +28,7 @@ def console(stderr: bool = False) -> Console:
 
 
 def print_line(text: str, style: str = "", stderr: bool = False) -> None:
-    console(stderr).print(Text(visible(text), style), soft_wrap=True)
+    make_console(stderr).print(Text(escape_controls(text), style), soft_wrap=True)
 
 
 def print_table(
@@ -39,11 +39,11 @@ def print_table(
     for column in columns:
         table.add_column(column, overflow="fold")
     for row in rows:
-        table.add_row(*(Text(visible(_cell(value))) for value in row))
+        table.add_row(*(Text(escape_controls(_format_cell(value))) for value in row))
     if table.row_count:
         if title:
             print_line(f"\n{title}", "bold cyan")
-        console().print(table)
+        make_console().print(table)
     elif if_empty:
         print_line(if_empty)
 
@@ -56,12 +56,12 @@ def print_section(title: str, lines: Sequence[tuple[str, str]]) -> None:
         print_line(f"  {text}", style)
 
 
-def when(timestamp: str | None) -> str:
+def format_time(timestamp: str | None) -> str:
     """To the minute, and in UTC, as it is stored."""
     return (timestamp or "")[:16].replace("T", " ")
 
 
-def _cell(value: Any) -> str:
+def _format_cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(str, value))
     return "" if value is None else str(value)
@@ -70,24 +70,24 @@ def _cell(value: Any) -> str:
 def print_history(revisions: Iterable[Mapping[str, Any]]) -> None:
     """An execution's id fits only a wide table."""
     columns = ("Revision", "When (UTC)", "Who", "Why", "Commit", "Execution")[
-        : 6 if console().width > 120 else 5
+        : 6 if make_console().width > 120 else 5
     ]
     rows = (
         (
-            each["revision"],
-            when(each["created_at"]),
-            each["user"],
-            each["reason"],
-            _commit(each),
-            each["execution"],
+            revision["revision"],
+            format_time(revision["created_at"]),
+            revision["user"],
+            revision["reason"],
+            _commit(revision),
+            revision["execution"],
         )
-        for each in revisions
+        for revision in revisions
     )
     print_table("History", columns, (row[: len(columns)] for row in rows))
 
 
 def print_activity(entries: Iterable[Mapping[str, Any]]) -> None:
-    rows = ((when(entry["at"]), entry["user"], entry["what"]) for entry in entries)
+    rows = ((format_time(entry["at"]), entry["user"], entry["what"]) for entry in entries)
     print_table("Commands run and secrets read", ("When (UTC)", "Who", "What"), rows)
 
 
@@ -117,7 +117,7 @@ def print_change(output: Mapping[str, Any]) -> None:
     """The output of a workflow that changes a plan, whose warnings are printed already."""
     print_diff(output.get("diff") or {})
     message = output.get("summary") or output["message"]
-    print_line(in_own_words(message), "green" if output.get("changed") else "")
+    print_line(add_command_names(message), "green" if output.get("changed") else "")
 
 
 def print_patches(patches: Iterable[Mapping[str, Any]]) -> None:
@@ -131,14 +131,14 @@ def print_patches(patches: Iterable[Mapping[str, Any]]) -> None:
 
 def print_warnings(warnings: Iterable[Mapping[str, Any]] | None) -> None:
     for warning in warnings or ():
-        print_line(f"Warning: {in_own_words(described(warning))}", "yellow", stderr=True)
+        print_line(f"Warning: {add_command_names(describe_problem(warning))}", "yellow", stderr=True)
 
 
-def described(problem: Mapping[str, Any]) -> str:
-    return str(_problem(problem))
+def describe_problem(problem: Mapping[str, Any]) -> str:
+    return str(_make_problem(problem))
 
 
-def _problem(data: Mapping[str, Any]) -> Problem:
+def _make_problem(data: Mapping[str, Any]) -> Problem:
     return Problem(data["message"], data.get("file"), data.get("line"), data.get("field"))
 
 
@@ -146,7 +146,7 @@ def warn_of_files(message: str, paths: Iterable[str]) -> None:
     print_warnings({"file": path, "message": message} for path in sorted(paths))
 
 
-def listed(paths: Iterable[str], most: int | None = None) -> str:
+def format_as_lines(paths: Iterable[str], most: int | None = None) -> str:
     """One to a line, to follow a sentence."""
     lines = sorted(paths)
     if most and len(lines) > most:
@@ -156,11 +156,11 @@ def listed(paths: Iterable[str], most: int | None = None) -> str:
 
 def describe_error(error: Mapping[str, Any]) -> str:
     """The cause, then each problem once."""
-    problems = [described(problem) for problem in error.get("problems") or []]
-    told = in_own_words(
+    problems = [describe_problem(problem) for problem in error.get("problems") or []]
+    told = add_command_names(
         "\n  ".join([f"{error.get('summary') or error.get('message')} [{error.get('code')}]", *problems])
     )
     if {"plan", "preview_id"} <= (details := error.get("details") or {}).keys():
-        command = f"{own_command()} deploy {details['plan']} --preview {details['preview_id']}"
+        command = f"{get_own_command()} deploy {details['plan']} --preview {details['preview_id']}"
         return f"{told}\nTo deploy exactly this:\n  {command} --allow-destroy"
     return told

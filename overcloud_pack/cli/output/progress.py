@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from overcloud_pack.cli.output.spinner import Activity, fold, working
+from overcloud_pack.cli.output.spinner import Activity, fold, show_spinner
 from overcloud_pack.cli.output.step_output import UnseenLines
-from overcloud_pack.cli.output.text import own_command, say
+from overcloud_pack.cli.output.text import get_own_command, say
 from overcloud_pack.client import ClientError, Execution, Plan
 from overcloud_pack.client.executions import FINAL_STATES
-from overcloud_pack.errors import named
+from overcloud_pack.errors import join_names
 from overcloud_pack.results import Log
 
 _SHORTEST_PAUSE = 1.0
@@ -104,7 +104,7 @@ class Journal:
                 self._skipped.setdefault(step["reason"], {}).setdefault(step["step"], set()).add(server)
             if state in ("waiting", "skipped"):
                 continue
-            at, output = step["started_at"] or "~", self._output(name, step)
+            at, output = step["started_at"] or "~", self._make_output(name, step)
             took = f" in {step['seconds']:g} s" if state in _ENDED and step["seconds"] is not None else ""
             reason = f" ({step['reason']})" if state == "failed" and step["reason"] else ""
             if self._is_new(name, state):
@@ -112,7 +112,7 @@ class Journal:
             elif output:
                 yield at, f"{'':8} step {name}:{output}"
 
-    def _output(self, name: str, step: Mapping[str, Any]) -> str:
+    def _make_output(self, name: str, step: Mapping[str, Any]) -> str:
         if not (self.with_output or step["state"] == "failed"):
             return ""
         lines = [line for _, line in self._unseen.take(name, step)]
@@ -125,7 +125,9 @@ class Journal:
         parts = []
         for reason, by_step in self._skipped.items():
             servers = sorted(set[str]().union(*by_step.values()), key=lambda name: (len(name), name))
-            parts.append(f"{named(by_step, _MOST_NAMED)} on {named(servers, _MOST_NAMED)} ({reason})")
+            parts.append(
+                f"{join_names(by_step, _MOST_NAMED)} on {join_names(servers, _MOST_NAMED)} ({reason})"
+            )
         return f"Skipped: {'; '.join(parts)}." if parts else ""
 
     def _is_new(self, *key: Any) -> bool:
@@ -209,18 +211,18 @@ def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = F
         if current.state != "PAUSED":
             return False
         return not after_approval and any(
-            each["execution"] == execution.id for each in plan.deployments.status()["awaiting_approval"]
+            entry["execution"] == execution.id for entry in plan.deployments.status()["awaiting_approval"]
         )
 
     # The short name fits 80 columns. Scripts read the whole one in logs.
     name = execution.workflow.rpartition(".")[2] if sys.stderr.isatty() else execution.workflow
     try:
-        with working(f"{name} (execution {execution.id})") as activity:
+        with show_spinner(f"{name} (execution {execution.id})") as activity:
             follower = Follower(plan, activity, execution.id)
             execution = plan.client.wait(execution, until=is_paused)
             follower.look(at_once=True)
     except KeyboardInterrupt:
-        command = own_command()
+        command = get_own_command()
         say(
             f"It goes on in Mistral. To watch: {command} log {plan.name} --follow\n"
             f"To stop it: {command} cancel {plan.name}"

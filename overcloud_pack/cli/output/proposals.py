@@ -5,7 +5,7 @@ from typing import Any
 
 from overcloud_pack.cli.output.preview import print_preview
 from overcloud_pack.cli.output.printing import print_line, print_section
-from overcloud_pack.cli.output.text import own_command
+from overcloud_pack.cli.output.text import get_own_command
 from overcloud_pack.client import ClientError, Plan, Refused
 from overcloud_pack.client.diff_rows import as_json
 
@@ -57,4 +57,4 @@ def print_how_to_decide(plan_name: str, proposal: Mapping[str, Any]) -> None:
     )
     print_line(f"Nothing is {done} yet: this waits until {who} approves it.", "yellow")
     for verb in ("approve", "reject"):
-        print_line(f"  {own_command()} {verb} {plan_name} {proposal['deployment_id']}")
+        print_line(f"  {get_own_command()} {verb} {plan_name} {proposal['deployment_id']}")

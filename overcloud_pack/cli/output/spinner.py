@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.table import Column
 
-from overcloud_pack.cli.output.text import visible
+from overcloud_pack.cli.output.text import escape_controls
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _SPINNER_COLUMNS = 12
 
 
-def _terminal_width() -> int | None:
+def _measure_terminal_width() -> int | None:
     with contextlib.suppress(OSError, ValueError):
         return os.get_terminal_size(sys.stderr.fileno()).columns or None
     return None
@@ -28,13 +28,13 @@ def _terminal_width() -> int | None:
 
 def fold(text: str) -> str:
     """Break lines between words, since a terminal would break them anywhere. A log's lines stay whole."""
-    width = _terminal_width()
+    width = _measure_terminal_width()
     if width is None:
         return text
     wrapper = textwrap.TextWrapper(
         width, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
     )
-    return "\n".join(wrapper.fill(line) for line in visible(text).split("\n"))
+    return "\n".join(wrapper.fill(line) for line in escape_controls(text).split("\n"))
 
 
 @dataclass(frozen=True)
@@ -44,16 +44,16 @@ class Activity:
     _progress: "Progress"
 
     def __call__(self, message: str) -> None:
-        self._progress.console.print(fold(f"  {visible(message)}"))
+        self._progress.console.print(fold(f"  {escape_controls(message)}"))
 
     def describe(self, text: str) -> None:
         room = max(self._progress.console.width - _SPINNER_COLUMNS, 10)
-        shown = textwrap.shorten(visible(text), room, placeholder=" ...", break_on_hyphens=False)
+        shown = textwrap.shorten(escape_controls(text), room, placeholder=" ...", break_on_hyphens=False)
         self._progress.update(self._progress.task_ids[0], description=shown)
 
 
 @contextlib.contextmanager
-def working(title: str | None) -> Iterator[Activity]:
+def show_spinner(title: str | None) -> Iterator[Activity]:
     """Print the title on stderr and, on a terminal, show a spinner and the time taken below it."""
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
@@ -64,7 +64,7 @@ def working(title: str | None) -> Iterator[Activity]:
         table_column=Column(no_wrap=True, max_width=console.width - _SPINNER_COLUMNS),
     )
     if title:
-        console.print(fold(visible(title)))
+        console.print(fold(escape_controls(title)))
     with Progress(
         SpinnerColumn(),
         TimeElapsedColumn(),

@@ -16,12 +16,14 @@ class UnseenLines:
         found = []
         for stream in ("stdout", "stderr"):
             if lines := str(output.get(stream) or "").splitlines():
-                found += [(stream, line) for line in _after(self._last.get((program, stream), []), lines)]
+                found += [
+                    (stream, line) for line in _list_lines_after(self._last.get((program, stream), []), lines)
+                ]
                 self._last[program, stream] = lines
         return found
 
 
-def _after(shown: list[str], lines: list[str]) -> list[str]:
+def _list_lines_after(shown: list[str], lines: list[str]) -> list[str]:
     """A reading may begin later than the one before, or, as the last one does, earlier."""
     # Blank lines at the end of the output are dropped from the last reading.
     while shown and not shown[-1]:

@@ -30,12 +30,12 @@ _COMMANDS = {
 _NAME = re.compile(rf"(?<![^\s(])({'|'.join([*_FLAGS, *_COMMANDS])})(?=[.,;)]?(?:\s|$))")
 
 
-def own_command() -> str:
+def get_own_command() -> str:
     """How the user starts this program: ``./run`` in a checkout, otherwise ``overcloud-pack``."""
     return shlex.quote(os.environ.get("OVERCLOUD_PACK_COMMAND", "overcloud-pack"))
 
 
-def in_own_words(message: str) -> str:
+def add_command_names(message: str) -> str:
     """Add how the command says the inputs and workflows that a message names.
 
     The message stays as it is, since it may quote a user's own names. ``run`` takes the workflows' words.
@@ -47,23 +47,23 @@ def in_own_words(message: str) -> str:
     ways = (
         f"{name} is --{name.replace('_', '-')}"
         if name in _FLAGS
-        else f"{name} is `{own_command()} {_COMMANDS[name]}`"
+        else f"{name} is `{get_own_command()} {_COMMANDS[name]}`"
         for name in names
     )
     return f"{message}\n  On the command line, {', and '.join(ways)}."
 
 
-def visible(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out control characters, so that no plan can send commands to a terminal."""
-    return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
+    return "".join(name if name.isprintable() or name in "\n\t" else ascii(name)[1:-1] for name in text)
 
 
 def say(message: str) -> None:
     """Tell the user something, leaving stdout to the command's result."""
-    click.echo(visible(message), err=True)
+    click.echo(escape_controls(message), err=True)
 
 
-def counted(number: int, thing: str) -> str:
+def format_count(number: int, thing: str) -> str:
     return f"{number} {thing}{'' if number == 1 else 's'}"
 
 
@@ -71,4 +71,6 @@ class Failure(click.ClickException):
     """Ends the command with status 1."""
 
     def show(self, file: IO[Any] | None = None) -> None:
-        click.echo(f"{click.style('Error:', fg='red', bold=True)} {visible(self.message)}", file, err=True)
+        click.echo(
+            f"{click.style('Error:', fg='red', bold=True)} {escape_controls(self.message)}", file, err=True
+        )

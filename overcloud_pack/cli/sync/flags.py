@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from overcloud_pack.cli.options import Command, parse_values, reason_option, together, validate_option
+from overcloud_pack.cli.options import Command, combine_options, parse_values, reason_option, validate_option
 from overcloud_pack.cli.sync.foreign_flags import explain_foreign_flags
 
 
@@ -65,7 +65,7 @@ def site_options(command: Command) -> Command:
     return with_flags
 
 
-source_options = together(
+source_options = combine_options(
     site_options,
     click.option(
         "--exact",
@@ -82,4 +82,4 @@ source_options = together(
 )
 
 
-push_options = together(source_options, validate_option)
+push_options = combine_options(source_options, validate_option)

@@ -48,11 +48,11 @@ class Marker(_Versioned):
         return self.revision_id or self.revision
 
 
-def digests_of(files: Files) -> dict[str, str]:
+def compute_digests(files: Files) -> dict[str, str]:
     return {path: hashlib.sha256(content).hexdigest()[:16] for path, content in files.items()}
 
 
-def differing(one: Mapping[str, object], other: Mapping[str, object]) -> set[str]:
+def find_differing(one: Mapping[str, object], other: Mapping[str, object]) -> set[str]:
     return {path for path in {*one, *other} if one.get(path) != other.get(path)}
 
 
@@ -71,12 +71,12 @@ class Merge:
 
     @classmethod
     def of(cls, base: Mapping[str, str], local: Files, remote: Files, force: bool) -> "Merge":
-        apart = differing(local, remote)
+        apart = find_differing(local, remote)
         if force:
             only_local = apart - remote.keys() - base.keys()
             return cls(apart - only_local, only_local, set())
-        edited = apart & differing(base, digests_of(local))
-        conflicts = edited & differing(base, digests_of(remote))
+        edited = apart & find_differing(base, compute_digests(local))
+        conflicts = edited & find_differing(base, compute_digests(remote))
         return cls(apart - edited, edited - conflicts, conflicts)
 
 
@@ -95,7 +95,7 @@ class Folder:
         def read(path: str) -> bytes | None:
             return (self.path / path).read_bytes() if (self.path / path).is_file() else None
 
-        return ignore.matcher(read, rules)
+        return ignore.make_matcher(read, rules)
 
     def marker(self) -> Marker | None:
         path = self.path / MARKER
@@ -156,6 +156,6 @@ class Folder:
         draft.replace(target)
 
 
-def clashes(paths: set[str]) -> set[str]:
+def find_clashes(paths: set[str]) -> set[str]:
     """Swift can hold both ``a`` and ``a/b``. A folder cannot."""
     return paths & {str(parent) for path in paths for parent in PurePosixPath(path).parents}

@@ -54,7 +54,7 @@ def gather(folder: Path | None, flags: Flags) -> Gathered:
         raise Failure(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
-def template_with_files(template: str) -> tuple[str, dict[str, bytes]]:
+def gather_template_with_files(template: str) -> tuple[str, dict[str, bytes]]:
     """A template's path, and it with all that it refers to, laid out as they are on this machine."""
     gathered = gather(None, Flags(template=template))
     top = os.path.commonpath([path.parent for path in gathered.origins.values()])
@@ -67,8 +67,8 @@ class _Gatherer:
 
     def __init__(self, folder: Path | None, flags: Flags) -> None:
         self._folder, self._flags = folder, flags
-        root = folder or (_absolute(flags.template).parent if flags.template else None)
-        self._root = _absolute(root) if root else None
+        root = folder or (_make_absolute(flags.template).parent if flags.template else None)
+        self._root = _make_absolute(root) if root else None
         self._left_out: dict[str, str] = {}
         self._budget = Budget()
         self._is_ignored = Folder(self._root).ignored() if self._root else lambda path: False
@@ -88,7 +88,9 @@ class _Gatherer:
         template = self._take("-t", flags.template, "template")
         roles, networks = self._take("-r", flags.roles, "file"), self._take("-n", flags.networks, "file")
         others = {*self._origins.values()}
-        chosen = [path for given in flags.environments for path in self._environment_files(given, others)]
+        chosen = [
+            path for given in flags.environments for path in self._list_environment_files(given, others)
+        ]
         environments = [self._take("-e", str(path), "environment") or "" for path in chosen]
         self._follow_tree(template)
         if self._names or self._links:
@@ -131,7 +133,7 @@ class _Gatherer:
             folder, lambda path: self._is_ignored(path) or git_ignored(path), self._left_out
         )
         tree = new = {path: content for path, content in found.items() if belongs_in_folder(path)}
-        while needed := {*git_ignored.needed_by(new)} - tree.keys():
+        while needed := {*git_ignored.list_needed_by(new)} - tree.keys():
             new = {}
             for path in sorted(path for path in needed if not self._is_ignored(path)):
                 # As for any other link in the folder, its target must lie inside.
@@ -160,7 +162,7 @@ class _Gatherer:
             starts += [(path, "environment") for path in settings.paths]
             if not template:
                 is_named = plan_environment.provides(plan, settings.template)
-                roots = [settings.template] if is_named else root_template.candidates(plan)
+                roots = [settings.template] if is_named else root_template.list_candidates(plan)
                 starts += [(path, "template") for path in roots if len(roots) == 1]
         named = {*self._origins}
         for name, kind in starts:
@@ -171,14 +173,14 @@ class _Gatherer:
 
     def _locate(self, given: str) -> Path:
         """From the current folder or, failing that, from the tree."""
-        path = _absolute(given)
-        if self._root and (within := links.installed(str(path))):
+        path = _make_absolute(given)
+        if self._root and (within := links.find_installed_path(str(path))):
             return self._root / within if self._folder else path
         if self._folder and self._root and not _exists(path) and _may_exist(self._root / given):
-            return _absolute(self._root / given)
+            return _make_absolute(self._root / given)
         return path
 
-    def _environment_files(self, given: str, others: set[Path]) -> list[Path | str]:
+    def _list_environment_files(self, given: str, others: set[Path]) -> list[Path | str]:
         """A folder stands for its YAML files, by name."""
         folder = self._locate(given)
         if not (given and folder.is_dir()):
@@ -208,7 +210,10 @@ class _Gatherer:
         if not _exists(path):
             if not self._root and not Path(given).is_absolute() and not given.startswith(".."):
                 return links.plan_path(given)  # A file that the plan has already.
-            if not (links.installed(str(_absolute(given))) or (self._in_tree(path) and _may_exist(path))):
+            if not (
+                links.find_installed_path(str(_make_absolute(given)))
+                or (self._in_tree(path) and _may_exist(path))
+            ):
                 raise Failure(f"{flag} {given}: there is no such file.")
         name = self._name(path, path.parent.parent)
         self._follow(path, name, kind)
@@ -223,19 +228,21 @@ class _Gatherer:
         self, path: Path, name: str, kind: links.Kind, anchor: Path
     ) -> Iterator[tuple[Path, str, links.Kind]]:
         """Take one file, and yield those that it refers to."""
-        if (name, kind) in self._followed or (links.installed(str(path)) and not self._in_tree(path)):
+        if (name, kind) in self._followed or (
+            links.find_installed_path(str(path)) and not self._in_tree(path)
+        ):
             return
         self._followed.add((name, kind))
         if not path.is_file():
-            if _source_of(path).is_file():
-                self._read(_source_of(path), str(_source_of(Path(name))))
+            if _find_source(path).is_file():
+                self._read(_find_source(path), str(_find_source(Path(name))))
             elif not (self._folder and self._in_tree(path)):
                 self._absent[name] = path
             return
-        for link in links.listed(self._read(path, name), name, kind):
-            if (written := links.local_path(link.written)) is None or "\0" in written:
+        for link in links.list_links(self._read(path, name), name, kind):
+            if (written := links.find_local_path(link.written)) is None or "\0" in written:
                 continue
-            target = _absolute(path.parent / written)
+            target = _make_absolute(path.parent / written)
             target_name = self._name(target, anchor)
             if links.Links().resolve(link.written, name) != target_name:
                 self._links.setdefault(name, {})[link.written] = target_name
@@ -263,39 +270,39 @@ class _Gatherer:
 
         Neither depends on the current folder, nor on where the repository is checked out.
         """
-        if name := self._in_tree(path) or links.installed(str(path)):
+        if name := self._in_tree(path) or links.find_installed_path(str(path)):
             return name
         if path not in self._names:
-            start = git.repository_of(path.parent) or anchor
+            start = git.find_repository(path.parent) or anchor
             parts = [part for part in Path(os.path.relpath(path, start)).parts if part != ".."]
             # A pulled folder holds earlier copies, which the files themselves replace.
             taken = {links.LINKS_FILE, *self._names.values(), *self._added}
             taken |= set() if links.LINKS_FILE in self._tree else self._tree.keys()
             names = (
-                "/".join([site_request.FOLDER + f"{number}" * (number > 1), *parts])
+                "/".join([site_request.FOLDER + (str(number) if number > 1 else ""), *parts])
                 for number in range(1, len(taken) + 2)
             )
-            self._names[path] = next(name for each in names if (name := each.replace("//", "/")) not in taken)
+            self._names[path] = next(name for text in names if (name := text.replace("//", "/")) not in taken)
         return self._names[path]
 
 
-def _absolute(path: str | Path) -> Path:
+def _make_absolute(path: str | Path) -> Path:
     """Links are not followed, since python-heatclient resolves references against the name that it got."""
     return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
 
 
-def _source_of(path: Path) -> Path:
+def _find_source(path: Path) -> Path:
     return path.parent / (path.name.removesuffix(".yaml") + _SOURCE)
 
 
 def _exists(path: Path) -> bool:
-    return path.exists() or _source_of(path).is_file()
+    return path.exists() or _find_source(path).is_file()
 
 
 def _may_exist(path: Path) -> bool:
     """Only the cloud knows the names that a source for each role or network generates."""
     return _exists(path) or any(
-        each.name.endswith(_NOT_ENVIRONMENTS) for each in path.parent.glob(f"*{_SOURCE}")
+        path.name.endswith(_NOT_ENVIRONMENTS) for path in path.parent.glob(f"*{_SOURCE}")
     )
 
 

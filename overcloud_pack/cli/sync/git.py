@@ -15,7 +15,7 @@ class Commit:
     dirty: bool
 
 
-def repository_of(path: Path) -> Path | None:
+def find_repository(path: Path) -> Path | None:
     return next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
 
 
@@ -25,11 +25,11 @@ def commit_of(sent: Collection[Path], tree: Path | None) -> Commit | None:
     It is dirty if a file that is sent is changed or untracked, or if one is deleted from `tree`.
     """
     folders = dict.fromkeys(path.parent for path in sent)
-    for repository in dict.fromkeys(filter(None, map(repository_of, folders))):
+    for repository in dict.fromkeys(filter(None, map(find_repository, folders))):
         try:
-            head = _git(repository, "rev-parse", "--verify", "HEAD").strip()
-            tracked = _paths(repository, "ls-files", "--recurse-submodules")
-            changed = _paths(repository, "diff", "--name-only", "--no-renames", "HEAD")
+            head = _run_git(repository, "rev-parse", "--verify", "HEAD").strip()
+            tracked = _list_paths(repository, "ls-files", "--recurse-submodules")
+            changed = _list_paths(repository, "diff", "--name-only", "--no-renames", "HEAD")
         except (OSError, subprocess.SubprocessError):
             continue
         if own := {path for path in sent if path in tracked}:
@@ -44,25 +44,27 @@ def commit_of(sent: Collection[Path], tree: Path | None) -> Commit | None:
     return None
 
 
-def tracked_and_ignored(folder: Path) -> tuple[set[str], set[str]]:
+def list_tracked_and_ignored(folder: Path) -> tuple[set[str], set[str]]:
     """Paths from the folder. An ignored folder's ends with a slash, and is `./` for the folder itself."""
-    if repository_of(folder) is None:
+    if find_repository(folder) is None:
         return set(), set()
     try:
-        tracked = _git(folder, "ls-files", "-z", "--recurse-submodules")
-        ignored = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        tracked = _run_git(folder, "ls-files", "-z", "--recurse-submodules")
+        ignored = _run_git(
+            folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+        )
     except (OSError, subprocess.SubprocessError):
         # git lists nothing from deep inside an ignored folder.
         return set(), {"./"}
     return {*tracked.split("\0")} - {""}, {*ignored.split("\0")} - {""}
 
 
-def _paths(repository: Path, command: str, *arguments: str) -> frozenset[Path]:
-    listed = _git(repository, command, "-z", *arguments).split("\0")
+def _list_paths(repository: Path, command: str, *arguments: str) -> frozenset[Path]:
+    listed = _run_git(repository, command, "-z", *arguments).split("\0")
     return frozenset(repository / name for name in listed if name)
 
 
-def _git(repository: Path, *arguments: str) -> str:
+def _run_git(repository: Path, *arguments: str) -> str:
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(repository), *arguments]
     done = subprocess.run(
         command, capture_output=True, check=True, timeout=_SECONDS, stdin=subprocess.DEVNULL

@@ -34,11 +34,11 @@ class GitIgnored:
 
     def __init__(self, root: Path, wanted: Collection[str] = ()) -> None:
         self._root, self.skipped = root, list[str]()
-        tracked, self._listed = git.tracked_and_ignored(root)
+        tracked, self._listed = git.list_tracked_and_ignored(root)
         kept = {*tracked, *wanted, *_ALWAYS_READ}
         self._kept = kept | {f"{folder}/" for path in kept for folder in PurePosixPath(path).parents}
         # Whoever names a folder that git ignores whole means its files, but hardly a `.env` among them.
-        self._outer = git.repository_of(root) if "./" in self._listed else None
+        self._outer = git.find_repository(root) if "./" in self._listed else None
         self._matches = Ignored(self._read_rules)
         self._is_asked_for = Ignored(self._read_exceptions)
 
@@ -50,12 +50,12 @@ class GitIgnored:
         self.skipped.append(path)
         return True
 
-    def needed_by(self, files: Mapping[str, bytes]) -> Iterator[str]:
+    def list_needed_by(self, files: Mapping[str, bytes]) -> Iterator[str]:
         """The skipped files that these refer to."""
         names = {PurePosixPath(path).name.encode() for path in self.skipped}
         for referrer, content in files.items():
             if any(name in content for name in names) or referrer.startswith(tuple(self.skipped)):
-                for path in map(posixpath.normpath, _references(referrer, content)):
+                for path in map(posixpath.normpath, _list_references(referrer, content)):
                     is_skipped = path in self.skipped or any(
                         f"{folder}/" in self.skipped for folder in PurePosixPath(path).parents
                     )
@@ -67,17 +67,19 @@ class GitIgnored:
         return bool(self._listed & {path, *folders}) or self._matches(path)
 
     def _read_rules(self, folder: str) -> list[str]:
-        outer = _patterns(self._outer / ignore.GITIGNORE) if self._outer and not folder else []
-        return outer + _patterns(self._root / folder / ignore.GITIGNORE)
+        outer = _list_patterns(self._outer / ignore.GITIGNORE) if self._outer and not folder else []
+        return outer + _list_patterns(self._root / folder / ignore.GITIGNORE)
 
     def _read_exceptions(self, folder: str) -> list[str]:
         """The lines of a .planignore that start with `!`, as patterns of their own."""
         return [
-            line[1:] for line in _patterns(self._root / folder / ignore.PLANIGNORE) if line.startswith("!")
+            line[1:]
+            for line in _list_patterns(self._root / folder / ignore.PLANIGNORE)
+            if line.startswith("!")
         ]
 
 
-def _patterns(path: Path) -> list[str]:
+def _list_patterns(path: Path) -> list[str]:
     """As git does, this passes over a line that is no pattern."""
     valid = []
     for line in decode_text(path.read_bytes(), "replace").splitlines() if path.is_file() else ():
@@ -87,7 +89,7 @@ def _patterns(path: Path) -> list[str]:
     return valid
 
 
-def _references(referrer: str, content: bytes) -> Iterator[str]:
+def _list_references(referrer: str, content: bytes) -> Iterator[str]:
     folder = posixpath.dirname(referrer)
     if (
         referrer.endswith((".j2.yaml", ".j2"))
@@ -103,6 +105,9 @@ def _references(referrer: str, content: bytes) -> Iterator[str]:
         )
         words = _PATH.findall(content.decode(errors="replace")) if referrer != ignore.PLANIGNORE else ()
         yield from (posixpath.join(start, word) for word in words for start in starts)
-    for link in (*links.listed(content, referrer, "file"), *links.listed(content, referrer, "environment")):
-        if written := links.local_path(link.written):
-            yield links.installed(written) or posixpath.join(folder, written)
+    for link in (
+        *links.list_links(content, referrer, "file"),
+        *links.list_links(content, referrer, "environment"),
+    ):
+        if written := links.find_local_path(link.written):
+            yield links.find_installed_path(written) or posixpath.join(folder, written)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from overcloud_pack.cli.output.printing import listed, print_line, print_warnings, warn_of_files
-from overcloud_pack.cli.output.spinner import working
+from overcloud_pack.cli.output.printing import format_as_lines, print_line, print_warnings, warn_of_files
+from overcloud_pack.cli.output.spinner import show_spinner
 from overcloud_pack.cli.output.text import Failure, say
 from overcloud_pack.cli.sync import merging
 from overcloud_pack.cli.sync.folder import (
@@ -16,8 +16,8 @@ from overcloud_pack.cli.sync.folder import (
     Marker,
     Merge,
     belongs_in_folder,
-    clashes,
-    digests_of,
+    compute_digests,
+    find_clashes,
 )
 from overcloud_pack.client import Client, Plans, Refused
 from overcloud_pack.errors import Problem
@@ -36,14 +36,14 @@ class Snapshot:
 
 
 def fetch(client: Client, name: str, revision: int | None = None, passwords: bool = True) -> Snapshot:
-    with working(f"Reading plan {name}"):
+    with show_spinner(f"Reading plan {name}"):
         content, output = Plans(client)[name].export(revision, passwords)
     told: dict[str, Any] = dict(output)
     print_warnings(told["warnings"])
     return Snapshot(archive.unpack(content), told["revision"], told.get("revision_id"))
 
 
-def project_of(client: Client) -> str:
+def get_project_id(client: Client) -> str:
     return str(client.session.get_project_id())
 
 
@@ -53,7 +53,7 @@ def pull(
     """With None for `passwords`, only a folder that was pulled with them gets them."""
     folder = Folder(path)
     marker = folder.marker()
-    if marker and not marker.is_of(project_of(client), name) and not force:
+    if marker and not marker.is_of(get_project_id(client), name) and not force:
         raise Failure(
             f"{path} holds plan {marker.plan} of project {marker.project}. "
             "Choose another folder, or replace its files with --force."
@@ -66,38 +66,43 @@ def pull(
         else "Secrets are left out. To add them: --passwords"
     )
     pulled = fetch(client, name, revision, passwords)
-    remote, local = _for_folder(pulled.files, folder), folder.files()
+    remote, local = _select_for_folder(pulled.files, folder), folder.files()
     merge = Merge.of(marker.digests if marker else {}, local, remote, force)
     base: Files | None = {}
-    if marker and marker.is_of(project_of(client), name) and (merge.taken & local.keys() or merge.conflicts):
-        base = _last_synced(client, marker, pulled, passwords)
+    if (
+        marker
+        and marker.is_of(get_project_id(client), name)
+        and (merge.taken & local.keys() or merge.conflicts)
+    ):
+        base = _fetch_last_synced(client, marker, pulled, passwords)
     if base is None:
         # No revision has what the folder was last in step with, so the folder may be its only copy.
         say(f"Plan {name} no longer has the revision that {path} came from, so its files count as edits.")
         merge = Merge.of({}, local, remote, force)
-    merged, conflicts = _merged(marker, merge.conflicts, base or {}, local, remote)
+    merged, conflicts = _merge_meta_files(marker, merge.conflicts, base or {}, local, remote)
     if conflicts:
         raise Failure(
             f"Nothing was written: these have local edits that plan {name} would overwrite."
-            f"{listed(map(str, conflicts))}\nCopy them aside, then pull with --force."
-            + " Or push with --force, to make the plan what the folder is."
-            * (base is None)
+            f"{format_as_lines(map(str, conflicts))}\nCopy them aside, then pull with --force."
+            + (" Or push with --force, to make the plan what the folder is." if base is None else "")
         )
-    written = {each: remote[each] for each in merge.taken & remote.keys()} | merged
+    written = {name: remote[name] for name in merge.taken & remote.keys()} | merged
     removed = merge.taken - {*remote}
-    if both := clashes({*local, *written} - removed):
-        raise Failure(f"Nothing was written: each of these would be a file and a folder.{listed(both)}")
+    if both := find_clashes({*local, *written} - removed):
+        raise Failure(
+            f"Nothing was written: each of these would be a file and a folder.{format_as_lines(both)}"
+        )
     folder.write(written, removed, private=passwords)
     if passwords:
         folder.make_private(remote.keys() & local.keys())
     folder.mark(
         Marker(
-            project=project_of(client),
+            project=get_project_id(client),
             plan=name,
             revision=pulled.revision,
             revision_id=pulled.revision_id,
             passwords=passwords,
-            digests=digests_of(remote),
+            digests=compute_digests(remote),
         )
     )
     for paths, heading in (
@@ -106,12 +111,12 @@ def pull(
         (merge.kept, "Kept your edits, which are not in the plan until you push"),
     ):
         if paths:
-            say(f"{heading}:{listed(paths)}")
+            say(f"{heading}:{format_as_lines(paths)}")
     tally = f"{len(written)} files written, {len(removed)} removed"
     print_line(f"Pulled revision {pulled.revision} of plan {name} into {path}: {tally}.")
 
 
-def _for_folder(files: Files, folder: Folder) -> Files:
+def _select_for_folder(files: Files, folder: Folder) -> Files:
     """What .planignore leaves out of a push is the user's own, and no pull may overwrite it."""
     warn_of_files(
         "is no file of a plan, and is left out", (path for path in files if not belongs_in_folder(path))
@@ -123,7 +128,7 @@ def _for_folder(files: Files, folder: Folder) -> Files:
     return {path: content for path, content in wanted.items() if path not in ignored}
 
 
-def _merged(
+def _merge_meta_files(
     marker: Marker | None, paths: Iterable[str], base: Files, local: Files, remote: Files
 ) -> tuple[dict[str, bytes], list[Problem | str]]:
     """The files that both sides changed: meta files merged by key, and the conflicts."""
@@ -132,12 +137,12 @@ def _merged(
     conflicts: list[Problem | str] = [path for path in paths if path not in mergeable & base.keys()]
     for path in mergeable & base.keys():
         complete = bool(marker and not marker.partial)
-        merged[path], problems = merging.merged(path, base[path], local[path], remote[path], complete)
+        merged[path], problems = merging.merge_file(path, base[path], local[path], remote[path], complete)
         conflicts += problems
     return merged, conflicts
 
 
-def _last_synced(client: Client, marker: Marker, pulled: Snapshot, passwords: bool) -> Files | None:
+def _fetch_last_synced(client: Client, marker: Marker, pulled: Snapshot, passwords: bool) -> Files | None:
     """None if that revision is pruned, or its number now means another."""
     if marker.revision_id == pulled.revision_id and marker.passwords == passwords:
         return pulled.files
@@ -145,7 +150,7 @@ def _last_synced(client: Client, marker: Marker, pulled: Snapshot, passwords: bo
         base = fetch(client, marker.plan, marker.revision, marker.passwords)
         if marker.revision_id:
             return base.files if base.revision_id == marker.revision_id else None
-        digests = digests_of(base.files)
+        digests = compute_digests(base.files)
         alike = {path: base.files[path] for path in base.files if digests[path] == marker.digests.get(path)}
         return alike if marker.digests.keys() <= digests.keys() else None
     return None

@@ -8,20 +8,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from overcloud_pack.cli.answers import output_of, waited
-from overcloud_pack.cli.errors import error_code
+from overcloud_pack.cli.answers import require_output, wait_with_spinner
+from overcloud_pack.cli.errors import get_error_code
 from overcloud_pack.cli.output.printing import (
     describe_error,
-    listed,
+    format_as_lines,
     print_diff,
     print_line,
     print_warnings,
 )
-from overcloud_pack.cli.output.text import Failure, counted, own_command, say
+from overcloud_pack.cli.output.text import Failure, format_count, get_own_command, say
 from overcloud_pack.cli.sync.flags import Flags
-from overcloud_pack.cli.sync.folder import Files, Folder, Marker, differing, digests_of
+from overcloud_pack.cli.sync.folder import Files, Folder, Marker, compute_digests, find_differing
 from overcloud_pack.cli.sync.gathering import Gathered, gather
-from overcloud_pack.cli.sync.pulling import Snapshot, project_of
+from overcloud_pack.cli.sync.pulling import Snapshot, get_project_id
 from overcloud_pack.client import Client, ClientError, Execution, Job, Plan, result_of, uploaded
 from overcloud_pack.results import Change
 from tripleo_actions.plan.archives import archive
@@ -81,7 +81,7 @@ class Push:
         jobs = self._plan.editing(dry_run=self.dry_run).jobs
         # A dry run is asked for its checks and warnings, so it is always made.
         if parcel.unchanged and not self.dry_run:
-            output = self._without_sending(parcel)
+            output = self._answer_without_sending(parcel)
         elif parcel.exists:
             output = self._send(parcel, partial(jobs.update, validate_stack=self.validate, **parcel.inputs))
         else:
@@ -97,19 +97,21 @@ class Push:
         if self.exact and not (self.path or self.flags.template):
             raise Failure("--exact makes the plan equal to its files, so it needs DIR or -t.")
         gathered, marker = gather(self.path, self.flags), Folder(self.path).marker() if self.path else None
-        if marker and not marker.is_of(project_of(self.client), self.name):
+        if marker and not marker.is_of(get_project_id(self.client), self.name):
             say(f"{self.path} was pulled from another plan or project, so its revision is not checked.")
             marker = None
         if self.exact and self.keep_settings:
             raise Failure("--exact and --keep-settings are opposites. Give one of them.")
         pulled = marker.digests if marker and not self.force else {}
         edited = (
-            sorted(differing(pulled, digests_of(gathered.tree)) & pulled.keys() & gathered.tree.keys())
+            sorted(
+                find_differing(pulled, compute_digests(gathered.tree)) & pulled.keys() & gathered.tree.keys()
+            )
             if pulled
             else []
         )
         facts = {
-            "mode": self._mode(marker),
+            "mode": self._choose_mode(marker),
             "stripped": bool(marker and not marker.passwords),
             "edited": edited,
         }
@@ -120,7 +122,7 @@ class Push:
             "keep_settings": marker is None or marker.partial or self.keep_settings,
             "exact": self.exact,
         }
-        digest = site_request.digest_of(gathered.files, gathered.request)
+        digest = site_request.compute_digest(gathered.files, gathered.request)
         known = self._plan.check_upload(digest, validate_stack=self.validate, **options)
         files, exists, unchanged = gathered.tree, known["exists"], known["unchanged"]
         if not (exists or self.path or self.flags.template):
@@ -131,25 +133,25 @@ class Push:
         inputs = {**options, "expected_revision": expected}
         return Parcel(gathered, {**files, **gathered.added}, marker, exists, inputs, unchanged)
 
-    def _mode(self, marker: Marker | None) -> str | None:
+    def _choose_mode(self, marker: Marker | None) -> str | None:
         if self.keep_settings:
             return "keep"
         if marker and not self.exact:
             return "edit"
         return "replace" if self.path or self.flags.template else None
 
-    def _without_sending(self, parcel: Parcel) -> dict[str, Any]:
+    def _answer_without_sending(self, parcel: Parcel) -> dict[str, Any]:
         """What update_deployment_plan would answer."""
         known: dict[str, Any] = dict(parcel.unchanged or {})
         print_warnings(warning.to_dict() for warning in parcel.gathered.warnings)
-        if warnings := _renamed(known["warnings"], parcel.gathered.origins):
+        if warnings := _rename_files(known["warnings"], parcel.gathered.origins):
             say("The last push was of the same files. Its warnings were:")
             print_warnings(warnings)
         return {"status": "SUCCESS", "tempurl": None, **known, "warnings": warnings}
 
     def _send(self, parcel: Parcel, make_job: Callable[[str], Job[Any]]) -> dict[str, Any]:
         stale = (
-            f"To take their changes in beside yours: {own_command()} pull {self.name} "
+            f"To take their changes in beside yours: {get_own_command()} pull {self.name} "
             f"{shlex.quote(str(self.path))}\nTo overwrite them, add --force."
         )
         return send(self.client, make_job, parcel.gathered, parcel.files, if_stale=stale)
@@ -167,18 +169,18 @@ class Push:
 
     def move_marker(self, folder: Folder, marker: Marker, parcel: Parcel, output: dict[str, Any]) -> None:
         files, diff = parcel.gathered.tree, output["diff"]
-        digests = digests_of(files)
-        edited = differing(marker.digests, digests) & files.keys()
+        digests = compute_digests(files)
+        edited = find_differing(marker.digests, digests) & files.keys()
         # The next push would take these for the user's own files.
         obsolete = {*diff.get("generated_files", {}).get("removed", ())} & files.keys() - edited
         folder.write({}, obsolete)
         if obsolete:
-            say(f"Removed from {self.path}, as they are no longer generated:{listed(obsolete)}")
+            say(f"Removed from {self.path}, as they are no longer generated:{format_as_lines(obsolete)}")
         moved = {
             "revision": output["revision"],
             "revision_id": output.get("revision_id"),
             "partial": bool(self.flags) or (parcel.inputs["keep_settings"] and not self.exact),
-            "digests": {each: digest for each, digest in digests.items() if each not in obsolete},
+            "digests": {name: digest for name, digest in digests.items() if name not in obsolete},
         }
         folder.mark(marker.model_copy(update=moved))
 
@@ -229,41 +231,43 @@ def send(
         raise Failure(f"Packed, the files are over the limit of {archive.MAX_ARCHIVE_BYTES} bytes.")
     print_warnings(warning.to_dict() for warning in gathered.warnings)
     if gathered.ignored:
-        say(f"Leaving out what git ignores:{listed(gathered.ignored, 10)}")
-    added = [_shown(gathered.origins[path]) for path in gathered.added if path in gathered.origins]
+        say(f"Leaving out what git ignores:{format_as_lines(gathered.ignored, 10)}")
+    added = [_shorten_path(gathered.origins[path]) for path in gathered.added if path in gathered.origins]
     if files:
         say(
-            f"Uploading {counted(len(files), 'file')}"
-            + (f", with these that they lead to:{listed(added, 20)}" if added else "")
+            f"Uploading {format_count(len(files), 'file')}"
+            + (f", with these that they lead to:{format_as_lines(added, 20)}" if added else "")
         )
     with uploaded(client, content) as url:
-        execution = _with_local_names(waited(client, make_job(url).start()), gathered)
-    if if_stale and error_code(execution) == "StaleRevision":
+        execution = _use_local_names(wait_with_spinner(client, make_job(url).start()), gathered)
+    if if_stale and get_error_code(execution) == "StaleRevision":
         raise Failure(f"{describe_error(execution.output['error'])}\n{if_stale}")
-    output = output_of(execution)
+    output = require_output(execution)
     # What was too large for Mistral is fetched whole.
     return {**result_of(client, execution), "warnings": output["warnings"]}
 
 
-def _shown(path: Path) -> str:
+def _shorten_path(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _renamed(problems: list[dict[str, Any]] | None, origins: dict[str, Path]) -> list[dict[str, Any]]:
+def _rename_files(problems: list[dict[str, Any]] | None, origins: dict[str, Path]) -> list[dict[str, Any]]:
     """Problems name the plan's files. Where the user knows a file by another name, they get that one."""
     return [
-        {**each, "file": _shown(origins[each["file"]])} if each.get("file") in origins else each
-        for each in problems or ()
+        {**problem, "file": _shorten_path(origins[problem["file"]])}
+        if problem.get("file") in origins
+        else problem
+        for problem in problems or ()
     ]
 
 
-def _with_local_names(execution: Execution, gathered: Gathered) -> Execution:
+def _use_local_names(execution: Execution, gathered: Gathered) -> Execution:
     origins = gathered.origins
-    output = {**execution.output, "warnings": _renamed(execution.output.get("warnings"), origins)}
+    output = {**execution.output, "warnings": _rename_files(execution.output.get("warnings"), origins)}
     if isinstance(error := output.get("error"), dict):
-        problems = _renamed(error.get("problems"), origins)
+        problems = _rename_files(error.get("problems"), origins)
         problems += [
-            {"file": _shown(gathered.missing[path]), "message": "there is no such file"}
+            {"file": _shorten_path(gathered.missing[path]), "message": "there is no such file"}
             for path in error.get("details", {}).get("missing", ())
             if path in gathered.missing
         ]

@@ -18,10 +18,10 @@ CORE = (database.rows, rabbitmq.rows, keystone.rows, store.rows, heat.rows, mist
 EXTRAS = {"compute": compute.rows, "ui": horizon.rows, "zaqar": zaqar.rows}
 
 
-def table(state: State) -> list[Row]:
+def build_table(state: State) -> list[Row]:
     chosen = [*CORE, *(EXTRAS[name] for name in sorted(state.shape.extras))]
     return [row for rows in chosen for row in rows(state)]
 
 
-def processes(state: State) -> list[Process]:
-    return [row for row in table(state) if isinstance(row, Process)]
+def list_processes(state: State) -> list[Process]:
+    return [row for row in build_table(state) if isinstance(row, Process)]

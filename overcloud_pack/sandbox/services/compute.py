@@ -11,7 +11,7 @@ from pathlib import Path
 
 from overcloud_pack.sandbox.rows import Command, Process, Row, Step, launcher, listens, logs, python
 from overcloud_pack.sandbox.services import mariadb
-from overcloud_pack.sandbox.state import State, cache_folder
+from overcloud_pack.sandbox.state import State, find_cache_folder
 
 SERVICES = ("nova", "placement", "neutron", "glance", "cinder")
 DATABASES = (*SERVICES, "nova_api", "nova_cell0")
@@ -62,7 +62,7 @@ def catalog(state: State) -> dict[str, tuple[str, str]]:
 
 
 def _prefix() -> Path:
-    return cache_folder() / "compute"
+    return find_cache_folder() / "compute"
 
 
 def _script(name: str) -> Path:

@@ -17,7 +17,7 @@ from overcloud_pack.sandbox.rows import (
     script,
 )
 from overcloud_pack.sandbox.services import database
-from overcloud_pack.sandbox.state import HOST, State, cache_folder
+from overcloud_pack.sandbox.state import HOST, State, find_cache_folder
 
 # TripleO's templates call format(), which yaql 3 removed, and Mistral needs yaql 3.
 # yaql 2 can leak information to a template's author, so this is for a sandbox only.
@@ -35,7 +35,7 @@ def rows(state: State) -> Iterator[Row]:
     # Heat fetches any URL that a template names. A proxy that does not exist keeps it on loopback.
     nowhere = state.url("nowhere")
     offline = {"http_proxy": nowhere, "https_proxy": nowhere, "no_proxy": f"{HOST},localhost"}
-    old_yaql = cache_folder() / "yaql2"
+    old_yaql = find_cache_folder() / "yaql2"
     yield Step(
         name="heat-yaql",
         folder=old_yaql,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from overcloud_pack.sandbox.rows import Process, Row, Step, answers, constraints, pip, python
-from overcloud_pack.sandbox.state import HOST, State, cache_folder
+from overcloud_pack.sandbox.state import HOST, State, find_cache_folder
 
 PACKAGES = ("horizon", "mistral-dashboard", "cheroot", "whitenoise")
 MODULES = ("local_settings.py", "sandbox_settings.py", "sandbox_wsgi.py")
@@ -13,7 +13,7 @@ PACK_FOLDER = Path(__file__).resolve().parents[3]
 
 
 def rows(state: State) -> Iterator[Row]:
-    installation = cache_folder() / "horizon"
+    installation = find_cache_folder() / "horizon"
     interpreter = installation / "bin/python"
     yield Step(
         name="horizon-environment",

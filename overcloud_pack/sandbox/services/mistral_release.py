@@ -7,7 +7,7 @@ from pathlib import Path
 
 from overcloud_pack.sandbox.choices import RELEASES
 from overcloud_pack.sandbox.rows import Row, Step, constraints, launcher, program, python
-from overcloud_pack.sandbox.state import SandboxError, Shape, cache_folder, installation_id
+from overcloud_pack.sandbox.state import SandboxError, Shape, compute_installation_id, find_cache_folder
 
 DRIVERS = ("PyMySQL", "psycopg2-binary", "redis", "etcd3gw", "setuptools<80")
 CHECKOUT = Path(__file__).resolve().parents[3]
@@ -16,7 +16,9 @@ PINS = Path(__file__).resolve().parents[1] / "releases"
 
 def environment(shape: Shape) -> Path:
     # The pack is installed there as a link to this checkout, so no other checkout can share it.
-    return cache_folder() / f"mistral-{shape.mistral}-python{_version(shape)}-{installation_id()}"
+    return (
+        find_cache_folder() / f"mistral-{shape.mistral}-python{_version(shape)}-{compute_installation_id()}"
+    )
 
 
 def _version(shape: Shape) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from overcloud_pack.sandbox.rows import Process, Row, Step, constraints, listens, pip, python
 from overcloud_pack.sandbox.services import store
-from overcloud_pack.sandbox.state import State, cache_folder
+from overcloud_pack.sandbox.state import State, find_cache_folder
 
 # Zaqar, and those of its dependencies that the other servers do not bring.
 PACKAGES = ("zaqar", "autobahn", "cbor2", "falcon", "hyperlink", "txaio", "ujson")
@@ -17,7 +17,7 @@ CREATE_TABLES = (
 
 
 def rows(state: State) -> Iterator[Row]:
-    installation = cache_folder() / "zaqar"
+    installation = find_cache_folder() / "zaqar"
     folder = state.folder / "zaqar"
     env = {"PYTHONPATH": str(installation)}
     yield Step(

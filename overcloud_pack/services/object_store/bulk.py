@@ -12,7 +12,7 @@ from swiftclient.exceptions import ClientException
 
 from overcloud_pack.errors import ServiceUnavailable
 from overcloud_pack.services.object_store.connection import Connections
-from overcloud_pack.services.object_store.features import json_object
+from overcloud_pack.services.object_store.features import parse_json_object
 from overcloud_pack.services.object_store.objects import Upload
 
 # How a store without the middleware takes these requests: as a container's PUT, and an account's POST.
@@ -39,7 +39,7 @@ def extract(connections: Connections, container: str, plain: bool, uploads: Sequ
     _report(connections, "PUT", target, {"X-Detect-Content-Type": "true"}, archive.getvalue())
 
 
-def garbled_name(name: str) -> str:
+def garble_name(name: str) -> str:
     """What a store reads in our archive if it knows only tar's oldest header."""
     return name.encode("ascii", "replace")[: tarfile.LENGTH_NAME].decode()
 
@@ -59,7 +59,7 @@ def _report(
         return {}
     if reply.status_code != HTTPStatus.OK:
         raise ClientException("A bulk request failed", http_status=reply.status_code)
-    if not (report := json_object(reply)):
+    if not (report := parse_json_object(reply)):
         raise ServiceUnavailable("Swift broke off a bulk request.")
     name, status = report["Errors"][0] if report["Errors"] else ("", report["Response Status"])
     if int(status.split()[0]) >= HTTPStatus.MULTIPLE_CHOICES:

@@ -104,7 +104,7 @@ def is_passing(status: int) -> bool:
 
 
 @contextmanager
-def unless_absent() -> Iterator[None]:
+def ignore_absence() -> Iterator[None]:
     try:
         yield
     except ClientException as error:

@@ -32,13 +32,13 @@ class Features:
     public_url_reachable: bool = True
 
 
-def _info_url(connections: Connections) -> str:
+def _make_info_url(connections: Connections) -> str:
     return f"{split_at_version(connections.url)[0]}/info"
 
 
-@cached(TTLCache(64, _KEPT_SECONDS), key=_info_url, lock=Lock())
-def features_of(connections: Connections) -> Features:
-    info = json_object(Sender(_info_url(connections)).send("GET", "", {}))
+@cached(TTLCache(64, _KEPT_SECONDS), key=_make_info_url, lock=Lock())
+def find_features(connections: Connections) -> Features:
+    info = parse_json_object(Sender(_make_info_url(connections)).send("GET", "", {}))
     is_swift = "account_autocreate" in info.get("swift", {})
     is_ceph = not is_swift and _ONLY_CEPH_SENDS in connections.client.head_account()
     has_bulk = "bulk_delete" in info or _answers_bulk_requests(connections)
@@ -57,10 +57,10 @@ def _answers_bulk_requests(connections: Connections) -> bool:
     reply = connections.send("POST", "?bulk-delete", {"Accept": "application/json"})
     if is_passing(reply.status_code) or reply.status_code == HTTPStatus.UNAUTHORIZED:
         raise ClientException("Account POST failed", http_status=reply.status_code)
-    return "Response Status" in json_object(reply)
+    return "Response Status" in parse_json_object(reply)
 
 
-def json_object(reply: requests.Response) -> dict[str, Any]:
+def parse_json_object(reply: requests.Response) -> dict[str, Any]:
     """Empty for a reply of any other kind."""
     try:
         found = reply.json() if reply.status_code == HTTPStatus.OK else None

@@ -35,7 +35,7 @@ class OwnContainers:
         self._suffix = f".{project_id}" if project_id else ""
         self._owned: set[str] = set()
 
-    def plain_name(self, real_name: str) -> str:
+    def strip_project(self, real_name: str) -> str:
         return real_name.removesuffix(self._suffix)
 
     def find(self, name: str) -> str | None:
@@ -71,7 +71,7 @@ class OwnContainers:
 
     def _known(self, name: str) -> str | None:
         # The longer name stays in use after the other project has given up the plain one.
-        return next((each for each in (name + self._suffix, name) if each in self._owned), None)
+        return next((name for name in (name + self._suffix, name) if name in self._owned), None)
 
     def _look_up(self, name: str) -> str | None:
         reply = self._send("GET", f"?format=json&stats=false&prefix={quote(name)}", {})

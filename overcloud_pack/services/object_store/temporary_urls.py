@@ -15,7 +15,7 @@ from cachetools import TTLCache
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack.config import settings
-from overcloud_pack.services.locking import locked
+from overcloud_pack.services.locking import hold_lock
 from overcloud_pack.services.object_store.connection import (
     NEWEST,
     Connections,
@@ -23,7 +23,7 @@ from overcloud_pack.services.object_store.connection import (
     is_passing,
     split_at_version,
 )
-from overcloud_pack.services.object_store.features import features_of
+from overcloud_pack.services.object_store.features import find_features
 
 NO_URL = (
     "The object store gives no temporary URL, so this is a swift://CONTAINER/OBJECT reference. "
@@ -42,7 +42,7 @@ class TemporaryUrls:
         self._connections = connections
         self._public_url = public_url
         self._identity = identity
-        self._features = features_of(connections)
+        self._features = find_features(connections)
 
     def take_last_key(self, container: str) -> str | None:
         """The key of this process's last working URL there. It is forgotten until it works again."""
@@ -75,7 +75,7 @@ class TemporaryUrls:
         if (key := present()) or not write:
             return key
         # Two first exports at once must not each set a key: the loser's URL would not open.
-        with locked(self._identity, f"the key of {kind} {name}".strip()):
+        with hold_lock(self._identity, f"the key of {kind} {name}".strip()):
             if key := present():
                 return key
             key = secrets.token_hex(32)
@@ -92,10 +92,10 @@ class TemporaryUrls:
         expires = math.ceil(time.time()) + seconds
         for digest in self._features.digests:
             own, public = (
-                _signed(account, path, key, digest, expires)
+                _sign_url(account, path, key, digest, expires)
                 for account in (self._connections.url, self._public_url)
             )
-            if _opens(own):
+            if _can_open(own):
                 self._features.digests = sorted(self._features.digests, key=digest.__ne__)
                 if public != own and self._is_refused_in_public(public):
                     return None
@@ -107,20 +107,20 @@ class TemporaryUrls:
     def _is_refused_in_public(self, url: str) -> bool:
         """Executors often cannot reach the public endpoint. Then the answer of their own must do."""
         try:
-            return self._features.public_url_reachable and not _opens(url, _PUBLIC_CHECK_SECONDS)
+            return self._features.public_url_reachable and not _can_open(url, _PUBLIC_CHECK_SECONDS)
         except (requests.RequestException, ClientException):
             self._features.public_url_reachable = False
             return False
 
 
-def _signed(account_url: str, path: str, key: str, digest: str, expires: int) -> str:
+def _sign_url(account_url: str, path: str, key: str, digest: str, expires: int) -> str:
     # Neither store signs a prefix before the version, which a load balancer may take off.
     signed_path = f"{unquote(split_at_version(account_url)[1])}/{path}"
     signature = hmac.new(key.encode(), f"GET\n{expires}\n{signed_path}".encode(), digest).hexdigest()
     return f"{account_url}/{quote(path)}?temp_url_sig={signature}&temp_url_expires={expires}"
 
 
-def _opens(url: str, timeout: int | None = None) -> bool:
+def _can_open(url: str, timeout: int | None = None) -> bool:
     try:
         status = Sender(url, timeout).send("GET", "", {"Range": "bytes=0-0"}).status_code
     except requests.RequestException as error:

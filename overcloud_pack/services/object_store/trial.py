@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from overcloud_pack.config import settings
-from overcloud_pack.services.object_store.features import features_of
+from overcloud_pack.services.object_store.features import find_features
 from overcloud_pack.services.object_store.objects import Upload
 from overcloud_pack.services.swift import Swift
 from overcloud_pack.swift_references import is_reference
@@ -16,10 +16,10 @@ _METADATA = {"trial": "kept"}
 
 def try_store(swift: Swift) -> dict[str, Any]:
     # The operator may just have applied a cure.
-    features_of.cache_clear()
+    find_features.cache_clear()
     container = f"overcloud-pack.doctor-{uuid.uuid4().hex[:12]}"
     try:
-        findings = [*_names(swift, container), *_temporary_url(swift, container), *_speed(swift)]
+        findings = [*_try_names(swift, container), *_try_temporary_url(swift, container), *_try_speed(swift)]
     finally:
         swift.remove_container(container)
     return {
@@ -29,11 +29,11 @@ def try_store(swift: Swift) -> dict[str, Any]:
     }
 
 
-def _finding(problem: str, cure: str, is_fault: bool = False) -> dict[str, Any]:
+def _make_finding(problem: str, cure: str, is_fault: bool = False) -> dict[str, Any]:
     return {"problem": problem, "cure": cure, "is_fault": is_fault}
 
 
-def _names(swift: Swift, container: str) -> Iterator[dict[str, Any]]:
+def _try_names(swift: Swift, container: str) -> Iterator[dict[str, Any]]:
     swift.put_many(container, [Upload(name, name.encode(), _METADATA) for name in _NAMES])
     for name in _NAMES:
         stored = swift.get(container, name)
@@ -41,14 +41,14 @@ def _names(swift: Swift, container: str) -> Iterator[dict[str, Any]]:
             name.encode(),
             "kept",
         ):
-            yield _finding(
+            yield _make_finding(
                 f"The object store did not give back the object {name[-40:]!r} and its metadata as stored.",
                 "See that no proxy before the store rewrites paths or drops X-Object-Meta headers.",
                 is_fault=True,
             )
 
 
-def _temporary_url(swift: Swift, container: str) -> Iterator[dict[str, Any]]:
+def _try_temporary_url(swift: Swift, container: str) -> Iterator[dict[str, Any]]:
     if not is_reference(swift.publish(container, "published", b"text", seconds=60)):
         return
     cure = (
@@ -64,12 +64,14 @@ def _temporary_url(swift: Swift, container: str) -> Iterator[dict[str, Any]]:
                 "Give each project a key (`openstack object store account set --property Temp-URL-Key=KEY`), "
                 f"or set set_account_temp_url_key = true in [overcloud_pack]. {cure}"
             )
-    yield _finding("No temporary URL opens, so exports and large results come as swift:// references.", cure)
+    yield _make_finding(
+        "No temporary URL opens, so exports and large results come as swift:// references.", cure
+    )
 
 
-def _speed(swift: Swift) -> Iterator[dict[str, Any]]:
+def _try_speed(swift: Swift) -> Iterator[dict[str, Any]]:
     if not swift.features.is_ceph and not swift.features.bulk_upload:
-        yield _finding(
+        yield _make_finding(
             "Swift has no bulk upload that works, so each file of a plan takes a request of its own.",
             "Add bulk to the pipeline in proxy-server.conf, before authtoken.",
         )

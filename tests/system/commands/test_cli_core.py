@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from overcloud_pack.cli import main
 from overcloud_pack.client import ClientError, install_workbooks
-from overcloud_pack.client.install import Workbook, shipped_workbooks
+from overcloud_pack.client.install import Workbook, list_shipped_workbooks
 
 GREETER = """
 version: "2.0"
@@ -115,7 +115,7 @@ def test_env_sets_up_the_openstack_command(sandbox, greeter):
 
 
 def test_install_finds_the_shipped_workbooks_public_and_unchanged(cli, sandbox, other_cloud):
-    shipped = shipped_workbooks()
+    shipped = list_shipped_workbooks()
     result = cli("install", env=sandbox.environment("admin"))
     assert result.stdout == f"Workbooks: 0 created, 0 updated, {len(shipped)} unchanged.\n"
     assert {name for workbook in shipped for name in workbook.workflows} <= _workflows(other_cloud)

@@ -30,12 +30,12 @@ def edit(path, old, new):
 
 
 def texts(svg):
-    return {each.text for each in ElementTree.parse(svg).iter("{http://www.w3.org/2000/svg}text")}
+    return {item.text for item in ElementTree.parse(svg).iter("{http://www.w3.org/2000/svg}text")}
 
 
 def uploads(cloud):
     cloud.swift.put_container(UPLOADS)
-    return {each["name"] for each in cloud.swift.get_container(UPLOADS)[1]}
+    return {entry["name"] for entry in cloud.swift.get_container(UPLOADS)[1]}
 
 
 def test_deploy_a_folder_and_look_at_the_result(cli, plan, cloud, tmp_path):

@@ -52,7 +52,9 @@ def test_a_refused_folder_is_not_stored_and_outputs_keep_their_secrets(cli, plan
     assert "--reveal" in cli("output", plan.name, "login", "--raw", status=1).stderr
     assert cli("output", plan.name, "login", "--raw", "--reveal").stdout == f"admin:{marker}\n"
     executions = cloud.mistral.executions.list(limit=30, sort_keys="created_at", sort_dirs="desc")
-    assert marker not in json.dumps([cloud.mistral.executions.get(each.id).to_dict() for each in executions])
+    assert marker not in json.dumps(
+        [cloud.mistral.executions.get(execution.id).to_dict() for execution in executions]
+    )
 
 
 @pytest.mark.slow

@@ -68,4 +68,6 @@ def test_every_printed_command_works_as_printed(printed, cloud, sandbox):
         if "agent" in words:
             Agent(sandbox, words[-1]).stop()
     # Only the bad release fails.
-    assert [each["error"]["details"]["step"] for each in outputs if each["status"] != "SUCCESS"] == ["check"]
+    assert [output["error"]["details"]["step"] for output in outputs if output["status"] != "SUCCESS"] == [
+        "check"
+    ]

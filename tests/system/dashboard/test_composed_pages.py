@@ -59,7 +59,9 @@ def test_instances_versions_shared_values_and_bindings(user, tenant):
     user.click("Instances")
     user.shoot("instances")
     found = described()
-    assert [(each["name"], each["version"], each["count"]) for each in found["instances"]] == [
+    assert [
+        (instance["name"], instance["version"], instance["count"]) for instance in found["instances"]
+    ] == [
         ("db", 1, 1),
         ("web", 2, 3),
     ]
@@ -80,7 +82,7 @@ def test_instances_versions_shared_values_and_bindings(user, tenant):
         user.act(row, action)
         user.store()
     found = described()
-    assert ([each["name"] for each in found["instances"]], found["shared"], found["bindings"]) == (
+    assert ([instance["name"] for instance in found["instances"]], found["shared"], found["bindings"]) == (
         ["web"],
         [],
         [],

@@ -151,7 +151,7 @@ def test_a_secret_is_write_only(user, tenant, plan):
     for path in ("parameters/", "set_parameter/?item=AdminPassword", "revision/?item=2"):
         user.open(f"{plan.name}/{path}")
         pages.append(user.page.content())
-    inputs = [each.input for each in tenant.mistral.executions.list()]
+    inputs = [item.input for item in tenant.mistral.executions.list()]
     assert not any(secret in text for text in (*pages, *inputs))
     assert plan.run(f"{PLANS}.get_passwords")["passwords"]["AdminPassword"] == secret
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from overcloud_dashboard.failures import failure_of
+from overcloud_dashboard.failures import describe_failure
 from overcloud_pack.client import ClientError
 
 pytestmark = pytest.mark.clients
@@ -38,4 +38,4 @@ def test_without_swift_a_page_says_so_and_leaves_no_row(user, sandbox, tenant, p
 def test_mistrals_words_for_a_missing_workflow_become_advice(tenant):
     with pytest.raises(ClientError) as refusal:
         tenant.start("tripleo.plan_management.v1.absent")
-    assert "does not have overcloud-pack" in failure_of(refusal.value).sentence
+    assert "does not have overcloud-pack" in describe_failure(refusal.value).sentence

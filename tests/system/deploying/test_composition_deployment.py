@@ -39,17 +39,19 @@ def edit(cloud, stack_name):
 
 
 def outputs(cloud, stack_name):
-    return {each["output_key"]: each["output_value"] for each in cloud.heat.stacks.get(stack_name).outputs}
+    return {
+        output["output_key"]: output["output_value"] for output in cloud.heat.stacks.get(stack_name).outputs
+    }
 
 
 def members(cloud, stack_name, group):
     nested = cloud.heat.resources.get(stack_name, group).physical_resource_id
-    return {each.resource_name: each.physical_resource_id for each in cloud.heat.resources.list(nested)}
+    return {item.resource_name: item.physical_resource_id for item in cloud.heat.resources.list(nested)}
 
 
 def register(cloud, name, copy):
     (path,) = (EXAMPLE / "providers").glob(f"{copy}-*")
-    files = {each: content.decode() for each, content in folder(path).items()}
+    files = {item: content.decode() for item, content in folder(path).items()}
     text = files.pop(f"provider-{copy.partition('/')[0]}.yaml")
     cloud.run(V1 + "register_role", name=name, template=text, files=files)
 
@@ -116,7 +118,7 @@ def test_the_example_deploys_and_then_scales_upgrades_and_shrinks(cloud, stack_n
     assert of_group("web") == {index: grown[index] for index in ("1", "2")}
     assert third["web::address"] == second["web::address"][1:]
     assert (of_group("database"), third["database::address"]) == (had["database"], first["database::address"])
-    assert {each.resource_name for each in cloud.heat.resources.list(stack_name)} == {"database", "web"}
+    assert {item.resource_name for item in cloud.heat.resources.list(stack_name)} == {"database", "web"}
 
 
 def test_bindings_outlive_member_zero_and_a_parameter_may_be_called_count(cloud, stack_name, edit):
@@ -155,7 +157,7 @@ def test_a_package_from_tuskar_imports_and_deploys(cloud, stack_name, edit, web)
         "controller-1::booted": [["control-image", "default", 8080]],
         "block-storage-2::booted": [["disks", "default", 80]] * 2,
     }
-    assert {each.resource_name for each in cloud.heat.resources.list(stack_name)} == {
+    assert {item.resource_name for item in cloud.heat.resources.list(stack_name)} == {
         "controller",
         "block-storage",
     }

@@ -63,7 +63,7 @@ def test_the_example_through_create_preview_update_and_undeploy(cloud):
     assert (preview["deployed_revision"], preview["revision"]) == (1, 3)
     assert preview["diff"]["networks"] == {"added": ["Tenant"]}
     changes = {
-        kind: {each["resource"] for each in listed} for kind, listed in preview["resource_changes"].items()
+        kind: {entry["resource"] for entry in listed} for kind, listed in preview["resource_changes"].items()
     }
     assert {"TenantNetwork", "Server"} <= changes["added"]
     assert "Server" in changes["deleted"]
@@ -80,7 +80,10 @@ def test_the_example_through_create_preview_update_and_undeploy(cloud):
     status = plan.status()
     assert (status["state"], status["revision"]) == ("DEPLOY_SUCCESS", 3)
     assert status["deployment_status"]["workflow_status"]["payload"]["plan_name"] == plan.name
-    assert [(each["revision"], each["outcome"], each["user"]) for each in status["deployments"]] == [
+    assert [
+        (deployment["revision"], deployment["outcome"], deployment["user"])
+        for deployment in status["deployments"]
+    ] == [
         (3, "SUCCESS", "demo"),
         (1, "SUCCESS", "demo"),
     ]
@@ -117,8 +120,8 @@ def test_a_failure_names_nested_resources_and_rolling_back_recovers(cloud):
     assert (error["code"], error["details"]["stack_status"]) == ("DeploymentFailed", "CREATE_FAILED")
     assert "culprit" in error["message"]
     failures = cloud.run(f"{DEPLOYMENT}.get_deployment_failures", plan=plan.name)["deployment_failures"]
-    assert {each["resource"] for each in failures} == {"outer", "culprit"}
-    assert ["Test Resource failed" in each["reason"] for each in failures] == [True, True], failures
+    assert {failure["resource"] for failure in failures} == {"outer", "culprit"}
+    assert ["Test Resource failed" in failure["reason"] for failure in failures] == [True, True], failures
     assert kinds(plan.run(DRIFT)) == ["stack_failed"]
     plan.run(f"{REVISIONS}.rollback", revision=1)
     assert plan.status()["state"] == "DEPLOY_FAILED"
@@ -141,7 +144,7 @@ def test_of_two_deployments_at_once_one_is_refused_and_a_cancelled_one_blocks_no
     plan = word_plan(cloud, slow=slow(3))
     both = [plan.start(DEPLOY), plan.start(DEPLOY)]
     refused = wait_until(
-        lambda: next((each for each in both if cloud.client.get(each.id).state == "ERROR"), None)
+        lambda: next((item for item in both if cloud.client.get(item.id).state == "ERROR"), None)
     )
     assert cloud.wait(refused).output["error"]["code"] == "DeploymentInProgress"
     both.remove(refused)
@@ -226,8 +229,8 @@ def test_an_adopted_stack_is_kept_as_it_is_and_drift_names_what_differs(cloud):
     assert settled(cloud, plan.name).stack_status == "UPDATE_COMPLETE"
     drift = plan.run(DRIFT)
     assert (kinds(drift), list(drift["parameters"])) == (["stack_changed"], ["length"])
-    assert [each["path"] for each in drift["resources"]] == ["key"]
-    assert [each["field"] for each in plan.fail(DEPLOY)["problems"]] == ["key"]
+    assert [resource["path"] for resource in drift["resources"]] == ["key"]
+    assert [problem["field"] for problem in plan.fail(DEPLOY)["problems"]] == ["key"]
     cloud.heat.stacks.delete(stack.identifier)
     wait_until(lambda: kinds(plan.run(DRIFT)) == ["stack_deleted"])
 
@@ -286,4 +289,4 @@ def test_a_live_stacks_old_network_name_is_kept_and_idle_services_are_left_out(c
     plan.run(f"{PLANS}.update_networks", networks=[{"name": "InternalApi"}])
     plan.deploy()
     resources = cloud.heat.resources.list(cloud.heat.stacks.get(plan.name).identifier, nested_depth=1)
-    assert {each.resource_name for each in resources} == {"Networks", "InternalNetwork"}
+    assert {resource.resource_name for resource in resources} == {"Networks", "InternalNetwork"}

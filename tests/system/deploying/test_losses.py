@@ -25,7 +25,7 @@ def deployed(site, files):
 
 
 def lost(site):
-    return {each["field"]: each["message"].partition(" (")[0] for each in site.preview()["destroys"]}
+    return {destroy["field"]: destroy["message"].partition(" (")[0] for destroy in site.preview()["destroys"]}
 
 
 def id_of(cloud, site, name):
@@ -146,7 +146,9 @@ def test_a_failed_update_raises_no_false_alarm_and_forgets_no_loss(site):
     assert lost(site) == {"key": "would be replaced"}
     [salt] = preview["resource_changes"]["replaced"][0]["properties"]
     assert (salt["old"], salt["new"], salt["parameters"]) == ("a-******", "b-******", ["first"])
-    assert {each["path"]: each["effect"] for each in preview["resource_changes"]["deleted"]}["kept"] == "kept"
+    assert {entry["path"]: entry["effect"] for entry in preview["resource_changes"]["deleted"]}[
+        "kept"
+    ] == "kept"
     site.set(first="a")
     assert lost(site) == {}
     assert site.deploy().error is None
@@ -160,7 +162,7 @@ def test_an_immutable_parameter_is_refused_at_any_depth(site):
     deployed(site, single_template(resources, parameters=parameters) | {"inner.yaml": inner})
     site.set(first="b", second="b")
     problems = site.fail("preview")["problems"]
-    assert [(each["field"], "immutable" in each["message"]) for each in problems] == [
+    assert [(problem["field"], "immutable" in problem["message"]) for problem in problems] == [
         (None, True),
         ("inner", True),
     ]
@@ -192,10 +194,10 @@ def test_a_rollback_restores_the_stack_and_the_status_names_its_revision(cloud, 
     before, stack = id_of(cloud, site, "key"), cloud.heat.stacks.get(site.name).identifier
     site.push(single_template({"key": key, "late": late}))
     site.deploy(wait=False)
-    wait_until(lambda: "late" in {each.resource_name for each in cloud.heat.events.list(stack)})
+    wait_until(lambda: "late" in {item.resource_name for item in cloud.heat.events.list(stack)})
     assert site.cancel(rollback=True).result["stack_status"] == "ROLLBACK_COMPLETE"
     assert (site.status()["revision"], id_of(cloud, site, "key")) == (1, before)
-    assert [each["kind"] for each in site.run("detect_drift")["findings"]] == ["undeployed_changes"]
+    assert [finding["kind"] for finding in site.run("detect_drift")["findings"]] == ["undeployed_changes"]
 
 
 @pytest.mark.slow

@@ -21,14 +21,14 @@ def precious(heat, name):
     stack = next(heat.stacks.list(filters={"name": name})).identifier
     listed, found, waiting = heat.resources.list(stack, nested_depth=9), {}, [("", stack)]
     for prefix, inside in waiting:
-        for each in listed:
-            links = {link["rel"]: link["href"].partition("/stacks/")[2] for link in each.links}
+        for item in listed:
+            links = {link["rel"]: link["href"].partition("/stacks/")[2] for link in item.links}
             if links["stack"] != inside:
                 continue
-            if each.physical_resource_id and each.resource_type in STATEFUL:
-                found[each.physical_resource_id] = prefix + each.resource_name
+            if item.physical_resource_id and item.resource_type in STATEFUL:
+                found[item.physical_resource_id] = prefix + item.resource_name
             if "nested" in links:
-                waiting.append((f"{prefix}{each.resource_name}/", links["nested"]))
+                waiting.append((f"{prefix}{item.resource_name}/", links["nested"]))
     return found
 
 
@@ -56,7 +56,7 @@ def try_changes(project, name, seed, changes):
         }
         project.run("tripleo.plan.update", container=name, keep_settings=False, **source)
         preview = project.run("tripleo.deployment.preview", container=name)
-        losses = {each["physical_id"]: each for each in preview["destroys"]}
+        losses = {destroy["physical_id"]: destroy for destroy in preview["destroys"]}
         first = deploy(preview_id=preview["preview_id"])
         after = precious(heat, name)
         assert before.keys() <= after.keys(), f"{what}: something went without the flag"
@@ -73,8 +73,8 @@ def try_changes(project, name, seed, changes):
             assert second.error is None, (what, second.error)
             after = precious(heat, name)
         went = before.keys() - after.keys()
-        assert went <= losses.keys(), f"{what}: not shown: {[before[each] for each in went - losses.keys()]}"
-        stayed = [losses[each] for each in losses.keys() - went]
+        assert went <= losses.keys(), f"{what}: not shown: {[before[item] for item in went - losses.keys()]}"
+        stayed = [losses[item] for item in losses.keys() - went]
         assert number % 5 or not project.run("tripleo.deployment.preview", container=name)["changed"], what
         counts.update(
             {
@@ -82,11 +82,13 @@ def try_changes(project, name, seed, changes):
                 "changes that destroyed": bool(went),
                 "resources that went": len(went),
                 "needless refusals": bool(first.error and not went),
-                "certain losses that stayed": sum(each["certain"] for each in stayed),
-                "possible losses that stayed": sum(not each["certain"] for each in stayed),
+                "certain losses that stayed": sum(entry["certain"] for entry in stayed),
+                "possible losses that stayed": sum(not entry["certain"] for entry in stayed),
             }
         )
-        print(what, first.code, len(went), [(each["path"], each["message"]) for each in stayed], flush=True)
+        print(
+            what, first.code, len(went), [(entry["path"], entry["message"]) for entry in stayed], flush=True
+        )
     return counts
 
 

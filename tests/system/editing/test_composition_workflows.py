@@ -45,7 +45,10 @@ def objects(cloud, container):
 
 
 def described(cloud, container):
-    return {each["name"]: each for each in cloud.run(V1 + "describe", container=container)["instances"]}
+    return {
+        instance["name"]: instance
+        for instance in cloud.run(V1 + "describe", container=container)["instances"]
+    }
 
 
 def test_only_changed_content_makes_a_version(cloud, other_cloud, role_name, web):
@@ -62,11 +65,15 @@ def test_only_changed_content_makes_a_version(cloud, other_cloud, role_name, web
         )
     ]
     incomplete = cloud.fail(V1 + "register_role", name=role_name, template=text)
-    listed = [each for each in cloud.run(V1 + "list_roles")["roles"] if each["name"] == role_name]
+    listed = [role for role in cloud.run(V1 + "list_roles")["roles"] if role["name"] == role_name]
 
-    assert [(each["version"], each["created"]) for each in outputs] == [(1, True), (1, False), (2, True)]
+    assert [(output["version"], output["created"]) for output in outputs] == [
+        (1, True),
+        (1, False),
+        (2, True),
+    ]
     assert (incomplete["code"], incomplete["problems"][0]["field"]) == ("InvalidRole", "get_file")
-    assert [(each["version"], each["latest"]) for each in listed] == [(1, False), (2, True)]
+    assert [(entry["version"], entry["latest"]) for entry in listed] == [(1, False), (2, True)]
     assert (listed[0]["description"], listed[0]["parameters"]) == ("Serves", {"port": NUMBER})
     assert other_cloud.fail(V1 + "list_roles", name=role_name)["code"] == "NotFound"
 
@@ -77,7 +84,7 @@ def test_parallel_registrations_each_get_a_version(cloud, role_name):
         for n in range(4)
     ]
 
-    assert sorted(cloud.wait(each).output["version"] for each in started) == [1, 2, 3, 4]
+    assert sorted(cloud.wait(item).output["version"] for item in started) == [1, 2, 3, 4]
 
 
 def test_a_repeated_task_makes_no_second_version(cloud, role_name):
@@ -150,7 +157,7 @@ def test_sharing_and_binding_can_be_undone(cloud, plan):
 
     assert shared["members"] == parted["members"] == ["a::pin", "b::pin"]
     assert sorted(unbound["missing"]) == sorted(description["missing"]) == ["a::key", "b::key"]
-    assert {each["name"] for each in description["suggestions"]} == {"key", "port", "pin"}
+    assert {suggestion["name"] for suggestion in description["suggestions"]} == {"key", "port", "pin"}
     assert SECRET not in json.dumps([shared, parted, description])
     assert cloud.swift.get_object(plan, "environment.yaml")[1].count(SECRET.encode()) == 2
 

@@ -110,13 +110,13 @@ def test_environments_keep_their_order_and_rules(plan):
     assert "absent.yaml" in plan.refuse(update, environments={"absent.yaml": True})["message"]
     output = plan.run(update, environments={monitoring: True, large: True})
     assert output["plan_environment"]["environments"] == [
-        {"path": each} for each in (REGISTRY, monitoring, large)
+        {"path": item} for item in (REGISTRY, monitoring, large)
     ]
     assert output["plan_environment"]["passwords"]["AdminPassword"] == "******"
     assert output["diff"]["parameters"]["added"] == {"ControllerCount": 3, "ComputeCount": 4}
     assert large in plan.refuse(update, environments={small: True})["message"]
     groups = plan.run(f"{ENVIRONMENTS}.get")["capabilities"]["Deployment"]["environment_groups"]
-    assert {each["file"]: each["enabled"] for each in groups[1]["environments"]} == {
+    assert {environment["file"]: environment["enabled"] for environment in groups[1]["environments"]} == {
         small: False,
         large: True,
     }
@@ -260,7 +260,7 @@ def test_the_actions_that_clients_call_return_tripleos_keys(plan, cloud):
 @pytest.mark.smoke
 def test_sixteen_parallel_parameter_edits_all_land(plan, cloud):
     started = [plan.start(f"{PARAMETERS}.update", parameters={f"Value{index}": index}) for index in range(16)]
-    assert sorted(cloud.wait(each).output.get("revision") for each in started) == list(range(2, 18))
+    assert sorted(cloud.wait(item).output.get("revision") for item in started) == list(range(2, 18))
     assert plan.data()["parameter_defaults"] == {
         "TimeZone": "UTC",
         **{f"Value{index}": index for index in range(16)},
@@ -272,7 +272,7 @@ def test_sixteen_parallel_mixed_edits_all_land(plan, cloud):
     started = [plan.start(f"{PLANS}.update_networks", networks=[network]) for network in networks]
     started += [plan.start(f"{PLANS}.update_roles", roles=[{"name": f"Role{index}"}]) for index in range(5)]
     started += [plan.start(f"{PARAMETERS}.update", parameters={f"Value{index}": index}) for index in range(6)]
-    assert [cloud.wait(each).state for each in started] == ["SUCCESS"] * 16
+    assert [cloud.wait(item).state for item in started] == ["SUCCESS"] * 16
     generated = {
         path for index in range(5) for path in (f"nodes/role{index}-node.yaml", f"network/net{index}.yaml")
     }

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.client.install import list_shipped_workbooks
 from overcloud_pack.sandbox.agent import Agent
 from tests.system.support import agents
 from tests.system.support.clients import Tenant
@@ -13,7 +13,7 @@ from tests.system.support.forms import Form
 from tests.system.support.plans import PlanUnderTest, example, single_template, source
 from tests.system.support.stepping import plan_with_steps
 
-WORKBOOKS = {workbook.name.split(".")[1]: workbook for workbook in shipped_workbooks()}
+WORKBOOKS = {workbook.name.split(".")[1]: workbook for workbook in list_shipped_workbooks()}
 AGENT = "overcloud.Compute-0"
 ECHO = agents.python_plan("return args.word", word="$word")
 TENANT = {"name": "Tenant", "ip_subnet": "198.51.100.0/24"}
@@ -57,7 +57,7 @@ def names(entries):
 
 
 def test_no_workbook_is_left_out():
-    assert len(WORKBOOKS) == len(shipped_workbooks())
+    assert len(WORKBOOKS) == len(list_shipped_workbooks())
     assert {f"test_{name}" for name in WORKBOOKS} <= globals().keys()
 
 

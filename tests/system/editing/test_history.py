@@ -108,7 +108,7 @@ def test_prune_keeps_the_newest_and_the_deployed_revision(cloud):
     assert plan.run(f"{REVISIONS}.prune", keep=1, dry_run=True)["pruned"] == [1, 3, 4]
     assert len(plan.history()) == 5
     plan.run(f"{REVISIONS}.prune", keep=1)
-    assert [each["revision"] for each in plan.history()] == [5, 2]
+    assert [entry["revision"] for entry in plan.history()] == [5, 2]
     assert "pruned" in plan.fail(f"{REVISIONS}.diff", from_revision=3)["message"]
     plan.run(f"{REVISIONS}.rollback", revision=2)
     assert plan.data()["parameter_defaults"] == {"Step": 2}

@@ -52,7 +52,7 @@ def from_another_project(marked, stranger):
     """What each workflow and action answers to a project that knows all the names."""
     named = [name for name, takes in WORKFLOWS.items() if NAMING & {*takes} and not OWN_PROJECT.search(name)]
     started = (stranger.start(name, **marked.full_inputs_for(name)) for name in named)
-    answers = {each.workflow: (each.state, each.output) for each in wait_for_all(stranger, started)}
+    answers = {item.workflow: (item.state, item.output) for item in wait_for_all(stranger, started)}
     for name, inputs in action_calls(marked):
         execution = stranger.mistral.action_executions.create(name, inputs, run_sync=True)
         answers[name] = execution.state, json.loads(execution.output)["result"]
@@ -65,7 +65,7 @@ def tour(sandbox, other_cloud):
     """The auditor's project is used by no other test, so its sweeps over all plans are short."""
     records, logs = (
         Records(sandbox),
-        {each.log: each.log.stat().st_size for each in sandbox.status().values()},
+        {item.log: item.log.stat().st_size for item in sandbox.status().values()},
     )
     ((began,),) = records.query("select date_trunc('second', now() at time zone 'utc')")
     marked = MarkedPlans(sandbox, "auditor")
@@ -76,7 +76,7 @@ def tour(sandbox, other_cloud):
         before = state_of(marked)
         answers = from_another_project(marked, other_cloud)
         lists = ("plan_management.list_plans", "composition.list_roles", "agent.list_agents")
-        listed = json.dumps([other_cloud.run(full_name(each)) for each in lists])
+        listed = json.dumps([other_cloud.run(full_name(other_list)) for other_list in lists])
         after = state_of(marked)
         marked.fail()
         marked.run("deployment.undeploy_plan")
@@ -142,7 +142,7 @@ def test_no_token_shows_unsealed(sandbox, tour):
     cipher = Fernet(mistral_settings(sandbox)["overcloud_pack"]["sealing_keys"])
     assert len(found) > len(WORKFLOWS)
     assert tour.marked.cloud.session.get_token() in {
-        json.loads(cipher.decrypt(each))["token"] for each in found
+        json.loads(cipher.decrypt(item))["token"] for item in found
     }
 
 
@@ -159,7 +159,7 @@ def test_another_project_reads_changes_deploys_and_calls_nothing(tour):
     assert succeeded["tripleo.maintenance.list_backups"]["backups"] == []
     assert succeeded["tripleo.plan.check_upload"] == {"exists": False, "unchanged": None}
     outcomes = succeeded["murano.agent.advance_batch"]["outcomes"].values()
-    assert {each["error"]["code"] for each in outcomes} == {"NotFound"}
+    assert {outcome["error"]["code"] for outcome in outcomes} == {"NotFound"}
     assert "CREATE_COMPLETE" not in json.dumps(tour.answers)
     assert "InternalError" not in json.dumps(tour.answers)
 
@@ -173,7 +173,7 @@ def test_plans_of_one_name_in_two_projects_share_no_cache(cloud, other_cloud, pl
     plans = {zone: PlanUnderTest(owner, plan_name).create(files(zone)) for zone, owner in zones.items()}
     for zone, plan in plans.items():
         seen = json.dumps(plan.run(full_name("parameters.get"), names=["TimeZone"]))
-        assert [each for each in zones if each in seen] == [zone]
+        assert [zone for zone in zones if zone in seen] == [zone]
 
 
 @pytest.mark.parametrize("user", ["colleague", "other", "admin"])

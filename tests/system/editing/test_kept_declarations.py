@@ -10,7 +10,7 @@ from tripleo_actions.heat.request.stack_request import build
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.heat.validation import tree as heat_trees
 from tripleo_actions.heat.validation.declarations import Question
-from tripleo_actions.operations.reading import rendered
+from tripleo_actions.operations.reading import read_rendered
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.plan.secrets.scrubbing import MASK
 
@@ -31,7 +31,7 @@ def comparable(tree, like):
             name,
             {**schema, "Value": None, "Default": MASK if is_masked else schema.get("Default")},
         )
-        for node, other in zip(heat_trees.nodes(tree), heat_trees.nodes(like), strict=True)
+        for node, other in zip(heat_trees.list_nodes(tree), heat_trees.list_nodes(like), strict=True)
         for name, schema in sorted(node["Parameters"].items())
         for is_masked in [other["Parameters"][name].get("Default") == MASK]
     ]
@@ -42,17 +42,17 @@ def comparable(tree, like):
 def test_values_that_do_not_steer_never_change_heats_answer(cloud, plan_name, version):
     project = Project.on_services(cloud.session)
     project.create(plan_name, trees.archive(version).read_bytes(), layout="compact")
-    plan, stacks = rendered(project.call(), plan_name)[0], Stacks(project.cloud)
+    plan, stacks = read_rendered(project.call(), plan_name)[0], Stacks(project.cloud)
     project.run("tripleo.plan.delete", container=plan_name)
     request = build(plan, project.swift.url).with_defaults({"ComputeCount": 1})
     question, secrets = Question(request), Secrets(plan)
     tree = stacks.validate(request, secrets)
     entry = question.entry(tree, secrets)
     types = {}
-    for node in heat_trees.nodes(tree):
+    for node in heat_trees.list_nodes(tree):
         for name, schema in node["Parameters"].items():
             types.setdefault(name, set()).add(schema["Type"])
-    free = sorted(types.keys() - question.steering.names - question.steering.tested)
+    free = sorted(types.keys() - question.inputs.names - question.inputs.tested)
     assert len(free) > len(types) / 2
     for seed in range(4):
         rng = random.Random(seed)

@@ -63,7 +63,7 @@ def test_create_from_the_default_templates(plan):
 
 
 def test_create_from_a_web_tarball_strips_its_top_folder(plan, web):
-    (web.root / "top.tar.gz").write_bytes(tarball({f"top/{path}": each for path, each in example().items()}))
+    (web.root / "top.tar.gz").write_bytes(tarball({f"top/{path}": item for path, item in example().items()}))
     plan.run(CREATE, source_url=f"{web.url}/top.tar.gz")
     assert plan.read("roles_data.yaml") == example()["roles_data.yaml"]
 
@@ -202,7 +202,7 @@ def test_emptying_the_container_and_uploading_again_keeps_history_and_passwords(
     plan.run(UPDATE)
     assert plan.data()["passwords"] == passwords
     assert "overcloud.yaml" in plan.listing()
-    assert [each["revision"] for each in plan.history()] == [3, 2, 1]
+    assert [entry["revision"] for entry in plan.history()] == [3, 2, 1]
 
 
 @pytest.mark.parametrize("layout", ["plain", "compact"])
@@ -311,15 +311,15 @@ def test_every_workflow_on_a_missing_plan_fails_and_says_so(plan, cloud):
         workflows = yaml.safe_load((EXAMPLES.parent / f"workbooks/{book}.yaml").read_text())["workflows"]
         for name in workflows.keys() - {*makes_one}:
             inputs = workflows[name]["input"]
-            names = [each for each in inputs if isinstance(each, str)]
+            names = [other_input for other_input in inputs if isinstance(other_input, str)]
             names += [key for key in ("container", "plan") if {key: "overcloud"} in inputs]
             more = {"read": {"inputs": {"container": plan.name}}, "set_secrets": {"unset": ["A"]}}.get(
                 name, {}
             )
             started.append(cloud.start(f"{book}.{name}", **{key: given[key] for key in names}, **more))
-    ended = [cloud.wait(each) for each in started]
-    assert [each.workflow for each in ended if each.output["message"][:4] != "Plan"] == []
-    assert {(each.state, each.output["error"]["code"]) for each in ended} == {("ERROR", "PlanNotFound")}
+    ended = [cloud.wait(item) for item in started]
+    assert [item.workflow for item in ended if item.output["message"][:4] != "Plan"] == []
+    assert {(item.state, item.output["error"]["code"]) for item in ended} == {("ERROR", "PlanNotFound")}
     assert containers(cloud, plan.name) == []
 
 

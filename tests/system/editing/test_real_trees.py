@@ -86,8 +86,8 @@ def test_the_standalone_overcloud_is_created_and_updated_on_real_heat(cloud):
     )
     images = {
         name
-        for each in declared
-        for name, _ in each
+        for item in declared
+        for name, _ in item
         if name.startswith("Container") and name.endswith("Image")
     }
     ports = ("control_virtual_ip", "public_virtual_ip", "standalone-ctlplane")

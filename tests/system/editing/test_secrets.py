@@ -55,7 +55,9 @@ def tables_with(sandbox, text):
 
     def holds(table):
         columns = [
-            each["name"] for each in tables.get_columns(table) if isinstance(each["type"], sqlalchemy.String)
+            column["name"]
+            for column in tables.get_columns(table)
+            if isinstance(column["type"], sqlalchemy.String)
         ]
         quoted = map(engine.dialect.identifier_preparer.quote, columns)
         condition = " or ".join(f"{column} like %s" for column in quoted if column != "scope") or "false"

@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.client.install import list_shipped_workbooks
 from tests.system.support import forms
 from tests.system.support.agents import wait_until
 from tests.system.support.browser import SCREENSHOTS, chromium
@@ -103,7 +103,7 @@ def test_every_real_form_has_the_fields_that_test_form_inputs_sends(horizon):
         const form = new DOMParser().parseFromString(await reply.text(), "text/html");
         return Object.fromEntries([...form.querySelectorAll("input[type=text]")].map(f => [f.name, f.value]));
     }"""
-    for name in sorted(name for workbook in shipped_workbooks() for name in workbook.workflows):
+    for name in sorted(name for workbook in list_shipped_workbooks() for name in workbook.workflows):
         fields = horizon.page.evaluate(read_fields, f"/mistral/workflows/{name}/execute")
         expected = forms.prefilled(horizon.tenant.mistral.workflows.get(name))
         assert fields == {"workflow_name": name, "task_name": "", **expected}

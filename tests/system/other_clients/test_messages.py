@@ -40,7 +40,7 @@ class Queue:
 
         def told():
             payloads = [body["payload"] for body in self.bodies()]
-            return sum(each["status"] != "RUNNING" for each in payloads) >= outcomes and payloads
+            return sum(payload["status"] != "RUNNING" for payload in payloads) >= outcomes and payloads
 
         return wait_until(told, 40)
 
@@ -97,7 +97,7 @@ def test_no_workflow_posts_a_marker_secret(full_sandbox):  # noqa: F811
     assert len({body["type"] for body in bodies}) > len(WORKFLOWS) * 3 // 4
     assert {body["payload"]["status"] for body in bodies} == {"RUNNING", "SUCCESS", "FAILED"}
     secrets = (marked.password, marked.hidden, marked.typed, marked.server.broker["password"], "gAAAAA")
-    assert [body["type"] for body in bodies if any(each in json.dumps(body) for each in secrets)] == []
+    assert [body["type"] for body in bodies if any(secret in json.dumps(body) for secret in secrets)] == []
 
 
 def test_a_deployment_tells_its_progress_and_sub_workflows_are_silent(tenant, queue):
@@ -106,7 +106,7 @@ def test_a_deployment_tells_its_progress_and_sub_workflows_are_silent(tenant, qu
     plan.run(f"{DEPLOYMENT}.deploy_and_configure", queue_name=queue.name)
     plan.run(f"{DEPLOYMENT}.undeploy_plan", queue_name=queue.name)
     payloads = queue.payloads(outcomes=2)
-    states = [(each["status"], each["deployment_status"]) for each in payloads]
+    states = [(payload["status"], payload["deployment_status"]) for payload in payloads]
     assert list(dict.fromkeys(states)) == [
         ("RUNNING", "DEPLOYING"),
         ("SUCCESS", "DEPLOY_SUCCESS"),
@@ -126,7 +126,7 @@ def test_your_own_workflow_is_silent_but_the_packs_inside_it_tells(tenant, queue
     tenant.mistral.workflows.create(yaml.safe_dump({"version": "2.0", "own": own}))
     execution = tenant.wait(tenant.start("own", queue_name=queue.name))
     tenant.run(f"{PLANS}.list_plans", queue_name=queue.name)
-    assert {each["root_execution_id"] for each in queue.payloads(outcomes=2)} == {execution.id, None}
+    assert {payload["root_execution_id"] for payload in queue.payloads(outcomes=2)} == {execution.id, None}
     assert [body["type"] for body in queue.bodies()] == [f"{PLANS}.list_plans"] * 2
 
 
@@ -182,4 +182,6 @@ def test_the_outcome_is_posted_after_an_executors_death(full_sandbox, tenant, qu
         full_sandbox.restart("mistral-executor")
         tenant.wait(execution)
         server.shutdown()
-    assert [(each["status"], each["message"]) for each in queue.payloads()] == [("SUCCESS", "Plan created.")]
+    assert [(payload["status"], payload["message"]) for payload in queue.payloads()] == [
+        ("SUCCESS", "Plan created.")
+    ]

@@ -18,7 +18,7 @@ from overcloud_pack.errors import Misconfigured, PackError
 from overcloud_pack.services import keystone
 from overcloud_pack.services.cloud import Cloud
 from overcloud_pack.services.object_store.objects import Upload
-from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.service_errors import translate_errors
 
 SERVICES = {"identity": "keystone", "object-store": "swift", "orchestration": "heat", "workflowv2": "mistral"}
 USES = {
@@ -93,7 +93,7 @@ def use(cloud, ports):
         cfg.CONF.set_override("auth_url", endpoints("identity")[0]["url"], GROUP)
         cfg.CONF.set_override("cafile", cafile, GROUP)
         keystone.forget_validations()
-        with translated():
+        with translate_errors():
             USES[service](Cloud(access.create(body=body, auth_token=cloud.session.get_token())))
 
     yield through_front

@@ -77,7 +77,7 @@ def test_a_plan_from_a_folder_through_its_life(overcloud, tenant, tmp_path):
     overcloud("parameters set overcloud values.yaml")
     overcloud("plan export overcloud")
     with tarfile.open(tmp_path / "overcloud.tar.gz") as exported:
-        files = {each.name.removeprefix("./"): each for each in exported}
+        files = {item.name.removeprefix("./"): item for item in exported}
         assert b"ComputeCount: 2" in exported.extractfile(files["plan-environment.yaml"]).read()
 
     assert "No deployment was found" in overcloud("status")

@@ -73,9 +73,9 @@ class Relay(socketserver.ThreadingTCPServer):
 def relay(broker):
     made = []
     yield lambda tls=None: made.append(Relay(broker, tls)) or made[-1]
-    for each in made:
-        each.shutdown()
-        each.server_close()
+    for item in made:
+        item.shutdown()
+        item.server_close()
 
 
 @pytest.fixture
@@ -137,8 +137,8 @@ def test_a_plan_longer_than_the_agents_heartbeat_and_the_callers_token(sandbox, 
     long.plan["Body"] = "import os\nos.system('sleep 125')\n" + long.open().plan["Body"]
     with sandbox.token_lifetime(40):
         cloud = Cloud(sandbox.client("demo"))
-        executions = [cloud.start(CALL_RAW, agent=server.name, plan=each.plan) for each in (long, behind)]
-    assert [cloud.wait(each, 300).output["result"] for each in executions] == ["through"] * 2
+        executions = [cloud.start(CALL_RAW, agent=server.name, plan=item.plan) for item in (long, behind)]
+    assert [cloud.wait(execution, 300).output["result"] for execution in executions] == ["through"] * 2
     cloud.run(workflow("wait_ready"), agent=server.name)
     assert (long.runs, behind.runs) == (1, 1)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from cryptography.fernet import Fernet
 
-from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.client.install import list_shipped_workbooks
 from overcloud_pack.sandbox import Shape
 from overcloud_pack.sandbox.rows import script
 from overcloud_pack.sandbox.state import State
@@ -30,8 +30,10 @@ def test_the_sandbox_is_healthy_and_is_left_as_it_was(sandbox, cloud):
         trusts = f"{cloud.client.endpoint('identity')}/OS-TRUST/trusts"
         own = cloud.session.get(trusts, params={"trustor_user_id": cloud.session.get_user_id()})
         workflows = cloud.mistral.workflows.list(fields=["name"])
-        names = {each.get("description") for each in own.json()["trusts"]} | {each.name for each in workflows}
-        names |= {each["name"] for each in cloud.swift.get_account()[1]}
+        names = {trust.get("description") for trust in own.json()["trusts"]} | {
+            workflow.name for workflow in workflows
+        }
+        names |= {entry["name"] for entry in cloud.swift.get_account()[1]}
         return {name for name in names if name == "overcloud-pack" or "doctor" in str(name)}
 
     before = made()
@@ -106,7 +108,7 @@ def test_a_mistral_that_was_not_set_up_for_the_pack(sandbox):
 @pytest.mark.slow
 def test_a_bare_swift_a_strict_heat_and_a_private_workbook(sandbox, admin_cloud, monkeypatch):
     render = State.render
-    workbook = min(shipped_workbooks(), key=lambda each: len(each.text))
+    workbook = min(list_shipped_workbooks(), key=lambda item: len(item.text))
     try:
         admin_cloud.mistral.workbooks.update(workbook.text, scope="private")
         monkeypatch.setattr(State, "render", lambda *a, **k: render(*a, **k).replace(" bulk tempurl ", " "))

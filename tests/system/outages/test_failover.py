@@ -59,7 +59,7 @@ def test_workflows_finish_without_a_token_when_the_executor_dies_in_their_first_
     for execution in started:
         assert cloud.wait(execution, GOES_ON_WITHIN_SECONDS).output["status"] == "SUCCESS"
         assert records.failed_with(execution, LOST_ACTION)
-    assert [(each["revision"], each["user"]) for each in plan.history()] == [(2, "demo"), (1, "demo")]
+    assert [(entry["revision"], entry["user"]) for entry in plan.history()] == [(2, "demo"), (1, "demo")]
     assert len(imported.history()) == stack_operations(cloud, plan.name) == 1
     assert stack_operations(cloud, approved.name) == 1
     assert (tmp_path / "runs").read_text() == "x\n"
@@ -101,7 +101,7 @@ def test_a_repeated_task_makes_one_revision_and_one_stack_operation(cloud, recor
     )
     run_three_times(cloud, records, "tripleo.parameters.rotate_passwords", container=plan.name)
     run_three_times(cloud, records, "tripleo.deployment.deploy", container=plan.name)
-    assert [each["revision"] for each in plan.history()] == [2, 1]
+    assert [entry["revision"] for entry in plan.history()] == [2, 1]
     wait_until(lambda: cloud.heat.stacks.get(plan.name).stack_status == "CREATE_COMPLETE")
     assert stack_operations(cloud, plan.name) == 1
 
@@ -138,7 +138,7 @@ def test_the_watchdog_makes_up_for_each_message_that_an_engine_can_lose(cloud, p
     for task_state, execution in lost.items():
         assert cloud.wait(execution).succeeded
         rewind(records, execution, task_state)
-    assert len(records.running(each.id for each in lost.values())) == len(lost)
+    assert len(records.running(item.id for item in lost.values())) == len(lost)
     for execution in lost.values():
         assert cloud.wait(execution, GOES_ON_WITHIN_SECONDS).output["status"] == "SUCCESS"
     assert len(plan.history()) == 2

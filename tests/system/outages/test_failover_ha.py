@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from overcloud_pack.client import install_workbooks
-from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.client.install import list_shipped_workbooks
 from overcloud_pack.doctor.installation import Installation
 from overcloud_pack.sandbox import Shape
 from tests.system.support.agents import wait_until
@@ -73,7 +73,7 @@ def test_a_paused_holder_keeps_its_lock_and_a_dead_one_frees_it(ha, cloud, plan,
             frozen.enter_context(paused(ha, holder))
         # The broker deals one of the two to the executor that is awake.
         waiting = [cloud.start(other) for _ in range(2)]
-        ended = wait_until(lambda: [each for each in waiting if not records.running([each.id])])
+        ended = wait_until(lambda: [item for item in waiting if not records.running([item.id])])
         refused = cloud.wait(ended[0])
         kill(ha, holder)
     try:
@@ -82,7 +82,7 @@ def test_a_paused_holder_keeps_its_lock_and_a_dead_one_frees_it(ha, cloud, plan,
         assert f"held the lock on plan {plan.name} for 15 s" in error["message"]
         assert records.seconds(refused) >= 14
         cloud.run(other)
-        wait_until(lambda: not records.running(each.id for each in waiting))
+        wait_until(lambda: not records.running(item.id for item in waiting))
         assert (settings_of(plan), records.lock_holders()) == ({"Other": 1}, [])
     finally:
         ha.restart(holder)
@@ -120,9 +120,9 @@ def test_deployments_go_on_when_a_node_and_an_api_die_for_good(ha, cloud, record
     for name in victims:
         kill(ha, name)
     try:
-        assert len(records.running(each.id for each in started)) == len(plans)
-        wait_until(lambda: not records.running(each.id for each in started), 60)
-        assert [cloud.wait(each).output["stack_status"] for each in started] == ["CREATE_COMPLETE"] * 4
+        assert len(records.running(item.id for item in started)) == len(plans)
+        wait_until(lambda: not records.running(item.id for item in started), 60)
+        assert [cloud.wait(item).output["stack_status"] for item in started] == ["CREATE_COMPLETE"] * 4
         assert [stack_operations(cloud, plan.name) for plan in plans] == [1] * 4
     finally:
         ha.restart(*victims)
@@ -155,7 +155,7 @@ def traffic(cloud, start, afterwards=lambda _started: None):
             over.set()
     starting.result()
     afterwards(started)
-    assert {cloud.wait(each).state for each in started} == {"SUCCESS"}
+    assert {cloud.wait(item).state for item in started} == {"SUCCESS"}
 
 
 def edits(plan):
@@ -168,7 +168,7 @@ def edits(plan):
 def resume_stalled(cloud, records, started):
     """The guide's last step, for workflows that are not the pack's and so have no watchdog."""
     time.sleep(5)
-    for execution_id in records.running(each.id for each in started):
+    for execution_id in records.running(item.id for item in started):
         for state in ("PAUSED", "RUNNING"):
             cloud.mistral.executions.update(execution_id, state)
 
@@ -178,7 +178,7 @@ def restart_node(sandbox, number):
 
 
 def delete_workbooks(admin_cloud):
-    for workbook in shipped_workbooks():
+    for workbook in list_shipped_workbooks():
         for name in workbook.workflows:
             admin_cloud.mistral.workflows.delete(name)
         admin_cloud.mistral.workbooks.delete(workbook.name)
@@ -189,7 +189,7 @@ def test_a_node_joins_and_another_leaves_while_edits_run(ha, cloud, plan):
         with edits(plan) as started:
             joined = ha.add_node()
             ha.remove_node(1)
-        executors = Installation(cloud.client).census.executors
+        executors = Installation(cloud.client).inventory.executors
         assert sorted(name.split()[1] for name in executors) == ["node-2", f"node-{joined}"]
         assert len(plan.history()) - 1 == len(settings_of(plan)) == len(started)
     finally:
@@ -208,7 +208,7 @@ def test_the_guide_removes_adds_and_upgrades_the_pack_with_no_downtime(
             with release(tmp_path / "none", "0", keep=lambda _name: False):
                 for number in (1, 2):
                     restart_node(ha, number)
-            assert not Installation(cloud.client).census.nodes
+            assert not Installation(cloud.client).inventory.nodes
 
             restart_node(ha, 1)
             assert "lacks the pack" in examine(ha)[1]["actions"]
@@ -221,9 +221,9 @@ def test_the_guide_removes_adds_and_upgrades_the_pack_with_no_downtime(
                     restart_node(ha, number)
                 assert set(install_workbooks(admin_cloud.client).values()) == {"unchanged"}
         # The retry is there for an action that a stopping executor loses, and may hide nothing else.
-        failures = [output for each in others for state, output in records.tries(each) if state == "ERROR"]
+        failures = [output for other in others for state, output in records.tries(other) if state == "ERROR"]
         assert [output for output in failures if LOST_ACTION not in output] == []
-        assert [node.version for node in Installation(cloud.client).census.nodes] == ["99"] * 4
+        assert [node.version for node in Installation(cloud.client).inventory.nodes] == ["99"] * 4
         assert len(plan.history()) - 1 == len(settings_of(plan)) == len(started)
     finally:
         ha.restart("mistral")

@@ -111,16 +111,16 @@ def _revivals(sandbox):
 def _report(storm, ended, records):
     print(f"\n{COUNT} faults from seed {SEED}")
     for fault in SHARES:
-        hit = [ids for each, ids in storm.hits if each == fault]
-        kinds = Counter(storm.started[each].name for each in set().union(*hit))
+        hit = [ids for hit, ids in storm.hits if hit == fault]
+        kinds = Counter(storm.started[item].name for item in set().union(*hit))
         print(f"  {' '.join(fault)}: {len(hit)} faults, during {dict(sorted(kinds.items()))}")
     for workload in dict.fromkeys(storm.started.values()):
-        own = [each for each in ended if storm.started[each.id] is workload]
-        seconds = [records.seconds(each) for each in own]
+        own = [item for item in ended if storm.started[item.id] is workload]
+        seconds = [records.seconds(item) for item in own]
         print(
-            f"  {workload.name}: {dict(Counter(each.state for each in own))}, "
-            f"{sum(records.failed_with(each, LOST_ACTION) for each in own)} lost an action, "
-            f"{sum(records.failed_with(each, 'retryable') for each in own)} retried an error, "
+            f"  {workload.name}: {dict(Counter(item.state for item in own))}, "
+            f"{sum(records.failed_with(item, LOST_ACTION) for item in own)} lost an action, "
+            f"{sum(records.failed_with(item, 'retryable') for item in own)} retried an error, "
             f"median {statistics.median(seconds)} s, longest {max(seconds)} s"
         )
 
@@ -149,18 +149,18 @@ def test_nothing_is_lost_or_done_twice(ha, cloud, server, broker, tmp_path, caps
     while records.running(storm.started) and time.monotonic() < calm + SETTLING_SECONDS:
         time.sleep(1)
 
-    ended = [cloud.client.get(each) for each in storm.started]
+    ended = [cloud.client.get(item) for item in storm.started]
     with capsys.disabled():
         _report(storm, ended, records)
         print(f"  {calm - began:.0f} s of faults, then {time.monotonic() - calm:.0f} s to settle")
         print(f"  the watchdog stepped in {_revivals(ha) - revived} times")
     violations = [
-        f"{each.workflow} {each.id} is {each.state}: {each.output.get('message')}"
-        for each in ended
-        if not each.succeeded and not _lost_by_heat(storm, each)
+        f"{item.workflow} {item.id} is {item.state}: {item.output.get('message')}"
+        for item in ended
+        if not item.succeeded and not _lost_by_heat(storm, item)
     ]
     for workload in workloads:
-        own = [each for each in ended if each.succeeded and storm.started[each.id] is workload]
+        own = [item for item in ended if item.succeeded and storm.started[item.id] is workload]
         violations += workload.violations(own)
     assert not violations, "\n".join(violations)
     assert not records.lock_holders()

@@ -39,9 +39,9 @@ def unanswered_requests(sandbox, process):
     port = int(sandbox.url("keystone").rpartition(":")[2])
     links = psutil.Process(sandbox.pid(process)).net_connections()
     return {
-        each.laddr
-        for each in links
-        if each.raddr and each.raddr.port == port and each.status == "ESTABLISHED"
+        link.laddr
+        for link in links
+        if link.raddr and link.raddr.port == port and link.status == "ESTABLISHED"
     }
 
 

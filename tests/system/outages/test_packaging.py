@@ -56,7 +56,7 @@ class Environment:
             self.pip("install", *words)
 
     def versions(self):
-        return {each["name"]: each["version"] for each in json.loads(self.pip("list", "--format=json"))}
+        return {load["name"]: load["version"] for load in json.loads(self.pip("list", "--format=json"))}
 
     def command(self, sandbox, *words):
         inherited = {

@@ -69,7 +69,7 @@ class Workflow:
         keystone.forget_validations()
 
     def end(self):
-        trust_release._listing.cache_clear()
+        trust_release._list_trusts.cache_clear()
         return trust_release.release(self.id, (self.began, datetime.now(timezone.utc)))
 
 
@@ -106,7 +106,7 @@ def ends_in_ten_minutes(monkeypatch):
     """Make the caller's own tokens seem that near their end."""
     real, soon = keystone.end_of, datetime.now(timezone.utc) + timedelta(minutes=10)
     monkeypatch.setattr(keystone, "end_of", lambda granted: real(granted) if granted.trust_scoped else soon)
-    return trusts.minute(soon)
+    return trusts.format_minute(soon)
 
 
 def test_actions_that_race_make_one_trust_which_serves_until_the_end(tenant):
@@ -165,13 +165,13 @@ def test_a_failure_to_make_the_trust_is_retried_and_else_told(tenant, monkeypatc
     brief, long = Workflow(tenant), Workflow(tenant)
     assert brief.message() == "You are demo."
     failures += [exceptions.ServiceUnavailable()] * 4
-    ends = trusts.minute(long.session.auth.get_access(long.session).expires)
+    ends = trusts.format_minute(long.session.auth.get_access(long.session).expires)
     assert f"Warning: The workflow has no trust, so it can work only until your token ends at {ends}" in (
         long.message()
     )
     failures.clear()
     assert long.message() == "You are demo."
-    assert [len(each.trusts()) for each in (brief, long)] == [1, 1]
+    assert [len(item.trusts()) for item in (brief, long)] == [1, 1]
     assert brief.end() and long.end()
 
 
@@ -179,7 +179,7 @@ def test_an_application_credential_is_told_what_it_cannot_do(tenant, stack):
     workflow = Workflow(tenant, application_credential(tenant))
     assert "Keystone gives none to an application credential" in workflow.message()
     call = workflow.call()
-    with pytest.raises(StackRejected, match="password"), login.trust_failures_explained(call, stack.name):
+    with pytest.raises(StackRejected, match="password"), login.explain_trust_failures(call, stack.name):
         stack.create(call.cloud.heat)
     rules = [{"service": "workflowv2", "method": "POST", "path": "/v2/executions"}]
     assert (
@@ -191,8 +191,8 @@ def test_a_trust_stays_while_heats_trust_depends_on_it(tenant, stack):
     workflow = Workflow(tenant)
     workflow.message()
     workflow.log_out()
-    given = login.for_operation(workflow.call(), 240, heat_has_trust=False)
-    assert ["such as autoscaling" in each for each in given.warnings] == [True]
+    given = login.choose_login(workflow.call(), 240, heat_has_trust=False)
+    assert ["such as autoscaling" in warning for warning in given.warnings] == [True]
     stack.create(given.cloud.heat)
     assert not workflow.end() and len(workflow.trusts()) == 1
     stack.delete()
@@ -201,20 +201,20 @@ def test_a_trust_stays_while_heats_trust_depends_on_it(tenant, stack):
 
 def test_heat_gets_a_fresh_token_where_it_can_take_one(tenant, stack, ends_in_ten_minutes):
     workflow = Workflow(tenant)
-    assert login.for_operation(workflow.call(), 5, heat_has_trust=False).warnings == []
-    first = login.for_operation(workflow.call(), 240, heat_has_trust=False)
-    assert [f"ends at {ends_in_ten_minutes}" in each for each in first.warnings] == [True]
+    assert login.choose_login(workflow.call(), 5, heat_has_trust=False).warnings == []
+    first = login.choose_login(workflow.call(), 240, heat_has_trust=False)
+    assert [f"ends at {ends_in_ten_minutes}" in warning for warning in first.warnings] == [True]
     assert not first.cloud.by_trust
     stack.create(first.cloud.heat)
 
-    second = login.for_operation(workflow.call(), 240, heat_has_trust=True)
+    second = login.choose_login(workflow.call(), 240, heat_has_trust=True)
     assert second.cloud.by_trust and second.warnings == []
     waiting = {"resource_registry": {"resources": {"value": {"hooks": "pre-update"}}}}
     second.cloud.heat.stacks.update(stack.path, template=template(2), environment=waiting)
     # Deleting the trust now would revoke the token that Heat works with.
     assert not workflow.end()
     heat = second.cloud.heat
-    wait_until(lambda: any("paused" in each.resource_status_reason for each in heat.events.list(stack.path)))
+    wait_until(lambda: any("paused" in item.resource_status_reason for item in heat.events.list(stack.path)))
     heat.resources.signal(stack.path, "value", {"unset_hook": "pre-update"})
     wait_until(lambda: stack.find().stack_status == "UPDATE_COMPLETE")
     assert wait_until(workflow.end) and not workflow.trusts()
@@ -244,7 +244,7 @@ def test_a_cron_trigger_is_told_why_it_cannot_update_a_colleagues_stack(tenant, 
     user, project = owner.get_user_id(), owner.get_project_id()
     plain = {  # As Mistral makes it for a trigger.
         "trustor_user_id": user,
-        "trustee_user_id": keystone._service_user_id(),
+        "trustee_user_id": keystone._get_service_user_id(),
         "project_id": project,
         "roles": [{"name": "member"}],
         "impersonation": True,
@@ -257,7 +257,7 @@ def test_a_cron_trigger_is_told_why_it_cannot_update_a_colleagues_stack(tenant, 
     try:
         with (
             pytest.raises(DeploymentRefused, match=r"another user changed it last.*by hand as demo"),
-            login.trust_failures_explained(call, stack.name),
+            login.explain_trust_failures(call, stack.name),
         ):
             call.cloud.heat.stacks.update(stack.path, template=template())
     finally:

@@ -80,7 +80,7 @@ def test_the_agents_administrator_reaches_the_broker_and_its_management(sandbox)
 def test_heat_reads_yaql_expressions_side_by_side(sandbox):
     def problem(number):
         long = {"expression": " + ".join([f"len('{'a' * number}')"] * 150), "data": {}}
-        outputs = {f"o{each}": {"value": {"yaql": long}} for each in range(10)}
+        outputs = {f"o{item}": {"value": {"yaql": long}} for item in range(10)}
         body = {"template": {"heat_template_version": "rocky", "outputs": outputs}}
         body |= {"stack_name": f"never-made-{number}"}
         client = sandbox.client("demo")

@@ -46,7 +46,7 @@ def test_calls_that_wait_side_by_side_each_get_their_own_result(cloud, server, g
     behind = [cloud.start(CALL_RAW, agent=server.name, plan=python_plan(f"return {n}")) for n in range(4)]
     wait_until(lambda: len(cloud.mistral.tasks.list(behind[-1].id)) == 2)
     gate.open()
-    assert [cloud.wait(each).output["result"] for each in (first, *behind)] == ["through", 0, 1, 2, 3]
+    assert [cloud.wait(item).output["result"] for item in (first, *behind)] == ["through", 0, 1, 2, 3]
 
 
 @pytest.mark.smoke

@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from overcloud_pack.sandbox.rows import script
-from overcloud_pack.sandbox.state import cache_folder
+from overcloud_pack.sandbox.state import find_cache_folder
 from tests.system.support.agents import (
     broker,
     channel_as,
@@ -43,7 +43,7 @@ sys.exit(main(sys.argv))
 @pytest.fixture(scope="module")
 def cloud_init():
     """Debian's cloud-init, only unpacked: installing it would enable its services on this machine."""
-    folder = cache_folder() / "cloud-init"
+    folder = find_cache_folder() / "cloud-init"
     modules = folder / "usr/lib/python3/dist-packages"
     if not modules.exists():
         folder.mkdir(parents=True, exist_ok=True)

@@ -20,7 +20,7 @@ CONFIGURE = f"{DEPLOYMENT}.deploy_and_configure"
 
 def agents_of(plan):
     listed = plan.cloud.run("murano.agent.v1.list_agents")["agents"]
-    return [each["name"].partition(".")[2] for each in listed if each["name"].startswith(plan.name)]
+    return [entry["name"].partition(".")[2] for entry in listed if entry["name"].startswith(plan.name)]
 
 
 def members(output):
@@ -37,7 +37,7 @@ def test_a_cluster_forms_grows_shrinks_and_goes(cloud, new_server, broker):
     first = cloud.wait(execution).output
     assert (first.get("stack_status"), first.get("error")) == ("CREATE_COMPLETE", None)
     assert members(first) == agents_of(plan) == nodes
-    seen = [each.input for each in cloud.mistral.executions.list(root_execution_id=execution.id, limit=-1)]
+    seen = [item.input for item in cloud.mistral.executions.list(root_execution_id=execution.id, limit=-1)]
     assert plan.data()["passwords"]["AdminToken"] not in json.dumps([first, seen])
     sent = cloud.heat.stacks.export(plan.name)["environment"]["parameter_defaults"]["AgentUserData"]
     assert sorted(sent) == nodes

@@ -58,8 +58,8 @@ def by_the_pack(cloud, project):
 def outputs(cloud, name):
     stack = cloud.heat.stacks.get(name)
     assert stack.status == "COMPLETE", stack.stack_status_reason
-    assert not [each["output_error"] for each in stack.outputs if each.get("output_error")]
-    return {each["output_key"]: each["output_value"] for each in stack.outputs}
+    assert not [output["output_error"] for output in stack.outputs if output.get("output_error")]
+    return {output["output_key"]: output["output_value"] for output in stack.outputs}
 
 
 def both_ways(cloud, project, folder):

@@ -46,7 +46,11 @@ parameter_defaults: {AdminPassword: chosen-by-me, Daemons: [mail]}
 def test_a_project_deploys_as_its_files_say(cloud):
     plan = PlanUnderTest(cloud)
     created = plan.run(f"{PLANS}.create_deployment_plan", source_url=source(cloud, PROJECT))
-    assert {each["file"] for each in created["warnings"]} == {"site.yaml", "roles_data.yaml", "spare.yaml"}
+    assert {warning["file"] for warning in created["warnings"]} == {
+        "site.yaml",
+        "roles_data.yaml",
+        "spare.yaml",
+    }
     plan.run(f"{PARAMETERS}.update", parameters={"Size": "large"})
     assert plan.deploy()["outputs"] == {
         "is_mine": True,

@@ -100,7 +100,7 @@ def test_the_ci_job_of_the_manual_deploys_what_it_previewed(cli, cloud, sandbox,
 def test_a_deployment_is_proposed_rejected_approved_and_undone(cli, cloud, tmp_path):
     name, template = PlanUnderTest(cloud).name, write(tmp_path, {"main.yaml": SIZED}) / "main.yaml"
     proposed = cli("deploy", name, "-t", template, "--set", "Size=s", "--approval").stdout
-    assert all(each in proposed for each in ("+ size (OS::Heat::Value)", "Nothing is deployed yet"))
+    assert all(item in proposed for item in ("+ size (OS::Heat::Value)", "Nothing is deployed yet"))
     assert "waits for approval" in cli("list", name).stdout
     cli("reject", name, "-m", "Not today")
     assert "Not today" in cli("log", name, "--follow", status=1).stdout

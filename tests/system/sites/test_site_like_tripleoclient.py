@@ -12,7 +12,7 @@ from tests.support.project import Project
 from tests.system.support.clients import installed_tripleoclient, shell
 from tests.system.support.plans import PARAMETERS, PLANS, PlanUnderTest
 from tripleo_actions.heat.request.stack_request import build
-from tripleo_actions.operations.reading import rendered
+from tripleo_actions.operations.reading import read_rendered
 from tripleo_actions.plan.templates.links import INSTALL_PATH
 
 pytestmark = pytest.mark.slow
@@ -37,7 +37,7 @@ def flags(tmp_path):
         own / "roles.yaml",
         "-n",
         own / "networks.yaml",
-        *(word for each in environments for word in ("-e", each)),
+        *(word for environment in environments for word in ("-e", environment)),
     ]
 
 
@@ -56,7 +56,9 @@ def inlined(data, files):
 def request_of(cloud, plan):
     """Unmasked, which no workflow returns."""
     project = Project.on_services(cloud.session)
-    return json.loads(json.dumps(build(rendered(project.call(), plan.name)[0], project.swift.url).to_dict()))
+    return json.loads(
+        json.dumps(build(read_rendered(project.call(), plan.name)[0], project.swift.url).to_dict())
+    )
 
 
 def test_the_request_is_the_same_and_the_site_survives_an_upgrade(sandbox, cloud, flags, tmp_path):

@@ -12,7 +12,7 @@ from overcloud_pack.config import GROUP
 from overcloud_pack.errors import Busy, ServiceUnavailable
 from overcloud_pack.sandbox.rows import program
 from overcloud_pack.services import locking
-from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.service_errors import translate_errors
 from tests.system.support.agents import wait_until
 
 pytestmark = pytest.mark.slow
@@ -62,7 +62,7 @@ def etcd(port):
 
 def attempt(subject="plan web"):
     try:
-        with translated(), locking.locked("shop", subject, wait=False):
+        with translate_errors(), locking.hold_lock("shop", subject, wait=False):
             return "taken"
     except (Busy, ServiceUnavailable) as error:
         return type(error).__name__
@@ -98,7 +98,7 @@ def server(request, tmp_path):
         yield server
     finally:
         # A coordinator's heart would go on beating, and log warnings in later tests.
-        if coordinator := locking._coordinator.cache.pop((server.url,), None):
+        if coordinator := locking._start_coordinator.cache.pop((server.url,), None):
             coordinator.heart.stop()
         server.kill()
         cfg.CONF.clear_override("lock_url", GROUP)
@@ -106,7 +106,7 @@ def server(request, tmp_path):
 
 
 def is_held_beyond_its_lease(server):
-    with server.holder(), pytest.raises(Busy), locking.locked("shop", "plan web"):
+    with server.holder(), pytest.raises(Busy), locking.hold_lock("shop", "plan web"):
         pass
     return attempt() == "taken"
 
@@ -123,11 +123,11 @@ def test_a_dead_holders_lock_ends_with_its_lease(server):
 
 
 def test_an_outage_is_retryable_and_leases_are_renewed_after_it(server):
-    with locking.locked("shop", "plan lost"):
+    with locking.hold_lock("shop", "plan lost"):
         server.kill()
         assert attempt() == "ServiceUnavailable"
     server.start()
-    with locking.locked("shop", "plan web"):
+    with locking.hold_lock("shop", "plan web"):
         rival = subprocess.run(
             [sys.executable, "-c", HOLDER, server.url], input=b"", capture_output=True, check=False
         )

@@ -35,7 +35,7 @@ def small_plan(project, name):
 
 
 def backups(project, plan):
-    return [each["name"] for each in project.swift.get_container(BACKUPS, prefix=f"{plan.name}/")[1]]
+    return [entry["name"] for entry in project.swift.get_container(BACKUPS, prefix=f"{plan.name}/")[1]]
 
 
 @pytest.mark.smoke
@@ -108,7 +108,7 @@ def test_under_real_cron_triggers(project):
     live.set(Step=2)
     runs = {name: (f"{MAINTENANCE}.{name}", {}) for name in ("backup_plans", "prune_plans", "check_agents")}
     runs["check_drift"] = (f"{MAINTENANCE}.check_drift", {})
-    runs |= {each.name: (f"{DEPLOYMENT}.deploy_plan", {"container": each.name}) for each in (live, new)}
+    runs |= {item.name: (f"{DEPLOYMENT}.deploy_plan", {"container": item.name}) for item in (live, new)}
     # Mistral takes no first time that is less than a minute away, but a pattern may have seconds.
     soon = datetime.now(timezone.utc) + timedelta(seconds=8)
     pattern = f"{soon.minute} {soon.hour} * * * {soon.second}"
@@ -118,13 +118,13 @@ def test_under_real_cron_triggers(project):
     }
 
     def ended():
-        listed = [each for each in project.mistral.executions.list(limit=-1) if "cron" in each.description]
-        done = [each for each in listed if each.state in ("SUCCESS", "ERROR")]
+        listed = [item for item in project.mistral.executions.list(limit=-1) if "cron" in item.description]
+        done = [item for item in listed if item.state in ("SUCCESS", "ERROR")]
         return len(done) == len(runs) and done
 
     outputs = {
-        names[json.loads(each.description)["triggered_by"]["id"]]: project.client.get(each.id).output
-        for each in wait_until(ended)
+        names[json.loads(item.description)["triggered_by"]["id"]]: project.client.get(item.id).output
+        for item in wait_until(ended)
     }
     assert "Deploy the plan once by hand" in outputs.pop("new")["message"]
     assert [output for output in outputs.values() if output["status"] != "SUCCESS"] == []

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from overcloud_pack.services.locking import locked
+from overcloud_pack.services.locking import hold_lock
 from tests.formats.stored import account_of, empty_project
 from tests.support.files import single_template
 from tests.support.project import Project
@@ -71,7 +71,7 @@ def test_an_edit_at_the_quota_is_stored_and_its_id_guards_the_next(cloud, plan):
     # The proxy remembers a container's metadata until it is asked again.
     cloud.swift.head_container(plan.name)
     stored = plan.set(Step=3)
-    assert any("quota of container" in each["message"] for each in stored["warnings"])
+    assert any("quota of container" in warning["message"] for warning in stored["warnings"])
     cloud.swift.post_container(plan.name, {"X-Container-Meta-Quota-Count": ""})
     plan.run(f"{PARAMETERS}.reset", expected_revision=stored["revision_id"])
     assert "Step" not in plan.read("plan-environment.yaml").decode()
@@ -85,7 +85,7 @@ def test_a_plan_that_is_deleted_during_the_backups_is_skipped(sandbox, monkeypat
         gone = PlanUnderTest(project, "gone").create(single_template(), generate_passwords=False)
         executors = SimpleNamespace(lock_url=(sandbox.folder / "locks").as_uri(), lock_timeout=10)
         monkeypatch.setattr("overcloud_pack.services.locking.settings", executors)
-        with locked(project.project_id, "plan gone"):
+        with hold_lock(project.project_id, "plan gone"):
             run = project.start(f"{MAINTENANCE}.backup_plans")
             wait_until(lambda: len(project.mistral.tasks.list(run.id)) > 1)
             for container in (gone.name, f"{gone.name}.revisions"):

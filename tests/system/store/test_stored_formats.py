@@ -64,7 +64,7 @@ def assert_every_revision_opens(cloud, name, expected):
         for number in expected["files"]
     }
     files = {
-        number: digests(download(cloud.wait(each).output["tempurl"])) for number, each in exports.items()
+        number: digests(download(cloud.wait(export).output["tempurl"])) for number, export in exports.items()
     }
     assert files == expected["files"]
 
@@ -184,7 +184,7 @@ def test_an_agent_keeps_its_password_its_stamp_and_its_calls(recorded_project, c
     kept = Storage(account_of(project))
     password, old_plan = kept.identity(RECORDED_AGENT).password, kept.call(records["calls"]["unanswered"])
     assert project.run(f"{AGENTS}.collect", call_id=records["calls"]["answered"])["result"] == "x" * 1500
-    assert kept.next_stamp(RECORDED_AGENT, 0) > json.loads(old_plan.message)["Stamp"]
+    assert kept.take_next_stamp(RECORDED_AGENT, 0) > json.loads(old_plan.message)["Stamp"]
     config = project.run(f"{AGENTS}.provision", agent=RECORDED_AGENT)["agent_conf"]
     assert password.encode() in agents.download(project, config)
     project.run(f"{AGENTS}.deprovision", agent=RECORDED_AGENT)

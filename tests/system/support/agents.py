@@ -169,8 +169,8 @@ def new_server(sandbox):
         return made[-1]
 
     yield provision
-    for each in made:
-        each.remove()
+    for item in made:
+        item.remove()
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,7 @@ def examine(sandbox, user="admin"):
 def release(folder, version, keep=lambda _name: True, more=""):
     """Processes started in the block find the pack at this version, with the entry points that are kept."""
     for distribution in metadata.distributions():
-        if any(each.module.startswith(PACKAGES) for each in distribution.entry_points):
+        if any(point.module.startswith(PACKAGES) for point in distribution.entry_points):
             text = distribution.read_text("entry_points.txt")
             lines = [line for line in text.splitlines() if "=" not in line or keep(line.split()[0])]
             _write(folder, distribution.name, version, "\n".join(lines))

@@ -94,7 +94,7 @@ def stack_operations(cloud, name):
     """How many creations and updates Heat has begun on the stack."""
     events = cloud.heat.events.list(name, resource_name=None)
     return sum(
-        each.resource_name == name and each.resource_status.endswith("_IN_PROGRESS") for each in events
+        event.resource_name == name and event.resource_status.endswith("_IN_PROGRESS") for event in events
     )
 
 
@@ -149,7 +149,10 @@ class Records:
         return next(
             name
             for name in processes(sandbox, "mistral-executor")
-            if any(each.laddr.port == port for each in psutil.Process(sandbox.pid(name)).net_connections())
+            if any(
+                connection.laddr.port == port
+                for connection in psutil.Process(sandbox.pid(name)).net_connections()
+            )
         )
 
     def cut_lock_connection(self, pid):

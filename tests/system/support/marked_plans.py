@@ -5,14 +5,14 @@ import uuid
 
 import yaml
 
-from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.client.install import list_shipped_workbooks
 from tests.system.support.agents import Server, python_plan
 from tests.system.support.cloud import Cloud
 from tests.system.support.plans import PlanUnderTest, example, source
 
 WORKFLOWS = {
-    f"{workbook.name}.{name}": [each if isinstance(each, str) else next(iter(each)) for each in body["input"]]
-    for workbook in shipped_workbooks()
+    f"{workbook.name}.{name}": [item if isinstance(item, str) else next(iter(item)) for item in body["input"]]
+    for workbook in list_shipped_workbooks()
     for name, body in yaml.load(workbook.text, yaml.CSafeLoader)["workflows"].items()
 }
 OTHER_REQUIRED = {
@@ -218,7 +218,7 @@ class MarkedPlans:
             self.start("composition.set_parameters", parameters={"db::phrase": too_long}),
             self.start("agent.call_raw", plan=python_plan("return 1 / 0", phrase=self.typed)),
         ]
-        assert {each.state for each in wait_for_all(self.cloud, refused)} == {"ERROR"}
+        assert {item.state for item in wait_for_all(self.cloud, refused)} == {"ERROR"}
         sound = self.plan.read("plan-environment.yaml").decode()
         self.plan.write("plan-environment.yaml", sound.replace(self.hidden, self.hidden * 3))
         assert not self.cloud.wait(self.start("deployment.deploy_plan")).succeeded

@@ -29,11 +29,11 @@ def download(url):
     reply = requests.get(url, timeout=60)
     reply.raise_for_status()
     with tarfile.open(fileobj=io.BytesIO(reply.content)) as tar:
-        return {each.name.removeprefix("./"): tar.extractfile(each).read() for each in tar if each.isfile()}
+        return {item.name.removeprefix("./"): tar.extractfile(item).read() for item in tar if item.isfile()}
 
 
 def containers(cloud, prefix):
-    return [each["name"] for each in cloud.swift.get_account(prefix=prefix)[1]]
+    return [entry["name"] for entry in cloud.swift.get_account(prefix=prefix)[1]]
 
 
 def settled(cloud, name):

@@ -45,11 +45,11 @@ class RandomSite:
         pick, state, values = self._random.choice, self.state, self.state["values"]
         kind = pick(self._choices)
         if kind in ("size", "inner_size"):
-            values[kind] = pick([each for each in range(4 if kind == "size" else 3) if each != values[kind]])
+            values[kind] = pick([item for item in range(4 if kind == "size" else 3) if item != values[kind]])
         elif kind == "spare":
             values[kind] = "no" if values[kind] == "yes" else "yes"
         elif kind in values:
-            values[kind] = pick([each for each in "abc" if each != values[kind]])
+            values[kind] = pick([item for item in "abc" if item != values[kind]])
         elif kind == "remove" and (members := live_members()):
             name = pick(sorted(members))
             state["removals"] = [*pick([[], state["removals"]]), pick([name, int(name), members[name]])]
@@ -63,7 +63,7 @@ class RandomSite:
                 "extra": [None, SECRET, VALUE, "cell.yaml"],
                 "chain": [[], ["Cell"], ["Cell", "Cell"], [SECRET, "Cell"]],
             }.get(kind, [False, True])
-            state[kind] = pick([each for each in choices if each != state[kind]])
+            state[kind] = pick([choice for choice in choices if choice != state[kind]])
         return kind
 
     def files(self):
@@ -111,7 +111,7 @@ class RandomSite:
             "region.yaml": _template(region, "inner_size"),
             "cell.yaml": _template(cell, "spare"),
         }
-        return {path: json.dumps(each).encode() for path, each in documents.items()}
+        return {path: json.dumps(document).encode() for path, document in documents.items()}
 
 
 def _needed(kind):

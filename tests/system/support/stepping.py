@@ -63,7 +63,7 @@ def plan_with_steps(cloud, steps, files=None, root=ROOT, **top):
         "plan-environment.yaml": {"version": 1.0, "template": "overcloud.yaml"},
         STEPS: {"boot_timeout": 90, "steps": steps, **top},
     }
-    content = {path: yaml.safe_dump(each).encode() for path, each in documents.items()}
+    content = {path: yaml.safe_dump(document).encode() for path, document in documents.items()}
     return PlanUnderTest(cloud).create(content | (files or {}), generate_passwords=False)
 
 
@@ -87,4 +87,4 @@ def taken(log):
 
 def states(plan):
     listed = plan.run(f"{DEPLOYMENT}.get_deployment_log")["steps"]
-    return {f"{each['step']} {each['server'].rpartition('-')[2]}": each["state"] for each in listed}
+    return {f"{entry['step']} {entry['server'].rpartition('-')[2]}": entry["state"] for entry in listed}

@@ -17,7 +17,7 @@ _LOGIN = ("auth_url", "username", "password", "project_name", "user_domain_name"
 def trusts_of(session, keystone_url, execution_id):
     query = {"trustor_user_id": session.get_user_id()}
     found = session.get(f"{keystone_url}/OS-TRUST/trusts", params=query).json()["trusts"]
-    return [each for each in found if each.get("description") == trusts.description(execution_id)]
+    return [entry for entry in found if entry.get("description") == trusts.describe_trust(execution_id)]
 
 
 def revoke(session, keystone_url):

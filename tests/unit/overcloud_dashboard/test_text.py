@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from overcloud_dashboard.values import as_text, from_yaml
+from overcloud_dashboard.values import as_text, parse_yaml
 from overcloud_pack.client import diff_rows
 from overcloud_pack.client import picture as topology
 
@@ -22,7 +22,7 @@ structures = st.recursive(
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(structures, max_size=3))
 def test_a_value_that_is_not_edited_comes_back_the_same(value):
-    assert repr(from_yaml(as_text(value))) == repr(value)
+    assert repr(parse_yaml(as_text(value))) == repr(value)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_a_value_that_is_not_edited_comes_back_the_same(value):
 )
 def test_bad_yaml_is_refused_without_quoting_it(text):
     with pytest.raises(ValueError, match=r"YAML|Use only") as refusal:
-        from_yaml(text)
+        parse_yaml(text)
     assert "hunter2" not in str(refusal.value)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from overcloud_pack.errors import suggestion
+from overcloud_pack.errors import suggest_name
 
 KNOWN = ["InternalApi", "Internal", "StorageMgmt", "Compute", "vlan", "web"]
 
@@ -16,9 +16,9 @@ KNOWN = ["InternalApi", "Internal", "StorageMgmt", "Compute", "vlan", "web"]
     ],
 )
 def test_a_slip_gets_a_suggestion(typed, meant):
-    assert repr(meant) in suggestion(typed, KNOWN)
+    assert repr(meant) in suggest_name(typed, KNOWN)
 
 
 @pytest.mark.parametrize("typed", ["External", "Computing", "StorageNFS"])
 def test_another_name_gets_none(typed):
-    assert suggestion(typed, KNOWN) == ""
+    assert suggest_name(typed, KNOWN) == ""

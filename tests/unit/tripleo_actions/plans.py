@@ -6,5 +6,5 @@ def plan_of(files=(), **settings):
     """A plan from data or bytes by path, with `settings` as its plan environment."""
     everything = {"plan-environment.yaml": settings, "overcloud.yaml": {}, **dict(files)}
     return Plan("web").changed(
-        {path: each if isinstance(each, bytes) else yaml_io.dump(each) for path, each in everything.items()}
+        {path: item if isinstance(item, bytes) else yaml_io.dump(item) for path, item in everything.items()}
     )

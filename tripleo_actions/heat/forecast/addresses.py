@@ -7,12 +7,12 @@ from tripleo_actions.heat.forecast.properties import NOT_KNOWN
 from tripleo_actions.heat.stacks.real_resources import Entry, RealResources
 
 
-def given_up_by_port(port: Entry, old: Any, new: Any, real: RealResources) -> list[str]:
+def find_given_up_by_port(port: Entry, old: Any, new: Any, real: RealResources) -> list[str]:
     """Those that Neutron chose. An address that `fixed_ips` named comes back with the old revision."""
-    if new is not NOT_KNOWN and not _entries(new):
+    if new is not NOT_KNOWN and not _list_entries(new):
         # Heat then leaves the addresses alone.
         return []
-    named, wanted = {entry.get("ip_address") for entry in _entries(old)}, _entries(new)
+    named, wanted = {entry.get("ip_address") for entry in _list_entries(old)}, _list_entries(new)
     lost = []
     for address in port.get("fixed_ips") or ():
         keeper = next((entry for entry in wanted if _asks_for(entry, address, "ip_address", real)), None)
@@ -23,36 +23,36 @@ def given_up_by_port(port: Entry, old: Any, new: Any, real: RealResources) -> li
     return lost
 
 
-def implicit_ports(
+def list_implicit_ports(
     server_id: str, networks: Any, managed: Collection[str], real: RealResources
 ) -> list[Entry]:
     """The ports that Heat or Nova made for the server, and delete with it."""
-    entries = _entries(networks)
+    entries = _list_entries(networks)
     if entries and all(entry.get("port") or entry.get("allocate_network") == "none" for entry in entries):
         return []
     given = list_given_ports(networks)
     return [
         port
-        for port in real.ports_of(server_id)
+        for port in real.list_ports(server_id)
         if port["id"] not in managed and not given & {port["id"], port["name"]}
     ]
 
 
 def list_given_ports(networks: Any) -> set[str]:
-    return {entry["port"] for entry in _entries(networks) if entry.get("port")}
+    return {entry["port"] for entry in _list_entries(networks) if entry.get("port")}
 
 
 def find_detached(server_id: str, ports: set[str], real: RealResources) -> list[str]:
     """Those of these ports, given by name or id, that the server does not have."""
-    attached = real.ports_of(server_id) if ports else []
+    attached = real.list_ports(server_id) if ports else []
     return sorted(ports - {port[key] for port in attached for key in ("id", "name")})
 
 
-def dropped_by_server(
+def find_dropped_by_server(
     ports: list[Entry], old: Any, new: Any, real: RealResources
 ) -> Iterator[tuple[Entry, bool]]:
     """The implicit ports that `new` no longer asks for, each with whether that is certain."""
-    wanted = _entries(new)
+    wanted = _list_entries(new)
     for port in ports:
         keeper = next((entry for entry in wanted if _matches(entry, port, real)), None)
         if keeper is None:
@@ -60,7 +60,7 @@ def dropped_by_server(
             continue
         wanted.remove(keeper)
         # Depending on its release, Heat makes a new port when an entry's other keys change.
-        if _extras(keeper) not in [_extras(entry) for entry in _entries(old) or [{}]]:
+        if _list_extras(keeper) not in [_list_extras(entry) for entry in _list_entries(old) or [{}]]:
             yield port, False
 
 
@@ -83,9 +83,9 @@ def _asks_for(entry: Entry, address: Entry, key: str, real: RealResources) -> bo
     return in_subnet and (entry.get(key) or None) in (None, address.get("ip_address"))
 
 
-def _extras(entry: Entry) -> list[Any]:
+def _list_extras(entry: Entry) -> list[Any]:
     return [entry.get(key) or None for key in ("port_extra_properties", "floating_ip", "tag")]
 
 
-def _entries(value: Any) -> list[Entry]:
+def _list_entries(value: Any) -> list[Entry]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []

@@ -52,7 +52,9 @@ class Change:
         }
 
     def problem(self) -> Problem:
-        erased = " and ".join(dict.fromkeys(each.note for each in self.properties if each.effect == "erased"))
+        erased = " and ".join(
+            dict.fromkeys(change.note for change in self.properties if change.effect == "erased")
+        )
         fate = f"lose {erased}" if self.effect == "erased" and erased else f"be {self.effect}"
         told = f"{'would' if self.certain else 'may'} {fate}"
         return Problem(f"{told} ({self.cause})" if self.cause else told, field=self.name)
@@ -73,7 +75,7 @@ class Forecast:
     key_pairs: list[str] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
-    def by_kind(self) -> Mapping[str, list[dict[str, Any]]]:
+    def group_by_kind(self) -> Mapping[str, list[dict[str, Any]]]:
         return {
             kind: [
                 {**change.brief(), "properties": self.shown_properties.get(change.path, [])}

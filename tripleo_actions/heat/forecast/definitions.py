@@ -16,16 +16,16 @@ from tripleo_actions.heat.forecast.symbols import (
     Pending,
     Unknown,
     as_type,
-    made_from,
-    passed_on,
+    fill_index,
+    make_plain,
+    make_unknown_from,
+    pass_on,
     pick,
-    plain,
     resolve,
     resolve_for_part,
-    selected,
-    with_index,
+    select_path,
 )
-from tripleo_actions.heat.request.stack_request import Request, template_in
+from tripleo_actions.heat.request.stack_request import Request, parse_template
 from tripleo_actions.plan.secrets.scrubbing import MASK
 
 _FUNCTIONS = {
@@ -48,9 +48,9 @@ _REFERRED_TO_BY_ID = (
 _PUBLIC_ATTRIBUTES = ("OS::Neutron::", "OS::Octavia::", kinds.SERVER, kinds.VOLUME)
 
 
-def untraceable() -> Unknown:
+def make_untraceable() -> Unknown:
     """Equal to nothing else."""
-    return made_from(uuid.uuid4().hex, late=True, runtime=True)
+    return make_unknown_from(uuid.uuid4().hex, late=True, runtime=True)
 
 
 @dataclass
@@ -81,14 +81,14 @@ class Definitions:
             node = node and node.child(name)
         return node
 
-    def scope_at(self, path: Path) -> "Scope | None":
+    def find_scope_at(self, path: Path) -> "Scope | None":
         """The root template, or that of the resource at this path."""
         node = self.at(path) if path else None
         return (node.inside if node else None) if path else self.root
 
     def template(self, key: str) -> Mapping[str, Any] | None:
         if key not in self._templates:
-            self._templates[key] = template_in(self.request.files.get(key))
+            self._templates[key] = parse_template(self.request.files.get(key))
         found: Mapping[str, Any] | None = self._templates[key]
         return found
 
@@ -133,7 +133,11 @@ class Scope:
 
         def traced() -> Any:
             value = self.trace(written.get("value"))
-            return _if(self.condition(written["condition"]), value, None) if "condition" in written else value
+            return (
+                _trace_if(self.condition(written["condition"]), value, None)
+                if "condition" in written
+                else value
+            )
 
         return self._once("output", name, traced)
 
@@ -146,28 +150,28 @@ class Scope:
             ((name, parts),) = written.items()
             conditions = [self.condition(part) for part in (parts if name != "not" else [parts])]
             combine = any if name == "or" else all
-            return made_from(
+            return make_unknown_from(
                 name, conditions, compute=lambda: combine(resolve_for_part(conditions)) != (name == "not")
             )
         return self.trace(written)
 
     def trace(self, written: Any) -> Any:
         if isinstance(written, list):
-            return [self.trace(each) for each in written]
+            return [self.trace(item) for item in written]
         if not isinstance(written, dict):
             return written
         if len(written) == 1:
             ((name, arguments),) = written.items()
             if name == "if" and isinstance(arguments, list) and arguments:
-                return _if(self.condition(arguments[0]), *self.trace(arguments[1:3]))
+                return _trace_if(self.condition(arguments[0]), *self.trace(arguments[1:3]))
             if name in ("get_param", "get_attr", "get_resource", "get_file", "Ref"):
                 traced = self.trace(arguments)
-                return self._fetched(name, *(traced if isinstance(traced, list) and traced else [traced]))
+                return self._fetch(name, *(traced if isinstance(traced, list) and traced else [traced]))
             if name in ("resource_facade", "Fn::GetAtt", "Fn::ResourceFacade"):
-                return untraceable()
+                return make_untraceable()
             if name in _FUNCTIONS or name.startswith("Fn::"):
                 return self._call(name, self.trace(arguments))
-        return {key: self.trace(each) for key, each in written.items()}
+        return {key: self.trace(item) for key, item in written.items()}
 
     def _call(self, function: str, arguments: Any) -> Unknown:
         @cache
@@ -177,20 +181,20 @@ class Scope:
                 return values[0] == values[1]
             return self.world.live.evaluate({function: values}, self.template.get("heat_template_version"))
 
-        return made_from(function, arguments, compute=compute)
+        return make_unknown_from(function, arguments, compute=compute)
 
-    def _fetched(self, function: str, name: Any, *keys: Any) -> Any:
+    def _fetch(self, function: str, name: Any, *keys: Any) -> Any:
         if not isinstance(name, str):
-            return untraceable()
+            return make_untraceable()
         if function == "get_file":
             return self.world.request.files.get(name)
         node = self.resource(name)
         if function == "get_param" or (function == "Ref" and node is None):
-            return selected(self.parameter(name), keys)
+            return select_path(self.parameter(name), keys)
         if node is None:
-            return untraceable()
+            return make_untraceable()
         value = node.attribute(*keys) if function == "get_attr" else node.reference
-        return passed_on(value if node.condition is True else _if(node.condition, value, None))
+        return pass_on(value if node.condition is True else _trace_if(node.condition, value, None))
 
     def parameter(self, name: str) -> Any:
         return self._once("parameter", name, lambda: self._parameter(name))
@@ -198,11 +202,11 @@ class Scope:
     def _parameter(self, name: str) -> Any:
         if name.startswith(("OS::", "AWS::")):
             # These never change, but a preview has others.
-            return made_from(
+            return make_unknown_from(
                 name, late=True, compute=lambda: self.world.live.pseudo_parameter(self.path, name)
             )
         if isinstance(self.given, Unknown):
-            return made_from(
+            return make_unknown_from(
                 self.given,
                 name,
                 self._default(name),
@@ -212,7 +216,7 @@ class Scope:
         value = self.given.get(name)
         if isinstance(value, Unknown) and value.value is None:
             # It may turn out to be null, and then the default counts.
-            return made_from(
+            return make_unknown_from(
                 value,
                 self._default(name),
                 compute=lambda: resolve(self._given_or_default(name, resolve(value))),
@@ -220,19 +224,19 @@ class Scope:
         return self._given_or_default(name, value)
 
     def _given_or_default(self, name: str, value: Any) -> Any:
-        return self._default(name) if value is None or value is OMITTED else self._typed(name, value)
+        return self._default(name) if value is None or value is OMITTED else self._convert_type(name, value)
 
     def _default(self, name: str) -> Any:
         value = (self.world.request.environment.get("parameter_defaults") or {}).get(name)
         declared = self.section("parameters").get(name) or {}
-        return self._typed(name, declared.get("default") if value is None else value)
+        return self._convert_type(name, declared.get("default") if value is None else value)
 
-    def _typed(self, name: str, value: Any) -> Any:
+    def _convert_type(self, name: str, value: Any) -> Any:
         declared, hides = self.section("parameters").get(name) or {}, self.world.hides
         if hides and value not in (None, "") and (value == MASK or declared.get("hidden") or hides(name)):
             return MASK
         if value == MASK:
-            return made_from(uuid.uuid4().hex, runtime=True)
+            return make_unknown_from(uuid.uuid4().hex, runtime=True)
         return as_type(value, declared.get("type"))
 
     def _once(self, section: str, name: str, compute: Callable[[], Any]) -> Any:
@@ -241,9 +245,9 @@ class Scope:
         return self._known[section, name]
 
 
-def _if(condition: Any, then: Any = OMITTED, otherwise: Any = OMITTED) -> Unknown:
+def _trace_if(condition: Any, then: Any = OMITTED, otherwise: Any = OMITTED) -> Unknown:
     branches = [branch for branch in (then, otherwise) if branch is not OMITTED]
-    return made_from(
+    return make_unknown_from(
         "if", condition, branches, compute=lambda: resolve(then if resolve_for_part(condition) else otherwise)
     )
 
@@ -265,7 +269,7 @@ class Node:
     @cached_property
     def type(self) -> str:
         """The built-in type, or the file."""
-        return kinds.resolved(self._registry, self.written_type, self.path[-1], self._used)[0]
+        return kinds.resolve_type(self._registry, self.written_type, self.path[-1], self._used)[0]
 
     @property
     def is_file(self) -> bool:
@@ -298,7 +302,7 @@ class Node:
         template = self.world.template(self.type)
         if template is None:
             return None
-        followed = kinds.resolved(self._registry, self.written_type, self.path[-1], self._used)[1]
+        followed = kinds.resolve_type(self._registry, self.written_type, self.path[-1], self._used)[1]
         used = self._used | {name for name in followed if self._registry.get(name) == self.type}
         return Scope(self.world, self.path, template, self.properties, self._inner_registry, used)
 
@@ -329,18 +333,20 @@ class Node:
                 raise Pending(renewal == "certainly" and self.type != kinds.NONE)
             return resource.physical_id
 
-        return made_from(self.path, renewal, late=True, runtime=renewal == "possibly", compute=compute)
+        return make_unknown_from(
+            self.path, renewal, late=True, runtime=renewal == "possibly", compute=compute
+        )
 
     def attribute(self, name: Any = None, *keys: Any) -> Any:
         if self.type == kinds.NONE:
-            return made_from(kinds.NONE, late=True, compute=lambda: None)
+            return make_unknown_from(kinds.NONE, late=True, compute=lambda: None)
         if self.type == kinds.VALUE and name == "value":
-            return selected(as_type(self.get("value"), self.get("type")), keys)
+            return select_path(as_type(self.get("value"), self.get("type")), keys)
         if isinstance(name, str) and name.startswith("resource."):
             _, member, *inner = name.split(".", 2)
             child = self.child(member)
             return (
-                untraceable()
+                make_untraceable()
                 if child is None
                 else child.attribute(*inner, *keys)
                 if inner
@@ -349,12 +355,14 @@ class Node:
         if self.inside:
             outputs = self.inside.section("outputs")
             if isinstance(name, str) and name in outputs:
-                return selected(self.inside.output(name), keys)
-            return made_from(name, keys, [self.inside.output(each) for each in outputs], runtime=True)
+                return select_path(self.inside.output(name), keys)
+            return make_unknown_from(
+                name, keys, [self.inside.output(output) for output in outputs], runtime=True
+            )
         if self.type in kinds.NESTING:
             return self._of_members(name, keys)
         if self.is_file:
-            return untraceable()
+            return make_untraceable()
         return self._own_attribute(name, keys)
 
     def _own_attribute(self, name: Any, keys: tuple[Any, ...]) -> Any:
@@ -376,13 +384,13 @@ class Node:
                         return given
             raise Pending(renewal == "certainly" and followed == [] and not keys)
 
-        properties = self.properties if followed is None else [self.get(each) for each in followed]
-        return made_from(self.reference, properties, name, keys, runtime=True, compute=compute)
+        properties = self.properties if followed is None else [self.get(name) for name in followed]
+        return make_unknown_from(self.reference, properties, name, keys, runtime=True, compute=compute)
 
     def _of_members(self, name: Any, keys: tuple[Any, ...]) -> Any:
         def of(member: "Node | None") -> Any:
             if member is None:
-                return untraceable()
+                return make_untraceable()
             if name in ("refs", "refs_map"):
                 return member.reference
             return (
@@ -391,7 +399,7 @@ class Node:
                 else member.attribute(name, *keys)
             )
 
-        members = [of(self.child(each.path[-1])) for each in self.world.live.children(self.path)]
+        members = [of(self.child(child.path[-1])) for child in self.world.live.children(self.path)]
 
         def compute() -> Any:
             """Of a group's list with one entry for each member."""
@@ -409,8 +417,8 @@ class Node:
                 raise Pending(differs=True)
             return resolve(members)
 
-        settings = [self.get(each) for each in kinds.SETTINGS]
-        return made_from(settings, name, keys, members, runtime=True, compute=compute)
+        settings = [self.get(setting) for setting in kinds.SETTINGS]
+        return make_unknown_from(settings, name, keys, members, runtime=True, compute=compute)
 
     def _member(self, name: str) -> tuple[Any, Any]:
         """The type and the properties that a group or a chain gives a member."""
@@ -425,8 +433,10 @@ class Node:
         if not isinstance(definition, dict) or self.type not in (kinds.GROUP, *kinds.SCALING_GROUPS):
             return None, None
         with suppress(LookupError):
-            placeholder = plain(self.get("index_var")) or "%index%"
-            return plain(definition.get("type")), with_index(definition.get("properties"), placeholder, name)
+            placeholder = make_plain(self.get("index_var")) or "%index%"
+            return make_plain(definition.get("type")), fill_index(
+                definition.get("properties"), placeholder, name
+            )
         return None, None
 
     @cached_property
@@ -434,5 +444,5 @@ class Node:
         """A nested stack sees the entries under `resources` that are under its own name."""
         entries, name = self._registry.get("resources") or {}, self.path[-1]
         matching = [entries[key] for key in (*entries, name) if key in entries and fnmatchcase(name, key)]
-        inner = {key: value for each in matching if isinstance(each, dict) for key, value in each.items()}
+        inner = {key: value for entry in matching if isinstance(entry, dict) for key, value in entry.items()}
         return {**self._registry, "resources": inner} if entries else self._registry

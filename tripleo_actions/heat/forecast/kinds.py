@@ -100,7 +100,9 @@ def is_wiring(kind: str) -> bool:
     return own and kind not in NESTING and not look_up(kind).holds
 
 
-def resolved(registry: Mapping[str, Any], kind: str, name: str, used: frozenset[str]) -> tuple[str, set[str]]:
+def resolve_type(
+    registry: Mapping[str, Any], kind: str, name: str, used: frozenset[str]
+) -> tuple[str, set[str]]:
     """The built-in type or the file behind a type, and the registry's names that led there.
 
     Inside a provider template, the name that led to it no longer does. `used` has those names.
@@ -109,21 +111,21 @@ def resolved(registry: Mapping[str, Any], kind: str, name: str, used: frozenset[
     followed: set[str] = set()
     while kind not in followed and kind not in used:
         followed.add(kind)
-        target = own.get(kind) or registry.get(kind) or _by_pattern(registry, kind)
+        target = own.get(kind) or registry.get(kind) or _resolve_by_pattern(registry, kind)
         if not isinstance(target, str):
             break
         kind = target
     return kind, followed
 
 
-def _by_pattern(registry: Mapping[str, Any], kind: str) -> str | None:
-    for pattern in sorted(registry.keys() & _patterns_of(kind), reverse=True):
+def _resolve_by_pattern(registry: Mapping[str, Any], kind: str) -> str | None:
+    for pattern in sorted(registry.keys() & _list_patterns(kind), reverse=True):
         target = registry[pattern]
         if isinstance(target, str) and kind != target:
             return target[:-1] + kind[len(pattern) - 1 :] if target.endswith("*") else target
     return None
 
 
-def _patterns_of(kind: str) -> list[str]:
+def _list_patterns(kind: str) -> list[str]:
     """There are fewer of these than a large registry has names."""
     return [f"{kind[:length]}*" for length in range(len(kind) + 1)]

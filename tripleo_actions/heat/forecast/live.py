@@ -8,7 +8,7 @@ from typing import Any
 
 from overcloud_pack.caching import cached_property
 from tripleo_actions.errors import StackRejected
-from tripleo_actions.heat.forecast.symbols import Pending, digest
+from tripleo_actions.heat.forecast.symbols import Pending, compute_digest
 from tripleo_actions.heat.request.stack_request import Request
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.plan.secrets.masking import Secrets
@@ -54,14 +54,14 @@ class LiveStack:
     @cached_property
     def request(self) -> Request:
         """Hidden values are masked in it."""
-        return self.stacks.request_of(self.stack)
+        return self.stacks.read_request(self.stack)
 
     @cached_property
     def resources(self) -> dict[Path, Resource]:
-        return {each.path: each for listed in self._children.values() for each in listed}
+        return {resource.path: resource for listed in self._children.values() for resource in listed}
 
     def children(self, path: Path) -> list[Resource]:
-        return [self.resources[each.path] for each in self._children.get(path, [])]
+        return [self.resources[resource.path] for resource in self._children.get(path, [])]
 
     def below(self, path: Path) -> Iterator[Resource]:
         for child in self.children(path):
@@ -94,12 +94,12 @@ class LiveStack:
 
     def evaluate(self, call: Mapping[str, Any], version: Any) -> Any:
         """What one of Heat's functions gives for plain arguments."""
-        key = ("evaluate", digest([call, version]))
+        key = ("evaluate", compute_digest([call, version]))
         if key not in self._answers:
             resources = {"result": {"type": "OS::Heat::Value", "properties": {"value": call}}}
             request = Request({"heat_template_version": version, "resources": resources}, {}, {})
             try:
-                self._answers[key] = self.stacks.imagine(request, Secrets())[0]["properties"]["value"]
+                self._answers[key] = self.stacks.preview_create(request, Secrets())[0]["properties"]["value"]
             except StackRejected:
                 self._answers[key] = None
         if self._answers[key] is None:
@@ -112,7 +112,7 @@ class LiveStack:
         if event is None:
             return None
         found: Mapping[str, Any] = self._ask(
-            self.stacks.event_properties, resource.stack, resource.path[-1], event["id"]
+            self.stacks.read_event_properties, resource.stack, resource.path[-1], event["id"]
         )
         return found
 
@@ -122,15 +122,15 @@ class LiveStack:
         From here on `resources` has the one that the next update goes on with. Returns those that it deletes.
         """
         left_over = []
-        for resource in [] if self.stack.settled else list(filter(wanted, self.resources.values())):
-            self.resources[resource.path], *others = self._incarnations(resource)
+        for resource in [] if self.stack.is_complete else list(filter(wanted, self.resources.values())):
+            self.resources[resource.path], *others = self._list_incarnations(resource)
             left_over += others
         return left_over
 
-    def _incarnations(self, resource: Resource) -> list[Resource]:
+    def _list_incarnations(self, resource: Resource) -> list[Resource]:
         made = {
             event["physical_resource_id"]
-            for event in self._ask(self.stacks.own_events, resource.stack)
+            for event in self._ask(self.stacks.list_own_events, resource.stack)
             if event["resource_status"] == "CREATE_COMPLETE"
         }
         found = [
@@ -142,15 +142,15 @@ class LiveStack:
             or (identity in made and event["resource_status"] != "DELETE_COMPLETE")
         ]
         found += [] if resource in found else [resource]
-        return sorted(found, key=lambda each: (each.status.startswith("DELETE"), each.failed))
+        return sorted(found, key=lambda resource: (resource.status.startswith("DELETE"), resource.failed))
 
     def _last_events(self, resource: Resource) -> dict[str, Mapping[str, Any]]:
         """By physical id, with the newest incarnation first."""
-        events = self._ask(self.stacks.own_events, resource.stack)
+        events = self._ask(self.stacks.list_own_events, resource.stack)
         last = {
-            each["physical_resource_id"]: each
-            for each in events
-            if each["resource_name"] == resource.path[-1]
+            event["physical_resource_id"]: event
+            for event in events
+            if event["resource_name"] == resource.path[-1]
         }
         return dict(reversed(last.items()))
 
@@ -163,9 +163,9 @@ class LiveStack:
     @cached_property
     def digest(self) -> str:
         resources = sorted(
-            (each.path, each.physical_id, each.status)
+            (resource.path, resource.physical_id, resource.status)
             for listed in self._children.values()
-            for each in listed
+            for resource in listed
         )
         text = json.dumps([self.request.to_dict(), resources], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
@@ -173,29 +173,29 @@ class LiveStack:
     @cached_property
     def _children(self) -> dict[Path, list[Resource]]:
         by_stack: dict[str, list[Mapping[str, Any]]] = {}
-        for each in self.stacks.resources(self.stack) if self.exists else ():
-            by_stack.setdefault(str(_link(each, "stack")), []).append(each)
+        for resource in self.stacks.resources(self.stack) if self.exists else ():
+            by_stack.setdefault(str(_link(resource, "stack")), []).append(resource)
         found: dict[Path, list[Resource]] = {}
         waiting: list[tuple[Path, str]] = [((), self.stack.path)]
         for parent, stack in waiting:
             listed = by_stack.get(stack, [])
             found[parent] = [
                 Resource(
-                    (*parent, each["resource_name"]),
-                    each["resource_type"],
-                    each["physical_resource_id"] or "",
-                    each["resource_status"],
+                    (*parent, entry["resource_name"]),
+                    entry["resource_type"],
+                    entry["physical_resource_id"] or "",
+                    entry["resource_status"],
                     stack,
-                    _link(each, "nested"),
-                    each["resource_status_reason"] or "",
+                    _link(entry, "nested"),
+                    entry["resource_status_reason"] or "",
                 )
-                for each in sorted(listed, key=lambda each: in_order(each["resource_name"]))
+                for entry in sorted(listed, key=lambda entry: make_sort_key(entry["resource_name"]))
             ]
-            waiting += [(each.path, each.nested) for each in found[parent] if each.nested]
+            waiting += [(resource.path, resource.nested) for resource in found[parent] if resource.nested]
         return found
 
 
-def in_order(name: str) -> tuple[int, str]:
+def make_sort_key(name: str) -> tuple[int, str]:
     """Sorts a group's members by number, and other names by text."""
     return len(name) if name.isdecimal() else 0, name
 

@@ -9,7 +9,7 @@ from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat.forecast import kinds
 from tripleo_actions.heat.forecast.definitions import Definitions, Node
 from tripleo_actions.heat.forecast.live import LiveStack, Path
-from tripleo_actions.heat.forecast.properties import Schema, custom_constraint, names_of, value_of
+from tripleo_actions.heat.forecast.properties import Schema, find_custom_constraint, get_value, list_names
 from tripleo_actions.heat.forecast.symbols import Pending, Unknown, is_late, resolve
 from tripleo_actions.heat.request.stack_request import Request
 from tripleo_actions.heat.stacks.api import Stacks
@@ -29,8 +29,8 @@ def collect(nodes: Iterable[Node], changing: Collection[Path] | None = None) -> 
             continue
         schema = node.world.live.stacks.schema(node.type)
         if node.type != kinds.SERVER and (changing is None or node.path in changing):
-            made.add(str(value_of(node, "name")))
-        for name in names_of(node):
+            made.add(str(get_value(node, "name")))
+        for name in list_names(node):
             for place, thing in _find(
                 node.get(name), schema.get(name) or {}, f"{'/'.join(node.path)}.{name}"
             ):
@@ -67,13 +67,13 @@ def _walk(nodes: Iterable[Node | None]) -> Iterator[Node]:
     """One member stands for its group."""
     for node in filter(None, nodes):
         with suppress(Pending):
-            if resolve(node.condition) and str(value_of(node, "count")) != "0":
+            if resolve(node.condition) and str(get_value(node, "count")) != "0":
                 yield node
                 yield from _walk(map(node.child, node.inside.section("resources") if node.inside else ["0"]))
 
 
 def _find(traced: Any, schema: Schema, place: str) -> Iterator[tuple[str, tuple[str, str]]]:
-    inner, constraint = schema.get("schema") or {}, custom_constraint(schema)
+    inner, constraint = schema.get("schema") or {}, find_custom_constraint(schema)
     # Those without a dot only check a value's form.
     asks_service = constraint is not None and "." in constraint
     if isinstance(traced, Unknown) and not is_late(traced) and (inner or asks_service):

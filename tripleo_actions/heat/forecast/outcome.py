@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from overcloud_pack.errors import InvalidInput, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, Problem, suggest_name
 from tripleo_actions.errors import DeploymentRefused
 from tripleo_actions.heat.forecast import named_things, quotas, refusals
 from tripleo_actions.heat.forecast.changes import Forecast
@@ -16,7 +16,7 @@ from tripleo_actions.heat.stacks.real_resources import RealResources
 from tripleo_actions.plan.secrets.masking import Secrets
 
 
-def forecast(
+def forecast_update(
     live: LiveStack,
     sent: Request,
     request: Request,
@@ -40,7 +40,7 @@ def forecast(
         # The templates may be invalid, and Heat says how.
         created.validate()
         raise
-    if not goes_to_heat_next or any(each.is_loss or each.kind == "replaced" for each in found.changes):
+    if not goes_to_heat_next or any(change.is_loss or change.kind == "replaced" for change in found.changes):
         created.validate()
     return found
 
@@ -55,7 +55,8 @@ def _examine(walk: Walk, real: RealResources, secrets: Secrets) -> Forecast:
     # First, since the other checks grow with a group that is far too large.
     _refuse("The project's quota is too small", list(quotas.check(walk, real)), secrets)
     named = named_things.collect(
-        filter(None, map(walk.verdicts.new.at, walk.afterwards)), {each.path for each in walk.found.changes}
+        filter(None, map(walk.verdicts.new.at, walk.afterwards)),
+        {change.path for change in walk.found.changes},
     )
     problems = [
         *refusals.check_immutable_parameters(walk, secrets),
@@ -81,7 +82,8 @@ def _find_paths(live: LiveStack, names: Collection[str]) -> set[Path]:
     found = {name: known.get(name.strip().strip("/")) or members.get(name.strip()) for name in names}
     if unknown := [name for name, path in found.items() if path is None]:
         problems = (
-            Problem(f"the stack has no {name}{suggestion(name, known)}", field="replace") for name in unknown
+            Problem(f"the stack has no {name}{suggest_name(name, known)}", field="replace")
+            for name in unknown
         )
         raise InvalidInput("Invalid input", problems)
     return set(filter(None, found.values()))
@@ -90,5 +92,5 @@ def _find_paths(live: LiveStack, names: Collection[str]) -> set[Path]:
 def _refuse(message: str, problems: list[Problem], secrets: Secrets) -> None:
     if problems:
         raise DeploymentRefused(
-            message, [replace(each, message=secrets.redact(each.message)) for each in problems]
+            message, [replace(problem, message=secrets.redact(problem.message)) for problem in problems]
         )

@@ -14,7 +14,7 @@ from tripleo_actions.heat.forecast.symbols import (
     Pending,
     Unknown,
     as_type,
-    digest,
+    compute_digest,
     is_runtime,
     resolve,
     resolve_or_none,
@@ -40,31 +40,31 @@ class PropertyChange:
     """What the effect is, in words."""
 
 
-def traced_changes(old: Node | None, new: Node, schema: Schema) -> Iterator[PropertyChange]:
+def trace_changes(old: Node | None, new: Node, schema: Schema) -> Iterator[PropertyChange]:
     """From the templates alone, with no request for any value."""
-    for name in dict.fromkeys([*names_of(new), *(names_of(old) if old else ())]):
-        if not (old and digest(old.get(name)) == digest(new.get(name))):
+    for name in dict.fromkeys([*list_names(new), *(list_names(old) if old else ())]):
+        if not (old and compute_digest(old.get(name)) == compute_digest(new.get(name))):
             effect: Effect = "updated" if _is_updatable(new.type, name, schema) else "replaced"
             yield PropertyChange(name, NOT_KNOWN, NOT_KNOWN, effect, not is_runtime(new.get(name)))
 
 
-def names_of(node: Node) -> list[str]:
+def list_names(node: Node) -> list[str]:
     """If one function gives all the properties, and its result is not known, `properties` stands for them."""
     with suppress(Pending):
         return list(node.properties if isinstance(node.properties, dict) else resolve(node.properties))
     return ["properties"]
 
 
-def written(node: Node, name: str) -> Any:
+def get_as_written(node: Node, name: str) -> Any:
     """A property's traced value under its name or an earlier one, or OMITTED."""
-    names, aliases = names_of(node), kinds.look_up(node.type).aliases
-    return next((node.get(each) for each in names if aliases.get(each, each) == name), OMITTED)
+    names, aliases = list_names(node), kinds.look_up(node.type).aliases
+    return next((node.get(text) for text in names if aliases.get(text, text) == name), OMITTED)
 
 
-def value_of(node: Node | None, name: str) -> Any:
+def get_value(node: Node | None, name: str) -> Any:
     """None if it is not set, or not known yet."""
     with suppress(Pending):
-        return resolve_or_none(written(node, name)) if node else None
+        return resolve_or_none(get_as_written(node, name)) if node else None
     return None
 
 
@@ -75,15 +75,15 @@ class Comparison:
         self._resource, self._new, self._real = resource, new, real
         self._live, self._type = new.world.live, kinds.look_up(new.type)
         # After a failed update the stack has the new templates, but some of its resources do not.
-        self._old = old if self._live.stack.settled else None
+        self._old = old if self._live.stack.is_complete else None
 
     def changes(self) -> Iterator[PropertyChange]:
-        earlier = names_of(self._old) if self._old else self._live.stored_properties(self._resource) or ()
+        earlier = list_names(self._old) if self._old else self._live.stored_properties(self._resource) or ()
         for name in dict.fromkeys(
-            self._type.aliases.get(each, each) for each in (*names_of(self._new), *earlier)
+            self._type.aliases.get(name, name) for name in (*list_names(self._new), *earlier)
         ):
-            traced = written(self._new, name)
-            if self._old and digest(written(self._old, name)) == digest(traced):
+            traced = get_as_written(self._new, name)
+            if self._old and compute_digest(get_as_written(self._old, name)) == compute_digest(traced):
                 continue
             schema = self._live.stacks.schema(self._new.type).get(name) or {}
             old = self.old_value(name)
@@ -94,7 +94,7 @@ class Comparison:
                 continue
             if old is NOT_KNOWN:
                 yield self._judge(
-                    name, old, new, bool(self._old and not is_runtime(written(self._old, name)))
+                    name, old, new, bool(self._old and not is_runtime(get_as_written(self._old, name)))
                 )
             elif not self._is_same(name, normalise(old, schema), normalise(new, schema), schema):
                 yield self._judge(name, old, new, certain=True)
@@ -102,7 +102,7 @@ class Comparison:
     def old_value(self, name: str) -> Any:
         with suppress(Pending):
             if self._old:
-                return resolve(written(self._old, name))
+                return resolve(get_as_written(self._old, name))
         stored = self._live.stored_properties(self._resource)
         if stored is None or name == "properties":
             return NOT_KNOWN
@@ -120,7 +120,7 @@ class Comparison:
             return all(
                 self._is_same(name, *pair, inner.get("*") or {}) for pair in zip(old, new, strict=True)
             )
-        constraint = custom_constraint(schema)
+        constraint = find_custom_constraint(schema)
         return self._real.is_named(constraint, old, new) or self._real.is_named(constraint, new, old)
 
     def _judge(self, name: str, old: Any, new: Any, certain: bool) -> PropertyChange:
@@ -132,7 +132,7 @@ class Comparison:
         if not _is_updatable(self._new.type, name, self._live.stacks.schema(self._new.type)):
             return "replaced", "", True
         if policy := rules.policies.get(name):
-            chosen = value_of(self._new, policy.by) or policy.default
+            chosen = get_value(self._new, policy.by) or policy.default
             if effect := policy.effects.get(
                 as_type(chosen, "boolean" if policy.default is False else "string")
             ):
@@ -163,13 +163,13 @@ def normalise(value: Any, schema: Schema) -> Any:
     return as_type(value, "number" if kind == "integer" else kind)
 
 
-def custom_constraint(schema: Schema) -> str | None:
+def find_custom_constraint(schema: Schema) -> str | None:
     """The name of the check that asks a service, such as `glance.image`."""
     return next(
         (
-            each["custom_constraint"]
-            for each in schema.get("constraints") or ()
-            if "custom_constraint" in each
+            constraint["custom_constraint"]
+            for constraint in schema.get("constraints") or ()
+            if "custom_constraint" in constraint
         ),
         None,
     )

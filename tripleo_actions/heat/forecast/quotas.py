@@ -8,7 +8,7 @@ from typing import Any
 from overcloud_pack.errors import Problem
 from tripleo_actions.heat.forecast import kinds
 from tripleo_actions.heat.forecast.definitions import Node
-from tripleo_actions.heat.forecast.properties import value_of
+from tripleo_actions.heat.forecast.properties import get_value
 from tripleo_actions.heat.forecast.walk import Walk
 from tripleo_actions.heat.stacks.real_resources import Entry, RealResources
 
@@ -39,15 +39,15 @@ _NEUTRON = {
 
 def check(walk: Walk, real: RealResources) -> Iterator[Problem]:
     needed = _count_needs(walk, real)
-    services = {_service_of(quota) for quota in needed}
+    services = {_find_service(quota) for quota in needed}
     project = walk.old.live.stacks.project_id
     paths = {
-        each: f"network/quotas/{project}/details" if each == "network" else f"{each}/limits"
-        for each in services
+        service: f"network/quotas/{project}/details" if service == "network" else f"{service}/limits"
+        for service in services
     }
     real.side_by_side(real.get, paths.values())
     for quota, amount in sorted(needed.items()):
-        service = _service_of(quota)
+        service = _find_service(quota)
         with suppress(LookupError):
             limit, used = _limit_and_use(real.get(paths[service]) or {}, service, quota)
             if 0 <= limit < used + amount:
@@ -78,7 +78,7 @@ def _count_needs(walk: Walk, real: RealResources) -> Counter[str]:
 def _use_of_new(node: Node, real: RealResources) -> Counter[str]:
     if node.type not in (kinds.SERVER, kinds.VOLUME, *_NEUTRON) or "external_id" in node.written:
         return Counter()
-    flavor, size = (value_of(node, name) for name in ("flavor", "size"))
+    flavor, size = (get_value(node, name) for name in ("flavor", "size"))
     return _use(node.type, {"flavor": {"id": flavor}, "size": size}, real)
 
 
@@ -92,7 +92,7 @@ def _use(kind: str, thing: Entry, real: RealResources) -> Counter[str]:
     return Counter([_NEUTRON[kind]] if kind in _NEUTRON else [])
 
 
-def _service_of(quota: str) -> str:
+def _find_service(quota: str) -> str:
     return next((service for service, quotas in _LIMITS.items() if quota in quotas), "network")
 
 

@@ -34,14 +34,15 @@ _PROTOCOLS = {"1": "icmp", "6": "tcp", "17": "udp"}
 def find_all(deployed: Definitions, real: RealResources) -> Iterator[dict[str, Any]]:
     live = deployed.live
     types = {
-        path: node.type if (node := deployed.at(path)) else each.type for path, each in live.resources.items()
+        path: node.type if (node := deployed.at(path)) else resource.type
+        for path, resource in live.resources.items()
     }
-    live.sort_out_replacements(lambda each: bool(kinds.look_up(types[each.path]).real))
-    made = [each for each in live.resources.values() if each.physical_id and each.was_created]
+    live.sort_out_replacements(lambda resource: bool(kinds.look_up(types[resource.path]).real))
+    made = [resource for resource in live.resources.values() if resource.physical_id and resource.was_created]
     real.load(
-        (collection, each.physical_id)
-        for each in made
-        if (collection := kinds.look_up(types[each.path]).real)
+        (collection, resource.physical_id)
+        for resource in made
+        if (collection := kinds.look_up(types[resource.path]).real)
     )
     for resource in made:
         for change, message in _RealResource(resource, types[resource.path], deployed, real).compare():
@@ -61,7 +62,7 @@ class _RealResource:
         if thing is None:
             yield "missing", "no longer exists"
             return
-        inside_failed = any(each.status == "CHECK_FAILED" for each in self._live.children(resource.path))
+        inside_failed = any(child.status == "CHECK_FAILED" for child in self._live.children(resource.path))
         if resource.status == "CHECK_FAILED" and not inside_failed:
             yield "unhealthy", f"is marked unhealthy: {resource.reason}"
         status = str(thing.get("status", "ACTIVE"))
@@ -82,22 +83,24 @@ class _RealResource:
             if name in thing and (given := self._given(name)) is not None and given != thing[name]:
                 yield f"its {name} is {thing[name]!r}, not {given!r}"
         if self._kind == kinds.SERVER:
-            yield from self._of_server(thing)
+            yield from self._compare_server(thing)
         elif self._kind == kinds.PORT:
-            yield from self._of_port(thing)
+            yield from self._compare_port(thing)
         elif self._kind == _SECURITY_GROUP:
-            yield from self._of_rules(thing.get("security_group_rules") or [])
+            yield from self._compare_rules(thing.get("security_group_rules") or [])
         elif self._kind == _ATTACHMENT:
             volume, server = (
                 self._real.find(VOLUMES, self._resource.physical_id),
                 self._given("instance_uuid"),
             )
-            holders = [each["server_id"] for each in volume["attachments"]] if volume else [server]
+            holders = (
+                [attachment["server_id"] for attachment in volume["attachments"]] if volume else [server]
+            )
             # A server or a volume that is gone is reported itself.
             if server and server not in holders and self._real.find(SERVERS, server):
                 yield "the volume is not attached to its server"
 
-    def _of_server(self, server: Entry) -> Iterator[str]:
+    def _compare_server(self, server: Entry) -> Iterator[str]:
         wanted, has = self._real.flavor(self._given("flavor")), self._real.flavor(server["flavor"].get("id"))
         if wanted and has and wanted["name"] != has["name"]:
             yield f"its flavor is {has['name']}, not {wanted['name']}"
@@ -116,7 +119,7 @@ class _RealResource:
         for port in find_detached(server["id"], list_given_ports(self._given("networks")), self._real):
             yield f"port {port} is detached"
 
-    def _of_port(self, port: Entry) -> Iterator[str]:
+    def _compare_port(self, port: Entry) -> Iterator[str]:
         addresses = [entry["ip_address"] for entry in port["fixed_ips"]]
         for entry in self._given("fixed_ips") or ():
             if entry.get("ip_address") and entry["ip_address"].lower() not in addresses:
@@ -127,14 +130,14 @@ class _RealResource:
                 group
                 for group in has
                 if any(
-                    each == group or self._real.is_named("neutron.security_group", group, each)
-                    for each in given
+                    item == group or self._real.is_named("neutron.security_group", group, item)
+                    for item in given
                 )
             ]
             if len(named) != len(has) or len(named) != len({*given}):
                 yield f"its security groups are {', '.join(has) or 'none'}, not {', '.join(given)}"
 
-    def _of_rules(self, rules: list[Entry]) -> Iterator[str]:
+    def _compare_rules(self, rules: list[Entry]) -> Iterator[str]:
         if self._applied and self._applied.old_value("rules") is NOT_KNOWN:
             return
         own = {resource.physical_id for resource in self._live.resources.values()}
@@ -142,7 +145,7 @@ class _RealResource:
         has = {self._describe_rule(rule) for rule in rules if rule["id"] not in own}
         # Neutron starts every group with these.
         defaults = {
-            self._describe_rule({"direction": "egress", "ethertype": each}) for each in ("IPv4", "IPv6")
+            self._describe_rule({"direction": "egress", "ethertype": name}) for name in ("IPv4", "IPv6")
         }
         yield from (f"has a rule that its template lacks: {rule}" for rule in sorted(has - wanted - defaults))
         yield from (f"lacks a rule of its template: {rule}" for rule in sorted(wanted - has))

@@ -11,8 +11,8 @@ from tripleo_actions.heat.forecast.addresses import find_detached, list_given_po
 from tripleo_actions.heat.forecast.changes import Change
 from tripleo_actions.heat.forecast.definitions import Node, Scope
 from tripleo_actions.heat.forecast.live import Path
-from tripleo_actions.heat.forecast.properties import Comparison, value_of
-from tripleo_actions.heat.forecast.symbols import Pending, digest, resolve
+from tripleo_actions.heat.forecast.properties import Comparison, get_value
+from tripleo_actions.heat.forecast.symbols import Pending, compute_digest, resolve
 from tripleo_actions.heat.forecast.walk import Walk
 from tripleo_actions.heat.request.stack_request import Request
 from tripleo_actions.heat.stacks.real_resources import VOLUMES, Entry, RealResources
@@ -22,11 +22,11 @@ from tripleo_actions.plan.secrets.masking import Secrets
 def check_immutable_parameters(walk: Walk, secrets: Secrets) -> Iterator[Problem]:
     live, new = walk.old.live, walk.verdicts.new
     stacks: list[tuple[Path, str]] = [((), live.stack.path)] if live.exists else []
-    stacks += [(each.path, each.nested) for each in live.resources.values() if each.nested]
+    stacks += [(resource.path, resource.nested) for resource in live.resources.values() if resource.nested]
     going = {change.path for change in walk.found.changes if change.kind in ("deleted", "replaced")}
     for path, stack in stacks:
-        before, after = walk.old.scope_at(path), new.scope_at(path)
-        if path not in going and after and (values := dict(_changed_immutables(before, after))):
+        before, after = walk.old.find_scope_at(path), new.find_scope_at(path)
+        if path not in going and after and (values := dict(_find_changed_immutables(before, after))):
             declared = {name: {**after.section("parameters")[name], "constraints": []} for name in values}
             template = {"heat_template_version": "rocky", "parameters": declared}
             try:
@@ -41,23 +41,25 @@ def check_changes(walk: Walk, real: RealResources) -> Iterator[Problem]:
         if node and change.path in walk.old.live.resources:
             thing = walk.verdicts.look_up(walk.old.live.resources[change.path]) or {}
             reasons = (
-                *_immutable(node, change),
-                *_shrinks(thing, node, change, real),
-                *_in_use(node, change, real),
+                *_find_immutable(node, change),
+                *_find_shrinks(thing, node, change, real),
+                *_find_in_use(node, change, real),
             )
             yield from (Problem(reason, field=change.name) for reason in reasons)
     yield from _cut_off(walk, real)
 
 
-def _changed_immutables(before: Scope | None, after: Scope) -> Iterator[tuple[str, Any]]:
+def _find_changed_immutables(before: Scope | None, after: Scope) -> Iterator[tuple[str, Any]]:
     for name, declared in after.section("parameters").items():
         if isinstance(declared, dict) and declared.get("immutable"):
             with suppress(Pending):
-                if not (before and digest(before.parameter(name)) == digest(after.parameter(name))):
+                if not (
+                    before and compute_digest(before.parameter(name)) == compute_digest(after.parameter(name))
+                ):
                     yield name, resolve(after.parameter(name))
 
 
-def _immutable(node: Node, change: Change) -> Iterator[str]:
+def _find_immutable(node: Node, change: Change) -> Iterator[str]:
     for changed in change.properties:
         if changed.certain and (node.world.live.stacks.schema(node.type).get(changed.name) or {}).get(
             "immutable"
@@ -65,8 +67,12 @@ def _immutable(node: Node, change: Change) -> Iterator[str]:
             yield f"Heat cannot change its {changed.name}. Rename the resource to replace it"
 
 
-def _shrinks(thing: Entry, node: Node, change: Change, real: RealResources) -> Iterator[str]:
-    new = {each.name: each.new for each in change.properties if change.kind == "updated"}
+def _find_shrinks(thing: Entry, node: Node, change: Change, real: RealResources) -> Iterator[str]:
+    new = {
+        property_change.name: property_change.new
+        for property_change in change.properties
+        if change.kind == "updated"
+    }
     if (
         node.type == kinds.VOLUME
         and str(new.get("size")).isdecimal()
@@ -80,15 +86,15 @@ def _shrinks(thing: Entry, node: Node, change: Change, real: RealResources) -> I
             yield f"its disk cannot shrink from {has['disk']} to {wants['disk']} GB, unless it is replaced"
 
 
-def _in_use(node: Node, change: Change, real: RealResources) -> Iterator[str]:
+def _find_in_use(node: Node, change: Change, real: RealResources) -> Iterator[str]:
     """Heat makes the new server before it deletes the old one."""
     if node.type == kinds.SERVER and change.kind == "replaced" and change.certain:
         for mapping in (
-            *(value_of(node, "block_device_mapping") or ()),
-            *(value_of(node, "block_device_mapping_v2") or ()),
+            *(get_value(node, "block_device_mapping") or ()),
+            *(get_value(node, "block_device_mapping_v2") or ()),
         ):
             volume = real.find(VOLUMES, str(mapping["volume_id"])) if mapping.get("volume_id") else None
-            holders = [each["server_id"] for each in (volume or {}).get("attachments", ())]
+            holders = [attachment["server_id"] for attachment in (volume or {}).get("attachments", ())]
             if volume and change.physical_id in holders and not volume.get("multiattach"):
                 yield (
                     f"would be replaced ({change.cause}), but its replacement cannot have volume "
@@ -100,11 +106,11 @@ def _in_use(node: Node, change: Change, real: RealResources) -> Iterator[str]:
 def _cut_off(walk: Walk, real: RealResources) -> Iterator[Problem]:
     """Heat takes a server's ports before it makes the replacement, and an undo does not give them back."""
     live = walk.old.live
-    for path in () if live.stack.settled else walk.found.staying:
+    for path in () if live.stack.is_complete else walk.found.staying:
         server, node = live.resources[path], walk.verdicts.new.at(path)
         if node and node.type == kinds.SERVER and walk.verdicts.look_up(server):
             had = Comparison(server, None, node, real).old_value("networks")
-            kept = list_given_ports(had) & list_given_ports(value_of(node, "networks"))
+            kept = list_given_ports(had) & list_given_ports(get_value(node, "networks"))
             for port in find_detached(server.physical_id, kept, real):
                 command = f"openstack server add port {server.physical_id} {port}"
                 yield Problem(

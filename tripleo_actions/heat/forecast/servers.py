@@ -11,7 +11,7 @@ from tripleo_actions.heat.forecast.kinds import Effect
 from tripleo_actions.heat.forecast.live import Path, Resource
 from tripleo_actions.heat.forecast.properties import Comparison
 from tripleo_actions.heat.forecast.verdicts import Verdict
-from tripleo_actions.heat.stacks.real_resources import SERVERS, VOLUMES, Entry, RealResources, label_of
+from tripleo_actions.heat.stacks.real_resources import SERVERS, VOLUMES, Entry, RealResources, get_label
 
 
 class Server:
@@ -36,18 +36,18 @@ class Server:
                 )
 
     def list_dropped_ports(self, verdict: Verdict) -> Iterator[Change]:
-        for change in (each for each in verdict.properties if each.name == "networks"):
+        for change in (change for change in verdict.properties if change.name == "networks"):
             ports = self._implicit_ports(change.old)
-            for port, certain in addresses.dropped_by_server(ports, change.old, change.new, self._real):
+            for port, certain in addresses.find_dropped_by_server(ports, change.old, change.new, self._real):
                 cause = f"the networks of {self._resource.name} change"
                 yield self._lose(kinds.PORT, port, Verdict("deleted", certain, cause))
 
     def _implicit_ports(self, networks: Any) -> list[Entry]:
         managed = {resource.physical_id for resource in self._deployed.live.resources.values()}
-        return addresses.implicit_ports(self._resource.physical_id, networks, managed, self._real)
+        return addresses.list_implicit_ports(self._resource.physical_id, networks, managed, self._real)
 
     def _lose(self, kind: str, thing: Entry, verdict: Verdict) -> Change:
-        label = label_of(thing)
+        label = get_label(thing)
         return Change(
             "deleted",
             verdict.effect,
@@ -69,6 +69,8 @@ def name_by_own_paths(changes: list[Change], paths: Mapping[str, Path]) -> list[
         for change in changes
         if paths.get(change.physical_id, change.path) != change.path and change.type == kinds.VOLUME
     }
-    going = {each.path for each in changes if each.is_loss and each.certain and each.effect != "erased"}
+    going = {
+        change.path for change in changes if change.is_loss and change.certain and change.effect != "erased"
+    }
     taken_over = {change.path: change for change in moved.values() if change.path not in going}
-    return [*(each for each in changes if each.path not in {*moved, *taken_over}), *taken_over.values()]
+    return [*(change for change in changes if change.path not in {*moved, *taken_over}), *taken_over.values()]

@@ -37,23 +37,23 @@ OMITTED = object()
 """What an `if` without an alternative gives. Heat leaves its key or item out."""
 
 
-def made_from(
+def make_unknown_from(
     *parts: Any, late: bool = False, runtime: bool = False, compute: Callable[[], Any] | None = None
 ) -> Unknown:
-    inner = list(_unknowns(parts))
+    inner = list(_list_unknowns(parts))
     return Unknown(
-        digest(parts),
-        late or any(each.late for each in inner),
-        runtime or any(each.runtime for each in inner),
+        compute_digest(parts),
+        late or any(unknown.late for unknown in inner),
+        runtime or any(unknown.runtime for unknown in inner),
         compute=compute,
     )
 
 
-def passed_on(value: Any) -> Unknown:
+def pass_on(value: Any) -> Unknown:
     """The value as an attribute gives it."""
     if isinstance(value, Unknown):
         return replace(value, late=True)
-    return Unknown(digest(value), True, is_runtime(value), value, lambda: None)
+    return Unknown(compute_digest(value), True, is_runtime(value), value, lambda: None)
 
 
 def resolve(value: Any) -> Any:
@@ -91,45 +91,51 @@ def resolve_for_part(value: Any) -> Any:
         raise Pending from None
 
 
-def digest(value: Any) -> str:
+def compute_digest(value: Any) -> str:
     if isinstance(value, Unknown):
         return value.digest
-    text = json.dumps(value, sort_keys=True, default=lambda each: {"": getattr(each, "digest", str(each))})
+    text = json.dumps(value, sort_keys=True, default=lambda item: {"": getattr(item, "digest", str(item))})
     return hashlib.sha256(text.encode()).hexdigest()
 
 
 def is_late(value: Any) -> bool:
-    return any(each.late for each in _unknowns(value))
+    return any(unknown.late for unknown in _list_unknowns(value))
 
 
 def is_runtime(value: Any) -> bool:
-    return any(each.runtime for each in _unknowns(value))
+    return any(unknown.runtime for unknown in _list_unknowns(value))
 
 
-def plain(value: Any) -> Any:
+def make_plain(value: Any) -> Any:
     """The value itself. Raises LookupError if any part of it is not known."""
     if isinstance(value, Unknown):
         if value.value is None:
             raise LookupError
-        return plain(value.value)
+        return make_plain(value.value)
     if isinstance(value, dict):
-        return {key: plain(each) for key, each in value.items()}
-    return [plain(each) for each in value] if isinstance(value, list) else value
+        return {key: make_plain(item) for key, item in value.items()}
+    return [make_plain(item) for item in value] if isinstance(value, list) else value
 
 
-def selected(value: Any, keys: Sequence[Any]) -> Any:
+def select_path(value: Any, keys: Sequence[Any]) -> Any:
     """The part of a value that `get_param` or `get_attr` names."""
     if not keys:
         return value
     if isinstance(value, Unknown) and value.value is not None:
-        return passed_on(selected(value.value, keys))
+        return pass_on(select_path(value.value, keys))
     if isinstance(keys[0], str | int):
         if isinstance(value, dict):
-            return selected(value[keys[0]], keys[1:]) if keys[0] in value else made_from("absent", keys)
+            return (
+                select_path(value[keys[0]], keys[1:])
+                if keys[0] in value
+                else make_unknown_from("absent", keys)
+            )
         with suppress(ValueError, IndexError):
             if isinstance(value, list):
-                return selected(value[int(keys[0])], keys[1:])
-    return made_from(value, keys, runtime=True, compute=lambda: pick(*resolve_for_part([value, [*keys]])))
+                return select_path(value[int(keys[0])], keys[1:])
+    return make_unknown_from(
+        value, keys, runtime=True, compute=lambda: pick(*resolve_for_part([value, [*keys]]))
+    )
 
 
 def pick(value: Any, keys: Sequence[Any]) -> Any:
@@ -142,15 +148,15 @@ def pick(value: Any, keys: Sequence[Any]) -> Any:
     return value
 
 
-def with_index(value: Any, placeholder: str, name: str) -> Any:
+def fill_index(value: Any, placeholder: str, name: str) -> Any:
     """As a group fills its member's name into the member's properties."""
     if isinstance(value, Unknown):
-        filled = with_index(value.value, placeholder, name)
-        return replace(value, value=filled, compute=lambda: with_index(resolve(value), placeholder, name))
+        filled = fill_index(value.value, placeholder, name)
+        return replace(value, value=filled, compute=lambda: fill_index(resolve(value), placeholder, name))
     if isinstance(value, dict):
-        return {key: with_index(each, placeholder, name) for key, each in value.items()}
+        return {key: fill_index(item, placeholder, name) for key, item in value.items()}
     if isinstance(value, list):
-        return [with_index(each, placeholder, name) for each in value]
+        return [fill_index(item, placeholder, name) for item in value]
     return value.replace(placeholder, name) if isinstance(value, str) else value
 
 
@@ -159,12 +165,12 @@ def as_type(value: Any, kind: Any) -> Any:
     if isinstance(value, Unknown):
         if value.value is None:
             return replace(value, compute=lambda: as_type(resolve(value), kind))
-        return passed_on(as_type(value.value, kind))
+        return pass_on(as_type(value.value, kind))
     with suppress(ValueError):
         if kind == "string" and isinstance(value, int | float):
             return str(value)
         if kind == "comma_delimited_list" and isinstance(value, list):
-            return [each if isinstance(each, Unknown | dict) else str(each) for each in value]
+            return [item if isinstance(item, Unknown | dict) else str(item) for item in value]
         if kind == "boolean" and isinstance(value, str | int):
             return str(value).lower() in ("1", "t", "true", "on", "y", "yes")
         if isinstance(value, str):
@@ -177,9 +183,9 @@ def as_type(value: Any, kind: Any) -> Any:
     return value
 
 
-def _unknowns(value: Any) -> Iterator[Unknown]:
+def _list_unknowns(value: Any) -> Iterator[Unknown]:
     if isinstance(value, Unknown):
         yield value
     elif isinstance(value, dict | list | tuple):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _unknowns(each)
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _list_unknowns(item)

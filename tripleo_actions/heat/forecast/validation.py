@@ -24,7 +24,7 @@ class CreatePreview:
     @cached_property
     def _names(self) -> set[str]:
         try:
-            listed = self._live.stacks.imagine(self._request, self._secrets)
+            listed = self._live.stacks.preview_create(self._request, self._secrets)
         except StackRejected as error:
             # A project at its quota may update its stacks, but not preview a new one.
             if self._live.exists and AT_QUOTA in error.reason:
@@ -32,6 +32,6 @@ class CreatePreview:
             raise
         return {
             name
-            for each in listed
-            for name in (each["stack_name"], f"{each['stack_name']}-{each['resource_name']}")
+            for entry in listed
+            for name in (entry["stack_name"], f"{entry['stack_name']}-{entry['resource_name']}")
         }

@@ -8,8 +8,8 @@ from tripleo_actions.heat.forecast import addresses, kinds
 from tripleo_actions.heat.forecast.definitions import Definitions, Node
 from tripleo_actions.heat.forecast.kinds import Effect
 from tripleo_actions.heat.forecast.live import Path, Resource
-from tripleo_actions.heat.forecast.properties import Comparison, PropertyChange, traced_changes, value_of
-from tripleo_actions.heat.forecast.symbols import digest, is_late, is_runtime
+from tripleo_actions.heat.forecast.properties import Comparison, PropertyChange, get_value, trace_changes
+from tripleo_actions.heat.forecast.symbols import compute_digest, is_late, is_runtime
 from tripleo_actions.heat.request.stack_request import Request
 from tripleo_actions.heat.stacks.real_resources import RealResources
 
@@ -107,19 +107,19 @@ class Verdicts:
         if "external_id" in new.written or (new.type == kinds.NONE and old):
             return UNCHANGED
         verdict = self._judge_properties(resource, old, new)
-        cause = self._why_replaced_anyway(resource, new)
+        cause = self._explain_replacement(resource, new)
         return replace(verdict, effect="replaced", certain=True, cause=cause) if cause else verdict
 
     def _judge_nested(self, resource: Resource, old: Node | None, new: Node) -> Verdict:
         # One provider template takes another's place in the same nested stack.
         if old and old.type != new.type and not (old.is_file and new.is_file):
             return Verdict("replaced", cause="its type changes")
-        inside_failed = any(each.status == "CHECK_FAILED" for each in self._live.children(resource.path))
+        inside_failed = any(child.status == "CHECK_FAILED" for child in self._live.children(resource.path))
         if resource.status == "CHECK_FAILED" and not inside_failed:
             return Verdict("replaced", cause=f"it is marked unhealthy: {resource.reason}")
         return self._judge_properties(resource, old, new) if new.type == kinds.REMOTE_STACK else UNCHANGED
 
-    def _why_replaced_anyway(self, resource: Resource, new: Node) -> str:
+    def _explain_replacement(self, resource: Resource, new: Node) -> str:
         rules, real = kinds.look_up(new.type), self.look_up(resource)
         if real is None or resource.status == "DELETE_COMPLETE":
             return "it no longer exists"
@@ -130,7 +130,7 @@ class Verdicts:
         always = (
             f"its {name} is {value}"
             for name, value in rules.always_replaced_by.items()
-            if value_of(new, name) == value
+            if get_value(new, name) == value
         )
         return next(always, "")
 
@@ -138,25 +138,29 @@ class Verdicts:
         # The templates do not tell a value that Heat hides.
         is_hidden = old is not None and is_runtime(old.properties) and not is_late(old.properties)
         if self._quick and kinds.is_wiring(new.type) and not is_hidden:
-            changes = list(traced_changes(old, new, self._live.stacks.schema(new.type)))
+            changes = list(trace_changes(old, new, self._live.stacks.schema(new.type)))
         else:
             changes = [
-                self._with_addresses(resource, each)
-                for each in Comparison(resource, old, new, self._real).changes()
+                self._add_addresses(resource, change)
+                for change in Comparison(resource, old, new, self._real).changes()
             ]
         if not changes:
-            same = not resource.failed and (old is None or digest(old.rest) == digest(new.rest))
+            same = not resource.failed and (
+                old is None or compute_digest(old.rest) == compute_digest(new.rest)
+            )
             return UNCHANGED if same else Verdict("updated")
         worst = min(changes, key=lambda change: _SEVERITY.index((change.effect, change.certain)))
         causes = sorted(
-            each.name for each in changes if (each.effect, each.certain) == (worst.effect, worst.certain)
+            change.name
+            for change in changes
+            if (change.effect, change.certain) == (worst.effect, worst.certain)
         )
         cause = f"{', '.join(causes)} change{'s' if len(causes) == 1 else ''}"
         return Verdict(worst.effect, worst.certain, cause, tuple(changes))
 
-    def _with_addresses(self, resource: Resource, change: PropertyChange) -> PropertyChange:
+    def _add_addresses(self, resource: Resource, change: PropertyChange) -> PropertyChange:
         if (self.type_of(resource), change.name) == (kinds.PORT, "fixed_ips"):
-            lost = addresses.given_up_by_port(
+            lost = addresses.find_given_up_by_port(
                 self.look_up(resource) or {}, change.old, change.new, self._real
             )
             if lost:

@@ -9,13 +9,13 @@ from tripleo_actions.heat.forecast import kinds, members
 from tripleo_actions.heat.forecast.changes import Change, Forecast
 from tripleo_actions.heat.forecast.definitions import Definitions, Node
 from tripleo_actions.heat.forecast.live import LiveStack, Path, Resource
-from tripleo_actions.heat.forecast.properties import value_of
+from tripleo_actions.heat.forecast.properties import get_value
 from tripleo_actions.heat.forecast.servers import Server, name_by_own_paths
-from tripleo_actions.heat.forecast.symbols import Pending, digest, resolve
+from tripleo_actions.heat.forecast.symbols import Pending, compute_digest, resolve
 from tripleo_actions.heat.forecast.validation import CreatePreview
 from tripleo_actions.heat.forecast.verdicts import Verdict, Verdicts
 from tripleo_actions.heat.request.stack_request import Request
-from tripleo_actions.heat.stacks.real_resources import Entry, RealResources, label_of
+from tripleo_actions.heat.stacks.real_resources import Entry, RealResources, get_label
 
 # These differ in every deployment, whether or not the plan has changed.
 PER_DEPLOYMENT = ("DeployIdentifier", "UpdateIdentifier", "StackAction")
@@ -36,7 +36,9 @@ class Walk:
     ) -> None:
         self._live, self._created, self._real, self._to_replace = live, created, real, to_replace
         self.old = Definitions(sent, live)
-        self.applied = [self.old] if live.stack.settled else [Definitions(each, live) for each in earlier]
+        self.applied = (
+            [self.old] if live.stack.is_complete else [Definitions(request, live) for request in earlier]
+        )
         """The definitions that a live resource may have."""
         defaults = sent.environment.get("parameter_defaults") or {}
         added = () if request.is_plain else PER_DEPLOYMENT
@@ -62,7 +64,7 @@ class Walk:
                 self._remove(resource, Verdict("deleted", cause="an earlier deployment began to replace it"))
         holders = filter(self._holds_something, self._live.resources.values())
         self.found.changes = name_by_own_paths(
-            self.found.changes, {each.physical_id: each.path for each in holders}
+            self.found.changes, {holder.physical_id: holder.path for holder in holders}
         )
         self._note_renames()
         for resource in map(self._live.resources.__getitem__, self.found.staying):
@@ -87,7 +89,7 @@ class Walk:
     def _list_staying(self, path: Path, parent: Node | None, is_new: bool = False) -> dict[str, bool | None]:
         """Whether each resource of a stack exists afterwards. None if Heat learns it only later."""
         scope = (parent and parent.inside) if path else self._new.root
-        present = [] if is_new else [each.path[-1] for each in self._live.children(path)]
+        present = [] if is_new else [child.path[-1] for child in self._live.children(path)]
         if scope and "heat_template_version" in scope.template:
             nodes = filter(None, map(scope.resource, scope.section("resources")))
             found = {node.path[-1]: self._exists(node) for node in nodes}
@@ -95,10 +97,10 @@ class Walk:
                 self.found.members[""] = [name for name, exists in found.items() if exists is not False]
             return found
         if parent and parent.type in kinds.NESTING:
-            after = members.after(self._live, self.old.at(path), parent, is_new)
+            after = members.forecast_members(self._live, self.old.at(path), parent, is_new)
             told = "is named for removal, but is neither a member's name nor its id in the group's refs"
             self.unknown_members += [
-                Problem(f"{each} {told}", field="/".join(path)) for each in after.unknown
+                Problem(f"{name} {told}", field="/".join(path)) for name in after.unknown
             ]
             if after.names is None:
                 return dict.fromkeys(present)
@@ -113,8 +115,8 @@ class Walk:
         if (
             old
             and node.condition is not True
-            and self._live.stack.settled
-            and digest(old.condition) == digest(node.condition)
+            and self._live.stack.is_complete
+            and compute_digest(old.condition) == compute_digest(node.condition)
         ):
             return node.path in self._live.resources
         with suppress(Pending):
@@ -170,7 +172,7 @@ class Walk:
             kinds.look_up(kind).when_gone,
             "a backup is made first" if policy == "snapshot" else "",
         ]
-        if kind in kinds.DEPLOYMENTS and "DELETE" in (value_of(old, "actions") or ()):
+        if kind in kinds.DEPLOYMENTS and "DELETE" in (get_value(old, "actions") or ()):
             notes.append("its DELETE action runs on the server")
             self.found.warnings.append(Problem(notes[-1], field=resource.name))
         change = replace(change, cause="; ".join(filter(None, notes)))
@@ -187,7 +189,9 @@ class Walk:
     def _is_lost(self, resource: Resource) -> bool:
         if self._is_member(resource) and (resource.was_created or resource.nested):
             # A member that is only Heat's own wiring stands for a server that lives elsewhere.
-            leaves = [each for each in (resource, *self._live.below(resource.path)) if not each.nested]
+            leaves = [
+                resource for resource in (resource, *self._live.below(resource.path)) if not resource.nested
+            ]
             if all(kinds.is_wiring(self.verdicts.type_of(leaf)) for leaf in leaves):
                 return True
         real = self.verdicts.look_up(resource)
@@ -204,7 +208,7 @@ class Walk:
         return ""
 
     def _note_renames(self) -> None:
-        added = [each.path for each in self.found.changes if each.kind == "added"]
+        added = [change.path for change in self.found.changes if change.kind == "added"]
         for index, change in enumerate(self.found.changes):
             old = self.old.at(change.path) if change.kind == "deleted" and not change.cause else None
             for path in added if old and old.written else ():
@@ -241,7 +245,7 @@ class Walk:
             certain=verdict.certain,
             cause=verdict.cause,
             properties=verdict.properties,
-            label=label_of(real or {}),
+            label=get_label(real or {}),
         )
 
     def _holds_something(self, resource: Resource) -> bool:
@@ -261,4 +265,6 @@ def _is_in_error(thing: Entry | None) -> bool:
 
 def _looks_the_same(old: Node, new: Node) -> bool:
     same_text = old.written.get("properties") == new.written.get("properties")
-    return old.type == new.type and (same_text or digest(old.properties) == digest(new.properties))
+    return old.type == new.type and (
+        same_text or compute_digest(old.properties) == compute_digest(new.properties)
+    )

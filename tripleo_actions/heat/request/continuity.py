@@ -25,39 +25,39 @@ def as_the_stack_has_it(built: Request, live: Request, plan: Plan, storage_url: 
     for url, text in built.files.items():
         if live.files.get(url, text) != text:
             path = unquote(url.removeprefix(f"{storage_url}/{plan.name}/"))
-            files[url] = _file(text, live.files[url], plan[path], path)
+            files[url] = _parse_file(text, live.files[url], plan[path], path)
     root = plan_environment.load(plan).template
-    template = _with_last_value(built.template, live.template, plan[root], root)
+    template = _set_last_value(built.template, live.template, plan[root], root)
     return replace(built, template=template or built.template, files=files)
 
 
-def _file(text: str, live: str, content: bytes, path: str) -> str:
+def _parse_file(text: str, live: str, content: bytes, path: str) -> str:
     if live == base64.b64encode(content).decode() == text.replace("\n", ""):
         return live
-    if live.encode(errors="replace") == content and not links.listed(content, path, "template"):
+    if live.encode(errors="replace") == content and not links.list_links(content, path, "template"):
         return live
     with suppress(ValueError, RecursionError):
-        if template := _with_last_value(json.loads(text), json.loads(live), content, path):
+        if template := _set_last_value(json.loads(text), json.loads(live), content, path):
             return json.dumps(template, separators=(",", ":"))
     return text
 
 
-def _with_last_value(template: Any, live: Any, content: bytes, path: str) -> Any:
+def _set_last_value(template: Any, live: Any, content: bytes, path: str) -> Any:
     """The template with the stack's last value, if that is the file's own with its line break. Else None."""
-    steps, value = _last(template)
+    steps, value = _find_last(template)
     with suppress(LookupError, TypeError, PackError):
         for step in steps:
             live = live[step]
         if (
             isinstance(live, str)
             and live != value == live.rstrip()
-            and _last(yaml_io.load(content, path, unique_keys=False))[1] == live
+            and _find_last(yaml_io.load(content, path, unique_keys=False))[1] == live
         ):
-            return _replaced(template, steps, live)
+            return _replace_value(template, steps, live)
     return None
 
 
-def _last(data: Any) -> tuple[list[Any], Any]:
+def _find_last(data: Any) -> tuple[list[Any], Any]:
     steps = []
     while data and isinstance(data, dict | list):
         steps.append(next(reversed(data)) if isinstance(data, dict) else len(data) - 1)
@@ -65,9 +65,9 @@ def _last(data: Any) -> tuple[list[Any], Any]:
     return steps, data
 
 
-def _replaced(data: Any, steps: list[Any], value: Any) -> Any:
+def _replace_value(data: Any, steps: list[Any], value: Any) -> Any:
     if not steps:
         return value
     changed = data.copy()
-    changed[steps[0]] = _replaced(data[steps[0]], steps[1:], value)
+    changed[steps[0]] = _replace_value(data[steps[0]], steps[1:], value)
     return changed

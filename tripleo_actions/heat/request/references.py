@@ -39,7 +39,7 @@ class Linker:
             found[self._target(reference)] = reference
             return self._target(reference)
 
-        return dict(links.in_registry(entries, linked))
+        return dict(links.map_registry_links(entries, linked))
 
     def gather(self, references: list[Reference], mapped: Mapping[str, Any]) -> dict[str, str]:
         """The text of every file that these lead to, by URL.
@@ -52,7 +52,7 @@ class Linker:
             problems = dict.fromkeys(map(self._problem, reach.dangling))
             raise InvalidPlan("A reference cannot be followed", problems, {"missing": missing[:_MOST_NAMED]})
         if broken := [file for file in reach.files.values() if file.faults]:
-            used = self._used(references[0], mapped, reach)
+            used = self._list_used(references[0], mapped, reach)
             if faults := [fault for file in broken if file.path in used for fault in file.faults]:
                 raise InvalidFile("Invalid template", faults)
             self.warnings += [
@@ -73,7 +73,7 @@ class Linker:
             # As python-heatclient sends a binary file.
             return base64.encodebytes(self._plan[file.path]).decode()
 
-    def _used(self, root: Reference, registry: Mapping[str, Any], reach: Reach) -> set[str]:
+    def _list_used(self, root: Reference, registry: Mapping[str, Any], reach: Reach) -> set[str]:
         """The templates that a `type` leads to. Heat itself refuses one whose type comes from a value."""
         by_url = {self.url(file.path): file for (_, is_template), file in reach.files.items() if is_template}
         met, ahead = set(), [self._target(root)]
@@ -83,7 +83,7 @@ class Linker:
                 if isinstance(target := registry.get(name), str):
                     ahead.append(target)
                 if name in by_url and by_url[name].template:
-                    ahead += _resource_types(json.loads(self._text(by_url[name])))
+                    ahead += _list_resource_types(json.loads(self._text(by_url[name])))
         return {file.path for url, file in by_url.items() if url in met}
 
     def _target(self, reference: Reference) -> str:
@@ -93,7 +93,7 @@ class Linker:
         lines = self._plan[reference.referrer].decode(errors="replace").splitlines()
         line = next((number for number, text in enumerate(lines, 1) if reference.written in text), None)
         if reference.path is None:
-            fault = f"is outside the plan. {self._way_in(reference.written)}"
+            fault = f"is outside the plan. {self._explain_way_in(reference.written)}"
         elif reference.path.startswith(FOLDER):
             # The user knows a gathered file by another name.
             fault = "is not among the files that were pushed"
@@ -101,8 +101,8 @@ class Linker:
             fault = f"names {reference.path}, which is not in the plan"
         return Problem(f"{reference.written} {fault}", reference.referrer, line)
 
-    def _way_in(self, written: str) -> str:
-        path = links.local_path(written)
+    def _explain_way_in(self, written: str) -> str:
+        path = links.find_local_path(written)
         if path is None:
             return "No URL is fetched: keep a copy of the file in the plan, and refer to that"
         folders = path.split("/") if path.startswith("/") and len(path) <= MAX_PATH_BYTES else []
@@ -113,8 +113,8 @@ class Linker:
         return "`overcloud-pack push` brings it along if -t or -e names the file that refers to it"
 
 
-def _resource_types(data: Any) -> Iterator[str]:
+def _list_resource_types(data: Any) -> Iterator[str]:
     if isinstance(data, dict):
         yield from (data[key] for key in ("type", "Type") if isinstance(data.get(key), str))
         for value in data.values():
-            yield from _resource_types(value)
+            yield from _list_resource_types(value)

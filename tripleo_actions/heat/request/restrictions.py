@@ -13,7 +13,7 @@ REFUSAL = "replace is restricted for resource"
 _KEY = "restricted_actions"
 
 
-def restricted(request: Request, paths: Iterable[Sequence[str]]) -> Request:
+def restrict_replacement(request: Request, paths: Iterable[Sequence[str]]) -> Request:
     registry = copy.deepcopy(request.environment.get("resource_registry") or {})
     # Heat would take a resource of one of these names for a setting.
     for path in (path for path in paths if not {"hooks", _KEY} & {*path}):
@@ -22,13 +22,13 @@ def restricted(request: Request, paths: Iterable[Sequence[str]]) -> Request:
         for name in path:
             if not isinstance(entries.get(name), dict):
                 # An entry under an exact name hides the one of the same name under a pattern.
-                hidden = [each[name] for each in patterns if isinstance(each.get(name), dict)]
+                hidden = [pattern[name] for pattern in patterns if isinstance(pattern.get(name), dict)]
                 entries[name] = copy.deepcopy(hidden[-1]) if hidden else {}
-            visible = {key: each for level in (*patterns, entries) for key, each in level.items()}
+            visible = {key: item for level in (*patterns, entries) for key, item in level.items()}
             patterns = [
-                each
-                for key, each in visible.items()
-                if key != name and fnmatchcase(name, key) and isinstance(each, dict)
+                entry
+                for key, entry in visible.items()
+                if key != name and fnmatchcase(name, key) and isinstance(entry, dict)
             ]
             entries = entries[name]
         given = entries.get(_KEY) or []
@@ -36,7 +36,7 @@ def restricted(request: Request, paths: Iterable[Sequence[str]]) -> Request:
     return replace(request, environment={**request.environment, "resource_registry": registry})
 
 
-def restricted_paths(environment: Mapping[str, Any]) -> list[str]:
+def list_restricted_paths(environment: Mapping[str, Any]) -> list[str]:
     """The resources that a stack's environment forbids Heat to replace."""
     found, waiting = [], [("", (environment.get("resource_registry") or {}).get("resources") or {})]
     for parent, entries in waiting:

@@ -8,7 +8,7 @@ from typing import Any
 from typing_extensions import Self
 
 from overcloud_pack import yaml_io
-from overcloud_pack.errors import PackError, Problem, suggestion
+from overcloud_pack.errors import PackError, Problem, suggest_name
 from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.heat.request.references import Linker
 from tripleo_actions.plan import plan_environment, rules
@@ -33,7 +33,7 @@ class Request:
     def values(self) -> dict[str, Any]:
         """The root template's parameters as Heat will see them, and all other defaults."""
         declared = self.template.get("parameters") or {}
-        defaults = {name: each["default"] for name, each in declared.items() if "default" in (each or {})}
+        defaults = {name: entry["default"] for name, entry in declared.items() if "default" in (entry or {})}
         given = (self.environment.get(section, {}) for section in layers.VALUE_SECTIONS)
         return defaults | {name: value for section in given for name, value in section.items()}
 
@@ -52,27 +52,27 @@ def build(plan: Plan, storage_url: str) -> Request:
         plan,
         (
             {**layer.data, _REGISTRY: linker.registry(layer.section(_REGISTRY), layer.file, mapped)}
-            for layer in layers.layers(plan)
+            for layer in layers.list_layers(plan)
         ),
     )
-    merged |= layers.value_sections(plan)
+    merged |= layers.read_value_sections(plan)
     root, registry = plan_environment.load(plan).template, merged.get(_REGISTRY, {})
     # A mapping that a later layer overrides is not followed.
-    references = [mapped[target] for target in _strings(registry) if target in mapped]
+    references = [mapped[target] for target in _list_strings(registry) if target in mapped]
     files = linker.gather([Reference(root, PLAN_ENVIRONMENT, root, is_template=True), *references], registry)
     template = json.loads(files.pop(linker.url(root)))
     request = Request(template, merged, files, tuple(linker.warnings), rules.is_plain(plan))
     if request.is_plain:
         return _drop_ignored_values(request, plan)
-    return request.with_defaults(layers.tripleos_additions(plan, merged.get(layers.DEFAULTS, {})))
+    return request.with_defaults(layers.make_tripleos_additions(plan, merged.get(layers.DEFAULTS, {})))
 
 
 def _drop_ignored_values(request: Request, plan: Plan) -> Request:
     """In all but the first environment that has the section, Heat ignores a name that nothing declares."""
     if STEPS_FILE in plan:
         return request  # A step may read any value.
-    stack, sections, warnings = layers.layers(plan), {}, [*request.warnings]
-    declared = layers.declared_types(plan, stack)
+    stack, sections, warnings = layers.list_layers(plan), {}, [*request.warnings]
+    declared = layers.read_declared_types(plan, stack)
     for section in (name for name in layers.VALUE_SECTIONS if name in request.environment):
         values = {name: value for name, value in request.environment[section].items() if name in declared}
         for index, layer in enumerate(layer for layer in stack if layer.section(section)):
@@ -82,7 +82,7 @@ def _drop_ignored_values(request: Request, plan: Plan) -> Request:
                 continue
             warnings += [
                 layer.problem(
-                    plan, (section, name), f"no template declares it{suggestion(str(name), declared)}"
+                    plan, (section, name), f"no template declares it{suggest_name(str(name), declared)}"
                 )
                 for name in unknown
             ]
@@ -90,7 +90,7 @@ def _drop_ignored_values(request: Request, plan: Plan) -> Request:
     return replace(request, environment=request.environment | sections, warnings=tuple(warnings))
 
 
-def template_in(text: str | None) -> dict[str, Any] | None:
+def parse_template(text: str | None) -> dict[str, Any] | None:
     """The template that one of a request's files holds, if it holds one."""
     try:
         data = json.loads(text or "null")
@@ -104,9 +104,9 @@ def template_in(text: str | None) -> dict[str, Any] | None:
     return data if isinstance(data, dict) and data.keys() & _VERSION_KEYS else None
 
 
-def _strings(registry: Mapping[str, Any]) -> Iterator[str]:
+def _list_strings(registry: Mapping[str, Any]) -> Iterator[str]:
     for value in registry.values():
         if isinstance(value, dict):
-            yield from _strings(value)
+            yield from _list_strings(value)
         elif isinstance(value, str):
             yield value

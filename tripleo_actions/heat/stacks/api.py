@@ -13,7 +13,7 @@ from overcloud_pack.errors import Problem, ServiceRefused
 from overcloud_pack.services.cloud import Cloud
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat.request.stack_request import Request
-from tripleo_actions.heat.stacks.rejections import rejections
+from tripleo_actions.heat.stacks.rejections import translate_rejections
 from tripleo_actions.heat.validation import probe
 from tripleo_actions.heat.validation.tree import Tree
 from tripleo_actions.plan.secrets.masking import Secrets
@@ -48,10 +48,10 @@ class Stack:
 
     @property
     def deployed(self) -> bool:
-        return self.settled and self.action not in ("ROLLBACK", "DELETE", "SUSPEND")
+        return self.is_complete and self.action not in ("ROLLBACK", "DELETE", "SUSPEND")
 
     @property
-    def settled(self) -> bool:
+    def is_complete(self) -> bool:
         """Whether its last operation went through, so that its resources match its templates."""
         return self.status.endswith("_COMPLETE")
 
@@ -76,9 +76,9 @@ class Stacks:
         self.project_id = cloud.project_id
 
     def find(self, name: str) -> Stack | None:
-        return next((stack for stack in self.named_like(name) if stack.name == name), None)
+        return next((stack for stack in self.find_named_like(name) if stack.name == name), None)
 
-    def named_like(self, name: str) -> Iterator[Stack]:
+    def find_named_like(self, name: str) -> Iterator[Stack]:
         """On MariaDB, Heat takes names that differ in letter case for the same."""
         return self.all(name=name)
 
@@ -92,7 +92,7 @@ class Stacks:
 
     def validate(self, request: Request, secrets: Secrets) -> dict[str, Any]:
         """Heat's tree of parameters, nested templates included."""
-        with rejections(secrets):
+        with translate_rejections(secrets):
             tree = self._heat.stacks.validate(
                 **request.to_dict(), show_nested=True, ignore_errors=_TYPE_UNAVAILABLE
             )
@@ -100,7 +100,7 @@ class Stacks:
 
     def check_values(self, tree: Tree, values: Mapping[str, Any], secrets: Secrets) -> None:
         """Raise with every value that breaks a type or a constraint in `tree`."""
-        if reasons := self.find_bad_values(probe.declarations(tree, values), values, secrets):
+        if reasons := self.find_bad_values(probe.collect_declarations(tree, values), values, secrets):
             problems = (Problem(reason, field=name) for name, reason in reasons.items())
             raise StackRejected("Heat refuses these values", problems)
 
@@ -111,7 +111,9 @@ class Stacks:
 
         def find_fault(names: Collection[str]) -> str | None:
             try:
-                self.imagine(probe.request({name: declared[name] for name in names}, values), secrets)
+                self.preview_create(
+                    probe.build_request({name: declared[name] for name in names}, values), secrets
+                )
             except StackRejected as error:
                 # A project at its quota of stacks may preview no new one.
                 return None if AT_QUOTA in error.reason else error.reason
@@ -132,23 +134,25 @@ class Stacks:
     ) -> None:
         tags = [tag for tag in (stack.tags if stack else ()) if not tag.startswith(_TAG)]
         body = {**request.to_dict(), "timeout_mins": minutes, "tags": ",".join([*tags, _TAG + deployment_id])}
-        with rejections(secrets):
+        with translate_rejections(secrets):
             if stack:
                 # PUT, not PATCH: a value that the plan no longer sets must not linger.
                 self._heat.stacks.update(stack.path, **body)
             else:
                 self._heat.stacks.create(stack_name=name, **body)
 
-    def imagine(
+    def preview_create(
         self, request: Request, secrets: Secrets, name: str = PREVIEW_NAME
     ) -> list[Mapping[str, Any]]:
         """The resources that a new stack would have. A nested stack stands for its own."""
-        with rejections(secrets):
-            return list(_flat(self._heat.stacks.preview(stack_name=name, **request.to_dict()).resources))
+        with translate_rejections(secrets):
+            return list(
+                _flatten_resources(self._heat.stacks.preview(stack_name=name, **request.to_dict()).resources)
+            )
 
     def preview_update(self, path: str, request: Request, secrets: Secrets) -> None:
         """Raise if Heat would refuse this update of the stack of this name and id, which may be nested."""
-        with rejections(secrets):
+        with translate_rejections(secrets):
             self._heat.stacks.preview_update(path, **request.to_dict())
 
     @cached(TTLCache(2000, _SCHEMA_SECONDS), key=lambda self, kind: (self.project_id, kind), lock=Lock())
@@ -163,17 +167,17 @@ class Stacks:
         self._heat.resources.mark_unhealthy(stack_path, name, unhealthy, reason)
 
     def delete(self, stack: Stack) -> None:
-        with rejections(Secrets()), suppress(exc.HTTPNotFound):
+        with translate_rejections(Secrets()), suppress(exc.HTTPNotFound):
             self._heat.stacks.delete(stack.path)
 
     def outputs(self, stack: Stack) -> dict[str, Any]:
-        return self.outputs_and_errors(stack)[0]
+        return self.read_outputs_and_errors(stack)[0]
 
-    def outputs_and_errors(self, stack: Stack) -> tuple[dict[str, Any], dict[str, str]]:
+    def read_outputs_and_errors(self, stack: Stack) -> tuple[dict[str, Any], dict[str, str]]:
         """An output that Heat cannot resolve is null, and has an error."""
         listed = self._heat.stacks.get(stack.path).to_dict().get("outputs") or []
-        errors = {each["output_key"]: each["output_error"] for each in listed if each.get("output_error")}
-        return {each["output_key"]: each.get("output_value") for each in listed}, errors
+        errors = {entry["output_key"]: entry["output_error"] for entry in listed if entry.get("output_error")}
+        return {entry["output_key"]: entry.get("output_value") for entry in listed}, errors
 
     def stop(self, stack: Stack, rollback: bool) -> None:
         """Heat refuses if the operation has ended meanwhile, which is as good."""
@@ -181,7 +185,7 @@ class Stacks:
         with suppress(exc.HTTPBadRequest, exc.HTTPNotFound):
             (actions.cancel_update if rollback else actions.cancel_without_rollback)(stack.path)
 
-    def request_of(self, stack: Stack) -> Request:
+    def read_request(self, stack: Stack) -> Request:
         """What the stack was last sent. Heat masks the hidden values."""
         return Request(self._heat.stacks.template(stack.path), self.environment(stack), self.files(stack))
 
@@ -189,18 +193,18 @@ class Stacks:
         return dict(self._heat.stacks.environment(stack.path))
 
     def resources(self, stack: Stack) -> list[dict[str, Any]]:
-        return [each.to_dict() for each in self._heat.resources.list(stack.path, nested_depth=_NESTED_DEPTH)]
+        return [item.to_dict() for item in self._heat.resources.list(stack.path, nested_depth=_NESTED_DEPTH)]
 
     def attributes(self, stack_path: str, name: str, *more: str) -> dict[str, Any]:
         """Heat gives some attributes only if `more` names them."""
         options = {"with_attr": list(more)} if more else {}
         return dict(self._heat.resources.get(stack_path, name, **options).attributes or {})
 
-    def own_events(self, stack_path: str) -> list[dict[str, Any]]:
+    def list_own_events(self, stack_path: str) -> list[dict[str, Any]]:
         """Oldest first, without those of nested stacks."""
         return [event.to_dict() for event in self._heat.events.list(stack_path, sort_dir="asc")]
 
-    def event_properties(self, stack_path: str, name: str, event_id: str) -> dict[str, Any]:
+    def read_event_properties(self, stack_path: str, name: str, event_id: str) -> dict[str, Any]:
         return dict(self._heat.events.get(stack_path, name, event_id).resource_properties or {})
 
     def events(self, stack: Stack, limit: int) -> list[dict[str, Any]]:
@@ -218,26 +222,30 @@ class Stacks:
     def failures(self, stack: Stack) -> list[dict[str, Any]]:
         """Each failed resource, in nested stacks too."""
         return [
-            {**brief(each), "status": each["resource_status"], "reason": each["resource_status_reason"] or ""}
-            for each in self.resources(stack)
-            if each["resource_status"].endswith("_FAILED")
+            {
+                **summarize_resource(resource),
+                "status": resource["resource_status"],
+                "reason": resource["resource_status_reason"] or "",
+            }
+            for resource in self.resources(stack)
+            if resource["resource_status"].endswith("_FAILED")
         ]
 
-    def given_values(self, stack: Stack, names: Collection[str]) -> dict[str, Any]:
+    def read_given_values(self, stack: Stack, names: Collection[str]) -> dict[str, Any]:
         """The values that the stack was given for these parameters, hidden ones too."""
-        values = _given(self._heat.stacks.environment(stack.path), names)
+        values = _read_given_values(self._heat.stacks.environment(stack.path), names)
         if MASK not in values.values():
             return values
         # Heat masks hidden values in a stack's environment; only its much larger export has them.
         try:
-            return _given(self._heat.stacks.export(stack.path)["environment"], names)
+            return _read_given_values(self._heat.stacks.export(stack.path)["environment"], names)
         except (exc.HTTPBadRequest, exc.HTTPForbidden):
             raise ServiceRefused(
                 f"Heat hides the passwords of stack {stack.name}, unless enable_stack_abandon is set. "
                 "Put them under `passwords` in plan-environment.yaml, or set generate_passwords to false."
             ) from None
 
-    def resource_values(self, stack: Stack, names: Collection[str]) -> dict[str, Any]:
+    def read_resource_values(self, stack: Stack, names: Collection[str]) -> dict[str, Any]:
         """The `value` attribute of those of these top-level resources that exist."""
         present = {resource.resource_name for resource in self._heat.resources.list(stack.path)}
         found = {name: self._heat.resources.get(stack.path, name).attributes for name in present & {*names}}
@@ -251,17 +259,17 @@ class Stacks:
         return False
 
 
-def _given(environment: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+def _read_given_values(environment: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
     values = {**(environment.get("parameter_defaults") or {}), **(environment.get("parameters") or {})}
     return {name: values[name] for name in names if values.get(name)}
 
 
-def _flat(resources: list[Any]) -> Iterator[dict[str, Any]]:
-    for each in resources:
-        yield from _flat(each) if isinstance(each, list) else [each]
+def _flatten_resources(resources: list[Any]) -> Iterator[dict[str, Any]]:
+    for resource in resources:
+        yield from _flatten_resources(resource) if isinstance(resource, list) else [resource]
 
 
-def brief(resource: Mapping[str, Any]) -> dict[str, Any]:
+def summarize_resource(resource: Mapping[str, Any]) -> dict[str, Any]:
     links = {link["rel"]: link["href"] for link in resource.get("links", [])}
     in_stack = (
         resource.get("stack_name") or links.get("stack", "").rpartition("/stacks/")[2].partition("/")[0]

@@ -32,7 +32,7 @@ class _Event:
         return self.physical_id == self.stack_id
 
 
-def between(
+def list_between(
     cloud: Cloud,
     stack_name: str,
     stack_id: str,

@@ -11,9 +11,9 @@ _PAUSED = re.compile(r"paused until Hook (\S+) is cleared")
 _GAVE_UP = "Failure occurred while waiting."
 
 
-def paused(stacks: Stacks, stack: Stack) -> list[dict[str, Any]]:
+def list_paused(stacks: Stacks, stack: Stack) -> list[dict[str, Any]]:
     """The resources that wait now, or still waited when the stack's last operation failed."""
-    if stack.settled or '"hooks"' not in json.dumps(stacks.environment(stack).get("resource_registry")):
+    if stack.is_complete or '"hooks"' not in json.dumps(stacks.environment(stack).get("resource_registry")):
         return []
     latest: dict[tuple[str, str], str] = {}
     for event in stacks.events(stack, _EVENTS_READ):
@@ -31,12 +31,14 @@ def paused(stacks: Stacks, stack: Stack) -> list[dict[str, Any]]:
     ]
 
 
-def told(stack: Stack, waiting: list[dict[str, Any]]) -> str:
+def describe_paused_hooks(stack: Stack, waiting: list[dict[str, Any]]) -> str:
     """Sentences to end a message with."""
     if not stack.in_progress:
-        return "".join(f" Resource {each['resource']} waited at hook {each['hook']}." for each in waiting[:5])
+        return "".join(
+            f" Resource {entry['resource']} waited at hook {entry['hook']}." for entry in waiting[:5]
+        )
     return "".join(
-        f" Resource {each['resource']} waits at hook {each['hook']}; clear it with "
-        f"`openstack stack hook clear --{each['hook']} {each['stack']} {each['resource']}`."
-        for each in waiting[:5]
+        f" Resource {entry['resource']} waits at hook {entry['hook']}; clear it with "
+        f"`openstack stack hook clear --{entry['hook']} {entry['stack']} {entry['resource']}`."
+        for entry in waiting[:5]
     )

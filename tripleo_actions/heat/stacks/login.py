@@ -41,7 +41,7 @@ class Login:
             )
 
 
-def for_operation(call: Call, minutes: int, *, heat_has_trust: bool) -> Login:
+def choose_login(call: Call, minutes: int, *, heat_has_trust: bool) -> Login:
     """`heat_has_trust` says that the stack exists, and that this same user made its last operation."""
     cloud, now = call.cloud, datetime.now(timezone.utc)
     timeout = timedelta(minutes=minutes)
@@ -54,21 +54,21 @@ def for_operation(call: Call, minutes: int, *, heat_has_trust: bool) -> Login:
     warnings = []
     if cloud.token_expires_at < now + min(timeout, _SHORT):
         warnings.append(
-            f"Heat gets a token that ends at {trusts.minute(cloud.token_expires_at)}. If it is still working "
-            "then, it fails, unless it has reauthentication_auth_method = trusts."
+            f"Heat gets a token that ends at {trusts.format_minute(cloud.token_expires_at)}. If it is "
+            "still working then, it fails, unless it has reauthentication_auth_method = trusts."
             + ("" if cloud.by_trust else " Log in again to give it a fresh token.")
         )
     if trust_ends := cloud.by_trust and not heat_has_trust and not call.credentials.scheduled:
         warnings.append(
             "Your token has ended, so the trust that Heat keeps for the stack is made from the workflow's, "
-            f"and ends with it at {trusts.minute(call.credentials.expires_at)}. Deployments work after that; "
-            "Heat's unattended work, such as autoscaling, does not."
+            f"and ends with it at {trusts.format_minute(call.credentials.expires_at)}. Deployments "
+            "work after that; Heat's unattended work, such as autoscaling, does not."
         )
     return Login(cloud, warnings, trust_ends)
 
 
 @contextmanager
-def trust_failures_explained(call: Call, stack_name: str) -> Iterator[None]:
+def explain_trust_failures(call: Call, stack_name: str) -> Iterator[None]:
     """Heat says only "Internal Error" when Keystone refuses it a trust, and would do so on every retry."""
     try:
         yield

@@ -39,7 +39,7 @@ _CONSTRAINED = {
 }
 
 
-def label_of(thing: Entry) -> str:
+def get_label(thing: Entry) -> str:
     """The address or the name by which people know it."""
     addresses = [address["ip_address"] for address in thing.get("fixed_ips") or ()]
     return str(next(iter(addresses), None) or thing.get("floating_ip_address") or thing.get("name") or "")
@@ -84,7 +84,7 @@ class RealResources:
         flavors = (self.get(f"{FLAVORS}/detail") or {}).get("flavors", [])
         return next((flavor for flavor in flavors if str(name_or_id) in (flavor["id"], flavor["name"])), None)
 
-    def ports_of(self, server_id: str) -> list[Entry]:
+    def list_ports(self, server_id: str) -> list[Entry]:
         return list((self.get(f"{PORTS}?device_id={quote(server_id)}") or {}).get("ports", []))
 
     def was_rebuilt(self, server_id: str) -> bool:
@@ -93,7 +93,7 @@ class RealResources:
         )
         return any(action["action"] == "rebuild" for action in actions)
 
-    def key_fingerprint(self, name: str) -> str | None:
+    def find_key_fingerprint(self, name: str) -> str | None:
         """Of the caller's own key pair. Empty if Nova does not tell."""
         found = self.find("compute/os-keypairs", name)
         return None if found is None else found.get("fingerprint", "")
@@ -112,7 +112,7 @@ class RealResources:
         paths = [f"{collection}/detail"]
         if collection.startswith("network/"):
             batches = (ids[start : start + _IDS_IN_ONE_URL] for start in range(0, len(ids), _IDS_IN_ONE_URL))
-            paths = [f"{collection}?{'&'.join(f'id={quote(each)}' for each in batch)}" for batch in batches]
+            paths = [f"{collection}?{'&'.join(f'id={quote(name)}' for name in batch)}" for batch in batches]
         key = collection.partition("/")[2].replace("-", "_")
         for path in paths if len(ids) > 1 else ():
             self._found |= {(collection, entry["id"]): entry for entry in (self.get(path) or {}).get(key, [])}
@@ -137,5 +137,5 @@ class RealResources:
         version = _VERSIONS.get(service, "")
         for catalog_type in _CATALOG_TYPES.get(service, (service,)):
             with suppress(Misconfigured):
-                return self._cloud.endpoint_beside_heat(catalog_type).removesuffix(version) + version
+                return self._cloud.find_endpoint_beside_heat(catalog_type).removesuffix(version) + version
         return None

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from heatclient import exc
 
 from overcloud_pack.errors import ServiceUnavailable
-from overcloud_pack.services.service_errors import EXPLAINED_BY_HEAT, for_status, read_heat_reason
+from overcloud_pack.services.service_errors import EXPLAINED_BY_HEAT, make_error_for_status, read_heat_reason
 from tripleo_actions.errors import StackRejected
 from tripleo_actions.plan.secrets.masking import Secrets
 
@@ -23,13 +23,13 @@ _TEMPLATE_FAULT = re.compile(
 
 
 @contextmanager
-def rejections(secrets: Secrets) -> Iterator[None]:
+def translate_rejections(secrets: Secrets) -> Iterator[None]:
     try:
         yield
     except exc.HTTPException as error:
         reason = secrets.redact(read_heat_reason(error))[:LONGEST_REASON]
         if error.code in EXPLAINED_BY_HEAT:
-            raise for_status("Heat", error.code, reason) from None
+            raise make_error_for_status("Heat", error.code, reason) from None
         fault = (error.error["error"] or {}).get("type") if error.code == 500 else None
         if error.code not in (400, 413) and fault in (None, "RemoteError"):
             raise

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tripleo_actions.heat.request.stack_request import Request
-from tripleo_actions.heat.validation.tree import Tree, nodes
+from tripleo_actions.heat.validation.tree import Tree, list_nodes
 
 _TYPES = {
     "String": "string",
@@ -24,21 +24,21 @@ _BOUNDS = {
 _CHOICES = {"AllowedValues": "allowed_values", "AllowedPattern": "allowed_pattern"}
 
 
-def declarations(tree: Tree, values: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
+def collect_declarations(tree: Tree, values: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
     """Each distinct way in which the tree declares a value's name."""
     found: dict[str, list[dict[str, Any]]] = {}
-    for node in nodes(tree):
+    for node in list_nodes(tree):
         for name in values.keys() & (node.get("Parameters") or {}).keys():
             schema = node["Parameters"][name]
             hidden = str(schema.get("NoEcho")).lower() == "true"
             declared = {"type": _TYPES[schema["Type"]], "hidden": hidden}
-            declared["constraints"] = list(_constraints(schema))
+            declared["constraints"] = list(_list_constraints(schema))
             if declared not in found.setdefault(name, []):
                 found[name].append(declared)
     return found
 
 
-def request(declared: Mapping[str, list[dict[str, Any]]], values: Mapping[str, Any]) -> Request:
+def build_request(declared: Mapping[str, list[dict[str, Any]]], values: Mapping[str, Any]) -> Request:
     parameters = {
         name + "'" * index: declaration
         for name, ways in declared.items()
@@ -50,7 +50,7 @@ def request(declared: Mapping[str, list[dict[str, Any]]], values: Mapping[str, A
     )
 
 
-def _constraints(schema: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+def _list_constraints(schema: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     for kind, keys in _BOUNDS.items():
         if bounds := {new: schema[old] for old, new in keys.items() if old in schema}:
             yield {kind: bounds}

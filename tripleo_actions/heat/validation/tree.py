@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from overcloud_pack.errors import Problem, suggestion
+from overcloud_pack.errors import Problem, suggest_name
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.plan.secrets.scrubbing import MASK
@@ -15,23 +15,23 @@ _NODE_KEYS = {"Type": "type", "Description": "description", "ParameterGroups": "
 _VALUE_KEYS = ("Default", "Value")
 
 
-def nodes(tree: Tree) -> Iterator[Tree]:
+def list_nodes(tree: Tree) -> Iterator[Tree]:
     """Parents before their children."""
     yield tree
     for child in (tree.get("NestedParameters") or {}).values():
-        yield from nodes(child)
+        yield from list_nodes(child)
 
 
-def declared(tree: Tree) -> dict[str, Any]:
+def collect_declared(tree: Tree) -> dict[str, Any]:
     """Each parameter, as its first occurrence describes it."""
     found: dict[str, Any] = {}
-    for node in nodes(tree):
+    for node in list_nodes(tree):
         for name, schema in (node.get("Parameters") or {}).items():
             found.setdefault(name, schema)
     return found
 
 
-def masked(tree: Tree, secrets: Secrets) -> dict[str, Any]:
+def mask_tree(tree: Tree, secrets: Secrets) -> dict[str, Any]:
     def shown(name: str, schema: Mapping[str, Any]) -> dict[str, Any]:
         hidden = str(schema.get("NoEcho")).lower() == "true"
         values = {key: schema[key] for key in _VALUE_KEYS if schema.get(key)}
@@ -45,12 +45,12 @@ def masked(tree: Tree, secrets: Secrets) -> dict[str, Any]:
         result["Parameters"] = {name: shown(name, schema) for name, schema in tree["Parameters"].items()}
     if tree.get("NestedParameters"):
         result["NestedParameters"] = {
-            name: masked(child, secrets) for name, child in tree["NestedParameters"].items()
+            name: mask_tree(child, secrets) for name, child in tree["NestedParameters"].items()
         }
     return result
 
 
-def flattened(tree: Tree) -> dict[str, Any]:
+def flatten_tree(tree: Tree) -> dict[str, Any]:
     resources: dict[str, Any] = {}
 
     def add(name: str, node: Tree) -> str:
@@ -70,29 +70,31 @@ def flattened(tree: Tree) -> dict[str, Any]:
     add("Root", tree)
     parameters = {
         name: {**{key[0].lower() + key[1:]: value for key, value in schema.items()}, "name": name}
-        for name, schema in declared(tree).items()
+        for name, schema in collect_declared(tree).items()
     }
     return {"resources": resources, "parameters": parameters}
 
 
-def undeclared(tree: Tree, names: list[str]) -> list[Problem]:
-    known = declared(tree)
+def find_undeclared(tree: Tree, names: list[str]) -> list[Problem]:
+    known = collect_declared(tree)
     return [
-        Problem(f"no template declares this parameter{suggestion(name, known)}", PLAN_ENVIRONMENT, field=name)
+        Problem(
+            f"no template declares this parameter{suggest_name(name, known)}", PLAN_ENVIRONMENT, field=name
+        )
         for name in names
         if name not in known
     ]
 
 
-def deprecations(tree: Tree, given: Mapping[str, Any], role_names: list[str]) -> dict[str, Any]:
-    known = declared(tree)
-    groups = (group for node in nodes(tree) for group in node.get("ParameterGroups") or [])
+def find_deprecations(tree: Tree, given: Mapping[str, Any], role_names: list[str]) -> dict[str, Any]:
+    known = collect_declared(tree)
+    groups = (group for node in list_nodes(tree) for group in node.get("ParameterGroups") or [])
     deprecated = {
         name for group in groups if group.get("label") == "deprecated" for name in group["parameters"]
     }
     role_specific = {
         name
-        for node in nodes(tree)
+        for node in list_nodes(tree)
         for name, schema in (node.get("Parameters") or {}).items()
         if "role_specific" in (schema.get("Tags") or [])
     }

@@ -25,7 +25,7 @@ _Sources = dict[str, set[tuple[str, bool]]]
 
 
 @dataclass(frozen=True)
-class Steering:
+class ValidationInputs:
     names: frozenset[str]
     tested: frozenset[str]
     """Names that steer only by being empty or not, as a count that a condition compares with 0."""
@@ -48,18 +48,18 @@ class Steering:
         return bool(self.passed & {name, _ANY})
 
 
-def of(templates: Iterable[Mapping[str, Any]]) -> Steering:
+def find_inputs(templates: Iterable[Mapping[str, Any]]) -> ValidationInputs:
     names: set[str] = set()
     tested: set[str] = set()
     sources: _Sources = defaultdict(set)
     for template in templates:
         if template.keys() & _CLOUDFORMATION:
-            return Steering(frozenset([_ANY]), frozenset(), frozenset([_ANY]))
-        names.update(_in_condition(template.get("conditions"), tested), _deciding(template, tested))
+            return ValidationInputs(frozenset([_ANY]), frozenset(), frozenset([_ANY]))
+        names.update(_find_in_condition(template.get("conditions"), tested), _find_deciding(template, tested))
         for resource in _map(template.get("resources")).values():
             for key, value in _map(resource).items():
                 if key == "properties":
-                    names.update(_in_properties(value, sources))
+                    names.update(_find_in_properties(value, sources))
                 elif key not in ("metadata", "condition"):
                     names.update(_read(value))
     ahead = [*names, *tested]
@@ -70,10 +70,10 @@ def of(templates: Iterable[Mapping[str, Any]]) -> Steering:
             if source not in kind:
                 kind.add(source)
                 ahead.append(source)
-    return Steering(frozenset(names), frozenset(tested), frozenset(sources))
+    return ValidationInputs(frozenset(names), frozenset(tested), frozenset(sources))
 
 
-def _in_condition(data: Any, tested: set[str]) -> Iterator[str]:
+def _find_in_condition(data: Any, tested: set[str]) -> Iterator[str]:
     """Note the names that are only compared with an empty value, and yield the others."""
     match data:
         case {"equals": [one, other]} if _is_bare(one) and other in (0, "", [], {}):
@@ -81,29 +81,29 @@ def _in_condition(data: Any, tested: set[str]) -> Iterator[str]:
         case {"get_param": _}:
             yield from _read(data)
         case dict() | list():
-            for each in data.values() if isinstance(data, dict) else data:
-                yield from _in_condition(each, tested)
+            for item in data.values() if isinstance(data, dict) else data:
+                yield from _find_in_condition(item, tested)
 
 
-def _in_properties(properties: Any, sources: _Sources) -> Iterator[str]:
+def _find_in_properties(properties: Any, sources: _Sources) -> Iterator[str]:
     """Note what each property reads, and yield the names that steer."""
     if _is_computed(properties):
         sources[_ANY] = set()
         yield from _read(properties)
     elif (keys := _map(properties).keys()) & _BUILDS_MEMBERS or keys >= {"servers", "config"}:
-        yield from _in_group(properties, sources)
+        yield from _find_in_group(properties, sources)
     for key, value in _map(properties).items():
         sources[key].update((name, _is_bare(value)) for name in _read(value))
 
 
-def _in_group(definition: Mapping[str, Any], sources: _Sources) -> Iterator[str]:
+def _find_in_group(definition: Mapping[str, Any], sources: _Sources) -> Iterator[str]:
     """Heat reports a function that fails here. A bare `get_param` cannot fail once its type is checked."""
     for key, value in definition.items():
         if key in _PASSED_ON and not _is_computed(value):
-            yield from _in_properties(value, sources)
-            yield from (name for each in _map(value).values() if not _is_bare(each) for name in _read(each))
+            yield from _find_in_properties(value, sources)
+            yield from (name for item in _map(value).values() if not _is_bare(item) for name in _read(item))
         elif key in ("resource_def", "resource") and not _is_computed(value):
-            yield from _in_group(_map(value), sources)
+            yield from _find_in_group(_map(value), sources)
         elif key in (*_PASSED_ON, "resource_def", "resource"):
             sources[_ANY] = set()
             yield from _read(value)
@@ -111,32 +111,32 @@ def _in_group(definition: Mapping[str, Any], sources: _Sources) -> Iterator[str]
             yield from _read(value)
 
 
-def _deciding(data: Any, tested: set[str]) -> Iterator[str]:
+def _find_deciding(data: Any, tested: set[str]) -> Iterator[str]:
     """What the conditions inside resources and outputs read, and the names that `get_attr` checks."""
-    for key, value in _entries(data):
+    for key, value in _list_entries(data):
         if key == "condition":
-            yield from _in_condition(value, tested)
+            yield from _find_in_condition(value, tested)
         elif key == "if":
-            yield from _in_condition(value[:1] if isinstance(value, list) else value, tested)
+            yield from _find_in_condition(value[:1] if isinstance(value, list) else value, tested)
         elif key in ("get_attr", "get_resource"):
             yield from _read(value[:2] if isinstance(value, list) else value)
 
 
 def _read(data: Any) -> Iterator[str]:
-    for key, value in _entries(data):
+    for key, value in _list_entries(data):
         if key == "get_param":
             name = value[0] if isinstance(value, list) and value else value
             yield name if isinstance(name, str) else _ANY
 
 
-def _entries(data: Any) -> Iterator[tuple[Any, Any]]:
+def _list_entries(data: Any) -> Iterator[tuple[Any, Any]]:
     ahead = [data]
     while ahead:
-        if isinstance(each := ahead.pop(), dict):
-            yield from each.items()
-            ahead += each.values()
-        elif isinstance(each, list):
-            ahead += each
+        if isinstance(item := ahead.pop(), dict):
+            yield from item.items()
+            ahead += item.values()
+        elif isinstance(item, list):
+            ahead += item
 
 
 def _is_bare(value: Any) -> bool:

@@ -7,10 +7,10 @@ from overcloud_pack import results
 from overcloud_pack.errors import NotFound, ServiceRefused
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentInProgress
-from tripleo_actions.heat.request.stack_request import Request, template_in
+from tripleo_actions.heat.request.stack_request import Request, parse_template
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import ownership, records
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.operations.plan_context import PlanContext
@@ -29,16 +29,16 @@ def adopt(call: Call, edit: Edit) -> results.Copied:
         raise NotFound(f"The project has no stack {name}.")
     if stack.in_progress:
         raise DeploymentInProgress(f"Stack {name} is {stack.status}. Adopt it when that has ended.")
-    sent, hidden = stacks.request_of(stack), {}
-    masked = from_stack.masked_names(sent.environment)
+    sent, hidden = stacks.read_request(stack), {}
+    masked = from_stack.list_masked_names(sent.environment)
     with suppress(ServiceRefused):
-        hidden = stacks.given_values(stack, masked)
-    files = from_stack.files(sent.template, sent.environment, sent.files, _templates(sent), hidden)
+        hidden = stacks.read_given_values(stack, masked)
+    files = from_stack.make_files(sent.template, sent.environment, sent.files, _parse_templates(sent), hidden)
     wanted = intake.Intake(
         f"Adopt stack {name}", lambda: files, generate_passwords=False, source=intake.Source.STACK
     )
     outcome = intake.create(call, edit, wanted)
-    missing = missing_secrets.names(outcome.plan)
+    missing = missing_secrets.list_names(outcome.plan)
     message = f"Plan {name} now describes stack {name}."
     if missing:
         message += (
@@ -49,7 +49,7 @@ def adopt(call: Call, edit: Edit) -> results.Copied:
     return {**outcome.result(message), "missing_secrets": missing}
 
 
-def _templates(sent: Request) -> dict[str, dict[str, Any]]:
+def _parse_templates(sent: Request) -> dict[str, dict[str, Any]]:
     """The files that are used as templates. What `get_file` reads must stay as it is."""
     found: dict[str, dict[str, Any]] = {}
 
@@ -57,22 +57,24 @@ def _templates(sent: Request) -> dict[str, dict[str, Any]]:
         if (
             link.kind == "template"
             and link.written not in found
-            and (data := template_in(sent.files.get(link.written)))
+            and (data := parse_template(sent.files.get(link.written)))
         ):
             found[link.written] = data
-            links.in_template(data, note)
+            links.map_template_links(data, note)
         return link.written
 
-    links.in_template(sent.template, note)
-    links.in_registry(sent.environment.get("resource_registry") or {}, note)
+    links.map_template_links(sent.template, note)
+    links.map_registry_links(sent.environment.get("resource_registry") or {}, note)
     return found
 
 
 def _record(call: Call, stack: Stack, revision: int, message: str) -> None:
     """The stack has no tag of this plan's, so the record names it by its id."""
     deployments = Deployments(call.cloud.swift, stack.name)
-    with plans_of(call).lock(stack.name):
-        record = records.new(call, deployments.id_for(call.task_key), "adopt", "in_heat", 0).changed(
+    with open_plans(call).lock(stack.name):
+        record = records.make_record(
+            call, deployments.make_id_for(call.task_key), "adopt", "in_heat", 0
+        ).changed(
             revision=revision,
             stack_id=stack.id,
             stack_changed_at=stack.changed_at,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from overcloud_pack import results
-from overcloud_pack.errors import Problem, suggestion
+from overcloud_pack.errors import Problem, suggest_name
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.heat.forecast import outcome
@@ -16,7 +16,7 @@ from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.heat.stacks.real_resources import RealResources
 from tripleo_actions.operations.deploying import policies, records
 from tripleo_actions.operations.deploying.orders import Order
-from tripleo_actions.operations.deploying.preparation import Prepared, request_for
+from tripleo_actions.operations.deploying.preparation import Prepared, build_deployment_request
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan import policy, render
 from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
@@ -39,27 +39,29 @@ class Assessment:
 
     @property
     def losses(self) -> list[Change]:
-        return [each for each in self.forecast.changes if each.is_loss]
+        return [change for change in self.forecast.changes if change.is_loss]
 
     @property
     def needs_allow_destroy(self) -> list[Problem]:
         """A doubtful replacement needs no flag, since Heat is told to refuse it."""
-        return [*self.prepared.losses, *(each.problem() for each in self.losses if not each.refusable)]
+        return [*self.prepared.losses, *(loss.problem() for loss in self.losses if not loss.refusable)]
 
     @property
     def protected(self) -> list[Problem]:
         of_plan = self.prepared.losses if self.policy.protects_stack else []
-        changes = (each for each in self.forecast.changes if self._is_protected(each) and not each.refusable)
-        return [*of_plan, *(each.problem() for each in changes)]
+        changes = (
+            change for change in self.forecast.changes if self._is_protected(change) and not change.refusable
+        )
+        return [*of_plan, *(change.problem() for change in changes)]
 
     def restricted(self) -> dict[str, list[list[str]]]:
         """Heat is told not to replace anything that holds something, but for the losses that are allowed."""
-        protected = {each.path for each in self.forecast.changes if self._is_protected(each)}
+        protected = {change.path for change in self.forecast.changes if self._is_protected(change)}
         always = [*self.forecast.staying, *(path for path in self.forecast.doubtful if path in protected)]
         doubtful = dict.fromkeys(
             [
                 *self.forecast.doubtful,
-                *(each.path for each in self.losses if each.refusable and each.kind == "replaced"),
+                *(loss.path for loss in self.losses if loss.refusable and loss.kind == "replaced"),
             ]
         )
         return {
@@ -70,31 +72,36 @@ class Assessment:
     def lost_ids(self, refusable: bool = False) -> list[str]:
         """Of what leaves the stack or is erased, or else of what Heat replaces only if that is allowed."""
         going = (
-            each for each in self.forecast.changes if each.kind in ("deleted", "replaced") or each.is_loss
+            change
+            for change in self.forecast.changes
+            if change.kind in ("deleted", "replaced") or change.is_loss
         )
-        return [each.physical_id for each in going if each.physical_id and each.refusable == refusable]
+        return [
+            change.physical_id for change in going if change.physical_id and change.refusable == refusable
+        ]
 
     def key_pairs(self, call: Call) -> dict[str, str]:
         real = RealResources(call.cloud)
-        makes_servers = any(each.kind in ("added", "replaced") for each in self.forecast.changes)
+        makes_servers = any(change.kind in ("added", "replaced") for change in self.forecast.changes)
         return {
-            name: (makes_servers and real.key_fingerprint(name)) or "" for name in self.forecast.key_pairs
+            name: (makes_servers and real.find_key_fingerprint(name)) or ""
+            for name in self.forecast.key_pairs
         }
 
     def shown(
         self, revision: int | None, warnings: list[Problem], steps: list[dict[str, Any]]
     ) -> results.Preview:
-        prepared, resources = self.prepared, self.forecast.by_kind()
+        prepared, resources = self.prepared, self.forecast.group_by_kind()
         found = diff(prepared.deployed or Plan(prepared.plan.name), prepared.plan)
-        destroys = [each.to_dict() for each in prepared.losses] + [
-            {**each.problem().to_dict(), **each.brief()} for each in self.losses
+        destroys = [loss.to_dict() for loss in prepared.losses] + [
+            {**loss.problem().to_dict(), **loss.brief()} for loss in self.losses
         ]
-        unfinished = any(each["servers"] and each["when"] != "always" for each in steps)
+        unfinished = any(step["servers"] and step["when"] != "always" for step in steps)
         told = dict.fromkeys(
-            [*self._idle_protections(), *warnings, *prepared.warnings, *self.forecast.warnings]
+            [*self._list_idle_protections(), *warnings, *prepared.warnings, *self.forecast.warnings]
         )
         return {
-            "message": self._message(revision, resources),
+            "message": self._summarize(revision, resources),
             "preview_id": None,
             "revision": revision,
             "deployed_revision": prepared.deployed_revision,
@@ -103,14 +110,14 @@ class Assessment:
             "resource_changes": dict(resources),
             "destroys": destroys,
             "needs_allow_destroy": bool(self.needs_allow_destroy),
-            "protected": [each.to_dict() for each in self.protected],
+            "protected": [problem.to_dict() for problem in self.protected],
             "approval": self.policy.approval,
             "has_steps": STEPS_FILE in prepared.plan,
             "steps": steps,
-            "warnings": [each.to_dict() for each in told][:MOST_LISTED],
+            "warnings": [problem.to_dict() for problem in told][:MOST_LISTED],
         }
 
-    def _message(self, revision: int | None, resources: Mapping[str, list[Any]]) -> str:
+    def _summarize(self, revision: int | None, resources: Mapping[str, list[Any]]) -> str:
         what = f"Deploying revision {revision}" if revision else "Deploying these files"
         tally = ", ".join(f"{len(listed)} {kind}" for kind, listed in resources.items())
         message = (
@@ -132,11 +139,16 @@ class Assessment:
         # Inside a protected resource, values and software configs come and go as usual.
         return goes and named and (change.is_loss or not self.policy.protects(change.path[:-1]))
 
-    def _idle_protections(self) -> Iterator[Problem]:
-        paths = [*(self.live.resources if self.live else ()), *(each.path for each in self.forecast.changes)]
+    def _list_idle_protections(self) -> Iterator[Problem]:
+        paths = [
+            *(self.live.resources if self.live else ()),
+            *(change.path for change in self.forecast.changes),
+        ]
         for entry in dict.fromkeys(self.policy.protect):
-            if entry.lower() != policy.WHOLE_STACK and not any(policy.names(entry, path) for path in paths):
-                hint = suggestion(entry, {path[-1] for path in paths})
+            if entry.lower() != policy.WHOLE_STACK and not any(
+                policy.is_named_by(entry, path) for path in paths
+            ):
+                hint = suggest_name(entry, {path[-1] for path in paths})
                 yield Problem(f"{entry} names no resource{hint}", PLAN_ENVIRONMENT, field="policy.protect")
 
 
@@ -150,24 +162,26 @@ def assess(
 ) -> Assessment:
     """A guard's preview is read by nobody, unless it refuses."""
     name, stacks = prepared.plan.name, Stacks(call.cloud)
-    in_force = policies.in_force(PlanContext(call, name), stack, checkout) if checkout else policy.Policy()
+    in_force = (
+        policies.find_in_force(PlanContext(call, name), stack, checkout) if checkout else policy.Policy()
+    )
     live = LiveStack(stacks, stack) if stack else LiveStack.absent(stacks, name)
-    earlier = _list_since_settled(call, checkout, stack) if stack and not stack.settled else []
-    forecast = outcome.forecast(
+    earlier = _list_since_settled(call, checkout, stack) if stack and not stack.is_complete else []
+    forecast = outcome.forecast_update(
         live,
         _as_sent(call, live, prepared) if stack else Request({}, {}, {}),
         prepared.request,
         RealResources(call.cloud),
         Secrets(prepared.plan, *filter(None, [prepared.deployed]), *earlier),
         order.replace,
-        earlier=[request_for(call, plan, stack, "") for plan in earlier],
+        earlier=[build_deployment_request(call, plan, stack, "") for plan in earlier],
         goes_to_heat_next=is_guard and STEPS_FILE not in prepared.plan,
     )
     return Assessment(
         prepared,
         live if stack else None,
         forecast,
-        policies.with_near_names(policy.load(prepared.plan).with_(in_force), live.resources),
+        policies.add_near_names(policy.load(prepared.plan).with_(in_force), live.resources),
     )
 
 
@@ -177,8 +191,8 @@ def _list_since_settled(call: Call, checkout: Checkout | None, stack: Stack) -> 
     None at all, if anything is missing from that history.
     """
     deployments, found = Deployments(call.cloud.swift, stack.name), list[Plan]()
-    record = records.running_on(deployments, stack)
-    while record and len(found) < _MOST_FAILURES and (plan := records.plan_of(checkout, record)):
+    record = records.find_running(deployments, stack)
+    while record and len(found) < _MOST_FAILURES and (plan := records.open_revision(checkout, record)):
         found.append(render.generate(plan))
         if record.stack_before is None or str(record.stack_status).endswith("_COMPLETE"):
             return found
@@ -186,12 +200,12 @@ def _list_since_settled(call: Call, checkout: Checkout | None, stack: Stack) -> 
     return []
 
 
-def unmasked(masked: Request, known: Request) -> Request:
+def fill_hidden_values(masked: Request, known: Request) -> Request:
     """Fill in the values that Heat hides. A template's default says nothing of a value that was given."""
     values = {
         name: value
-        for each in layers.VALUE_SECTIONS
-        for name, value in known.environment.get(each, {}).items()
+        for section in layers.VALUE_SECTIONS
+        for name, value in known.environment.get(section, {}).items()
     }
     sections = {
         section: {
@@ -205,7 +219,7 @@ def unmasked(masked: Request, known: Request) -> Request:
 
 def _as_sent(call: Call, live: LiveStack, prepared: Prepared) -> Request:
     """The deployed revision has the values that Heat hides, unless someone has touched the stack since."""
-    record = records.running_on(Deployments(call.cloud.swift, prepared.plan.name), live.stack)
+    record = records.find_running(Deployments(call.cloud.swift, prepared.plan.name), live.stack)
     if prepared.deployed is None or record is None or record.stack_changed_at != live.stack.changed_at:
         return live.request
-    return unmasked(live.request, request_for(call, prepared.deployed, live.stack, ""))
+    return fill_hidden_values(live.request, build_deployment_request(call, prepared.deployed, live.stack, ""))

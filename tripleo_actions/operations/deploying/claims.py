@@ -48,7 +48,7 @@ def take(context: PlanContext, record: Deployment, stack: Stack | None) -> None:
     unread = claim.waiting if record.approval != "none" and not record.approved_by else []
     stored = deployments.get_all(name for name in (*claim.waiting, *claim.holders) if name not in unread)
     _refuse_others(context, stored, record.id)
-    others = records.settle(
+    others = records.reconcile_and_store(
         context.call, deployments, stack, (other for other in stored if other.id != record.id)
     )
     waiting = [other.id for other in others if other.state == "awaiting_approval"]
@@ -80,28 +80,33 @@ def _refuse_others(context: PlanContext, stored: list[Deployment], own_id: str |
             )
 
 
-def needed_records(context: PlanContext) -> list[Deployment]:
+def list_needed_records(context: PlanContext) -> list[Deployment]:
     """Those that say what the stack may be running, what is under way, and what was rejected."""
     deployments, stack = context.deployments, context.find_stack()
-    needed = [deployments.get(stack.deployment_id if stack else None), records.running_on(deployments, stack)]
+    needed = [
+        deployments.get(stack.deployment_id if stack else None),
+        records.find_running(deployments, stack),
+    ]
     for stored in deployments.newest_first(records.RECENT):
-        record = records.settled(context.call, stored, stack)
+        record = records.reconcile(context.call, stored, stack)
         if record.outcome == "SUCCESS" or (record.sent_at and stack is None):
             needed.append(record)
             if record.is_good or record.operation != "deploy" or stack is None:
                 break
-    current = (records.settled(context.call, record, stack) for record in records.current(deployments))
+    current = (records.reconcile(context.call, record, stack) for record in records.list_current(deployments))
     needed += [record for record in current if record.outcome is None or record.was_cleared]
-    return [*filter(None, needed), *records.rejected(deployments)]
+    return [*filter(None, needed), *records.list_rejected(deployments)]
 
 
-def needed_revisions(context: PlanContext) -> set[int]:
+def list_needed_revisions(context: PlanContext) -> set[int]:
     """Those of the needed records, and those that previews still wait on."""
-    revisions = {record.revision for record in needed_records(context)} | _previewed(context)
+    revisions = {record.revision for record in list_needed_records(context)} | _list_previewed_revisions(
+        context
+    )
     return {revision for revision in revisions if revision}
 
 
-def _previewed(context: PlanContext) -> set[int | None]:
+def _list_previewed_revisions(context: PlanContext) -> set[int | None]:
     """A preview goes stale with the plan's next revision, so only the newest ones can still be used."""
     previews = context.previews.newest_first()
     newest = next(previews, None)

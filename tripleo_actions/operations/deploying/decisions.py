@@ -9,10 +9,10 @@ from typing import Any
 from overcloud_pack import results
 from overcloud_pack.errors import Busy, Forbidden, InvalidInput, NotFound, PackError
 from overcloud_pack.framework.action import Call
-from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.service_errors import translate_errors
 from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, StalePreview
 from tripleo_actions.heat.stacks.api import Stack, Stacks
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import claims, previews, records, status
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store.records.deployments import Deployment, Deployments, now
@@ -29,19 +29,19 @@ def approve(context: PlanContext, deployment_id: str | None) -> results.Decision
     """The execution goes on with the approver's credentials."""
     try:
         with context.lock():
-            record = _waiting(context, deployment_id)
+            record = _find_waiting(context, deployment_id)
             if record.decided_in != context.call.task_key:
                 if not _may_approve(context.call, record):
                     raise Forbidden(
                         f"The plan's policy requires approval by someone other than {record.proposed_by}."
                     )
-                record = _approved(context, record)
+                record = _store_approval(context, record)
     except StalePreview as stale:
         # It then ends with the same error.
         _resume(context.call, record)
         raise stale from None
     _resume(context.call, record)
-    return _result(record, f"{_describe(record, context.name)} is approved, and goes on.")
+    return _make_result(record, f"{_describe(record, context.name)} is approved, and goes on.")
 
 
 def confirm(context: PlanContext, deployment_id: str) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def confirm(context: PlanContext, deployment_id: str) -> dict[str, Any]:
                     "approved": False,
                     "message": f"Someone other than {record.proposed_by} must approve.",
                 }
-            record = _approved(context, record)
+            record = _store_approval(context, record)
     return {"approved": True, "message": f"{record.approved_by} approved the deployment."}
 
 
@@ -62,15 +62,15 @@ def reject(context: PlanContext, deployment_id: str | None, reason: str | None) 
     """The execution is resumed, and ends with DeploymentRejected."""
     deployments = context.deployments
     with context.lock():
-        record = _waiting(context, deployment_id)
+        record = _find_waiting(context, deployment_id)
         if record.decided_in != context.call.task_key:
-            record = _stopped(context.call, record).finished(
-                "REJECTED", _told(context.call, "rejected", reason)
+            record = _mark_stopped(context.call, record).finished(
+                "REJECTED", _describe_decision(context.call, "rejected", reason)
             )
             deployments.put(record)
         deployments.stop_waiting(record.id)
     _resume(context.call, record)
-    return _result(record, f"{_describe(record, context.name)} is rejected.")
+    return _make_result(record, f"{_describe(record, context.name)} is rejected.")
 
 
 def cancel(
@@ -87,11 +87,11 @@ def cancel(
         in_heat = stack is not None and _can_stop(record, stack)
         rolls_back = rollback and in_heat and stack is not None and stack.action == "UPDATE"
         asked = record.rollback_asked_at is not None and now() < record.rollback_asked_at + _ONE_ROLLBACK_IN
-        record = _stopped(context.call, records.with_stack(record, stack))
+        record = _mark_stopped(context.call, records.note_stack(record, stack))
         if record.outcome is None:
-            message = _told(context.call, "cancelled", reason)
+            message = _describe_decision(context.call, "cancelled", reason)
             if rollback and not rolls_back:
-                message = f"{message.rstrip('.')}. {_why_no_rollback(record, in_heat)}"
+                message = f"{message.rstrip('.')}. {_explain_why_no_rollback(record, in_heat)}"
             record = record.finished("CANCELLED", message)
         if rolls_back and not asked:
             record = record.changed(rollback_asked_at=now())
@@ -105,7 +105,7 @@ def cancel(
         context.call.cloud.mistral.cancel(execution, str(record.message))
     if not is_stored:
         context.call.warnings.append(f"Swift did not take the record of the cancellation. {record.message}")
-    return _result(record, str(record.message))
+    return _make_result(record, str(record.message))
 
 
 def poll_cancel(context: PlanContext, deployment_id: str, minutes: int) -> dict[str, Any]:
@@ -113,7 +113,7 @@ def poll_cancel(context: PlanContext, deployment_id: str, minutes: int) -> dict[
     stack, deployments = context.find_stack(), context.deployments
     with context.lock():
         stored = deployments.require(deployment_id)
-        if (record := records.settled(context.call, stored, stack)) != stored:
+        if (record := records.reconcile(context.call, stored, stack)) != stored:
             _try_to_store(deployments, record)
     working = stack is not None and stack.in_progress and stack.deployment_id == record.id
     since = stored.rollback_asked_at or stored.finished_at or stored.started_at
@@ -128,7 +128,7 @@ def poll_cancel(context: PlanContext, deployment_id: str, minutes: int) -> dict[
     )
     busy = working or (sent_steps and now() < since + _STEPS_START_IN)
     return {
-        **_result(record, f"{why.rstrip('. ')}. {became}"),
+        **_make_result(record, f"{why.rstrip('. ')}. {became}"),
         "done": not busy or now() > since + timedelta(minutes=minutes),
         "stack_status": stack and stack.status,
     }
@@ -136,7 +136,7 @@ def poll_cancel(context: PlanContext, deployment_id: str, minutes: int) -> dict[
 
 def _try_to_store(deployments: Deployments, record: Deployment) -> bool:
     """Heat must stop even when nothing can be written. The record is then settled from Mistral's state."""
-    with suppress(PackError), translated():
+    with suppress(PackError), translate_errors():
         deployments.put(record)
         return True
     return False
@@ -149,33 +149,33 @@ def _await_rollback(stacks: Stacks, stack: Stack) -> None:
         time.sleep(0.2)
 
 
-def _waiting(context: PlanContext, deployment_id: str | None) -> Deployment:
+def _find_waiting(context: PlanContext, deployment_id: str | None) -> Deployment:
     """The deployment whose execution is paused for approval. One that has gone stale counts last."""
-    listed = _candidates(context, deployment_id, context.find_stack())
-    if own := next((each for each in listed if each.decided_in == context.call.task_key), None):
+    listed = _list_candidates(context, deployment_id, context.find_stack())
+    if own := next((record for record in listed if record.decided_in == context.call.task_key), None):
         return own
     # An approval that an engine lost leaves the execution paused, and can be given again.
-    open_ones = [each for each in listed if each.approval != "none" and not each.sent_at]
-    paused = [each for each in open_ones if records.execution_state(context.call, each) == "PAUSED"]
-    if any(each.state == "awaiting_approval" and each not in paused for each in open_ones):
+    open_ones = [record for record in listed if record.approval != "none" and not record.sent_at]
+    paused = [one for one in open_ones if records.get_execution_state(context.call, one) == "PAUSED"]
+    if any(one.state == "awaiting_approval" and one not in paused for one in open_ones):
         raise Busy(f"The deployment of plan {context.name} is about to pause.")
-    fresh = [each for each in paused if each.outcome is None]
-    if not fresh and not (paused := [each for each in paused if each.state == "stale"][:1]):
+    fresh = [record for record in paused if record.outcome is None]
+    if not fresh and not (paused := [record for record in paused if record.state == "stale"][:1]):
         raise NotFound(f"No deployment of plan {context.name} waits for approval.")
-    return _only(fresh or paused, context.name)
+    return _require_only(fresh or paused, context.name)
 
 
 def _to_cancel(context: PlanContext, deployment_id: str | None, stack: Stack | None) -> Deployment:
-    listed = _candidates(context, deployment_id, stack)
+    listed = _list_candidates(context, deployment_id, stack)
     for found in (
-        [each for each in listed if each.decided_in == context.call.task_key],
-        [each for each in listed if each.outcome is None and each.state != "awaiting_approval"][:1],
+        [record for record in listed if record.decided_in == context.call.task_key],
+        [record for record in listed if record.outcome is None and record.state != "awaiting_approval"][:1],
         # Its execution has ended, but Heat goes on or is stuck.
-        [each for each in listed if stack and _can_stop(each, stack)],
-        [each for each in listed if each.outcome is None],
+        [record for record in listed if stack and _can_stop(record, stack)],
+        [record for record in listed if record.outcome is None],
     ):
         if found and found[0].operation in ("deploy", "undeploy", "exec"):
-            return _only(found, context.name)
+            return _require_only(found, context.name)
     if stack and stack.in_progress:
         if context.deployments.has(stack.deployment_id) and stack.action == "ROLLBACK":
             raise DeploymentInProgress(status.describe_work(context.call, stack))
@@ -185,22 +185,25 @@ def _to_cancel(context: PlanContext, deployment_id: str | None, stack: Stack | N
     raise NotFound(f"Plan {context.name} has no deployment to cancel.")
 
 
-def _candidates(context: PlanContext, deployment_id: str | None, stack: Stack | None) -> list[Deployment]:
+def _list_candidates(
+    context: PlanContext, deployment_id: str | None, stack: Stack | None
+) -> list[Deployment]:
     """Each one that is open, the stack's own, and the newest, among which a repeat finds its work."""
-    plans_of(context.call).check_removable(context.name)
+    open_plans(context.call).check_removable(context.name)
     deployments = context.deployments
     if deployment_id:
-        return [records.settled(context.call, deployments.require(deployment_id), stack)]
+        return [records.reconcile(context.call, deployments.require(deployment_id), stack)]
     claim, tag = deployments.claim(), stack.deployment_id if stack else None
-    ids = {*claim.holders, *claim.waiting, *deployments.newest_ids(records.SHOWN), *filter(None, [tag])}
-    return [records.settled(context.call, record, stack) for record in deployments.get_all(sorted(ids))]
+    ids = {*claim.holders, *claim.waiting, *deployments.list_newest_ids(records.SHOWN), *filter(None, [tag])}
+    return [records.reconcile(context.call, record, stack) for record in deployments.get_all(sorted(ids))]
 
 
-def _only(found: Iterable[Deployment], container: str) -> Deployment:
+def _require_only(found: Iterable[Deployment], container: str) -> Deployment:
     first, *others = found
     if others:
         listed = "; ".join(
-            f"{each.id} (revision {each.revision}, by {each.proposed_by})" for each in (first, *others)
+            f"{record.id} (revision {record.revision}, by {record.proposed_by})"
+            for record in (first, *others)
         )
         raise InvalidInput(
             f"Several deployments of plan {container} are waiting. Give one's deployment_id: {listed}."
@@ -212,7 +215,7 @@ def _may_approve(call: Call, record: Deployment) -> bool:
     return record.approval != "another_user" or call.cloud.user_name != record.proposed_by
 
 
-def _approved(context: PlanContext, record: Deployment) -> Deployment:
+def _store_approval(context: PlanContext, record: Deployment) -> Deployment:
     """Needs the plan's lock. From here on the record holds the plan again."""
     deployments = context.deployments
     stack = context.find_stack()
@@ -243,7 +246,7 @@ def _require_fresh(context: PlanContext, record: Deployment, stack: Stack | None
         raise StalePreview(f"Preview {record.preview_id} is damaged or gone. Propose the deployment again.")
 
 
-def _why_no_rollback(record: Deployment, in_heat: bool) -> str:
+def _explain_why_no_rollback(record: Deployment, in_heat: bool) -> str:
     if in_heat:
         return "Heat cannot roll back a stack's creation, so what it has made stays until you undeploy."
     if record.sent_at:
@@ -264,19 +267,19 @@ def _can_stop(record: Deployment, stack: Stack) -> bool:
 
 
 def _resume(call: Call, record: Deployment) -> None:
-    if records.execution_state(call, record) == "PAUSED":
+    if records.get_execution_state(call, record) == "PAUSED":
         call.cloud.mistral.resume(str(record.workflow_execution or record.execution))
 
 
-def _stopped(call: Call, record: Deployment) -> Deployment:
+def _mark_stopped(call: Call, record: Deployment) -> Deployment:
     return record.changed(stopped_by=call.cloud.user_name, decided_in=call.task_key)
 
 
-def _told(call: Call, what: str, reason: str | None) -> str:
+def _describe_decision(call: Call, what: str, reason: str | None) -> str:
     return f"{call.cloud.user_name} {what} the deployment{f': {reason}' if reason else '.'}"
 
 
-def _result(record: Deployment, message: str) -> results.Decision:
+def _make_result(record: Deployment, message: str) -> results.Decision:
     return {
         "message": message,
         "deployment_id": record.id,

@@ -5,7 +5,7 @@ from tripleo_actions.heat.forecast import outcome
 from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.request.stack_request import Request
 from tripleo_actions.heat.stacks.real_resources import RealResources
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import records, undeployment
 from tripleo_actions.operations.plan_context import PlanContext
 
@@ -14,7 +14,7 @@ _NOTHING = Request({"heat_template_version": "rocky"}, {}, {})
 
 def preview(context: PlanContext) -> results.Deletions:
     """It is refused where undeploying would be. To Heat's resources, a deletion is an update to nothing."""
-    plans_of(context.call).check_removable(context.name)
+    open_plans(context.call).check_removable(context.name)
     stacks = context.stacks
     if (stack := stacks.find(context.name)) is None:
         return {
@@ -24,9 +24,9 @@ def preview(context: PlanContext) -> results.Deletions:
             "approval": "none",
         }
     rules, live = undeployment.require_allowed(context, stack), LiveStack(stacks, stack)
-    running = records.running_on(context.deployments, stack)
-    secrets = records.secrets_of(context, running)
-    changes = outcome.forecast(
+    running = records.find_running(context.deployments, stack)
+    secrets = records.collect_secrets(context, running)
+    changes = outcome.forecast_update(
         live, live.request, _NOTHING, RealResources(context.call.cloud), secrets
     ).changes
     # A nested stack stands for what is in it, unless it is kept whole or is itself a server's stand-in.

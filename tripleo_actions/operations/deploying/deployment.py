@@ -13,7 +13,7 @@ from tripleo_actions.heat.request import restrictions
 from tripleo_actions.heat.stacks import login
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations import reading
-from tripleo_actions.operations.changes import checked, plans_of
+from tripleo_actions.operations.changes import open_plans, validate_and_render
 from tripleo_actions.operations.deploying import (
     claims,
     objections,
@@ -25,11 +25,11 @@ from tripleo_actions.operations.deploying import (
     status,
 )
 from tripleo_actions.operations.deploying.orders import Order
-from tripleo_actions.operations.deploying.preparation import request_for
+from tripleo_actions.operations.deploying.preparation import build_deployment_request
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import agents
 from tripleo_actions.operations.steps.phases import Phases
-from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.operations.steps.server_inventory import ServerInventory
 from tripleo_actions.plan import policy
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets.masking import Secrets
@@ -58,7 +58,7 @@ def begin(call: Call, order: Order, choices: Choices) -> dict[str, Any]:
         except (InvalidInput, NotFound):
             _withdraw(context, record.id)
             raise
-    plan = reading.rendered(call, order.container, record.revision)[0]
+    plan = reading.read_rendered(call, order.container, record.revision)[0]
     return {
         "deployment_id": record.id,
         "revision": record.revision,
@@ -74,7 +74,7 @@ def review(call: Call, order: Order, deployment_id: str, opened: Checkout | None
     context = PlanContext(call, order.container)
     record = records.require_going(context, deployment_id)
     preview = context.previews.get(record.preview_id)
-    warnings = [Problem(**each) for each in record.warnings]
+    warnings = [Problem(**warning) for warning in record.warnings]
     try:
         preview = preview or previews.make(
             call,
@@ -100,20 +100,20 @@ def review(call: Call, order: Order, deployment_id: str, opened: Checkout | None
         if record.state == "previewing":
             if not preview.id:
                 preview = previews.store(context, preview.model_copy(update={"used_by": record.id}))
-            record = _reviewed(record, preview, order.allow_destroy)
+            record = _attach_preview(record, preview, order.allow_destroy)
             context.deployments.put(record)
     if record.approval == "none":
-        call.warnings += records.heat_login(context, context.find_stack(), order.minutes).warnings
-    return {**previews.shown(preview), "approval": record.approval}
+        call.warnings += records.choose_heat_login(context, context.find_stack(), order.minutes).warnings
+    return {**previews.show_preview(preview), "approval": record.approval}
 
 
 def deploy(call: Call, order: Order) -> Deployment:
     """Without `deployment_id` this begins and reviews the deployment as well."""
     context = PlanContext(call, order.container)
     stacks, deployments = Stacks(call.cloud), context.deployments
-    plans = plans_of(call)
+    plans = open_plans(call)
     deployment_id, opened = (
-        (order.deployment_id, None) if order.deployment_id else _begun_and_reviewed(call, order)
+        (order.deployment_id, None) if order.deployment_id else _begin_and_review(call, order)
     )
     with plans.lock(order.container):
         # The record's revision cannot change, and a plan that was deleted meanwhile has no record.
@@ -125,7 +125,7 @@ def deploy(call: Call, order: Order) -> Deployment:
             going = records.require_going(context, deployment_id, record)
             record = _send(call, checkout, order, stack, going)
             stack = stacks.find(order.container)
-        record = records.with_stack(record, stack)
+        record = records.note_stack(record, stack)
         deployments.put(record)
         if stack and record.policy:
             ownership.note(context, stack, record.policy)
@@ -135,15 +135,15 @@ def deploy(call: Call, order: Order) -> Deployment:
 def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
     context = PlanContext(call, order.container)
     deployments = context.deployments
-    with plans_of(call).editing(order.container) as checkout:
-        deployment_id = deployments.id_for(call.task_key)
+    with open_plans(call).editing(order.container) as checkout:
+        deployment_id = deployments.make_id_for(call.task_key)
         if record := deployments.get(deployment_id):
             return record, checkout
         stack = context.find_stack()
         holders = claims.refuse_if_held(context)
         _refuse_unless_possible(context, stack)
-        in_force = policies.in_force(context, stack, checkout).approval
-        approval = policy.strictest(in_force, "anyone" if order.approval else "none")
+        in_force = policies.find_in_force(context, stack, checkout).approval
+        approval = policy.choose_strictest(in_force, "anyone" if order.approval else "none")
 
         def refuse_objections(files: Plan) -> None:
             unread = order.preview_unread or not order.preview_id
@@ -158,26 +158,26 @@ def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
         else:
             refuse_objections(checkout.at(order.revision))
             older_secrets.refuse(call, checkout, order, order.revision, stack)
-            revision, warnings = previews.pinned_revision(call, checkout, order.revision)
-            checked(checkout.at(revision))
+            revision, warnings = previews.pin_revision(call, checkout, order.revision)
+            validate_and_render(checkout.at(revision))
         for earlier in holders:
             # A workflow of the caller's own may run `begin`, and then `deploy` without the record's id.
             if earlier.state == "previewing" and earlier.workflow_execution == call.workflow_execution_id:
                 deployments.remove(earlier.id)
-        running, plan = records.running_on(deployments, stack), checkout.at(revision)
+        running, plan = records.find_running(deployments, stack), checkout.at(revision)
         rules = policy.load(plan)
-        record = records.new(call, deployment_id, "deploy", "previewing", order.minutes).changed(
+        record = records.make_record(call, deployment_id, "deploy", "previewing", order.minutes).changed(
             revision=revision,
             of_newest=revision == checkout.number,
             preview_id=order.preview_id,
             replace=list(order.replace),
             policy=rules,
-            approval=policy.strictest(rules.approval, approval),
+            approval=policy.choose_strictest(rules.approval, approval),
             configures=order.configures or (order.run_steps and STEPS_FILE in plan),
             steps_pending=STEPS_FILE in plan,
             stack_before=stack and stack.version,
             follows=running and running.id,
-            warnings=[each.to_dict() for each in warnings],
+            warnings=[warning.to_dict() for warning in warnings],
         )
         claims.take(context, record, stack)
         return record, checkout
@@ -189,7 +189,7 @@ def _refuse_unless_possible(context: PlanContext, stack: Stack | None) -> None:
             f"A cron trigger cannot create stack {context.name}: Heat needs a trust of its own, and none "
             "can be made from the trigger's. Deploy the plan once by hand; the trigger can then update it."
         )
-    if stack is None and (other := next(context.stacks.named_like(context.name), None)):
+    if stack is None and (other := next(context.stacks.find_named_like(context.name), None)):
         raise DeploymentRefused(
             f"Heat takes {context.name} for the name of its stack {other.name}. "
             "Copy the plan to another name."
@@ -210,7 +210,7 @@ def _withdraw(context: PlanContext, deployment_id: str) -> None:
         context.deployments.remove(deployment_id)
 
 
-def _reviewed(record: Deployment, preview: Preview, allow_destroy: bool) -> Deployment:
+def _attach_preview(record: Deployment, preview: Preview, allow_destroy: bool) -> Deployment:
     shown = preview.shown
     return record.changed(
         state="provisioning" if record.approval == "none" else "awaiting_approval",
@@ -227,7 +227,7 @@ def _reviewed(record: Deployment, preview: Preview, allow_destroy: bool) -> Depl
     )
 
 
-def _begun_and_reviewed(call: Call, order: Order) -> tuple[str, Checkout]:
+def _begin_and_review(call: Call, order: Order) -> tuple[str, Checkout]:
     record, checkout = _claim(call, order)
     if record.approval != "none":
         _withdraw(PlanContext(call, order.container), record.id)
@@ -250,27 +250,29 @@ def _send(
         deployments.put(record.finished("STALE", stale.message))
         raise stale
     previews.refuse_losses(preview, order)
-    plan, sent_at = checked(checkout.at(record.revision))[0], record.sent_at or now()
+    plan, sent_at = validate_and_render(checkout.at(record.revision))[0], record.sent_at or now()
     identifier = replace(order, skip_deploy_identifier=preview.skip_deploy_identifier).identifier(sent_at)
     restricted = preview.restricted + ([] if order.allow_destroy else preview.restricted_unless_allowed)
-    census = Census(call, plan, record.members)
-    request = restrictions.restricted(request_for(call, plan, stack, identifier, census), restricted)
-    given = records.heat_login(context, stack, order.minutes)
+    inventory = ServerInventory(call, plan, record.members)
+    request = restrictions.restrict_replacement(
+        build_deployment_request(call, plan, stack, identifier, inventory), restricted
+    )
+    given = records.choose_heat_login(context, stack, order.minutes)
     given.require_lasting_trust(request)
     call.warnings += given.warnings
-    told = [Problem(each).to_dict() for each in given.warnings]
+    told = [Problem(warning).to_dict() for warning in given.warnings]
     record = record.changed(
         state="in_heat",
-        warnings=[*(each for each in told if each not in record.warnings), *record.warnings],
+        warnings=[*(entry for entry in told if entry not in record.warnings), *record.warnings],
         sent_at=sent_at,
         deadline=sent_at + timedelta(minutes=order.minutes),
         configures=record.configures or order.configures,
-        retires=bool(census.unwanted),
+        retires=bool(inventory.unwanted),
     )
     deployments.put(record)
     try:
         _mark_for_replacement(call, preview, unhealthy=True)
-        with login.trust_failures_explained(call, order.container):
+        with login.explain_trust_failures(call, order.container):
             Stacks(given.cloud).deploy(
                 order.container, stack, request, record.id, order.minutes, Secrets(plan)
             )

@@ -6,7 +6,7 @@ from typing import Any
 from overcloud_pack.errors import NotFound, PackError
 from tripleo_actions.errors import DeploymentFailed, DeploymentRolledBack, StaleRevision
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.editing import revisions
 from tripleo_actions.operations.plan_context import PlanContext
@@ -16,10 +16,10 @@ from tripleo_actions.store.records.runs import RunStore
 
 
 def find_last_good(context: PlanContext) -> int:
-    plans_of(context.call).require(context.name)
+    open_plans(context.call).require(context.name)
     stack = context.find_stack()
     for stored in context.deployments.newest_first():
-        record = records.settled(context.call, stored, stack)
+        record = records.reconcile(context.call, stored, stack)
         if record.is_good and record.revision:
             return record.revision
     raise NotFound(f"No deployment of plan {context.name} has succeeded, so there is nothing to go back to.")

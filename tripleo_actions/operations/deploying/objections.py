@@ -5,7 +5,7 @@ from typing import Any
 
 from overcloud_pack.errors import Problem
 from overcloud_pack.framework.action import Call
-from overcloud_pack.values import same
+from overcloud_pack.values import are_same
 from tripleo_actions.heat.stacks.api import Stack
 from tripleo_actions.operations.deploying import ownership, records
 from tripleo_actions.operations.plan_context import PlanContext
@@ -24,29 +24,31 @@ def find(call: Call, checkout: Checkout, files: Plan, stack: Stack | None) -> li
     )
     rejected = [
         f"This has the changes of revision {record.revision}, and {record.message}"
-        for record in _rejections(call, checkout, files, stack)
+        for record in _list_rejections(call, checkout, files, stack)
     ]
     return [Problem(message) for message in dict.fromkeys([*foreign, *rejected])]
 
 
-def _rejections(call: Call, checkout: Checkout, files: Plan, stack: Stack | None) -> Iterator[Deployment]:
+def _list_rejections(
+    call: Call, checkout: Checkout, files: Plan, stack: Stack | None
+) -> Iterator[Deployment]:
     """A later edit of something else does not make a rejected change welcome."""
     deployments = Deployments(call.cloud.swift, checkout.plan.name)
-    if not (rejected := list(records.rejected(deployments))):
+    if not (rejected := list(records.list_rejected(deployments))):
         return
-    deployed = _parts(records.plan_of(checkout, records.running_on(deployments, stack)))
-    wanted = _parts(files)
+    deployed = _split_parts(records.open_revision(checkout, records.find_running(deployments, stack)))
+    wanted = _split_parts(files)
     for record in rejected:
-        if plan := records.plan_of(checkout, record):
-            proposed = _parts(plan)
+        if plan := records.open_revision(checkout, record):
+            proposed = _split_parts(plan)
             changed = [
-                key for key in {*proposed, *deployed} if not same(proposed.get(key), deployed.get(key))
+                key for key in {*proposed, *deployed} if not are_same(proposed.get(key), deployed.get(key))
             ]
-            if changed and all(same(proposed.get(key), wanted.get(key)) for key in changed):
+            if changed and all(are_same(proposed.get(key), wanted.get(key)) for key in changed):
                 yield record
 
 
-def _parts(plan: Plan | None) -> dict[tuple[Any, ...], Any]:
+def _split_parts(plan: Plan | None) -> dict[tuple[Any, ...], Any]:
     """Each file's digest, but the plan environment by its values, since every `set` changes that file."""
     if plan is None:
         return {}
@@ -55,7 +57,7 @@ def _parts(plan: Plan | None) -> dict[tuple[Any, ...], Any]:
     }
     if plan_environment.load_if_valid(plan):
         parts.pop((PLAN_ENVIRONMENT,), None)
-        for section, content in plan_environment.document(plan).items():
+        for section, content in plan_environment.read_document(plan).items():
             entries = content if isinstance(content, dict) else {None: content}
             parts |= {(section, name): value for name, value in entries.items()}
     return parts

@@ -18,12 +18,12 @@ def refuse(call: Call, checkout: Checkout, order: Order, revision: int | None, s
     if order.with_passwords or revision in (None, checkout.number):
         return
     older = checkout.at(revision)
-    today = checkout.plan if layers.readable(checkout.plan) else checkout.last_checked()
-    if not (outdated := _outdated(older, today)):
+    today = checkout.plan if layers.is_readable(checkout.plan) else checkout.last_checked()
+    if not (outdated := _find_outdated(older, today)):
         return
-    running = records.running_on(Deployments(call.cloud.swift, older.name), stack)
-    if deployed := records.plan_of(checkout, running):
-        outdated &= _outdated(older, deployed)
+    running = records.find_running(Deployments(call.cloud.swift, older.name), stack)
+    if deployed := records.open_revision(checkout, running):
+        outdated &= _find_outdated(older, deployed)
     if outdated:
         raise DeploymentRefused(
             f"Revision {revision} has secrets that were replaced since. Roll back to it, which keeps "
@@ -32,7 +32,7 @@ def refuse(call: Call, checkout: Checkout, order: Order, revision: int | None, s
         )
 
 
-def _outdated(older: Plan, newer: Plan | None) -> set[str]:
-    if not (newer and layers.readable(newer) and layers.readable(older)):
+def _find_outdated(older: Plan, newer: Plan | None) -> set[str]:
+    if not (newer and layers.is_readable(newer) and layers.is_readable(older)):
         return set()
     return {*Renewal(older, newer).outdated()}

@@ -3,14 +3,14 @@
 from overcloud_pack.config import settings
 from overcloud_pack.errors import Misconfigured
 from tripleo_actions.heat.stacks.api import Stack
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.policy import Policy
 
 
 def is_own(context: PlanContext, stack: Stack) -> bool:
     """The tag alone proves nothing: it stays on a stack whose plan was deleted with keep_stack."""
-    plans, deployments = plans_of(context.call), context.deployments
+    plans, deployments = open_plans(context.call), context.deployments
     noted = plans.container(context.name).stack_id
     if noted == stack.id or deployments.has(stack.deployment_id):
         return True
@@ -40,7 +40,7 @@ def require_same_region(context: PlanContext) -> None:
 
 def note(context: PlanContext, stack: Stack, rules: Policy) -> None:
     """On the plan's container, for when the records are lost."""
-    plans_of(context.call).container(context.name).note_stack(
+    open_plans(context.call).container(context.name).note_stack(
         context.call.cloud.swift, stack.id, has_policy=rules != Policy()
     )
 

@@ -14,12 +14,12 @@ from tripleo_actions.heat.stacks.real_resources import RealResources
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import (
     Change,
-    carry_out,
-    checked,
-    origin_of,
-    plans_of,
+    commit_change,
+    make_origin,
+    open_plans,
     record_direct_edits,
     require_expected,
+    validate_and_render,
 )
 from tripleo_actions.operations.deploying import objections, older_secrets, records
 from tripleo_actions.operations.deploying.assessment import Assessment, assess
@@ -27,8 +27,8 @@ from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import prepare_files
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.operations.plan_context import PlanContext
-from tripleo_actions.operations.steps.forecast import forecast
-from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.operations.steps.forecast import forecast_steps
+from tripleo_actions.operations.steps.server_inventory import ServerInventory
 from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.checkout import Checkout
@@ -38,53 +38,53 @@ from tripleo_actions.store.records.previews import Preview, Previews, Source
 _AGAIN = "Preview it again."
 
 
-def pinned_revision(call: Call, checkout: Checkout, revision: int | None) -> tuple[int, list[Problem]]:
+def pin_revision(call: Call, checkout: Checkout, revision: int | None) -> tuple[int, list[Problem]]:
     """Direct edits are recorded first, so that the number keeps its meaning. Returns warnings too."""
     warnings = record_direct_edits(call, checkout) if revision is None else []
     if revision in (None, checkout.number) and (checkout.direct_edits or checkout.head is None):
-        checked(checkout.plan)
-        checkout.settle(origin_of(call, ""))
+        validate_and_render(checkout.plan)
+        checkout.flush(make_origin(call, ""))
     return revision or checkout.number, warnings
 
 
-def of_revision(call: Call, order: Order, enforce: bool) -> results.Preview:
+def preview_revision(call: Call, order: Order, enforce: bool) -> results.Preview:
     context = PlanContext(call, order.container)
-    with plans_of(call).editing(order.container) as checkout:
+    with open_plans(call).editing(order.container) as checkout:
         require_expected(checkout, Edit(order.container, expected_revision=order.expected_revision))
-        revision, warnings = pinned_revision(call, checkout, order.revision)
+        revision, warnings = pin_revision(call, checkout, order.revision)
     preview = make(call, checkout, order, revision, warnings)
     with context.lock():
         preview = store(context, preview)
     if enforce:
         refuse_losses(preview, order)
-    return shown(preview)
+    return show_preview(preview)
 
 
-def of_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> results.Preview:
+def preview_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> results.Preview:
     """Preview what the plan would be after a push, and leave the plan as it is."""
     context = PlanContext(call, order.container)
-    plans, dry_run = plans_of(call), replace(edit, dry_run=True)
+    plans, dry_run = open_plans(call), replace(edit, dry_run=True)
     files = wanted.fetch() if wanted.fetch else {}
     wanted = replace(wanted, fetch=lambda: files)
     try:
         checkout = plans.read(order.container)
     except PlanNotFound:
         taken = intake.create(call, dry_run, wanted)
-        found = _assessed(call, None, taken.plan, order)
-        return found.shown(None, taken.warnings, _steps(call, found))
+        found = _assess_files(call, None, taken.plan, order)
+        return found.shown(None, taken.warnings, _forecast_steps(call, found))
     taken = intake.update(call, dry_run, wanted)
-    if not taken.before.same_as(checkout.plan):
+    if not taken.before.is_same_as(checkout.plan):
         raise Busy(f"Plan {order.container} changed while it was previewed.")
     preview = make(call, checkout, order, None, taken.warnings, taken.plan)
     if checkout.head is None:
         # A plan that tripleo-common made has no history yet, where a preview would go.
-        return shown(preview)
+        return show_preview(preview)
     sources = {
         path: blob for path, blob in taken.plan.blobs.items() if path not in taken.plan.rendering.outputs
     }
     changed = {path: blob for path, blob in sources.items() if blob.digest != checkout.plan.digest(path)}
     removed = sorted(checkout.plan.keys() - taken.plan.keys() - checkout.plan.rendering.outputs)
-    asked = intake.received(wanted)[0].request
+    asked = intake.receive_files(wanted)[0].request
     source = Source(
         reason=edit.reason or wanted.reason, removed=removed, commit=asked.commit, dirty=asked.dirty
     )
@@ -92,7 +92,7 @@ def of_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> re
         preview = store(context, preview.model_copy(update={"source": source}))
         if changed:
             context.previews.put_files(preview.id, archive.pack(Plan(order.container, changed)))
-    return shown(preview)
+    return show_preview(preview)
 
 
 def make(
@@ -106,7 +106,7 @@ def make(
 ) -> Preview:
     """Ask Heat, without the plan's lock. The preview has no id until it is stored."""
     files = checkout.at(revision) if files is None else files
-    found = _assessed(call, checkout, files, order, is_guard)
+    found = _assess_files(call, checkout, files, order, is_guard)
     warnings = [*objections.find(call, checkout, files, found.live.stack if found.live else None), *warnings]
     return Preview(
         id="",
@@ -119,15 +119,15 @@ def make(
         stack=found.live.stack.version if found.live else None,
         stack_content=found.live.digest if found.live else None,
         skip_deploy_identifier=order.skip_deploy_identifier,
-        needs_allow_destroy=[each.to_dict() for each in found.needs_allow_destroy],
-        protected=[each.to_dict() for each in found.protected],
+        needs_allow_destroy=[problem.to_dict() for problem in found.needs_allow_destroy],
+        protected=[problem.to_dict() for problem in found.protected],
         lost_ids=found.lost_ids(),
         lost_ids_if_allowed=found.lost_ids(refusable=True),
         replace=sorted(order.replace),
         to_mark=found.forecast.to_mark,
         key_pairs=found.key_pairs(call),
         members=found.forecast.members,
-        shown=dict(found.shown(revision, warnings, [] if is_guard else _steps(call, found))),
+        shown=dict(found.shown(revision, warnings, [] if is_guard else _forecast_steps(call, found))),
         **found.restricted(),
     )
 
@@ -135,16 +135,16 @@ def make(
 def store(context: PlanContext, preview: Preview) -> Preview:
     """Needs the plan's lock. The oldest previews go, unless a deployment still waits on them."""
     previews = context.previews
-    plans_of(context.call).require(context.name)
-    preview = preview.model_copy(update={"id": previews.id_for(context.call.task_key)})
+    open_plans(context.call).require(context.name)
+    preview = preview.model_copy(update={"id": previews.make_id_for(context.call.task_key)})
     previews.put(preview)
     if surplus := previews.surplus():
-        current = records.current(context.deployments)
+        current = records.list_current(context.deployments)
         previews.remove({*surplus} - {record.preview_id for record in current if record.outcome is None})
     return preview
 
 
-def shown(preview: Preview) -> results.Preview:
+def show_preview(preview: Preview) -> results.Preview:
     return cast(results.Preview, {**preview.shown, "preview_id": preview.id or None})
 
 
@@ -153,12 +153,12 @@ def refuse_losses(preview: Preview, order: Order) -> None:
         raise DeploymentRefused(
             "The plan's policy protects what this would destroy, and no flag overrides it. "
             "First deploy a revision that only changes the policy",
-            [Problem(**each) for each in preview.protected],
+            [Problem(**entry) for entry in preview.protected],
         )
     if preview.needs_allow_destroy and not order.allow_destroy:
         raise DeploymentRefused(
             f"To allow these losses and no others, deploy preview {preview.id} with allow_destroy",
-            [Problem(**each) for each in preview.needs_allow_destroy],
+            [Problem(**entry) for entry in preview.needs_allow_destroy],
             {"plan": order.container, "preview_id": preview.id},
         )
 
@@ -192,7 +192,7 @@ def take(
     else:
         check(checkout.at(preview.revision))
         older_secrets.refuse(call, checkout, order, preview.revision, stack)
-    revision = pinned_revision(call, checkout, preview.revision)[0]
+    revision = pin_revision(call, checkout, preview.revision)[0]
     preview = preview.model_copy(update={"used_by": deployment_id, "revision": revision})
     previews.put(preview)
     return preview
@@ -210,7 +210,7 @@ def require_key_pairs(call: Call, preview: Preview) -> None:
     """A key pair belongs to a user, and Heat looks each server's up as whoever deploys."""
     real, problems = RealResources(call.cloud), []
     for name, fingerprint in preview.key_pairs.items() if preview.user != call.cloud.user_name else ():
-        own = real.key_fingerprint(name)
+        own = real.find_key_fingerprint(name)
         if own is None:
             problems.append(Problem("you have no key pair of this name", field=name))
         elif fingerprint and own and own != fingerprint:
@@ -242,13 +242,13 @@ def _store_files(
     changes = {**dict.fromkeys(source.removed), **(archive.unpack(packed) if packed else {})}
 
     def apply(current: Plan) -> Plan:
-        plan = checked(current.overlaid(changes))[0]
+        plan = validate_and_render(current.overlay(changes))[0]
         if plan.content_digest() != preview.content:
             raise StalePreview(f"The previewed files no longer give the same plan. {_AGAIN}")
         check(plan)
         return plan
 
-    carry_out(
+    commit_change(
         call,
         checkout,
         Edit(name),
@@ -256,7 +256,7 @@ def _store_files(
     )
 
 
-def _assessed(
+def _assess_files(
     call: Call, checkout: Checkout | None, files: Plan, order: Order, is_guard: bool = False
 ) -> Assessment:
     stack = Stacks(call.cloud).find(order.container)
@@ -264,7 +264,7 @@ def _assessed(
     return assess(call, checkout, prepared, stack, order, is_guard)
 
 
-def _steps(call: Call, found: Assessment) -> list[dict[str, Any]]:
+def _forecast_steps(call: Call, found: Assessment) -> list[dict[str, Any]]:
     prepared = found.prepared
-    census = Census(call, prepared.plan, found.forecast.members, found.live)
-    return forecast(census, prepared.deployed, found.lost_ids(), bool(found.forecast.changes))
+    inventory = ServerInventory(call, prepared.plan, found.forecast.members, found.live)
+    return forecast_steps(inventory, prepared.deployed, found.lost_ids(), bool(found.forecast.changes))

@@ -21,7 +21,7 @@ from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.container import within_quota
+from tripleo_actions.store.container import write_if_room
 from tripleo_actions.store.records.deployments import Deployment, Deployments, Operation, Outcome, State, now
 
 # Heat enforces the timeout itself, and its reason says more than ours.
@@ -38,7 +38,9 @@ _STOPPED = {
 }
 
 
-def new(call: Call, deployment_id: str, operation: Operation, state: State, minutes: int) -> Deployment:
+def make_record(
+    call: Call, deployment_id: str, operation: Operation, state: State, minutes: int
+) -> Deployment:
     return Deployment(
         id=deployment_id,
         operation=operation,
@@ -83,7 +85,7 @@ def finish(
     return update(context, deployment_id, finished)
 
 
-def execution_state(call: Call, record: Deployment) -> str | None:
+def get_execution_state(call: Call, record: Deployment) -> str | None:
     """The state in Mistral. A sub-workflow may have ended while the user's own workflow goes on."""
     mistral = call.cloud.mistral
     root = mistral.state(record.execution) if record.execution else None
@@ -94,7 +96,7 @@ def execution_state(call: Call, record: Deployment) -> str | None:
 
 
 def is_live(call: Call, record: Deployment) -> bool:
-    return record.outcome is None and execution_state(call, record) in _LIVE
+    return record.outcome is None and get_execution_state(call, record) in _LIVE
 
 
 def may_go_on(context: PlanContext, deployment_id: str, ask_mistral: bool = True) -> bool:
@@ -123,7 +125,7 @@ def require_going(
     return record
 
 
-def running_on(deployments: Deployments, stack: Stack | None) -> Deployment | None:
+def find_running(deployments: Deployments, stack: Stack | None) -> Deployment | None:
     """The deployment whose revision the stack was last given, if the pack knows of one."""
     if stack is None:
         return None
@@ -144,44 +146,44 @@ def running_on(deployments: Deployments, stack: Stack | None) -> Deployment | No
     return record
 
 
-def heat_login(context: PlanContext, stack: Stack | None, minutes: int) -> login.Login:
+def choose_heat_login(context: PlanContext, stack: Stack | None, minutes: int) -> login.Login:
     """Heat keeps a trust of whoever last changed the stack."""
     last = context.deployments.get(stack.deployment_id) if stack else None
     untouched = stack is not None and last is not None and last.stack_changed_at == stack.changed_at
     own = untouched and last is not None and last.user == context.call.cloud.user_name
-    return login.for_operation(context.call, minutes, heat_has_trust=own)
+    return login.choose_login(context.call, minutes, heat_has_trust=own)
 
 
-def plan_of(checkout: Checkout | None, record: Deployment | None) -> Plan | None:
+def open_revision(checkout: Checkout | None, record: Deployment | None) -> Plan | None:
     """The revision that the record deployed, unless it was lost with a damaged history."""
     with suppress(NotFound, DamagedHistory):
         return checkout.at(record.revision) if checkout and record and record.revision else None
     return None
 
 
-def secrets_of(context: PlanContext, record: Deployment | None) -> Secrets:
+def collect_secrets(context: PlanContext, record: Deployment | None) -> Secrets:
     """Those of the record's revision and of the newest. Without either, Heat's reasons are withheld."""
     try:
         checkout = context.read()
     except (PlanNotFound, DamagedHistory):
         return Secrets(Plan(context.name))
-    return Secrets(checkout.plan, *filter(None, [plan_of(checkout, record)]))
+    return Secrets(checkout.plan, *filter(None, [open_revision(checkout, record)]))
 
 
-def current(deployments: Deployments) -> list[Deployment]:
+def list_current(deployments: Deployments) -> list[Deployment]:
     """Every record that may be unfinished, and the last to do any work. The latest holder comes first."""
     claim = deployments.claim()
     return deployments.get_all(reversed([*claim.waiting, *claim.holders]))
 
 
-def latest(deployments: Deployments) -> Deployment | None:
+def find_latest(deployments: Deployments) -> Deployment | None:
     """The last to take the plan. An approved proposal may be older than others that it made stale."""
     holders = map(deployments.get, reversed(deployments.claim().holders))
     found = chain(filter(None, holders), deployments.newest_first())
     return next((record for record in found if record.operation != "exec"), None)
 
 
-def rejected(deployments: Deployments) -> Iterator[Deployment]:
+def list_rejected(deployments: Deployments) -> Iterator[Deployment]:
     """The deployments that were rejected since the plan's newest revision last went to Heat."""
     for record in deployments.newest_first(but_for=deployments.claim().waiting):
         if record.operation == "deploy" and record.state == "rejected":
@@ -190,15 +192,15 @@ def rejected(deployments: Deployments) -> Iterator[Deployment]:
             return
 
 
-def settle(
+def reconcile_and_store(
     call: Call, deployments: Deployments, stack: Stack | None, stored: Iterable[Deployment]
 ) -> list[Deployment]:
     """Bring records up to date that were read under the plan's lock, and store them if there is room."""
     found = []
     for record in stored:
-        found.append(settled(call, record, stack))
+        found.append(reconcile(call, record, stack))
         if found[-1] != record:
-            within_quota(lambda: deployments.put(found[-1]))
+            write_if_room(lambda: deployments.put(found[-1]))
     return found
 
 
@@ -206,17 +208,17 @@ def read(context: PlanContext, stack: Stack | None, ids: list[str]) -> list[Depl
     """The same for a reader, who takes the lock only when there is something to store."""
     deployments = context.deployments
     stored = deployments.get_all(ids)
-    if all(settled(context.call, record, stack) == record for record in stored):
+    if all(reconcile(context.call, record, stack) == record for record in stored):
         return stored
     with context.lock():
-        return settle(context.call, deployments, context.find_stack(), deployments.get_all(ids))
+        return reconcile_and_store(context.call, deployments, context.find_stack(), deployments.get_all(ids))
 
 
-def settled(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
+def reconcile(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
     """The record with what has happened since its last task wrote it."""
     if record.outcome:
-        return with_stack(record, stack) if record.left_heat_working else record
-    state = execution_state(call, record)
+        return note_stack(record, stack) if record.left_heat_working else record
+    state = get_execution_state(call, record)
     if state in _LIVE:
         if record.state == "awaiting_approval" and record.stack_before != (stack and stack.version):
             return record.finished("STALE", "The stack changed after the preview. Preview and deploy again.")
@@ -224,10 +226,10 @@ def settled(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
     if record.execution is None and not record.sent_at and now() < record.deadline:
         # The caller runs the actions one by one, outside any workflow.
         return record
-    record = with_stack(record, stack)
+    record = note_stack(record, stack)
     if state == "CANCELLED" and record.operation == "undeploy" and record.sent_at:
         # Heat cannot stop a deletion, so the stack decides.
-        return _by_stack(record, stack, steps_known=False)
+        return _judge_by_stack(record, stack, steps_known=False)
     if state == "CANCELLED":
         return record.finished("CANCELLED", "The execution was cancelled in Mistral.")
     if state == "ERROR":
@@ -241,10 +243,10 @@ def settled(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
             if ran
             else record.finished("FAILED", "Its outcome is not known.")
         )
-    return _by_stack(record, stack, steps_known=state == "SUCCESS")
+    return _judge_by_stack(record, stack, steps_known=state == "SUCCESS")
 
 
-def with_stack(record: Deployment, stack: Stack | None) -> Deployment:
+def note_stack(record: Deployment, stack: Stack | None) -> Deployment:
     """Note what became of the stack, as long as the stack's last operation is this record's."""
     if record.operation == "undeploy" and record.sent_at:
         same = stack is not None and record.stack_id in (None, stack.id)
@@ -255,7 +257,7 @@ def with_stack(record: Deployment, stack: Stack | None) -> Deployment:
     return record.changed(stack_status=None) if record.left_heat_working else record
 
 
-def _by_stack(record: Deployment, stack: Stack | None, steps_known: bool) -> Deployment:
+def _judge_by_stack(record: Deployment, stack: Stack | None, steps_known: bool) -> Deployment:
     """Nobody waited for Heat, so only the stack knows the outcome."""
     status = record.stack_status
     if status is None and stack and stack.deployment_id == record.id and stack.action != "DELETE":
@@ -278,4 +280,4 @@ def _by_stack(record: Deployment, stack: Stack | None, steps_known: bool) -> Dep
 
 def was_stopped(call: Call, record: Deployment) -> bool:
     """Whether its execution was cancelled or failed, which the record may not say yet."""
-    return execution_state(call, record) in ("CANCELLED", "ERROR")
+    return get_execution_state(call, record) in ("CANCELLED", "ERROR")

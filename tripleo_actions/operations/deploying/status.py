@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from overcloud_pack import results
-from overcloud_pack.errors import named
+from overcloud_pack.errors import join_names
 from overcloud_pack.framework.action import Call
 from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.stacks import hooks
 from tripleo_actions.heat.stacks.api import Stack, Stacks
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import ownership, previews, records, waiting
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store.records.deployments import Deployment, Deployments
@@ -21,8 +21,8 @@ _SHOWN = {
 }
 
 
-def status(context: PlanContext) -> results.Status:
-    plans_of(context.call).require(context.name)
+def describe_status(context: PlanContext) -> results.Status:
+    open_plans(context.call).require(context.name)
     stacks, deployments = context.stacks, context.deployments
     stack = stacks.find(context.name)
     claim, newest_ids = deployments.claim(), [record.id for record in deployments.newest(records.SHOWN)]
@@ -37,11 +37,15 @@ def status(context: PlanContext) -> results.Status:
     ]
     last = deployments.get(stack.deployment_id) if stack else None
     last = found.get(last.id, last) if last else None
-    running = records.running_on(deployments, stack)
-    state = state_of(stack, current, last)
-    paused = hooks.paused(stacks, stack) if stack and stack.in_progress else []
-    proposals = [_proposal(context, record) for record in listed if record.state == "awaiting_approval"]
-    message = f"Plan {context.name} is {state}." + (hooks.told(stack, paused) if stack else "")
+    running = records.find_running(deployments, stack)
+    state = judge_state(stack, current, last)
+    paused = hooks.list_paused(stacks, stack) if stack and stack.in_progress else []
+    proposals = [
+        _describe_proposal(context, record) for record in listed if record.state == "awaiting_approval"
+    ]
+    message = f"Plan {context.name} is {state}." + (
+        hooks.describe_paused_hooks(stack, paused) if stack else ""
+    )
     if stack and stack.in_progress and last and last.outcome:
         message += f" {describe_work(context.call, stack)}"
     notes = _describe_unfinished(context.call, stack, current, last, running)
@@ -69,16 +73,16 @@ def status(context: PlanContext) -> results.Status:
     }
 
 
-def unfinished(context: PlanContext, stack: Stack | None) -> dict[str, str]:
+def explain_unfinished(context: PlanContext, stack: Stack | None) -> dict[str, str]:
     """Why the plan's work is not done, by kind: `unfinished`, `under_way` and `awaiting_approval`.
 
     Only the first is a fault. A stack that has failed says so itself, and is not repeated here.
     """
     deployments = context.deployments
-    current = [records.settled(context.call, record, stack) for record in records.current(deployments)]
+    current = [records.reconcile(context.call, record, stack) for record in records.list_current(deployments)]
     last = deployments.get(stack.deployment_id) if stack else None
-    last = records.settled(context.call, last, stack) if last else None
-    return _describe_unfinished(context.call, stack, current, last, records.running_on(deployments, stack))
+    last = records.reconcile(context.call, last, stack) if last else None
+    return _describe_unfinished(context.call, stack, current, last, records.find_running(deployments, stack))
 
 
 def describe_work(call: Call, stack: Stack) -> str:
@@ -86,7 +90,7 @@ def describe_work(call: Call, stack: Stack) -> str:
     live = LiveStack(Stacks(call.cloud), stack)
     busy = [path for path, resource in live.resources.items() if resource.status.endswith("_IN_PROGRESS")]
     innermost = ["/".join(path) for path in busy if not any(other[:-1] == path for other in busy)]
-    waits = f", and waits for {named(innermost, 5)}" if innermost else ""
+    waits = f", and waits for {join_names(innermost, 5)}" if innermost else ""
     last = Deployments(call.cloud.swift, stack.name).get(stack.deployment_id)
     if stack.action == "ROLLBACK":
         way_on = (
@@ -104,31 +108,34 @@ def describe_work(call: Call, stack: Stack) -> str:
     return f"Stack {stack.name} is {stack.status}{waits}. {way_on}"
 
 
-def failures(context: PlanContext) -> results.Failures:
-    plans_of(context.call).require(context.name)
+def list_failures(context: PlanContext) -> results.Failures:
+    open_plans(context.call).require(context.name)
     stacks = context.stacks
     stack = stacks.find(context.name)
     if stack is None:
         message = f"Plan {context.name} has no stack."
         return {"message": message, "stack_status": None, "resources": [], "failures": {}}
     record = context.deployments.get(stack.deployment_id)
-    secrets = records.secrets_of(context, record)
-    failed = waiting.failed_resources(stacks, stack, secrets)
+    secrets = records.collect_secrets(context, record)
+    failed = waiting.list_failed_resources(stacks, stack, secrets)
     message = f"Stack {context.name} is {stack.status}, with {len(failed)} failed resources."
     if not stack.deployed:
-        message += f" {secrets.redact(stack.reason)}{hooks.told(stack, hooks.paused(stacks, stack))}"
+        message += (
+            f" {secrets.redact(stack.reason)}"
+            f"{hooks.describe_paused_hooks(stack, hooks.list_paused(stacks, stack))}"
+        )
     if record and record.outcome == "FAILED" and stack.deployed:
         message += f" Its deployment failed afterwards: {record.message}"
     # python-tripleoclient reads pairs of a task and its details, by host.
     by_stack: dict[str, list[Any]] = {}
-    for each in failed:
-        by_stack.setdefault(each["stack"], []).append([each["resource"], each])
+    for entry in failed:
+        by_stack.setdefault(entry["stack"], []).append([entry["resource"], entry])
     return {"message": message, "stack_status": stack.status, "resources": failed, "failures": by_stack}
 
 
-def state_of(stack: Stack | None, current: Sequence[Deployment], last: Deployment | None) -> str:
+def judge_state(stack: Stack | None, current: Sequence[Deployment], last: Deployment | None) -> str:
     """`current` is `records.current`, settled, and `last` the record that the stack's tag names."""
-    if record := _under_way(current):
+    if record := _find_under_way(current):
         return "UNDEPLOYING" if record.operation == "undeploy" else "DEPLOYING"
     if stack is None:
         return "UNDEPLOYED"
@@ -136,18 +143,18 @@ def state_of(stack: Stack | None, current: Sequence[Deployment], last: Deploymen
         return "UNDEPLOY_FAILED" if stack.status == "DELETE_FAILED" else "UNDEPLOYING"
     if stack.status == "SUSPEND_COMPLETE":
         return "SUSPENDED"
-    if stack.action in ("SUSPEND", "RESUME", "CHECK", "SNAPSHOT") and not stack.settled:
+    if stack.action in ("SUSPEND", "RESUME", "CHECK", "SNAPSHOT") and not stack.is_complete:
         return stack.status
     if stack.in_progress:
         return "DEPLOY_FAILED" if last and last.outcome == "FAILED" else "DEPLOYING"
-    if failed := _failed_attempt(current, last):
+    if failed := _find_failed_attempt(current, last):
         return "UNDEPLOY_FAILED" if failed.operation == "undeploy" else "DEPLOY_FAILED"
     if not stack.deployed:
         return "DEPLOY_FAILED"
     return "UNCONFIGURED" if last and last.steps_pending else "DEPLOY_SUCCESS"
 
 
-def _under_way(current: Sequence[Deployment]) -> Deployment | None:
+def _find_under_way(current: Sequence[Deployment]) -> Deployment | None:
     for record in current:
         # Outside a workflow, nothing says that a record which has not reached Heat ever will.
         going = record.outcome is None and (record.execution or record.sent_at)
@@ -156,7 +163,7 @@ def _under_way(current: Sequence[Deployment]) -> Deployment | None:
     return None
 
 
-def _failed_attempt(current: Sequence[Deployment], last: Deployment | None) -> Deployment | None:
+def _find_failed_attempt(current: Sequence[Deployment], last: Deployment | None) -> Deployment | None:
     """One that stopped in its steps, or before Heat, where the steps for leaving may have run."""
     if last and last.configures and last.outcome != "SUCCESS":
         return last
@@ -177,10 +184,10 @@ def _describe_unfinished(
     running: Deployment | None,
 ) -> dict[str, str]:
     found = {}
-    if record := _under_way(current):
+    if record := _find_under_way(current):
         found["under_way"] = f"{record.user}'s {record.operation}ment is under way."
     elif stack and stack.deployed:
-        if failed := _failed_attempt(current, last):
+        if failed := _find_failed_attempt(current, last):
             found["unfinished"] = f"The last {failed.operation}ment did not finish: {failed.message}"
         elif last and last.steps_pending:
             found["unfinished"] = (
@@ -199,25 +206,25 @@ def _describe_unfinished(
         newest = min(waiting, key=lambda record: record.id)
         more = f" So do {len(waiting) - 1} more." if waiting[1:] else ""
         found["awaiting_approval"] = (
-            f"{_subject(newest)}, proposed by {newest.proposed_by}, waits for approval.{more}"
+            f"{_name_subject(newest)}, proposed by {newest.proposed_by}, waits for approval.{more}"
         )
     return found
 
 
-def _subject(proposal: Deployment) -> str:
+def _name_subject(proposal: Deployment) -> str:
     subjects = {"undeploy": "An undeployment", "exec": "A command"}
     return subjects.get(proposal.operation, f"Revision {proposal.revision}")
 
 
 def _can_cancel(stack: Stack | None, current: Sequence[Deployment]) -> bool:
     """Heat cannot stop a deletion or a rollback."""
-    if record := _under_way(current):
+    if record := _find_under_way(current):
         return not (record.operation == "undeploy" and record.sent_at)
     stoppable = stack is not None and stack.in_progress and stack.action in ("CREATE", "UPDATE")
     return stoppable and any(record.left_heat_working for record in current)
 
 
-def _proposal(context: PlanContext, record: Deployment) -> dict[str, Any]:
+def _describe_proposal(context: PlanContext, record: Deployment) -> dict[str, Any]:
     stored = context.previews.get(record.preview_id)
     shown = record.model_dump(
         mode="json",
@@ -225,7 +232,7 @@ def _proposal(context: PlanContext, record: Deployment) -> dict[str, Any]:
     )
     return {
         "deployment_id": record.id,
-        "subject": _subject(record),
+        "subject": _name_subject(record),
         **shown,
-        "preview": stored and previews.shown(stored),
+        "preview": stored and previews.show_preview(stored),
     }

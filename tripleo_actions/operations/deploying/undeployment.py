@@ -8,7 +8,7 @@ from tripleo_actions.errors import DamagedHistory, DeploymentRefused, PlanNotFou
 from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.stacks import login
 from tripleo_actions.heat.stacks.api import Stack, Stacks
-from tripleo_actions.operations.changes import origin_of, plans_of
+from tripleo_actions.operations.changes import make_origin, open_plans
 from tripleo_actions.operations.deploying import claims, ownership, policies, records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import agents
@@ -22,8 +22,8 @@ def begin(context: PlanContext, minutes: int, can_wait: bool = False) -> Deploym
     """`can_wait` says that the caller pauses for an approval, if the record awaits one."""
     deployments = context.deployments
     with context.lock():
-        plans_of(context.call).check_removable(context.name)
-        deployment_id = deployments.id_for(context.call.task_key)
+        open_plans(context.call).check_removable(context.name)
+        deployment_id = deployments.make_id_for(context.call.task_key)
         if record := deployments.get(deployment_id):
             return record
         claims.refuse_if_held(context)
@@ -33,17 +33,19 @@ def begin(context: PlanContext, minutes: int, can_wait: bool = False) -> Deploym
             raise DeploymentRefused(
                 "The plan's policy requires approval. Run undeploy_plan, which waits for it."
             )
-        running = records.running_on(deployments, stack)
-        retires = bool(agents.of_plan(context.call, context.name, running.revision if running else None))
+        running = records.find_running(deployments, stack)
+        retires = bool(agents.list_agents(context.call, context.name, running.revision if running else None))
         # A damaged plan can still be undeployed.
         with suppress(PlanNotFound, DamagedHistory):
-            plans_of(context.call).require(context.name)
+            open_plans(context.call).require(context.name)
             # A plan that tripleo-common made gets its history only now.
-            Checkout(context.call.cloud.swift, context.name).settle(origin_of(context.call, ""))
+            Checkout(context.call.cloud.swift, context.name).flush(make_origin(context.call, ""))
         if stack and not running:
             ownership.note(context, stack, Policy())
-        context.call.cloud.swift.put_container(names.history_container(context.name))
-        record = records.new(context.call, deployment_id, "undeploy", "provisioning", minutes).changed(
+        context.call.cloud.swift.put_container(names.name_history_container(context.name))
+        record = records.make_record(
+            context.call, deployment_id, "undeploy", "provisioning", minutes
+        ).changed(
             state="provisioning" if rules.approval == "none" else "awaiting_approval",
             approval=rules.approval,
             revision=running and running.revision,
@@ -77,9 +79,9 @@ def undeploy(context: PlanContext, minutes: int, deployment_id: str | None = Non
             context.deployments.put(record)
         # A deletion that is in progress already may be one that Heat has lost.
         if stack and stack.id == record.stack_id:
-            given = records.heat_login(context, stack, minutes)
+            given = records.choose_heat_login(context, stack, minutes)
             context.call.warnings += given.warnings
-            with login.trust_failures_explained(context.call, context.name):
+            with login.explain_trust_failures(context.call, context.name):
                 Stacks(given.cloud).delete(stack)
         return record
 
@@ -91,11 +93,11 @@ def require_allowed(context: PlanContext, stack: Stack) -> Policy:
             f"Stack {context.name} was not deployed from this plan, so it stays. "
             "Deleting the plan leaves it alone, and `openstack stack delete` deletes it."
         )
-    rules = policies.in_force(context, stack)
+    rules = policies.find_in_force(context, stack)
     problems = [Problem("the whole stack is protected")] if rules.protects_stack else []
     if rules.protect and not problems:
         paths = LiveStack(context.stacks, stack).resources
-        rules = policies.with_near_names(rules, paths)
+        rules = policies.add_near_names(rules, paths)
         named = (path for path in paths if rules.protects(path) and not rules.protects(path[:-1]))
         problems = [Problem("is protected", field="/".join(path)) for path in named]
     if problems:

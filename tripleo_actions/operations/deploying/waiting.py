@@ -45,24 +45,27 @@ def poll(context: PlanContext, deployment_id: str, linger: bool = False) -> resu
         "warnings": record.warnings,
     }
     if stack and _is_working(record, stack) and now() < record.deadline + records.GRACE:
-        message = f"Stack {context.name} is {stack.status}.{hooks.told(stack, hooks.paused(stacks, stack))}"
+        message = (
+            f"Stack {context.name} is {stack.status}"
+            f".{hooks.describe_paused_hooks(stack, hooks.list_paused(stacks, stack))}"
+        )
         return {**progress, "message": message}
-    secrets = records.secrets_of(context, record)
-    failure = _failure(stacks, record, stack, secrets)
+    secrets = records.collect_secrets(context, record)
+    failure = _find_failure(stacks, record, stack, secrets)
     message = failure.message if failure else f"Plan {context.name} is undeployed."
     if stack and not failure:
-        outputs, errors = stacks.outputs_and_errors(stack)
+        outputs, errors = stacks.read_outputs_and_errors(stack)
         unresolved = [
             Problem(secrets.redact(error), field=f"outputs.{name}") for name, error in errors.items()
         ]
         progress["outputs"] = secrets.redact(outputs)
-        progress["warnings"] = [*(each.to_dict() for each in unresolved), *record.warnings]
+        progress["warnings"] = [*(problem.to_dict() for problem in unresolved), *record.warnings]
         message = f"Revision {record.revision} of plan {context.name} is deployed: {stack.status}."
         if record.steps_pending and not record.configures:
             message += " Its steps were not run."
-        message += "".join(f" Heat cannot resolve {each}" for each in unresolved[:5])
+        message += "".join(f" Heat cannot resolve {problem}" for problem in unresolved[:5])
     record = records.update(
-        context, deployment_id, lambda each: _ended(context.call, each, stack, failure, message)
+        context, deployment_id, lambda record: _record_end(context.call, record, stack, failure, message)
     )
     if record.state == "cancelled":
         raise DeploymentCancelled(str(record.message))
@@ -78,18 +81,19 @@ def finish(context: PlanContext, deployment_id: str) -> None:
         records.finish(context, deployment_id, None, record.message or "")
 
 
-def failed_resources(stacks: Stacks, stack: Stack, secrets: Secrets) -> list[dict[str, Any]]:
+def list_failed_resources(stacks: Stacks, stack: Stack, secrets: Secrets) -> list[dict[str, Any]]:
     return [
-        {**each, "reason": secrets.redact(each["reason"])[:LONGEST_REASON]} for each in stacks.failures(stack)
+        {**failure, "reason": secrets.redact(failure["reason"])[:LONGEST_REASON]}
+        for failure in stacks.failures(stack)
     ]
 
 
-def _ended(
+def _record_end(
     call: Call, record: Deployment, stack: Stack | None, failure: PackError | None, message: str
 ) -> Deployment:
     if record.outcome or records.was_stopped(call, record):
-        return records.settled(call, record, stack)
-    record = records.with_stack(record, stack)
+        return records.reconcile(call, record, stack)
+    record = records.note_stack(record, stack)
     if failure:
         return record.finished("FAILED", message)
     if record.configures or record.retires:
@@ -105,13 +109,15 @@ def _is_working(record: Deployment, stack: Stack) -> bool:
     return stack.in_progress and stack.deployment_id == record.id and stack.action != "DELETE"
 
 
-def _failure(stacks: Stacks, record: Deployment, stack: Stack | None, secrets: Secrets) -> PackError | None:
+def _find_failure(
+    stacks: Stacks, record: Deployment, stack: Stack | None, secrets: Secrets
+) -> PackError | None:
     if stack is None:
         return (
             None if record.operation == "undeploy" else DeploymentFailed("The stack was deleted meanwhile.")
         )
     details = {"stack_status": stack.status, "revision": record.revision}
-    waiting = hooks.told(stack, hooks.paused(stacks, stack))
+    waiting = hooks.describe_paused_hooks(stack, hooks.list_paused(stacks, stack))
     if _is_working(record, stack):
         way_out = (
             "undeploy again" if record.operation == "undeploy" else "run cancel_deployment, and deploy again"
@@ -135,7 +141,7 @@ def _failure(stacks: Stacks, record: Deployment, stack: Stack | None, secrets: S
     error = DeploymentFailed(message, details=details)
     # Heat's reason already names the first cause, so the message need not repeat these.
     error.problems = [
-        Problem(each["reason"], field=f"{each['stack']}/{each['resource']}")
-        for each in failed_resources(stacks, stack, secrets)
+        Problem(resource["reason"], field=f"{resource['stack']}/{resource['resource']}")
+        for resource in list_failed_resources(stacks, stack, secrets)
     ]
     return error

@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from overcloud_pack import results
 from overcloud_pack.framework.action import Call
-from tripleo_actions.operations.changes import Outcome, plans_of
+from tripleo_actions.operations.changes import Outcome, open_plans
 from tripleo_actions.store.cache import Cache
 
 
@@ -21,24 +21,24 @@ def note(outcome: Outcome, digest: str, validated: bool, options: dict[str, bool
         "options": options,
         "result": unchanged.result(""),
     }
-    Cache(outcome.call.cloud.swift).put(_key(outcome.plan.name), entry)
+    Cache(outcome.call.cloud.swift).put(_make_key(outcome.plan.name), entry)
 
 
-def repeated(
+def find_repeated(
     call: Call, name: str, digest: str, validate: bool, options: dict[str, bool]
 ) -> results.Change | None:
     """An update's result, if this very upload was the last and nothing has happened since."""
-    last = Cache(call.cloud.swift).get(_key(name))
+    last = Cache(call.cloud.swift).get(_make_key(name))
     if not last or last["digest"] != digest or last["options"] not in (None, options):
         return None
     if validate and not last["validated"]:
         return None
-    checkout = plans_of(call).read(name)
+    checkout = open_plans(call).read(name)
     is_same = checkout.is_settled and checkout.revision_id() == last["result"]["revision_id"]
     unchanged: results.Change = last["result"]
     return unchanged if is_same else None
 
 
-def _key(name: str) -> str:
+def _make_key(name: str) -> str:
     # Another release may render the same files differently.
     return f"last upload {version('overcloud-pack')} {name}"

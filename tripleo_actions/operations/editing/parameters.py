@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from overcloud_pack import results
-from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggest_name
 from overcloud_pack.framework.action import Call
 from overcloud_pack.isolation import queries
 from tripleo_actions import compose
@@ -18,7 +18,7 @@ from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import Change, HeatCheck, Outcome, edit_plan
 from tripleo_actions.plan import plan_environment, rules
 from tripleo_actions.plan.checks import spelling
-from tripleo_actions.plan.diff.summary import some
+from tripleo_actions.plan.diff.summary import name_some
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.intake.last_push import note_edits
@@ -36,13 +36,13 @@ def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> res
     """Each value with its source, and Heat's tree. With `names`, only the parameters that they match."""
     secrets = Secrets(plan)
     tree = (
-        asking_heat.declarations(
-            call, plan, exact=lambda name: any(fnmatchcase(name.lower(), each.lower()) for each in names)
+        asking_heat.fetch_declarations(
+            call, plan, exact=lambda name: any(fnmatchcase(name.lower(), text.lower()) for text in names)
         )
         if names
-        else asking_heat.whole_tree(call, plan)
+        else asking_heat.fetch_whole_tree(call, plan)
     )
-    declared, settings = trees.declared(tree), layers.settings(plan)
+    declared, settings = trees.collect_declared(tree), layers.read_settings(plan)
     # Every plan gets all of TripleO's passwords, though most templates use few of them.
     unused = {
         name
@@ -59,8 +59,8 @@ def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> res
     }
     own = secrets.redact(plan_environment.load(plan).parameter_defaults)
     if names:
-        names = _matching(names, {*declared, *parameters})
-        tree = trees.masked(
+        names = _find_matching(names, {*declared, *parameters})
+        tree = trees.mask_tree(
             {"Parameters": {name: declared[name] for name in names if name in declared}}, secrets
         )
         defaults = {
@@ -70,17 +70,17 @@ def describe(call: Call, plan: Plan, names: Sequence[str], flatten: bool) -> res
         parameters = {name: (parameters | defaults)[name] for name in names}
         own = {name: own[name] for name in names if name in own}
     else:
-        tree = trees.masked(tree, secrets)
+        tree = trees.mask_tree(tree, secrets)
     return {
         "parameters": parameters,
-        "heat_resource_tree": trees.flattened(tree) if flatten else tree,
+        "heat_resource_tree": trees.flatten_tree(tree) if flatten else tree,
         "environment_parameters": own or None,
     }
 
 
 def answer(description: dict[str, Any], query: str) -> Any:
     """`$` is the description, with its secrets masked already."""
-    fault = queries.syntax_fault(query)
+    fault = queries.find_syntax_fault(query)
     found = queries.Answer(fault=fault) if fault else queries.evaluate([(query, {})], description)[0]
     if found.fault:
         raise InvalidInput("Invalid input", [Problem(found.fault, field="query")])
@@ -97,32 +97,32 @@ def update(
             spelling.refuse_parameters(plan, values)
         # Tracing a TripleO tree would take longer than the edit. Its preview does it.
         if validate and not rules.is_tripleo_tree(plan):
-            built = asking_heat.request_of(call, plan)
+            built = asking_heat.build_request(call, plan)
             named_things.check_edit(Stacks(call.cloud), plan.name, built, values, Secrets(plan))
 
     change = Change(
-        f"Set {some(list(values))}",
-        lambda plan: _with_any_values(plan, values, key),
+        f"Set {name_some(list(values))}",
+        lambda plan: _set_any_values(plan, values, key),
         heat_check=(HeatCheck.TREE if whole_tree else HeatCheck.DECLARATIONS) if validate else HeatCheck.NONE,
         last_check=check,
     )
     outcome = edit_plan(call, edit, change)
     warnings = [*outcome.warnings]
     if outcome.tree and not compose.is_composed(outcome.plan):
-        warnings += trees.undeclared(outcome.tree, list(values))
+        warnings += trees.find_undeclared(outcome.tree, list(values))
     return replace(outcome, warnings=warnings)
 
 
-def with_values(plan: Plan, values: Mapping[str, Any], key: str = "parameter_defaults") -> Plan:
+def set_values(plan: Plan, values: Mapping[str, Any], key: str = "parameter_defaults") -> Plan:
     counts.check(plan, values)
-    return _with_any_values(plan, values, key)
+    return _set_any_values(plan, values, key)
 
 
-def _with_any_values(plan: Plan, values: Mapping[str, Any], key: str) -> Plan:
+def _set_any_values(plan: Plan, values: Mapping[str, Any], key: str) -> Plan:
     values = unmask_values(values, plan)
     if compose.is_composed(plan):
         return compose.set_parameters(plan, values)
-    changed = plan_environment.updated(plan, **{key: {**getattr(plan_environment.load(plan), key), **values}})
+    changed = plan_environment.update(plan, **{key: {**getattr(plan_environment.load(plan), key), **values}})
     return note_edits(changed, plan, frozenset((key, name) for name in values))
 
 
@@ -137,12 +137,12 @@ def reset(call: Call, edit: Edit, names: Sequence[str] | None, key: str) -> Outc
         if misspelt := [
             Problem(f"is not set (did you mean {meant!r}?)", field=name)
             for name in names or ()
-            if name not in own and (meant := spelling.nearest_parameter(name, kept))
+            if name not in own and (meant := spelling.find_nearest_parameter(name, kept))
         ]:
             raise NotFound("A name looks misspelt, and the value would stay", misspelt)
-        return note_edits(plan_environment.updated(plan, **{key: None if names is None else kept}), plan)
+        return note_edits(plan_environment.update(plan, **{key: None if names is None else kept}), plan)
 
-    outcome = edit_plan(call, edit, Change(f"Reset {key if names is None else some(names)}", apply))
+    outcome = edit_plan(call, edit, Change(f"Reset {key if names is None else name_some(names)}", apply))
     if compose.is_composed(outcome.plan):
         return outcome
     was_set = getattr(plan_environment.load(outcome.before), key)
@@ -150,9 +150,9 @@ def reset(call: Call, edit: Edit, names: Sequence[str] | None, key: str) -> Outc
     return replace(outcome, warnings=[*outcome.warnings, *unset])
 
 
-def shown_environment(plan: Plan) -> dict[str, Any]:
+def show_plan_environment(plan: Plan) -> dict[str, Any]:
     """plan-environment.yaml as data, with secrets masked."""
-    secrets, document = Secrets(plan), plan_environment.document(plan)
+    secrets, document = Secrets(plan), plan_environment.read_document(plan)
     shown: dict[str, Any] = secrets.redact(document)
     # Clients send these back, and a short password may be a word of a file's name.
     shown |= {key: document[key] for key in ("name", "template") if key in document}
@@ -163,23 +163,23 @@ def shown_environment(plan: Plan) -> dict[str, Any]:
     if "passwords" in document:
         shown["passwords"] = secrets.redact(document["passwords"])
     if declared_secrets.SECTION in document:
-        shown[declared_secrets.SECTION] = list(declared_secrets.declared(plan))
+        shown[declared_secrets.SECTION] = list(declared_secrets.read_declared(plan))
     return shown
 
 
-def _matching(names: Sequence[str], known: set[str]) -> list[str]:
+def _find_matching(names: Sequence[str], known: set[str]) -> list[str]:
     """A name with `*` or `?` is a pattern, in which letter case does not count."""
 
     def matches(name: str) -> list[str]:
         if name in known or not {*name} & {*"*?"}:
-            return [name] * (name in known)
-        return sorted(each for each in known if fnmatchcase(each.lower(), name.lower()))
+            return [name] if name in known else []
+        return sorted(text for text in known if fnmatchcase(text.lower(), name.lower()))
 
     found = {name: matches(name) for name in names}
     if unknown := [
-        Problem(f"no such parameter{suggestion(name, known)}", field=name)
+        Problem(f"no such parameter{suggest_name(name, known)}", field=name)
         for name in found
         if not found[name]
     ]:
         raise NotFound("The plan neither sets nor declares some names", unknown)
-    return [each for matched in found.values() for each in matched]
+    return [name for matched in found.values() for name in matched]

@@ -5,16 +5,16 @@ from dataclasses import replace
 from itertools import count, islice
 from typing import Any
 
-from overcloud_pack.errors import InvalidInput, NotFound, named, suggestion
+from overcloud_pack.errors import InvalidInput, NotFound, join_names, suggest_name
 from overcloud_pack.framework.action import Call
 from tripleo_actions.heat.forecast import kinds
 from tripleo_actions.heat.forecast.definitions import Definitions, Node
 from tripleo_actions.heat.forecast.live import LiveStack
-from tripleo_actions.heat.forecast.properties import value_of
+from tripleo_actions.heat.forecast.properties import get_value
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
-from tripleo_actions.operations.changes import Outcome, checked, plans_of
+from tripleo_actions.operations.changes import Outcome, open_plans, validate_and_render
 from tripleo_actions.operations.editing import parameters
 
 
@@ -22,15 +22,18 @@ def scale(call: Call, edit: Edit, role: str, size: int | None, members: Sequence
     """Without a size, the group shrinks by the members that it loses."""
     if size is None and not members:
         raise InvalidInput("Give a count, members to remove, or both.")
-    checkout, stacks = plans_of(call).read(edit.container), Stacks(call.cloud)
+    checkout, stacks = open_plans(call).read(edit.container), Stacks(call.cloud)
     stack = stacks.find(edit.container)
     live = LiveStack(stacks, stack) if stack else LiveStack.absent(stacks, edit.container)
     group = _find_group(
-        Definitions(asking_heat.request_of(call, checked(checkout.plan)[0]), live, is_live=False), role
+        Definitions(
+            asking_heat.build_request(call, validate_and_render(checkout.plan)[0]), live, is_live=False
+        ),
+        role,
     )
     written, values = group.written.get("properties") or {}, dict[str, Any]()
-    present = int(1 if (given := value_of(group, "count")) is None else given)
-    policies = value_of(group, "removal_policies") or []
+    present = int(1 if (given := get_value(group, "count")) is None else given)
+    policies = get_value(group, "removal_policies") or []
     removed = [str(entry) for policy in policies for entry in policy.get("resource_list") or []]
     names = [member.path[-1] for member in live.children(group.path)]
     names = names or list(islice((name for name in map(str, count()) if name not in removed), present))
@@ -47,7 +50,7 @@ def scale(call: Call, edit: Edit, role: str, size: int | None, members: Sequence
         edit,
         expected_revision=edit.expected_revision or checkout.revision_id(),
         reason=edit.reason
-        or f"Scale {group.path[0]} to {size}{f', without {named(going)}' if going else ''}",
+        or f"Scale {group.path[0]} to {size}{f', without {join_names(going)}' if going else ''}",
     )
     return parameters.update(call, edit, values, "parameter_defaults", validate=True, whole_tree=False)
 
@@ -57,7 +60,8 @@ def _find_group(world: Definitions, role: str) -> Node:
     groups = {node.path[0]: node for node in nodes if node.type == kinds.GROUP}
     if role not in groups:
         raise NotFound(
-            f"The plan has no group {role}{suggestion(role, groups)}. It has: {named(groups) or 'none'}."
+            f"The plan has no group {role}{suggest_name(role, groups)}. It has: "
+            f"{join_names(groups) or 'none'}."
         )
     return groups[role]
 
@@ -68,7 +72,7 @@ def _find_member(member: str, plan: str, role: str, names: list[str]) -> str:
         if member.strip() in (name, f"{role}/{name}", f"{role}-{name}", f"{plan}.{role}-{name}"):
             return name
     raise NotFound(
-        f"{role} has no member {member}. It has: {named(f'{role}-{name}' for name in names) or 'none'}."
+        f"{role} has no member {member}. It has: {join_names(f'{role}-{name}' for name in names) or 'none'}."
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from overcloud_pack import results
-from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggest_name
 from overcloud_pack.framework.action import Call
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import Change, edit_plan
@@ -27,7 +27,8 @@ def set_policy(
         old = policy.load(plan)
         if unknown := [entry for entry in removed if entry not in old.protect]:
             problems = [
-                Problem(f"is not protected{suggestion(entry, old.protect)}", field=entry) for entry in unknown
+                Problem(f"is not protected{suggest_name(entry, old.protect)}", field=entry)
+                for entry in unknown
             ]
             raise NotFound("The policy lacks some entries", problems)
         entries = [entry for entry in dict.fromkeys([*old.protect, *added]) if entry not in removed]
@@ -35,7 +36,7 @@ def set_policy(
         return (
             plan
             if new == old
-            else plan_environment.updated(plan, policy=new.model_dump(exclude_defaults=True))
+            else plan_environment.update(plan, policy=new.model_dump(exclude_defaults=True))
         )
 
     outcome = edit_plan(call, edit, Change("Set the policy", apply))

@@ -13,7 +13,7 @@ from tripleo_actions.errors import StackRejected
 from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
-from tripleo_actions.operations.changes import edit_plan, plans_of
+from tripleo_actions.operations.changes import edit_plan, open_plans
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.plan import plan_environment, render, rules
 from tripleo_actions.plan.diff.semantic import MOST_LISTED
@@ -25,15 +25,15 @@ from tripleo_actions.plan.topology import counts
 
 
 def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> results.Upgraded:
-    plans_of(call).require(edit.container)
-    wanted, release = intake.received(wanted)
+    open_plans(call).require(edit.container)
+    wanted, release = intake.receive_files(wanted)
     request, tried = wanted.request, []
 
     def apply(current: Plan) -> Plan:
-        earlier = _rendered(current)
-        plan = _upgraded(earlier, release, request)
+        earlier = _render_if_possible(current)
+        plan = _upgrade_files(earlier, release, request)
         tried.append((plan, earlier))
-        return intake.with_missing_secrets(call, plan) if wanted.generate_passwords else plan
+        return intake.make_missing_secrets(call, plan) if wanted.generate_passwords else plan
 
     try:
         outcome = edit_plan(call, edit, wanted.as_change(apply))
@@ -41,15 +41,17 @@ def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> results.Upgraded:
         # Heat names one fault. What the release lacks is the likely cause, and all of it is needed to go on.
         missing = releases.report(*tried[0], release).missing if tried else []
         raise StackRejected(error.message, [*error.problems, *missing], error.details) from None
-    earlier = _rendered(outcome.before)
+    earlier = _render_if_possible(outcome.before)
     report = releases.report(outcome.plan, earlier, release)
     missing, deprecated, notes = report.missing, report.deprecated, []
     if outcome.tree:
-        missing = [*missing, *_lost_parameters(call, outcome.plan, earlier, release, outcome.tree)]
-        deprecated = [*deprecated, *_deprecated_parameters(outcome.plan, release, outcome.tree)]
+        missing = [*missing, *_list_lost_parameters(call, outcome.plan, earlier, release, outcome.tree)]
+        deprecated = [*deprecated, *_list_deprecated_parameters(outcome.plan, release, outcome.tree)]
     else:
         notes = [Problem("Heat was not asked, so parameters were not compared with the release")]
-    if (usual := rules.for_files(outcome.plan)) != rules.of(outcome.plan) and usual == "tripleo-14":
+    if (usual := rules.choose_for_files(outcome.plan)) != rules.read_rules(
+        outcome.plan
+    ) and usual == "tripleo-14":
         notes.append(
             Problem(
                 f"The plan keeps its rules. To merge maps as this release does, run set_rules with {usual}"
@@ -61,63 +63,63 @@ def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> results.Upgraded:
     )
     return {
         **replace(outcome, warnings=[*missing, *deprecated, *notes, *outcome.warnings]).result(message),
-        "missing": [each.to_dict() for each in missing[:MOST_LISTED]],
-        "deprecated": [each.to_dict() for each in deprecated[:MOST_LISTED]],
+        "missing": [problem.to_dict() for problem in missing[:MOST_LISTED]],
+        "deprecated": [problem.to_dict() for problem in deprecated[:MOST_LISTED]],
     }
 
 
-def _upgraded(earlier: Plan, release: Files, request: site_request.Request) -> Plan:
+def _upgrade_files(earlier: Plan, release: Files, request: site_request.Request) -> Plan:
     if compose.is_composed(earlier):
         raise InvalidInput(
             f"Plan {earlier.name} is composed, and has no base tree. Upgrade its roles instead."
         )
     root = request.template or plan_environment.load(earlier).template
-    if not releases.is_sites(root) and not plan_environment.provides(release, root):
+    if not releases.belongs_to_site(root) and not plan_environment.provides(release, root):
         raise InvalidInput(f"The source has no {root}, so it is no release of this plan's templates.")
-    gathered = {path: release[path] for path in site.files_of(release)} | carry_over_settings.sites_files(
-        earlier, release
-    )
+    gathered = {
+        path: release[path] for path in site.list_files(release)
+    } | carry_over_settings.select_sites_files(earlier, release)
     chosen = {path: release[path] for path in request.meta_files.values() if path in release}
-    plan = releases.with_base(earlier, release).overlaid(
+    plan = releases.replace_base(earlier, release).overlay(
         {**gathered, **chosen, **dict.fromkeys(request.absent)}
     )
     counts.check(plan, request.parameters)
-    plan = site.with_choices(plan, request)
+    plan = site.apply_choices(plan, request)
     if request.chooses:
         plan = last_push.apply_push(plan, earlier, None, request, is_tree=False)
-    return releases.with_what_is_used(plan, earlier.changed(dict.fromkeys(request.absent)))
+    return releases.keep_what_is_used(plan, earlier.changed(dict.fromkeys(request.absent)))
 
 
-def _rendered(plan: Plan) -> Plan:
+def _render_if_possible(plan: Plan) -> Plan:
     """A tree that cannot be generated can still be replaced."""
     with suppress(PackError):
         return render.generate(plan)
     return plan
 
 
-def _sites_values(plan: Plan, release: Files) -> Iterator[tuple[layers.Layer, str, str]]:
+def _list_sites_values(plan: Plan, release: Files) -> Iterator[tuple[layers.Layer, str, str]]:
     """The values that people set. Those of the release's own environments, and generated ones, are not."""
-    for layer in layers.layers(plan):
-        is_own = releases.is_sites(layer.file) or not (
+    for layer in layers.list_layers(plan):
+        is_own = releases.belongs_to_site(layer.file) or not (
             layer.file in release or layer.file in plan.rendering.outputs
         )
         if is_own and layer.part != "passwords":
             yield from ((layer, part, name) for part in layers.VALUE_SECTIONS for name in layer.section(part))
 
 
-def _lost_parameters(
+def _list_lost_parameters(
     call: Call, plan: Plan, earlier: Plan, release: Files, tree: dict[str, Any]
 ) -> Iterator[Problem]:
-    declared, were_declared = trees.declared(tree), None
+    declared, were_declared = trees.collect_declared(tree), None
     with suppress(PackError):
-        were_declared = trees.declared(asking_heat.whole_tree(call, earlier))
-    for layer, section, name in _sites_values(plan, release):
+        were_declared = trees.collect_declared(asking_heat.fetch_whole_tree(call, earlier))
+    for layer, section, name in _list_sites_values(plan, release):
         if name not in declared and (were_declared is None or name in were_declared):
             yield layer.problem(plan, (section, name), "the release no longer has this parameter")
 
 
-def _deprecated_parameters(plan: Plan, release: Files, tree: dict[str, Any]) -> Iterator[Problem]:
-    deprecated = {each["parameter"] for each in trees.deprecations(tree, {}, [])["deprecated"]}
-    for layer, section, name in _sites_values(plan, release):
+def _list_deprecated_parameters(plan: Plan, release: Files, tree: dict[str, Any]) -> Iterator[Problem]:
+    deprecated = {entry["parameter"] for entry in trees.find_deprecations(tree, {}, [])["deprecated"]}
+    for layer, section, name in _list_sites_values(plan, release):
         if name in deprecated:
             yield layer.problem(plan, (section, name), "the release has deprecated this parameter")

@@ -8,7 +8,7 @@ from overcloud_pack.errors import NotFound, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import InvalidArchive, MaintenanceFailed, PlanExists
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import carry_out, origin_of, plans_of
+from tripleo_actions.operations.changes import commit_change, make_origin, open_plans
 from tripleo_actions.operations.deploying import claims
 from tripleo_actions.operations.editing import revisions
 from tripleo_actions.operations.maintenance.mending import RecordDamage
@@ -23,13 +23,13 @@ from tripleo_actions.store.revisions.history import History, note_change
 _MESSAGE_KEPT = 1000
 
 
-def backup(call: Call, container: str, keep: int) -> results.BackedUp:
+def back_up(call: Call, container: str, keep: int) -> results.BackedUp:
     backups = Backups(call.cloud.swift)
-    with plans_of(call).editing(container) as checkout:
+    with open_plans(call).editing(container) as checkout:
         if not checkout.number:
             message = f"Plan {container} is empty."
             return {"message": message, "backup": None, "changed": False, "backups": [], "warnings": []}
-        checkout.settle(origin_of(call, ""))
+        checkout.flush(make_origin(call, ""))
         name, is_new = backups.make(container)
         kept = backups.keep_newest(container, keep, name)
         if is_new:
@@ -47,7 +47,7 @@ def backup(call: Call, container: str, keep: int) -> results.BackedUp:
 def restore(
     call: Call, container: str, backup_name: str | None, replace: bool, with_passwords: bool, edit: Edit
 ) -> results.WentBack:
-    backups, plans = Backups(call.cloud.swift), plans_of(call)
+    backups, plans = Backups(call.cloud.swift), open_plans(call)
     name = backup_name or next(reversed(backups.of_plan(container)), None)
     if name is None:
         raise NotFound(f"Plan {container} has no backup.")
@@ -55,7 +55,7 @@ def restore(
     try:
         saved = opened.plan(container)
     except InvalidArchive as error:
-        if whole := backups.newest_whole(name.partition("/")[0]):
+        if whole := backups.find_newest_whole(name.partition("/")[0]):
             raise InvalidArchive(
                 f"{name} is damaged. The newest whole backup is {whole}", error.problems
             ) from None
@@ -64,14 +64,14 @@ def restore(
         if edit.dry_run or edit.expected_revision is not None:
             # Only a plan that exists has something to compare with.
             plans.require(container)
-        found, history = plans.after_deletion(container), History(call.cloud.swift, container)
+        found, history = plans.finish_deletion(container), History(call.cloud.swift, container)
         tip = history.tip()
         if found.headers is None:
             # An interrupted restore leaves only what the backup holds, and no mark.
             if tip.complete is None and tip.head in (None, *opened.log):
                 return _restore_history(call, opened, container)
             repair_locked(call, found)
-        elif not (found.is_plan and replace) and not history.made_by(tip, call.task_key):
+        elif not (found.is_plan and replace) and not history.find_made_by(tip, call.task_key):
             raise PlanExists(
                 f"A container named {container} already exists. With `replace`, a plan takes the backup's "
                 "files as a new revision. If the plan is damaged, run repair_plan."
@@ -86,12 +86,12 @@ def _restore_history(call: Call, opened: Backup, container: str) -> results.Went
     # A listing may not show the upload yet.
     History(swift, container).point_to(opened.head)
     checkout = Checkout(swift, container, marked=False)
-    checkout.revive(origin_of(call, f"Restore backup {opened.name}"))
+    checkout.revive(make_origin(call, f"Restore backup {opened.name}"))
     # The stack may have been deployed again since the backup.
     of_records = RecordDamage.find(call, container)
     unknown = of_records.list_losses()
     of_records.mend()
-    broken = [each.name.number for each in opened.audit.revisions if not each.is_whole]
+    broken = [revision.name.number for revision in opened.audit.revisions if not revision.is_whole]
     warnings = [Problem(f"Revision {number} is damaged in the backup, and is left out.") for number in broken]
     warnings += unknown
     restored = f"Plan {container} is restored from {opened.name}."
@@ -114,22 +114,24 @@ def _restore_files(
     checkout = Checkout(call.cloud.swift, saved.name)
     last_checked, before = checkout.last_checked() or checkout.plan, checkout.number
 
-    change = revisions.going_back(f"Restore backup {opened.name}", lambda: saved, with_passwords)
-    outcome = carry_out(call, checkout, edit, change)
+    change = revisions.make_change_back(f"Restore backup {opened.name}", lambda: saved, with_passwords)
+    outcome = commit_change(call, checkout, edit, change)
     message = f"Plan {saved.name} is restored from {opened.name}, and is at revision {outcome.revision}."
     if outcome.changed and outcome.revision > before:
-        message += "" if asked else f" Its history had survived in {names.history_container(saved.name)}."
+        message += (
+            "" if asked else f" Its history had survived in {names.name_history_container(saved.name)}."
+        )
         message += f" What it had before is revision {outcome.revision - 1}, which rollback brings back."
-    return revisions.with_rolled_back_passwords(outcome, last_checked, message)
+    return revisions.report_going_back(outcome, last_checked, message)
 
 
-def summary(what: str, outcomes: Mapping[str, Mapping[str, Any]]) -> results.Outcome:
+def sum_up(what: str, outcomes: Mapping[str, Mapping[str, Any]]) -> results.Outcome:
     """Fail, naming each, unless every outcome is a success or was skipped."""
-    skipped = [name for name, each in outcomes.items() if each.get("status") == "SKIPPED"]
+    skipped = [name for name, outcome in outcomes.items() if outcome.get("status") == "SKIPPED"]
     failed = [
-        Problem(str(each.get("message"))[:_MESSAGE_KEPT], field=name)
-        for name, each in outcomes.items()
-        if each.get("status") not in ("SUCCESS", "SKIPPED")
+        Problem(str(outcome.get("message"))[:_MESSAGE_KEPT], field=name)
+        for name, outcome in outcomes.items()
+        if outcome.get("status") not in ("SUCCESS", "SKIPPED")
     ]
     if failed:
         raise MaintenanceFailed(f"{what}: {len(failed)} of {len(outcomes)} failed", failed)

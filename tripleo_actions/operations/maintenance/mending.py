@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from overcloud_pack.errors import NotFound, PackError, Problem
 from overcloud_pack.framework.action import Call
 from overcloud_pack.services.object_store.objects import Upload
-from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.service_errors import translate_errors
 from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.heat.stacks.api import Stack, Stacks
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import ownership, policies, records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.policy import WHOLE_STACK, Policy
@@ -35,7 +35,7 @@ class RecordDamage:
     def find(cls, call: Call, plan_name: str) -> "RecordDamage":
         found = cls(call, plan_name, read_damaged(call.cloud.swift, plan_name))
         try:
-            with translated():
+            with translate_errors():
                 stack = Stacks(call.cloud).find(plan_name)
         except PackError as error:
             found.warnings.append(
@@ -48,7 +48,7 @@ class RecordDamage:
             and COUNTED_ID.fullmatch(stack.deployment_id or "")
             and not deployments.get(stack.deployment_id)
         ):
-            is_orphan = not records.running_on(deployments, stack) and ownership.is_own(
+            is_orphan = not records.find_running(deployments, stack) and ownership.is_own(
                 PlanContext(call, plan_name), stack
             )
             found.orphan = stack if is_orphan else None
@@ -60,7 +60,7 @@ class RecordDamage:
         if self.orphan:
             name = f"{names.DEPLOYMENTS_PREFIX}{self.orphan.deployment_id}"
             causes.setdefault(name, "is missing, and is the record of what the stack runs")
-        history = names.history_container(self.plan_name)
+        history = names.name_history_container(self.plan_name)
         return [Problem(cause, f"{history}/{name}") for name, cause in causes.items()]
 
     @property
@@ -70,7 +70,7 @@ class RecordDamage:
         }
 
     def list_losses(self) -> list[Problem]:
-        saved, history = self._saved_deployments(), names.history_container(self.plan_name)
+        saved, history = self._saved_deployments(), names.name_history_container(self.plan_name)
         mended = {names.DEPLOYMENTS_PREFIX + record.id for record in saved.values() if record.outcome}
         losses = [
             Problem(_describe_loss(name), f"{history}/{name}")
@@ -83,7 +83,7 @@ class RecordDamage:
 
     def mend(self) -> None:
         """Only deployments come from backups: an old record of servers or steps would pass for today's."""
-        swift, history = self.call.cloud.swift, names.history_container(self.plan_name)
+        swift, history = self.call.cloud.swift, names.name_history_container(self.plan_name)
         saved, deployments = self._saved_deployments(), Deployments(swift, self.plan_name)
         mended = {name: record for name, record in saved.items() if record.outcome}
         if self.orphan and self.orphan.deployment_id not in mended:
@@ -123,7 +123,7 @@ class RecordDamage:
         return next((preview.revision for preview in previews if preview.used_by == tag), None)
 
     def _stand_in(self, stack: Stack, revision: int | None) -> Deployment:
-        record = records.new(self.call, str(stack.deployment_id), "deploy", "in_heat", 0).changed(
+        record = records.make_record(self.call, str(stack.deployment_id), "deploy", "in_heat", 0).changed(
             revision=revision,
             execution=None,
             workflow_execution=None,
@@ -132,10 +132,10 @@ class RecordDamage:
             stack_id=stack.id,
             stack_status=stack.status,
         )
-        checkout = plans_of(self.call).read(self.plan_name)
-        deployed = records.plan_of(checkout, record)
-        rules = policies.of_plan(deployed or checkout.plan)
-        if deployed is None and plans_of(self.call).container(self.plan_name).stack_has_policy:
+        checkout = open_plans(self.call).read(self.plan_name)
+        deployed = records.open_revision(checkout, record)
+        rules = policies.load_from_plan(deployed or checkout.plan)
+        if deployed is None and open_plans(self.call).container(self.plan_name).stack_has_policy:
             # It had a policy, and the strictest guess is safe: a deployment can always lift that.
             rules = rules.with_(Policy(protect=[WHOLE_STACK]))
         record = record.changed(policy=rules, steps_pending=STEPS_FILE in (deployed or checkout.plan))

@@ -7,8 +7,8 @@ from overcloud_pack.framework.action import Call
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import (
-    origin_of,
-    plans_of,
+    make_origin,
+    open_plans,
     require_expected,
 )
 from tripleo_actions.operations.deploying import claims, records
@@ -16,9 +16,9 @@ from tripleo_actions.operations.maintenance import pruning
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.names import history_container
+from tripleo_actions.store.names import name_history_container
 from tripleo_actions.store.records import previews, runs
-from tripleo_actions.store.records.activity import activity_of
+from tripleo_actions.store.records.activity import open_activity
 from tripleo_actions.store.records.deployments import Deployments
 from tripleo_actions.store.records.kinds import open_run
 from tripleo_actions.store.revisions.history import note_change
@@ -32,8 +32,8 @@ def list_old_objects(call: Call, checkout: Checkout, keep: int) -> list[str]:
     """Those of the history container that nothing needs, records last. Needs the plan's lock."""
     swift, name = call.cloud.swift, checkout.plan.name
     deployments, stack = Deployments(swift, name), Stacks(call.cloud).find(name)
-    needed = claims.needed_records(PlanContext(call, name))
-    kept = {*deployments.newest_ids(max(keep, records.SHOWN)), *(record.id for record in needed)}
+    needed = claims.list_needed_records(PlanContext(call, name))
+    kept = {*deployments.list_newest_ids(max(keep, records.SHOWN)), *(record.id for record in needed)}
     # Even if it is damaged, the record that the tag names shows that the stack is the plan's.
     kept |= {stack.deployment_id} if stack and stack.deployment_id else set()
     kept_previews = {record.preview_id for record in needed} | {
@@ -42,7 +42,7 @@ def list_old_objects(call: Call, checkout: Checkout, keep: int) -> list[str]:
         if not preview.used_by
         and (preview.head, preview.stack) == (checkout.revision_id(), stack and stack.version)
     }
-    activity = activity_of(swift, name)
+    activity = open_activity(swift, name)
     kept_by_prefix: dict[str, Collection[str | None]] = {
         runs.PREFIX: {*kept, (open_run(swift, name) or "").partition("/")[0], "ad-hoc"},
         previews.FILES_PREFIX: kept_previews,
@@ -50,7 +50,7 @@ def list_old_objects(call: Call, checkout: Checkout, keep: int) -> list[str]:
         names.ACTIVITY_PREFIX: set(activity.ids(ACTIVITY_KEPT)),
         names.DEPLOYMENTS_PREFIX: kept,
     }
-    listed = [entry.name for entry in swift.listing(names.history_container(name)) or []]
+    listed = [entry.name for entry in swift.listing(names.name_history_container(name)) or []]
     return _list_ended_commands(call, name, listed) + [
         path
         for prefix, ids in kept_by_prefix.items()
@@ -62,7 +62,7 @@ def list_old_objects(call: Call, checkout: Checkout, keep: int) -> list[str]:
 def _list_ended_commands(call: Call, name: str, listed: list[str]) -> list[str]:
     """A command holds no claim, and one whose run vanished would be sent again."""
     tasks = {path.split("/")[2] for path in listed if path.startswith(_COMMANDS)}
-    activity = activity_of(call.cloud.swift, name)
+    activity = open_activity(call.cloud.swift, name)
     ended = {
         task
         for entry_id in activity.ids()
@@ -76,13 +76,13 @@ def _list_ended_commands(call: Call, name: str, listed: list[str]) -> list[str]:
 
 def prune(call: Call, edit: Edit, keep: int) -> results.Pruned:
     """Keep the newest revisions, and any that the stack may be running."""
-    with plans_of(call).editing(edit.container) as checkout:
+    with open_plans(call).editing(edit.container) as checkout:
         require_expected(checkout, edit)
         if not edit.dry_run:
             claims.refuse_if_held(PlanContext(call, edit.container))
-            checkout.settle(origin_of(call, ""))
+            checkout.flush(make_origin(call, ""))
         lineage = list(checkout.history.lineage(checkout.head.name)) if checkout.head else []
-        needed = claims.needed_revisions(PlanContext(call, edit.container)) | {
+        needed = claims.list_needed_revisions(PlanContext(call, edit.container)) | {
             name.number for name in lineage[:keep]
         }
         # Passwords that a direct edit dropped come back from the last revision that a workflow made.
@@ -92,7 +92,7 @@ def prune(call: Call, edit: Edit, keep: int) -> results.Pruned:
         pruned = sorted(name.number for name in lineage if name.number not in needed)
         old_objects = pruning.list_old_objects(call, checkout, keep)
         if not edit.dry_run:
-            call.cloud.swift.delete_many(history_container(edit.container), old_objects)
+            call.cloud.swift.delete_many(name_history_container(edit.container), old_objects)
         if lineage and not edit.dry_run:
             checkout.history.keep_only(lineage[0], [name for name in lineage if name.number in needed])
             note_change(edit.container, checkout.number, call.credentials.execution_id, f"pruned {pruned}")

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from overcloud_pack.errors import named
+from overcloud_pack.errors import join_names
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import StackExists
 from tripleo_actions.heat.request import restrictions
 from tripleo_actions.heat.stacks.api import Stack, Stacks
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import claims, ownership, policies, records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.policy import Policy
@@ -16,7 +16,7 @@ from tripleo_actions.store.records.servers import ServerRecords
 
 def check(context: PlanContext, keep_stack: bool) -> dict[str, Any]:
     """Names the agents that a deployment without a stack has left, and says what the deletion leaves."""
-    plans, deployments = plans_of(context.call), context.deployments
+    plans, deployments = open_plans(context.call), context.deployments
     with plans.lock(context.name):
         plans.check_removable(context.name)
         stack = _refuse_if_in_use(context, keep_stack)
@@ -27,19 +27,19 @@ def check(context: PlanContext, keep_stack: bool) -> dict[str, Any]:
             notes = [f"Stack {context.name} was not deployed from it, and stays."]
         if agents:
             # No deployment may begin while they are removed, or the refused deletion would take its agents.
-            record = records.new(
-                context.call, deployments.id_for(context.call.task_key), "delete", "provisioning", 0
+            record = records.make_record(
+                context.call, deployments.make_id_for(context.call.task_key), "delete", "provisioning", 0
             )
             claims.take(context, record, stack)
         notes += [
             f"Container {side} holds what is not the plan's, and stays."
-            for side in plans.foreign_side_containers(context.name)
+            for side in plans.list_foreign_side_containers(context.name)
         ]
         return {"message": " ".join(["Plan deleted.", *notes]), "retired_agents": agents}
 
 
 def delete(context: PlanContext, keep_stack: bool) -> None:
-    plans_of(context.call).delete(context.name, guard=lambda: _refuse_if_in_use(context, keep_stack))
+    open_plans(context.call).delete(context.name, guard=lambda: _refuse_if_in_use(context, keep_stack))
 
 
 def _refuse_if_in_use(context: PlanContext, keep_stack: bool) -> Stack | None:
@@ -52,7 +52,7 @@ def _refuse_if_in_use(context: PlanContext, keep_stack: bool) -> Stack | None:
                 f"Plan {context.name} has a stack, which is {stack.status}. "
                 "Run undeploy_plan first, or set keep_stack to leave the stack to Heat."
             )
-        if policies.in_force(context, stack) != Policy():
+        if policies.find_in_force(context, stack) != Policy():
             raise StackExists(
                 f"The policy of plan {context.name} guards its stack, and would go with the plan. "
                 "First deploy a revision with `policy: {}`."
@@ -64,8 +64,10 @@ def _refuse_if_in_use(context: PlanContext, keep_stack: bool) -> Stack | None:
 def _describe_kept(call: Call, stack: Stack, agents: list[str]) -> list[str]:
     """Only an update could take the tag and the restrictions off, and any update may replace resources."""
     notes = [f"Stack {stack.name} stays as it is, and is Heat's alone. adopt_stack makes a plan of it again."]
-    if paths := restrictions.restricted_paths(Stacks(call.cloud).environment(stack)):
-        notes.append(f"Until its next update without --existing, Heat refuses to replace {named(paths, 10)}.")
+    if paths := restrictions.list_restricted_paths(Stacks(call.cloud).environment(stack)):
+        notes.append(
+            f"Until its next update without --existing, Heat refuses to replace {join_names(paths, 10)}."
+        )
     if agents:
-        notes.append(f"Its servers keep their agents: {named(agents, 10)}.")
+        notes.append(f"Its servers keep their agents: {join_names(agents, 10)}.")
     return notes

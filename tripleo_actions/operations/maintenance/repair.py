@@ -6,7 +6,7 @@ from overcloud_pack import results
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DamagedHistory
-from tripleo_actions.operations.changes import checked, origin_of, plans_of
+from tripleo_actions.operations.changes import make_origin, open_plans, validate_and_render
 from tripleo_actions.operations.deploying import claims
 from tripleo_actions.operations.maintenance.mending import RecordDamage
 from tripleo_actions.operations.plan_context import PlanContext
@@ -21,17 +21,17 @@ from tripleo_actions.store.recovery.salvage import Salvage
 
 
 def verify(call: Call, name: str) -> results.Verified:
-    plans = plans_of(call)
+    plans = open_plans(call)
     with plans.lock(name):
         found = _salvage(call, plans.container(name), use_backups=False)
         of_records = RecordDamage.find(call, name)
-        if damage := [*_damage(found), *of_records.problems]:
+        if damage := [*_list_damage(found), *of_records.problems]:
             raise DamagedHistory(f"Plan {name} is damaged, and repair_plan rebuilds it", damage)
         with_edits = plans.read(name)
     warnings = [*with_edits.warnings, *_cut_files(found), *of_records.warnings]
     if with_edits.head and (with_edits.direct_edits or with_edits.head.manifest.outside):
         try:
-            checked(with_edits.plan)
+            validate_and_render(with_edits.plan)
         except PackError as error:
             cure = "Run repair_plan" if found.put_back else "Mend them, or roll back"
             causes = [*_cut_files(found), *(error.problems or [Problem(error.message)])]
@@ -43,24 +43,24 @@ def verify(call: Call, name: str) -> results.Verified:
         "revision": with_edits.number,
         "revisions": revisions,
         "direct_edits": with_edits.direct_edits[:MOST_LISTED],
-        "warnings": _listed(warnings),
+        "warnings": _list_problems(warnings),
     }
 
 
 def repair(call: Call, name: str, dry_run: bool) -> results.Repaired:
-    plans = plans_of(call)
+    plans = open_plans(call)
     with plans.lock(name):
         return repair_locked(call, plans.container(name), dry_run)
 
 
 def repair_locked(call: Call, container: Container, dry_run: bool = False) -> results.Repaired:
     found, name = _salvage(call, container, use_backups=True), container.name
-    damage = [*_damage(found), *_cut_files(found)]
-    plan, outside, warnings = _with_passwords(found), False, []
+    damage = [*_list_damage(found), *_cut_files(found)]
+    plan, outside, warnings = _recover_passwords(found), False, []
     if plan is not found.plan and PLAN_ENVIRONMENT not in found.put_back:
         damage.append(Problem("was unreadable, or had lost passwords", PLAN_ENVIRONMENT))
     try:
-        plan = checked(plan)[0]
+        plan = validate_and_render(plan)[0]
     except PackError as error:
         outside = True
         warnings.append(Problem(f"The plan opens, but needs an update or a rollback. {error.message}"))
@@ -70,11 +70,11 @@ def repair_locked(call: Call, container: Container, dry_run: bool = False) -> re
         # The backup's records come back with its history, and the stack's may be among them.
         of_records.orphan = None
     faults, revision = [*damage, *of_records.problems], found.number
-    losses, set_aside = (_losses(work), [*work.set_aside]) if damage else ([], [])
+    losses, set_aside = (_list_losses(work), [*work.set_aside]) if damage else ([], [])
     if faults and not dry_run:
         claims.refuse_if_held(PlanContext(call, name))
         if damage:
-            revision = work.carry_out(origin_of(call, "Repair the plan"))
+            revision = work.carry_out(make_origin(call, "Repair the plan"))
             of_records = RecordDamage.find(call, name)
     losses += of_records.list_losses()
     if not faults:
@@ -93,11 +93,11 @@ def repair_locked(call: Call, container: Container, dry_run: bool = False) -> re
         "message": message,
         "changed": bool(faults),
         "revision": revision,
-        "damaged": _listed(faults),
-        "lost": _listed(losses),
+        "damaged": _list_problems(faults),
+        "lost": _list_problems(losses),
         "set_aside": [*set_aside, *of_records.set_aside][:MOST_LISTED],
         "backups": found.backups_used,
-        "warnings": _listed([*warnings, *work.warnings, *of_records.warnings]),
+        "warnings": _list_problems([*warnings, *work.warnings, *of_records.warnings]),
     }
 
 
@@ -107,11 +107,11 @@ def _salvage(call: Call, container: Container, use_backups: bool) -> Salvage:
         # A container that merely has the name of a backup is somebody else's.
         if container.is_plan or found.tip.head or (found.backup and not found.is_foreign):
             return found
-    raise plans_of(call).not_found(container)
+    raise open_plans(call).make_not_found_error(container)
 
 
-def _damage(found: Salvage) -> list[Problem]:
-    history = names.history_container(found.name)
+def _list_damage(found: Salvage) -> list[Problem]:
+    history = names.name_history_container(found.name)
     problems = []
     if not found.container.is_plan:
         cause = "is missing" if found.container.headers is None else "is not marked as a plan"
@@ -133,7 +133,7 @@ def _cut_files(found: Salvage) -> list[Problem]:
     ]
 
 
-def _losses(work: Repair) -> list[Problem]:
+def _list_losses(work: Repair) -> list[Problem]:
     found = work.found
     losses = [
         Problem(
@@ -142,7 +142,7 @@ def _losses(work: Repair) -> list[Problem]:
         for path, older in found.lost.items()
         if path not in work.plan or (older and work.plan.digest(path) == found.recorded.digest(path))
     ]
-    if PLAN_ENVIRONMENT in {each.file for each in losses} or PLAN_ENVIRONMENT not in work.plan:
+    if PLAN_ENVIRONMENT in {loss.file for loss in losses} or PLAN_ENVIRONMENT not in work.plan:
         losses.insert(
             0, Problem("Values and passwords may be missing or out of date. Preview before you deploy.")
         )
@@ -162,16 +162,16 @@ def _losses(work: Repair) -> list[Problem]:
     return losses
 
 
-def _with_passwords(found: Salvage) -> Plan:
+def _recover_passwords(found: Salvage) -> Plan:
     plan, earlier = found.plan, found.last_checked
     if plan_environment.load_if_valid(earlier) is None or found.is_intact(PLAN_ENVIRONMENT):
         return plan
     if plan_environment.load_if_valid(plan) is None:
         return plan.changed({PLAN_ENVIRONMENT: earlier[PLAN_ENVIRONMENT]})
     return carry_over_policy.carry_over(
-        carry_over_secrets.with_dropped_passwords(plan, earlier, maybe_cut=True), earlier
+        carry_over_secrets.put_back_dropped_passwords(plan, earlier, maybe_cut=True), earlier
     )
 
 
-def _listed(problems: list[Problem]) -> list[dict[str, Any]]:
+def _list_problems(problems: list[Problem]) -> list[dict[str, Any]]:
     return [problem.to_dict() for problem in problems[:MOST_LISTED]]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from overcloud_pack import results
-from overcloud_pack.errors import named
+from overcloud_pack.errors import join_names
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.servers import USER_DATA
 from tripleo_actions.errors import DriftFound
@@ -13,8 +13,8 @@ from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.stacks.api import Stack
 from tripleo_actions.heat.stacks.real_resources import RealResources
 from tripleo_actions.operations.deploying import ownership, records, status
-from tripleo_actions.operations.deploying.assessment import unmasked
-from tripleo_actions.operations.deploying.preparation import request_for
+from tripleo_actions.operations.deploying.assessment import fill_hidden_values
+from tripleo_actions.operations.deploying.preparation import build_deployment_request
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan import render, rules
 from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
@@ -28,27 +28,27 @@ _NAMED = 10
 def detect(context: PlanContext, enforce: bool) -> results.Drift:
     checkout, deployments = context.read(), context.deployments
     stack = context.find_stack()
-    record = records.running_on(deployments, stack)
-    deployed = records.plan_of(checkout, record)
+    record = records.find_running(deployments, stack)
+    deployed = records.open_revision(checkout, record)
     differing: dict[str, Any] = {"parameters": {}, "resources": []}
     if stack is None:
-        findings = _without_stack(deployments)
+        findings = _judge_without_stack(deployments)
     else:
         touched = record is None or record.stack_changed_at not in (None, stack.changed_at)
         plan, live = render.generate(deployed or checkout.plan), LiveStack(context.stacks, stack)
         if touched:
-            differing = _differences(context.call, live, plan)
-        findings = _of_stack(stack, record, touched, differing)
+            differing = _find_differences(context.call, live, plan)
+        findings = _judge_stack(stack, record, touched, differing)
         if not ownership.is_own(context, stack):
             findings["stack_changed"] = ownership.describe_foreign(context.name)
         # Then resources are not meant to be as their templates say.
         if not (stack.in_progress or stack.action in ("SUSPEND", "DELETE")) and (
-            real := _real_differences(context.call, live, plan)
+            real := _list_real_differences(context.call, live, plan)
         ):
             differing["resources"] = [*differing["resources"], *real][:MOST_LISTED]
-            paths = named(dict.fromkeys(each["path"] for each in real), _NAMED)
+            paths = join_names(dict.fromkeys(entry["path"] for entry in real), _NAMED)
             findings["resources_changed"] = f"These resources are not as Heat left them: {paths}."
-    unfinished = status.unfinished(context, stack)
+    unfinished = status.explain_unfinished(context, stack)
     findings |= {kind: message for kind, message in unfinished.items() if kind == "unfinished"}
     if findings and enforce:
         raise DriftFound(" ".join(findings.values()), details=differing if any(differing.values()) else None)
@@ -73,7 +73,7 @@ def detect(context: PlanContext, enforce: bool) -> results.Drift:
     }
 
 
-def _without_stack(deployments: Deployments) -> dict[str, str]:
+def _judge_without_stack(deployments: Deployments) -> dict[str, str]:
     for record in deployments.newest_first(records.RECENT):
         if record.operation == "undeploy" and record.sent_at:
             break
@@ -82,7 +82,7 @@ def _without_stack(deployments: Deployments) -> dict[str, str]:
     return {}
 
 
-def _of_stack(
+def _judge_stack(
     stack: Stack, record: Deployment | None, touched: bool, differing: dict[str, Any]
 ) -> dict[str, str]:
     findings = {}
@@ -90,10 +90,10 @@ def _of_stack(
     if record is None or any(differing.values()) or (touched and stack.action == "UPDATE"):
         names = {
             "Parameters": [*differing["parameters"]],
-            "Resources": [each["path"] for each in differing["resources"]],
+            "Resources": [resource["path"] for resource in differing["resources"]],
         }
         told = "".join(
-            f" {what} that differ: {', '.join(each[:_NAMED])}." for what, each in names.items() if each
+            f" {what} that differ: {', '.join(name[:_NAMED])}." for what, name in names.items() if name
         )
         findings["stack_changed"] = (
             f"Stack {stack.name} was changed outside the pack, at {stack.changed_at}.{told}"
@@ -105,15 +105,15 @@ def _of_stack(
     return findings
 
 
-def _real_differences(call: Call, live: LiveStack, deployed: Plan) -> list[dict[str, Any]]:
+def _list_real_differences(call: Call, live: LiveStack, deployed: Plan) -> list[dict[str, Any]]:
     found = real_drift.find_all(Definitions(live.request, live), RealResources(call.cloud))
     secrets = Secrets(deployed)
-    return [{**each, "message": secrets.redact(each["message"])} for each in found]
+    return [{**entry, "message": secrets.redact(entry["message"])} for entry in found]
 
 
-def _differences(call: Call, live: LiveStack, deployed: Plan) -> dict[str, Any]:
+def _find_differences(call: Call, live: LiveStack, deployed: Plan) -> dict[str, Any]:
     secrets = Secrets(deployed)
-    sent = request_for(call, deployed, live.stack, "")
+    sent = build_deployment_request(call, deployed, live.stack, "")
     # The pack's own values are no part of the plan.
     added = () if sent.is_plain else rules.ADDED_NAMES
     names = (*added, *(name for name in sent.values if name.endswith(USER_DATA)))
@@ -122,7 +122,9 @@ def _differences(call: Call, live: LiveStack, deployed: Plan) -> dict[str, Any]:
     return {
         "parameters": {
             name: {"deployed": secrets.redact_value(name, old), "live": secrets.redact_value(name, new)}
-            for name, (old, new) in differences.parameters(sent, masked).items()
+            for name, (old, new) in differences.compare_parameters(sent, masked).items()
         },
-        "resources": list(differences.resources(live, sent, unmasked(masked, sent)))[:MOST_LISTED],
+        "resources": list(differences.compare_resources(live, sent, fill_hidden_values(masked, sent)))[
+            :MOST_LISTED
+        ],
     }

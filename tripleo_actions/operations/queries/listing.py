@@ -9,10 +9,10 @@ from typing import Any
 from overcloud_pack import results
 from overcloud_pack.errors import NotFound, PackError, Problem
 from overcloud_pack.framework.action import Call
-from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.service_errors import translate_errors
 from tripleo_actions.errors import PlanNotFound
 from tripleo_actions.heat.stacks.api import Stack, Stacks
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import ownership, records, status
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store.checkout import Checkout
@@ -27,20 +27,24 @@ _UNKNOWN = results.Standing(
 )
 
 
-def page(call: Call, search: str, marker: str, limit: int | None) -> results.PlanList:
+def list_page(call: Call, search: str, marker: str, limit: int | None) -> results.PlanList:
     """The plans after `marker` whose names hold `search`. One that cannot be read says why."""
-    swift, plans = call.cloud.swift, plans_of(call)
-    names = sorted(each for each in swift.containers() if "." not in each and search.lower() in each.lower())
+    swift, plans = call.cloud.swift, open_plans(call)
+    names = sorted(
+        container
+        for container in swift.containers()
+        if "." not in container and search.lower() in container.lower()
+    )
     limit = limit or len(names)
     later = (name for name in names if name > marker)
     found: list[Container] = []
     with ThreadPoolExecutor(_PLANS_AT_ONCE) as pool:
-        listed = pool.submit(_stacks, call)
+        listed = pool.submit(_list_stacks, call)
         # Only a container's own headers say whether it is a plan.
         while batch := list(islice(later, limit + 1 - len(found))):
-            found += [each for each in pool.map(plans.container, batch) if each.is_plan]
+            found += [container for container in pool.map(plans.container, batch) if container.is_plan]
         stacks, warnings = listed.result()
-        rows = [row for row in pool.map(lambda each: _row(call, each, stacks), found[:limit]) if row]
+        rows = [row for row in pool.map(lambda item: _make_row(call, item, stacks), found[:limit]) if row]
     return {
         "plans": [row["name"] for row in rows],
         "details": rows,
@@ -49,17 +53,22 @@ def page(call: Call, search: str, marker: str, limit: int | None) -> results.Pla
     }
 
 
-def of_plan(call: Call, checkout: Checkout) -> results.Summary:
+def summarize_plan(call: Call, checkout: Checkout) -> results.Summary:
     """One plan's row. Without Heat, it still says what Swift knows."""
-    row: results.Summary = {"name": checkout.plan.name, "problem": None, **_UNKNOWN, **_last_change(checkout)}
+    row: results.Summary = {
+        "name": checkout.plan.name,
+        "problem": None,
+        **_UNKNOWN,
+        **_read_last_change(checkout),
+    }
     try:
-        with translated():
-            return {**row, **_deployment(call, checkout, Stacks(call.cloud).find(checkout.plan.name))}
+        with translate_errors():
+            return {**row, **_read_standing(call, checkout, Stacks(call.cloud).find(checkout.plan.name))}
     except PackError as error:
         return {**row, "problem": error.message}
 
 
-def backups(call: Call, container: str | None) -> list[dict[str, Any]]:
+def list_backups(call: Call, container: str | None) -> list[dict[str, Any]]:
     found = []
     for entry in call.cloud.swift.listing(BACKUPS, f"{container}/" if container else "") or []:
         plan, _, rest = entry.name.partition("/")
@@ -69,28 +78,28 @@ def backups(call: Call, container: str | None) -> list[dict[str, Any]]:
             found.append(
                 {"backup": entry.name, "plan": plan, "created_at": made.isoformat(), "bytes": entry.size}
             )
-    return sorted(found, key=lambda each: str(each["created_at"]), reverse=True)
+    return sorted(found, key=lambda entry: str(entry["created_at"]), reverse=True)
 
 
-def _stacks(call: Call) -> tuple[dict[str, Stack] | None, list[Problem]]:
+def _list_stacks(call: Call) -> tuple[dict[str, Stack] | None, list[Problem]]:
     try:
-        with translated():
+        with translate_errors():
             return {stack.name: stack for stack in Stacks(call.cloud).all()}, []
     except PackError as error:
         return None, [Problem(f"The plans' states are not known. {error.message}")]
 
 
-def _row(call: Call, container: Container, stacks: dict[str, Stack] | None) -> results.Summary | None:
+def _make_row(call: Call, container: Container, stacks: dict[str, Stack] | None) -> results.Summary | None:
     row: results.Summary = {"name": container.name, "problem": None, **_UNKNOWN, **_NO_CHANGE}
     try:
-        with translated():
+        with translate_errors():
             checkout = Checkout(call.cloud.swift, container.name, container=container)
             if checkout.direct_edits:
                 # They may be the work of a writer that came in between, which a full read rules out.
-                checkout = plans_of(call).read(container.name)
-            row = {**row, **_last_change(checkout)}
+                checkout = open_plans(call).read(container.name)
+            row = {**row, **_read_last_change(checkout)}
             if stacks is not None:
-                row = {**row, **_deployment(call, checkout, stacks.get(container.name))}
+                row = {**row, **_read_standing(call, checkout, stacks.get(container.name))}
     except PlanNotFound:
         return None
     except PackError as error:
@@ -98,7 +107,7 @@ def _row(call: Call, container: Container, stacks: dict[str, Stack] | None) -> r
     return row
 
 
-def _last_change(checkout: Checkout) -> results.LastChange:
+def _read_last_change(checkout: Checkout) -> results.LastChange:
     if checkout.direct_edits or checkout.head is None:
         reason = "Direct edit in Swift" if checkout.direct_edits else None
         return {**_NO_CHANGE, "revision": checkout.number, "reason": reason}
@@ -111,16 +120,16 @@ def _last_change(checkout: Checkout) -> results.LastChange:
     }
 
 
-def _deployment(call: Call, checkout: Checkout, stack: Stack | None) -> results.Standing:
+def _read_standing(call: Call, checkout: Checkout, stack: Stack | None) -> results.Standing:
     deployments = Deployments(call.cloud.swift, checkout.plan.name)
-    current = [records.settled(call, record, stack) for record in records.current(deployments)]
-    running = records.running_on(deployments, stack)
+    current = [records.reconcile(call, record, stack) for record in records.list_current(deployments)]
+    running = records.find_running(deployments, stack)
     last_id = stack.deployment_id if stack else None
     last = next((record for record in current if record.id == last_id), None) or deployments.get(last_id)
     deployed = running.revision if running else None
     foreign = stack and not running and not ownership.is_own(PlanContext(call, stack.name), stack)
     return {
-        "state": status.state_of(None if foreign else stack, current, last),
+        "state": status.judge_state(None if foreign else stack, current, last),
         "stack_status": stack.status if stack else None,
         "deployed_revision": deployed,
         "undeployed_changes": _differs(checkout, deployed) if stack else False,

@@ -5,7 +5,7 @@ from typing import Any
 
 from overcloud_pack import results
 from overcloud_pack.framework.action import Call
-from overcloud_pack.values import same
+from overcloud_pack.values import are_same
 from tripleo_actions import compose
 from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.operations import asking_heat, reading
@@ -31,16 +31,19 @@ _CONSTRAINTS = {
 def search(
     call: Call, container: str, text: str, only_set: bool, offset: int, limit: int
 ) -> results.ParameterPage:
-    plan, revision = reading.rendered(call, container)
-    declared, settings = trees.declared(asking_heat.declarations(call, plan)), layers.settings(plan)
-    secrets, own = Secrets(plan), _own_names(plan)
+    plan, revision = reading.read_rendered(call, container)
+    declared, settings = (
+        trees.collect_declared(asking_heat.fetch_declarations(call, plan)),
+        layers.read_settings(plan),
+    )
+    secrets, own = Secrets(plan), _list_own_names(plan)
     # Every plan gets all of TripleO's passwords, though most templates use few of them.
     names = declared.keys() | (settings.keys() - {*generation.NAMES})
     ranks = {
         name: rank
         for name in (names & settings.keys() if only_set else names)
         if secrets.redact_name(name) == name
-        and (rank := _rank(text, name, declared.get(name, {}))) is not None
+        and (rank := _rank_match(text, name, declared.get(name, {}))) is not None
     }
     listed = sorted(ranks, key=lambda name: (ranks[name], name.lower()))[offset : offset + limit]
     return {
@@ -48,13 +51,13 @@ def search(
         "revision": revision,
         "total": len(ranks),
         "parameters": [
-            _described(name, declared.get(name, {}), settings.get(name), secrets, name in own)
+            _describe_parameter(name, declared.get(name, {}), settings.get(name), secrets, name in own)
             for name in listed
         ],
     }
 
 
-def _rank(text: str, name: str, schema: Mapping[str, Any]) -> int | None:
+def _rank_match(text: str, name: str, schema: Mapping[str, Any]) -> int | None:
     """The very name comes first, then names that hold every word, then descriptions that do."""
     words = text.lower().split()
     places = (name.lower(), f"{name} {schema.get('Description', '')}".lower())
@@ -62,14 +65,16 @@ def _rank(text: str, name: str, schema: Mapping[str, Any]) -> int | None:
     return matches.index(True) if any(matches) else None
 
 
-def _own_names(plan: Plan) -> set[str]:
+def _list_own_names(plan: Plan) -> set[str]:
     """The values that a reset would take away."""
     return set(
-        layers.values(plan) if compose.is_composed(plan) else plan_environment.load(plan).parameter_defaults
+        layers.read_values(plan)
+        if compose.is_composed(plan)
+        else plan_environment.load(plan).parameter_defaults
     )
 
 
-def _described(
+def _describe_parameter(
     name: str, schema: Mapping[str, Any], setting: layers.Setting | None, secrets: Secrets, own: bool
 ) -> results.Parameter:
     value = setting.value if setting else schema.get("Default")
@@ -86,6 +91,6 @@ def _described(
         "source": setting.source if setting else TEMPLATE_DEFAULT if "Default" in schema else None,
         "secret": hidden
         or (secrets.is_secret(name) and not switch)
-        or not same(shown, value)
+        or not are_same(shown, value)
         or MASK in str(shown),
     }

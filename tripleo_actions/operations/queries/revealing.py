@@ -4,22 +4,22 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from overcloud_pack.errors import NotFound, suggestion
+from overcloud_pack.errors import NotFound, suggest_name
 from overcloud_pack.framework import oversize
 from overcloud_pack.framework.action import Call
 from tripleo_actions.operations import activity, passwords, reading
-from tripleo_actions.plan.diff.summary import some
+from tripleo_actions.plan.diff.summary import name_some
 
 _SECONDS = 300
 
 
 def reveal(call: Call, container: str, names: Sequence[str]) -> dict[str, Any]:
     """These passwords or, given no names, all."""
-    stored = passwords.in_effect(reading.stored(call, container)[0])
+    stored = passwords.read_in_effect(reading.read_stored(call, container)[0])
     for name in names:
         if name not in stored:
-            raise NotFound(f"Plan {container} stores no secret {name}{suggestion(name, stored)}.")
-    activity.note(call, container, "secret", f"Read {some(list(names)) if names else 'all passwords'}")
+            raise NotFound(f"Plan {container} stores no secret {name}{suggest_name(name, stored)}.")
+    activity.note(call, container, "secret", f"Read {name_some(list(names)) if names else 'all passwords'}")
     return {name: stored[name] for name in names or stored}
 
 

@@ -4,13 +4,13 @@ import time
 from collections.abc import Collection
 from typing import Any
 
-from overcloud_pack.agent_interface.fleet import fleet_of
+from overcloud_pack.agent_interface.fleet import open_fleet
 from overcloud_pack.errors import PackError
 from overcloud_pack.framework.action import Call
 from tripleo_actions import compose
 from tripleo_actions.configure.servers import USER_DATA, Server
 from tripleo_actions.operations import reading
-from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.operations.steps.server_inventory import ServerInventory
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.records.servers import ServerRecords
 
@@ -21,53 +21,59 @@ _AT_A_TIME = 100
 
 def describe_needs(call: Call, plan: Plan, members: dict[str, list[str]]) -> dict[str, Any]:
     """New members are known only after the preview. Until then, `agents` has the known ones."""
-    census = Census(call, plan, members)
-    stored = census.store.agents()
-    has_agents = bool(census.roles_with_steps or stored)
+    inventory = ServerInventory(call, plan, members)
+    stored = inventory.store.agents()
+    has_agents = bool(inventory.roles_with_steps or stored)
     if not (has_agents and members):
         return {"has_agents": has_agents, "agents": stored, "retired_agents": []}
-    wanted = [server.agent for server in census.wanted]
-    return {"has_agents": True, "agents": wanted, "retired_agents": census.unwanted}
+    wanted = [server.agent for server in inventory.wanted]
+    return {"has_agents": True, "agents": wanted, "retired_agents": inventory.unwanted}
 
 
-def of_plan(call: Call, container: str, revision: int | None) -> list[str]:
+def list_agents(call: Call, container: str, revision: int | None) -> list[str]:
     """The agents of a plan whose stack runs this revision, even if their records are lost."""
     stored = ServerRecords(call.cloud.swift, container).agents()
     if stored or not revision:
         return stored
     try:
-        return sorted(Census(call, reading.rendered(call, container, revision)[0]).roster.servers)
+        return sorted(
+            ServerInventory(call, reading.read_rendered(call, container, revision)[0]).roster.servers
+        )
     except PackError as error:
         if error.retryable:
             raise
         return []
 
 
-def request_values(call: Call, plan: Plan, census: Census | None = None) -> dict[str, Any]:
+def make_request_values(call: Call, plan: Plan, inventory: ServerInventory | None = None) -> dict[str, Any]:
     """Every request carries the user data: Heat would replace a server that lost its own."""
-    census = census or Census(call, plan)
+    inventory = inventory or ServerInventory(call, plan)
     texts = {}
-    for server in census.wanted:
-        texts[server.key] = census.user_data(server) or NOT_PROVISIONED
-        if census.roles.is_single(server.role):
+    for server in inventory.wanted:
+        texts[server.key] = inventory.user_data(server) or NOT_PROVISIONED
+        if inventory.roles.is_single(server.role):
             texts[server.role] = texts[server.key]
-    roles = dict.fromkeys([*census.roles_with_steps, *(server.role for server in census.wanted)])
+    roles = dict.fromkeys([*inventory.roles_with_steps, *(server.role for server in inventory.wanted)])
     if compose.is_composed(plan):
         return {f"{role}::{USER_DATA}": texts for role in roles}
     return {USER_DATA: texts} if roles else {}
 
 
-def provision(census: Census, deployment_id: str, until: float) -> bool:
+def provision(inventory: ServerInventory, deployment_id: str, until: float) -> bool:
     """Give each server an agent, and return whether all have one. One that Heat has keeps its user data."""
-    if not (census.wanted or census.roster.servers):
+    if not (inventory.wanted or inventory.roster.servers):
         return True
-    fleet, founding = fleet_of(census.call.cloud), census.steps.founding
-    kept = {server.agent: census.user_data(server) for server in census.wanted if census.is_in_stack(server)}
+    fleet, founding = open_fleet(inventory.call.cloud), inventory.steps.founding
+    kept = {
+        server.agent: inventory.user_data(server)
+        for server in inventory.wanted
+        if inventory.is_in_stack(server)
+    }
     # New agents are noted before they are made, so that undeploying finds them whatever fails.
-    with census.editing() as roster:
-        if census.stack is None:
+    with inventory.editing() as roster:
+        if inventory.stack is None:
             roster.once, roster.once_doubtful = {}, False
-        records = [roster.record(server.agent) for server in census.wanted]
+        records = [roster.record(server.agent) for server in inventory.wanted]
         for record in records:
             record.made_with = kept.get(record.agent) or record.made_with
     known = fleet.agents() if any(kept.values()) else ()
@@ -78,7 +84,7 @@ def provision(census: Census, deployment_id: str, until: float) -> bool:
     ]
     while due:
         made, due = fleet.provision(due[:_AT_A_TIME]), due[_AT_A_TIME:]
-        with census.editing() as roster:
+        with inventory.editing() as roster:
             for agent, user_data in made.items():
                 record = roster.record(agent)
                 record.user_data, record.provisioned_in = user_data.reference, deployment_id
@@ -90,10 +96,10 @@ def provision(census: Census, deployment_id: str, until: float) -> bool:
     return not due
 
 
-def gone(census: Census) -> list[str]:
+def list_gone(inventory: ServerInventory) -> list[str]:
     """The agents of servers that Heat does not have, once it has finished."""
-    known = census.roster.in_order()
-    present: list[Server] = census.in_stack({server.role for server in known})
+    known = inventory.roster.in_order()
+    present: list[Server] = inventory.in_stack({server.role for server in known})
     return sorted({server.agent for server in known} - {server.agent for server in present})
 
 
@@ -107,11 +113,11 @@ def retire(
     unknown, agents = {*agents} - known, [agent for agent in agents if agent in known]
     while agents:
         now, agents = agents[:_AT_A_TIME], agents[_AT_A_TIME:]
-        fleet_of(call.cloud).deprovision(now)
+        open_fleet(call.cloud).deprovision(now)
         store.forget(now, founding)
         if time.monotonic() > until:
             break
     if unknown and not agents:
-        fleet = fleet_of(call.cloud)
+        fleet = open_fleet(call.cloud)
         fleet.deprovision(sorted(unknown & {*fleet.agents()}))
     return not agents

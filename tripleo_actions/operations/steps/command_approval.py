@@ -8,7 +8,7 @@ from overcloud_pack.errors import LimitExceeded
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import StalePreview
 from tripleo_actions.heat.stacks.api import Stacks
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import claims, policies, records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store.checkout import Checkout
@@ -24,13 +24,13 @@ def propose_unless_allowed(call: Call, checkout: Checkout, shown: str, exact: An
     """
     container = checkout.plan.name
     stack, deployments = Stacks(call.cloud).find(container), Deployments(call.cloud.swift, container)
-    approval = policies.in_force(PlanContext(call, container), stack, checkout).approval
+    approval = policies.find_in_force(PlanContext(call, container), stack, checkout).approval
     if approval == "none":
         return None
     digest = hashlib.sha256(
         json.dumps([call.workflow_execution_id, exact], sort_keys=True).encode()
     ).hexdigest()
-    with plans_of(call).lock(container):
+    with open_plans(call).lock(container):
         for record in claims.refuse_if_held(PlanContext(call, container)):
             own = record.operation == "exec" and record.workflow_execution == call.workflow_execution_id
             if own and record.state == "provisioning":
@@ -39,12 +39,12 @@ def propose_unless_allowed(call: Call, checkout: Checkout, shown: str, exact: An
                         "The script or its servers changed after it was proposed. Run it again."
                     )
                 return None
-        deployment_id = deployments.id_for(call.task_key)
+        deployment_id = deployments.make_id_for(call.task_key)
         if proposed := deployments.get(deployment_id):
             return proposed
         if len(shown) > _LONGEST_SHOWN:
             raise LimitExceeded(f"A script that needs approval may have at most {_LONGEST_SHOWN} characters.")
-        proposed = records.new(call, deployment_id, "exec", "awaiting_approval", 0).changed(
+        proposed = records.make_record(call, deployment_id, "exec", "awaiting_approval", 0).changed(
             approval=approval, stack_before=stack and stack.version, command=shown, command_digest=digest
         )
         claims.take(PlanContext(call, container), proposed, stack)

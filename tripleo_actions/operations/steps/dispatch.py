@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from overcloud_pack.agent_interface.agent_work import Attempt, Job, Lines, Probe, Template, Work
-from overcloud_pack.agent_interface.fleet import SLICE_SECONDS, Slice, fleet_of
+from overcloud_pack.agent_interface.fleet import SLICE_SECONDS, Slice, open_fleet
 from overcloud_pack.framework.action import Call
 from tripleo_actions.store.records.runs import (
     Outline,
@@ -32,7 +32,7 @@ class Dispatch:
     ) -> None:
         self.store = store
         self.until = time.monotonic() + SLICE_SECONDS
-        self._fleet, self._may_send, self._mask = fleet_of(call.cloud), may_send, mask
+        self._fleet, self._may_send, self._mask = open_fleet(call.cloud), may_send, mask
         self._printed: dict[str, RunningOutput] = {}
         self._allowed_until = 0.0
 
@@ -64,7 +64,7 @@ class Dispatch:
             self.store.save()
             self._allowed_until = 0
 
-        attempts = _attempts_of(self.store, name, agents)
+        attempts = _read_attempts(self.store, name, agents)
         self._hand_over(work, job, attempts, save)
         return None if _has_work(attempts, job) else attempts
 
@@ -74,7 +74,7 @@ class Dispatch:
         """A probe changes nothing, so it is stored only if it outlasts the slice."""
         job = Job(concurrency=max(len(agents), 1), timeout=seconds, on_restart="rerun", known_agents=known)
         store = self.store.beside("probes")
-        attempts = _attempts_of(store, "agents", agents)
+        attempts = _read_attempts(store, "agents", agents)
         self._hand_over(Probe(), job, attempts, lambda: None)
         if not _has_work(attempts, job):
             return attempts
@@ -115,7 +115,7 @@ class Dispatch:
         self.store.put_running_output(attempt.call_id, output)
 
 
-def _attempts_of(store: RunStore, name: str, agents: Collection[str]) -> dict[str, StepAttempt]:
+def _read_attempts(store: RunStore, name: str, agents: Collection[str]) -> dict[str, StepAttempt]:
     run = store.stage(name) or store.reach(name, Stage(outline=[Outline(name=name)], batches=[list(agents)]))
     return {agent: run.attempts(name, agent)[agent] for agent in run.agents}
 

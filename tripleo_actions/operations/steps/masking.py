@@ -13,7 +13,7 @@ from tripleo_actions.store.records.servers import ServerRecords
 _MOST_RECORDS = 50
 
 
-def servers_secrets(
+def collect_servers_secrets(
     call: Call, checkout: Checkout, as_of: str | None = None, more: Iterable[int] = ()
 ) -> Secrets:
     """Those of the newest revision, and of each that a server has had since it last finished its steps.
@@ -23,7 +23,7 @@ def servers_secrets(
     container, revisions = checkout.plan.name, set(more)
     revisions |= ServerRecords(call.cloud.swift, container).revisions()
     deployments = Deployments(call.cloud.swift, container)
-    ids = [found for found in deployments.newest_ids() if found >= (as_of or "")][:_MOST_RECORDS]
+    ids = [found for found in deployments.list_newest_ids() if found >= (as_of or "")][:_MOST_RECORDS]
     for record in filter(None, map(deployments.get, ids)):
         revisions |= (
             {record.revision} if record.revision and (record.sent_at or record.id == as_of) else set()

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping
 
-from overcloud_pack.agent_interface.fleet import fleet_of
+from overcloud_pack.agent_interface.fleet import open_fleet
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure import steps
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.configure.steps import Step
-from tripleo_actions.operations.steps.inputs import once_digest
-from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.operations.steps.inputs import compute_once_digest
+from tripleo_actions.operations.steps.server_inventory import ServerInventory
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.records.roster import Once, Roster
 
@@ -17,13 +17,13 @@ def take_late_replies(call: Call, roster: Roster) -> None:
     """Count the steps that finished after their deployment was stopped."""
     records = roster.servers.values()
     if waiting := [(record.agent, attempt) for record in records for attempt in record.unanswered.values()]:
-        fleet_of(call.cloud).collect_late(waiting)
+        open_fleet(call.cloud).collect_late(waiting)
         roster.take_late_replies()
 
 
-def is_another_server(census: Census, roster: Roster, server: Server) -> bool:
+def is_another_server(inventory: ServerInventory, roster: Roster, server: Server) -> bool:
     """Whether Heat has, or may have, put another disk behind the server's name."""
-    record, member = roster.record(server.agent), census.member(server)
+    record, member = roster.record(server.agent), inventory.member(server)
     return record.renewed or (member is not None and not member.all_ids.issuperset(record.server_ids))
 
 
@@ -37,14 +37,14 @@ def forget_stale_steps(roster: Roster, deployed: Callable[[], Plan | None]) -> N
 
 
 def assign(
-    census: Census,
+    inventory: ServerInventory,
     roster: Roster,
     present: list[Server],
     renewed: Collection[str],
     away: Collection[str] = (),
 ) -> dict[str, list[Server]]:
     """Each stage's servers. The records forget all that these servers may no longer have."""
-    founding, stages = census.steps.founding, census.steps.stages()
+    founding, stages = inventory.steps.founding, inventory.steps.stages()
     for server in present:
         if server.agent in renewed or roster.record(server.agent).left:
             roster.start_over(server.agent, founding, same_disk=server.agent not in renewed)
@@ -53,14 +53,14 @@ def assign(
         by_role.setdefault(server.role, []).append(server)
     # What one server did for a role lives on in the others, and is lost with the last of them.
     alive = {role for role, members in by_role.items() if any(_has_worked(roster, one) for one in members)}
-    role_of = {step.name: step.role for step in census.steps.in_order if step.name in founding}
+    role_of = {step.name: step.role for step in inventory.steps.in_order if step.name in founding}
     roster.inherited = {name: kept for name, kept in roster.inherited.items() if role_of.get(name) in alive}
     chosen = {}
     for stage in stages:
         own = {name for name, role in role_of.items() if role == stage.role}
-        chosen[stage.name] = _servers_of(stage, by_role[stage.role], roster, own, away)
+        chosen[stage.name] = _list_servers(stage, by_role[stage.role], roster, own, away)
         if stage.once == "true" and stage.name not in roster.once:
-            _adopt_as_once(census, stage, by_role[stage.role], roster)
+            _adopt_as_once(inventory, stage, by_role[stage.role], roster)
     _forget_other_steps(roster, stages, chosen)
     return chosen
 
@@ -70,7 +70,7 @@ def _has_worked(roster: Roster, server: Server) -> bool:
     return bool(record.steps) or not record.is_new
 
 
-def _servers_of(
+def _list_servers(
     stage: Step, members: list[Server], roster: Roster, founding: set[str], away: Collection[str]
 ) -> list[Server]:
     if stage.servers == "all" and not stage.once:
@@ -88,7 +88,7 @@ def _servers_of(
     return first if stage.servers == "first" else others
 
 
-def _adopt_as_once(census: Census, stage: Step, members: list[Server], roster: Roster) -> None:
+def _adopt_as_once(inventory: ServerInventory, stage: Step, members: list[Server], roster: Roster) -> None:
     """A step that is given `once` after it has run does not run again."""
     names = [step.name for step in stage.parts]
     held = {server.agent: roster.record(server.agent).steps for server in members}
@@ -97,7 +97,9 @@ def _adopt_as_once(census: Census, stage: Step, members: list[Server], roster: R
     for agent, done in held.items():
         if all(name in done for name in names):
             results = {name: done[name] for name in names}
-            roster.once[stage.name] = Once(done=[once_digest(census, "true")], agent=agent, results=results)
+            roster.once[stage.name] = Once(
+                done=[compute_once_digest(inventory, "true")], agent=agent, results=results
+            )
             return
 
 
@@ -121,7 +123,9 @@ def _forget_other_steps(roster: Roster, stages: list[Step], chosen: Mapping[str,
         record.doubtful, record.unanswered = False, {}
 
 
-def holders(census: Census, roster: Roster, present: list[Server]) -> dict[str, list[Server]]:
+def find_holders(
+    inventory: ServerInventory, roster: Roster, present: list[Server]
+) -> dict[str, list[Server]]:
     """Each stage's servers as the records have them, for whoever only looks up results."""
     return {
         stage.name: [
@@ -133,5 +137,5 @@ def holders(census: Census, roster: Roster, present: list[Server]) -> dict[str, 
                 or any(step.name in roster.record(server.agent).steps for step in stage.parts)
             )
         ]
-        for stage in census.steps.stages()
+        for stage in inventory.steps.stages()
     }

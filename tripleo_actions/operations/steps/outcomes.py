@@ -15,7 +15,7 @@ _SHOWN_CHARACTERS = 2000
 _DETAIL_CHARACTERS = 20_000
 
 
-def output(attempt: Attempt, secrets: Secrets) -> dict[str, Any]:
+def show_output(attempt: Attempt, secrets: Secrets) -> dict[str, Any]:
     """A step's exit code and output. A template has them if it fails, or returns its script's result."""
     found = attempt.error.get("details", {}) if attempt.error else attempt.result
     found = found if isinstance(found, dict) else {}
@@ -24,11 +24,11 @@ def output(attempt: Attempt, secrets: Secrets) -> dict[str, Any]:
     return {"exit_code": code if isinstance(code, int) else None, **texts}
 
 
-def output_so_far(printed: RunningOutput, secrets: Secrets) -> dict[str, Any]:
+def show_output_so_far(printed: RunningOutput, secrets: Secrets) -> dict[str, Any]:
     return {stream: secrets.redact("\n".join(lines)) for stream, lines in printed.lines.items()}
 
 
-def cause(error: Mapping[str, Any], secrets: Secrets) -> str:
+def describe_cause(error: Mapping[str, Any], secrets: Secrets) -> str:
     details = error.get("details") or {}
     if details.get("exit_code") is not None:
         return f"exit code {details['exit_code']}"
@@ -37,7 +37,7 @@ def cause(error: Mapping[str, Any], secrets: Secrets) -> str:
     ]
 
 
-def agents_silent(errors: Mapping[str, Mapping[str, Any]], advice: str) -> AgentTimeout:
+def make_silence_error(errors: Mapping[str, Mapping[str, Any]], advice: str) -> AgentTimeout:
     first = next(iter(errors.values()))
     others = f" {len(errors)} agents did not answer in all." if len(errors) > 1 else ""
     error = AgentTimeout(f"{first['message']}{others} {advice}".strip(), details=first.get("details"))
@@ -45,7 +45,7 @@ def agents_silent(errors: Mapping[str, Mapping[str, Any]], advice: str) -> Agent
     return error
 
 
-def rollout_failed(
+def make_rollout_error(
     rollout: Rollout, store: RunStore, index: Index, secrets: Secrets, advice: str
 ) -> PackError:
     """A step's own failure is told before a dead server's."""
@@ -57,10 +57,10 @@ def rollout_failed(
         flags = " ".join(f"--skip-server {Server.of_agent(agent).key}" for agent in dead[:5])
         sequel += f" To go on without a server that is down, deploy with {flags}."
     if failures.keys() <= index.dead.keys():
-        return agents_silent({agent: index.dead[agent] for agent in failures}, sequel)
+        return make_silence_error({agent: index.dead[agent] for agent in failures}, sequel)
     first, (step, attempt) = ordered[0]
     failures[first] = step, store.with_output([attempt])[0].error or {}
-    return _step_failed(failures, secrets, sequel)
+    return _make_step_error(failures, secrets, sequel)
 
 
 def _describe_rest(rollout: Rollout) -> str:
@@ -75,13 +75,13 @@ def _describe_rest(rollout: Rollout) -> str:
     return f"No later batch or step was started.{midway} Deploy again to go on from here."
 
 
-def _step_failed(
+def _make_step_error(
     failures: Mapping[str, tuple[str, Mapping[str, Any]]], secrets: Secrets, sequel: str
 ) -> StepFailed:
     """Tells of the first failure in full. `failures` has each server's step and error."""
     agent, (step, error) = next(iter(failures.items()))
     details = secrets.redact(dict(error.get("details") or {}))
-    told = [f"Step {step} failed on server {agent}: {cause(error, secrets).rstrip('.')}."]
+    told = [f"Step {step} failed on server {agent}: {describe_cause(error, secrets).rstrip('.')}."]
     for stream in ("stdout", "stderr"):
         if text := details.get(stream):
             details[stream] = str(text)[-_DETAIL_CHARACTERS:]
@@ -91,7 +91,7 @@ def _step_failed(
     details |= {"step": step, "server": agent, "cause": error.get("code")}
     failure = StepFailed(" ".join([*told, sequel]).replace("\n ", "\n").strip(), details=details)
     failure.problems = [
-        Problem(f"step {name}: {cause(each, secrets)[:300]}", field=server)
-        for server, (name, each) in failures.items()
+        Problem(f"step {name}: {describe_cause(failure, secrets)[:300]}", field=server)
+        for server, (name, failure) in failures.items()
     ]
     return failure

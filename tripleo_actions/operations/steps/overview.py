@@ -4,16 +4,16 @@ from contextlib import suppress
 from typing import Any
 
 from overcloud_pack import results
-from overcloud_pack.agent_interface.fleet import fleet_of
+from overcloud_pack.agent_interface.fleet import open_fleet
 from overcloud_pack.errors import PackError
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.servers import Server
-from tripleo_actions.operations.changes import checked
+from tripleo_actions.operations.changes import validate_and_render
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import leaving
 from tripleo_actions.operations.steps.scope import Scope, describe
-from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.operations.steps.server_inventory import ServerInventory
 from tripleo_actions.store.records.roster import ServerRecord
 
 
@@ -21,37 +21,41 @@ def list_servers(context: PlanContext) -> results.Servers:
     """By the revision that the stack runs."""
     checkout, stack = context.read(), context.find_stack()
     if stack is None:
-        return {"message": f"Plan {context.name} has no stack.", "servers": [], "inventory": _for_ansible({})}
-    deployed = records.plan_of(checkout, records.running_on(context.deployments, stack))
-    census = Census(context.call, checked(deployed or checkout.at(None))[0])
-    scope = Scope(census, leaving.present(census), census.roster, {})
-    listed = [server for members in scope.by_role(()).values() for server in members]
-    addresses, agents = scope.addresses(listed), _agent_states(context.call, scope.present)
-    order = {step.name: position for position, step in enumerate(census.steps.in_order)}
+        return {
+            "message": f"Plan {context.name} has no stack.",
+            "servers": [],
+            "inventory": _format_for_ansible({}),
+        }
+    deployed = records.open_revision(checkout, records.find_running(context.deployments, stack))
+    inventory = ServerInventory(context.call, validate_and_render(deployed or checkout.at(None))[0])
+    scope = Scope(inventory, leaving.list_present(inventory), inventory.roster, {})
+    listed = [server for members in scope.group_by_role(()).values() for server in members]
+    addresses, agents = scope.addresses(listed), _read_agent_states(context.call, scope.present)
+    order = {step.name: position for position, step in enumerate(inventory.steps.in_order)}
     found = [
         describe(server, addresses)
         | {"agent": agents.get(server.agent, "none")}
-        | _progress(census.roster.servers.get(server.agent), order)
+        | _describe_progress(inventory.roster.servers.get(server.agent), order)
         for server in listed
     ]
     up = sum(state == "up" for state in agents.values())
     return {
         "message": f"Plan {context.name} has {len(found)} servers. {up} of {len(agents)} agents are up.",
         "servers": found,
-        "inventory": _for_ansible(scope.inventory(with_addresses=True)),
+        "inventory": _format_for_ansible(scope.group_hosts(with_addresses=True)),
     }
 
 
-def _agent_states(call: Call, servers: list[Server]) -> dict[str, str]:
+def _read_agent_states(call: Call, servers: list[Server]) -> dict[str, str]:
     agents = [server.agent for server in servers]
     # Addresses and records are of use without the broker too.
     with suppress(PackError):
-        connected = fleet_of(call.cloud).connected(agents) if agents else ()
+        connected = open_fleet(call.cloud).connected(agents) if agents else ()
         return {agent: "up" if agent in connected else "down" for agent in agents}
     return dict.fromkeys(agents, "unknown")
 
 
-def _progress(record: ServerRecord | None, order: dict[str, int]) -> dict[str, Any]:
+def _describe_progress(record: ServerRecord | None, order: dict[str, int]) -> dict[str, Any]:
     if record is None:
         return {"state": None, "revision": None, "done": [], "owed": []}
     states = {
@@ -70,5 +74,5 @@ def _progress(record: ServerRecord | None, order: dict[str, int]) -> dict[str, A
     }
 
 
-def _for_ansible(groups: dict[str, dict[str, dict[str, Any]]]) -> dict[str, Any]:
+def _format_for_ansible(groups: dict[str, dict[str, dict[str, Any]]]) -> dict[str, Any]:
     return {"all": {"children": {role: {"hosts": hosts} for role, hosts in groups.items()}}}

@@ -8,7 +8,7 @@ from threading import Lock
 from cachetools import TTLCache, cached
 
 from overcloud_pack.caching import cached_property
-from overcloud_pack.errors import InvalidInput, PackError, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, PackError, Problem, suggest_name
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure import servers
 from tripleo_actions.configure.servers import Server
@@ -16,7 +16,7 @@ from tripleo_actions.configure.steps import Step
 from tripleo_actions.errors import DeploymentFailed, DeploymentRefused
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.operations import reading
-from tripleo_actions.operations.changes import plans_of
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import agents, leaving, masking, opening, outcomes
@@ -24,7 +24,7 @@ from tripleo_actions.operations.steps.dispatch import Dispatch
 from tripleo_actions.operations.steps.inputs import StepInputs
 from tripleo_actions.operations.steps.rollout import Rollout
 from tripleo_actions.operations.steps.scope import Memory, Scope
-from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.operations.steps.server_inventory import ServerInventory
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.store.records.deployments import Deployments
@@ -51,7 +51,7 @@ class Phases:
 
     def choose(self, choices: Choices) -> None:
         """Check and keep what the operator asks of this deployment's steps."""
-        stages = self._census.steps.stages()
+        stages = self._inventory.steps.stages()
         names = {stage.name: {stage.name, *(step.name for step in stage.parts)} for stage in stages}
         allowed = {
             "run_again": set[str]().union(*names.values()),
@@ -59,7 +59,7 @@ class Phases:
         }
         kinds = {"run_again": "step", "assume_done": "step with `once` named"}
         problems = [
-            Problem(f"the plan has no {kinds[key]} {name}{suggestion(name, known)}", field=key)
+            Problem(f"the plan has no {kinds[key]} {name}{suggest_name(name, known)}", field=key)
             for key, known in allowed.items()
             for name in getattr(choices, key)
             if name not in known
@@ -71,7 +71,7 @@ class Phases:
         ]
         if problems:
             raise InvalidInput("Invalid input", problems)
-        skipped = servers.find(choices.skip_servers, self._census.roster.in_order(), "skip_servers")
+        skipped = servers.find(choices.skip_servers, self._inventory.roster.in_order(), "skip_servers")
         choices.skip_servers = [server.agent for server in skipped]
         self._run_store(CONFIGURING).put_choices(choices)
 
@@ -80,7 +80,7 @@ class Phases:
         self._require_open()
         dispatch, deploys = self._dispatch(LEAVING), self._record.operation == "deploy"
         if (index := dispatch.store.index()) is None:
-            if deploys and not agents.provision(self._census, self._record.id, dispatch.until):
+            if deploys and not agents.provision(self._inventory, self._record.id, dispatch.until):
                 return False
             if not deploys and not self._finds_servers():
                 return True
@@ -89,9 +89,9 @@ class Phases:
                 return False
         if index and not self._run(dispatch, index, _HOW_TO_PASS):
             return False
-        if deploys and (renewed := leaving.renewed(self._census, self._record.lost_ids)):
+        if deploys and (renewed := leaving.list_renewed(self._inventory, self._record.lost_ids)):
             # A rebuilt server keeps its id, and may keep its agent's storage.
-            with self._census.editing() as roster:
+            with self._inventory.editing() as roster:
                 for agent in renewed:
                     roster.record(agent).renewed = True
         return True
@@ -100,7 +100,7 @@ class Phases:
         """Remove the agents of servers that Heat no longer has."""
         self._require_open()
         if self._record.operation == "deploy":
-            gone, founding = agents.gone(self._census), self._census.steps.founding
+            gone, founding = agents.list_gone(self._inventory), self._inventory.steps.founding
         else:
             gone, founding = (
                 [] if Stacks(self._call.cloud).find(self._container) else self._store.agents(),
@@ -110,8 +110,8 @@ class Phases:
 
     def configure(self) -> bool:
         """Wait for the agents, then run the steps."""
-        census = self._census
-        if census.stack is None or census.stack.deployment_id != self._record.id:
+        inventory = self._inventory
+        if inventory.stack is None or inventory.stack.deployment_id != self._record.id:
             raise DeploymentFailed(
                 f"Stack {self._container} was deleted or changed while it was being configured."
             )
@@ -127,26 +127,30 @@ class Phases:
     def _finds_servers(self) -> bool:
         """A plan whose history is damaged can still be undeployed, though without its steps."""
         try:
-            census = self._census if self._record.revision else None
+            inventory = self._inventory if self._record.revision else None
         except PackError as error:
             if error.retryable:
                 raise
             return False
-        if census:
+        if inventory:
             # This stores the servers whose records were lost, so that their agents are removed.
-            with census.editing():
+            with inventory.editing():
                 pass
-        return census is not None
+        return inventory is not None
 
     def _plan_leaving(self, skip_leaving: Collection[str]) -> Index | None:
-        census, now = self._census, leaving.present(self._census)
+        inventory, now = self._inventory, leaving.list_present(self._inventory)
         undeploys = self._record.operation != "deploy"
         going = (
-            {server.agent for server in now} if undeploys else leaving.going(census, self._record.lost_ids)
+            {server.agent for server in now}
+            if undeploys
+            else leaving.list_going(inventory, self._record.lost_ids)
         )
         planned = [
-            _planned(stage, chosen, self._record.revision if source is census else self._deployed_revision)
-            for stage, source, chosen in leaving.stages(census, self._deployed_census, now, going)
+            _plan_stage(
+                stage, chosen, self._record.revision if source is inventory else self._deployed_revision
+            )
+            for stage, source, chosen in leaving.list_stages(inventory, self._deployed_inventory, now, going)
         ]
         if not planned:
             return None
@@ -154,32 +158,34 @@ class Phases:
         for position, stage in enumerate(planned):
             stage.name += "." * [other.name for other in planned[:position]].count(stage.name)
         passed = {*self._run_store(CONFIGURING).choices().skip_servers} - going
-        excused = leaving.excused(skip_leaving, now) & going
+        excused = leaving.list_excused(skip_leaving, now) & going
         left_out = dict.fromkeys(passed, PASSED_OVER) | dict.fromkeys(excused, "named in skip_leaving")
         listed = [server.agent for server in now]
         return Index(stages=planned, servers=listed, left_out=left_out, leaving=sorted(going))
 
     def _open_leaving(self, dispatch: Dispatch, index: Index) -> bool:
         """A server that is dead keeps all from leaving, unless no step has to run on it."""
-        census, present = self._census, [Server.of_agent(agent) for agent in index.servers]
+        inventory, present = self._inventory, [Server.of_agent(agent) for agent in index.servers]
         asked: set[str] = set()
         for planned in index.stages:
             source, staying_in = self._census_at(planned.revision), {*planned.agents} - index.left_out.keys()
-            inputs = StepInputs(Scope(source, present, census.roster, {}), index.left_out)
-            for step in _declared(source, planned).parts if staying_in else ():
+            inputs = StepInputs(Scope(source, present, inventory.roster, {}), index.left_out)
+            for step in _find_declared(source, planned).parts if staying_in else ():
                 hosts = inputs.hosts(step)
                 asked.update(staying_in if hosts is None else hosts)
         seen = {agent for agent in asked if self._may_have_worked(agent)}
-        patience = census.steps.boot_timeout if seen == asked else _UNSEEN_PROBE_SECONDS * (4 if seen else 1)
-        probes = dispatch.probe(sorted(asked), min(census.steps.boot_timeout, patience), seen)
+        patience = (
+            inventory.steps.boot_timeout if seen == asked else _UNSEEN_PROBE_SECONDS * (4 if seen else 1)
+        )
+        probes = dispatch.probe(sorted(asked), min(inventory.steps.boot_timeout, patience), seen)
         if probes is None:
             return False
-        silent = _errors(probes)
+        silent = _collect_errors(probes)
         index.left_out |= dict.fromkeys(silent.keys() - seen, "its agent has never answered")
         if dead := {agent: error for agent, error in silent.items() if agent in seen}:
-            raise outcomes.agents_silent(dead, _HOW_TO_PASS)
+            raise outcomes.make_silence_error(dead, _HOW_TO_PASS)
         dispatch.store.begin()
-        with census.editing(but_for_run=dispatch.store.id) as roster:
+        with inventory.editing(but_for_run=dispatch.store.id) as roster:
             records.require_going(PlanContext(self._call, self._container), self._record.id)
             opening.take_late_replies(self._call, roster)
             roster.open_run = dispatch.store.id
@@ -187,27 +193,29 @@ class Phases:
         return True
 
     def _may_have_worked(self, agent: str) -> bool:
-        record = self._census.roster.record(agent)
+        record = self._inventory.roster.record(agent)
         return record.has_answered or record.doubtful
 
     def _open_configuring(self, dispatch: Dispatch) -> Index | None:
         """An agent answers in order, so no reply to an earlier deployment comes after a probe's."""
-        census, choices = self._census, dispatch.store.choices()
-        present = census.in_stack(census.roles_with_steps)
+        inventory, choices = self._inventory, dispatch.store.choices()
+        present = inventory.in_stack(inventory.roles_with_steps)
         self._require_agents(present)
         left_out = {server.agent: PASSED_OVER for server in present if server.agent in choices.skip_servers}
         renewed = {
-            server.agent for server in present if opening.is_another_server(census, census.roster, server)
+            server.agent
+            for server in present
+            if opening.is_another_server(inventory, inventory.roster, server)
         }
         asked = [server.agent for server in present if server.agent not in left_out]
         known = {agent for agent in asked if self._may_have_worked(agent)} - renewed
-        known -= self._restarted(present)
-        probes = dispatch.probe(asked, census.steps.boot_timeout, known)
+        known -= self._list_restarted(present)
+        probes = dispatch.probe(asked, inventory.steps.boot_timeout, known)
         if probes is None:
             return None
-        dead = _errors(probes)
+        dead = _collect_errors(probes)
         dispatch.store.begin()
-        with census.editing(but_for_run=dispatch.store.id) as roster:
+        with inventory.editing(but_for_run=dispatch.store.id) as roster:
             records.require_going(PlanContext(self._call, self._container), self._record.id)
             opening.take_late_replies(self._call, roster)
             opening.forget_stale_steps(roster, self._earlier_plan)
@@ -215,9 +223,9 @@ class Phases:
             renewed |= {
                 agent for agent, disk in disks.items() if roster.record(agent).disk_id not in (None, disk)
             }
-            assigned = opening.assign(census, roster, present, renewed, {*dead, *left_out})
+            assigned = opening.assign(inventory, roster, present, renewed, {*dead, *left_out})
             for server in present:
-                record, member = roster.record(server.agent), census.member(server)
+                record, member = roster.record(server.agent), inventory.member(server)
                 record.disk_id = disks.get(server.agent, record.disk_id)
                 record.server_ids = member.server_ids if member else []
                 if self._record.revision and server.agent not in {*dead, *left_out}:
@@ -225,27 +233,27 @@ class Phases:
                     record.revisions = [*older, self._record.revision]
             roster.open_run = dispatch.store.id
         planned = [
-            _planned(stage, [server.agent for server in assigned[stage.name]], self._record.revision)
-            for stage in census.steps.stages()
+            _plan_stage(stage, [server.agent for server in assigned[stage.name]], self._record.revision)
+            for stage in inventory.steps.stages()
         ]
         listed = [server.agent for server in present]
         index = Index(stages=planned, servers=listed, left_out=left_out, dead=dead, choices=choices)
         dispatch.store.put_index(index)
         return index
 
-    def _restarted(self, present: list[Server]) -> set[str]:
+    def _list_restarted(self, present: list[Server]) -> set[str]:
         """A server that Heat has just resized needs as long to come up as a new one."""
         if not (self._record.preview or {}).get("resource_changes", {}).get("updated"):
             return set()
         preview = Previews(self._call.cloud.swift, self._container).get(self._record.preview_id)
         updated = preview.shown["resource_changes"]["updated"] if preview else []
         ids = {change.get("physical_id") for change in updated if change.get("effect") == "interrupted"}
-        members = ((server.agent, self._census.member(server)) for server in present)
+        members = ((server.agent, self._inventory.member(server)) for server in present)
         return {agent for agent, member in members if member and ids & {*member.server_ids}}
 
     def _earlier_plan(self) -> Plan | None:
         earlier = Deployments(self._call.cloud.swift, self._container).get(self._record.follows)
-        return records.plan_of(plans_of(self._call).read(self._container), earlier)
+        return records.open_revision(open_plans(self._call).read(self._container), earlier)
 
     def _run(self, dispatch: Dispatch, index: Index, advice: str) -> bool:
         store = dispatch.store
@@ -254,14 +262,16 @@ class Phases:
 
         @cache
         def inputs_at(revision: int | None) -> StepInputs:
-            census = self._census_at(revision)
-            assigned = opening.holders(census, roster, present) if index.leaving else {}
+            inventory = self._census_at(revision)
+            assigned = opening.find_holders(inventory, roster, present) if index.leaving else {}
             assigned |= {stage.name: [*map(Server.of_agent, stage.agents)] for stage in index.stages}
-            scope = Scope(census, present, roster, assigned, index.leaving, _memory(store.id, revision))
+            scope = Scope(
+                inventory, present, roster, assigned, index.leaving, _get_memory(store.id, revision)
+            )
             return StepInputs(scope, index.left_out)
 
         def inputs_for(planned: Planned) -> tuple[Step, StepInputs]:
-            return _declared(self._census_at(planned.revision), planned), inputs_at(planned.revision)
+            return _find_declared(self._census_at(planned.revision), planned), inputs_at(planned.revision)
 
         rollout = Rollout(dispatch, index, roster)
         try:
@@ -278,11 +288,11 @@ class Phases:
             self._complete_inherited(inputs_at(self._record.revision))
         # Failures that a leaving step allows do not keep its servers.
         if rollout.stopped_at or (rollout.failures and not index.leaving):
-            raise outcomes.rollout_failed(rollout, store, index, self._secrets, advice)
+            raise outcomes.make_rollout_error(rollout, store, index, self._secrets, advice)
         if never_up := {
             agent: index.dead[agent] for agent in index.dead if not roster.record(agent).has_answered
         }:
-            raise outcomes.agents_silent(never_up, "")
+            raise outcomes.make_silence_error(never_up, "")
         return True
 
     def _complete_inherited(self, inputs: StepInputs) -> None:
@@ -290,7 +300,7 @@ class Phases:
         scope, inherited = inputs.scope, inputs.scope.roster.inherited
         digests = {
             step.name: inputs.shared_digest(stage, step, server)
-            for stage in self._census.steps.stages()
+            for stage in self._inventory.steps.stages()
             for step in stage.parts
             if step.name in inherited and inherited[step.name].done.shared is None
             for server in scope.assigned[stage.name][:1]
@@ -301,7 +311,7 @@ class Phases:
                     roster.inherited[name].done.shared = digests[name]
 
     def _require_agents(self, present: list[Server]) -> None:
-        known = self._census.roster.servers
+        known = self._inventory.roster.servers
         if missing := [
             Problem("it has no agent", field=one.key) for one in present if one.agent not in known
         ]:
@@ -330,44 +340,48 @@ class Phases:
             self._ask_mistral_at = time.time() + _SECONDS_BETWEEN_ASKING_MISTRAL
         return going
 
-    def _make_census(self, revision: int | None) -> Census:
+    def _make_census(self, revision: int | None) -> ServerInventory:
         members = self._record.members if revision == self._record.revision else None
-        return Census(self._call, reading.rendered(self._call, self._container, revision)[0], members)
+        return ServerInventory(
+            self._call, reading.read_rendered(self._call, self._container, revision)[0], members
+        )
 
     @property
-    def _census(self) -> Census:
+    def _inventory(self) -> ServerInventory:
         return self._census_at(self._record.revision)
 
     @cached_property
     def _secrets(self) -> Secrets:
-        return masking.servers_secrets(
-            self._call, plans_of(self._call).read(self._container), self._record.id
+        return masking.collect_servers_secrets(
+            self._call, open_plans(self._call).read(self._container), self._record.id
         )
 
-    def _deployed_census(self) -> Census | None:
+    def _deployed_inventory(self) -> ServerInventory | None:
         return self._census_at(self._deployed_revision) if self._deployed_revision else None
 
     @cached_property
     def _deployed_revision(self) -> int | None:
-        running = records.running_on(Deployments(self._call.cloud.swift, self._container), self._census.stack)
-        readable = records.plan_of(plans_of(self._call).read(self._container), running) is not None
+        running = records.find_running(
+            Deployments(self._call.cloud.swift, self._container), self._inventory.stack
+        )
+        readable = records.open_revision(open_plans(self._call).read(self._container), running) is not None
         return running.revision if running and readable else None
 
 
-def _planned(stage: Step, chosen: list[str], revision: int | None) -> Planned:
+def _plan_stage(stage: Step, chosen: list[str], revision: int | None) -> Planned:
     return Planned(
         name=stage.name, steps=[part.name for part in stage.parts], agents=chosen, revision=revision
     )
 
 
-def _declared(census: Census, planned: Planned) -> Step:
-    return next(stage for stage in census.steps.steps if stage and stage.name == planned.name.rstrip("."))
+def _find_declared(inventory: ServerInventory, planned: Planned) -> Step:
+    return next(stage for stage in inventory.steps.steps if stage and stage.name == planned.name.rstrip("."))
 
 
-def _errors(probes: Mapping[str, StepAttempt]) -> dict[str, dict[str, object]]:
+def _collect_errors(probes: Mapping[str, StepAttempt]) -> dict[str, dict[str, object]]:
     return {agent: probe.error for agent, probe in probes.items() if probe.error}
 
 
 @cached(TTLCache(maxsize=8, ttl=600), lock=Lock())
-def _memory(_run_id: str, _revision: int | None) -> Memory:
+def _get_memory(_run_id: str, _revision: int | None) -> Memory:
     return Memory()

@@ -64,7 +64,7 @@ class Rollout:
         names = {declared.name, *planned.steps}
         stage = Stage(
             leaving=declared.when == "leaving",
-            outline=_outline(declared, inputs),
+            outline=_make_outline(declared, inputs),
             for_role=bool(declared.once) or declared.servers == "first",
         )
         if declared.once and chosen:
@@ -85,7 +85,7 @@ class Rollout:
             )
         agents = [server.agent for server in due if server.agent not in out]
         stage.dead = [agent for agent in agents if agent in index.dead]
-        stage.batches = self._batches(
+        stage.batches = self._cut_batches(
             declared, [agent for agent in agents if agent not in index.dead], planned
         )
         idle = "assumed done" if stage.assumed else UNCHANGED
@@ -105,7 +105,7 @@ class Rollout:
             )
         return True
 
-    def _batches(self, declared: Step, due: list[str], planned: Planned) -> list[list[str]]:
+    def _cut_batches(self, declared: Step, due: list[str], planned: Planned) -> list[list[str]]:
         records = [self._roster.record(agent) for agent in due]
         unfinished = [record.agent for record in records if record.unfinished and not record.is_new]
         new = [record.agent for record in records if record.is_new]
@@ -118,7 +118,9 @@ class Rollout:
     def _run_stage(self, place: _Place) -> bool:
         stage, parts = place.run.stage, place.declared.parts
         allowed = len(self.failures) + batches.count_of(place.declared.max_failures, place.server_count)
-        self.failures |= {agent: (parts[0].name, _failed(self._index.dead[agent])) for agent in stage.dead}
+        self.failures |= {
+            agent: (parts[0].name, _make_failed_attempt(self._index.dead[agent])) for agent in stage.dead
+        }
         outlines = {step.name: step for step in stage.outline}
         for batch in stage.batches:
             if len(self.failures) > allowed:
@@ -242,8 +244,8 @@ class Rollout:
         return given
 
 
-def _outline(declared: Step, inputs: StepInputs) -> list[Outline]:
-    rescues, everything = declared.rescues, inputs.scope.census.steps.in_order
+def _make_outline(declared: Step, inputs: StepInputs) -> list[Outline]:
+    rescues, everything = declared.rescues, inputs.scope.inventory.steps.in_order
     return [
         Outline(
             name=step.name,
@@ -256,5 +258,5 @@ def _outline(declared: Step, inputs: StepInputs) -> list[Outline]:
     ]
 
 
-def _failed(error: dict[str, Any]) -> StepAttempt:
+def _make_failed_attempt(error: dict[str, Any]) -> StepAttempt:
     return StepAttempt(call_id="", state="failed", error=error)

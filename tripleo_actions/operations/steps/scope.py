@@ -12,10 +12,10 @@ from tripleo_actions.configure.servers import Server
 from tripleo_actions.configure.steps import STEPS_FILE, Step
 from tripleo_actions.errors import StepFailed
 from tripleo_actions.heat.stacks.api import Stacks
-from tripleo_actions.operations.steps.server_inventory import Census
+from tripleo_actions.operations.steps.server_inventory import ServerInventory
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.store.records.roster import Done, Roster
-from tripleo_actions.store.records.runs import side_by_side
+from tripleo_actions.store.records.runs import run_side_by_side
 
 Parameters = dict[str, Any]
 Answers = dict[str, queries.Answer]
@@ -35,7 +35,7 @@ class Memory:
 
 @dataclass
 class Scope:
-    census: Census
+    inventory: ServerInventory
     present: list[Server]
     """The servers that have agents."""
     roster: Roster
@@ -56,7 +56,7 @@ class Scope:
         self, stage: Step, step: Step, chosen: Sequence[Server]
     ) -> tuple[dict[str, Parameters], list[Problem]]:
         given, found, problems = step.evaluated, {}, []
-        places = {expression: location[0] for location, expression in expressions.found_in(given)}
+        places = {expression: location[0] for location, expression in expressions.find_expressions(given)}
         for agent, answers in self._answers(stage, step, chosen).items():
             faults = [
                 Problem(
@@ -67,7 +67,7 @@ class Scope:
             ]
             problems += faults
             if not faults:
-                found[agent] = expressions.filled(
+                found[agent] = expressions.fill_in(
                     given, {key: answer.value for key, answer in answers.items()}
                 )
         return found, problems
@@ -77,10 +77,10 @@ class Scope:
         answers = self._answers(stage, step, [server])[server.agent]
         own = ["server", "servers", *self._siblings(stage, step)]
         values = {
-            text: text if expressions.mention(f"<%{text}%>", *own) else answer.value
+            text: text if expressions.are_mentioned(f"<%{text}%>", *own) else answer.value
             for text, answer in answers.items()
         }
-        return expressions.filled(step.evaluated, values)
+        return expressions.fill_in(step.evaluated, values)
 
     def done(self, stage: Step, step: Step) -> dict[str, Done | None]:
         """By agent, in server order."""
@@ -98,28 +98,28 @@ class Scope:
             agent: None if result is _LOST else result for agent, result in self._read(step, done).items()
         }
 
-    def lost_results(self, step: Step, chosen: Sequence[Server]) -> set[Server]:
+    def list_lost_results(self, step: Step, chosen: Sequence[Server]) -> set[Server]:
         """The servers whose result another step looks up, and which is no longer stored."""
-        everything = [other.evaluated for other in self.census.steps.with_rescues]
-        if not (chosen and expressions.mention(everything, step.name)):
+        everything = [other.evaluated for other in self.inventory.steps.with_rescues]
+        if not (chosen and expressions.are_mentioned(everything, step.name)):
             return set()
         done = {server.agent: self.roster.record(server.agent).steps[step.name] for server in chosen}
         found = self._read(step.name, done)
         return {server for server in chosen if found[server.agent] is _LOST}
 
-    def inventory(self, with_addresses: bool) -> dict[str, dict[str, dict[str, Any]]]:
+    def group_hosts(self, with_addresses: bool) -> dict[str, dict[str, dict[str, Any]]]:
         """Each role's hosts, with their variables for Ansible."""
-        by_role = self.by_role(())
+        by_role = self.group_by_role(())
         addresses = self.addresses(self._all(by_role)) if with_addresses else {}
         return {
-            role: {server.key: host_variables(addresses.get(server.agent, [])) for server in members}
+            role: {server.key: make_host_variables(addresses.get(server.agent, [])) for server in members}
             for role, members in by_role.items()
         }
 
-    def by_role(self, more: Iterable[str]) -> dict[str, list[Server]]:
-        census = self.census
-        roles = dict.fromkeys([*census.roles.evident, *census.roles_with_steps, *more])
-        others = census.in_stack(role for role in roles if role not in census.roles_with_steps)
+    def group_by_role(self, more: Iterable[str]) -> dict[str, list[Server]]:
+        inventory = self.inventory
+        roles = dict.fromkeys([*inventory.roles.evident, *inventory.roles_with_steps, *more])
+        others = inventory.in_stack(role for role in roles if role not in inventory.roles_with_steps)
         found: dict[str, list[Server]] = {role: [] for role in roles}
         for server in dict.fromkeys([*self.present, *others]):
             found.setdefault(server.role, []).append(server)
@@ -127,25 +127,27 @@ class Scope:
 
     def addresses(self, chosen: Collection[Server]) -> Mapping[str, list[str]]:
         known = self.memory.addresses
-        known.update(self.census.addresses([server for server in chosen if server.agent not in known]))
+        known.update(self.inventory.addresses([server for server in chosen if server.agent not in known]))
         return known
 
     @cached_property
     def secrets(self) -> Secrets:
-        return Secrets(self.census.plan)
+        return Secrets(self.inventory.plan)
 
     def _read(self, step: str, done: Mapping[str, Done | None]) -> dict[str, Any]:
         def read(agent: str) -> Any:
             record = done[agent]
-            output = record and record.apart and self.census.store.results.get(step, agent, record.apart)
+            output = record and record.apart and self.inventory.store.results.get(step, agent, record.apart)
             return output.result if output else _LOST
 
         apart = [agent for agent, record in done.items() if record and record.apart]
         inline = {agent: record and record.result for agent, record in done.items()}
-        return inline | dict(zip(apart, side_by_side(read, apart), strict=True))
+        return inline | dict(zip(apart, run_side_by_side(read, apart), strict=True))
 
     def _answers(self, stage: Step, step: Step, chosen: Sequence[Server]) -> dict[str, Answers]:
-        asked = list(dict.fromkeys(expression for _, expression in expressions.found_in(step.evaluated)))
+        asked = list(
+            dict.fromkeys(expression for _, expression in expressions.find_expressions(step.evaluated))
+        )
         if not (asked and chosen):
             return {server.agent: {} for server in chosen}
         # What a sibling returned changes as the server goes through the group.
@@ -161,7 +163,11 @@ class Scope:
     @staticmethod
     def _siblings(stage: Step, step: Step) -> list[str]:
         names = [part.name for part in (*stage.parts, *stage.rescues)]
-        return [name for name in names[: names.index(step.name)] if expressions.mention(step.evaluated, name)]
+        return [
+            name
+            for name in names[: names.index(step.name)]
+            if expressions.are_mentioned(step.evaluated, name)
+        ]
 
     def _ask(
         self, stage: Step, step: Step, asked: list[str], siblings: list[str], chosen: Sequence[Server]
@@ -171,13 +177,15 @@ class Scope:
         questions: dict[tuple[str, Server | None], Any] = {}
         for expression in asked:
             text = f"<%{expression}%>"
-            in_group = [name for name in siblings if expressions.mention(text, name)]
-            if not (in_group or expressions.mention(text, "server")):
+            in_group = [name for name in siblings if expressions.are_mentioned(text, name)]
+            if not (in_group or expressions.are_mentioned(text, "server")):
                 questions[expression, None] = {}
                 continue
             # `$.server` as a whole is among the inputs of steps that servers have done.
-            addresses = self.addresses(chosen) if expressions.mention(text, "address", "addresses") else None
-            hidden = () if expressions.mention(text, "key") else ("key",)
+            addresses = (
+                self.addresses(chosen) if expressions.are_mentioned(text, "address", "addresses") else None
+            )
+            hidden = () if expressions.are_mentioned(text, "key") else ("key",)
             for server in chosen:
                 own = {"server": {k: v for k, v in describe(server, addresses).items() if k not in hidden}}
                 if in_group:
@@ -199,22 +207,22 @@ class Scope:
 
     def _shared(self, stage: Step, step: Step) -> dict[str, Any]:
         """Results, outputs and addresses cost requests, so they are fetched only for expressions that ask."""
-        census, given = self.census, step.evaluated
-        declared = [other for other in census.steps.steps if other]
+        inventory, given = self.inventory, step.evaluated
+        declared = [other for other in inventory.steps.steps if other]
         before = declared[: [other.name for other in declared].index(stage.name)]
         earlier = [(other, part) for other in before if other.when != "leaving" for part in other.parts]
-        named = [(other, part) for other, part in earlier if expressions.mention(given, part.name)]
-        if expressions.mention(given, "steps") and not (named or self._siblings(stage, step)):
+        named = [(other, part) for other, part in earlier if expressions.are_mentioned(given, part.name)]
+        if expressions.are_mentioned(given, "steps") and not (named or self._siblings(stage, step)):
             named = earlier
         results = {
             part.name: [*self.results(part.name, self.done(other, part)).values()] for other, part in named
         }
-        shared = {"parameters": census.request.values, "steps": results}
-        if expressions.mention(given, "outputs"):
+        shared = {"parameters": inventory.request.values, "steps": results}
+        if expressions.are_mentioned(given, "outputs"):
             shared["outputs"] = self._outputs
-        if expressions.mention(given, "servers"):
-            mentioned = [role for role in census.roles.names if expressions.mention(given, role)]
-            by_role = self.by_role(mentioned)
+        if expressions.are_mentioned(given, "servers"):
+            mentioned = [role for role in inventory.roles.names if expressions.are_mentioned(given, role)]
+            by_role = self.group_by_role(mentioned)
             addresses = self.addresses(self._all({role: by_role[role] for role in mentioned or by_role}))
             shared["servers"] = {
                 role: [describe(one, addresses) | {"leaving": one.agent in self.leaving} for one in members]
@@ -228,8 +236,8 @@ class Scope:
 
     @cached_property
     def _outputs(self) -> dict[str, Any]:
-        stack = self.census.stack
-        return Stacks(self.census.call.cloud).outputs(stack) if stack else {}
+        stack = self.inventory.stack
+        return Stacks(self.inventory.call.cloud).outputs(stack) if stack else {}
 
 
 def describe(server: Server, addresses: Mapping[str, list[str]] | None) -> dict[str, Any]:
@@ -240,5 +248,5 @@ def describe(server: Server, addresses: Mapping[str, list[str]] | None) -> dict[
     return {**found, "address": own[0] if own else None, "addresses": own}
 
 
-def host_variables(addresses: list[str]) -> dict[str, Any]:
+def make_host_variables(addresses: list[str]) -> dict[str, Any]:
     return {"ansible_host": addresses[0], "addresses": addresses} if addresses else {}

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from overcloud_pack.agent_interface.fleet import fleet_of
+from overcloud_pack.agent_interface.fleet import open_fleet
 from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import LimitExceeded, ServiceRefused
 from overcloud_pack.framework.action import Call
@@ -18,7 +18,7 @@ from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.records.roster import Roster
-from tripleo_actions.store.records.runs import side_by_side
+from tripleo_actions.store.records.runs import run_side_by_side
 from tripleo_actions.store.records.servers import ServerRecords
 
 Members = Mapping[str, list[str]]
@@ -27,7 +27,7 @@ Members = Mapping[str, list[str]]
 _ABSENT = Stack("", "", "", "", (), "")
 
 
-class Census:
+class ServerInventory:
     """Without `members`, groups stay as they are. Only `editing` changes anything."""
 
     def __init__(
@@ -52,16 +52,16 @@ class Census:
 
     @cached_property
     def roles_with_steps(self) -> list[str]:
-        return self.roles.with_steps(self.steps) if self.steps.in_order else []
+        return self.roles.list_with_steps(self.steps) if self.steps.in_order else []
 
     @cached_property
     def roster(self) -> Roster:
-        return self._reconciled(self.store.roster(self._expected()))
+        return self._reconcile(self.store.roster(self._expected()))
 
     @contextmanager
     def editing(self, but_for_run: str | None = None) -> Iterator[Roster]:
         with self.store.editing(self._expected(), but_for_run) as roster:
-            yield self._reconciled(roster)
+            yield self._reconcile(roster)
         self.__dict__["roster"] = roster
 
     @cached_property
@@ -85,7 +85,9 @@ class Census:
 
     def planned(self, roles: Iterable[str]) -> list[Server]:
         return [
-            Server(self.plan.name, role, index) for role in roles for index in self._planned_indexes(role)
+            Server(self.plan.name, role, index)
+            for role in roles
+            for index in self._list_planned_indexes(role)
         ]
 
     def in_stack(self, roles: Iterable[str]) -> list[Server]:
@@ -93,7 +95,7 @@ class Census:
         found = []
         for role in (role for role in roles if self.stack):
             members = self._groups.members(role)
-            indexes = self._planned_indexes(role) if members is None else members
+            indexes = self._list_planned_indexes(role) if members is None else members
             found += [Server(self.plan.name, role, index) for index in indexes]
         return found
 
@@ -109,7 +111,7 @@ class Census:
     def addresses(self, chosen: Collection[Server]) -> dict[str, list[str]]:
         """By agent. Each costs a request."""
         members = [self.member(server) for server in chosen]
-        found = side_by_side(lambda member: self._groups.addresses(member) if member else [], members)
+        found = run_side_by_side(lambda member: self._groups.addresses(member) if member else [], members)
         return {server.agent: addresses for server, addresses in zip(chosen, found, strict=True)}
 
     def user_data(self, server: Server) -> str | None:
@@ -122,12 +124,14 @@ class Census:
         # Format 1 kept only a reference, and what that names may have been rewritten since.
         return self._sent_to_heat.get(server.key) or self._last_provisioned.get(server.agent)
 
-    def _planned_indexes(self, role: str) -> list[int]:
+    def _list_planned_indexes(self, role: str) -> list[int]:
         if role not in self.roles.names:
             return []
         if self.roles.is_counted(role):
-            count = guards.counts(self.plan, self.request)[role]
-            return servers.numbered(count, servers.removed_members(role, layers.values(self.plan)))
+            count = guards.read_counts(self.plan, self.request)[role]
+            return servers.number_members(
+                count, servers.list_removed_members(role, layers.read_values(self.plan))
+            )
         forecast, group = self._forecast or {}, self.roles.group(role)
         if (group or role) not in forecast.get("", [group or role]):
             return []
@@ -141,7 +145,7 @@ class Census:
         """The agents that may have records. Heat is asked only if this is read."""
         yield from (server.agent for server in self.in_stack(self.roles_with_steps))
 
-    def _reconciled(self, roster: Roster) -> Roster:
+    def _reconcile(self, roster: Roster) -> Roster:
         """A roster that was lost, or came from a backup, may not know what the servers have."""
         restored_after, roster.restored_after = roster.restored_after, None
         if restored_after is None and (roster.servers or not self._had_agents()):
@@ -150,7 +154,7 @@ class Census:
             # Steps for leaving run before Heat is called, so the stack's tag does not show them.
             roster.doubt({stage.role for stage in self.steps.stages(leaving=True)})
             return roster
-        for agent in fleet_of(self.call.cloud).agents():
+        for agent in open_fleet(self.call.cloud).agents():
             server = Server.of_agent(agent)
             if server.plan == self.plan.name and server.index >= 0:
                 roster.record(agent)
@@ -168,7 +172,7 @@ class Census:
     def _sent_to_heat(self) -> dict[str, str]:
         names = [USER_DATA, *(f"{role}::{USER_DATA}" for role in self.roles.declared)]
         with suppress(ServiceRefused):
-            given = Stacks(self.call.cloud).given_values(self.stack, names) if self.stack else {}
+            given = Stacks(self.call.cloud).read_given_values(self.stack, names) if self.stack else {}
             maps = (value for value in given.values() if isinstance(value, dict))
             return {key: text for texts in maps for key, text in texts.items()}
         return {}
@@ -176,7 +180,7 @@ class Census:
     @cached_property
     def _last_provisioned(self) -> dict[str, str]:
         lacking = [agent for agent, record in self.roster.servers.items() if not record.made_with]
-        stored = fleet_of(self.call.cloud).stored_user_data(lacking)
+        stored = open_fleet(self.call.cloud).stored_user_data(lacking)
         return {agent: user_data.text for agent, user_data in stored.items()}
 
     @cached_property

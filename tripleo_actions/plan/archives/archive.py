@@ -73,7 +73,7 @@ def unpack(content: bytes, left_out: dict[str, str] | None = None) -> dict[str, 
     try:
         with tarfile.TarFile(fileobj=cast(IO[bytes], stream), encoding="utf-8") as tar:
             exported = _is_export(tar)
-            entries = _entries(tar, stream, keep_litter=exported)
+            entries = _read_entries(tar, stream, keep_litter=exported)
         stream.check_end()
     except (
         tarfile.TarError,
@@ -85,7 +85,7 @@ def unpack(content: bytes, left_out: dict[str, str] | None = None) -> dict[str, 
         RecursionError,
     ) as error:
         raise InvalidArchive(f"The archive is broken: {error}.") from None
-    return plan_files(entries if exported else _without_top_folder(entries), left_out)
+    return plan_files(entries if exported else _strip_top_folder(entries), left_out)
 
 
 def read_folder(
@@ -93,7 +93,7 @@ def read_folder(
 ) -> dict[str, bytes]:
     """`skip` is asked about each path before it is read; a folder's path ends with a slash."""
     try:
-        return plan_files(dict(_folder_entries(str(path.resolve()), "", Budget(), skip)), left_out)
+        return plan_files(dict(_list_folder_entries(str(path.resolve()), "", Budget(), skip)), left_out)
     except OSError as error:
         raise InvalidArchive(f"Cannot read {error.filename}: {error.strerror}.") from None
 
@@ -135,7 +135,7 @@ def _is_export(tar: tarfile.TarFile) -> bool:
     return comment.startswith(_EXPORT)
 
 
-def _entries(tar: tarfile.TarFile, stream: _Stream, keep_litter: bool) -> dict[str, bytes | str]:
+def _read_entries(tar: tarfile.TarFile, stream: _Stream, keep_litter: bool) -> dict[str, bytes | str]:
     entries: dict[str, bytes | str] = {}
     budget = Budget()
     for count, member in enumerate(tar):
@@ -144,41 +144,41 @@ def _entries(tar: tarfile.TarFile, stream: _Stream, keep_litter: bool) -> dict[s
                 f"The archive is over the limit of {_MAX_ENTRIES} entries, or of header fields."
             )
         member.pax_headers = {}  # tarfile keeps every member, and these are not counted.
-        path = _member_path(member.name)
+        path = _clean_member_path(member.name)
         wanted = not member.isdir() and (keep_litter or not is_litter(path))
         if member.size < 0:
             raise ValueError(f"{path!r} has a negative size")
         budget.spend(member.size, files=int(wanted))
         if wanted:
-            entries[path] = _entry(member, stream, entries)
+            entries[path] = _read_entry(member, stream, entries)
     return entries
 
 
-def _entry(member: tarfile.TarInfo, stream: _Stream, earlier: dict[str, bytes | str]) -> bytes | str:
+def _read_entry(member: tarfile.TarInfo, stream: _Stream, earlier: dict[str, bytes | str]) -> bytes | str:
     if member.isreg() and not member.issparse():
         return stream.content(member)
     if member.issym() and len(member.linkname) <= MAX_PATH_BYTES:
         return member.linkname
-    if member.islnk() and (linked := earlier.get(_member_path(member.linkname))) is not None:
+    if member.islnk() and (linked := earlier.get(_clean_member_path(member.linkname))) is not None:
         return linked
     raise InvalidArchive(f"{member.name!r} is neither a plain file, a folder nor a link within the archive.")
 
 
-def _member_path(name: str) -> str:
+def _clean_member_path(name: str) -> str:
     segments = [segment for segment in name.split("/") if segment not in ("", ".")]
     if name.startswith("/") or ".." in segments:
         raise InvalidArchive(f"{name[:200]!r} leads out of the archive.")
     return "/".join(segments)
 
 
-def _without_top_folder(entries: dict[str, bytes | str]) -> dict[str, bytes | str]:
+def _strip_top_folder(entries: dict[str, bytes | str]) -> dict[str, bytes | str]:
     tops = {path.partition("/")[0] for path in entries}
     if len(tops) != 1 or tops & entries.keys():
         return entries
     return {path.partition("/")[2]: entry for path, entry in entries.items()}
 
 
-def _folder_entries(
+def _list_folder_entries(
     folder: str, prefix: str, budget: Budget, skip: Callable[[str], bool]
 ) -> Iterator[tuple[str, bytes | str]]:
     """With scandir and plain strings, since pathlib is slow on a large tree."""
@@ -195,7 +195,7 @@ def _folder_entries(
                 os.path.relpath(os.path.realpath(item), folder) if target.is_absolute() else str(target),
             )
         elif is_folder:
-            yield from _folder_entries(item.path, f"{path}/", budget, skip)
+            yield from _list_folder_entries(item.path, f"{path}/", budget, skip)
         elif item.is_file():
             budget.spend(item.stat().st_size)
             with io.FileIO(item.path) as file:

@@ -21,15 +21,15 @@ _MOST_BYTES = 64 * 2**10
 _SECONDS = 10
 
 
-def matcher(read: Callable[[str], bytes | None], name: str = PLANIGNORE) -> Ignored:
+def make_matcher(read: Callable[[str], bytes | None], name: str = PLANIGNORE) -> Ignored:
     """`read` gives a file's content by its path, or None."""
-    return Ignored(lambda folder: _rules(folder + name, read(folder + name) or b""))
+    return Ignored(lambda folder: _list_rules(folder + name, read(folder + name) or b""))
 
 
-def without_ignored(files: Files, wanted: list[str]) -> Files:
+def drop_ignored(files: Files, wanted: list[str]) -> Files:
     """`wanted` files always stay. A pattern can take very long to match, so a bounded process does it."""
     rules = {
-        path.removesuffix(PLANIGNORE): _rules(path, files[path])
+        path.removesuffix(PLANIGNORE): _list_rules(path, files[path])
         for path in files
         if path.rpartition("/")[2] == PLANIGNORE
     }
@@ -41,7 +41,7 @@ def without_ignored(files: Files, wanted: list[str]) -> Files:
     return {path: content for path, content in files.items() if path not in ignored}
 
 
-def _rules(file: str, content: bytes) -> list[str]:
+def _list_rules(file: str, content: bytes) -> list[str]:
     if len(content) > _MOST_BYTES:
         raise LimitExceeded("A file is too large", [Problem(f"the limit is {_MOST_BYTES} bytes", file)])
     try:

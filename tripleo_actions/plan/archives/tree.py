@@ -15,7 +15,7 @@ _MAX_LINK_HOPS = 20
 _MAX_LINK_STEPS = 20 * MAX_FILES
 
 
-def path_fault(path: str) -> str | None:
+def find_path_fault(path: str) -> str | None:
     """Say why this cannot be the path of a plan's file, which is also a Swift object's name."""
     if not path:
         return "the path is empty"
@@ -68,7 +68,7 @@ def plan_files(entries: dict[str, bytes | str], left_out: dict[str, str] | None 
     files = {}
     for entry in entries:
         for path, content in links.expand(entry, entry):
-            if fault := path_fault(path):
+            if fault := find_path_fault(path):
                 raise InvalidArchive(f"A plan cannot hold {path[:200]!r}: {fault}.")
             budget.spend(len(content))
             files[path] = content

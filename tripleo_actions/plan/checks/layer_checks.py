@@ -14,29 +14,29 @@ from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.environments.layers import DEFAULTS, PARAMETERS
 from tripleo_actions.plan.files import ROLES_DATA, Plan
 from tripleo_actions.plan.secrets import precedence
-from tripleo_actions.plan.templates.parsing import parsed, repeated_keys
+from tripleo_actions.plan.templates.parsing import find_repeated_keys, parse_file
 
 _IF_EMPTY = {ROLES_DATA: "the plan has no roles", "configuration-steps.yaml": "no server is configured"}
 
 
-def warnings(plan: Plan) -> list[Problem]:
+def list_warnings(plan: Plan) -> list[Problem]:
     """Raises if an environment is not valid."""
-    given = layers.environments(plan)
+    given = layers.list_environments(plan)
     # A release's generated files repeat keys on purpose, and are not the user's to change.
     files = dict.fromkeys(
         layer.file for layer in given if not layer.part and layer.file not in plan.rendering.outputs
     )
-    merged = layers.by_strategy(plan, given)
+    merged = layers.merge_by_strategy(plan, given)
     unmerged = [
         replace(problem, message=f"{problem.message}. It is treated as if it had no strategy")
-        for problem in _refusals(plan)
+        for problem in _list_refusals(plan)
     ]
     return [
-        *precedence.warnings(plan),
-        *(problem for path in files for problem in _repeats(plan, path)),
+        *precedence.list_warnings(plan),
+        *(problem for path in files for problem in _list_repeats(plan, path)),
         *unmerged,
         *(given[index].problem(plan, at, message) for index, at, message in merged.warnings),
-        *_hidden_defaults(plan, given),
+        *_find_hidden_defaults(plan, given),
         *(
             Problem(f"is empty, so {effect}", path)
             for path, effect in _IF_EMPTY.items()
@@ -47,11 +47,13 @@ def warnings(plan: Plan) -> list[Problem]:
 
 def refuse_new_faults(plan: Plan, earlier: Plan | None) -> None:
     """Refuse new strategies that Heat would refuse. Before release 14, TripleO deploys with any."""
-    if (rules.TRIPLEO_ROOT in plan and rules.of(plan) == "tripleo") or not (found := _refusals(plan)):
+    if (rules.TRIPLEO_ROOT in plan and rules.read_rules(plan) == "tripleo") or not (
+        found := _list_refusals(plan)
+    ):
         return
     had = (
-        {(problem.file, problem.field) for problem in _refusals(earlier)}
-        if earlier and layers.readable(earlier)
+        {(problem.file, problem.field) for problem in _list_refusals(earlier)}
+        if earlier and layers.is_readable(earlier)
         else ()
     )
     if new := [problem for problem in found if (problem.file, problem.field) not in had]:
@@ -60,19 +62,19 @@ def refuse_new_faults(plan: Plan, earlier: Plan | None) -> None:
 
 def _is_empty(plan: Plan, path: str) -> bool:
     with suppress(PackError):
-        return path in plan and parsed(plan, path) in (None, "")
+        return path in plan and parse_file(plan, path) in (None, "")
     return False
 
 
-def _refusals(plan: Plan) -> list[Problem]:
-    given = layers.environments(plan)
+def _list_refusals(plan: Plan) -> list[Problem]:
+    given = layers.list_environments(plan)
     return [
         given[index].problem(plan, at, message)
-        for index, at, message in layers.by_strategy(plan, given).refusals
+        for index, at, message in layers.merge_by_strategy(plan, given).refusals
     ]
 
 
-def _hidden_defaults(plan: Plan, given: list[layers.Layer]) -> Iterator[Problem]:
+def _find_hidden_defaults(plan: Plan, given: list[layers.Layer]) -> Iterator[Problem]:
     """For the root template, `parameters` wins over `parameter_defaults` whatever the order of the files."""
     earlier: dict[str, str] = {}
     hidden: dict[str, layers.Layer] = {}
@@ -87,5 +89,5 @@ def _hidden_defaults(plan: Plan, given: list[layers.Layer]) -> Iterator[Problem]
 
 
 @cached(LRUCache(2000), key=lambda plan, path: (path, plan.digest(path)), lock=Lock())
-def _repeats(plan: Plan, path: str) -> list[Problem]:
-    return repeated_keys(plan[path], path)
+def _list_repeats(plan: Plan, path: str) -> list[Problem]:
+    return find_repeated_keys(plan[path], path)

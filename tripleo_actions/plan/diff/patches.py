@@ -13,14 +13,14 @@ _MOST_LINES = 5000
 _MOST_BYTES = 2**19
 
 
-def patches(before: Plan, after: Plan) -> list[dict[str, Any]]:
+def make_patches(before: Plan, after: Plan) -> list[dict[str, Any]]:
     """For each file that differs and is not generated: a unified diff, or a note on why there is none."""
     generated = before.rendering.outputs | after.rendering.outputs
     paths = sorted(
         path for path in {*before, *after} - generated if before.digest(path) != after.digest(path)
     )
     secrets = Secrets(*filter(None, (before, after)))
-    found = [{"file": path, **_patch(before, after, path, secrets)} for path in paths[:MOST_FILES]]
+    found = [{"file": path, **_make_patch(before, after, path, secrets)} for path in paths[:MOST_FILES]]
     if rest := paths[MOST_FILES:]:
         found.append(
             {"file": rest[0], **_note(f"only {MOST_FILES} files are shown, and {len(rest)} are not")}
@@ -28,11 +28,11 @@ def patches(before: Plan, after: Plan) -> list[dict[str, Any]]:
     return found
 
 
-def _patch(before: Plan, after: Plan, path: str, secrets: Secrets) -> dict[str, str | None]:
+def _make_patch(before: Plan, after: Plan, path: str, secrets: Secrets) -> dict[str, str | None]:
     contents = [plan.get(path, b"") for plan in (before, after)]
-    if any(len(each) > _MOST_BYTES or each.count(b"\n") > _MOST_LINES for each in contents):
+    if any(len(item) > _MOST_BYTES or item.count(b"\n") > _MOST_LINES for item in contents):
         return _note("too large to show")
-    old, new = (secrets.redact_file(path, each) if each else "" for each in contents)
+    old, new = (secrets.redact_file(path, item) if item else "" for item in contents)
     if old is None or new is None:
         return _note("not shown: it is no text, or its secrets cannot be masked for certain")
     names = [

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from overcloud_pack.errors import Problem
-from overcloud_pack.framework.storable import shortened
+from overcloud_pack.framework.storable import shorten_text
 
 _MOST_NAMED = 5
 _LONGEST_NAME = 200
@@ -19,37 +19,37 @@ _SUBJECTS = {
 }
 
 
-def of_diff(diff: Mapping[str, Any]) -> str:
+def summarize_diff(diff: Mapping[str, Any]) -> str:
     """Names only, never values. Files are named when nothing that has a meaning changed."""
     subjects = {key: title for key, title in _SUBJECTS.items() if key in diff} or {"files": "Files"}
-    clauses = ((title, "; ".join(_clauses(key, diff.get(key, {})))) for key, title in subjects.items())
+    clauses = ((title, "; ".join(_list_clauses(key, diff.get(key, {})))) for key, title in subjects.items())
     return " ".join(f"{title}: {text}." for title, text in clauses if text)
 
 
-def of_warnings(warnings: Sequence[Problem]) -> str:
+def summarize_warnings(warnings: Sequence[Problem]) -> str:
     if not warnings:
         return ""
-    first = shortened(str(warnings[0]), _LONGEST_WARNING).rstrip(".")
+    first = shorten_text(str(warnings[0]), _LONGEST_WARNING).rstrip(".")
     return f"Warning: {first}." if len(warnings) == 1 else f"Warning 1 of {len(warnings)}: {first}."
 
 
-def some(names: Sequence[Any]) -> str:
-    named = ", ".join(shortened(str(name), _LONGEST_NAME) for name in names[:_MOST_NAMED])
+def name_some(names: Sequence[Any]) -> str:
+    named = ", ".join(shorten_text(str(name), _LONGEST_NAME) for name in names[:_MOST_NAMED])
     return f"{named} and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else named
 
 
-def _clauses(subject: str, part: Mapping[str, Any]) -> Iterator[str]:
+def _list_clauses(subject: str, part: Mapping[str, Any]) -> Iterator[str]:
     for verb in ("removed", "added", "changed"):
         names = list(part.get(verb) or ())
         if verb == "changed" and names and subject in ("roles", "networks"):
-            names = [_with_losses(name, fields) for name, fields in part[verb].items()]
+            names = [_name_with_losses(name, fields) for name, fields in part[verb].items()]
         if names:
-            yield f"{verb} {some(names)}"
+            yield f"{verb} {name_some(names)}"
     if part.get("order"):
         yield "reordered"
 
 
-def _with_losses(name: str, fields: Mapping[str, Any]) -> str:
+def _name_with_losses(name: str, fields: Mapping[str, Any]) -> str:
     """An entry is replaced whole, so it is easy to drop a key or a subnet by accident."""
     lost = []
     for key, change in fields.items():
@@ -58,4 +58,4 @@ def _with_losses(name: str, fields: Mapping[str, Any]) -> str:
             lost += [f"{key}.{item}" for item in old if isinstance(item, str) and item not in (new or ())]
         elif old is not None and new is None:
             lost.append(key)
-    return f"{name} (loses {some(lost)})" if lost else name
+    return f"{name} (loses {name_some(lost)})" if lost else name

@@ -9,7 +9,7 @@ from tripleo_actions.plan.files import CAPABILITIES_MAP, Files
 from tripleo_actions.plan.meta import reading, shapes
 from tripleo_actions.plan.meta.reading import Entry, Reading
 from tripleo_actions.plan.meta.shapes import Findings, Location, list_of, record
-from tripleo_actions.plan.rules import meta_file
+from tripleo_actions.plan.rules import read_meta_file
 from tripleo_actions.plan.templates.links import plan_path
 
 
@@ -21,24 +21,24 @@ class Rules:
 
 
 def read(files: Files) -> Reading:
-    return reading.read(meta_file(files, CAPABILITIES_MAP), CAPABILITIES_MAP, _MAP, _check)
+    return reading.read(read_meta_file(files, CAPABILITIES_MAP), CAPABILITIES_MAP, _MAP, _check)
 
 
-def topics(files: Files) -> list[Entry]:
+def list_topics(files: Files) -> list[Entry]:
     """A fresh copy of the map's topics."""
     found = read(files)
     if found.findings.errors:
         raise InvalidPlan("The capabilities map cannot be read", found.findings.errors)
-    return list(shapes.plain(found.clean.get("topics", [])))
+    return list(shapes.make_plain(found.clean.get("topics", [])))
 
 
-def groups(of_topics: list[Entry]) -> Iterator[Entry]:
+def list_groups(of_topics: list[Entry]) -> Iterator[Entry]:
     return (group for topic in of_topics for group in topic.get("environment_groups", ()))
 
 
-def rules(files: Files) -> Rules:
+def read_rules(files: Files) -> Rules:
     found = Rules()
-    for group in groups(topics(files)):
+    for group in list_groups(list_topics(files)):
         environments = group.get("environments", ())
         for environment in environments:
             found.requires.setdefault(environment["file"], []).extend(environment.get("requires", ()))
@@ -47,12 +47,12 @@ def rules(files: Files) -> Rules:
     return found
 
 
-def _path(value: Any, at: Location, findings: Findings) -> Any:
+def _parse_path(value: Any, at: Location, findings: Findings) -> Any:
     clean = shapes.word(value, at, findings)
     return plan_path(clean) if isinstance(clean, str) else clean
 
 
-_ENVIRONMENT = record({"file": _path, "requires": list_of(_path)}, required=("file",))
+_ENVIRONMENT = record({"file": _parse_path, "requires": list_of(_parse_path)}, required=("file",))
 _GROUP = record({"environments": list_of(_ENVIRONMENT), "mutually_exclusive": shapes.boolean})
 _MAP = record({"topics": list_of(record({"environment_groups": list_of(_GROUP)}))})
 

@@ -18,7 +18,7 @@ NOT_PREPARED = Problem(
 
 def relies_on_prepare(plan: Plan, missing: Iterable[str]) -> bool:
     """Whether the plan has the rule, and lacks one of these images or has none at all."""
-    values = {} if rules.is_plain(plan) else layers.values(plan)
+    values = {} if rules.is_plain(plan) else layers.read_values(plan)
     if not values.get("ContainerImagePrepare"):
         return False
     lacks_one = any(NAME.fullmatch(name) and name not in values for name in missing)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from overcloud_pack.errors import suggestion
+from overcloud_pack.errors import suggest_name
 
 SECTION = "parameter_merge_strategies"
 
@@ -52,21 +52,23 @@ def apply(
         return merged
     merged.warnings += [
         Finding(
-            index, (SECTION, name), f"Heat ignores this unknown strategy{suggestion(str(given), _STRATEGIES)}"
+            index,
+            (SECTION, name),
+            f"Heat ignores this unknown strategy{suggest_name(str(given), _STRATEGIES)}",
         )
         for index, data in enumerate(environments)
         for name, given in (data.get(SECTION) or {}).items()
         if given not in _STRATEGIES
     ]
-    for name, steps in _steps(environments, sections).items():
+    for name, steps in _collect_steps(environments, sections).items():
         if name in named or any("default" in step.strategies for step in steps):
             strategy = _merge_name(name, steps, type_of, merged)
             if strategy == _OVERWRITE and len(steps) > 1:
-                merged.warnings += _without_effect(name, environments)
+                merged.warnings += _find_without_effect(name, environments)
     return merged
 
 
-def _without_effect(name: str, environments: Sequence[Mapping[str, Any]]) -> list[Finding]:
+def _find_without_effect(name: str, environments: Sequence[Mapping[str, Any]]) -> list[Finding]:
     message = "has no effect: Heat takes the strategy from the first environment that sets the parameter"
     return [
         Finding(index, (SECTION, name), message)
@@ -75,7 +77,9 @@ def _without_effect(name: str, environments: Sequence[Mapping[str, Any]]) -> lis
     ]
 
 
-def _steps(environments: Sequence[Mapping[str, Any]], sections: Sequence[str]) -> dict[str, list[_Step]]:
+def _collect_steps(
+    environments: Sequence[Mapping[str, Any]], sections: Sequence[str]
+) -> dict[str, list[_Step]]:
     steps: dict[str, list[_Step]] = {}
     started = set()
     for index, data in enumerate(environments):
@@ -108,7 +112,7 @@ def _merge_name(
                 )
             strategy, value = wanted, step.value
             if strategy in (_MERGE, _DEEP_MERGE) and not step.starts_section and (kind := type_of(name)):
-                value = _merged_value(kind, values.get(step.section), value, strategy == _DEEP_MERGE)
+                value = _merge_value(kind, values.get(step.section), value, strategy == _DEEP_MERGE)
         except _Unmergeable as cause:
             message = f"Heat refuses to merge this parameter: {cause}"
             merged.refusals.append(Finding(step.environment, (step.section, name), message))
@@ -119,13 +123,13 @@ def _merge_name(
     return strategy
 
 
-def _merged_value(kind: str, old: Any, new: Any, deep: bool) -> Any:
+def _merge_value(kind: str, old: Any, new: Any, deep: bool) -> Any:
     if kind == "json":
-        return _maps(old, _as_json(new), deep)
+        return _merge_maps(old, _as_json(new), deep)
     if kind == "commadelimitedlist" and isinstance(new, str | list):
-        return _lists(old, new)
+        return _merge_lists(old, new)
     if kind == "string":
-        return _texts("" if old is None else old, new)
+        return _merge_texts("" if old is None else old, new)
     raise _Unmergeable(
         f"a {kind} cannot be merged; give it the strategy overwrite"
         if kind in ("number", "boolean")
@@ -140,7 +144,7 @@ def _as_json(value: Any) -> Any:
         raise _Unmergeable("its value is not JSON") from None
 
 
-def _maps(old: Any, new: Any, deep: bool) -> Any:
+def _merge_maps(old: Any, new: Any, deep: bool) -> Any:
     if not old:
         return new
     if not isinstance(new, dict):
@@ -149,19 +153,19 @@ def _maps(old: Any, new: Any, deep: bool) -> Any:
     if given and not isinstance(old, dict):
         raise _Unmergeable("the earlier value is not written as a map")
     if deep:
-        given = {key: _deeply(old, key, value) for key, value in given.items()}
+        given = {key: _merge_deeply(old, key, value) for key, value in given.items()}
     return old | given if given else old
 
 
-def _deeply(old: dict[str, Any], key: str, new: Any) -> Any:
+def _merge_deeply(old: dict[str, Any], key: str, new: Any) -> Any:
     if isinstance(new, dict):
-        return _maps(old.get(key), new, deep=True)
+        return _merge_maps(old.get(key), new, deep=True)
     if isinstance(new, list):
-        return _lists(old.get(key), new)
-    return _texts(old.get(key, ""), new) if isinstance(new, str) else new
+        return _merge_lists(old.get(key), new)
+    return _merge_texts(old.get(key, ""), new) if isinstance(new, str) else new
 
 
-def _lists(old: Any, new: str | list[Any]) -> Any:
+def _merge_lists(old: Any, new: str | list[Any]) -> Any:
     if not old:
         return new
     if type(old) is not type(new):
@@ -169,7 +173,7 @@ def _lists(old: Any, new: str | list[Any]) -> Any:
     return f"{old},{new}" if isinstance(new, str) else [*old, *new]
 
 
-def _texts(old: Any, new: Any) -> str:
+def _merge_texts(old: Any, new: Any) -> str:
     if not isinstance(old, str) or not isinstance(new, str):
         raise _Unmergeable("text merges only with text; put the value in quotes")
     return old + new

@@ -9,14 +9,14 @@ from overcloud_pack.errors import PackError
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.templates.parsing import parsed
+from tripleo_actions.plan.templates.parsing import parse_file
 
 _VALUE_SECTION = re.compile(rb"parameter_defaults|parameters|passwords")
 _TEMPLATE = re.compile(rb"(?m)^heat_template_version:")
 
 
 @dataclass
-class Given:
+class RawValues:
     settings: dict[str, Any] = field(default_factory=dict)
     """plan-environment.yaml, unchecked."""
     environments: list[dict[str, Any]] = field(default_factory=list)
@@ -35,12 +35,12 @@ class Given:
         return any(values.get(name) not in (None, "") for values in self.value_maps())
 
 
-def given(plan: Plan) -> Given:
-    found = Given()
+def read_values_leniently(plan: Plan) -> RawValues:
+    found = RawValues()
 
     def read(path: str) -> dict[str, Any]:
         try:
-            data = (parsed(plan, path) or {}) if path in plan else None
+            data = (parse_file(plan, path) or {}) if path in plan else None
         except PackError:
             data = None
         if not _is_readable(data):
@@ -48,7 +48,7 @@ def given(plan: Plan) -> Given:
         return _as_map(data)
 
     if settings := plan_environment.load_if_valid(plan):
-        found.settings = plan_environment.document(plan)
+        found.settings = plan_environment.read_document(plan)
         found.environments = [entry.data or {} for entry in settings.environments]
         if not all(map(_is_readable, found.environments)):
             found.unreadable.append(PLAN_ENVIRONMENT)
@@ -59,14 +59,14 @@ def given(plan: Plan) -> Given:
     return found
 
 
-def environment_in(plan: Plan, path: str) -> dict[str, Any] | None:
+def read_environment(plan: Plan, path: str) -> dict[str, Any] | None:
     """The data of a file that may be anything, if it reads as an environment."""
     content = plan.get(path, b"").replace(b"\0", b"")
     # A real tree has hundreds of templates, and none need be parsed for this.
     if not _VALUE_SECTION.search(content) or _TEMPLATE.search(content):
         return None
     try:
-        data = parsed(plan, path)
+        data = parse_file(plan, path)
     except PackError:
         return None
     if not isinstance(data, dict) or "heat_template_version" in data:
@@ -77,7 +77,7 @@ def environment_in(plan: Plan, path: str) -> dict[str, Any] | None:
 
 def _is_readable(data: Any) -> bool:
     return isinstance(data, dict) and all(
-        isinstance(data.get(each) or {}, dict) for each in layers.VALUE_SECTIONS
+        isinstance(data.get(section) or {}, dict) for section in layers.VALUE_SECTIONS
     )
 
 

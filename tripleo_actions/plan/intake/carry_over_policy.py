@@ -3,7 +3,7 @@
 from overcloud_pack.errors import Problem
 from tripleo_actions.plan import plan_environment, policy, rules
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.templates.parsing import parsed
+from tripleo_actions.plan.templates.parsing import parse_file
 
 
 def carry_over(plan: Plan, earlier: Plan | None, going_back: bool = False) -> Plan:
@@ -13,14 +13,14 @@ def carry_over(plan: Plan, earlier: Plan | None, going_back: bool = False) -> Pl
     return _copy_keys(plan, earlier, [rules.KEY, policy.KEY])
 
 
-def after_direct_edit(plan: Plan, earlier: Plan | None) -> Plan:
+def restore_after_direct_edit(plan: Plan, earlier: Plan | None) -> Plan:
     """An empty plan-environment.yaml is what a failed upload leaves, so then all settings come back."""
     if earlier and _was_emptied(plan, earlier):
         return plan.changed({PLAN_ENVIRONMENT: earlier[PLAN_ENVIRONMENT]})
     return carry_over(plan, earlier)
 
 
-def warnings(plan: Plan, earlier: Plan | None) -> list[Problem]:
+def list_warnings(plan: Plan, earlier: Plan | None) -> list[Problem]:
     is_undone = earlier and _was_emptied(plan, earlier)
     return (
         [Problem("was emptied in Swift, so its settings are put back", PLAN_ENVIRONMENT)] if is_undone else []
@@ -33,7 +33,9 @@ def carry_over_rules(plan: Plan, earlier: Plan) -> Plan:
 
 def _was_emptied(plan: Plan, earlier: Plan) -> bool:
     are_valid = plan_environment.load_if_valid(plan) and plan_environment.load_if_valid(earlier)
-    return bool(are_valid and not parsed(plan, PLAN_ENVIRONMENT) and parsed(earlier, PLAN_ENVIRONMENT))
+    return bool(
+        are_valid and not parse_file(plan, PLAN_ENVIRONMENT) and parse_file(earlier, PLAN_ENVIRONMENT)
+    )
 
 
 def _copy_keys(plan: Plan, earlier: Plan | None, keys: list[str], replacing: bool = False) -> Plan:
@@ -41,6 +43,6 @@ def _copy_keys(plan: Plan, earlier: Plan | None, keys: list[str], replacing: boo
         return plan
     if plan_environment.load_if_valid(earlier) is None or plan_environment.load_if_valid(plan) is None:
         return plan
-    old, new = plan_environment.document(earlier), plan_environment.document(plan)
+    old, new = plan_environment.read_document(earlier), plan_environment.read_document(plan)
     wanted = [key for key in keys if old.get(key) and (replacing or new.get(key) in (None, ""))]
-    return plan_environment.updated(plan, **{key: old[key] for key in wanted})
+    return plan_environment.update(plan, **{key: old[key] for key in wanted})

@@ -20,7 +20,7 @@ ENVIRONMENT = "stack-environment.yaml"
 _TEMPLATE_SUFFIXES = (".yaml", ".template")
 
 
-def files(
+def make_files(
     template: Mapping[str, Any],
     given: Mapping[str, Any],
     texts: Mapping[str, str],
@@ -28,24 +28,24 @@ def files(
     hidden: Mapping[str, Any],
 ) -> dict[str, bytes]:
     """`given` is the stack's environment, and `hidden` has those of its masked values that are known."""
-    paths = _paths(texts, templates)
+    paths = _choose_paths(texts, templates)
 
     def written(data: Mapping[str, Any], path: str) -> bytes:
         def relative(link: links.Link) -> str:
             target = paths.get(link.written)
             return posixpath.relpath(target, posixpath.dirname(path) or ".") if target else link.written
 
-        return yaml_io.dump(links.in_template(dict(data), relative))
+        return yaml_io.dump(links.map_template_links(dict(data), relative))
 
     found = {
         paths[key]: written(templates[key], paths[key]) if key in templates else text.encode()
         for key, text in texts.items()
     }
-    registry = links.in_registry(
+    registry = links.map_registry_links(
         given.get("resource_registry") or {}, lambda link: paths.get(link.written, link.written)
     )
-    nested_names = {name for each in templates.values() for name in each.get("parameters") or {}}
-    own, settings = _values(given, nested_names, hidden)
+    nested_names = {name for template in templates.values() for name in template.get("parameters") or {}}
+    own, settings = _split_values(given, nested_names, hidden)
     rest = {**given, "resource_registry": registry, "parameters": own, "parameter_defaults": None}
     is_tripleo = any(str(name).startswith("OS::TripleO::") for name in registry)
     settings[rules.KEY] = "tripleo" if is_tripleo else "heat"
@@ -58,12 +58,12 @@ def files(
     }
 
 
-def masked_names(given: Mapping[str, Any]) -> list[str]:
+def list_masked_names(given: Mapping[str, Any]) -> list[str]:
     sections = (given.get(section) or {} for section in layers.VALUE_SECTIONS)
     return sorted({name for values in sections for name, value in values.items() if value == MASK})
 
 
-def _values(
+def _split_values(
     given: Mapping[str, Any], nested_names: Collection[str], hidden: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The values that stay under `parameters`, and the sections of the plan environment.
@@ -71,7 +71,7 @@ def _values(
     The plan's own values are defaults, which reach nested templates too. So a root parameter cannot become
     one if a nested template has a parameter of its name.
     """
-    root, masked = given.get("parameters") or {}, masked_names(given)
+    root, masked = given.get("parameters") or {}, list_masked_names(given)
     own = {
         name: hidden[name] if name in masked else value
         for name, value in root.items()
@@ -89,13 +89,13 @@ def _values(
     return own, {key: value for key, value in settings.items() if value}
 
 
-def _paths(keys: Collection[str], templates: Collection[str]) -> dict[str, str]:
+def _choose_paths(keys: Collection[str], templates: Collection[str]) -> dict[str, str]:
     """Heat knows files by URL. In the plan they keep their places, below the folder that they share."""
     parts = {
-        key: [_safe(each) for each in unquote(urlsplit(key).path).split("/") if each.strip(".")]
+        key: [_make_safe(part) for part in unquote(urlsplit(key).path).split("/") if part.strip(".")]
         for key in keys
     }
-    shared = len(posixpath.commonprefix([each[:-1] for each in parts.values()]))
+    shared = len(posixpath.commonprefix([part[:-1] for part in parts.values()]))
     paths: dict[str, str] = {}
     taken = {ROOT_TEMPLATE, ENVIRONMENT, *META_FILES}
     for key in sorted(keys):
@@ -109,6 +109,6 @@ def _paths(keys: Collection[str], templates: Collection[str]) -> dict[str, str]:
     return paths
 
 
-def _safe(name: str) -> str:
+def _make_safe(name: str) -> str:
     """A name with `.j2` in it would be rendered."""
     return re.sub(r"[^\w.@+-]|\.(?=j2)", "_", name)

@@ -5,32 +5,34 @@ from typing import Any
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import Problem
-from overcloud_pack.values import same
+from overcloud_pack.values import are_same
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import plan_environment, rules
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.intake import site_request
-from tripleo_actions.plan.intake.last_push import ENVIRONMENTS, VALUES, Name, entries_of, names_in
+from tripleo_actions.plan.intake.last_push import ENVIRONMENTS, VALUES, Name, list_names_in, read_entries
 
 
 def refuse_hidden_changes(plan: Plan, earlier: Plan, request: site_request.Request) -> None:
     """Both plans are rendered."""
-    if request.mode == "keep" or not layers.readable(earlier):
+    if request.mode == "keep" or not layers.is_readable(earlier):
         return
-    settings, before = plan_environment.load(plan), entries_of(plan_environment.load(earlier))
-    now, record = entries_of(settings), settings.last_push
-    repeated = {name for name, value in request.parameters.items() if same(value, now.get((VALUES, name)))}
+    settings, before = plan_environment.load(plan), read_entries(plan_environment.load(earlier))
+    now, record = read_entries(settings), settings.last_push
+    repeated = {
+        name for name, value in request.parameters.items() if are_same(value, now.get((VALUES, name)))
+    }
     pushed = {
-        *names_in(record.files if record else {}),
+        *list_names_in(record.files if record else {}),
         *((ENVIRONMENTS, path) for path in request.environments),
     }
     pushed |= {(VALUES, name) for name in repeated}
-    staying = {name for name in now.keys() & before.keys() - pushed if same(now[name], before[name])}
+    staying = {name for name in now.keys() & before.keys() - pushed if are_same(now[name], before[name])}
     if not staying:
         return
-    old, new = _values_without(earlier, staying), _values_without(plan, staying)
-    sent_before, sent = layers.values(earlier), layers.settings(plan)
+    old, new = _read_values_without(earlier, staying), _read_values_without(plan, staying)
+    sent_before, sent = layers.read_values(earlier), layers.read_settings(plan)
     problems = [
         _describe(name, sent[name].source, name in request.parameters)
         for name in sorted(new.keys() & sent.keys() - repeated)
@@ -40,13 +42,13 @@ def refuse_hidden_changes(plan: Plan, earlier: Plan, request: site_request.Reque
         raise InvalidPlan("This push changes values that would have no effect", problems)
 
 
-def warnings(plan: Plan, request: site_request.Request) -> Iterator[Problem]:
+def list_warnings(plan: Plan, request: site_request.Request) -> Iterator[Problem]:
     """A TripleO tree's own environments are there to be overridden, so only the site's count."""
-    settings, sent = plan_environment.load(plan), layers.settings(plan)
+    settings, sent = plan_environment.load(plan), layers.read_settings(plan)
     record = settings.last_push or plan_environment.LastPush()
     hidden = {
         name: (layer, section, value)
-        for layer in layers.environments(plan)
+        for layer in layers.list_environments(plan)
         if rules.is_plain(plan) or layer.file in record.flags.get(ENVIRONMENTS, ())
         for section in layers.VALUE_SECTIONS
         for name, value in layer.section(section).items()
@@ -60,17 +62,17 @@ def warnings(plan: Plan, request: site_request.Request) -> Iterator[Problem]:
         yield Problem("the pushed value has no effect: the one that was set on the plan hides it", field=name)
 
 
-def _values_without(plan: Plan, staying: set[Name]) -> dict[str, Any]:
+def _read_values_without(plan: Plan, staying: set[Name]) -> dict[str, Any]:
     """The values that the pushed files and flags alone would give."""
     settings = plan_environment.load(plan)
-    entries = {name: value for name, value in entries_of(settings).items() if name not in staying}
-    document = plan_environment.document(plan) | {
+    entries = {name: value for name, value in read_entries(settings).items() if name not in staying}
+    document = plan_environment.read_document(plan) | {
         section: {name: value for (part, name), value in entries.items() if part == section}
         for section in (VALUES, "derived_parameters")
     }
     document[ENVIRONMENTS] = [entry for (part, _), entry in entries.items() if part == ENVIRONMENTS]
     document[VALUES] |= settings.last_push.overridden if settings.last_push else {}
-    return layers.values(plan.changed({PLAN_ENVIRONMENT: yaml_io.dump(document)}))
+    return layers.read_values(plan.changed({PLAN_ENVIRONMENT: yaml_io.dump(document)}))
 
 
 def _is_hidden(old: Any, new: Any, sent_before: Any, sent: Any) -> bool:
@@ -80,7 +82,7 @@ def _is_hidden(old: Any, new: Any, sent_before: Any, sent: Any) -> bool:
         return any(
             _is_hidden(*(part.get(key) for part in (old, new, sent_before, sent))) for key in {*old, *new}
         )
-    return not same(old, new) and not same(new, sent) and same(sent_before, sent)
+    return not are_same(old, new) and not are_same(new, sent) and are_same(sent_before, sent)
 
 
 def _describe(name: str, source: str, is_flag: bool) -> Problem:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from overcloud_pack.errors import Problem
-from overcloud_pack.values import same
+from overcloud_pack.values import are_same
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -22,7 +22,7 @@ Name = tuple[str, str]
 _MAP_SECTIONS = (VALUES, "derived_parameters", "resource_registry")
 
 
-def entries_of(settings: PlanEnvironment) -> dict[Name, Any]:
+def read_entries(settings: PlanEnvironment) -> dict[Name, Any]:
     """In the order of the file."""
     found: dict[Name, Any] = {}
     for entry in settings.entries:
@@ -38,7 +38,7 @@ def entries_of(settings: PlanEnvironment) -> dict[Name, Any]:
     }
 
 
-def names_in(part: Mapping[str, list[str]]) -> set[Name]:
+def list_names_in(part: Mapping[str, list[str]]) -> set[Name]:
     return {(section, name) for section, names in part.items() for name in names}
 
 
@@ -50,21 +50,21 @@ def apply_push(
     `plan` has the new settings laid over those of `current`. `source` is the pushed plan-environment.yaml.
     """
     stored = plan_environment.load_if_valid(current) or PlanEnvironment()
-    before, now = entries_of(stored), entries_of(plan_environment.load(plan))
+    before, now = read_entries(stored), read_entries(plan_environment.load(plan))
     old = stored.last_push or LastPush()
-    old_files, old_flags = names_in(old.files), names_in(old.flags)
-    sent = entries_of(source) if source else {}
+    old_files, old_flags = list_names_in(old.files), list_names_in(old.flags)
+    sent = read_entries(source) if source else {}
     flags = {(ENVIRONMENTS, path) for path in request.environments} | {
         (VALUES, name) for name in request.parameters
     }
     overridden = dict(old.overridden)
     if request.mode == "edit":
         edited = release(old, before, sent)
-        files, overridden = names_in(edited.files), dict(edited.overridden)
-        old_flags, leaving = names_in(edited.flags), set(before)
+        files, overridden = list_names_in(edited.files), dict(edited.overridden)
+        old_flags, leaving = list_names_in(edited.flags), set(before)
     else:
         files = {*sent, *old_files}
-        leaving = _leaving(old_files if source else set(), old_flags, request) if is_tree else set()
+        leaving = _find_leaving(old_files if source else set(), old_flags, request) if is_tree else set()
         old_flags -= sent.keys()
         if stored.last_push is None and request.mode == "replace":
             _refuse_unexplained(before.keys() & now.keys() - sent.keys() - flags)
@@ -78,12 +78,14 @@ def apply_push(
     now |= {(VALUES, name): value for name, value in request.parameters.items()}
     if stored.last_push and request.mode != "edit":
         chosen = {
-            name for name in before.keys() - names_in(old.files) - names_in(old.flags) if name[0] == VALUES
+            name
+            for name in before.keys() - list_names_in(old.files) - list_names_in(old.flags)
+            if name[0] == VALUES
         }
         for name in chosen & now.keys():
             if name in flags and (request.mode == "keep" or not is_tree):
                 overridden.pop(name[1], None)
-            elif name in {*sent, *flags} and not same(now[name], before[name]):
+            elif name in {*sent, *flags} and not are_same(now[name], before[name]):
                 overridden[name[1]], now[name] = now[name], before[name]
                 files, flags = files - {name}, flags - {name}
             elif name in flags:
@@ -100,8 +102,8 @@ def apply_push(
     overridden = {
         name: value for name, value in overridden.items() if (VALUES, name) in now.keys() - files - flags
     }
-    record = LastPush(files=_by_section(files), flags=_by_section(flags), overridden=overridden)
-    return _write(with_entries(plan, now), record)
+    record = LastPush(files=_group_by_section(files), flags=_group_by_section(flags), overridden=overridden)
+    return _write(set_entries(plan, now), record)
 
 
 def note_edits(plan: Plan, earlier: Plan | None, set_again: frozenset[Name] = frozenset()) -> Plan:
@@ -109,16 +111,16 @@ def note_edits(plan: Plan, earlier: Plan | None, set_again: frozenset[Name] = fr
     old = plan_environment.load_if_valid(earlier) if earlier else None
     if not (old and old.last_push and (new := plan_environment.load_if_valid(plan))):
         return plan
-    record = release(old.last_push, entries_of(old), entries_of(new), set_again)
+    record = release(old.last_push, read_entries(old), read_entries(new), set_again)
     return plan if record == new.last_push else _write(plan, record)
 
 
 def release(
     record: LastPush, before: dict[Name, Any], now: dict[Name, Any], also: frozenset[Name] = frozenset()
 ) -> LastPush:
-    files, flags = names_in(record.files), names_in(record.flags)
+    files, flags = list_names_in(record.files), list_names_in(record.flags)
     changed = {
-        name for name in files | flags if name not in now or not same(now[name], before.get(name))
+        name for name in files | flags if name not in now or not are_same(now[name], before.get(name))
     } | also
     pushed = {
         name[1]: before[name] for name in changed & (files | flags) & before.keys() if name[0] == VALUES
@@ -127,24 +129,26 @@ def release(
         name: value for name, value in (record.overridden | pushed).items() if (VALUES, name) in now
     }
     return LastPush(
-        files=_by_section(files - changed), flags=_by_section(flags - changed), overridden=overridden
+        files=_group_by_section(files - changed),
+        flags=_group_by_section(flags - changed),
+        overridden=overridden,
     )
 
 
-def with_entries(plan: Plan, entries: dict[Name, Any]) -> Plan:
+def set_entries(plan: Plan, entries: dict[Name, Any]) -> Plan:
     """Sections that need no change stay as they were written."""
-    had = entries_of(plan_environment.load(plan))
+    had = read_entries(plan_environment.load(plan))
     sections: dict[str, Any] = {}
     for section in (ENVIRONMENTS, *_MAP_SECTIONS):
         old, new = (
             {name[1]: value for name, value in part.items() if name[0] == section} for part in (had, entries)
         )
-        if not same(list(old.items()), list(new.items())):
+        if not are_same(list(old.items()), list(new.items())):
             sections[section] = list(new.values()) if section == ENVIRONMENTS else new or None
-    return plan_environment.updated(plan, **sections)
+    return plan_environment.update(plan, **sections)
 
 
-def _leaving(files: set[Name], flags: set[Name], request: site_request.Request) -> set[Name]:
+def _find_leaving(files: set[Name], flags: set[Name], request: site_request.Request) -> set[Name]:
     """A workflow's caller who gives no `environments`, or no `parameters`, means the earlier ones."""
     if request.mode:
         return files | flags if request.mode == "replace" else set()
@@ -188,11 +192,11 @@ def _name_of(entry: Mapping[str, Any]) -> str:
     return f"inline {hashlib.sha256(repr(sorted(names)).encode()).hexdigest()[:8]}"
 
 
-def _by_section(names: set[Name]) -> dict[str, list[str]]:
+def _group_by_section(names: set[Name]) -> dict[str, list[str]]:
     ordered = sorted(names)
     return {section: [name for part, name in ordered if part == section] for section, _ in ordered}
 
 
 def _write(plan: Plan, record: LastPush) -> Plan:
     # With `files` always there, an empty record still differs from none.
-    return plan_environment.updated(plan, **{KEY: {"files": {}, **record.model_dump(exclude_defaults=True)}})
+    return plan_environment.update(plan, **{KEY: {"files": {}, **record.model_dump(exclude_defaults=True)}})

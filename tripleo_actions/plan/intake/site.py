@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from overcloud_pack.errors import InvalidInput, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, Problem, suggest_name
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Plan
 from tripleo_actions.plan.intake.site_request import FOLDER, Request
@@ -12,7 +12,7 @@ from tripleo_actions.plan.intake.site_request import FOLDER, Request
 TAKEN_FROM = "taken_from"
 
 
-def with_choices(plan: Plan, request: Request) -> Plan:
+def apply_choices(plan: Plan, request: Request) -> Plan:
     """The chosen environments go last, in their order. Values are the caller's to set."""
     _require(plan, request)
     plan = plan.changed({meta: plan[path] for meta, path in request.meta_files.items()})
@@ -21,17 +21,17 @@ def with_choices(plan: Plan, request: Request) -> Plan:
         sections["template"] = request.template
     if request.environments:
         others = [
-            each
-            for each in plan_environment.load(plan).entries
-            if each.get("path") not in request.environments
+            entry
+            for entry in plan_environment.load(plan).entries
+            if entry.get("path") not in request.environments
         ]
         sections["environments"] = others + [{"path": path} for path in request.environments]
     if request.meta_files:
-        sections[TAKEN_FROM] = taken_from(plan) | request.meta_files
-    return plan_environment.updated(plan, **sections)
+        sections[TAKEN_FROM] = read_taken_from(plan) | request.meta_files
+    return plan_environment.update(plan, **sections)
 
 
-def taken_from(plan: Plan) -> dict[str, str]:
+def read_taken_from(plan: Plan) -> dict[str, str]:
     """For each of the roles and the networks that the site supplies, the file that it was taken from."""
     settings = plan_environment.load_if_valid(plan)
     recorded = (settings.model_extra or {}).get(TAKEN_FROM) if settings else None
@@ -42,7 +42,7 @@ def taken_from(plan: Plan) -> dict[str, str]:
     }
 
 
-def files_of(paths: Iterable[str]) -> set[str]:
+def list_files(paths: Iterable[str]) -> set[str]:
     return {path for path in paths if path.startswith(FOLDER)}
 
 
@@ -52,5 +52,5 @@ def _require(plan: Plan, request: Request) -> None:
     if request.template and not plan_environment.provides(plan, request.template):
         missing.append(request.template)
     if missing:
-        problems = [Problem(f"is not among the files{suggestion(path, plan)}", path) for path in missing]
+        problems = [Problem(f"is not among the files{suggest_name(path, plan)}", path) for path in missing]
         raise InvalidInput("A chosen file does not exist", problems)

@@ -75,7 +75,7 @@ class Request(BaseModel):
         return bool(self.paths or self.parameters)
 
 
-def digest_of(files: Files, request: Request) -> str:
+def compute_digest(files: Files, request: Request) -> str:
     """Names an upload by all that decides its effect. The git commit is only recorded."""
     contents = {path: hashlib.sha256(content).hexdigest() for path, content in sorted(files.items())}
     choices = request.model_dump(exclude={"commit", "dirty"})

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from overcloud_pack.errors import InvalidInput, Problem
-from overcloud_pack.values import same
+from overcloud_pack.values import are_same
 from overcloud_pack.yaml_io.yaml_edit import rewrite
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.environments import layers
-from tripleo_actions.plan.environments.raw_values import environment_in
+from tripleo_actions.plan.environments.raw_values import read_environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
-from tripleo_actions.plan.intake.todays_secrets import counterpart
+from tripleo_actions.plan.intake.todays_secrets import find_counterpart
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.plan.secrets.scrubbing import MASK
 
@@ -23,12 +23,12 @@ def unmask_values(values: Mapping[str, Any], earlier: Plan | None) -> dict[str, 
     """Leave out the values that, unmasked, are what the plan deploys already."""
     if MASK not in str(values):
         return dict(values)
-    stored, secrets = _stored(earlier)
+    stored, secrets = _read_stored(earlier)
     whole = {name: _unmask((name,), value, stored.get(name), secrets) for name, value in values.items()}
     return {
         name: value
         for name, value in whole.items()
-        if same(value, values[name]) or not same(value, stored[name])
+        if are_same(value, values[name]) or not are_same(value, stored[name])
     }
 
 
@@ -39,8 +39,8 @@ def unmask_plan(plan: Plan, earlier: Plan | None) -> Plan:
     for path in (PLAN_ENVIRONMENT, *settings.paths):
         if path not in plan or (earlier and earlier.digest(path) == plan.digest(path)):
             continue
-        if MASK.encode() in plan[path].replace(b"\0", b"") and (data := environment_in(plan, path)):
-            old = (environment_in(earlier, path) if earlier else None) or {}
+        if MASK.encode() in plan[path].replace(b"\0", b"") and (data := read_environment(plan, path)):
+            old = (read_environment(earlier, path) if earlier else None) or {}
             plan = plan.changed(
                 {
                     path: rewrite(
@@ -54,7 +54,7 @@ def unmask_plan(plan: Plan, earlier: Plan | None) -> Plan:
 def _unmask_file(
     data: dict[str, Any], old: dict[str, Any], earlier: Plan | None, moves: bool = True
 ) -> dict[str, Any]:
-    stored, secrets = _stored(earlier)
+    stored, secrets = _read_stored(earlier)
     result = dict(data)
     for section in {*_OWN_SECTIONS, *layers.VALUE_SECTIONS} & data.keys():
         if isinstance(values := data[section], dict):
@@ -66,8 +66,8 @@ def _unmask_file(
                 for name, value in whole.items()
                 if moves
                 or name in (old.get(section) or ())
-                or same(value, values[name])
-                or not same(value, had[name])
+                or are_same(value, values[name])
+                or not are_same(value, had[name])
             }
     if isinstance(entries := data.get("environments"), list):
         result["environments"] = [
@@ -79,24 +79,24 @@ def _unmask_file(
     return result
 
 
-def _stored(plan: Plan | None) -> tuple[dict[str, Any], Secrets]:
-    return (layers.values(plan), Secrets(plan)) if plan and layers.readable(plan) else ({}, Secrets())
+def _read_stored(plan: Plan | None) -> tuple[dict[str, Any], Secrets]:
+    return (layers.read_values(plan), Secrets(plan)) if plan and layers.is_readable(plan) else ({}, Secrets())
 
 
 def _unmask(at: tuple[Any, ...], new: Any, old: Any, secrets: Secrets) -> Any:
     shown = secrets.redact_value(at[-1], old)
-    if MASK not in str(new) or same(new, old):
+    if MASK not in str(new) or are_same(new, old):
         return new
-    if same(new, shown):
+    if are_same(new, shown):
         return old
     if isinstance(new, dict):
         had = old if isinstance(old, dict) else {}
         return {key: _unmask((*at, key), value, had.get(key), secrets) for key, value in new.items()}
     if isinstance(new, list):
         items = old if isinstance(old, list) else []
-        return [_unmask(at, item, _earlier_item(item, new, items, secrets), secrets) for item in new]
+        return [_unmask(at, item, _find_earlier_item(item, new, items, secrets), secrets) for item in new]
     parts = _MASK.split(str(new))
-    hidden = _hidden_parts(shown, old)
+    hidden = _list_hidden_parts(shown, old)
     if len(parts) == len(hidden) + 1:
         return "".join(part + secret for part, secret in zip(parts, [*hidden, ""], strict=True))
     if len(parts) == 1 or not (hidden or secrets.is_secret(at[-1]) or new == MASK or f":{MASK}@" in new):
@@ -105,18 +105,18 @@ def _unmask(at: tuple[Any, ...], new: Any, old: Any, secrets: Secrets) -> Any:
     raise InvalidInput("Invalid parameters", [Problem(fault, field=".".join(map(str, at)))])
 
 
-def _earlier_item(item: Any, new: list[Any], old: list[Any], secrets: Secrets) -> Any:
+def _find_earlier_item(item: Any, new: list[Any], old: list[Any], secrets: Secrets) -> Any:
     """Items that are shown alike keep their order."""
-    alike = [earlier for earlier in old if same(secrets.redact(earlier), item)]
-    rank = next(index for index, other in enumerate([x for x in new if same(x, item)]) if other is item)
+    alike = [earlier for earlier in old if are_same(secrets.redact(earlier), item)]
+    rank = next(index for index, other in enumerate([x for x in new if are_same(x, item)]) if other is item)
     if len(alike) == 1 or (isinstance(item, dict) and rank < len(alike)):
         return alike[min(rank, len(alike) - 1)]
-    masked = [earlier for earlier in old if not same(secrets.redact(earlier), earlier)]
+    masked = [earlier for earlier in old if not are_same(secrets.redact(earlier), earlier)]
     is_only_one = len(masked) == 1 == sum(MASK in str(other) for other in new)
-    return (None if alike else counterpart(item, old, secrets)) or (masked[0] if is_only_one else None)
+    return (None if alike else find_counterpart(item, old, secrets)) or (masked[0] if is_only_one else None)
 
 
-def _hidden_parts(shown: Any, whole: Any) -> list[str]:
+def _list_hidden_parts(shown: Any, whole: Any) -> list[str]:
     """What each mask stands for, in a text that was only partly masked."""
     if not (isinstance(shown, str) and isinstance(whole, str)) or shown in (whole, MASK):
         return []

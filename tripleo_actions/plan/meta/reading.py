@@ -11,7 +11,7 @@ from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile
 from tripleo_actions.plan.meta import shapes
 from tripleo_actions.plan.meta.shapes import Findings, Location, Shape
-from tripleo_actions.plan.templates.parsing import repeated_keys
+from tripleo_actions.plan.templates.parsing import find_repeated_keys
 
 Entry = dict[str, Any]
 
@@ -29,7 +29,7 @@ class Reading:
     size: int
 
     def named(self) -> list[tuple[Location, Entry]]:
-        entries = shapes.members(self.clean, (), dict)
+        entries = shapes.list_members(self.clean, (), dict)
         return [(at, entry) for at, entry in entries if isinstance(entry.get("name"), str)]
 
     def names(self) -> list[str]:
@@ -51,7 +51,7 @@ def read(content: bytes, path: str, shape: Shape, check: Callable[[Any, Findings
     except InvalidFile as error:
         return Reading(None, Findings(yaml_io.Document(path, None), error.problems), len(content))
     findings = Findings(document)
-    for index, problem in enumerate(repeated_keys(content, path)):
+    for index, problem in enumerate(find_repeated_keys(content, path)):
         # A second name means that a dash is missing, and a whole entry would be lost.
         if problem.field == "name":
             return Reading(None, Findings(document, [problem]), len(content))

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from overcloud_pack.errors import Problem, suggestion
+from overcloud_pack.errors import Problem, suggest_name
 from overcloud_pack.yaml_io import Document
 
 Location = tuple[str | int, ...]
@@ -51,7 +51,7 @@ class Findings:
         return f"on line {problem.line}" if problem.line else f"at {problem.field}"
 
     def unfit(self, at: Location, value: Any, expected: str) -> "Unfit":
-        self.error(at, f"must be {expected}, not {_shown(value)}")
+        self.error(at, f"must be {expected}, not {_show_value(value)}")
         return Unfit(value)
 
 
@@ -71,24 +71,26 @@ Shape = Callable[[Any, Location, Findings], Any]
 """Returns the clean value. None is an empty one, which keeps its place in a list until `plain`."""
 
 
-def plain(value: Any) -> Any:
+def make_plain(value: Any) -> Any:
     """A fresh copy of a clean value, for callers and templates."""
     if isinstance(value, Unfit):
-        return plain(value.value)
+        return make_plain(value.value)
     if isinstance(value, dict):
-        return {key: plain(entry) for key, entry in value.items()}
+        return {key: make_plain(entry) for key, entry in value.items()}
     if isinstance(value, list):
-        return [plain(entry) for entry in value if entry is not None or not isinstance(value, _CleanList)]
+        return [
+            make_plain(entry) for entry in value if entry is not None or not isinstance(value, _CleanList)
+        ]
     return value
 
 
-def members(value: Any, at: Location, kind: type) -> Iterator[tuple[Location, Any]]:
+def list_members(value: Any, at: Location, kind: type) -> Iterator[tuple[Location, Any]]:
     """The members of a clean list or map that are of this kind, each with its location."""
     pairs = value.items() if isinstance(value, dict) else enumerate(value if isinstance(value, list) else ())
     return (((*at, step), member) for step, member in pairs if isinstance(member, kind))
 
 
-def lenient(fields: Mapping[str, Shape]) -> dict[str, Shape]:
+def make_lenient(fields: Mapping[str, Shape]) -> dict[str, Shape]:
     """Fields that TripleO passes on as they are, and that an environment may override or nothing may use."""
 
     def tolerant(shape: Shape) -> Shape:
@@ -143,7 +145,7 @@ def map_of(shape: Shape) -> Shape:
 
 def record(fields: Mapping[str, Shape], required: tuple[str, ...] = ()) -> Shape:
     """A map with known keys. Others pass through; a known key without a value is as good as absent."""
-    by_spelling = {_spelling(key): key for key in fields}
+    by_spelling = {_fold_spelling(key): key for key in fields}
 
     def read(value: Any, at: Location, findings: Findings) -> Any:
         if not _is_empty(value) and not isinstance(value, dict):
@@ -152,14 +154,14 @@ def record(fields: Mapping[str, Shape], required: tuple[str, ...] = ()) -> Shape
         for key, entry in (value or {}).items():
             if key not in fields:
                 clean[key] = entry
-                if meant := get_close_matches(_spelling(key), by_spelling, 1, 0.9):
+                if meant := get_close_matches(_fold_spelling(key), by_spelling, 1, 0.9):
                     findings.warn((*at, key), f"is not a known key (did you mean {by_spelling[meant[0]]!r}?)")
             elif (entry := fields[key](entry, (*at, key), findings)) is not None:
                 clean[key] = entry
         for key in required:
             if key not in clean:
                 others = (str(other) for other in clean if other not in fields)
-                near = suggestion(key, others, asking="is it misspelt as")
+                near = suggest_name(key, others, asking="is it misspelt as")
                 findings.error((*at, key), f"is required{near}")
         return clean
 
@@ -191,11 +193,11 @@ def _is_empty(value: Any) -> bool:
     return value in (None, "", [], {})
 
 
-def _spelling(key: Any) -> str:
+def _fold_spelling(key: Any) -> str:
     return str(key).casefold().replace("_", "").replace("-", "").strip()
 
 
-def _shown(value: Any) -> str:
+def _show_value(value: Any) -> str:
     if isinstance(value, dict | list):
         return "a map" if isinstance(value, dict) else "a list"
     shown = repr(value)

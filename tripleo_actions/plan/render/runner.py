@@ -51,7 +51,7 @@ def render(plan: Plan, targets: Sequence[Target], role_network_pairs: int = 0, *
     file_seconds = LIMITS["file_seconds"] + role_network_pairs // _PAIRS_PER_EXTRA_SECOND
     limits = {**LIMITS, **switches, "file_seconds": min(file_seconds, LIMITS["total_seconds"])}
     # The worker moves its cap on time forward with each file.
-    with _workers, child.started(_WORKER, LIMITS["total_seconds"], LIMITS["memory_bytes"]) as worker:
+    with _workers, child.start_child(_WORKER, LIMITS["total_seconds"], LIMITS["memory_bytes"]) as worker:
         return _Conversation(plan, targets, worker).run(limits)
 
 
@@ -67,7 +67,9 @@ class _Conversation:
 
     def run(self, limits: dict[str, int]) -> Rendered:
         # One pickle keeps the lists shared, so a template's change to them shows in later ones.
-        self._send((limits, [(each.source, each.variables, each.role_as_name) for each in self._targets]))
+        self._send(
+            (limits, [(target.source, target.variables, target.role_as_name) for target in self._targets])
+        )
         for target in self._targets:
             if not self._follow(target):
                 break
@@ -92,7 +94,7 @@ class _Conversation:
             else:
                 self._note(target.problem(reply["message"], reply["file"], reply["line"]))
                 return not reply["fatal"]
-        if not self._worker.hit_a_limit():
+        if not self._worker.has_hit_a_limit():
             raise InternalError(f"The rendering process ended early, at {target.source}.")
         self._note(target.problem("rendering is past the limit of time or memory"))
         return False

@@ -38,7 +38,7 @@ def prepare(files: Files, roles: Sequence[Entry], networks: Sequence[Entry]) -> 
         for role in prepared_roles:
             _add_implied_tags(role)
     indexed = [{**network, "idx": index} for index, network in enumerate(networks)]
-    named = [with_name_lower(network) if is_enabled(network) else network for network in indexed]
+    named = [add_name_lower(network) if is_enabled(network) else network for network in indexed]
     return Variables(prepared_roles, named, version in _QUEENS)
 
 
@@ -46,7 +46,7 @@ def is_enabled(network: Entry) -> bool:
     return network.get("enabled") is not False
 
 
-def with_name_lower(network: Entry) -> dict[str, Any]:
+def add_name_lower(network: Entry) -> dict[str, Any]:
     return {**network, "name_lower": network.get("name_lower") or network["name"].lower()}
 
 

@@ -107,14 +107,14 @@ class _PlanLoader(jinja2.BaseLoader):
         return jinja2.Template.from_code(environment, code, names or environment.make_globals(None))
 
     def _fetch(self, environment: jinja2.Environment, path: str) -> CodeType | None:
-        _reply("read", path=path)
+        _send_reply("read", path=path)
         content, bytecode = pickle.load(sys.stdin.buffer)
         code: CodeType | None = None
         if bytecode:
             code = marshal.loads(bytecode)
         elif content is not None:
-            code = environment.compile(_text(content, path), path, path)
-            _reply("compiled", marshal.dumps(code), path=path)
+            code = environment.compile(_decode_text(content, path), path, path)
+            _send_reply("compiled", marshal.dumps(code), path=path)
         return code
 
 
@@ -136,11 +136,11 @@ class _Renderer:
             self._loader.folder = posixpath.dirname(source)
             template = self._loader.template(self._sandbox, source)
             assert template is not None
-            return b"" if self._limits.get("syntax_only") else self._output(template, variables)
+            return b"" if self._limits.get("syntax_only") else self._make_output(template, variables)
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
 
-    def _output(self, template: jinja2.Template, variables: dict[str, Any]) -> bytes:
+    def _make_output(self, template: jinja2.Template, variables: dict[str, Any]) -> bytes:
         file_bytes, total_bytes = self._limits["file_bytes"], self._limits["total_bytes"]
         output = bytearray()
         chunks = template.root_render_func(template.new_context(variables))
@@ -174,7 +174,7 @@ def _raise(message: object) -> NoReturn:
     raise jinja2.TemplateRuntimeError(str(message))
 
 
-def _text(content: bytes, path: str) -> str:
+def _decode_text(content: bytes, path: str) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -192,7 +192,7 @@ def _place(error: BaseException) -> tuple[str | None, int | None]:
     return None, None
 
 
-def _cause(error: BaseException, limits: dict[str, int]) -> str:
+def _describe_cause(error: BaseException, limits: dict[str, int]) -> str:
     match error:
         case jinja2.TemplateNotFound():
             return (
@@ -212,7 +212,7 @@ def _limit(kind: int, value: int) -> None:
     resource.setrlimit(kind, (value if hard == resource.RLIM_INFINITY else min(value, hard), hard))
 
 
-def _reply(kind: str, body: bytes = b"", **fields: object) -> None:
+def _send_reply(kind: str, body: bytes = b"", **fields: object) -> None:
     """Write one whole reply, with the clock's signal held back meanwhile."""
     line = json.dumps({"kind": kind, "size": len(body), **fields}).encode() + b"\n"
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPROF])
@@ -233,12 +233,12 @@ def _main() -> None:
             traceback.clear_frames(error.__traceback__)
             file, line = _place(error)
             fatal = isinstance(error, _Exhausted | MemoryError)
-            message = _cause(error, limits)[:_MAX_MESSAGE_LENGTH].encode(errors="replace").decode()
-            _reply("problem", message=message, file=file, line=line, fatal=fatal)
+            message = _describe_cause(error, limits)[:_MAX_MESSAGE_LENGTH].encode(errors="replace").decode()
+            _send_reply("problem", message=message, file=file, line=line, fatal=fatal)
             if fatal:
                 return
         else:
-            _reply("output", output)
+            _send_reply("output", output)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from pydantic import (
 from typing_extensions import Self
 
 from overcloud_pack import yaml_io
-from overcloud_pack.errors import suggestion
+from overcloud_pack.errors import suggest_name
 from tripleo_actions.errors import InvalidPlan
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -53,7 +53,7 @@ class _Declaration(BaseModel):
     def _known(cls, kind: str) -> str:
         if (kind := kind.strip().lower()) not in generation.KINDS:
             raise ValueError(
-                f"must be one of {', '.join(generation.KINDS)}{suggestion(kind, generation.KINDS)}"
+                f"must be one of {', '.join(generation.KINDS)}{suggest_name(kind, generation.KINDS)}"
             )
         return kind
 
@@ -67,29 +67,32 @@ class _Declaration(BaseModel):
 _DECLARATIONS = TypeAdapter(dict[str, _Declaration])
 
 
-def declared(plan: Plan) -> dict[str, generation.Recipe]:
+def read_declared(plan: Plan) -> dict[str, generation.Recipe]:
     """How to make each declared secret. Raises if a declaration is not valid."""
-    section = plan_environment.document(plan).get(SECTION) or {}
+    section = plan_environment.read_document(plan).get(SECTION) or {}
     if isinstance(section, list) and all(isinstance(name, str | None) for name in section):
         section = dict.fromkeys(filter(None, section))
     if not isinstance(section, dict) or not all(PARAMETER_NAME.fullmatch(str(name)) for name in section):
-        raise _invalid(plan, [((), "must map names of parameters to a `length` or a `kind`")])
+        raise _make_invalid_error(plan, [((), "must map names of parameters to a `length` or a `kind`")])
     try:
         found = _DECLARATIONS.validate_python(section)
     except ValidationError as error:
-        faults = [(each["loc"], each["msg"].removeprefix("Value error, ")) for each in error.errors()]
-        raise _invalid(plan, faults) from None
+        faults = [(error["loc"], error["msg"].removeprefix("Value error, ")) for error in error.errors()]
+        raise _make_invalid_error(plan, faults) from None
     if (
         len(found) > MAX_DECLARED
-        or sum(each.kind == "ssh_key_pair" for each in found.values()) > _MAX_KEY_PAIRS
+        or sum(declaration.kind == "ssh_key_pair" for declaration in found.values()) > _MAX_KEY_PAIRS
     ):
-        raise _invalid(plan, [((), f"the limit is {MAX_DECLARED} secrets, and {_MAX_KEY_PAIRS} key pairs")])
+        raise _make_invalid_error(
+            plan, [((), f"the limit is {MAX_DECLARED} secrets, and {_MAX_KEY_PAIRS} key pairs")]
+        )
     return {
-        name: generation.recipe(name, **each.model_dump(exclude_unset=True)) for name, each in found.items()
+        name: generation.find_recipe(name, **declaration.model_dump(exclude_unset=True))
+        for name, declaration in found.items()
     }
 
 
-def _invalid(plan: Plan, faults: list[tuple[Any, str]]) -> InvalidPlan:
+def _make_invalid_error(plan: Plan, faults: list[tuple[Any, str]]) -> InvalidPlan:
     source = yaml_io.parse(plan[PLAN_ENVIRONMENT], PLAN_ENVIRONMENT)
     return InvalidPlan(
         "The plan is not valid", [source.problem((SECTION, *at), fault) for at, fault in faults]

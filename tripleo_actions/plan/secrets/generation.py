@@ -14,7 +14,7 @@ from typing import Any
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from overcloud_pack.errors import InvalidInput, Problem, suggestion
+from overcloud_pack.errors import InvalidInput, Problem, suggest_name
 
 STACK_RESOURCE_NAMES = (
     "HeatAuthEncryptionKey",
@@ -29,27 +29,27 @@ _FERNET_FOLDER = "/etc/keystone/fernet-keys/"
 _MIN_FERNET_KEYS = 3
 
 
-def _alphanumeric(length: int = 25) -> str:
+def _make_alphanumeric(length: int = 25) -> str:
     """It starts with a letter, so that no YAML parser takes it for a number."""
     rest = (secrets.choice(string.ascii_letters + string.digits) for _ in range(length - 1))
     return secrets.choice(string.ascii_letters) + "".join(rest)
 
 
-def _fernet_key() -> str:
+def _make_fernet_key() -> str:
     return base64.urlsafe_b64encode(secrets.token_bytes(32)).decode()
 
 
-def _fernet_keys() -> dict[str, dict[str, str]]:
-    return {f"{_FERNET_FOLDER}{index}": {"content": _fernet_key()} for index in (0, 1)}
+def _make_fernet_keys() -> dict[str, dict[str, str]]:
+    return {f"{_FERNET_FOLDER}{index}": {"content": _make_fernet_key()} for index in (0, 1)}
 
 
-def _cephx_key() -> str:
+def _make_cephx_key() -> str:
     """The key's type, its time in seconds and nanoseconds, its length, and the key."""
     key = secrets.token_bytes(16)
     return base64.b64encode(struct.pack("<HIIH", 1, int(time.time()), 0, len(key)) + key).decode()
 
 
-def _ssh_key_pair() -> dict[str, str]:
+def _make_ssh_key_pair() -> dict[str, str]:
     key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
     private = key.private_bytes(
         serialization.Encoding.PEM,
@@ -60,27 +60,27 @@ def _ssh_key_pair() -> dict[str, str]:
     return {"private_key": private.decode(), "public_key": f"{public.decode()} overcloud-pack"}
 
 
-def _hex(length: int = 32) -> str:
+def _make_hex(length: int = 32) -> str:
     return secrets.token_hex(length)[:length]
 
 
-def _base64(length: int = 32) -> str:
+def _make_base64(length: int = 32) -> str:
     """The length counts bytes, before they are encoded."""
     return base64.b64encode(secrets.token_bytes(length)).decode()
 
 
-def _uuid() -> str:
+def _make_uuid() -> str:
     return str(uuid.uuid4())
 
 
 KINDS: dict[str, Callable[..., Any]] = {
-    "password": _alphanumeric,
-    "hex": _hex,
-    "base64": _base64,
-    "uuid": _uuid,
-    "fernet_key": _fernet_key,
-    "cephx_key": _cephx_key,
-    "ssh_key_pair": _ssh_key_pair,
+    "password": _make_alphanumeric,
+    "hex": _make_hex,
+    "base64": _make_base64,
+    "uuid": _make_uuid,
+    "fernet_key": _make_fernet_key,
+    "cephx_key": _make_cephx_key,
+    "ssh_key_pair": _make_ssh_key_pair,
 }
 SIZED_KINDS = ("password", "hex", "base64")
 # Data is often encrypted with such a key, or stored under such an id.
@@ -127,15 +127,15 @@ _CEPHX_KEYS = (
 )
 
 _MAKERS: dict[str, Callable[[], Any]] = {
-    **{f"{service}Password": _alphanumeric for service in _SERVICES.split()},
-    **dict.fromkeys(_OTHER_SECRETS, _alphanumeric),
-    **{name: partial(_alphanumeric, length) for name, length in _LENGTHS.items()},
-    **dict.fromkeys(_ENCRYPTION_KEYS, _fernet_key),
-    **dict.fromkeys(_CEPHX_KEYS, _cephx_key),
-    "CephClusterFSID": _uuid,
-    "DesignateRndcKey": _base64,
-    _FERNET_KEYS: _fernet_keys,
-    "MigrationSshKey": _ssh_key_pair,
+    **{f"{service}Password": _make_alphanumeric for service in _SERVICES.split()},
+    **dict.fromkeys(_OTHER_SECRETS, _make_alphanumeric),
+    **{name: partial(_make_alphanumeric, length) for name, length in _LENGTHS.items()},
+    **dict.fromkeys(_ENCRYPTION_KEYS, _make_fernet_key),
+    **dict.fromkeys(_CEPHX_KEYS, _make_cephx_key),
+    "CephClusterFSID": _make_uuid,
+    "DesignateRndcKey": _make_base64,
+    _FERNET_KEYS: _make_fernet_keys,
+    "MigrationSshKey": _make_ssh_key_pair,
 }
 NAMES = tuple(sorted(_MAKERS))
 
@@ -172,12 +172,12 @@ Recipes = Mapping[str, Recipe]
 TRIPLEO: Recipes = {name: Recipe(_MAKERS[name], name not in _UNSAFE_TO_ROTATE) for name in NAMES}
 
 
-def recipe(
+def find_recipe(
     name: str, kind: str | None = None, length: int | None = None, rotate: bool | None = None
 ) -> Recipe:
     """One of TripleO's names keeps its own format, unless a kind or a length is given."""
     make: Callable[..., Any] = (
-        KINDS[kind] if kind else _alphanumeric if length else _MAKERS.get(name, _alphanumeric)
+        KINDS[kind] if kind else _make_alphanumeric if length else _MAKERS.get(name, _make_alphanumeric)
     )
     usually = name not in _UNSAFE_TO_ROTATE and kind not in _LASTING_KINDS
     return Recipe(partial(make, length) if length else make, usually if rotate is None else rotate)
@@ -185,9 +185,9 @@ def recipe(
 
 def fill(stored: Mapping[str, Any], live: Mapping[str, Any], recipes: Recipes = TRIPLEO) -> dict[str, Any]:
     """Add what is missing: the live stack's value, else its seed's, else a new one."""
-    known = {**_given({name: live.get(name) for name in recipes}), **_given(stored)}
+    known = {**_select_given({name: live.get(name) for name in recipes}), **_select_given(stored)}
     # A stack that has no PlacementPassword runs on its own NovaPassword, whatever the plan now says.
-    seeds = {**known, **_given({seed: live.get(seed) for seed in _SEEDS.values()})}
+    seeds = {**known, **_select_given({seed: live.get(seed) for seed in _SEEDS.values()})}
     filled = dict(stored)
     for name, wanted in recipes.items():
         if name in known:
@@ -207,7 +207,7 @@ def rotate(
         problems = [
             Problem(
                 f"{name!r} is no generated password"
-                + (suggestion(name, recipes) or "; declare it under generated_secrets")
+                + (suggest_name(name, recipes) or "; declare it under generated_secrets")
             )
             for name in unknown
         ]
@@ -215,17 +215,17 @@ def rotate(
     rotated = dict(current)
     for name in names or [name for name, wanted in recipes.items() if wanted.rotates]:
         if name == _FERNET_KEYS and current.get(name):
-            rotated[name] = _rotated_fernet_keys(current[name], max(max_fernet_keys, _MIN_FERNET_KEYS))
+            rotated[name] = _rotate_fernet_keys(current[name], max(max_fernet_keys, _MIN_FERNET_KEYS))
         else:
             rotated[name] = recipes[name].make()
     return rotated
 
 
-def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+def _select_given(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in (None, "")}
 
 
-def _rotated_fernet_keys(keys: Any, limit: int) -> dict[str, Any]:
+def _rotate_fernet_keys(keys: Any, limit: int) -> dict[str, Any]:
     """The staged key 0 becomes the primary one, so tokens stay valid until their key is dropped."""
     try:
         by_index = {int(path.removeprefix(_FERNET_FOLDER)): key for path, key in keys.items()}
@@ -235,4 +235,4 @@ def _rotated_fernet_keys(keys: Any, limit: int) -> dict[str, Any]:
             f"{_FERNET_KEYS} must map {_FERNET_FOLDER}<index> to keys, index 0 among them."
         ) from None
     kept = {f"{_FERNET_FOLDER}{index}": by_index[index] for index in sorted(by_index)[1 - limit :]}
-    return {f"{_FERNET_FOLDER}0": {"content": _fernet_key()}, **kept}
+    return {f"{_FERNET_FOLDER}0": {"content": _make_fernet_key()}, **kept}

@@ -8,20 +8,20 @@ from typing import Any
 from overcloud_pack.caching import cached_property
 from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import PackError
-from tripleo_actions.plan.environments.raw_values import Given, given
+from tripleo_actions.plan.environments.raw_values import RawValues, read_values_leniently
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import declared_secrets, generation, secret_shapes
-from tripleo_actions.plan.secrets.masking_lines import masked_lines
+from tripleo_actions.plan.secrets.masking_lines import mask_lines
 from tripleo_actions.plan.secrets.scrubbing import (
     MASK,
     SHORTEST_SCRUBBED,
     SHORTEST_UNMISTAKABLE,
     Scrubber,
-    scrubber_of,
-    texts_in,
+    list_texts_in,
+    make_scrubber,
 )
-from tripleo_actions.plan.templates.parsing import environment_data
-from tripleo_actions.plan.templates.template_parameters import hidden_parameters
+from tripleo_actions.plan.templates.parsing import parse_environment_data
+from tripleo_actions.plan.templates.template_parameters import find_hidden_parameters
 
 _SECRET_NAME = re.compile(
     r"""(?: password | passwd | passphrase | pwd | secret | token | credential
@@ -69,7 +69,7 @@ class Secrets:
             return {self.redact_name(key): self.redact_value(key, value) for key, value in data.items()}
         if isinstance(data, list):
             return [self.redact(item) for item in data]
-        return self.redact_template(self._without_joined_value(data))
+        return self.redact_template(self._drop_joined_value(data))
 
     def redact_value(self, name: Any, value: Any) -> Any:
         """One value, which is all secret if its name is."""
@@ -77,7 +77,7 @@ class Secrets:
 
     def redact_name(self, name: Any) -> Any:
         """Callers look keys up, so one goes only if it surely is a secret, or has one joined to it."""
-        return MASK if self.is_copy(name) else self._without_joined_value(name)
+        return MASK if self.is_copy(name) else self._drop_joined_value(name)
 
     def redact_template(self, data: Any) -> Any:
         """In a template, a secret's name is the key of its declaration, so only values are looked for."""
@@ -86,7 +86,7 @@ class Secrets:
         if isinstance(data, list):
             return [self.redact_template(item) for item in data]
         if isinstance(data, str) and data:
-            return self._withheld or self._repeated.text(secret_shapes.masked(data))
+            return self._withheld or self._repeated.text(secret_shapes.mask_shapes(data))
         return MASK if self._repeated.is_value(data) else data
 
     def stripped(self, data: Any) -> Any:
@@ -109,23 +109,23 @@ class Secrets:
             text = decode_text(content)
         except UnicodeDecodeError:
             return None
-        if any(each.unreadable for each in self._given) or "\0" in text:
+        if any(values.unreadable for values in self._given) or "\0" in text:
             return None
         data = None
         with suppress(PackError):
-            data = environment_data(content, path)
+            data = parse_environment_data(content, path)
         is_data, is_template = isinstance(data, dict | list), "heat_template_version" in text
         if not (is_data or is_template or ".j2" in path) and _HAS_VALUES.search(text):
             return None
-        if (shown := masked_lines(text, self.is_secret, is_data)) is None:
+        if (shown := mask_lines(text, self.is_secret, is_data)) is None:
             return None
-        shown = self._repeated.text(secret_shapes.masked(shown))
+        shown = self._repeated.text(secret_shapes.mask_shapes(shown))
         # An alias or an odd indentation can put a value outside the lines of its key.
-        own = self._template_texts(data) if is_template else self.values_in(data)
+        own = self._list_template_texts(data) if is_template else self.values_in(data)
         words = {word for value in own for word in value.split() if len(word) >= SHORTEST_SCRUBBED}
         return None if any(word in shown for word in words) else shown
 
-    def _without_joined_value(self, text: Any) -> Any:
+    def _drop_joined_value(self, text: Any) -> Any:
         typed = _NAME_AND_VALUE.match(text) if isinstance(text, str) else None
         if typed and self.is_secret(typed[1]) and text not in self._names:
             return f"{text[: typed.start(2)]}{MASK}{text[typed.end() :]}"
@@ -136,14 +136,14 @@ class Secrets:
         # `GSSAPICleanupCredentials: 'no'` only sounds secret.
         if isinstance(value, str) and value.lower() in _SWITCHES and str(name) not in self._names:
             return False
-        return is_value and (self.is_secret(name) or self._without_joined_value(name) != name)
+        return is_value and (self.is_secret(name) or self._drop_joined_value(name) != name)
 
     def _is_left_out(self, name: Any, value: Any) -> bool:
         # An unquoted `&text` is an anchor, and leaves its key without a value.
         hidden = self._hides(name, MASK if value is None else value)
         if hidden or not isinstance(value, str):
             return hidden
-        return self.is_copy(value) or self._without_joined_value(secret_shapes.masked(value)) != value
+        return self.is_copy(value) or self._drop_joined_value(secret_shapes.mask_shapes(value)) != value
 
     @cached_property
     def _withheld(self) -> str | None:
@@ -154,39 +154,42 @@ class Secrets:
         return f"{MASK} (withheld: {file} cannot be read, so secrets cannot be masked)"
 
     @cached_property
-    def _given(self) -> list[Given]:
-        return [given(plan) for plan in self._plans]
+    def _given(self) -> list[RawValues]:
+        return [read_values_leniently(plan) for plan in self._plans]
 
     @cached_property
     def _hidden(self) -> list[tuple[str, Any]]:
         return [
-            each for plan in self._plans for path in plan for each in hidden_parameters(plan, path).items()
+            parameter
+            for plan in self._plans
+            for path in plan
+            for parameter in find_hidden_parameters(plan, path).items()
         ]
 
     @cached_property
     def _names(self) -> set[str]:
         names = {*generation.NAMES, *self._more_names, *(name for name, _ in self._hidden)}
-        for each in self._given:
-            lists = [each.section("passwords"), each.settings.get(declared_secrets.SECTION)]
-            lists += [data.get("encrypted_param_names") for data in each.environments]
+        for values in self._given:
+            lists = [values.section("passwords"), values.settings.get(declared_secrets.SECTION)]
+            lists += [data.get("encrypted_param_names") for data in values.environments]
             names.update(str(name) for listed in lists if isinstance(listed, dict | list) for name in listed)
         return names
 
     @cached_property
     def values(self) -> frozenset[str]:
-        texts = self.values_in([[each.settings, *each.environments] for each in self._given])
+        texts = self.values_in([[values.settings, *values.environments] for values in self._given])
         return frozenset(text for text in texts if not _SYSTEM_PATH.fullmatch(text)) | self._more_values
 
     @cached_property
     def _copies(self) -> Scrubber:
-        return scrubber_of(self.values, SHORTEST_UNMISTAKABLE)
+        return make_scrubber(self.values, SHORTEST_UNMISTAKABLE)
 
     @cached_property
     def _repeated(self) -> Scrubber:
         # A short default is a placeholder, such as `unset`.
-        defaults = (text for _, default in self._hidden for text in texts_in(default))
+        defaults = (text for _, default in self._hidden for text in list_texts_in(default))
         long_defaults = {text for text in defaults if len(text) >= SHORTEST_UNMISTAKABLE}
-        return scrubber_of(self.values | long_defaults, SHORTEST_SCRUBBED, quoted=True)
+        return make_scrubber(self.values | long_defaults, SHORTEST_SCRUBBED, quoted=True)
 
     def values_in(self, data: Any) -> Iterator[str]:
         if isinstance(data, list):
@@ -195,24 +198,24 @@ class Secrets:
         elif isinstance(data, dict):
             for key, value in data.items():
                 if key == "passwords" and isinstance(value, dict):
-                    yield from texts_in(list(value.values()))
+                    yield from list_texts_in(list(value.values()))
                 elif key not in WITHOUT_VALUES:
                     yield from (
-                        texts_in(value)
+                        list_texts_in(value)
                         if self.is_secret(key) and self._hides(key, value)
                         else self.values_in(value)
                     )
         elif isinstance(data, str):
-            yield from secret_shapes.found_in(data)
+            yield from secret_shapes.find_shapes(data)
 
-    def _template_texts(self, data: Any) -> Iterator[str]:
+    def _list_template_texts(self, data: Any) -> Iterator[str]:
         """Below a secret name, a template has a declaration or a function, whose words are no secret."""
         if isinstance(data, list):
             for item in data:
-                yield from self._template_texts(item)
+                yield from self._list_template_texts(item)
         elif isinstance(data, dict):
             for key, value in data.items():
                 if not self.is_secret(key):
-                    yield from self._template_texts(value)
+                    yield from self._list_template_texts(value)
                 else:
-                    yield from texts_in(value.get("default") if isinstance(value, dict) else value)
+                    yield from list_texts_in(value.get("default") if isinstance(value, dict) else value)

@@ -12,7 +12,7 @@ _NO_VALUE = re.compile(
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY")
 
 
-def masked_lines(text: str, is_secret: Callable[[str], bool], is_data: bool) -> str | None:
+def mask_lines(text: str, is_secret: Callable[[str], bool], is_data: bool) -> str | None:
     """Mask what follows a secret name, and the lines that are indented below it.
 
     None if a value may go on in some other way. The caller checks that itself if the text `is_data`.
@@ -22,7 +22,7 @@ def masked_lines(text: str, is_secret: Callable[[str], bool], is_data: bool) -> 
     for line in text.split("\n"):
         indent = len(line) - len(line.lstrip())
         inside = block is not None and (indent > block or line[block:].startswith("- ") or not line.strip())
-        found = next((each for each in _ASSIGNMENT.finditer(line) if is_secret(each[1])), None)
+        found = next((match for match in _ASSIGNMENT.finditer(line) if is_secret(match[1])), None)
         if inside:
             start = found.end() if found and not line[: found.start()].strip(" \t\"'") else indent
         else:

@@ -18,7 +18,7 @@ from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import Problem
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.environments import layers
-from tripleo_actions.plan.environments.raw_values import environment_in
+from tripleo_actions.plan.environments.raw_values import read_environment
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.templates.parsing import as_template
 
@@ -37,28 +37,28 @@ class Missing:
     def is_lacked_by(self, plan: Plan) -> bool:
         if self.name is None:
             return self.file in plan and PLACEHOLDER in decode_text(plan[self.file or ""], "replace")
-        value = value_of(plan, self.name, self.file)
-        return value is None or digest_of(value) == self.rest
+        value = find_value(plan, self.name, self.file)
+        return value is None or compute_digest(value) == self.rest
 
 
-def value_of(plan: Plan, name: str, file: str | None) -> Any:
+def find_value(plan: Plan, name: str, file: str | None) -> Any:
     """What is deployed or, for an environment that is not enabled, what that file has."""
     if file is None or file in plan_environment.load(plan).paths:
-        return layers.values(plan).get(name)
-    return values_in(environment_in(plan, file) or {}).get(name)
+        return layers.read_values(plan).get(name)
+    return collect_values_in(read_environment(plan, file) or {}).get(name)
 
 
-def values_in(data: dict[str, Any]) -> dict[str, Any]:
+def collect_values_in(data: dict[str, Any]) -> dict[str, Any]:
     sections = (data.get(section) for section in layers.VALUE_SECTIONS)
     return {name: value for values in sections if isinstance(values, dict) for name, value in values.items()}
 
 
-def digest_of(value: Any) -> str:
+def compute_digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:8]
 
 
-def listed(plan: Plan) -> list[Missing]:
-    entries = plan_environment.document(plan).get(KEY)
+def read_list(plan: Plan) -> list[Missing]:
+    entries = plan_environment.read_document(plan).get(KEY)
     return [
         Missing(*(None if entry.get(key) is None else str(entry[key]) for key in ("name", "file", "rest")))
         if isinstance(entry, dict)
@@ -68,31 +68,31 @@ def listed(plan: Plan) -> list[Missing]:
     ]
 
 
-def with_list(plan: Plan, entries: Iterable[Missing]) -> Plan:
+def write_list(plan: Plan, entries: Iterable[Missing]) -> Plan:
     written = [
         {key: value for key, value in asdict(entry).items() if value}
         if entry.file or entry.rest
         else entry.name
         for entry in dict.fromkeys(entries)
     ]
-    return plan_environment.updated(plan, **{KEY: written or None})
+    return plan_environment.update(plan, **{KEY: written or None})
 
 
-def names(plan: Plan) -> list[str]:
+def list_names(plan: Plan) -> list[str]:
     """The parameters that cannot be deployed as they are."""
     enabled = (None, *plan_environment.load(plan).paths)
-    entries = (entry for entry in listed(plan) if entry.file in enabled)
+    entries = (entry for entry in read_list(plan) if entry.file in enabled)
     return list(dict.fromkeys(entry.name for entry in entries if entry.name and entry.is_lacked_by(plan)))
 
 
-def of_values(plan: Plan) -> list[Problem]:
+def find_missing_values(plan: Plan) -> list[Problem]:
     fault = "is or holds a secret that the plan was made without. Give it with set_secrets, or unset it there"
-    return [Problem(fault, field=name) for name in names(plan)]
+    return [Problem(fault, field=name) for name in list_names(plan)]
 
 
-def of_files(plan: Plan, sent: Collection[str] | None = None) -> Iterator[Problem]:
+def find_unfinished_files(plan: Plan, sent: Collection[str] | None = None) -> Iterator[Problem]:
     """With `sent`, the names of the files in Heat's request, a file that nothing uses is no problem."""
-    for entry in listed(plan):
+    for entry in read_list(plan):
         if entry.file and not entry.name and entry.is_lacked_by(plan) and _matters(plan, entry.file, sent):
             yield Problem(f"has {PLACEHOLDER} in place of a secret. Write the secret there", entry.file)
 
@@ -100,7 +100,7 @@ def of_files(plan: Plan, sent: Collection[str] | None = None) -> Iterator[Proble
 def _matters(plan: Plan, path: str, sent: Collection[str] | None) -> bool:
     settings = plan_environment.load(plan)
     if path in (PLAN_ENVIRONMENT, *settings.paths):
-        return PLACEHOLDER in str(layers.values(plan))
+        return PLACEHOLDER in str(layers.read_values(plan))
     template = as_template(plan[path], path)
     # A default that is in use is listed by its parameter's name.
     if template and PLACEHOLDER not in str({**template, "parameters": None}):

@@ -30,11 +30,13 @@ class _MultilineSecret:
         self.unspaced = "".join(value.split())
         body = _ARMOUR.sub("", value)
         lines = (line for line in map(str.strip, body.splitlines()) if len(line) >= SHORTEST_SCRUBBED)
-        self._lines = {form for line in lines for form in _spellings(line)}
-        self._pieces = {*_pieces("".join(body.split()))}
-        self._halves = {*_pieces("".join(body.split()), _HALF_PIECE)}
+        self._lines = {form for line in lines for form in _list_spellings(line)}
+        self._pieces = {*_list_pieces("".join(body.split()))}
+        self._halves = {*_list_pieces("".join(body.split()), _HALF_PIECE)}
         parts = {*map(str.strip, value.splitlines()), *value.split()} - {""}
-        self._parts = sorted({form for part in parts for form in _spellings(part)}, key=len, reverse=True)
+        self._parts = sorted(
+            {form for part in parts for form in _list_spellings(part)}, key=len, reverse=True
+        )
 
     def may_be_in(self, text: str) -> bool:
         """Wherever a piece begins, one of the text's consecutive half pieces lies inside it."""
@@ -46,12 +48,12 @@ class _MultilineSecret:
             or any(line in text for line in self._lines)
         )
 
-    def masked_in(self, text: str, mask: str) -> str:
+    def mask_line(self, text: str, mask: str) -> str:
         if not self.may_be_in(text):
             return text
         places = [place for place, character in enumerate(text) if not character.isspace()]
         unspaced, covered = "".join(text[place] for place in places), set[int]()
-        for start, piece in enumerate(_pieces(unspaced)):
+        for start, piece in enumerate(_list_pieces(unspaced)):
             if piece in self._pieces:
                 covered.update(places[start : start + len(piece)])
         if not (covered or self.unspaced in unspaced or any(line in text for line in self._lines)):
@@ -74,16 +76,18 @@ class Scrubber:
 
     def __init__(self, values: Collection[str], shortest: int, quoted: bool = False) -> None:
         self._values = {value for value in values if len(value.strip()) >= shortest}
-        spellings = {spelling for value in self._values for spelling in _spellings(value)}
+        spellings = {spelling for value in self._values for spelling in _list_spellings(value)}
         if quoted:
             short = (value for value in values if value.strip() and value not in self._values)
             spellings.update(f"{mark}{value}{mark}" for value in short for mark in "\"'")
         self._spellings = sorted(spellings, key=len, reverse=True)
         self._joined = "\n".join(self._values)
-        longest = {each: max(_LONG_WORD.findall(each), key=len, default="") for each in self._spellings}
-        self._wordless = [each for each, word in longest.items() if not word]
+        longest = {
+            spelling: max(_LONG_WORD.findall(spelling), key=len, default="") for spelling in self._spellings
+        }
+        self._wordless = [name for name, word in longest.items() if not word]
         self._pieces = {word[:SHORTEST_UNMISTAKABLE] for word in longest.values()}
-        self._pieces.update(*map(_pieces, _LONG_WORD.findall(self._joined)))
+        self._pieces.update(*map(_list_pieces, _LONG_WORD.findall(self._joined)))
         self._multiline = [_MultilineSecret(value) for value in sorted(self._values) if "\n" in value.strip()]
         self._harmless: set[str] = set()
         self._harmless_texts: set[int] = set()
@@ -105,7 +109,7 @@ class Scrubber:
             if spelling in text:
                 text = text.replace(spelling, mask)
         for secret in self._multiline:
-            text = secret.masked_in(text, mask)
+            text = secret.mask_line(text, mask)
         # A reason that was cut holds only parts of the value.
         return _LONG_WORD.sub(lambda word: mask if word[0] in self._joined else word[0], text)
 
@@ -114,7 +118,7 @@ class Scrubber:
         if hash(text) in self._harmless_texts:
             return False
         unseen = {*_LONG_WORD.findall(text)} - self._harmless
-        if any(not self._pieces.isdisjoint(_pieces(word)) for word in unseen):
+        if any(not self._pieces.isdisjoint(_list_pieces(word)) for word in unseen):
             return True
         self._harmless |= unseen
         if any(spelling in text for spelling in self._wordless):
@@ -126,28 +130,28 @@ class Scrubber:
 
 
 @cached(TTLCache(maxsize=8, ttl=600), lock=Lock())
-def scrubber_of(values: frozenset[str], shortest: int, quoted: bool = False) -> Scrubber:
+def make_scrubber(values: frozenset[str], shortest: int, quoted: bool = False) -> Scrubber:
     """Secrets seldom change between edits, so the texts that were found harmless are not read again."""
     return Scrubber(values, shortest, quoted)
 
 
-def _pieces(word: str, size: int = SHORTEST_UNMISTAKABLE) -> list[str]:
+def _list_pieces(word: str, size: int = SHORTEST_UNMISTAKABLE) -> list[str]:
     return [word[start : start + size] for start in range(len(word) - size + 1)]
 
 
-def texts_in(value: Any) -> Iterator[str]:
+def list_texts_in(value: Any) -> Iterator[str]:
     """The texts and numbers that a value is made of. An unquoted `{text}` is a key without a value."""
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from texts_in(key if item is None else item)
+            yield from list_texts_in(key if item is None else item)
     elif isinstance(value, list):
         for item in value:
-            yield from texts_in(item)
+            yield from list_texts_in(item)
     elif value is not None and not isinstance(value, bool):
         yield str(value)
 
 
-def _spellings(value: str) -> set[str]:
+def _list_spellings(value: str) -> set[str]:
     encoded = value.encode(errors="replace")
     return {
         value,

@@ -22,15 +22,15 @@ _ORDINARY = re.compile(
 )
 
 
-def masked(text: str) -> str:
+def mask_shapes(text: str) -> str:
     return _SHAPES.sub(lambda found: f"{found[1] or ''}{MASK}", text)
 
 
-def found_in(text: str) -> Iterator[str]:
+def find_shapes(text: str) -> Iterator[str]:
     return (secret for found in _SHAPES.finditer(text) if (secret := found[2] or found[0]) != MASK)
 
 
-def with_placeholders(text: str, placeholder: str) -> str:
+def put_placeholders(text: str, placeholder: str) -> str:
     """Each line keeps its place and its indentation."""
 
     def replaced(found: re.Match[str]) -> str:
@@ -41,7 +41,7 @@ def with_placeholders(text: str, placeholder: str) -> str:
     return _SHAPES.sub(replaced, text)
 
 
-def with_secrets_of(text: str, other: str) -> str:
+def put_back_secrets(text: str, other: str) -> str:
     """If both have as many such secrets, those of `other` take the place of this text's."""
     theirs = [found[2] or found[0] for found in _SHAPES.finditer(other)]
     if len(theirs) != len(_SHAPES.findall(text)):

@@ -14,7 +14,7 @@ from typing_extensions import Self
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError, UnsupportedFormat
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan.templates.parsing import as_template, environment_data, template_data
+from tripleo_actions.plan.templates.parsing import as_template, parse_environment_data, parse_template_data
 
 LINKS_FILE = "site/plan-links.yaml"
 INSTALL_PATH = "/usr/share/openstack-tripleo-heat-templates"
@@ -40,21 +40,23 @@ class Link:
 Replace = Callable[[Link], str]
 
 
-def listed(content: bytes, path: str, kind: Kind) -> list[Link]:
+def list_links(content: bytes, path: str, kind: Kind) -> list[Link]:
     """The references that python-heatclient would follow from this file. A broken file has none."""
     with suppress(PackError):
         if kind != "environment":
-            return _noted(in_template, (as_template if kind == "file" else template_data)(content, path))
-        if isinstance(data := environment_data(content, path), dict):
-            return of_registry(data.get("resource_registry"))
+            return _note_links(
+                map_template_links, (as_template if kind == "file" else parse_template_data)(content, path)
+            )
+        if isinstance(data := parse_environment_data(content, path), dict):
+            return list_registry_links(data.get("resource_registry"))
     return []
 
 
-def of_registry(registry: Any) -> list[Link]:
-    return _noted(in_registry, registry)
+def list_registry_links(registry: Any) -> list[Link]:
+    return _note_links(map_registry_links, registry)
 
 
-def _noted(walk: Callable[[Any, Replace], Any], data: Any) -> list[Link]:
+def _note_links(walk: Callable[[Any, Replace], Any], data: Any) -> list[Link]:
     found: dict[Link, None] = {}
 
     def note(link: Link) -> str:
@@ -65,12 +67,12 @@ def _noted(walk: Callable[[Any, Replace], Any], data: Any) -> list[Link]:
     return list(found)
 
 
-def in_template(data: Any, replace: Replace, key: Any = None) -> Any:
+def map_template_links(data: Any, replace: Replace, key: Any = None) -> Any:
     """A copy of a template, with each reference replaced."""
     if isinstance(data, dict):
-        return {inner: in_template(value, replace, inner) for inner, value in data.items()}
+        return {inner: map_template_links(value, replace, inner) for inner, value in data.items()}
     if isinstance(data, list):
-        return [in_template(item, replace) for item in data]
+        return [map_template_links(item, replace) for item in data]
     if key == "get_file" and isinstance(data, str):
         return replace(Link(data, "file"))
     if key == "type" and isinstance(data, str) and data.endswith(_TEMPLATE_SUFFIXES):
@@ -78,24 +80,24 @@ def in_template(data: Any, replace: Replace, key: Any = None) -> Any:
     return data
 
 
-def in_registry(data: Any, replace: Replace, key: Any = None, base: str = "") -> Any:
+def map_registry_links(data: Any, replace: Replace, key: Any = None, base: str = "") -> Any:
     """A copy of a resource registry, with each reference replaced and no `base_url`."""
     if isinstance(data, dict):
         base = str(data.get("base_url") or base)
         entries = ((inner, value) for inner, value in data.items() if inner != "base_url")
-        return {inner: in_registry(value, replace, inner, base) for inner, value in entries}
+        return {inner: map_registry_links(value, replace, inner, base) for inner, value in entries}
     if not isinstance(data, str) or "::" in data or key in _NOT_MAPPINGS:
         return data
     return replace(Link(data if _URL.match(data) else posixpath.join(base, data), "template"))
 
 
-def local_path(written: str) -> str | None:
+def find_local_path(written: str) -> str | None:
     """The path that python-heatclient would open, or None if the reference is to another host."""
     path = _as_path(written)
     return None if path is None else unquote(path)
 
 
-def installed(path: str) -> str | None:
+def find_installed_path(path: str) -> str | None:
     """The plan's own path for one under TripleO's install path."""
     path = posixpath.normpath(path)
     return path[found.end() :] or "." if (found := _INSTALLED.match(path)) else None
@@ -104,7 +106,7 @@ def installed(path: str) -> str | None:
 def plan_path(written: str) -> str:
     """A path as a person gives it for one of the plan's files, such as an environment."""
     path = posixpath.normpath(written.strip())
-    return installed(path) or path
+    return find_installed_path(path) or path
 
 
 class Links(BaseModel):
@@ -145,8 +147,8 @@ class Links(BaseModel):
 
     def dump(self) -> bytes:
         """Equal links give equal bytes."""
-        files = {path: _in_order(targets) for path, targets in self.files.items()}
-        data = {"version": _FORMAT, "folders": _in_order(self.folders), "files": _in_order(files)}
+        files = {path: _sort_in_order(targets) for path, targets in self.files.items()}
+        data = {"version": _FORMAT, "folders": _sort_in_order(self.folders), "files": _sort_in_order(files)}
         return yaml_io.dump({key: value for key, value in data.items() if value})
 
     def merged(self, newer: "Links") -> "Links":
@@ -167,7 +169,7 @@ class Links(BaseModel):
         for folder in sorted(self.folders, key=len, reverse=True):
             if path.startswith(start := folder.rstrip("/") + "/"):
                 return posixpath.join(self.folders[folder], path.removeprefix(start))
-        return installed(path) or path
+        return find_installed_path(path) or path
 
 
 def _as_path(written: str) -> str | None:
@@ -178,5 +180,5 @@ def _as_path(written: str) -> str | None:
     return None if _URL.match(written) else written
 
 
-def _in_order(entries: Mapping[str, Any]) -> dict[str, Any]:
+def _sort_in_order(entries: Mapping[str, Any]) -> dict[str, Any]:
     return dict(sorted(entries.items()))

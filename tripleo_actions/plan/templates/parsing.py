@@ -19,7 +19,7 @@ _CACHED_DOCUMENT_BYTES = 2**20
 _VERSION_KEYS = ("heat_template_version", "HeatTemplateFormatVersion", "AWSTemplateFormatVersion")
 
 
-def parsed(plan: Plan, path: str) -> Any:
+def parse_file(plan: Plan, path: str) -> Any:
     """One of the plan's environments, or a template whose structure alone is of interest."""
     return _parse(plan, path)[0]
 
@@ -29,33 +29,33 @@ def parsed(plan: Plan, path: str) -> Any:
     key=lambda plan, path: (path, plan.digest(path)),
     lock=Lock(),
 )
-def document(plan: Plan, path: str) -> yaml_io.Document:
+def read_document(plan: Plan, path: str) -> yaml_io.Document:
     """The same, with the line of each value."""
-    return yaml_io.Document(path, parsed(plan, path), plan[path])
+    return yaml_io.Document(path, parse_file(plan, path), plan[path])
 
 
-def environment_data(content: bytes, path: str) -> Any:
+def parse_environment_data(content: bytes, path: str) -> Any:
     """python-heatclient reads a JSON environment as YAML, in which `1e3` is text."""
     try:
-        return _yaml(content, path)
+        return _parse_yaml(content, path)
     except InvalidFile:
         with suppress(ValueError):
-            return _json(content, path)
+            return _parse_json(content, path)
         raise
 
 
-def template_data(content: bytes, path: str) -> Any:
+def parse_template_data(content: bytes, path: str) -> Any:
     """Heat tries JSON first."""
     with suppress(ValueError):
-        return _json(content, path)
-    return _yaml(content, path)
+        return _parse_json(content, path)
+    return _parse_yaml(content, path)
 
 
 def as_template(content: bytes, path: str) -> dict[str, Any] | None:
     """The data of a file that may be anything, if it is a Heat template."""
     if any(key.encode() in content for key in _VERSION_KEYS):
         with suppress(InvalidFile):
-            data = template_data(content, path)
+            data = parse_template_data(content, path)
             if isinstance(data, dict) and data.keys() & _VERSION_KEYS:
                 return data
     return None
@@ -68,7 +68,7 @@ def is_foreign(files: Files, path: str) -> bool:
     if any(other.endswith(".j2.yaml") for other in files):
         return False
     try:
-        data = _yaml(files[path], path)
+        data = _parse_yaml(files[path], path)
     except (InvalidFile, LimitExceeded):
         return False
     if path == CAPABILITIES_MAP:
@@ -77,25 +77,25 @@ def is_foreign(files: Files, path: str) -> bool:
     return bool(data) and not is_named_list
 
 
-def repeated_keys(content: bytes, path: str) -> list[Problem]:
+def find_repeated_keys(content: bytes, path: str) -> list[Problem]:
     """Heat and TripleO keep the last value of a repeated key, and say nothing."""
     try:
         yaml_io.parse(content, path)
     except InvalidFile as error:
         repeats = (problem for problem in error.problems if isinstance(problem, DuplicateKey))
         return [
-            replace(each, message=f"{each.message}; the earlier value is lost")
-            for each in sorted(repeats, key=lambda each: each.line or 0)
+            replace(repeat, message=f"{repeat.message}; the earlier value is lost")
+            for repeat in sorted(repeats, key=lambda key: key.line or 0)
         ]
     return []
 
 
-def _yaml(content: bytes, path: str) -> Any:
+def _parse_yaml(content: bytes, path: str) -> Any:
     """As in Heat, a repeated key is no error."""
     return yaml_io.load(content, path, unique_keys=False)
 
 
-def _json(content: bytes, path: str) -> Any:
+def _parse_json(content: bytes, path: str) -> Any:
     """Within the same limits as YAML."""
     if len(content) > yaml_io.MAX_BYTES:
         raise LimitExceeded("A file is too large", [Problem(f"the limit is {yaml_io.MAX_BYTES} bytes", path)])
@@ -103,7 +103,7 @@ def _json(content: bytes, path: str) -> Any:
         data = json.loads(content)
         level, count = [data], 1
         for _ in range(MAX_DEPTH):
-            groups = (each.values() if isinstance(each, dict) else each for each in level)
+            groups = (item.values() if isinstance(item, dict) else item for item in level)
             level = [
                 item for group in groups if not isinstance(group, str | float | int | None) for item in group
             ]
@@ -122,4 +122,4 @@ def _json(content: bytes, path: str) -> Any:
 )
 def _parse(plan: Plan, path: str) -> tuple[Any, int]:
     content = plan[path]
-    return environment_data(content, path), len(content)
+    return parse_environment_data(content, path), len(content)

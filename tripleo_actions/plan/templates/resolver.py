@@ -15,7 +15,7 @@ from overcloud_pack.errors import InvalidFile, LimitExceeded, Problem
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.templates import links
 from tripleo_actions.plan.templates.links import LINKS_FILE, Link, Links
-from tripleo_actions.plan.templates.parsing import as_template, template_data
+from tripleo_actions.plan.templates.parsing import as_template, parse_template_data
 
 MAX_DEPTH = 50
 
@@ -72,7 +72,7 @@ class Resolver:
 
     def __init__(self, plan: Plan, own_url: str | None = None) -> None:
         self._plan, self._own_url = plan, own_url
-        self._links = _links(plan)
+        self._links = _load_links(plan)
 
     def resolve(self, link: Link, referrer: str) -> Reference:
         if self._own_url and link.written.startswith(self._own_url):
@@ -101,14 +101,14 @@ class Resolver:
 
     def file(self, path: str, is_template: bool) -> File:
         try:
-            template = _template(self._plan, path, is_template)
+            template = _load_template(self._plan, path, is_template)
         except InvalidFile as error:
             return File(path, faults=tuple(error.problems))
         references = (self.resolve(link, path) for link in (template.links if template else ()))
         return File(path, template, tuple(references))
 
 
-def declared_types(plan: Plan, root: str, mapped: Iterable[Reference]) -> dict[str, str]:
+def collect_declared_types(plan: Plan, root: str, mapped: Iterable[Reference]) -> dict[str, str]:
     """Each parameter's type as Heat finds it when it merges: the root template's, or else the last one's."""
     files = Resolver(plan).follow([Reference(root, root, root, is_template=True), *mapped]).files
     in_order = sorted(files.values(), key=lambda file: file.path == root)
@@ -121,24 +121,24 @@ def declared_types(plan: Plan, root: str, mapped: Iterable[Reference]) -> dict[s
 
 
 @cached(LRUCache(32), key=lambda plan: plan.digest(LINKS_FILE), lock=Lock())
-def _links(plan: Plan) -> Links:
+def _load_links(plan: Plan) -> Links:
     return Links.load(plan.get(LINKS_FILE, b""))
 
 
-def _size(template: Template | None) -> int:
+def _measure_size(template: Template | None) -> int:
     return 500 + (sum(map(len, template.parts)) if template else 0)
 
 
-_parsed: LRUCache[tuple[str | None, bool], Template | None] = LRUCache(_CACHED_BYTES, getsizeof=_size)
+_parsed: LRUCache[tuple[str | None, bool], Template | None] = LRUCache(_CACHED_BYTES, getsizeof=_measure_size)
 _parsed_lock = Lock()
 
 
 @cached(_parsed, key=lambda plan, path, is_template: (plan.digest(path), is_template), lock=_parsed_lock)
-def _template(plan: Plan, path: str, is_template: bool) -> Template | None:
+def _load_template(plan: Plan, path: str, is_template: bool) -> Template | None:
     """None for a file that `get_file` reads, and that is no template."""
     # python-heatclient trims the file, so a block of text at its end loses the last line break.
     content = plan[path] if plan[path].startswith(codecs.BOM_UTF16_BE) else plan[path].rstrip()
-    data = (template_data if is_template else as_template)(content, path)
+    data = (parse_template_data if is_template else as_template)(content, path)
     if data is None and not is_template:
         return None
     if not isinstance(data, dict):
@@ -150,11 +150,11 @@ def _template(plan: Plan, path: str, is_template: bool) -> Template | None:
         return _GAP
 
     # The text of `get_file` is a value in the stack, so it is spaced as python-heatclient spaces it.
-    text = json.dumps(links.in_template(data, gap), separators=(",", ":") if is_template else None)
-    return Template(tuple(text.split(json.dumps(_GAP))), tuple(found), dict(_parameter_types(data)))
+    text = json.dumps(links.map_template_links(data, gap), separators=(",", ":") if is_template else None)
+    return Template(tuple(text.split(json.dumps(_GAP))), tuple(found), dict(_list_parameter_types(data)))
 
 
-def _parameter_types(template: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def _list_parameter_types(template: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """CloudFormation's `CommaDelimitedList` and HOT's `comma_delimited_list` are spelt alike here."""
     declared = template.get("parameters") or template.get("Parameters")
     for name, schema in declared.items() if isinstance(declared, dict) else ():

@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import PackError
 from tripleo_actions.plan.files import Plan
-from tripleo_actions.plan.templates.parsing import template_data
+from tripleo_actions.plan.templates.parsing import parse_template_data
 
 _TRUE = ("true", "yes", "on", "1")
 _PARAMETERS_SECTION = re.compile(rb"^parameters:.*\n(?:(?:[ #].*|\r)?\n)*(?: .*)?", re.MULTILINE)
@@ -24,13 +24,13 @@ _hidden_lock = Lock()
 
 
 @cached(_hidden, key=lambda plan, path: plan.digest(path), lock=_hidden_lock)
-def hidden_parameters(plan: Plan, path: str) -> Mapping[str, Any]:
+def find_hidden_parameters(plan: Plan, path: str) -> Mapping[str, Any]:
     """The default of each hidden parameter that the file declares."""
     content = decode_text(plan[path], "replace").encode()
     if b"hidden" not in content and b"NoEcho" not in content:
         return {}
-    if (declared := _declarations(content, path)) is None:
-        return dict.fromkeys(_guessed(content.decode()))
+    if (declared := _read_declarations(content, path)) is None:
+        return dict.fromkeys(_guess_hidden(content.decode()))
     return {
         name: schema.get("default")
         for name, schema in declared.items()
@@ -39,25 +39,25 @@ def hidden_parameters(plan: Plan, path: str) -> Mapping[str, Any]:
 
 
 @cached(LRUCache(256), key=lambda plan, path: plan.digest(path), lock=Lock())
-def required_parameters(plan: Plan, path: str) -> tuple[str, ...]:
+def find_required_parameters(plan: Plan, path: str) -> tuple[str, ...]:
     """Those that have no default."""
-    declared = _declarations(plan[path], path) or {}
+    declared = _read_declarations(plan[path], path) or {}
     return tuple(name for name, schema in declared.items() if schema.get("default") is None)
 
 
 @cached(LRUCache(256), key=lambda plan, path: plan.digest(path), lock=Lock())
 def read_defaults(plan: Plan, path: str) -> Mapping[str, Any]:
-    declared = _declarations(plan[path], path) or {}
+    declared = _read_declarations(plan[path], path) or {}
     return {name: schema["default"] for name, schema in declared.items() if schema.get("default") is not None}
 
 
-def _declarations(content: bytes, path: str) -> dict[str, dict[str, Any]] | None:
+def _read_declarations(content: bytes, path: str) -> dict[str, dict[str, Any]] | None:
     """Each parameter's keys, in lower case, as CloudFormation has capitals. None if they cannot be read."""
     # A real tree has hundreds of templates, and their parameters are a small part of each.
     section = _PARAMETERS_SECTION.search(content)
     for text in (section[0], content) if section else (content,):
         with suppress(PackError, AttributeError):
-            template = template_data(text, path)
+            template = parse_template_data(text, path)
             return {
                 str(name): {str(key).lower(): value for key, value in schema.items()}
                 for name, schema in (template.get("parameters") or template.get("Parameters")).items()
@@ -66,7 +66,7 @@ def _declarations(content: bytes, path: str) -> dict[str, dict[str, Any]] | None
     return None
 
 
-def _guessed(text: str) -> Iterator[str]:
+def _guess_hidden(text: str) -> Iterator[str]:
     """A broken template hides its parameters too: the key above each flag, or those before it on its line."""
     if not _HAS_PARAMETERS.search(text):
         return

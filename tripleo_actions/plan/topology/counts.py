@@ -9,7 +9,7 @@ from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.topology import roles
 
 
-def faults(plan: Plan, values: Mapping[str, Any]) -> list[Problem]:
+def find_faults(plan: Plan, values: Mapping[str, Any]) -> list[Problem]:
     """Those of the values that are a role's count, and no whole number."""
     names: set[str] = set()
     with suppress(PackError):
@@ -27,7 +27,7 @@ def faults(plan: Plan, values: Mapping[str, Any]) -> list[Problem]:
 
 
 def check(plan: Plan, values: Mapping[str, Any]) -> None:
-    if found := faults(plan, {name: value for name, value in values.items() if value is not None}):
+    if found := find_faults(plan, {name: value for name, value in values.items() if value is not None}):
         raise InvalidInput("Invalid parameters", found)
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from overcloud_pack import yaml_io
-from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggestion
-from overcloud_pack.values import same
+from overcloud_pack.errors import InvalidInput, NotFound, Problem, suggest_name
+from overcloud_pack.values import are_same
 from overcloud_pack.yaml_io import yaml_edit
 from overcloud_pack.yaml_io.yaml_round_trip import needs_quotes
 from tripleo_actions.errors import InvalidPlan
@@ -16,7 +16,7 @@ from tripleo_actions.plan.files import Files
 from tripleo_actions.plan.meta import shapes
 from tripleo_actions.plan.meta.reading import Entry, Reading, read
 from tripleo_actions.plan.meta.shapes import Findings, Location, Shape
-from tripleo_actions.plan.templates.parsing import repeated_keys
+from tripleo_actions.plan.templates.parsing import find_repeated_keys
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 
@@ -53,14 +53,18 @@ class NamedList:
     check: Callable[[Any, Findings], None]
 
     def read(self, files: Files, path: str) -> Reading:
-        return read(rules.meta_file(files, path), path, self.shape, self.check)
+        return read(rules.read_meta_file(files, path), path, self.shape, self.check)
 
     def load(self, files: Files, path: str) -> list[Entry]:
-        return [shapes.plain(entry) for _, entry in self._usable(files, [path])[0].named()]
+        return [shapes.make_plain(entry) for _, entry in self._list_usable(files, [path])[0].named()]
 
     def available(self, files: Files) -> list[Entry]:
         paths = sorted(path for path in files if re.fullmatch(rf"{self.noun}s/[^/]+\.yaml", path))
-        return [shapes.plain(entry) for reading in self._usable(files, paths) for _, entry in reading.named()]
+        return [
+            shapes.make_plain(entry)
+            for reading in self._list_usable(files, paths)
+            for _, entry in reading.named()
+        ]
 
     def update(self, files: Files, entries: list[Entry], replace_all: bool, path: str) -> bytes:
         """Each entry replaces the one of its name, whole and in its place. New ones go last."""
@@ -69,7 +73,7 @@ class NamedList:
         reading = self.read(files, path) if replace_all else self._editable(files, path)
         written = reading.as_written()
         for (index, *_), entry in reading.named():
-            if same(shapes.plain(entry), wanted.get(entry["name"])):
+            if are_same(shapes.make_plain(entry), wanted.get(entry["name"])):
                 wanted[entry["name"]] = written[int(index)]
         if replace_all:
             return yaml_edit.rewrite(files.get(path), list(wanted.values()), path)
@@ -86,14 +90,14 @@ class NamedList:
 
     def require(self, names: Iterable[str], known: list[str], path: str) -> None:
         problems = [
-            Problem(f"there is no {self.noun} {name!r}{suggestion(name, known)}", path)
+            Problem(f"there is no {self.noun} {name!r}{suggest_name(name, known)}", path)
             for name in dict.fromkeys(names)
             if name not in known
         ]
         if problems:
             raise NotFound(f"Unknown {self.noun}", problems)
 
-    def _usable(self, files: Files, paths: list[str]) -> list[Reading]:
+    def _list_usable(self, files: Files, paths: list[str]) -> list[Reading]:
         """Lesser faults do not stop a read, or no edit could mend them."""
         readings = [self.read(files, path) for path in paths]
         problems = [
@@ -105,8 +109,8 @@ class NamedList:
 
     def _editable(self, files: Files, path: str) -> Reading:
         """A file with a repeated key would have to be written anew, without its comments."""
-        reading = self._usable(files, [path])[0]
-        if repeats := repeated_keys(files.get(path, b""), path):
+        reading = self._list_usable(files, [path])[0]
+        if repeats := find_repeated_keys(files.get(path, b""), path):
             raise InvalidPlan(f"Remove the repeated keys before editing the {self.noun}s", repeats)
         return reading
 
@@ -115,8 +119,10 @@ class NamedList:
         at = (f"{self.noun}s",)
         findings = Findings(yaml_io.Document("", entries))
         clean = self.shape(entries, at, findings)
-        named = [(where, e) for where, e in shapes.members(clean, at, dict) if isinstance(e.get("name"), str)]
-        by_name = {entry["name"]: shapes.plain(entry) for _, entry in named}
+        named = [
+            (where, e) for where, e in shapes.list_members(clean, at, dict) if isinstance(e.get("name"), str)
+        ]
+        by_name = {entry["name"]: shapes.make_plain(entry) for _, entry in named}
         if len(by_name) != len(entries):
             check_unique((((*where, "name"), entry["name"]) for where, entry in named), findings)
             for index in (index for index, entry in enumerate(entries) if not entry):

@@ -35,7 +35,7 @@ def is_enabled(network: Entry) -> bool:
     return network.get("enabled") is not False
 
 
-def subnet_names(network: Entry) -> list[str]:
+def list_subnet_names(network: Entry) -> list[str]:
     """The network's own addressing is the subnet `<name_lower>_subnet`."""
     subnets = network.get("subnets")
     listed = list(subnets) if isinstance(subnets, dict) else []
@@ -43,7 +43,7 @@ def subnet_names(network: Entry) -> list[str]:
     return [f"{name_lower(network)}_subnet", *listed] if has_own else listed
 
 
-def _address(value: Any, at: Location, findings: Findings) -> Any:
+def _parse_address(value: Any, at: Location, findings: Findings) -> Any:
     clean = value.strip() if isinstance(value, str) else value
     if clean is None or clean == "":
         return None
@@ -54,7 +54,7 @@ def _address(value: Any, at: Location, findings: Findings) -> Any:
     return clean
 
 
-def _cidr(value: Any, at: Location, findings: Findings) -> Any:
+def _parse_cidr(value: Any, at: Location, findings: Findings) -> Any:
     clean = shapes.word(value, at, findings)
     if not isinstance(clean, str):
         return clean
@@ -69,22 +69,24 @@ def _cidr(value: Any, at: Location, findings: Findings) -> Any:
     return clean
 
 
-def _subnet(value: Any, at: Location, findings: Findings) -> Any:
+def _parse_subnet(value: Any, at: Location, findings: Findings) -> Any:
     if value and not isinstance(value, dict):
         findings.error(at, "must be a map that describes a subnet; check its indentation")
         return value
     return _SUBNET(value, at, findings)
 
 
-_pools = list_of(record({"start": _address, "end": _address}))
-_routes = list_of(record({"destination": _cidr, "nexthop": _address}, required=("destination", "nexthop")))
+_pools = list_of(record({"start": _parse_address, "end": _parse_address}))
+_routes = list_of(
+    record({"destination": _parse_cidr, "nexthop": _parse_address}, required=("destination", "nexthop"))
+)
 _ADDRESSING = {"vlan": whole_number(1, 4094)} | {
     key: shape
     for family in (_IPV4, _IPV6)
     for key, shape in (
-        (family.cidr, _cidr),
+        (family.cidr, _parse_cidr),
         (family.pools, _pools),
-        (family.gateway, _address),
+        (family.gateway, _parse_address),
         (family.routes, _routes),
     )
 }
@@ -95,7 +97,7 @@ _LESSER_FIELDS = {
     "vip": shapes.boolean,
     "ipv6": shapes.boolean,
     "mtu": whole_number(68, 65536),
-    "subnets": map_of(_subnet),
+    "subnets": map_of(_parse_subnet),
     **_ADDRESSING,
 }
 _NETWORK = record(
@@ -104,14 +106,14 @@ _NETWORK = record(
         "name_lower": named_list.name,
         "compat_name": named_list.name,
         "enabled": shapes.boolean,
-        **shapes.lenient(_LESSER_FIELDS),
+        **shapes.make_lenient(_LESSER_FIELDS),
     },
     required=("name",),
 )
 
 
 def _check(networks: Any, findings: Findings) -> None:
-    entries = list(shapes.members(networks, (), dict))
+    entries = list(shapes.list_members(networks, (), dict))
     _check_names(entries, findings)
     _check_addresses(entries, findings.lenient())
 
@@ -120,7 +122,10 @@ def _check_addresses(entries: list[tuple[Location, Entry]], findings: Findings) 
     cidrs: list[tuple[Cidr, Location]] = []
     vlans: dict[int, Location] = {}
     for at, network in entries:
-        for where, subnet in [(at, network), *shapes.members(network.get("subnets"), (*at, "subnets"), dict)]:
+        for where, subnet in [
+            (at, network),
+            *shapes.list_members(network.get("subnets"), (*at, "subnets"), dict),
+        ]:
             ranges = [_check_family(subnet, where, family, findings) for family in (_IPV4, _IPV6)]
             _check_versions(subnet, where, findings)
             # A disabled network takes no addresses and no VLAN.
@@ -163,22 +168,24 @@ def _check_versions(subnet: Entry, at: Location, findings: Findings) -> None:
     """Templates read one family's keys, so settings under those of the other are lost."""
     for family, other, version in ((_IPV4, _IPV6, 6), (_IPV6, _IPV4, 4)):
         cidr, own = subnet.get(other.cidr), subnet.get(family.cidr)
-        if _version(cidr) != version or _version(own) == version:
+        if _get_version(cidr) != version or _get_version(own) == version:
             continue
-        routes, pools = (shapes.members(subnet.get(key), at, dict) for key in (family.routes, family.pools))
+        routes, pools = (
+            shapes.list_members(subnet.get(key), at, dict) for key in (family.routes, family.pools)
+        )
         found = {(family.routes, other.routes): [route.get("destination") for _, route in routes]}
         # With a range of their own, these are reported as outside it.
         if own is None:
             found[family.pools, other.pools] = [pool.get("start") for _, pool in pools]
             found[family.gateway, other.gateway] = [subnet.get(family.gateway)]
         for (key, right), addresses in found.items():
-            if version in map(_version, addresses):
+            if version in map(_get_version, addresses):
                 findings.warn(
                     (*at, key), f"is IPv{version}, and is not used with {other.cidr}: write it under {right}"
                 )
 
 
-def _version(address: Any) -> int | None:
+def _get_version(address: Any) -> int | None:
     return ip_interface(address).version if isinstance(address, str) else None
 
 
@@ -193,13 +200,13 @@ def _check_family(
         findings.error(cidr_at, f"must be an IPv6 range, not {cidr}")
         return None
     gateway, gateway_at = subnet.get(family.gateway), (*at, family.gateway)
-    if cause := _outside(gateway, cidr):
+    if cause := _describe_outside(gateway, cidr):
         findings.error(gateway_at, cause)
     for first, last, pool_at in _check_pools(subnet.get(family.pools), (*at, family.pools), cidr, findings):
-        if isinstance(gateway, str) and first <= _rank(gateway) <= last:
+        if isinstance(gateway, str) and first <= _rank_address(gateway) <= last:
             findings.warn(gateway_at, f"{gateway} is inside the pool {findings.place(pool_at)}")
-    for route_at, route in shapes.members(subnet.get(family.routes), (*at, family.routes), dict):
-        if cause := _outside(route.get("nexthop"), cidr):
+    for route_at, route in shapes.list_members(subnet.get(family.routes), (*at, family.routes), dict):
+        if cause := _describe_outside(route.get("nexthop"), cidr):
             findings.warn((*route_at, "nexthop"), cause)
     return (cidr, cidr_at) if cidr else None
 
@@ -209,31 +216,31 @@ def _check_pools(
 ) -> list[tuple[tuple[int, int], tuple[int, int], Location]]:
     """Return the first and last address of each pool that has them in order."""
     spans = []
-    for pool_at, pool in shapes.members(pools, at, dict):
+    for pool_at, pool in shapes.list_members(pools, at, dict):
         for key in ("start", "end"):
             if key not in pool:
                 findings.error((*pool_at, key), f"is required: the pool has no {key}")
-            elif cause := _outside(pool[key], cidr):
+            elif cause := _describe_outside(pool[key], cidr):
                 findings.error((*pool_at, key), cause)
         start, end = pool.get("start"), pool.get("end")
         if isinstance(start, str) and isinstance(end, str):
-            if _rank(start) > _rank(end):
+            if _rank_address(start) > _rank_address(end):
                 findings.error(pool_at, f"the pool is reversed: its start {start} is after its end {end}")
             else:
-                spans.append((_rank(start), _rank(end), pool_at))
+                spans.append((_rank_address(start), _rank_address(end), pool_at))
     for (_, last, lower_at), (first, _, upper_at) in pairwise(sorted(spans)):
         if first <= last:
             findings.error(upper_at, f"the pool overlaps the one {findings.place(lower_at)}")
     return spans
 
 
-def _outside(address: Any, cidr: Cidr | None) -> str | None:
+def _describe_outside(address: Any, cidr: Cidr | None) -> str | None:
     if cidr and isinstance(address, str) and ip_address(address) not in cidr:
         return f"{address} is outside the subnet {cidr}"
     return None
 
 
-def _rank(address: str) -> tuple[int, int]:
+def _rank_address(address: str) -> tuple[int, int]:
     """Orders addresses of both versions."""
     parsed = ip_address(address)
     return parsed.version, int(parsed)

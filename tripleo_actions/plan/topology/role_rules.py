@@ -12,7 +12,7 @@ _words = list_of(shapes.word)
 _memberships = map_of(record({"subnet": shapes.word}))
 
 
-def _networks(value: Any, at: Location, findings: Findings) -> Any:
+def _parse_networks(value: Any, at: Location, findings: Findings) -> Any:
     if isinstance(value, dict):
         return _memberships(value, at, findings)
     if value and not isinstance(value, list):
@@ -40,21 +40,21 @@ _ROLE = record(
         "name": named_list.name,
         "CountDefault": whole_number(0),
         "ServicesDefault": _words,
-        "networks": _networks,
+        "networks": _parse_networks,
         "deprecated_nic_config_name": named_list.name,
-        **shapes.lenient(_LESSER_FIELDS),
+        **shapes.make_lenient(_LESSER_FIELDS),
     },
     required=("name",),
 )
 
 
 def _check(roles: Any, findings: Findings) -> None:
-    entries = list(shapes.members(roles, (), dict))
+    entries = list(shapes.list_members(roles, (), dict))
     named_list.check_unique((((*at, "name"), role.get("name")) for at, role in entries), findings)
     for at, role in entries:
         if isinstance(role.get("networks"), list):
             _check_repeats(role["networks"], (*at, "networks"), findings)
-    tags = [tag for at, role in entries for tag in shapes.members(role.get("tags"), (*at, "tags"), str)]
+    tags = [tag for at, role in entries for tag in shapes.list_members(role.get("tags"), (*at, "tags"), str)]
     if entries and not any(tag == PRIMARY for _, tag in tags):
         near = next((at for at, tag in tags if tag.lower() == PRIMARY), None)
         advice = "tags are lower case" if near else "add it to the tags of one"
@@ -64,7 +64,7 @@ def _check(roles: Any, findings: Findings) -> None:
 
 def _check_repeats(networks: list[Any], at: Location, findings: Findings) -> None:
     seen = set()
-    for where, network in shapes.members(networks, at, str):
+    for where, network in shapes.list_members(networks, at, str):
         if network in seen:
             findings.warn(where, f"the role names {network!r} twice")
         seen.add(network)

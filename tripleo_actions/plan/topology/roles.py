@@ -13,7 +13,7 @@ def load(files: Files, path: str = ROLES_DATA) -> list[Entry]:
     return ROLES.load(files, path)
 
 
-def available(files: Files) -> list[Entry]:
+def list_available(files: Files) -> list[Entry]:
     """The roles of `roles/*.yaml`."""
     return ROLES.available(files)
 
@@ -30,13 +30,14 @@ def select(files: Files, names: list[str], replace_all: bool, path: str = ROLES_
     """Take roles by name. `Base:New` is a copy of Base, unless the plan has a role New already."""
     broken = replace_all and not ROLES.read(files, path).is_named_list()
     current = {} if broken else {role["name"]: role for role in load(files, path)}
-    choices = list(dict.fromkeys(_base_and_name(choice) for choice in names))
+    choices = list(dict.fromkeys(_split_base_and_name(choice) for choice in names))
     missing = [(base, name) for base, name in choices if name not in current]
-    known = {role["name"]: role for role in available(files)} | current if missing else current
+    known = {role["name"]: role for role in list_available(files)} | current if missing else current
     ROLES.require((base for base, _ in missing), list(known), path)
     staying = {name for _, name in choices}.union(() if replace_all else current)
     chosen = [
-        current.get(name) or (known[base] if name == base else _renamed(known[base], name, base in staying))
+        current.get(name)
+        or (known[base] if name == base else _rename_role(known[base], name, base in staying))
         for base, name in choices
     ]
     return update(files, chosen, replace_all, path)
@@ -48,12 +49,12 @@ def assign_networks(
     """Give a role networks: their names, or a map of name to `{subnet: ...}`."""
     roles = {entry["name"]: entry for entry in load(files, path)}
     ROLES.require([role], list(roles), path)
-    had = _memberships(roles[role].get("networks"))
-    given = {name: settings or had.get(name) for name, settings in _memberships(networks).items()}
+    had = _read_memberships(roles[role].get("networks"))
+    given = {name: settings or had.get(name) for name, settings in _read_memberships(networks).items()}
     wanted = given if replace_all else had | given
     examples = (entry.get("networks") for entry in (roles[role], *roles.values()))
     as_map = isinstance(next(filter(None, examples), networks), dict)
-    defaults = _default_memberships(files)
+    defaults = _read_default_memberships(files)
     # A list cannot name a subnet, so one that is not the default turns it into a map.
     if as_map or any(settings and settings != defaults.get(name) for name, settings in wanted.items()):
         value: Any = {
@@ -65,12 +66,12 @@ def assign_networks(
     return update(files, [roles[role] | {"networks": value}], False, path)
 
 
-def _base_and_name(choice: str) -> tuple[str, str]:
+def _split_base_and_name(choice: str) -> tuple[str, str]:
     base, colon, name = choice.partition(":")
     return base.strip(), (name if colon else base).strip()
 
 
-def _renamed(base: Entry, name: str, beside_base: bool) -> Entry:
+def _rename_role(base: Entry, name: str, beside_base: bool) -> Entry:
     """Drop what only one role may have: old parameter and file names, host names, the primary's place."""
     role = {key: value for key, value in base.items() if "deprecated_" not in str(key)} | {"name": name}
     if "HostnameFormatDefault" in role:
@@ -80,7 +81,7 @@ def _renamed(base: Entry, name: str, beside_base: bool) -> Entry:
     return role
 
 
-def _memberships(networks: Any) -> dict[str, Any]:
+def _read_memberships(networks: Any) -> dict[str, Any]:
     """Either shape of a role's networks as a map. A bare subnet name is short for `{subnet: name}`."""
     if isinstance(networks, dict):
         return {
@@ -90,9 +91,12 @@ def _memberships(networks: Any) -> dict[str, Any]:
     return {str(name): None for name in networks} if isinstance(networks, list) else {}
 
 
-def _default_memberships(files: Files) -> dict[str, Entry]:
+def _read_default_memberships(files: Files) -> dict[str, Entry]:
     defaults = {}
     for _, network in network_rules.NETWORKS.read(files, NETWORK_DATA).named():
-        subnets, usual = network_rules.subnet_names(network), f"{network_rules.name_lower(network)}_subnet"
+        subnets, usual = (
+            network_rules.list_subnet_names(network),
+            f"{network_rules.name_lower(network)}_subnet",
+        )
         defaults[network["name"]] = {"subnet": usual if usual in subnets else subnets[0]}
     return defaults

@@ -22,5 +22,5 @@ class Activity(BaseModel):
     """It holds no secret."""
 
 
-def activity_of(swift: Swift, plan_name: str) -> Documents[Activity]:
-    return Documents(swift, names.history_container(plan_name), names.ACTIVITY_PREFIX, Activity)
+def open_activity(swift: Swift, plan_name: str) -> Documents[Activity]:
+    return Documents(swift, names.name_history_container(plan_name), names.ACTIVITY_PREFIX, Activity)

@@ -164,7 +164,7 @@ class Claim(BaseModel):
 class Deployments:
     def __init__(self, swift: Swift, plan_name: str) -> None:
         self._swift, self._plan_name = swift, plan_name
-        self._container = names.history_container(plan_name)
+        self._container = names.name_history_container(plan_name)
         self.documents = Documents(swift, self._container, names.DEPLOYMENTS_PREFIX, Deployment)
         self.claims = Documents(swift, self._container, names.HOLDER_PREFIX, Claim)
 
@@ -199,8 +199,8 @@ class Deployments:
     def enter(self, deployment_id: str) -> None:
         self._swift.put(self._container, _ENTRANT, deployment_id.encode())
 
-    def newest_ids(self, limit: int | None = None) -> list[str]:
-        return sorted(filter(COUNTED_ID.fullmatch, {*self.documents.ids(limit), *self._claimed_ids()}))[
+    def list_newest_ids(self, limit: int | None = None) -> list[str]:
+        return sorted(filter(COUNTED_ID.fullmatch, {*self.documents.ids(limit), *self._list_claimed_ids()}))[
             :limit
         ]
 
@@ -210,11 +210,11 @@ class Deployments:
     def newest_first(self, limit: int | None = None, but_for: Collection[str] = ()) -> Iterator[Deployment]:
         """Reads each record only when it is reached."""
         return islice(
-            filter(None, (self.get(name) for name in self._all_ids() if name not in but_for)), limit
+            filter(None, (self.get(name) for name in self._list_all_ids() if name not in but_for)), limit
         )
 
-    def id_for(self, task: str) -> str:
-        return self.documents.id_for(task, self._claimed_ids())
+    def make_id_for(self, task: str) -> str:
+        return self.documents.make_id_for(task, self._list_claimed_ids())
 
     def has(self, deployment_id: str | None) -> bool:
         """Whether the record is there, whole or not."""
@@ -242,12 +242,12 @@ class Deployments:
     def remove(self, deployment_id: str) -> None:
         self.documents.remove([deployment_id])
 
-    def _all_ids(self) -> Iterator[str]:
-        yield from (first := self.newest_ids(_FIRST_PAGE))
+    def _list_all_ids(self) -> Iterator[str]:
+        yield from (first := self.list_newest_ids(_FIRST_PAGE))
         if len(first) == _FIRST_PAGE:
-            yield from (name for name in self.newest_ids() if name > first[-1])
+            yield from (name for name in self.list_newest_ids() if name > first[-1])
 
-    def _claimed_ids(self) -> list[str]:
+    def _list_claimed_ids(self) -> list[str]:
         claim = self.claims.get_if_whole(_CLAIM)
         return [*filter(None, [claim.newest]), *claim.holders, *claim.waiting] if claim else []
 

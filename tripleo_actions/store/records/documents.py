@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.store import names
-from tripleo_actions.store.revisions.manifest import versioned
+from tripleo_actions.store.revisions.manifest import parse_versioned
 
 COUNTED_ID = re.compile(r"\d{10}-\w+")
 """A count that runs down, and the task that took it."""
@@ -49,7 +49,7 @@ class Documents(Generic[_Model]):
         path = f"{self.container}/{self.prefix}{name}"
         with suppress(ValueError, TypeError, RecursionError):
             # A model whose fields all have defaults would take any JSON map for an empty record.
-            if "format" in (document := versioned(content, self._format, path)):
+            if "format" in (document := parse_versioned(content, self._format, path)):
                 return self.model.model_validate(document)
         raise DamagedRecord.of(path)
 
@@ -70,11 +70,13 @@ class Documents(Generic[_Model]):
         listed = self.swift.listing(self.container, self.prefix, limit) or []
         return [entry.name.removeprefix(self.prefix) for entry in listed]
 
-    def id_for(self, task: str, unlisted: Iterable[str] = ()) -> str:
+    def make_id_for(self, task: str, unlisted: Iterable[str] = ()) -> str:
         """The counted id that this task took on an earlier try, or else the next. Needs the plan's lock."""
         taken = sorted(filter(COUNTED_ID.fullmatch, {*self.ids(_RECENT), *unlisted}))
-        count = names.counted_down(taken[0].partition("-")[0]) if taken else 0
-        return next((name for name in taken if name.endswith(task)), f"{names.countdown(count + 1)}-{task}")
+        count = names.parse_countdown(taken[0].partition("-")[0]) if taken else 0
+        return next(
+            (name for name in taken if name.endswith(task)), f"{names.format_countdown(count + 1)}-{task}"
+        )
 
     @property
     def _format(self) -> int:

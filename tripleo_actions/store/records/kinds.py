@@ -35,9 +35,9 @@ _MODELS: dict[str, type[BaseModel]] = {
 
 def read_damaged(swift: Swift, plan_name: str) -> dict[str, bytes]:
     """The content of each record that cannot be read, by its object's name."""
-    container = names.history_container(plan_name)
+    container = names.name_history_container(plan_name)
     listed = {entry.name for entry in swift.listing(container) or []} | {_ROSTER}
-    records = sorted(name for name in listed if _model_of(name) or name.startswith(previews.FILES_PREFIX))
+    records = sorted(name for name in listed if _find_model(name) or name.startswith(previews.FILES_PREFIX))
 
     def read_if_damaged(name: str) -> bytes | None:
         stored = swift.get(container, name)
@@ -50,17 +50,17 @@ def read_damaged(swift: Swift, plan_name: str) -> dict[str, bytes]:
 
 def open_run(swift: Swift, plan_name: str) -> str | None:
     """The run whose outcomes the servers' records do not have yet."""
-    roster = Documents(swift, names.history_container(plan_name), "", Roster).get_if_whole(_ROSTER)
+    roster = Documents(swift, names.name_history_container(plan_name), "", Roster).get_if_whole(_ROSTER)
     return roster.open_run if roster else None
 
 
-def _model_of(name: str) -> type[BaseModel] | None:
+def _find_model(name: str) -> type[BaseModel] | None:
     return next((model for pattern, model in _MODELS.items() if re.fullmatch(pattern, name)), None)
 
 
 def _is_whole(swift: Swift, container: str, name: str, content: bytes) -> bool:
     try:
-        if model := _model_of(name):
+        if model := _find_model(name):
             Documents(swift, container, "", model).parse(name, content)
             return True
         return bool(gzip.decompress(content))

@@ -69,11 +69,11 @@ class Preview(BaseModel):
 class Previews:
     def __init__(self, swift: Swift, plan_name: str) -> None:
         self._swift = swift
-        self._container = names.history_container(plan_name)
+        self._container = names.name_history_container(plan_name)
         self.documents = Documents(swift, self._container, PREFIX, Preview)
 
-    def id_for(self, task: str) -> str:
-        return self.documents.id_for(task)
+    def make_id_for(self, task: str) -> str:
+        return self.documents.make_id_for(task)
 
     def get(self, preview_id: str | None) -> Preview | None:
         """A preview can always be made again, so one that is damaged counts as gone."""
@@ -99,5 +99,5 @@ class Previews:
 
     def remove(self, preview_ids: Collection[str]) -> None:
         self._swift.delete_many(
-            self._container, [prefix + each for each in preview_ids for prefix in (PREFIX, FILES_PREFIX)]
+            self._container, [prefix + name for name in preview_ids for prefix in (PREFIX, FILES_PREFIX)]
         )

@@ -132,7 +132,7 @@ class Roster(BaseModel):
                 steps = [step for step in run.stage.outline if not step.rescue]
                 if not all([self.take_step(run, step, agent) for step in steps]):  # noqa: C419
                     pending.add(agent)
-                    self.servers[agent].unfinished |= _began(run, agent)
+                    self.servers[agent].unfinished |= _has_begun(run, agent)
             self.take_once(run)
         if not index.leaving:
             for agent in self.servers.keys() & {*index.servers} - pending:
@@ -147,7 +147,7 @@ class Roster(BaseModel):
         """
         record, attempts = self.record(agent), list(run.attempts(step.name, agent).values())
         states = {attempt.state for attempt in attempts}
-        if states == {"skipped"} or not _began(run, agent):
+        if states == {"skipped"} or not _has_begun(run, agent):
             return states == {"skipped"}
         record.left |= run.stage.leaving
         if any(attempt.tries and not attempt.unchanged for attempt in attempts):
@@ -183,7 +183,7 @@ class Roster(BaseModel):
                         if not _is_unknown(attempt):
                             del once.unsure[value]
 
-    def results_apart(self) -> set[tuple[str, str]]:
+    def list_results_apart(self) -> set[tuple[str, str]]:
         """The step and the agent of each result that is in an object of its own."""
         return {(step, agent) for step, agent, done in self.all_done() if done.apart}
 
@@ -217,7 +217,7 @@ class Roster(BaseModel):
             once.unsure.pop(value, None)
 
 
-def _began(run: StageRun, agent: str) -> bool:
+def _has_begun(run: StageRun, agent: str) -> bool:
     steps = run.stage.outline
     return any(attempt.began for step in steps for attempt in run.attempts(step.name, agent).values())
 

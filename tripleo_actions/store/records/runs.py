@@ -175,7 +175,7 @@ class RunStore:
 
     def __init__(self, swift: Swift, plan_name: str, run_id: str) -> None:
         self.id, self._plan_name = run_id, plan_name
-        self._swift, self._container = swift, names.history_container(plan_name)
+        self._swift, self._container = swift, names.name_history_container(plan_name)
         self._outputs, self.results = self._documents(Output), Results(swift, plan_name)
         self._progress: Progress | None = None
         self._has_progress = False
@@ -199,19 +199,19 @@ class RunStore:
 
     def begin(self) -> None:
         """From now on, a run without `progress` has been lost."""
-        if not (self._written().pages or self._has_progress):
-            self._documents(Progress).put("progress", self._written())
+        if not (self._write().pages or self._has_progress):
+            self._documents(Progress).put("progress", self._write())
             self._has_progress = True
 
     def stage(self, name: str) -> "StageRun | None":
         """None if the run has not reached it. Raises DamagedRecord if any of it is lost."""
         if name not in self._stages:
-            counted = self._written().pages.get(name)
+            counted = self._write().pages.get(name)
             if (stage := self._documents(Stage).get(f"stages/{name}")) is None:
                 return None if counted is None else self._refuse_lost(f"stages/{name}")
             run, pages = StageRun(self.id, name, stage), self._documents(Page)
             read = partial(self._read_page, pages, name)
-            found = side_by_side(read, range(counted or 0))
+            found = run_side_by_side(read, range(counted or 0))
             if None in found:
                 self._refuse_lost(f"pages/{name}/{found.index(None)}")
             # A repeat of the task may have written an older count.
@@ -229,7 +229,7 @@ class RunStore:
     def reached(self) -> "tuple[Index | None, list[StageRun]]":
         """Raises DamagedRecord unless what the run did is known in full."""
         index, found = self.index(), []
-        begun = bool(self._written().pages)
+        begun = bool(self._write().pages)
         if not (self._has_progress or (index and index.format == 1)) or (begun and not index):
             self._refuse_lost("")
         for planned in index.stages if index else ():
@@ -242,20 +242,20 @@ class RunStore:
         """Store what has changed. With `keep_results`, results also outlast the run."""
         runs = self._stages.values()
         outputs = [write for run in runs for write in self._move_outputs_apart(run, keep_results)]
-        side_by_side(lambda write: write(), outputs)
+        run_side_by_side(lambda write: write(), outputs)
         self.save_pages()
-        counts = self._written().pages | {run.name: run.stored_page_count for run in runs}
-        if counts != self._written().pages:
+        counts = self._write().pages | {run.name: run.stored_page_count for run in runs}
+        if counts != self._write().pages:
             self._documents(Progress).put("progress", Progress(pages=counts))
             self._progress, self._has_progress = Progress(pages=counts), True
 
     def save_pages(self) -> None:
         """All that a reader may store, who has taken late replies."""
         runs, stages, pages = self._stages.values(), self._documents(Stage), self._documents(Page)
-        changed = [(run, number, page) for run in runs for number, page in run.changed_pages()]
+        changed = [(run, number, page) for run in runs for number, page in run.list_changed_pages()]
         writes = [partial(stages.put, f"stages/{run.name}", run.stage) for run in runs if not run.is_stored]
         writes += [partial(pages.put, f"pages/{run.name}/{number}", page) for run, number, page in changed]
-        side_by_side(lambda write: write(), writes)
+        run_side_by_side(lambda write: write(), writes)
         for run in runs:
             run.mark_stored({number: page for owner, number, page in changed if owner is run})
 
@@ -267,7 +267,7 @@ class RunStore:
             whole = {"result": output.result, "error": output.error} if output else {}
             return attempt.model_copy(update=whole) if whole else attempt
 
-        return side_by_side(complete, list(attempts))
+        return run_side_by_side(complete, list(attempts))
 
     def running_output(self, call_id: str) -> RunningOutput:
         return self._documents(RunningOutput).get_if_whole(f"lines/{call_id}") or RunningOutput()
@@ -276,7 +276,7 @@ class RunStore:
         self._documents(RunningOutput).put(f"lines/{call_id}", output)
 
     def _move_outputs_apart(self, run: "StageRun", keep_results: bool) -> Iterator[Callable[[], None]]:
-        for turn, attempt in run.newly_ended():
+        for turn, attempt in run.list_newly_ended():
             output = Output(result=attempt.result, error=attempt.error)
             apart = output.reference()
             # What a whole role relies on stays with its record, and so is backed up.
@@ -288,9 +288,13 @@ class RunStore:
         self._outputs.put(f"output/{attempt.call_id}", output)
         if keep:
             self.results.put(turn.step, turn.agent, output)
-        attempt.apart, attempt.result, attempt.error = apart, None, attempt.error and _brief(attempt.error)
+        attempt.apart, attempt.result, attempt.error = (
+            apart,
+            None,
+            attempt.error and _shorten_error(attempt.error),
+        )
 
-    def _written(self) -> Progress:
+    def _write(self) -> Progress:
         if self._progress is None:
             stored = self._documents(Progress).get("progress")
             self._progress, self._has_progress = stored or Progress(), stored is not None
@@ -372,16 +376,18 @@ class StageRun:
                     self._ended.add(turn)
         self.is_stored, self._stored = True, pages
 
-    def newly_ended(self) -> Iterator[tuple[Turn, StepAttempt]]:
+    def list_newly_ended(self) -> Iterator[tuple[Turn, StepAttempt]]:
         for number in self._in_use:
             for turn, attempt in self._on_page(number):
                 if not (attempt.is_open or attempt.apart or turn in self._ended):
                     yield turn, attempt
 
-    def changed_pages(self) -> list[tuple[int, Page]]:
+    def list_changed_pages(self) -> list[tuple[int, Page]]:
         """With the empty ones before them, since pages are counted."""
         pages = {
-            number: Page(attempts={" ".join(turn): each.model_copy() for turn, each in self._on_page(number)})
+            number: Page(
+                attempts={" ".join(turn): attempt.model_copy() for turn, attempt in self._on_page(number)}
+            )
             for number in self._in_use
         }
         changed = {
@@ -412,7 +418,7 @@ class Results:
     """The last large result of each step on each server."""
 
     def __init__(self, swift: Swift, plan_name: str) -> None:
-        place = swift, names.history_container(plan_name), RESULTS_PREFIX
+        place = swift, names.name_history_container(plan_name), RESULTS_PREFIX
         self._documents = Documents(*place, Output, omit_defaults=True)
 
     def get(self, step: str, agent: str, apart: Apart) -> Output | None:
@@ -438,7 +444,7 @@ def note_change(attempt: StepAttempt) -> None:
     attempt.unchanged = attempt.state == "done" and attempt.tries <= 1 and said.get("changed") is False
 
 
-def side_by_side(work: Callable[[_Item], _Result], items: Collection[_Item]) -> list[_Result]:
+def run_side_by_side(work: Callable[[_Item], _Result], items: Collection[_Item]) -> list[_Result]:
     if len(items) <= 1:
         return [work(item) for item in items]
     with ThreadPoolExecutor(_AT_ONCE) as pool:
@@ -463,7 +469,7 @@ def _read_output(documents: Documents[Output], name: str, apart: Apart) -> Outpu
     return output
 
 
-def _brief(error: dict[str, Any]) -> dict[str, Any]:
+def _shorten_error(error: dict[str, Any]) -> dict[str, Any]:
     """Text is left out whole, since a cut before masking could split a secret."""
     details = {
         key: value

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from overcloud_pack.services.locking import locked
+from overcloud_pack.services.locking import hold_lock
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.store import names
 from tripleo_actions.store.records.documents import Documents
 from tripleo_actions.store.records.roster import FORMAT, Done, Roster, ServerRecord
-from tripleo_actions.store.records.runs import MOST_INLINE_BYTES, Output, Results, RunStore, side_by_side
+from tripleo_actions.store.records.runs import MOST_INLINE_BYTES, Output, Results, RunStore, run_side_by_side
 
 # Every agent's name has a dot, so this is no record of format 1, which had an object for each server.
 _ROSTER = "all"
@@ -23,7 +23,7 @@ class ServerRecords:
     def __init__(self, swift: Swift, plan_name: str) -> None:
         self._swift = swift
         self._plan_name = plan_name
-        place = swift, names.history_container(plan_name), names.SERVERS_PREFIX
+        place = swift, names.name_history_container(plan_name), names.SERVERS_PREFIX
         self._rosters = Documents(*place, Roster, omit_defaults=True)
         self._format_1 = Documents(*place, ServerRecord)
         self.results = Results(swift, plan_name)
@@ -33,17 +33,17 @@ class ServerRecords:
 
         Listings lag, so records of format 1 are also looked for under the `expected` agents' names.
         """
-        return self._with_open_run(self._stored(expected), but_for_run)
+        return self._merge_open_run(self._stored(expected), but_for_run)
 
     @contextmanager
     def editing(self, expected: Iterable[str] = (), but_for_run: str | None = None) -> Iterator[Roster]:
         """Takes a lock of its own, so the caller must hold no other."""
-        with locked(self._swift.identity, f"the servers of plan {self._plan_name}"):
+        with hold_lock(self._swift.identity, f"the servers of plan {self._plan_name}"):
             stored = self._rosters.get_if_whole(_ROSTER)
-            roster = stored or self._from_format_1(expected)
-            is_old, earlier_results = stored is None or stored.format < FORMAT, roster.results_apart()
+            roster = stored or self._migrate_format_1(expected)
+            is_old, earlier_results = stored is None or stored.format < FORMAT, roster.list_results_apart()
             before = None if is_old else roster.model_dump()
-            yield self._with_open_run(roster, but_for_run)
+            yield self._merge_open_run(roster, but_for_run)
             self._move_results_apart(roster)
             roster.format = FORMAT
             if not (roster.servers or roster.once):
@@ -52,7 +52,7 @@ class ServerRecords:
                 self._rosters.put(_ROSTER, roster)
             if is_old:
                 self._rosters.remove(self._format_1_agents())
-            if unused := earlier_results - roster.results_apart():
+            if unused := earlier_results - roster.list_results_apart():
                 self.results.remove(unused)
 
     def close_run(self, run: RunStore) -> None:
@@ -75,9 +75,9 @@ class ServerRecords:
                 del roster.servers[agent]
 
     def _stored(self, expected: Iterable[str]) -> Roster:
-        return self._rosters.get_if_whole(_ROSTER) or self._from_format_1(expected)
+        return self._rosters.get_if_whole(_ROSTER) or self._migrate_format_1(expected)
 
-    def _with_open_run(self, roster: Roster, but_for_run: str | None) -> Roster:
+    def _merge_open_run(self, roster: Roster, but_for_run: str | None) -> Roster:
         """An empty `but_for_run` leaves any run open."""
         if roster.open_run and but_for_run not in ("", roster.open_run):
             _take_in(roster, RunStore(self._swift, self._plan_name, roster.open_run))
@@ -97,19 +97,19 @@ class ServerRecords:
             for step, agent, done in roster.all_done()
             if holders[step] > 1 and len(json.dumps(done.result)) > MOST_INLINE_BYTES
         ]
-        side_by_side(move, large)
+        run_side_by_side(move, large)
 
     def _format_1_agents(self) -> list[str]:
         return [agent for agent in self._format_1.ids() if agent != _ROSTER]
 
-    def _from_format_1(self, expected: Iterable[str]) -> Roster:
-        found = side_by_side(self._format_1.get_if_whole, sorted({*self._format_1_agents(), *expected}))
+    def _migrate_format_1(self, expected: Iterable[str]) -> Roster:
+        found = run_side_by_side(self._format_1.get_if_whole, sorted({*self._format_1_agents(), *expected}))
         records = {record.agent: record for record in found if record}
         marks = (record.restored_after for record in records.values() if record.restored_after is not None)
         return Roster(servers=records, restored_after=next(marks, None))
 
 
-def marked_as_restored(records: Mapping[str, bytes]) -> dict[str, bytes]:
+def mark_as_restored(records: Mapping[str, bytes]) -> dict[str, bytes]:
     """A backup's records. Those of servers say how far the backup knew, since the stack may have moved on."""
     documents = {name: json.loads(content) for name, content in sorted(records.items())}
     deployments = [

@@ -11,7 +11,7 @@ from tripleo_actions.plan.files import Blob, Plan
 from tripleo_actions.store import names
 from tripleo_actions.store.names import LogName
 from tripleo_actions.store.revisions import packs
-from tripleo_actions.store.revisions.manifest import INDEX, Entry, Manifest, damaged
+from tripleo_actions.store.revisions.manifest import INDEX, Entry, Manifest, make_damage_error
 
 Read = Callable[[str], bytes | None]
 """Gives an object of a history, from Swift or from a backup."""
@@ -38,7 +38,7 @@ class Audit:
     def __init__(self, read: Read, head: LogName | None, listed: Collection[LogName]) -> None:
         self.read = read
         self._head, self._listed = head, sorted(listed, key=str)
-        self._members = lru_cache(_PACKS_IN_MEMORY)(lambda pack: dict(packs.members(read(pack) or b"")))
+        self._members = lru_cache(_PACKS_IN_MEMORY)(lambda pack: dict(packs.list_members(read(pack) or b"")))
         self._manifests: dict[LogName, Manifest | None] = {}
         self._indexes: dict[str, dict[str, Entry]] = {}
         self._held: dict[str, set[str]] = {}
@@ -54,7 +54,7 @@ class Audit:
         helped = False
         while self.wanted:
             # A manifest or an index that is found names more to look for.
-            found = {key: each for key, each in copies() if key in self.wanted or LogName.parse(key)}
+            found = {key: copy for key, copy in copies() if key in self.wanted or LogName.parse(key)}
             if not (found.keys() - self._spares.keys()) & self.wanted:
                 break
             self._spares |= found
@@ -73,7 +73,7 @@ class Audit:
     def content(self, digest: str) -> bytes:
         found = self._spares.get(digest)
         if found is None and (found := self._members(self._holder[digest]).get(digest)) is None:
-            raise damaged(self._holder[digest], "changed while it was read")
+            raise make_damage_error(self._holder[digest], "changed while it was read")
         return found
 
     def plan(self, name: str, manifest: Manifest | None, entries: Mapping[str, Entry]) -> Plan:
@@ -99,16 +99,16 @@ class Audit:
         """The manifests and contents of which no copy was found."""
         name = self._head
         while name:
-            self.revisions.append(self._audited(name))
+            self.revisions.append(self._audit(name))
             name = self._before(self.revisions[-1])
-        used = [*(str(each.name) for each in self.revisions), *self.needed]
-        self.damaged = {each: self._faults[each] for each in used if each in self._faults}
+        used = [*(str(revision.name) for revision in self.revisions), *self.needed]
+        self.damaged = {name: self._faults[name] for name in used if name in self._faults}
         """What is wrong with each object."""
 
     def _before(self, child: Audited) -> LogName | None:
         """Pruning removes a revision's claim too. So one that has a claim, and no manifest, was lost."""
         parent = LogName.parse(child.manifest.parent or "") if child.manifest else None
-        older = (each for each in self._listed if each.is_manifest and each.epoch < child.name.epoch)
+        older = (name for name in self._listed if name.is_manifest and name.epoch < child.name.epoch)
         for name in filter(None, (parent, *older)):
             if name.number < child.name.number and self._was_kept(name):
                 return name
@@ -116,10 +116,10 @@ class Audit:
 
     def _was_kept(self, name: LogName) -> bool:
         if name not in self._manifests:
-            return any(self.read(each) is not None for each in (str(name), names.claim_object(name.epoch)))
+            return any(self.read(name) is not None for name in (str(name), names.claim_object(name.epoch)))
         return True
 
-    def _audited(self, name: LogName) -> Audited:
+    def _audit(self, name: LogName) -> Audited:
         revision = Audited(name, self._manifest(name))
         if revision.manifest is None:
             self.wanted.add(str(name))
@@ -146,7 +146,7 @@ class Audit:
     def _scan(self, pack: str) -> set[str]:
         if pack not in self._held:
             content = self.read(pack)
-            self._held[pack] = {digest for digest, _ in packs.members(content or b"")}
+            self._held[pack] = {digest for digest, _ in packs.list_members(content or b"")}
             self._holder |= dict.fromkeys(self._held[pack], pack)
             if content is None or not packs.is_whole(content, len(self._held[pack])):
                 self._faults[pack] = "is missing" if content is None else "is damaged"
@@ -155,11 +155,13 @@ class Audit:
     def _manifest(self, name: LogName) -> Manifest | None:
         if name not in self._manifests:
             content = self.read(str(name))
-            self._manifests[name] = decoded(content, name)
+            self._manifests[name] = decode_manifest(content, name)
             if self._manifests[name] is None:
                 self._faults[str(name)] = "is missing" if content is None else "is damaged"
-                self._manifests[name] = decoded(self._members(str(name.pack)).get(packs.SPARE_MANIFEST), name)
-        return self._manifests[name] or decoded(self._spares.get(str(name)), name)
+                self._manifests[name] = decode_manifest(
+                    self._members(str(name.pack)).get(packs.SPARE_MANIFEST), name
+                )
+        return self._manifests[name] or decode_manifest(self._spares.get(str(name)), name)
 
     def _index(self, entry: Entry) -> dict[str, Entry] | None:
         if entry.digest not in self._indexes and self.has(entry.digest):
@@ -167,15 +169,15 @@ class Audit:
         return self._indexes.get(entry.digest)
 
 
-def decoded(content: bytes | None, name: LogName) -> Manifest | None:
+def decode_manifest(content: bytes | None, name: LogName) -> Manifest | None:
     with suppress(DamagedHistory):
         return Manifest.decode(content or b"", str(name))
     return None
 
 
-def reader(swift: Swift, plan: str) -> Read:
+def make_reader(swift: Swift, plan: str) -> Read:
     def read(name: str) -> bytes | None:
-        stored = swift.get(names.history_container(plan), name, packs.MAX_PACK_BYTES)
+        stored = swift.get(names.name_history_container(plan), name, packs.MAX_PACK_BYTES)
         return stored.content if stored else None
 
     return read

@@ -12,19 +12,19 @@ from datetime import datetime, timezone
 from functools import cache
 
 from overcloud_pack.caching import cached_property
-from overcloud_pack.errors import LimitExceeded, NotFound, Problem, ServiceUnavailable, suggestion
+from overcloud_pack.errors import LimitExceeded, NotFound, Problem, ServiceUnavailable, suggest_name
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedHistory, InvalidArchive
-from tripleo_actions.plan.archives.tree import path_fault
+from tripleo_actions.plan.archives.tree import find_path_fault
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import names
 from tripleo_actions.store.names import LogName
-from tripleo_actions.store.records.servers import marked_as_restored
+from tripleo_actions.store.records.servers import mark_as_restored
 from tripleo_actions.store.recovery import audit
 from tripleo_actions.store.recovery.audit import Audit
 from tripleo_actions.store.revisions import packs
 from tripleo_actions.store.revisions.history import History
-from tripleo_actions.store.revisions.manifest import FIRST_LINEAGE, versioned
+from tripleo_actions.store.revisions.manifest import FIRST_LINEAGE, parse_versioned
 
 FORMAT = 1
 MAX_BYTES = 192 * 2**20
@@ -58,7 +58,7 @@ class Backup:
         """The newest revision. Raises if that is not whole."""
         newest = self.audit.revisions[0] if self.original and self.head else None
         if newest is None or not newest.is_whole:
-            causes = [Problem(cause, each) for each, cause in self.audit.damaged.items()]
+            causes = [Problem(cause, name) for name, cause in self.audit.damaged.items()]
             raise InvalidArchive(f"{self.name} is damaged, or is no backup of a plan.", causes)
         return self.audit.plan(name, newest.manifest, self.audit.entries(newest) or {})
 
@@ -66,24 +66,27 @@ class Backup:
         """Manifests by name, and contents by digest."""
         for name in self.log:
             if not name.is_manifest:
-                yield from packs.members(self.objects[str(name)])
-            elif audit.decoded(self.objects[str(name)], name):
+                yield from packs.list_members(self.objects[str(name)])
+            elif audit.decode_manifest(self.objects[str(name)], name):
                 yield str(name), self.objects[str(name)]
 
-    def history_for(self, plan: str) -> dict[str, bytes]:
+    def make_history_for(self, plan: str) -> dict[str, bytes]:
         """The revisions that are whole. Deployments and servers belong to the stack of the plan's name."""
-        kept = [*(str(each.name) for each in self.audit.revisions if each.is_whole), *self.audit.needed]
+        kept = [
+            *(str(revision.name) for revision in self.audit.revisions if revision.is_whole),
+            *self.audit.needed,
+        ]
         log = {
             name: self.audit.mended(name) if name in self.audit.damaged else self.objects[name]
             for name in kept
         }
         records = {
-            name: each
-            for name, each in self.objects.items()
-            if name.startswith(names.RECORDS) and _is_json(each)
+            name: other_object
+            for name, other_object in self.objects.items()
+            if name.startswith(names.RECORDS) and _is_json(other_object)
         }
-        return {name: each for name, each in log.items() if each} | (
-            marked_as_restored(records) if plan == self.original else {}
+        return {name: item for name, item in log.items() if item} | (
+            mark_as_restored(records) if plan == self.original else {}
         )
 
 
@@ -97,7 +100,7 @@ class Backups:
 
     def make(self, plan: str) -> tuple[str, bool]:
         """A backup of the history that reads back whole, and whether it is new. Needs the plan's lock."""
-        content, lineage = self._packed(plan)
+        content, lineage = self._pack(plan)
         state = hashlib.sha256(content).hexdigest()[:16]
         ending = f"-{state}.tar" if lineage == FIRST_LINEAGE else f"-{lineage}-{state}.tar"
         for newest in self.of_plan(plan)[-1:]:
@@ -113,30 +116,30 @@ class Backups:
 
     def keep_newest(self, plan: str, keep: int, newest: str) -> list[str]:
         """Returns those that stay. So does the last backup of each earlier plan of this name."""
-        known = [each for each in self.of_plan(plan) if each != newest] + [newest]
-        kept = {*known[-keep:], *{lineage_of(each): each for each in known}.values()}
-        self._swift.delete_many(names.BACKUPS, [each for each in known if each not in kept])
+        known = [name for name in self.of_plan(plan) if name != newest] + [newest]
+        kept = {*known[-keep:], *{parse_lineage(name): name for name in known}.values()}
+        self._swift.delete_many(names.BACKUPS, [name for name in known if name not in kept])
         return sorted(kept)
 
     def open(self, backup: str) -> Backup:
-        content = None if path_fault(backup) else self._read(backup)
+        content = None if find_path_fault(backup) else self._read(backup)
         if content is None:
-            similar = suggestion(backup, self.of_plan(backup.partition("/")[0]))
+            similar = suggest_name(backup, self.of_plan(backup.partition("/")[0]))
             raise NotFound(f"Container {names.BACKUPS} has no backup {backup}{similar}.")
-        objects, original = _members(content), None
+        objects, original = _read_members(content), None
         with suppress(ValueError, KeyError):
-            original = versioned(objects[_HEADER], FORMAT, backup)["plan"]
+            original = parse_versioned(objects[_HEADER], FORMAT, backup)["plan"]
         return Backup(backup, original, objects)
 
-    def newest_files(self, plan: str, lineage: str | None) -> Plan | None:
+    def read_newest_files(self, plan: str, lineage: str | None) -> Plan | None:
         """The plan as it is in the newest backup of that lineage that is whole."""
         for name in reversed(self.of_plan(plan) if lineage else []):
             with suppress(NotFound, InvalidArchive):
-                if lineage_of(name) == lineage:
+                if parse_lineage(name) == lineage:
                     return self.open(name).plan(plan)
         return None
 
-    def newest_whole(self, plan: str) -> str | None:
+    def find_newest_whole(self, plan: str) -> str | None:
         for name in reversed(self.of_plan(plan)):
             with suppress(NotFound, InvalidArchive):
                 self.open(name).plan(plan)
@@ -146,28 +149,32 @@ class Backups:
     def unpack(self, opened: Backup, plan: str) -> None:
         """Fill the history container of a plan that is about to be made."""
         opened.plan(plan)
-        History(self._swift, plan).put_objects(opened.history_for(plan))
+        History(self._swift, plan).put_objects(opened.make_history_for(plan))
 
-    def _packed(self, plan: str) -> tuple[bytes, str]:
+    def _pack(self, plan: str) -> tuple[bytes, str]:
         """What goes in follows from the head's manifest, since a listing may lack some of it."""
-        container, history = names.history_container(plan), History(self._swift, plan)
+        container, history = names.name_history_container(plan), History(self._swift, plan)
         listed = [
-            each for each in self._swift.listing(container) or [] if each.name.startswith(names.BACKED_UP)
+            listed
+            for listed in self._swift.listing(container) or []
+            if listed.name.startswith(names.BACKED_UP)
         ]
         if sum(entry.size for entry in listed) > MAX_BYTES:
             raise LimitExceeded(f"The history of plan {plan} is over {MAX_BYTES} bytes. Prune it first.")
-        read, tip = cache(audit.reader(self._swift, plan)), history.tip()
-        found = Audit(read, history.newer_than(tip) or tip.head, history.log())
-        if found.damaged or not (newest := next((each.manifest for each in found.revisions), None)):
+        read, tip = cache(audit.make_reader(self._swift, plan)), history.tip()
+        found = Audit(read, history.find_newer_than(tip) or tip.head, history.log())
+        if found.damaged or not (newest := next((revision.manifest for revision in found.revisions), None)):
             causes = [Problem(cause, f"{container}/{name}") for name, cause in found.damaged.items()]
             raise DamagedHistory(
                 f"Plan {plan} is not backed up, and its older backups stay. Run repair_plan", causes
             )
-        records = (each.name for each in listed if each.name.startswith(names.RECORDS))
+        records = (listed.name for listed in listed if listed.name.startswith(names.RECORDS))
         packed = io.BytesIO()
         with tarfile.open(fileobj=packed, mode="w") as tar:
             _add(tar, _HEADER, json.dumps({"format": FORMAT, "plan": plan}).encode())
-            for name in sorted({*(str(each.name) for each in found.revisions), *found.needed, *records}):
+            for name in sorted(
+                {*(str(revision.name) for revision in found.revisions), *found.needed, *records}
+            ):
                 if (content := read(name)) is not None:
                     _add(tar, name, content)
         return packed.getvalue(), newest.lineage
@@ -177,7 +184,7 @@ class Backups:
         return stored.content if stored else None
 
 
-def lineage_of(backup: str) -> str:
+def parse_lineage(backup: str) -> str:
     return found[1] if (found := _LINEAGE_IN_NAME.search(backup)) else FIRST_LINEAGE
 
 
@@ -187,13 +194,13 @@ def _add(tar: tarfile.TarFile, name: str, content: bytes) -> None:
     tar.addfile(member, io.BytesIO(content))
 
 
-def _members(content: bytes) -> dict[str, bytes]:
+def _read_members(content: bytes) -> dict[str, bytes]:
     """As far as the archive goes, with the part of its last member that is there."""
     found = {}
     with suppress(tarfile.TarError), tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
-        for each in tar:
-            if each.isfile() and not each.issparse() and not path_fault(each.name):
-                found[each.name] = content[each.offset_data : each.offset_data + each.size]
+        for info in tar:
+            if info.isfile() and not info.issparse() and not find_path_fault(info.name):
+                found[info.name] = content[info.offset_data : info.offset_data + info.size]
     return found
 
 

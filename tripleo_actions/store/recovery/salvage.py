@@ -15,7 +15,7 @@ from tripleo_actions.store.container import Container
 from tripleo_actions.store.names import LogName
 from tripleo_actions.store.recovery import audit
 from tripleo_actions.store.recovery.audit import Audit, Audited
-from tripleo_actions.store.recovery.backups import Backup, Backups, lineage_of
+from tripleo_actions.store.recovery.backups import Backup, Backups, parse_lineage
 from tripleo_actions.store.revisions import packs
 from tripleo_actions.store.revisions.history import History, Tip
 from tripleo_actions.store.revisions.manifest import FIRST_LINEAGE, Entry
@@ -35,7 +35,7 @@ class Salvage:
 
     def __init__(self, swift: Swift, container: Container, use_backups: bool = True) -> None:
         self._swift, self.container, self.name = swift, container, container.name
-        self._read = audit.reader(swift, self.name)
+        self._read = audit.make_reader(swift, self.name)
         self.strays: list[LogName] = []
         """Unreadable objects above the head, which no writer has claimed."""
         self.backup: Backup | None = None
@@ -47,11 +47,15 @@ class Salvage:
             self.backup = self._backup_of_this_plan()
         self.audit = self.backup.audit if self.backup else Audit(self._read, self.tip.head, self.listed)
         self.objects = self._plain_objects()
-        self.audit.draw_on(lambda: ((each.blob.digest, each.blob.read()) for each in self.objects.values()))
+        self.audit.draw_on(
+            lambda: (
+                (plain_object.blob.digest, plain_object.blob.read()) for plain_object in self.objects.values()
+            )
+        )
         if use_backups:
             self._draw_on_backups()
         self.head = next(iter(self.audit.revisions), None)
-        self._known = next((each for each in self.audit.revisions if each.manifest), None)
+        self._known = next((revision for revision in self.audit.revisions if revision.manifest), None)
         self.put_back: list[str] = []
         """Files whose objects were deleted or cut short, and that the history still has."""
         self.removed: list[str] = []
@@ -59,37 +63,41 @@ class Salvage:
         self.lost: dict[str, int | None] = {}
         """Files whose newest content is gone, with the revision whose content takes its place."""
         self.recorded = self._recorded()
-        self.plan = self._with_plain_objects(self.recorded)
+        self.plan = self._add_plain_objects(self.recorded)
 
     @property
     def number(self) -> int:
         """The highest revision that there is a trace of."""
-        stamps = (each.stamp or 0 for each in self.objects.values())
+        stamps = (plain_object.stamp or 0 for plain_object in self.objects.values())
         return max(self.head.name.number if self.head else 0, *stamps, 0)
 
     @cached_property
     def last_checked(self) -> Plan:
         """What survives of the newest revision that a workflow made."""
-        made = [each for each in self.audit.revisions if each.manifest and not each.manifest.outside]
+        made = [
+            revision
+            for revision in self.audit.revisions
+            if revision.manifest and not revision.manifest.outside
+        ]
         if made:
             wanted = self._entries(made[0])
             files = self._surviving(wanted)
             # Where its plan environment is gone, an older one still has the passwords.
-            older = (self._surviving(self._entries(each)).get(PLAN_ENVIRONMENT) for each in made[1:])
+            older = (self._surviving(self._entries(audited)).get(PLAN_ENVIRONMENT) for audited in made[1:])
             if PLAN_ENVIRONMENT in wanted.keys() - files.keys() and (
                 found := next(filter(None, older), None)
             ):
                 files[PLAN_ENVIRONMENT] = found
             return self.audit.plan(self.name, None, files)
         follows = self._known.manifest.follows if self._known and self._known.manifest else None
-        saved = Backups(self._swift).newest_files(self.name, follows) or Plan(self.name)
+        saved = Backups(self._swift).read_newest_files(self.name, follows) or Plan(self.name)
         # Other files may have been removed on purpose since that backup.
         return replace(saved, blobs={path: saved.blobs[path] for path in META_FILES if path in saved})
 
     @property
     def is_foreign(self) -> bool:
         """Whether the container holds objects, and nothing shows that it ever was a plan."""
-        return bool(self.objects) and not any(each.stamp for each in self.objects.values())
+        return bool(self.objects) and not any(plain_object.stamp for plain_object in self.objects.values())
 
     def is_intact(self, path: str) -> bool:
         """Whether the file is just as the pack wrote it."""
@@ -102,28 +110,30 @@ class Salvage:
             # A lagging listing also names objects that are gone.
             self.strays += [head] * history.exists(head)
             tip = replace(tip, recent=[name for name in tip.recent if name != head])
-        newer = history.newer_than(tip)
+        newer = history.find_newer_than(tip)
         if newer is None and tip.complete is None and self.container.is_plan:
             # Without the mark, the last try may have been acknowledged. Its pack has its manifest.
-            newer = next((name for name in history.tries_after(tip) if self._has_spare(name)), None)
+            newer = next((name for name in history.list_tries_after(tip) if self._has_spare(name)), None)
         return tip.including(newer)
 
     def _is_stray(self, name: LogName, tip: Tip) -> bool:
         if name in (tip.complete, tip.newer) or self._read(names.claim_object(name.epoch)) is not None:
             return False
-        return audit.decoded(self._read(str(name)), name) is None and not self._has_spare(name)
+        return audit.decode_manifest(self._read(str(name)), name) is None and not self._has_spare(name)
 
     def _has_spare(self, name: LogName) -> bool:
-        return any(key == packs.SPARE_MANIFEST for key, _ in packs.members(self._read(str(name.pack)) or b""))
+        return any(
+            key == packs.SPARE_MANIFEST for key, _ in packs.list_members(self._read(str(name.pack)) or b"")
+        )
 
     def _backup_of_this_plan(self) -> Backup | None:
         """The newest that can be read, but never one of an earlier plan of the same name."""
         backups, lineage = Backups(self._swift), self.container.lineage or FIRST_LINEAGE
         for name in reversed(backups.of_plan(self.name)):
-            if lineage_of(name) == lineage or not self.container.is_plan:
+            if parse_lineage(name) == lineage or not self.container.is_plan:
                 with suppress(NotFound):
                     backup = backups.open(name)
-                    if any(each.manifest for each in backup.audit.revisions):
+                    if any(revision.manifest for revision in backup.audit.revisions):
                         self.backups_used.append(name)
                         return backup
         return None
@@ -135,21 +145,27 @@ class Salvage:
             with suppress(NotFound):
                 if self.audit.wanted and self.audit.draw_on(backups.open(name).copies):
                     self.backups_used.append(name)
-        self.audit.draw_on(lambda: ((each.blob.digest, each.blob.read()) for each in self.objects.values()))
+        self.audit.draw_on(
+            lambda: (
+                (plain_object.blob.digest, plain_object.blob.read()) for plain_object in self.objects.values()
+            )
+        )
 
     def _plain_objects(self) -> dict[str, PlainObject]:
-        listed, _ = worktree.listing(self._swift, self.name)
-        named = (path for each in self.audit.revisions[:1] for path in self._plain_paths(each))
+        listed, _ = worktree.list_objects(self._swift, self.name)
+        named = (path for revision in self.audit.revisions[:1] for path in self._list_plain_paths(revision))
         paths = sorted({*listed, *named, *META_FILES}) if self.container.headers is not None else []
         with ThreadPoolExecutor(_READERS) as pool:
             found = pool.map(lambda path: self._swift.get(self.name, path, MAX_UNPACKED_BYTES), paths)
             return {
-                path: PlainObject(Blob.of(stored.content), worktree.stamped_revision(self.name, path, stored))
+                path: PlainObject(
+                    Blob.of(stored.content), worktree.read_stamped_revision(self.name, path, stored)
+                )
                 for path, stored in zip(paths, found, strict=True)
                 if stored
             }
 
-    def _plain_paths(self, revision: Audited) -> list[str]:
+    def _list_plain_paths(self, revision: Audited) -> list[str]:
         return [] if revision.manifest and revision.manifest.compact else list(self._entries(revision))
 
     def _entries(self, revision: Audited) -> dict[str, Entry]:
@@ -166,7 +182,7 @@ class Salvage:
         """The newest revision, with an older content in the place of each that is gone."""
         if self._known is None or self._known.manifest is None:
             return Plan(self.name, compact=self.container.layout == "compact")
-        indexed = next((each for each in self.audit.revisions if each.has_index), self._known)
+        indexed = next((revision for revision in self.audit.revisions if revision.has_index), self._known)
         wanted = self._known.manifest.entries(self._entries(indexed))
         files = self._surviving(wanted)
         self.lost = dict.fromkeys(sorted(wanted.keys() - files.keys()))
@@ -181,16 +197,17 @@ class Salvage:
                 self.lost |= dict.fromkeys(found, older.name.number)
         return self.audit.plan(self.name, self._known.manifest, files)
 
-    def _with_plain_objects(self, recorded: Plan) -> Plan:
+    def _add_plain_objects(self, recorded: Plan) -> Plan:
         edits = {
-            path: each.blob.read()
-            for path, each in self.objects.items()
-            if each.blob != recorded.blobs.get(path) and not self._is_stale(path, each, recorded)
+            path: plain_object.blob.read()
+            for path, plain_object in self.objects.items()
+            if plain_object.blob != recorded.blobs.get(path)
+            and not self._is_stale(path, plain_object, recorded)
         }
-        absent = worktree.plain_etags(recorded).keys() - self.objects.keys()
+        absent = worktree.compute_plain_etags(recorded).keys() - self.objects.keys()
         # Where the newest manifests are gone, the container is the only record of what they removed.
         removed = absent - {*META_FILES} if self._container_is_newer() else set()
-        plan = recorded.overlaid({**edits, **dict.fromkeys(removed)})
+        plan = recorded.overlay({**edits, **dict.fromkeys(removed)})
         whole = {**recorded.blobs, **self.last_checked.blobs}
         restored = {
             path: blob
@@ -223,7 +240,9 @@ class Salvage:
         if not self.container.is_plan or self.container.layout == "compact" or self._known is None:
             return False
         if self.backup:
-            return any((each.stamp or 0) > self._known.name.number for each in self.objects.values())
+            return any(
+                (plain_object.stamp or 0) > self._known.name.number for plain_object in self.objects.values()
+            )
         return self._known is not self.head and self._is_laid_out()
 
     def _is_stale(self, path: str, found: PlainObject, recorded: Plan) -> bool:
@@ -240,8 +259,10 @@ class Salvage:
         behind = self.backup is not None or self.tip.complete != self.tip.head
         if found.stamp and found.stamp < manifest.number and (behind or found.stamp in manifest.interrupted):
             return True
-        shown = takewhile(lambda each: each.name.number >= self.tip.laid_out(manifest), self.audit.revisions)
-        entries = (self._entries(each).get(path) for each in shown) if behind else ()
+        shown = takewhile(
+            lambda audited: audited.name.number >= self.tip.laid_out(manifest), self.audit.revisions
+        )
+        entries = (self._entries(audited).get(path) for audited in shown) if behind else ()
         return any(entry and entry.digest == found.blob.digest for entry in entries)
 
 

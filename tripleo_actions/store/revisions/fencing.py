@@ -45,7 +45,7 @@ class Fence:
     def is_claimed(self, epoch: int) -> bool:
         return self._swift.get(self._container, names.claim_object(epoch)) is not None
 
-    def tries_after(self, epoch: int, listed: Collection[LogName]) -> Tries:
+    def list_tries_after(self, epoch: int, listed: Collection[LogName]) -> Tries:
         """`listed` adds the tries that have no claim, as those of release 0.1."""
         found = {name.manifest for name in listed if name.epoch > epoch}
         while True:

@@ -16,9 +16,9 @@ from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import names
 from tripleo_actions.store.names import LogName
 from tripleo_actions.store.revisions.fencing import Fence
-from tripleo_actions.store.revisions.manifest import Manifest, Origin, damaged
+from tripleo_actions.store.revisions.manifest import Manifest, Origin, make_damage_error
 from tripleo_actions.store.revisions.packs import Packs
-from tripleo_actions.store.revisions.revision import Ancestry, Revision, successor
+from tripleo_actions.store.revisions.revision import Ancestry, Revision, lay_out_successor
 
 LOG = logging.getLogger(__name__)
 
@@ -29,11 +29,11 @@ _TAKEN_OVER = "x-object-meta-taken-over"
 _NEWER = "x-object-meta-newer"
 
 
-def _weight(manifest: Manifest) -> int:
+def _weigh_manifest(manifest: Manifest) -> int:
     return min(20 + len(manifest.changes) + len(manifest.generated), _CACHED_ENTRIES)
 
 
-_manifests: LRUCache[tuple[str, ...], Manifest] = LRUCache(_CACHED_ENTRIES, getsizeof=_weight)
+_manifests: LRUCache[tuple[str, ...], Manifest] = LRUCache(_CACHED_ENTRIES, getsizeof=_weigh_manifest)
 _manifests_lock = Lock()
 
 
@@ -71,7 +71,7 @@ class History:
     def __init__(self, swift: Swift, plan_name: str) -> None:
         self._swift = swift
         self._plan_name = plan_name
-        self._container = names.history_container(plan_name)
+        self._container = names.name_history_container(plan_name)
         self._packs = Packs(swift, self._container)
         self._fence = Fence(swift, self._container)
 
@@ -93,13 +93,13 @@ class History:
         listed = self._swift.listing(self._container, names.LOG_PREFIX, limit) or []
         return [name for entry in listed if (name := LogName.parse(entry.name))]
 
-    def tries_after(self, tip: Tip) -> list[LogName]:
+    def list_tries_after(self, tip: Tip) -> list[LogName]:
         """The manifests that writers set out to store after the head, newest first."""
-        return self._fence.tries_after(tip.head.epoch if tip.head else 0, tip.recent).names
+        return self._fence.list_tries_after(tip.head.epoch if tip.head else 0, tip.recent).names
 
-    def newer_than(self, tip: Tip) -> LogName | None:
+    def find_newer_than(self, tip: Tip) -> LogName | None:
         """A later head, found without a listing."""
-        return next(filter(self.exists, self.tries_after(tip)), None)
+        return next(filter(self.exists, self.list_tries_after(tip)), None)
 
     def exists(self, name: LogName) -> bool:
         """Asks Swift, and no cache."""
@@ -132,7 +132,7 @@ class History:
                 break
         raise NotFound(f"Plan {self._plan_name} has no revision {number}. It may have been pruned.")
 
-    def made_by(self, tip: Tip, task: str) -> Revision | None:
+    def find_made_by(self, tip: Tip, task: str) -> Revision | None:
         if not tip.head or not any(name.task == task and name.is_manifest for name in tip.recent):
             return None
         return next((self.open(name) for name in self.lineage(tip.head) if name.task == task), None)
@@ -147,23 +147,23 @@ class History:
         ancestry: Ancestry,
     ) -> Revision:
         """Store `plan` as the revision after `parent`. `seen` is the log as the caller found it."""
-        writer = names.new_id()
+        writer = names.make_id()
         if parent is None:
             self._swift.put_container(self._container)
         self._fence.enter(writer)
         free_epoch = self.require_unchanged(seen)
         name = LogName(max(free_epoch, seen.epoch + 1), ancestry.number, origin.task, writer)
-        manifest, pack = successor(parent, plan, name, origin, outside, ancestry)
+        manifest, pack = lay_out_successor(parent, plan, name, origin, outside, ancestry)
         self._fence.claim(name)
         if not self._fence.is_last_to_enter(writer):
-            raise self._overtaken()
+            raise self._make_overtaken_error()
         self._packs.put(str(name.pack), pack)
         self._swift.put(self._container, str(name), manifest.encode())
         if not self._fence.is_last_to_enter(writer):
             if not self._fence.is_claimed(name.epoch):
                 # The history was deleted and begun again, and this epoch would outrank its head.
                 self._swift.delete_many(self._container, [str(name), str(name.pack)])
-            raise self._overtaken()
+            raise self._make_overtaken_error()
         with _manifests_lock:
             _manifests[self._cache_key(str(name))] = manifest
         note_change(self._plan_name, name.number, origin.execution, f"stored as {name}")
@@ -171,14 +171,14 @@ class History:
 
     def require_unchanged(self, seen: Tip) -> int:
         """Raise Busy if the log has a revision that `seen` lacks. Returns the next free epoch."""
-        tries = self._fence.tries_after(seen.head.epoch if seen.head else 0, seen.recent)
+        tries = self._fence.list_tries_after(seen.head.epoch if seen.head else 0, seen.recent)
         if self.mark().complete != seen.complete:
-            raise self._overtaken()
+            raise self._make_overtaken_error()
         self._refuse_if_stored(tries.names)
         return tries.free_epoch
 
     def require_newest(self, revision: Revision) -> None:
-        self._refuse_if_stored(self.tries_after(Tip([revision.name], None)))
+        self._refuse_if_stored(self.list_tries_after(Tip([revision.name], None)))
 
     def point_to(self, newer: LogName | None) -> None:
         """Make a revision known to readers whose listing lacks it."""
@@ -211,7 +211,7 @@ class History:
         if newer := next(filter(self.exists, tries), None):
             # The next try may get the same lagging listing.
             self.point_to(newer)
-            raise self._overtaken()
+            raise self._make_overtaken_error()
 
     def _before(self, child: LogName, by_number: dict[int, list[LogName]]) -> LogName | None:
         listed = by_number.get(child.number - 1, [])
@@ -232,10 +232,10 @@ class History:
     def _manifest(self, name: str) -> Manifest:
         stored = self._swift.get(self._container, name)
         if stored is None:
-            raise damaged(f"{self._container}/{name}", "is missing")
+            raise make_damage_error(f"{self._container}/{name}", "is missing")
         return Manifest.decode(stored.content, f"{self._container}/{name}")
 
-    def _overtaken(self) -> Busy:
+    def _make_overtaken_error(self) -> Busy:
         return Busy(f"Another task wrote to plan {self._plan_name} since this one read it.")
 
 

@@ -88,19 +88,19 @@ class Manifest(BaseModel):
     @classmethod
     def decode(cls, content: bytes, name: str) -> Self:
         try:
-            return cls.model_validate(versioned(gzip.decompress(content), FORMAT, name))
+            return cls.model_validate(parse_versioned(gzip.decompress(content), FORMAT, name))
         except (OSError, EOFError, zlib.error, ValueError):
-            raise damaged(name, "is damaged") from None
+            raise make_damage_error(name, "is damaged") from None
 
     def entries(self, index: Mapping[str, Entry]) -> dict[str, Entry]:
         return {path: entry for path, entry in {**index, **self.changes}.items() if entry}
 
 
-def damaged(what: str, state: str) -> DamagedHistory:
+def make_damage_error(what: str, state: str) -> DamagedHistory:
     return DamagedHistory(f"{what} {state}. Run repair_plan, which rebuilds the plan from what survives.")
 
 
-def versioned(content: bytes, newest_known: int, name: str) -> dict[str, Any]:
+def parse_versioned(content: bytes, newest_known: int, name: str) -> dict[str, Any]:
     """Parse a stored JSON document, unless a later release wrote it."""
     document: dict[str, Any] = json.loads(content)
     if not isinstance(document, dict) or not isinstance(document.get("format", 0), int):

@@ -16,7 +16,7 @@ from cachetools import LRUCache, cached
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.plan.archives.tree import MAX_UNPACKED_BYTES
 from tripleo_actions.plan.files import Blob
-from tripleo_actions.store.revisions.manifest import INDEX, Entry, damaged
+from tripleo_actions.store.revisions.manifest import INDEX, Entry, make_damage_error
 
 SPARE_MANIFEST = "manifest"
 MAX_PACK_BYTES = 2 * MAX_UNPACKED_BYTES
@@ -47,7 +47,7 @@ def encode(contents: Mapping[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
-def members(pack: bytes) -> Iterator[tuple[str, bytes]]:
+def list_members(pack: bytes) -> Iterator[tuple[str, bytes]]:
     """Every member that is whole. zipfile reads from the end, and so gets nothing from a truncated pack."""
     start = 0
     while 0 <= (start := pack.find(b"PK\x03\x04", start)) <= len(pack) - _MEMBER_HEADER.size:
@@ -73,7 +73,7 @@ def is_whole(pack: bytes, found: int) -> bool:
         return False
 
 
-def _opened(content: bytes) -> _Pack:
+def _open_pack(content: bytes) -> _Pack:
     archive = zipfile.ZipFile(io.BytesIO(content))
     return _Pack(archive, len(content) + _BYTES_PER_MEMBER * (len(archive.filelist) + 1))
 
@@ -103,14 +103,14 @@ class Packs:
             # A repair stores the pack again under the same name.
             with _packs_lock:
                 _packs.pop(self._cache_key(entry.pack), None)
-            raise damaged(f"{self._container}/{entry.pack}", "is missing or damaged")
+            raise make_damage_error(f"{self._container}/{entry.pack}", "is missing or damaged")
         return content
 
     def put(self, name: str, content: bytes) -> None:
         self._swift.put(self._container, name, content)
         # The next step reads what this one wrote. cachetools refuses a pack that is larger than the cache.
         with _packs_lock, suppress(ValueError):
-            _packs[self._cache_key(name)] = _opened(content)
+            _packs[self._cache_key(name)] = _open_pack(content)
 
     @cached(
         LRUCache(_CACHED_INDEX_ENTRIES, getsizeof=lambda index: len(index) + 1),
@@ -128,4 +128,4 @@ class Packs:
         stored = self._swift.get(self._container, name, max_bytes=MAX_PACK_BYTES)
         if stored is None:
             raise KeyError(name)
-        return _opened(stored.content)
+        return _open_pack(stored.content)

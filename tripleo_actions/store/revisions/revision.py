@@ -8,7 +8,7 @@ from typing import Any
 
 from overcloud_pack.caching import cached_property
 from tripleo_actions.plan.files import Blob, Plan
-from tripleo_actions.store.names import LogName, new_id
+from tripleo_actions.store.names import LogName, make_id
 from tripleo_actions.store.revisions import packs
 from tripleo_actions.store.revisions.manifest import INDEX, Entry, Manifest, Origin
 
@@ -32,7 +32,7 @@ class Ancestry:
     @classmethod
     def after(cls, parent: "Revision | None") -> "Ancestry":
         if parent is None:
-            return cls(1, None, new_id(), laid_out=0)
+            return cls(1, None, make_id(), laid_out=0)
         return cls(
             parent.number + 1, str(parent.name), parent.manifest.lineage, follows=parent.manifest.follows
         )
@@ -71,7 +71,7 @@ class Revision:
         return {"revision": self.number, **self.manifest.model_dump(mode="json", include=shown)}
 
 
-def successor(
+def lay_out_successor(
     parent: Revision | None,
     plan: Plan,
     name: LogName,
@@ -80,7 +80,7 @@ def successor(
     ancestry: Ancestry,
 ) -> tuple[Manifest, bytes]:
     """The manifest and the pack that store `plan` on top of `parent`."""
-    reusable = _reusable(parent.entries if parent else {}, plan)
+    reusable = _select_reusable(parent.entries if parent else {}, plan)
     contents: dict[str, bytes] = {}
     pack_name = str(name.pack)
 
@@ -116,7 +116,7 @@ def successor(
     return manifest, packs.encode({packs.SPARE_MANIFEST: manifest.encode(), **contents})
 
 
-def _reusable(entries: Mapping[str, Entry], plan: Plan) -> dict[str, Entry]:
+def _select_reusable(entries: Mapping[str, Entry], plan: Plan) -> dict[str, Entry]:
     """Contents that stay where they are. When packs get many, the small ones fold into the new one."""
     wanted = {blob.digest for blob in plan.blobs.values()}
     live = {entry.digest: entry for entry in entries.values() if entry.digest in wanted}

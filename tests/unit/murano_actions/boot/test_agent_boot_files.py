@@ -78,7 +78,9 @@ def test_the_installer_uses_the_images_package_manager(manager, tmp_path):
 
 def test_the_windows_script_carries_the_config_and_the_ca():
     files = boot_files(AGENT, "windows")
-    read = {each.get("key"): each.get("value") for each in ElementTree.fromstring(files.config).iter("add")}
+    read = {
+        entry.get("key"): entry.get("value") for entry in ElementTree.fromstring(files.config).iter("add")
+    }
     assert (read["rabbitmq.password"], read["engine.key"]) == (AWKWARD, AGENT.engine_key)
     assert (read["rabbitmq.ssl"], read["rabbitmq.allowInvalidCA"]) == ("true", "false")
     carried = re.findall(r"FromBase64String\('(.*)'\)", files.user_data)

@@ -54,7 +54,7 @@ def authority(tmp_path):
 )
 def test_tls_is_the_default_off_loopback(configure, authority, options, expected):
     configure(ca_certs=authority, **options)
-    connection = link._connection()
+    connection = link._make_connection()
     assert (bool(connection.ssl), int(connection.host.rpartition(":")[2])) == expected
 
 

@@ -9,7 +9,7 @@ from swiftclient.exceptions import ClientException
 from murano_actions.broker import link, users
 from murano_actions.plan.sending import PROBE
 from overcloud_pack.agent_interface.agent_work import Attempt, Job, Probe
-from overcloud_pack.agent_interface.fleet import Slice, fleet_of
+from overcloud_pack.agent_interface.fleet import Slice, open_fleet
 from tests.support.servers import lab  # noqa: F401
 from tests.support.swift import Intercepted
 
@@ -34,7 +34,7 @@ def refusing_writes(project, status=403):
 
 
 def forbid_the_broker(monkeypatch):
-    for module, names in ((link, ["connect"]), (users, ["put", "exists", "delete", "starting_with"])):
+    for module, names in ((link, ["connect"]), (users, ["put", "exists", "delete", "list_starting_with"])):
         for name in names:
             monkeypatch.setattr(module, name, lambda *_: pytest.fail("the broker was used"))
 
@@ -53,7 +53,7 @@ def test_a_user_who_may_only_read_never_reaches_the_broker(lab, monkeypatch, act
 
 def test_nor_through_a_plan(lab, monkeypatch):
     forbid_the_broker(monkeypatch)
-    fleet, attempt = fleet_of(refusing_writes(lab.project).cloud), Attempt(call_id="0" * 32)
+    fleet, attempt = open_fleet(refusing_writes(lab.project).cloud), Attempt(call_id="0" * 32)
     for use in (
         fleet.agents,
         lambda: fleet.connected(["web"]),

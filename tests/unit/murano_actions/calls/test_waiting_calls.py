@@ -29,7 +29,7 @@ class Executor:
         monkeypatch.setattr(waiting, "Call", lambda *_: project.call())
         monkeypatch.setattr("overcloud_pack.framework.action.Call", lambda *_: project.call())
         monkeypatch.setattr(held_actions, "can_hold", lambda: self.running)
-        monkeypatch.setattr(held_actions, "heartbeat_seconds", lambda: 5)
+        monkeypatch.setattr(held_actions, "compute_heartbeat_seconds", lambda: 5)
         monkeypatch.setattr(held_actions, "send_heartbeats", self.heartbeats.append)
 
     def run(self, task="task", **inputs):

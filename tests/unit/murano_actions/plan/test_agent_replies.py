@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from murano_actions.calls import pacing
-from murano_actions.plan.replies import Failure, Success, outcome_of, source_of
+from murano_actions.plan.replies import Failure, Success, read_outcome, read_source
 
 V2 = {"FormatVersion": "2.0.0"}
 FAILED_COMMAND = {"IsException": True, "Result": ["IOException", "No route", "Get-Dns"]}
@@ -32,11 +32,11 @@ FAILED_COMMAND = {"IsException": True, "Result": ["IOException", "No route", "Ge
     ],
 )
 def test_both_formats_are_read(reply, outcome):
-    assert outcome_of(json.dumps(reply).encode()) == outcome
+    assert read_outcome(json.dumps(reply).encode()) == outcome
 
 
 def test_a_reply_is_matched_by_source_id_then_by_message_id():
-    assert [source_of(body, "m") for body in (b'{"SourceID": "s"}', b"{}", b"\xff")] == ["s", "m", "m"]
+    assert [read_source(body, "m") for body in (b'{"SourceID": "s"}', b"{}", b"\xff")] == ["s", "m", "m"]
 
 
 KEYS = st.sampled_from(["FormatVersion", "ErrorCode", "Body", "Message", "IsException", "Result"])
@@ -48,16 +48,16 @@ VALUES = st.recursive(
 
 @given(st.dictionaries(KEYS, VALUES))
 def test_any_reply_has_an_outcome(reply):
-    assert isinstance(outcome_of(json.dumps(reply).encode()), Success | Failure)
+    assert isinstance(read_outcome(json.dumps(reply).encode()), Success | Failure)
 
 
 @given(crowd=st.integers(1, 5000), waited=st.floats(0, 10**5), left=st.floats(0, 10**5))
 def test_no_pause_passes_the_deadline_and_no_wait_spins(crowd, waited, left):
     pause = pacing.pause_seconds(crowd, waited, left)
     assert 0 <= pause <= min(left, 150)
-    assert pause or pacing.slice_seconds(crowd, left)
+    assert pause or pacing.choose_slice_seconds(crowd, left)
 
 
 def test_a_crowd_holds_no_threads_and_few_tries():
-    assert pacing.slice_seconds(200, left=3000) == 0
+    assert pacing.choose_slice_seconds(200, left=3000) == 0
     assert 200 / pacing.pause_seconds(200, waited=1, left=3000) < 1.5

@@ -191,15 +191,15 @@ def test_a_batch_refuses_names_that_repeat_or_match_no_agent():
 
 def test_inline_resources_may_hold_the_template_and_binary_files():
     given = {"./Run.template": TEXT, "scripts/a": {"base64": "/w\n=="}, "scripts/b": {"base64": "?"}}
-    document, read = sources.package(None, "Run.template", given)
+    document, read = sources.read_package(None, "Run.template", given)
     assert (document.file, read("scripts/a"), read("scripts/c")) == ("Run.template", b"\xff", None)
     with pytest.raises(InvalidInput, match="scripts/b"):
         read("scripts/b")
     with pytest.raises(NotFound):
-        sources.package(None, "Other.template", given)
+        sources.read_package(None, "Other.template", given)
 
 
 @pytest.mark.parametrize("reference", ["swift://c/../../AUTH_other/c/o", "swift://../o", "swift://c"])
 def test_a_reference_stays_in_its_container(reference):
     with pytest.raises(InvalidInput):
-        sources.document(None, reference, "plan")
+        sources.read_document(None, reference, "plan")

@@ -74,7 +74,7 @@ def test_whatever_passes_our_checks_passes_the_agents_own():
     accepted = [plan for plan in damaged_plans() if not any(checks.plan_faults(plan))]
     assert len(accepted) > 200
     for plan in accepted:
-        sent = json.loads(sending.guarded(plan, "id", 0, "fail"))
+        sent = json.loads(sending.make_guarded_message(plan, "id", 0, "fail"))
         validate_plan(sent)
         assert "Stamp" not in sent
 
@@ -89,13 +89,17 @@ def test_the_probe_passes_the_agents_checks():
 
 
 def test_a_format_1_plan_is_known_by_its_message_alone():
-    sent = json.loads(sending.stamped({"Commands": [], "ID": "x", "ReplyTo": "y", "Stamp": None}, 7))
+    sent = json.loads(
+        sending.make_stamped_message({"Commands": [], "ID": "x", "ReplyTo": "y", "Stamp": None}, 7)
+    )
     assert sent == {"Commands": [], "Stamp": 7}
 
 
 def test_a_message_that_the_broker_might_drop_is_refused():
     with pytest.raises(LimitExceeded):
-        sending.guarded(PLAN | {"Parameters": {"x": "x" * checks.MAX_PLAN_BYTES}}, "id", 0, "fail")
+        sending.make_guarded_message(
+            PLAN | {"Parameters": {"x": "x" * checks.MAX_PLAN_BYTES}}, "id", 0, "fail"
+        )
 
 
 @pytest.mark.parametrize(

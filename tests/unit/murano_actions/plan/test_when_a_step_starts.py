@@ -3,7 +3,7 @@
 import pytest
 
 from overcloud_pack.agent_interface.agent_work import SILENT_SECONDS, Lines, Probe
-from overcloud_pack.agent_interface.fleet import START_SECONDS, fleet_of
+from overcloud_pack.agent_interface.fleet import START_SECONDS, open_fleet
 from tests.support.fleet import command, servers  # noqa: F401
 
 # ruff: noqa: F811
@@ -22,7 +22,7 @@ def test_a_frozen_server_does_not_start_a_step_after_a_cancel(servers, clock, lo
     run.allowed = False
     clock.advance(seconds=START_SECONDS + 1)
     servers.broker.wake("web")
-    fleet_of(servers.project.cloud).collect_late([("web", run.saved["web"])])
+    open_fleet(servers.project.cloud).collect_late([("web", run.saved["web"])])
     assert (log.read_text(), run.slice().state) == ("", "running")
 
 
@@ -135,7 +135,7 @@ def test_no_further_server_starts_after_too_many_failures(servers):
 
 
 def test_the_fleet_tells_who_is_connected_and_what_they_were_given(servers):
-    fleet = fleet_of(servers.project.cloud)
+    fleet = open_fleet(servers.project.cloud)
     servers.broker.down.add("db")
     assert fleet.connected(["web", "db", "stranger"]) == {"web"}
     assert fleet.stored_user_data(["web", "stranger"]) == fleet.provision(["web"])

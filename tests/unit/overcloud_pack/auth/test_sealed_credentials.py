@@ -23,7 +23,7 @@ def use_keys(*keys):
 def request_is(monkeypatch):
     def change(**differences):
         request = SimpleNamespace(**{"is_target": False, "trust_id": None, **OWNER, **differences})
-        monkeypatch.setattr(executions, "request_context", lambda: request)
+        monkeypatch.setattr(executions, "get_request_context", lambda: request)
 
     change()
     return change
@@ -32,15 +32,15 @@ def request_is(monkeypatch):
 @pytest.fixture
 def sealed(request_is):
     use_keys(OLD)
-    yield credentials.seal(credentials.of_request(executions.request_context(), "first"))
+    yield credentials.seal(credentials.take_from_request(executions.get_request_context(), "first"))
     cfg.CONF.clear_override("sealing_keys", GROUP)
 
 
 @pytest.mark.parametrize("differences", [{}, {"auth_token": "a-later-one"}, NOBODY])
 def test_they_open_for_their_owner_and_in_their_execution(sealed, request_is, differences):
     request_is(**differences)
-    assert credentials.unseal(executions.request_context(), sealed).token == "the-token"
-    assert "the-token" not in sealed + repr(credentials.unseal(executions.request_context(), sealed))
+    assert credentials.unseal(executions.get_request_context(), sealed).token == "the-token"
+    assert "the-token" not in sealed + repr(credentials.unseal(executions.get_request_context(), sealed))
 
 
 @pytest.mark.parametrize(
@@ -55,28 +55,28 @@ def test_they_open_for_their_owner_and_in_their_execution(sealed, request_is, di
 def test_they_are_refused_to_anyone_else(sealed, request_is, differences):
     request_is(**differences)
     with pytest.raises(Forbidden, match="another user"):
-        credentials.unseal(executions.request_context(), sealed)
+        credentials.unseal(executions.get_request_context(), sealed)
 
 
 def test_they_expire(sealed):
     ended = {"expires_at": datetime.now(timezone.utc) - timedelta(seconds=1)}
     with pytest.raises(CredentialsExpired):
         credentials.unseal(
-            executions.request_context(),
+            executions.get_request_context(),
             credentials.seal(
-                credentials.unseal(executions.request_context(), sealed).model_copy(update=ended)
+                credentials.unseal(executions.get_request_context(), sealed).model_copy(update=ended)
             ),
         )
 
 
 def test_a_key_can_be_replaced_node_by_node(sealed):
     use_keys(NEW, OLD)
-    resealed = credentials.seal(credentials.unseal(executions.request_context(), sealed))
+    resealed = credentials.seal(credentials.unseal(executions.get_request_context(), sealed))
     use_keys(OLD, NEW)
-    assert credentials.unseal(executions.request_context(), resealed).token == "the-token"
+    assert credentials.unseal(executions.get_request_context(), resealed).token == "the-token"
     use_keys(NEW)
     with pytest.raises(Forbidden, match="sealing_keys"):
-        credentials.unseal(executions.request_context(), sealed)
+        credentials.unseal(executions.get_request_context(), sealed)
     use_keys()
     with pytest.raises(Misconfigured, match="sealing_keys"):
-        credentials.unseal(executions.request_context(), sealed)
+        credentials.unseal(executions.get_request_context(), sealed)

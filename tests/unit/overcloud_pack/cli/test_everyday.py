@@ -113,7 +113,7 @@ def test_editing_one_key_keeps_the_others(cli, memory, tmp_path):
     assert stored(memory, "network_data.yaml") == [before[0], before[1] | {"mtu": 9000}]
     write(tmp_path, {"edge.yaml": "- name: Edge\r\n  CountDefault: 2\r\n-\r\n".encode("utf-8-sig")})
     cli("role", "add", "lab", "--file", "edge.yaml")
-    assert [(each["name"], each["count"]) for each in data(cli, "role", "list", "lab")][-1] == ("Edge", 2)
+    assert [(entry["name"], entry["count"]) for entry in data(cli, "role", "list", "lab")][-1] == ("Edge", 2)
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,10 @@ def test_a_plan_is_composed_from_local_files(cli, memory, tmp_path):
     ):
         cli("compose", *command.split())
     composition = data(cli, "show", "shop")["composition"]
-    assert [(each["name"], each["count"]) for each in composition["instances"]] == [("db", 1), ("front", 3)]
+    assert [(instance["name"], instance["count"]) for instance in composition["instances"]] == [
+        ("db", 1),
+        ("front", 3),
+    ]
     assert (composition["shared"][0]["value"], composition["bindings"][0]["output"]) == ("b", "db::address")
     assert b"here" in memory.export("shop").values()
     write(tmp_path, {"common/address.txt": "there"})
@@ -187,7 +190,8 @@ def test_a_plan_is_composed_from_local_files(cli, memory, tmp_path):
     for command in ("upgrade shop db", "unbind shop front::peer", "unshare shop zone", "remove shop front"):
         cli("compose", *command.split())
     assert [
-        (each["name"], each["version"]) for each in data(cli, "show", "shop")["composition"]["instances"]
+        (instance["name"], instance["version"])
+        for instance in data(cli, "show", "shop")["composition"]["instances"]
     ] == [("db", 2)]
 
 

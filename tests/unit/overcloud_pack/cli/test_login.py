@@ -23,7 +23,7 @@ def clouds_file(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
     monkeypatch.setattr(openstack.config.loader, "CONFIG_FILES", [str(tmp_path / "clouds.yaml")])
     monkeypatch.setattr(openstack.config.loader, "SECURE_FILES", [])
-    monkeypatch.setattr(login, "_sandbox_client", lambda _user: "the sandbox")
+    monkeypatch.setattr(login, "_make_sandbox_client", lambda _user: "the sandbox")
     monkeypatch.setattr(login.Client, "endpoint", lambda *_: "http://127.0.0.1:1")
     with click.Context(main):
         yield tmp_path / "clouds.yaml"

@@ -7,7 +7,7 @@ import pytest
 
 from overcloud_pack.client import Execution
 from overcloud_pack.doctor import node_checks, service_checks, trials
-from overcloud_pack.doctor.installation import Census, Installation
+from overcloud_pack.doctor.installation import Installation, NodeInventory
 from overcloud_pack.doctor.node import ACTIONS, VERSION, Node
 
 HEALTHY = {
@@ -27,7 +27,7 @@ HEALTHY = {
 def installation(executors=1, call=None, **differences):
     made = Installation(SimpleNamespace(mistral=None))
     nodes = (Node(name=f"executor {number}", **{**HEALTHY, **differences}) for number in range(executors))
-    made.census, made.call = Census(executors={node.name: node for node in nodes}), call
+    made.inventory, made.call = NodeInventory(executors={node.name: node for node in nodes}), call
     return made
 
 
@@ -42,29 +42,29 @@ def test_an_untested_release_is_a_warning(version, warns):
 
 
 def test_cures_fit_the_release(monkeypatch):
-    monkeypatch.setattr(service_checks, "_fires", lambda mistral, name: False)
+    monkeypatch.setattr(service_checks, "_does_trigger_fire", lambda mistral, name: False)
     old, new = installation(mistral="20.2.0", version="0.0.1"), installation()
-    assert "on the APIs" in said(service_checks.cron, old) and "periodic" not in said(
-        service_checks.cron, old
+    assert "on the APIs" in said(service_checks.check_cron, old) and "periodic" not in said(
+        service_checks.check_cron, old
     )
-    assert "--server periodic" in said(service_checks.cron, new)
-    assert "constraints of OpenStack 2025.1" in said(node_checks.actions, old)
+    assert "--server periodic" in said(service_checks.check_cron, new)
+    assert "constraints of OpenStack 2025.1" in said(node_checks.check_actions, old)
 
 
 @pytest.mark.parametrize(("executors", "verdict"), [(1, "warning"), (2, "FAULT")])
 def test_ipc_locks_serve_one_host(executors, verdict):
-    found = said(node_checks.shared_locks, installation(executors, lock_service="ipc://"))
+    found = said(node_checks.check_shared_locks, installation(executors, lock_service="ipc://"))
     assert found.startswith(verdict) and "ipc:// locks serve only one host" in found
 
 
 def test_galera_and_an_ambiguous_region_are_found():
     plain = installation(call=lambda action, service: {"galera": False, "endpoints": ["east"]})
-    assert said(service_checks.lock_service, plain) == said(service_checks.region, plain) == ""
+    assert said(service_checks.lock_service, plain) == said(service_checks.check_region, plain) == ""
     risky = installation(call=lambda action, service: {"galera": True, "endpoints": ["east", "west"]})
     assert said(service_checks.lock_service, risky).startswith("warning The locks seem to be in Galera")
     several = installation(2, call=lambda action, service: {"galera": True})
     assert said(service_checks.lock_service, several).startswith("FAULT")
-    assert "endpoints of swift: east, west. Set region_name" in said(service_checks.region, risky)
+    assert "endpoints of swift: east, west. Set region_name" in said(service_checks.check_region, risky)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +91,6 @@ def test_a_workflow_that_hangs_or_fails_without_the_packs_error_is_a_fault():
         [Execution("1", "", "RUNNING", None, {}), Execution("2", "", "ERROR", "No function.\nAt…", {})]
     )
     examined.run = lambda workflow, **inputs: next(ends)
-    found = said(trials.workflows, examined)
+    found = said(trials.try_workflows, examined)
     assert "FAULT list_plans should succeed, but it was still RUNNING" in found
     assert "should be refused, but it ended as ERROR. No function. Read" in found

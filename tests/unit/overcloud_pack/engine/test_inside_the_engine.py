@@ -69,7 +69,7 @@ def test_lasting_credentials_are_sealed_without_a_request(engine, monkeypatch):
     root_id = engine.execution()
     with engine.transaction():
         sealed = functions.pack_credentials({"__execution": {"id": root_id}}, lasting=True)
-        assert credentials.unseal(executions.request_context(), sealed).lasting
+        assert credentials.unseal(executions.get_request_context(), sealed).lasting
     assert len(engine.jobs()) == 2
     assert not any("the-token" in str(job.to_dict()) for job in engine.jobs())
 
@@ -128,12 +128,12 @@ def test_a_resumed_execution_is_watched_again_and_only_once(engine, clock, keyst
 
 
 def test_a_workflow_goes_on_when_the_watchdog_fails_on_an_unknown_release(engine, monkeypatch, caplog):
-    monkeypatch.setattr(releases, "installed", lambda: releases.Release("99.0.0"))
+    monkeypatch.setattr(releases, "find_installed", lambda: releases.Release("99.0.0"))
     monkeypatch.delattr("mistral.scheduler.base.SchedulerJob")
     root_id = engine.execution()
     with engine.transaction():
         sealed = functions.pack_credentials({"__execution": {"id": root_id}}, lasting=True)
-        assert credentials.unseal(executions.request_context(), sealed).token == "the-token"
+        assert credentials.unseal(executions.get_request_context(), sealed).token == "the-token"
     assert f"{root_id} goes on without the watchdog, which failed on Mistral 99.0.0" in caplog.text
 
 
@@ -193,7 +193,7 @@ def test_the_watchdog_fails_a_lost_action_where_mistral_does_not(
     engine, clock, monkeypatch, version, fails_it
 ):
     failed = []
-    monkeypatch.setattr(releases, "installed", lambda: releases.Release(version))
+    monkeypatch.setattr(releases, "find_installed", lambda: releases.Release(version))
     monkeypatch.setattr(
         "mistral.engine.action_handler.on_action_complete",
         lambda run, result: failed.append((run.id, result.error)),
@@ -206,7 +206,7 @@ def test_the_watchdog_fails_a_lost_action_where_mistral_does_not(
     engine.add_try(
         task_id, "RUNNING", is_sync=True, last_heartbeat=datetime.now(timezone.utc).replace(tzinfo=None)
     )
-    with jobs.without_token("shop", root_id):
+    with jobs.act_without_token("shop", root_id):
         revival.revive(root_id)
     assert failed == [(lost, wording.LOST_HEARTBEAT)] * fails_it
 
@@ -217,7 +217,7 @@ def test_the_watchdog_fails_a_lost_action_where_mistral_does_not(
 def test_an_execution_that_waits_for_an_agent_is_looked_at_less_often(
     engine, clock, monkeypatch, version, action, seconds
 ):
-    monkeypatch.setattr(releases, "installed", lambda: releases.Release(version))
+    monkeypatch.setattr(releases, "find_installed", lambda: releases.Release(version))
     engine.add_try(engine.task(start(engine)), "RUNNING", name=action)
     engine.run_next_job(clock)
     assert engine.run_next_job(clock) == pytest.approx(seconds, abs=1)

@@ -23,13 +23,13 @@ def test_the_sandbox_has_each_tested_release():
 
 def test_the_installed_release_fits():
     fitting, misfits = mistral_signatures.examine()
-    assert releases.installed().tested and fitting > 40 and misfits == []
+    assert releases.find_installed().tested and fitting > 40 and misfits == []
 
 
 def test_a_call_that_does_not_fit_is_found(tmp_path):
     calls = "api.get_task_execution()", "api.gone(1)", "client().start_task(task_ex_id=1)"
     (tmp_path / "use.py").write_text("\n".join(["from mistral.db.v2 import api", *calls]))
-    assert {each.split(":")[1] for each in mistral_signatures.examine(tmp_path)[1]} == {"2", "3", "4"}
+    assert {item.split(":")[1] for item in mistral_signatures.examine(tmp_path)[1]} == {"2", "3", "4"}
 
 
 def test_all_entry_points_load_under_eventlet_as_older_releases_run_them():

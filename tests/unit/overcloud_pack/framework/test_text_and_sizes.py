@@ -162,7 +162,7 @@ def test_an_output_that_is_too_deep_for_mistral_goes_behind_a_url(memory):
 
 def test_an_agents_odd_reply_is_usable_or_refused_by_name():
     def outcome(body):
-        return replies.outcome_of(json.dumps({"FormatVersion": "2.0.0", "Body": body}).encode())
+        return replies.read_outcome(json.dumps({"FormatVersion": "2.0.0", "Body": body}).encode())
 
     assert outcome(["caf\udce9"]).result == [r"caf\udce9"]
     assert "90 levels" in outcome(nested(600)).message

@@ -5,7 +5,7 @@ import pytest
 
 from overcloud_pack.errors import InternalError, Interrupted, LimitExceeded
 from overcloud_pack.isolation import child
-from overcloud_pack.isolation.process import running
+from overcloud_pack.isolation.process import start_process
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_a_child_that_someone_kills_is_tried_again(ask):
 def test_a_process_ends_with_its_block_and_takes_its_own_children_along():
     reading, writing = os.pipe()
     with os.fdopen(reading, "rb") as pipe:
-        with running(["/bin/sh", "-c", "(sleep 60; echo late) & echo begun; wait"], {}, stdout=writing):
+        with start_process(["/bin/sh", "-c", "(sleep 60; echo late) & echo begun; wait"], {}, stdout=writing):
             os.close(writing)
             assert pipe.readline() == b"begun\n"
         assert pipe.read() == b""

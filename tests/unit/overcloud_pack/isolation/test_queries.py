@@ -26,6 +26,6 @@ def test_memory_answer_size_and_time_are_bounded(expression):
 
 
 def test_syntax_is_checked_without_evaluating():
-    assert queries.syntax_fault("pow(9, pow(9, 9))") is None
-    assert "Parse error" in queries.syntax_fault("$.(")
-    assert "characters" in queries.syntax_fault("1" * 5000)
+    assert queries.find_syntax_fault("pow(9, pow(9, 9))") is None
+    assert "Parse error" in queries.find_syntax_fault("$.(")
+    assert "characters" in queries.find_syntax_fault("1" * 5000)

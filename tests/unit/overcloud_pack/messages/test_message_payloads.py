@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from overcloud_pack.client.install import shipped_workbooks
+from overcloud_pack.client.install import list_shipped_workbooks
 from overcloud_pack.engine import records
 from overcloud_pack.errors import InternalError, NotFound, Problem
 from overcloud_pack.messages import payloads
@@ -19,7 +19,7 @@ SECRET = "marker-secret"
 
 
 def outcome(workflow, output, succeeded=True, **inputs):
-    return payloads.outcome(records.Execution("id", None, workflow, inputs, output), succeeded)
+    return payloads.describe_outcome(records.Execution("id", None, workflow, inputs, output), succeeded)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_deployment_that_did_not_wait_is_still_deploying():
 def test_progress_names_real_tasks():
     tasks = {
         f"{workbook.name}.{name}": workflow["tasks"].keys()
-        for workbook in shipped_workbooks()
+        for workbook in list_shipped_workbooks()
         for name, workflow in yaml.load(workbook.text, yaml.CSafeLoader)["workflows"].items()
     }
     for workflow, steps in payloads.PROGRESS.items():
@@ -81,7 +81,7 @@ def test_progress_names_real_tasks():
 @given(st.dictionaries(st.sampled_from(["message", "diff", "plans", "roles_data"]), st.integers(0, 30_000)))
 def test_a_payload_always_fits_and_says_what_it_lost(lengths):
     payload = outcome(f"{PLANS}.list_plans", {key: "é" * length for key, length in lengths.items()})
-    fitted = payloads.fitted(payload, 60_000)
+    fitted = payloads.fit_payload(payload, 60_000)
     assert len(json.dumps(fitted)) <= 60_000
     assert (fitted["status"], fitted["execution_id"]) == ("SUCCESS", "id")
     lost = {key for key in payload if fitted[key] != payload[key]}

@@ -14,7 +14,7 @@ import pytest
 
 from overcloud_pack.sandbox import Sandbox, SandboxError
 from overcloud_pack.sandbox.rows import Process, Step, answers, direct_http, launcher, logs
-from overcloud_pack.sandbox.state import FOLDER_VARIABLE, HOST, State, default_folder
+from overcloud_pack.sandbox.state import FOLDER_VARIABLE, HOST, State, find_default_folder
 from overcloud_pack.sandbox.supervisor import Supervisor
 
 
@@ -163,7 +163,7 @@ def test_an_unreadable_state_is_refused(tmp_path, text, cause):
 def test_a_folder_with_other_files_is_not_taken_over(tmp_path, monkeypatch):
     (tmp_path / "thesis.txt").touch()
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
-    assert default_folder() == tmp_path
+    assert find_default_folder() == tmp_path
     with pytest.raises(SandboxError, match="holds other files"):
         Sandbox().up()
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]

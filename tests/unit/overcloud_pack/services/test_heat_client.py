@@ -11,8 +11,8 @@ from oslo_config import cfg
 from overcloud_pack.config import GROUP
 from overcloud_pack.errors import Forbidden, ServiceRefused, ServiceUnavailable
 from overcloud_pack.services.cloud import Cloud
-from overcloud_pack.services.service_errors import translated
-from tripleo_actions.heat.stacks.rejections import rejections
+from overcloud_pack.services.service_errors import translate_errors
+from tripleo_actions.heat.stacks.rejections import translate_rejections
 
 
 class Heat(BaseHTTPRequestHandler):
@@ -64,14 +64,14 @@ def test_heat_is_told_the_region_of_its_own_endpoint(heat, configured, region):
 @pytest.mark.parametrize(("status", "kind"), [(403, Forbidden), (404, ServiceRefused)])
 def test_heats_reason_is_passed_on_without_secrets(heat, status, kind):
     heat.answer = status, {"error": {"type": "Any", "message": "You may not use OS::Nova::Flavor."}}
-    with pytest.raises(kind, match=rf"{status}: You may not use OS::Nova::Flavor\.$"), translated():
+    with pytest.raises(kind, match=rf"{status}: You may not use OS::Nova::Flavor\.$"), translate_errors():
         list_stacks(heat)
     heat.answer = status, {"error": {"type": "Any", "message": "No image is named hunter2."}}
-    with pytest.raises(kind, match=r"is named \*+\.$"), translated(), rejections(Secrets()):
+    with pytest.raises(kind, match=r"is named \*+\.$"), translate_errors(), translate_rejections(Secrets()):
         list_stacks(heat)
 
 
 def test_a_slow_engine_names_the_option_that_gives_it_time(heat):
     heat.answer = 500, {"error": {"type": "MessagingTimeout", "message": "Timed out"}}
-    with pytest.raises(ServiceUnavailable, match="rpc_response_timeout"), rejections(Secrets()):
+    with pytest.raises(ServiceUnavailable, match="rpc_response_timeout"), translate_rejections(Secrets()):
         list_stacks(heat)

@@ -5,14 +5,14 @@ import pytest
 
 from overcloud_pack.config import GROUP, cfg
 from overcloud_pack.errors import Misconfigured
-from overcloud_pack.services.locking import locked
+from overcloud_pack.services.locking import hold_lock
 
 
 @pytest.fixture
 def lock_in():
     def lock_in(folder):
         cfg.CONF.set_override("lock_url", folder.as_uri(), GROUP)
-        with locked("project", "plan lab"):
+        with hold_lock("project", "plan lab"):
             return folder.stat().st_mode & 0o777
 
     yield lock_in

@@ -54,7 +54,7 @@ def test_a_store_is_asked_once_and_bulk_costs_one_listing(start):
     store = start()
     for _ in range(2):
         store.account().put_many("plan", UPLOADS)
-    assert [each.split()[0] for each in store.requests] == ["GET", "PUT", "GET", "PUT", "GET"]
+    assert [request.split()[0] for request in store.requests] == ["GET", "PUT", "GET", "PUT", "GET"]
 
 
 @pytest.mark.parametrize(("kind", "archives"), [("a store that garbles names in archives", 1), ("ceph", 0)])
@@ -62,7 +62,7 @@ def test_a_store_that_garbles_gets_no_more_archives(start, kind, archives):
     store = start(**KINDS[kind])
     for container in ("one", "two"):
         store.account().put_many(container, UPLOADS)
-    assert sum("extract-archive" in each for each in store.requests) == archives
+    assert sum("extract-archive" in request for request in store.requests) == archives
 
 
 def test_ceph_gets_in_archives_only_plain_names_that_need_no_metadata_and_only_in_our_container(start):
@@ -131,7 +131,7 @@ def test_a_name_that_cannot_be_had_is_refused(start):
         store.account("rival").put_container(name)
     with pytest.raises(ContainerUnavailable, match=r"also as murano\.agents\.shop"):
         store.account().put_many("murano.agents", UPLOADS)
-    assert not any(each.objects for each in store.containers.values())
+    assert not any(container.objects for container in store.containers.values())
 
 
 @pytest.mark.parametrize("kind", ["swift", "swift that hides /info", "ceph"])
@@ -214,5 +214,5 @@ def test_an_export_without_a_url_says_so_and_can_be_imported(start):
 def test_the_trial_names_what_is_missing_and_leaves_no_container(start, switches, cures):
     store = start(**switches)
     findings = try_store(store.account())["findings"]
-    assert [" ".join(each["cure"].split()[:2]) for each in findings] == cures
+    assert [" ".join(finding["cure"].split()[:2]) for finding in findings] == cures
     assert store.containers == {}

@@ -9,7 +9,7 @@ from keystoneauth1 import access
 
 from overcloud_pack.services.cloud import Cloud
 from overcloud_pack.services.object_store.objects import Upload
-from overcloud_pack.services.service_errors import translated
+from overcloud_pack.services.service_errors import translate_errors
 
 USES = {
     "swift": lambda cloud: cloud.swift.get("plan", "file"),
@@ -55,6 +55,6 @@ def test_a_redirect_is_not_followed(service):
             "user": {"name": "ann"},
             "catalog": [{"type": kind, "endpoints": endpoints} for kind in kinds],
         }
-        with suppress(Exception), translated():
+        with suppress(Exception), translate_errors():
             USES[service](Cloud(access.create(body={"token": token}, auth_token="the-token")))
     assert (received, leaked) == (["the-token"], [])

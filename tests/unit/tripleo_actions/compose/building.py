@@ -41,7 +41,7 @@ def edit(plan, operation, *arguments, **options):
 
 
 def plan_of(values=None, **instances):
-    plan = layout.empty_plan("test")
+    plan = layout.make_empty_plan("test")
     for name, files in instances.items():
         plan = edit(plan, membership.add, name, files)
     return compose.set_parameters(plan, values or {})

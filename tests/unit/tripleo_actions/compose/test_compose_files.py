@@ -81,8 +81,8 @@ def test_a_broken_edit_is_reported_with_its_place(example, file, old, new, cause
 def test_a_broken_plan_can_still_be_diffed(example):
     broken = example.changed({MASTER: b"resources: ["})
 
-    assert compose.counts(broken) == {}
-    assert compose.values(example.changed({ENVIRONMENT: None})) == {}
+    assert compose.read_counts(broken) == {}
+    assert compose.read_values(example.changed({ENVIRONMENT: None})) == {}
 
 
 def test_a_bad_value_typed_by_hand_can_be_set_right(example):
@@ -98,7 +98,7 @@ def test_comments_and_line_ends_survive_edits(example):
 
     grown = edit(plan, add, "cache", role("cache"))
 
-    assert compose.counts(grown) == {"database": 1, "web": 2, "web-large": 1, "cache": 1}
+    assert compose.read_counts(grown) == {"database": 1, "web": 2, "web-large": 1, "cache": 1}
     assert dict(edit(grown, remove, "cache")) == dict(plan)
 
 
@@ -120,10 +120,10 @@ def test_other_plans_are_left_alone(example):
 def test_a_tuskar_package_keeps_its_names_and_gains_outputs(package):
     plan = compose.adopt(package)
 
-    assert compose.counts(plan) == {"block-storage-2": 2, "controller-1": 1}
+    assert compose.read_counts(plan) == {"block-storage-2": 2, "controller-1": 1}
     assert list(master(plan)["resources"]) == ["block-storage", "controller"]
     assert list(master(plan)["outputs"]) == ["block-storage-2::booted", "controller-1::booted"]
-    assert compose.missing_values(plan) == ["block-storage-2::image_id"]
+    assert compose.list_missing_values(plan) == ["block-storage-2::image_id"]
     assert parameter(plan, "controller::port")["value"] == 8080
     assert plan["provider-controller-1.yaml"] == package["provider-controller-1.yaml"]
 
@@ -133,7 +133,7 @@ def test_an_instance_from_tuskar_can_be_set_upgraded_and_removed(package):
 
     plan = edit(edit(plan, upgrade, "controller", role("controller", 2)), remove, "block-storage-2")
 
-    assert compose.counts(plan) == {"controller-1": 3}
+    assert compose.read_counts(plan) == {"controller-1": 3}
     assert (
         master(plan)["resources"]["controller"]["properties"]["resource_def"]["type"]
         == "Tuskar::controller-1"
@@ -159,5 +159,5 @@ def test_a_count_that_tuskar_overwrote_is_parted_from_the_size(package):
 
     plan = compose.set_parameters(plan, {"controller-1::count": 9})
 
-    assert compose.counts(plan)["controller-1"] == 1
+    assert compose.read_counts(plan)["controller-1"] == 1
     assert parameter(plan, "controller::count")["value"] == 9

@@ -6,7 +6,7 @@ from tripleo_actions import compose
 from tripleo_actions.compose.bindings import bind, unbind
 from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.errors import BindingCycle, InstanceExists, InstanceInUse, ParameterClash
-from tripleo_actions.compose.membership import add, held_role, remove, upgrade
+from tripleo_actions.compose.membership import add, find_held_role, remove, upgrade
 from tripleo_actions.compose.sharing import share
 
 PEER = role(peer=STRING)
@@ -21,17 +21,17 @@ def test_one_role_twice_in_two_versions_has_two_copies_until_each_goes():
     old, new = role(version=1), role(version=2, port=NUMBER)
     plan = plan_of({"b::count": 4}, a=old, b=new, c=new)
 
-    assert compose.counts(plan) == {"a": 1, "b": 4, "c": 1}
-    assert [each["version"] for each in compose.describe(plan)["instances"]] == [1, 2, 2]
+    assert compose.read_counts(plan) == {"a": 1, "b": 4, "c": 1}
+    assert [instance["version"] for instance in compose.describe(plan)["instances"]] == [1, 2, 2]
     assert new.template in edit(plan, remove, "b")
     assert old.template not in edit(plan, remove, "a")
-    assert held_role(Composition.of(plan), "web", None).template == new.template
+    assert find_held_role(Composition.of(plan), "web", None).template == new.template
 
 
 def test_one_version_number_from_two_catalogues_does_not_collide():
     ours, theirs = role(x=STRING), role(y=STRING)
 
-    assert compose.missing_values(plan_of(a=ours, b=theirs)) == ["a::x", "b::y"]
+    assert compose.list_missing_values(plan_of(a=ours, b=theirs)) == ["a::x", "b::y"]
 
 
 def test_names_must_be_free_to_add_and_known_to_remove():
@@ -46,18 +46,18 @@ def test_outputs_are_promoted(bound):
 
 
 def test_a_bound_parameter_needs_and_takes_no_value_until_it_is_unbound(bound):
-    assert compose.missing_values(bound) == []
+    assert compose.list_missing_values(bound) == []
     assert compose.describe(bound)["bindings"] == [
         {"parameter": "web::peer", "output": "db::address", "take": "first"}
     ]
     with pytest.raises(InvalidInput, match="is bound to db::address"):
         compose.set_parameters(bound, {"web::peer": "x"})
-    assert compose.missing_values(edit(bound, unbind, "web::peer")) == ["web::peer"]
+    assert compose.list_missing_values(edit(bound, unbind, "web::peer")) == ["web::peer"]
 
 
 def test_a_binding_to_an_instance_with_no_members_is_a_missing_value(bound):
-    assert compose.missing_values(compose.set_parameters(bound, {"db::count": 0})) == ["web::peer"]
-    assert compose.missing_values(compose.set_parameters(bound, {"db::count": 0, "web::count": 0})) == []
+    assert compose.list_missing_values(compose.set_parameters(bound, {"db::count": 0})) == ["web::peer"]
+    assert compose.list_missing_values(compose.set_parameters(bound, {"db::count": 0, "web::count": 0})) == []
 
 
 def test_a_list_takes_all_members_and_a_string_cannot():
@@ -75,7 +75,7 @@ def test_a_list_takes_all_members_and_a_string_cannot():
 def test_binding_a_shared_parameter_binds_its_members():
     plan = edit(edit(plan_of(db=role("db"), a=PEER, b=PEER), share, "peer"), bind, "peer", "db::address")
 
-    assert [each["parameter"] for each in compose.describe(plan)["bindings"]] == ["a::peer", "b::peer"]
+    assert [binding["parameter"] for binding in compose.describe(plan)["bindings"]] == ["a::peer", "b::peer"]
     assert "peer" not in master(plan)["parameters"]
 
 
@@ -96,7 +96,7 @@ def test_an_output_in_use_can_be_neither_removed_nor_upgraded_away(bound):
         edit(bound, upgrade, "db", role("db", 2, outputs=["url"]))
 
     assert len(raised.value.problems) == 1
-    assert compose.counts(edit(edit(bound, remove, "web"), remove, "db")) == {}
+    assert compose.read_counts(edit(edit(bound, remove, "web"), remove, "db")) == {}
 
 
 def test_an_upgrade_keeps_values_and_names_and_reports_the_rest():
@@ -110,8 +110,8 @@ def test_an_upgrade_keeps_values_and_names_and_reports_the_rest():
 
     assert (report.added, report.removed, report.dropped_values) == (["came"], ["gone"], ["size"])
     assert report.retyped == {key: {"from": "string", "to": "number"} for key in ("port", "size")}
-    assert compose.values(plan) == {"web::count": 3, "web::image": "i", "web::port": 80}
-    assert compose.missing_values(plan) == ["web::size", "web::came"]
+    assert compose.read_values(plan) == {"web::count": 3, "web::image": "i", "web::port": 80}
+    assert compose.list_missing_values(plan) == ["web::size", "web::came"]
     assert master(plan)["resources"]["web"]["properties"]["resource_def"]["type"] == "Composed::web"
     assert list(master(plan)["outputs"]) == ["web::url"]
     assert old.template not in plan
@@ -119,10 +119,10 @@ def test_an_upgrade_keeps_values_and_names_and_reports_the_rest():
 
 def test_an_upgrade_that_brings_or_takes_a_parameter_called_count_keeps_the_size():
     plan = edit(plan_of({"web::count": 3}, web=role()), upgrade, "web", role(version=2, count=NUMBER))
-    assert (compose.counts(plan), compose.missing_values(plan)) == ({"web": 3}, ["web::count"])
+    assert (compose.read_counts(plan), compose.list_missing_values(plan)) == ({"web": 3}, ["web::count"])
 
     plan = edit(compose.set_parameters(plan, {"web::count": 50}), upgrade, "web", role())
-    assert compose.values(plan) == {"web::count": 3}
+    assert compose.read_values(plan) == {"web::count": 3}
 
 
 def test_an_upgrade_keeps_sharing_or_refuses_to_break_it():

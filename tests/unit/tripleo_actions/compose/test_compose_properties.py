@@ -31,7 +31,7 @@ def some_role(pick):
 
 
 def some_operation(pick, plan):
-    present = list(compose.counts(plan)) or NAMES
+    present = list(compose.read_counts(plan)) or NAMES
 
     def member(keys=KEYS):
         return f"{pick.choice(present)}::{pick.choice(keys)}"
@@ -86,13 +86,17 @@ def assert_every_reference_resolves(plan):
 
 def effective_values(plan):
     instances = compose.describe(plan)["instances"]
-    return {each["name"]: each["value"] for instance in instances for each in instance["parameters"].values()}
+    return {
+        parameter["name"]: parameter["value"]
+        for instance in instances
+        for parameter in instance["parameters"].values()
+    }
 
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(5))
 def test_any_sequence_of_operations_keeps_the_plan_whole(seed):
-    pick, plan, done = random.Random(seed), layout.empty_plan("random"), Counter()
+    pick, plan, done = random.Random(seed), layout.make_empty_plan("random"), Counter()
     for _ in range(120):
         operation, *arguments = some_operation(pick, plan)
         try:
@@ -105,7 +109,7 @@ def test_any_sequence_of_operations_keeps_the_plan_whole(seed):
         if operation is sharing.unshare:
             assert effective_values(plan) == effective_values(before)
         if operation is membership.upgrade:
-            assert compose.counts(plan) == compose.counts(before)
+            assert compose.read_counts(plan) == compose.read_counts(before)
         grown = edit(plan, membership.add, "visitor", some_role(pick))
         assert dict(edit(grown, membership.remove, "visitor")) == dict(plan)
     assert len(done) >= 6

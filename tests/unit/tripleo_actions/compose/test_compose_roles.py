@@ -9,7 +9,11 @@ HEAD = "heat_template_version: 2018-08-31\n"
 
 
 def using(*references):
-    return HEAD + "resources:\n" + "".join(f"  r{n}: {{{each}}}\n" for n, each in enumerate(references))
+    return (
+        HEAD
+        + "resources:\n"
+        + "".join(f"  r{n}: {{{reference}}}\n" for n, reference in enumerate(references))
+    )
 
 
 def test_equal_file_names_in_two_folders_stay_apart():

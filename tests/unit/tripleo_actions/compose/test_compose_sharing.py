@@ -19,7 +19,7 @@ def rule(declaration, **constraint):
 
 
 def shares(plan):
-    return {each["name"]: each["members"] for each in compose.describe(plan)["shared"]}
+    return {entry["name"]: entry["members"] for entry in compose.describe(plan)["shared"]}
 
 
 def test_without_members_it_covers_every_instance_that_declares_the_name():
@@ -63,7 +63,7 @@ def test_a_shared_value_must_meet_every_members_constraints():
     apart = pair(rule(NUMBER, range={"max": 9}), rule(NUMBER, range={"min": 5}))
     plan = edit(apart, share, "key")
 
-    assert compose.values(compose.set_parameters(plan, {"key": 7}))["key"] == 7
+    assert compose.read_values(compose.set_parameters(plan, {"key": 7}))["key"] == 7
     for value in (4, 10):
         with pytest.raises(InvalidInput):
             compose.set_parameters(plan, {"key": value})
@@ -79,8 +79,8 @@ def test_clashing_values_need_a_choice_and_hidden_ones_stay_hidden():
     chosen = edit(plan, share, "key", value_from="a")
 
     assert "first" not in raised.value.message
-    assert compose.values(chosen)["key"] == "first"
-    assert compose.values(edit(plan, share, "key", value="third"))["key"] == "third"
+    assert compose.read_values(chosen)["key"] == "first"
+    assert compose.read_values(edit(plan, share, "key", value="third"))["key"] == "third"
     assert "first" not in str(compose.describe(edit(chosen, unshare, "key")))
 
 
@@ -100,13 +100,13 @@ def test_a_member_that_goes_takes_its_constraints_and_the_last_takes_the_paramet
 
     plan = compose.set_parameters(edit(plan, membership.remove, "a"), {"key": 100})
 
-    assert compose.values(edit(plan, membership.remove, "b")) == {}
+    assert compose.read_values(edit(plan, membership.remove, "b")) == {}
 
 
 def test_counts_can_be_shared():
     plan = edit(plan_of(a=KEYED, b=KEYED), share, "size", ["a::count", "b::count"], 3)
 
-    assert compose.counts(plan) == {"a": 3, "b": 3}
+    assert compose.read_counts(plan) == {"a": 3, "b": 3}
 
 
 def test_unknown_names_get_the_nearest_match():

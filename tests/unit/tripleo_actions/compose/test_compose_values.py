@@ -37,8 +37,8 @@ def scale(composition, counts=None, remove_members=None):
 def test_a_value_is_stored_in_its_type(declaration, typed, stored):
     plan = plan_of({"web::x": typed}, web=role(x=declaration))
 
-    assert repr(compose.values(plan)["web::x"]) == repr(stored)
-    assert compose.missing_values(plan) == []
+    assert repr(compose.read_values(plan)["web::x"]) == repr(stored)
+    assert compose.list_missing_values(plan) == []
 
 
 @pytest.mark.parametrize(
@@ -89,30 +89,30 @@ def test_one_name_has_separate_values_and_a_required_one_is_missing():
     plan = plan_of({"a::image": "one"}, a=role(image=STRING), b=role(image=STRING))
 
     assert parameter(plan, "a::image")["value"] == "one"
-    assert compose.missing_values(plan) == ["b::image"]
+    assert compose.list_missing_values(plan) == ["b::image"]
 
 
 def test_a_reset_brings_back_the_default():
     plan = plan_of({"web::port": 81, "web::count": 3}, web=role(port={**NUMBER, "default": 80}))
 
     assert parameter(compose.reset_parameters(plan, ["web::port"]), "web::port")["value"] == 80
-    assert compose.counts(compose.reset_parameters(plan, ["web::port"])) == {"web": 3}
-    assert compose.values(compose.reset_parameters(plan, None)) == {}
-    assert compose.counts(compose.reset_parameters(plan, None)) == {"web": 1}
+    assert compose.read_counts(compose.reset_parameters(plan, ["web::port"])) == {"web": 3}
+    assert compose.read_values(compose.reset_parameters(plan, None)) == {}
+    assert compose.read_counts(compose.reset_parameters(plan, None)) == {"web": 1}
 
 
 def test_a_role_parameter_called_count_is_not_the_size_of_the_group():
     plan = edit(plan_of({"web::count": "many"}, web=role(count=STRING)), scale, {"web": 3})
 
-    assert compose.values(plan) == {"web::count": "many", "web::group::count": 3}
-    assert compose.counts(plan) == {"web": 3}
+    assert compose.read_values(plan) == {"web::count": "many", "web::group::count": 3}
+    assert compose.read_counts(plan) == {"web": 3}
 
 
 def test_members_to_remove_add_up():
     plan = edit(plan_of(web=role()), scale, {"web": 2}, {"web": ["0"]})
     plan = edit(plan, scale, {"web": 1}, {"web": ["2", "0"]})
 
-    assert compose.values(plan)["web::removal_policies"] == [{"resource_list": ["0", "2"]}]
+    assert compose.read_values(plan)["web::removal_policies"] == [{"resource_list": ["0", "2"]}]
     with pytest.raises(InvalidInput, match="resource_list"):
         compose.set_parameters(plan, {"web::removal_policies": ["1"]})
 

@@ -9,7 +9,7 @@ from tripleo_actions.plan.diff.semantic import diff
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.plan.secrets.scrubbing import MASK
-from tripleo_actions.plan.secrets.stripping import without_secrets
+from tripleo_actions.plan.secrets.stripping import strip_secrets
 
 FILE = "plan-environment.yaml"
 HIDING = {"deep/service.yaml": {"parameters": {"Pin": {"type": "string", "hidden": "True"}, "Open": {}}}}
@@ -45,20 +45,20 @@ def test_the_file_as_people_type_it(content):
 )
 def test_a_fault_is_placed(content, message):
     with pytest.raises(PackError, match=message):
-        layers.layers(plan_of({FILE: content}))
+        layers.list_layers(plan_of({FILE: content}))
 
 
 def test_an_edit_leaves_the_rest_of_the_file_alone():
     plan = plan_of({FILE: b"# top\nzeta: 1  # why\npasswords:\n"})
-    assert plan_environment.updated(plan, passwords={}, resource_registry=None) is plan
-    edited = plan_environment.updated(plan, parameter_defaults={"A": "yes"})
+    assert plan_environment.update(plan, passwords={}, resource_registry=None) is plan
+    edited = plan_environment.update(plan, parameter_defaults={"A": "yes"})
     assert edited[FILE].startswith(plan[FILE])
     assert plan_environment.load(edited).parameter_defaults == {"A": "yes"}
 
 
 def test_a_tree_without_the_file_gets_tripleos_usual_one():
     plan = plan_of({"overcloud-resource-registry-puppet.j2.yaml": b""}).changed({FILE: None})
-    assert plan_environment.load(plan_environment.provided(plan)).paths == [
+    assert plan_environment.load(plan_environment.provide(plan)).paths == [
         "overcloud-resource-registry-puppet.yaml"
     ]
 
@@ -67,14 +67,14 @@ def test_secrets_are_known_by_name_by_section_and_by_any_template():
     values = {"Pin": "marker-1", "Open": "shown", "Role": {"DbPassword": "marker-2"}, "UseToken": True}
     plan = plan_of(HIDING, passwords={"Custom": "marker-3"}, parameter_defaults=values)
     secrets = Secrets(plan)
-    assert secrets.redact(layers.values(plan)) == {
+    assert secrets.redact(layers.read_values(plan)) == {
         **values,
         "Pin": MASK,
         "Role": {"DbPassword": MASK},
         "Custom": MASK,
     }
     assert secrets.redact({"said": ["marker-1 or marker-3, shown"]}) == {"said": [f"{MASK} or {MASK}, shown"]}
-    assert layers.values(without_secrets(plan)) == {"Open": "shown", "Role": {}, "UseToken": True}
+    assert layers.read_values(strip_secrets(plan)) == {"Open": "shown", "Role": {}, "UseToken": True}
 
 
 def test_a_diff_tells_meaning_and_ignores_layout():

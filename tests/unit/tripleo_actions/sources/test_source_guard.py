@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from overcloud_pack.errors import InvalidInput
 from tripleo_actions.errors import SourceForbidden
-from tripleo_actions.sources.guard import allowed_addresses
+from tripleo_actions.sources.guard import list_allowed_addresses
 from tripleo_actions.sources.url import Url
 
 REMOTE = "192.0.2.7"
@@ -20,7 +20,7 @@ LOCAL = [
 
 
 def allowed(url, *addresses):
-    return allowed_addresses(Url.parse(url), lambda _: list(addresses or [REMOTE]))
+    return list_allowed_addresses(Url.parse(url), lambda _: list(addresses or [REMOTE]))
 
 
 @pytest.mark.parametrize("address", [REMOTE, "10.1.2.3", "2001:db8::1", "fd12::1", "64:ff9b::c000:207"])

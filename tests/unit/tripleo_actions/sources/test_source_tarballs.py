@@ -8,7 +8,7 @@ from overcloud_pack.errors import InvalidInput, LimitExceeded
 from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import InvalidArchive, SourceForbidden, SourceUnreachable
 from tripleo_actions.plan.archives.archive import pack
-from tripleo_actions.sources import default_templates, fetch, web
+from tripleo_actions.sources import fetch, read_default_templates, web
 from tripleo_actions.sources.url import Url
 
 FILES = {"overcloud.yaml": b"a", "sub/b": b"\xff"}
@@ -133,6 +133,6 @@ def test_nothing_else_at_swifts_address_is_allowed(swift, rest):
 def test_default_templates_come_from_the_configured_folder(configure, tmp_path):
     configure(default_templates=str(tmp_path))
     with pytest.raises(SourceUnreachable, match="no default templates"):
-        default_templates()
+        read_default_templates()
     (tmp_path / "overcloud.yaml").write_bytes(b"a")
-    assert default_templates() == {"overcloud.yaml": b"a"}
+    assert read_default_templates() == {"overcloud.yaml": b"a"}

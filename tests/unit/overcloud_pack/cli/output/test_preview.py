@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from overcloud_pack.cli.errors import reported
+from overcloud_pack.cli.errors import report_errors
 from overcloud_pack.cli.output.text import Failure
 from overcloud_pack.client import Refused
 from tests.support.commands import command_line
@@ -50,7 +50,7 @@ def test_markdown_leads_with_the_losses_and_keeps_users_text_in_its_blocks(site,
 def test_a_refusal_prints_the_command_that_deploys_its_preview(site):
     site.set(length=9)
     error = site.deploy().error
-    with pytest.raises(Failure) as failure, reported():
+    with pytest.raises(Failure) as failure, report_errors():
         raise Refused(error)
     assert failure.value.message.endswith(
         f"deploy lab --preview {error['details']['preview_id']} --allow-destroy"

@@ -67,7 +67,7 @@ def test_each_problem_of_an_error_is_printed_once(count):
 
 def test_names_stay_text_in_a_picture():
     view = RolesAndNetworks(1, [{"name": ODD, "networks": ["Gone"]}], [{"name": "Off", "enabled": False}], {})
-    texts = {each.text for each in ElementTree.fromstring(view.lay_out().draw(ODD)).iter(f"{SVG}text")}
+    texts = {item.text for item in ElementTree.fromstring(view.lay_out().draw(ODD)).iter(f"{SVG}text")}
     assert texts == {ODD_SPELLED, "0 servers", "Gone", "not in the plan", "Off", "disabled"}
 
 
@@ -97,7 +97,7 @@ def test_boxes_lie_inside_the_picture_and_apart(seed):
 
 def two_tier(files):
     return RolesAndNetworks(
-        1, *(yaml.safe_load(files[f"{each}_data.yaml"]) for each in ("roles", "network")), {}
+        1, *(yaml.safe_load(files[f"{item}_data.yaml"]) for item in ("roles", "network")), {}
     )
 
 

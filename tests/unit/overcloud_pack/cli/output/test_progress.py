@@ -62,7 +62,7 @@ class Heat:
 
     def read(self, steps=(), kept=()):
         since = datetime(2030, 1, 1, tzinfo=timezone.utc)
-        found = events.between(SimpleNamespace(heat=self), "lab", ROOT, since, None, kept)
+        found = events.list_between(SimpleNamespace(heat=self), "lab", ROOT, since, None, kept)
         return [line[9:] for line in self.journal.news({"events": found, "steps": list(steps)})]
 
 

@@ -11,8 +11,8 @@ from overcloud_pack.cli.sync.folder import (
     Marker,
     Merge,
     belongs_in_folder,
-    clashes,
-    digests_of,
+    compute_digests,
+    find_clashes,
 )
 
 ABSENT = None
@@ -36,9 +36,9 @@ ORIGIN = Marker(project="p", plan="lab", revision=2, passwords=True, digests={})
     ],
 )
 def test_only_force_overwrites_a_local_edit(pulled, local, remote, outcome, forced):
-    base, here, there = ({} if each is ABSENT else {"file": each} for each in (pulled, local, remote))
+    base, here, there = ({} if item is ABSENT else {"file": item} for item in (pulled, local, remote))
     for force, expected in ((False, outcome), (True, forced)):
-        merge = Merge.of(digests_of(base), here, there, force)
+        merge = Merge.of(compute_digests(base), here, there, force)
         assert [name for name, paths in vars(merge).items() if paths] == ([expected] if expected else [])
 
 
@@ -72,4 +72,4 @@ def test_a_marker_survives_an_editor(tmp_path):
 
 def test_what_no_folder_may_take_from_a_plan():
     assert list(filter(belongs_in_folder, [MARKER, ".git/hooks/pre-commit", ".gitignore"])) == [".gitignore"]
-    assert clashes({"a", "a/b/c", "ab", "d/e"}) == {"a"}
+    assert find_clashes({"a", "a/b/c", "ab", "d/e"}) == {"a"}

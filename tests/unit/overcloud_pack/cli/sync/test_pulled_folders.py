@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from overcloud_pack.cli.sync.folder import MARKER
-from overcloud_pack.cli.sync.merging import merged
+from overcloud_pack.cli.sync.merging import merge_file
 from tests.support.commands import command_line, write
 from tests.support.files import example
 
@@ -139,7 +139,7 @@ def test_different_keys_of_the_meta_files_merge(cli, push, memory, tmp_path, fla
     stored = memory.export("lab")
     assert values(memory) == {"TimeZone": "CET", "ComputeCount": 3}
     assert all(comment in stored[SETTINGS] for comment in (b"# For the sale.", b"# The office's."))
-    assert [each["vlan"] for each in yaml.safe_load(stored["network_data.yaml"])] == [21, 31]
+    assert [entry["vlan"] for entry in yaml.safe_load(stored["network_data.yaml"])] == [21, 31]
 
     edit(tmp_path / "a" / SETTINGS, "UTC", "EST")
     before = (tmp_path / "a" / SETTINGS).read_bytes()
@@ -206,7 +206,7 @@ def test_a_pull_leaves_an_ignored_file_alone(cli, memory, tmp_path):
     ],
 )
 def test_merging_by_key(base, mine, theirs, expected):
-    content, conflicts = merged(SETTINGS, base.encode(), mine.encode(), theirs.encode())
+    content, conflicts = merge_file(SETTINGS, base.encode(), mine.encode(), theirs.encode())
     assert (None if conflicts else yaml.safe_load(content)) == (expected and yaml.safe_load(expected))
 
 
@@ -226,10 +226,10 @@ def test_edits_of_different_roles_or_fields_all_survive(seed):
         if action == "edit both":
             del other[name]["b"], sides[2][name]["b"]
     texts = [
-        yaml.safe_dump([{"name": name, **rest} for name, rest in each.items()]).encode()
-        for each in (base, *sides[:2])
+        yaml.safe_dump([{"name": name, **rest} for name, rest in item.items()]).encode()
+        for item in (base, *sides[:2])
     ]
-    content, conflicts = merged("roles_data.yaml", *texts)
+    content, conflicts = merge_file("roles_data.yaml", *texts)
     assert ({role.pop("name"): role for role in yaml.safe_load(content)}, conflicts) == (sides[2], [])
 
 

@@ -58,7 +58,7 @@ def test_the_push_that_made_the_plan_counts_but_a_dry_run_is_always_made(push):
 def test_files_that_were_not_validated_are_sent_to_be_validated(cli, push, monkeypatch):
     push()
     asked = []
-    monkeypatch.setattr(asking_heat, "declarations", lambda *given: asked.append(given) or {})
+    monkeypatch.setattr(asking_heat, "fetch_declarations", lambda *given: asked.append(given) or {})
     for _ in range(2):
         cli("push", "lab", "tree")
     assert len(asked) == 1

@@ -31,7 +31,7 @@ def push(cli):
 
 
 def plan_of(memory):
-    return reading.rendered(memory.call(), "lab")[0]
+    return reading.read_rendered(memory.call(), "lab")[0]
 
 
 def sent(memory):
@@ -108,8 +108,8 @@ parameter_defaults: {{Size: site, Kept: 1}}
 
     forgotten = push(tree, "--keep-settings")
     assert all(
-        each in forgotten.stderr
-        for each in ("site/env/site.yaml", "Size", "roles_data.yaml", "network_data.yaml")
+        item in forgotten.stderr
+        for item in ("site/env/site.yaml", "Size", "roles_data.yaml", "network_data.yaml")
     )
     assert "Nothing to change" in forgotten.stdout
     push(tree, "--exact")
@@ -157,7 +157,7 @@ def test_a_folder_of_environments_goes_by_name_among_the_other_flags(push, memor
     push("-t", "main.yaml", "-r", "d/roles.yaml", "-e", "last.yaml")
     push("-t", "main.yaml", "-r", "d/roles.yaml", "-e", "first.yaml", "-e", "d", "-e", "last.yaml")
     listed = yaml.safe_load(plan_of(memory)["plan-environment.yaml"])["environments"]
-    assert [each["path"] for each in listed] == ["first.yaml", "d/10-a.yaml", "d/20-b.yml", "last.yaml"]
+    assert [entry["path"] for entry in listed] == ["first.yaml", "d/10-a.yaml", "d/20-b.yml", "last.yaml"]
 
 
 def test_outside_files_of_one_name_stay_apart(push, memory, tmp_path):

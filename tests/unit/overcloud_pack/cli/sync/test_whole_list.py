@@ -45,7 +45,7 @@ class Web:
 
     @property
     def request(self):
-        return stack_request.build(reading.rendered(self.project.call(), "web")[0], "swift:")
+        return stack_request.build(reading.read_rendered(self.project.call(), "web")[0], "swift:")
 
     def values(self, *names):
         return [self.request.values[name] for name in names]

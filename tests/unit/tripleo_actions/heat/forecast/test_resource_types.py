@@ -121,11 +121,11 @@ def test_the_forecast_names_the_effect_that_the_plugin_has(heat, index):
 def judge(heat, kind, old, new):
     live = SimpleNamespace(
         resources={("it",): Resource(("it",), kind, "id", "CREATE_COMPLETE", "stack/id", None)},
-        stack=SimpleNamespace(settled=True),
+        stack=SimpleNamespace(is_complete=True),
         stacks=SimpleNamespace(schema=lambda name: heat["types"][name]["schema"]),
     )
     real = SimpleNamespace(find=lambda *_: {}, is_named=lambda *_: False)
     before, after = (
-        Request({"resources": {"it": {"type": kind, "properties": each}}}, {}, {}) for each in (old, new)
+        Request({"resources": {"it": {"type": kind, "properties": item}}}, {}, {}) for item in (old, new)
     )
     return Verdicts(Definitions(before, live), after, real, ()).of(("it",))

@@ -99,7 +99,7 @@ def test_a_traced_value_resolves_or_says_whether_it_will_be_new(written, options
     ],
 )
 def test_a_port_loses_only_an_address_that_neutron_chose(old, new, lost):
-    assert addresses.given_up_by_port(PORT, old, new, NAMES) == lost
+    assert addresses.find_given_up_by_port(PORT, old, new, NAMES) == lost
 
 
 @pytest.mark.parametrize(
@@ -115,5 +115,5 @@ def test_a_port_loses_only_an_address_that_neutron_chose(old, new, lost):
     ],
 )
 def test_a_server_drops_the_port_that_its_networks_no_longer_ask_for(new, certainties):
-    dropped = addresses.dropped_by_server([PORT], [{"network": "lan"}], new, NAMES)
+    dropped = addresses.find_dropped_by_server([PORT], [{"network": "lan"}], new, NAMES)
     assert [certain for _, certain in dropped] == certainties

@@ -116,7 +116,7 @@ def test_every_missing_file_is_placed():
     template = b"resources:\n  a: {type: a.yaml}\n  b: {type: b.yaml}\n"
     with pytest.raises(InvalidPlan) as raised:
         build(plan_of({"overcloud.yaml": template}), ACCOUNT)
-    assert [(each.file, each.line) for each in raised.value.problems] == [
+    assert [(problem.file, problem.line) for problem in raised.value.problems] == [
         ("overcloud.yaml", 2),
         ("overcloud.yaml", 3),
     ]
@@ -135,7 +135,7 @@ def test_a_cycle_ends_and_depth_is_limited():
 def test_losses_of_a_stack_that_we_did_not_deploy_come_from_its_parameters():
     root = {"parameters": {"WebCount": {"default": 1}, "RetryCount": {"default": 1}}}
     plan = plan_of({"overcloud.yaml": root, "roles_data.yaml": [{"name": "Web"}]})
-    found = guards.losses(
+    found = guards.find_losses(
         {"WebCount": "2", "OldCount": "1", "RetryCount": "9"}, None, plan, build(plan, ACCOUNT)
     )
     assert list(map(str, found)) == ["Old: the role would be removed", "Web: would scale down from 2 to 1"]
@@ -144,5 +144,5 @@ def test_losses_of_a_stack_that_we_did_not_deploy_come_from_its_parameters():
 def test_naming_a_member_for_removal_is_a_loss_even_at_the_same_count():
     files = {"roles_data.yaml": [{"name": "Web", "CountDefault": 2}]}
     plan = plan_of(files, parameter_defaults={"WebRemovalPolicies": [{"resource_list": [0]}]})
-    (loss,) = guards.losses({"WebCount": "2"}, plan_of(files), plan, build(plan, ACCOUNT))
+    (loss,) = guards.find_losses({"WebCount": "2"}, plan_of(files), plan, build(plan, ACCOUNT))
     assert loss.message == "would remove members 0"

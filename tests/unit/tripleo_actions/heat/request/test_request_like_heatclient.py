@@ -32,8 +32,8 @@ def by_heatclient(project, folder):
     templates = [template, *(json.loads(text) for text in files.values() if "heat_template_version" in text)]
     declared = {
         name: HOTParamSchema.from_dict(name, schema)
-        for each in templates
-        for name, schema in each["parameters"].items()
+        for template in templates
+        for name, schema in template["parameters"].items()
     }
     try:
         environment_util.merge_environments(listed, files, by_heat, declared)
@@ -47,14 +47,14 @@ def resolved(data, files, start):
 
     def inlined(value):
         if isinstance(value, dict):
-            return {key: inlined(each) for key, each in value.items()}
+            return {key: inlined(item) for key, item in value.items()}
         if isinstance(value, str) and value.startswith(start):
             text = files[value]
             return [
                 unquote(value.removeprefix(start)),
                 inlined(json.loads(text)) if "outputs" in text else text,
             ]
-        return [inlined(each) for each in value] if isinstance(value, list) else value
+        return [inlined(item) for item in value] if isinstance(value, list) else value
 
     return json.dumps(inlined(data), sort_keys=True)
 

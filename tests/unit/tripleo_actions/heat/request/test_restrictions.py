@@ -3,7 +3,7 @@
 import pytest
 from heat.engine import environment, resources
 
-from tripleo_actions.heat.request.restrictions import restricted
+from tripleo_actions.heat.request.restrictions import restrict_replacement
 from tripleo_actions.heat.request.stack_request import Request
 
 
@@ -23,7 +23,7 @@ def registry_at(request, *path):
 def test_only_the_named_resource_is_restricted_and_the_users_hooks_stay():
     own = {"*": {"*": {"disk": {"hooks": "pre-update", "restricted_actions": "update"}}}}
     request = Request({}, {"resource_registry": {"resources": own}}, {})
-    changed = restricted(request, [["nodes", "0", "disk"], ["key"]])
+    changed = restrict_replacement(request, [["nodes", "0", "disk"], ["key"]])
     for member, actions in (("0", {"replace", "update"}), ("1", {"update"})):
         registry = registry_at(changed, "nodes", member)
         assert registry.get_rsrc_restricted_actions("disk") == actions

@@ -47,17 +47,19 @@ def resource(**definition):
     ],
 )
 def test_a_value_that_heat_evaluates_steers(parts):
-    assert validation_inputs.of(parts).reduced({"X": 1}) != validation_inputs.of(parts).reduced({"X": 2})
+    assert validation_inputs.find_inputs(parts).reduced({"X": 1}) != validation_inputs.find_inputs(
+        parts
+    ).reduced({"X": 2})
 
 
 def test_a_value_that_is_only_passed_on_does_not_steer():
     group = {"count": X, "resource_def": {"type": "T", "properties": {"p": X}}}
     parts = [resource(properties={"p": {"if": ["c", X, 0]}}, metadata=X), resource(properties=group)]
-    assert validation_inputs.of(parts).reduced({"X": 1}) == []
+    assert validation_inputs.find_inputs(parts).reduced({"X": 1}) == []
 
 
 def test_a_count_that_is_compared_with_zero_steers_only_by_that():
-    found = validation_inputs.of(
+    found = validation_inputs.find_inputs(
         [resource(properties={"Y": X}), resource(condition={"equals": [{"get_param": "Y"}, 0]})]
     )
     zero, one, two, text = (found.reduced({"X": value}) for value in (0, 1, 2, "0"))
@@ -78,10 +80,10 @@ class Heat:
             "Parameters": {
                 name: {
                     "Type": "String",
-                    "NoEcho": str(each.get("hidden", False)),
-                    "Default": given.get(name, each["default"]),
+                    "NoEcho": str(parameter.get("hidden", False)),
+                    "Default": given.get(name, parameter["default"]),
                 }
-                for name, each in template["parameters"].items()
+                for name, parameter in template["parameters"].items()
             }
         }
 
@@ -123,8 +125,8 @@ def read(project, name):
 
 def entries(project):
     return [
-        zlib.decompress(Fernet(project.key).decrypt(each))
-        for each in project.objects(cache.CONTAINER).values()
+        zlib.decompress(Fernet(project.key).decrypt(other_object))
+        for other_object in project.objects(cache.CONTAINER).values()
     ]
 
 

@@ -48,7 +48,7 @@ def test_an_adopted_stack_shows_no_change_once_its_hidden_values_are_given(by_ha
     assert not any(by_hand.preview()["resource_changes"].values())
     assert (by_hand.deploy().error, heat.ids("lab")) == (None, ids)
     by_hand.set(size=6)
-    assert [each["path"] for each in by_hand.preview()["resource_changes"]["added"]] == ["nodes/5"]
+    assert [entry["path"] for entry in by_hand.preview()["resource_changes"]["added"]] == ["nodes/5"]
 
 
 def test_adoption_needs_a_stack_and_a_free_name(by_hand):
@@ -61,7 +61,9 @@ def test_adoption_needs_a_stack_and_a_free_name(by_hand):
 
 def test_a_new_plan_under_a_live_stacks_name_gets_a_warning(by_hand):
     assert not [
-        each for each in by_hand.run("adopt_stack", dry_run=True)["warnings"] if "exists" in each["message"]
+        warning
+        for warning in by_hand.run("adopt_stack", dry_run=True)["warnings"]
+        if "exists" in warning["message"]
     ]
     created = by_hand.project.create("lab", group_files(), generate_passwords=False)
     assert "adopt_stack" in created["warnings"][0]["message"]

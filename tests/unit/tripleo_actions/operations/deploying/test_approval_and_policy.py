@@ -12,7 +12,7 @@ def test_the_status_shows_a_waiting_approval_and_the_record_says_who_did_what(li
     status = live.status()
     (proposal,) = status["awaiting_approval"]
     assert (status["state"], proposal["proposed_by"], proposal["revision"]) == ("DEPLOY_SUCCESS", "demo", 2)
-    assert [each["field"] for each in proposal["preview"]["destroys"]] == ["nodes/2"]
+    assert [destroy["field"] for destroy in proposal["preview"]["destroys"]] == ["nodes/2"]
     live.set(size=0)
     assert live.decide("approve").result["execution_id"] == waiting.id
     assert waiting.run().result["revision"] == 2

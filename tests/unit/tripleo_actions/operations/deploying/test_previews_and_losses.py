@@ -10,7 +10,7 @@ from tests.support.project import Project
 
 
 def lost(preview):
-    return {each["field"]: each["message"] for each in preview["destroys"]}
+    return {destroy["field"]: destroy["message"] for destroy in preview["destroys"]}
 
 
 def test_right_after_a_deployment_nothing_changes(live):
@@ -35,7 +35,7 @@ def test_a_loss_in_a_plain_template_is_named_and_needs_the_flag(live, heat, valu
     live.set(**values)
     before, stored = heat.ids("lab"), live.stored()
     refused = live.deploy()
-    assert (refused.code, [each["field"] for each in refused.error["problems"]]) == (
+    assert (refused.code, [problem["field"] for problem in refused.error["problems"]]) == (
         "DeploymentRefused",
         names,
     )
@@ -81,7 +81,7 @@ def test_replace_makes_one_resource_anew_and_touches_nothing_before(live, heat, 
     assert live.deploy(replace=[name]).code == "DeploymentRefused"
     assert live.preview()["changed"] is False
     assert live.deploy(preview_id=preview["preview_id"], allow_destroy=True).error is None
-    assert [each for each in before if heat.ids("lab")[each] != before[each]] == [path]
+    assert [item for item in before if heat.ids("lab")[item] != before[item]] == [path]
 
 
 def test_replace_refuses_an_unknown_path_and_one_that_the_preview_lacks(live):
@@ -97,7 +97,7 @@ def test_a_change_shows_its_properties_and_their_parameters_without_secrets(live
     changes = live.preview()["resource_changes"]
     shown = {
         (change["path"], change["effect"]): [
-            (each["name"], each["old"], each["new"], each["parameters"]) for each in change["properties"]
+            (entry["name"], entry["old"], entry["new"], entry["parameters"]) for entry in change["properties"]
         ]
         for change in (*changes["replaced"], *changes["updated"])
     }
@@ -118,7 +118,7 @@ def test_a_resource_that_only_seems_renamed_is_called_so(live):
 def test_growing_and_changing_a_value_need_no_flag(live):
     live.set(size=4, note="new")
     changes = live.preview()["resource_changes"]
-    assert {kind: [each["path"] for each in listed] for kind, listed in changes.items() if listed} == {
+    assert {kind: [entry["path"] for entry in listed] for kind, listed in changes.items() if listed} == {
         "added": ["nodes/3"],
         "updated": ["label", "nodes"],
     }
@@ -157,7 +157,7 @@ def test_a_stack_that_was_made_by_hand_loses_nothing_to_a_plan_of_its_name(site,
     template = site.run("tripleo.templates.process")["template"]
     heat.stacks.create("lab", template=template, environment={"parameters": {"size": 5, "length": 20}})
     refusal = site.deploy(preview_id=site.preview()["preview_id"]).error
-    assert [each["field"] for each in refusal["problems"]] == ["key", "nodes/3", "nodes/4"]
+    assert [problem["field"] for problem in refusal["problems"]] == ["key", "nodes/3", "nodes/4"]
 
 
 @pytest.mark.parametrize("move", ["edit", "direct edit", "deploy", "undeploy", "by hand", "made again"])

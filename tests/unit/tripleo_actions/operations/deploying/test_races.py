@@ -71,7 +71,7 @@ class Race:
         for turn in count():
             if turn % 2 and (stack := self.heat.stack("lab")):
                 self.heat.finish(stack.stack_name)
-            if not [each for each in executions if self.step(each)]:
+            if not [execution for execution in executions if self.step(execution)]:
                 return
 
 
@@ -89,8 +89,8 @@ def test_one_wins_and_the_loser_changes_nothing(first_name, second_name, deploye
         ]
         second = race.start(second_name)
         race.finish(second, first, race.proposal)
-        losers = [each for each in (first, second) if each.error]
-        assert not [each.error for each in losers if getattr(each, "changed_something", False)]
+        losers = [item for item in (first, second) if item.error]
+        assert not [loser.error for loser in losers if getattr(loser, "changed_something", False)]
         assert_consistent(
             race, {first_name: first} | ({} if second.error else {second_name: second}), first, second
         )
@@ -100,7 +100,7 @@ def test_one_wins_and_the_loser_changes_nothing(first_name, second_name, deploye
 
 def assert_consistent(race, operations, first, second):
     heat, site = race.heat, race.site
-    won = {name for name, each in operations.items() if each.state == "SUCCESS"}
+    won = {name for name, operation in operations.items() if operation.state == "SUCCESS"}
     if "delete" in won:
         assert (heat.stack("lab"), site.stored()) == (None, [{}, {}]) or "restore" in won
         return

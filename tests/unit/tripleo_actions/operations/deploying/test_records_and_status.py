@@ -217,7 +217,7 @@ def test_a_check_is_no_drift_and_a_suspension_is_no_success(live, heat):
     assert (live.status()["state"], live.run("detect_drift")["drifted"]) == ("DEPLOY_SUCCESS", False)
     heat.begin("lab", "SUSPEND")
     assert live.status()["state"] == "SUSPENDED"
-    assert [each["kind"] for each in live.run("detect_drift")["findings"]] == ["stack_suspended"]
+    assert [finding["kind"] for finding in live.run("detect_drift")["findings"]] == ["stack_suspended"]
     assert "resume" in live.deploy().error["message"]
     heat.begin("lab", "RESUME")
     assert (live.status()["state"], live.run("detect_drift")["drifted"]) == ("DEPLOY_SUCCESS", False)
@@ -235,7 +235,7 @@ def test_drift_names_parameters_and_resources(live, heat):
     heat.stacks.update(f"lab/{stack.id}", **request)
     drift = live.run("detect_drift")
     assert drift["parameters"] == {"length": {"deployed": 8, "live": "9"}}
-    assert {each["path"]: each["change"] for each in drift["resources"]} == {
+    assert {resource["path"]: resource["change"] for resource in drift["resources"]} == {
         "key": "changed",
         "stray": "added",
         "label": "removed",
@@ -273,7 +273,9 @@ def test_a_caller_may_run_the_actions_without_the_records_id(site):
     site.run("begin")
     site.run("poll", deployment_id=site.run("deploy")["deployment_id"])
     site.run("poll", deployment_id=site.run("undeploy")["deployment_id"])
-    assert [(each["operation"], each["state"]) for each in site.status()["deployments"]] == [
+    assert [
+        (deployment["operation"], deployment["state"]) for deployment in site.status()["deployments"]
+    ] == [
         ("undeploy", "succeeded"),
         ("deploy", "succeeded"),
     ]

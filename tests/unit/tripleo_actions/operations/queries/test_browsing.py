@@ -20,7 +20,7 @@ class ListedStacks:
 
     def list(self, filters):
         self.listings += 1
-        return [each for each in self.listed if filters.get("name") in (None, each.stack_name)]
+        return [item for item in self.listed if filters.get("name") in (None, item.stack_name)]
 
 
 def deployed(project, name, revision):
@@ -51,7 +51,7 @@ def deployed(project, name, revision):
 
 
 def column(project, key):
-    return {each["name"]: each[key] for each in project.run(LIST)["details"]}
+    return {detail["name"]: detail[key] for detail in project.run(LIST)["details"]}
 
 
 def test_undeployed_changes_go_by_content_and_heat_is_asked_once(memory):
@@ -136,23 +136,23 @@ def test_search_ranks_names_first_and_marks_what_must_not_be_edited_as_shown(mem
     memory.create("lab")
     memory.set("lab", Extra={"db_password": "hunter2-hunter2", "port": 1})
     monkeypatch.setattr(
-        "tripleo_actions.operations.asking_heat.declarations", lambda *_: {"Parameters": declared}
+        "tripleo_actions.operations.asking_heat.fetch_declarations", lambda *_: {"Parameters": declared}
     )
 
     def search(**inputs):
         return {
-            each["name"]: each
-            for each in memory.run("tripleo.parameters.search", container="lab", **inputs)["parameters"]
+            parameter["name"]: parameter
+            for parameter in memory.run("tripleo.parameters.search", container="lab", **inputs)["parameters"]
         }
 
     found = search(text="Zone")
-    assert [(name, each["source"], each["own"]) for name, each in found.items()] == [
+    assert [(name, entry["source"], entry["own"]) for name, entry in found.items()] == [
         ("Zone", None, False),
         ("TimeZone", "plan-environment.yaml: parameter_defaults", True),
         ("About", "template default", False),
     ]
     assert found["TimeZone"]["constraints"] == {"allowed_values": ["UTC", "CET"]}
-    assert [name for name, each in search().items() if each["secret"]] == ["Extra", "Licence"]
+    assert [name for name, entry in search().items() if entry["secret"]] == ["Extra", "Licence"]
     assert "hunter2" not in str(search()) and "abc" not in str(search())
     assert list(search(only_set=True, offset=1)) == ["TimeZone"]
 
@@ -164,7 +164,7 @@ def test_backups_of_deleted_plans_are_listed(memory):
     memory.run("tripleo.plan.delete", container="gone")
     memory.swift.put("overcloud-pack.backups", "notes.txt", b"")
     listed = memory.run("tripleo.maintenance.list_backups")["backups"]
-    assert [each["plan"] for each in listed] == ["gone", "kept"]
+    assert [entry["plan"] for entry in listed] == ["gone", "kept"]
     assert memory.run("tripleo.maintenance.list_backups", container="kept")["backups"] == listed[1:]
 
 

@@ -88,7 +88,7 @@ def test_expressions_see_other_servers_and_in_a_group_the_servers_own_results(la
     ]
     lab.write({"name": "group", "role": "Member", "batch": 1, "steps": steps})
     assert lab.deploy() is None
-    printed = [each["stdout"] for each in lab.results["second"].values()]
+    printed = [entry["stdout"] for entry in lab.results["second"].values()]
     assert printed == ['["Seed-0"] ["Member-0"]', '["Seed-0"] ["Member-1"]']
     assert lab.forecast() == {}
 
@@ -98,11 +98,11 @@ def test_run_on_servers_has_a_result_for_each_and_changes_no_record(lab):
     before = lab.project.objects("lab.revisions")["servers/all"]
     lab.fail("b", "Member-1")
     ran = polled(lab, RUN, container=PLAN, role="Member", command=lab.noting("b")["command"])
-    assert [each["exit_code"] for each in ran["results"].values()] == [0, 3]
+    assert [entry["exit_code"] for entry in ran["results"].values()] == [0, 3]
     assert ran["failures"] == {"lab.Member-1": "exit code 3"}
     for script in ("who.sh", 'echo "$word"\n'):
         ran = polled(lab, RUN, container=PLAN, servers="Member-1", script=script, parameters={"word": "hi"})
-        assert {name: each["stdout"] for name, each in ran["results"].items()} == {"lab.Member-1": "hi"}
+        assert {name: entry["stdout"] for name, entry in ran["results"].items()} == {"lab.Member-1": "hi"}
     assert lab.project.objects("lab.revisions")["servers/all"] == before
     for inputs, told in [
         ({"role": "member", "command": "true"}, "did you mean 'Member'"),
@@ -126,7 +126,7 @@ def test_call_many_has_an_outcome_for_each_agent_which_collect_finds_too(lab):
     outcomes = polled(lab, "murano.agent.advance_batch", agents=["a", "b", "c"], concurrency=1, **inputs)[
         "outcomes"
     ]
-    assert [each["status"] for each in outcomes.values()] == ["SUCCESS", "SUCCESS", "FAILED"]
+    assert [outcome["status"] for outcome in outcomes.values()] == ["SUCCESS", "SUCCESS", "FAILED"]
     assert outcomes["c"]["error"]["code"] == "NotFound"
     collected = lab.project.run("murano.agent.collect", call_id=outcomes["a"]["call_id"])
     assert collected["result"] == outcomes["a"]["result"] == "x" * 150000

@@ -56,9 +56,9 @@ def test_a_fault_is_placed(change, message):
 def test_a_whole_expression_keeps_its_type_and_answers_stay_text():
     answers = {" a ": [1], " b ": "<% a %>"}
     data = {"whole": "<% a %>", "mixed": ["<% a %>:<% b %>"], "plain": 3}
-    assert expressions.filled(data, answers) == {"whole": [1], "mixed": ["[1]:<% a %>"], "plain": 3}
+    assert expressions.fill_in(data, answers) == {"whole": [1], "mixed": ["[1]:<% a %>"], "plain": 3}
 
 
 def test_a_role_with_only_a_count_is_numbered_past_removed_members():
-    removed = servers.removed_members("Web", {"WebRemovalPolicies": [{"resource_list": ["1"]}]})
-    assert servers.numbered(3, removed) == [0, 2, 3]
+    removed = servers.list_removed_members("Web", {"WebRemovalPolicies": [{"resource_list": ["1"]}]})
+    assert servers.number_members(3, removed) == [0, 2, 3]

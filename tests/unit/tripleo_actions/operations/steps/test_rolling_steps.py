@@ -26,14 +26,16 @@ def through(*batches, steps=("drain", "install", "check")):
     [(8, [1, "25%"], [1, 2, 2, 2, 1]), (3, ["10%"], [1, 1, 1]), (8, [], [8]), (3, [5], [3]), (0, [1], [])],
 )
 def test_batch_sizes(due, sizes, expected):
-    assert [len(each) for each in batches.cut("x" * due, sizes, 8)] == expected
+    assert [len(item) for item in batches.cut("x" * due, sizes, 8)] == expected
 
 
 def test_a_batch_goes_through_the_whole_group_before_the_next_and_only_when_something_changed(lab):
     assert lab.write(release(lab), members=4).deploy() is None
     assert lab.ran() == through([0], [1, 2], [3])
     assert (lab.forecast(), lab.deploy(), lab.ran()) == ({}, None, [])
-    assert {(each["state"], each["reason"]) for each in lab.entries().values()} == {("skipped", "unchanged")}
+    assert {(entry["state"], entry["reason"]) for entry in lab.entries().values()} == {
+        ("skipped", "unchanged")
+    }
     assert lab.write(release(lab, version=2)).forecast()["drain"] == [f"Member-{n}" for n in range(4)]
     assert (lab.deploy(), lab.ran()) == (None, through([0], [1, 2], [3]))
 
@@ -75,7 +77,7 @@ def test_allowed_failures_count_over_all_batches_and_a_failed_server_does_nothin
     lab.fail("a", "Member-0")
     error = lab.deploy()
     assert lab.ran() == [*through([0, 1, 2, 3], steps="a"), *through([1, 2, 3], steps="b")]
-    assert [each["field"] for each in error["problems"]] == ["lab.Member-0"]
+    assert [problem["field"] for problem in error["problems"]] == ["lab.Member-0"]
     lab.write(lab.noting("a", role="Member", batch=1, max_failures="25%", when="always")).fail(
         "a", "Member-2"
     )
@@ -201,7 +203,7 @@ def test_after_a_cancel_nothing_starts_and_what_finishes_later_is_recorded(lab, 
     lab.broker.wake("lab.Member-0")
     assert sorted(lab.ran()) == ["a Member-0", "a Member-1"]
     assert lab.forecast() == {"a": ["Member-2"]}
-    assert [each["state"] for each in lab.entries().values()] == ["done", "done", "skipped"]
+    assert [entry["state"] for entry in lab.entries().values()] == ["done", "done", "skipped"]
     assert (lab.deploy(), lab.ran()) == (None, ["a Member-2"])
 
 

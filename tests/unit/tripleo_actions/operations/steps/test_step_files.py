@@ -42,7 +42,7 @@ def test_a_playbook_takes_its_folder_and_a_script_only_itself():
         {"name": "a", "role": "Web", "script": "a.sh"},
         {"name": "b", "role": "Web", "playbook": "app/site.yml"},
     )
-    assert [len(checking.files_of(plan, step)) for step in declared.in_order] == [1, 2]
+    assert [len(checking.list_files(plan, step)) for step in declared.in_order] == [1, 2]
 
 
 @pytest.mark.parametrize(

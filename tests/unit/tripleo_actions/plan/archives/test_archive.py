@@ -12,7 +12,7 @@ from overcloud_pack.errors import LimitExceeded, PackError, UnsupportedFormat
 from tripleo_actions.errors import InvalidArchive
 from tripleo_actions.plan.archives import archive, tree
 from tripleo_actions.plan.archives.archive import pack, read_folder, unpack
-from tripleo_actions.plan.archives.tree import path_fault
+from tripleo_actions.plan.archives.tree import find_path_fault
 
 
 def link(target, kind=tarfile.SYMTYPE):
@@ -33,7 +33,9 @@ def tar_of(members, mode="w", **options):
 segments = st.text(min_size=1, max_size=60) | st.sampled_from(
     [".git", "x.pyc", "._x", "top", " ", "\\", "\n"]
 )
-paths = st.lists(segments, min_size=1, max_size=4).map("/".join).filter(lambda path: not path_fault(path))
+paths = (
+    st.lists(segments, min_size=1, max_size=4).map("/".join).filter(lambda path: not find_path_fault(path))
+)
 
 
 @given(st.dictionaries(paths, st.binary(max_size=600) | st.just(bytes(512)), min_size=1, max_size=6))
@@ -124,7 +126,7 @@ def test_random_damage_gives_a_pack_error_or_valid_paths():
         for _ in range(3):
             damaged[chance.randrange(3584)] = chance.randrange(256)
         try:
-            assert not any(map(path_fault, unpack(bytes(damaged))))
+            assert not any(map(find_path_fault, unpack(bytes(damaged))))
         except PackError as error:
             assert error.message
 
@@ -182,9 +184,9 @@ def test_a_folder_is_read_by_the_same_rules(tmp_path):
 
 @pytest.mark.parametrize("path", ["", "/a", "a/", "a//b", "./a", "a/../b", "a\0", "\udc80", "é" * 513])
 def test_bad_paths_have_a_fault(path):
-    assert path_fault(path)
+    assert find_path_fault(path)
 
 
 @pytest.mark.parametrize("path", ["a", "a b/ü%20?#.yaml", "...", "a\nb", "é" * 512])
 def test_odd_paths_have_none(path):
-    assert path_fault(path) is None
+    assert find_path_fault(path) is None

@@ -18,4 +18,4 @@ def test_named_files_change_places_and_the_others_stay(memory):
 def test_a_file_that_is_not_enabled_has_no_place(memory):
     memory.create("lab")
     error = memory.fail(UPDATE, container="lab", order=[SMALL, REGISTRY])
-    assert [(each["file"], each["field"]) for each in error["problems"]] == [(SMALL, "order")]
+    assert [(problem["file"], problem["field"]) for problem in error["problems"]] == [(SMALL, "order")]

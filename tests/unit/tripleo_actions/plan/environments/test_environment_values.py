@@ -24,14 +24,14 @@ def with_environments(*environments, files=(), **settings):
 
 
 def warnings(plan):
-    return [str(warning) for warning in layer_checks.warnings(plan)]
+    return [str(warning) for warning in layer_checks.list_warnings(plan)]
 
 
 @pytest.mark.parametrize("key", ["parameter_defaults", "derived_parameters"])
 def test_the_plans_own_value_replaces_one_under_parameters(key):
     plan = with_environments({"parameters": {"Size": 1, "Names": "a"}}, **{key: {"Size": 2, "Other": 3}})
-    assert layers.value_sections(plan)["parameters"] == {"Size": 2, "Names": "a"}
-    assert layers.settings(plan)["Size"] == layers.Setting(2, f"plan-environment.yaml: {key}")
+    assert layers.read_value_sections(plan)["parameters"] == {"Size": 2, "Names": "a"}
+    assert layers.read_settings(plan)["Size"] == layers.Setting(2, f"plan-environment.yaml: {key}")
 
 
 def test_a_later_default_that_parameters_hides_is_named():
@@ -63,8 +63,10 @@ def test_a_no_break_space_is_named():
 
 def test_the_plans_own_value_is_not_appended_to_a_merged_list():
     merging = [{STRATEGIES: {"Names": "merge"}, "parameter_defaults": {"Names": [name]}} for name in "ab"]
-    assert layers.values(with_environments(*merging))["Names"] == ["a", "b"]
-    assert layers.values(with_environments(*merging, parameter_defaults={"Names": ["c"]}))["Names"] == ["c"]
+    assert layers.read_values(with_environments(*merging))["Names"] == ["a", "b"]
+    assert layers.read_values(with_environments(*merging, parameter_defaults={"Names": ["c"]}))["Names"] == [
+        "c"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +78,7 @@ def test_the_plans_own_value_is_not_appended_to_a_merged_list():
 )
 def test_a_strategy_that_heat_ignores_is_named(first, cause):
     plan = with_environments(first, *({"parameter_defaults": {"Names": [name]}} for name in "bc"))
-    assert layers.values(plan)["Names"] == ["c"]
+    assert layers.read_values(plan)["Names"] == ["c"]
     assert [cause in warning for warning in warnings(plan)] == [True]
 
 
@@ -92,7 +94,7 @@ def test_strategies_that_heat_refuses_are_refused_when_new_but_not_in_a_tripleo_
         layer_checks.refuse_new_faults(plan, with_environments(clash[0]))
     layer_checks.refuse_new_faults(plan, plan)
     layer_checks.refuse_new_faults(with_environments(*clash, files={"overcloud.j2.yaml": b""}), None)
-    assert layers.values(plan)["Names"] == ["b"]
+    assert layers.read_values(plan)["Names"] == ["b"]
     assert "as if it had no strategy" in warnings(plan)[0]
 
 
@@ -112,7 +114,7 @@ def test_enabling_an_environment_warns_of_its_broken_template(memory):
     done = memory.run(
         "tripleo.heat_capabilities.update", container="web", resource_registry={"A::B": "spare.yaml"}
     )
-    assert [(each["file"], each["line"]) for each in done["warnings"]] == [("spare.yaml", 2)]
+    assert [(warning["file"], warning["line"]) for warning in done["warnings"]] == [("spare.yaml", 2)]
 
 
 @pytest.mark.parametrize("empty", [b"", b"# nothing\n", b"{}"])

@@ -68,7 +68,7 @@ def stored(memory, name="lab"):
 
 
 def deployed(memory, name="lab"):
-    return layers.values(stored(memory, name))
+    return layers.read_values(stored(memory, name))
 
 
 def meaning(path, content):
@@ -188,11 +188,11 @@ def test_a_copy_has_new_secrets_and_names_those_that_it_lacks(cli, memory):
     set_secret(cli, "DbPassword", "another", "test")
     cli("secret", "unset", "test", "Licence", "--no-validate")
     memory.set("test", Url="sqlite://")
-    assert missing_secrets.names(stored(memory, "test")) == ["Users"]
+    assert missing_secrets.list_names(stored(memory, "test")) == ["Users"]
     memory.set("test", Users=[])
-    assert missing_secrets.names(stored(memory, "test")) == []
+    assert missing_secrets.list_names(stored(memory, "test")) == []
     memory.run("tripleo.heat_capabilities.update", container="test", environments={"env/prod.yaml": True})
-    assert missing_secrets.names(stored(memory, "test")) == ["ApiKey"]
+    assert missing_secrets.list_names(stored(memory, "test")) == ["ApiKey"]
 
     memory.run("tripleo.plan.copy", container="lab", destination="twin", include_passwords=True)
     assert deployed(memory, "twin") == deployed(memory)
@@ -214,7 +214,7 @@ def test_a_promotion_brings_no_secret_and_lists_those_that_are_lacking(cli, memo
     cli("promote", "lab", "prod", "--no-validate")
     assert deployed(memory, "prod")["DbPassword"] == "the-productions-own"
     assert stored(memory, "prod")["login.sh"] == b"login the-productions-own\n"
-    assert missing_secrets.names(stored(memory, "prod")) == ["Url"]
+    assert missing_secrets.list_names(stored(memory, "prod")) == ["Url"]
 
 
 def change_every_secret(cli, memory):

@@ -23,7 +23,7 @@ def values_file(**values):
 def tree(*environments, **sections):
     settings = {
         "template": "main.yaml",
-        "environments": [{"path": each} for each in environments],
+        "environments": [{"path": environment} for environment in environments],
         **sections,
     }
     sizes = {f"{size}.yaml": values_file(Size=size) for size in ("small", "large")}
@@ -43,11 +43,11 @@ class Lab:
 
     @property
     def plan(self):
-        return reading.rendered(self.project.call(), "lab")[0]
+        return reading.read_rendered(self.project.call(), "lab")[0]
 
     @property
     def values(self):
-        return layers.values(self.plan)
+        return layers.read_values(self.plan)
 
     @property
     def settings(self):
@@ -55,7 +55,7 @@ class Lab:
 
     @property
     def environments(self):
-        return [each["path"] for each in self.settings["environments"]]
+        return [environment["path"] for environment in self.settings["environments"]]
 
 
 @pytest.fixture
@@ -64,7 +64,9 @@ def lab(memory):
 
 
 def warned(result):
-    return "\n".join(f"{each['file']} {each['field']} {each['message']}" for each in result["warnings"])
+    return "\n".join(
+        f"{warning['file']} {warning['field']} {warning['message']}" for warning in result["warnings"]
+    )
 
 
 @pytest.mark.parametrize("first", [["small.yaml"], ["large.yaml", "small.yaml"]])

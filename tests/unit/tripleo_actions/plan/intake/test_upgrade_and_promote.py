@@ -39,7 +39,7 @@ def cli(memory, monkeypatch, tmp_path):
 
 
 def plan_of(memory, name):
-    return reading.rendered(memory.call(), name)[0]
+    return reading.read_rendered(memory.call(), name)[0]
 
 
 @pytest.fixture
@@ -66,9 +66,9 @@ def test_an_upgrade_keeps_the_site_and_reports_what_the_release_lacks(site, memo
     plan = plan_of(memory, "lab")
     assert b"description: new Edge" in plan["overcloud.yaml"]
     assert "unused.yaml" not in plan
-    assert layers.values(plan) == layers.values(before) | {"Aging": "new"}
+    assert layers.read_values(plan) == layers.read_values(before) | {"Aging": "new"}
     assert all(plan[path] == before[path] for path in ("plan-environment.yaml", "site/mine/hook.yaml"))
-    assert [(each["file"], each["field"]) for each in result["missing"]] == [
+    assert [(entry["file"], entry["field"]) for entry in result["missing"]] == [
         ("dropped.yaml", None),
         ("environments/dropped.yaml", None),
         ("port.yaml", None),
@@ -76,7 +76,7 @@ def test_an_upgrade_keeps_the_site_and_reports_what_the_release_lacks(site, memo
         ("site/mine/site.yaml", "resource_registry.A::Hook"),
     ]
     assert result["missing"][3]["message"].endswith(": Services::Old")
-    assert [each["file"] for each in result["deprecated"]] == ["environments/aging.yaml"]
+    assert [entry["file"] for entry in result["deprecated"]] == ["environments/aging.yaml"]
     assert not memory.run("tripleo.plan.upgrade_templates", **inputs)["changed"]
 
 
@@ -123,7 +123,7 @@ def test_promoting_takes_the_files_and_keeps_choices_values_and_secrets(cli, mem
     told = cli("promote", "staging", "prod", "--revision", 1).stderr
     plan = plan_of(memory, "prod")
     assert (b"two" in plan["main.yaml"], "gone.txt" in plan) == (True, False)
-    assert layers.values(plan) == layers.values(before) | {"Shared": 2}
+    assert layers.read_values(plan) == layers.read_values(before) | {"Shared": 2}
     assert all(plan[path] == before[path] for path in ("network_data.yaml", "site/prod/nic/b.yaml"))
     assert not [
         path
@@ -132,7 +132,7 @@ def test_promoting_takes_the_files_and_keeps_choices_values_and_secrets(cli, mem
         if f"staging-{kind}".encode() in plan[path]
     ]
     assert all(
-        each in told for each in ("also uses site/staging/env.yaml", "NewSecret: is or holds a secret")
+        item in told for item in ("also uses site/staging/env.yaml", "NewSecret: is or holds a secret")
     )
     again = memory.run(
         "tripleo.plan.promote", container="prod", source="staging", revision=1, validate_stack=False
@@ -143,13 +143,16 @@ def test_promoting_takes_the_files_and_keeps_choices_values_and_secrets(cli, mem
 def test_a_composed_plan_keeps_its_values_when_promoted_to(cli, memory):
     files = example("composed")
     memory.create("prod", files)
-    before = layers.values(plan_of(memory, "prod"))
+    before = layers.read_values(plan_of(memory, "prod"))
     changed = (
         files["environment.yaml"].replace(b"debian-db", b"other").replace(b"change-me-first", b"of-staging")
     )
     memory.create("staging", files | {"environment.yaml": changed, "notes.txt": b""})
     cli("promote", "staging", "prod")
-    assert ("notes.txt" in plan_of(memory, "prod"), layers.values(plan_of(memory, "prod"))) == (True, before)
+    assert ("notes.txt" in plan_of(memory, "prod"), layers.read_values(plan_of(memory, "prod"))) == (
+        True,
+        before,
+    )
 
 
 def test_what_cannot_be_promoted(cli, memory):

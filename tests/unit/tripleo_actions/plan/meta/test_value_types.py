@@ -3,7 +3,7 @@
 import pytest
 
 from overcloud_pack import yaml_io
-from overcloud_pack.values import same
+from overcloud_pack.values import are_same
 
 PAIRS = [(1, True), (0, False), (1, 1.0), ([{"on": 1}], [{"on": True}])]
 
@@ -20,5 +20,5 @@ def test_a_change_of_type_alone_is_stored_and_shown(memory, old, new):
 
 
 def test_keys_have_types_too_but_no_order():
-    assert not same({1: "a"}, {True: "a"})
-    assert same({"a": 1, "b": float("nan")}, {"b": float("nan"), "a": 1})
+    assert not are_same({1: "a"}, {True: "a"})
+    assert are_same({"a": 1, "b": float("nan")}, {"b": float("nan"), "a": 1})

@@ -87,7 +87,8 @@ def oracle(files, folder):
 
 @pytest.mark.sweep
 @pytest.mark.parametrize(
-    "version", [pytest.param(each, marks=[pytest.mark.slow] * (each != "11.6.0")) for each in trees.VERSIONS]
+    "version",
+    [pytest.param(version, marks=[pytest.mark.slow] * (version != "11.6.0")) for version in trees.VERSIONS],
 )
 @pytest.mark.parametrize("settings", [lambda _: {}, own_settings], ids=["shipped", "own"])
 def test_outputs_equal_the_releases_own(version, settings, tmp_path):
@@ -111,6 +112,8 @@ def test_a_disabled_network_without_name_lower_gives_valid_yaml_on_queens():
 @pytest.mark.parametrize("version", trees.VERSIONS)
 def test_a_hundred_roles_on_sixty_networks_are_within_the_limits(version):
     networks = [network(f"Net{number}", number + 1, vip=True) for number in range(60)]
-    roles = [role(f"Role{number}", [each["name"] for each in networks], version) for number in range(100)]
+    roles = [
+        role(f"Role{number}", [network["name"] for network in networks], version) for number in range(100)
+    ]
     plan = generate_with(Plan("test").changed(shipped(version)), roles, networks)
     assert b"Net59" in plan["puppet/role99-role.yaml"]

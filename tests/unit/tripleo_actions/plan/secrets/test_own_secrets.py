@@ -123,7 +123,7 @@ def test_passwords_that_no_template_uses_are_not_listed(memory):
 def test_setting_a_secret_as_an_input_works_with_a_warning(memory):
     memory.create("lab", files())
     result = memory.set("lab", DbPassword=MARKER, Size=2, Extra={"db_password": "x"}, UsePassword=True)
-    assert [each["field"] for each in result["warnings"]] == ["DbPassword", "Extra"]
+    assert [warning["field"] for warning in result["warnings"]] == ["DbPassword", "Extra"]
     assert MARKER.encode() in memory.export("lab")["plan-environment.yaml"]
 
 
@@ -189,7 +189,9 @@ def test_a_composed_plan_generates_what_it_declares_and_warns_of_typed_secrets(m
     assert list(passwords(memory)) == memory.run(ROTATE, container="lab")["rotated"] == [name]
     assert name not in memory.run("tripleo.composition.describe", container="lab")["missing"]
     result = memory.run("tripleo.composition.set_parameters", container="lab", parameters={name: MARKER})
-    assert [each["field"] for each in result["warnings"] if "set_secrets" in each["message"]] == [name]
+    assert [warning["field"] for warning in result["warnings"] if "set_secrets" in warning["message"]] == [
+        name
+    ]
 
 
 def test_a_secret_in_an_inline_environment_gets_the_warning_too(memory):

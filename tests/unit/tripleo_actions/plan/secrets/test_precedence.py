@@ -7,7 +7,7 @@ import yaml
 
 from tests.support.files import single_template
 from tripleo_actions.heat.request.stack_request import build
-from tripleo_actions.operations.reading import rendered
+from tripleo_actions.operations.reading import read_rendered
 
 ADMIN = "AdminPassword"
 FILE = "plan-environment.yaml"
@@ -24,14 +24,14 @@ def files(values, **settings):
 
 def sent(project, plan="web", name=ADMIN):
     """What Heat would get. get_passwords must say the same."""
-    value = build(rendered(project.call(), plan)[0], "https://swift.example.org").values[name]
+    value = build(read_rendered(project.call(), plan)[0], "https://swift.example.org").values[name]
     assert project.run("tripleo.parameters.get_passwords", container=plan)[name] == value
     return value
 
 
 def said(result):
     return " ".join(
-        each["message"] for each in result["warnings"] if each["field"] and ADMIN in each["field"]
+        warning["message"] for warning in result["warnings"] if warning["field"] and ADMIN in warning["field"]
     )
 
 

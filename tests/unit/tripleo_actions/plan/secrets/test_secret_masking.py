@@ -11,7 +11,7 @@ from overcloud_pack.errors import InvalidFile
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.plan.secrets.scrubbing import MASK
-from tripleo_actions.plan.secrets.stripping import without_secrets
+from tripleo_actions.plan.secrets.stripping import strip_secrets
 
 MARKER = "Zq7marker4Kx9value"
 KEY = f"-----BEGIN EC PRIVATE KEY-----\n{'Ab+9/' * 12}\n{'Cd+8/' * 12}\n-----END EC PRIVATE KEY-----\n"
@@ -200,7 +200,7 @@ def test_a_file_is_read_in_the_encoding_that_its_mark_names(encoding):
 def test_a_copy_under_another_name_is_masked_and_left_out():
     plan = plan_with(values={"Phrase": MARKER, "Url": f"mysql://app:{MARKER}@db", "Name": "lab"})
     assert Secrets(plan).redact_value("Url", f"mysql://app:{MARKER}@db") == f"mysql://app:{MASK}@db"
-    assert yaml_io.load(without_secrets(plan)["plan-environment.yaml"], "") == {
+    assert yaml_io.load(strip_secrets(plan)["plan-environment.yaml"], "") == {
         "parameter_defaults": {"Name": "lab"},
         "missing_secrets": ["Phrase", "Url"],
     }

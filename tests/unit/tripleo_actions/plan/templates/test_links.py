@@ -10,13 +10,13 @@ TEMPLATE = b"heat_template_version: rocky\nresources: {a: {type: a.yaml, metadat
 
 def test_a_template_lists_its_types_and_files_however_it_is_reached():
     both = [Link("a.yaml", "template"), Link("/x/b.sh", "file")]
-    assert links.listed(TEMPLATE, "t", "template") == links.listed(TEMPLATE, "t", "file") == both
+    assert links.list_links(TEMPLATE, "t", "template") == links.list_links(TEMPLATE, "t", "file") == both
 
 
 def test_other_files_and_broken_ones_list_nothing():
-    assert links.listed(b"tasks: {get_file: heat_template_version}", "t", "file") == []
+    assert links.list_links(b"tasks: {get_file: heat_template_version}", "t", "file") == []
     for kind in ("environment", "template", "file"):
-        assert links.listed(TEMPLATE + b"]", "t", kind) == []
+        assert links.list_links(TEMPLATE + b"]", "t", kind) == []
 
 
 def test_an_environment_lists_its_registry_under_each_base_url():
@@ -28,7 +28,7 @@ def test_an_environment_lists_its_registry_under_each_base_url():
           C: /c.yaml
           resources: {x: {hooks: pre-create, D: d.yaml}, y: {base_url: "file:///y/", E: e.yaml}}
     """
-    written = [link.written for link in links.listed(environment, "e", "environment")]
+    written = [link.written for link in links.list_links(environment, "e", "environment")]
     assert written == ["lib/a.yaml", "/c.yaml", "lib/d.yaml", "file:///y/e.yaml"]
 
 
@@ -69,4 +69,4 @@ def test_a_links_file_that_cannot_be_used_says_why():
 )
 def test_json_has_the_limits_of_yaml(content):
     with pytest.raises(LimitExceeded):
-        parsing.template_data(content, "t.json")
+        parsing.parse_template_data(content, "t.json")

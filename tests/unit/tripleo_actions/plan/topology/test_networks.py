@@ -21,7 +21,7 @@ def test_an_update_changes_only_its_line():
 
 
 def test_an_available_network_is_appended():
-    content = networks.update(EXAMPLE, networks.available(EXAMPLE), False)
+    content = networks.update(EXAMPLE, networks.list_available(EXAMPLE), False)
     assert content == ORIGINAL + EXAMPLE["networks/External.yaml"]
 
 

@@ -67,7 +67,11 @@ def test_what_is_no_list_of_named_maps(text, line, field):
 
 
 def test_available():
-    assert [role["name"] for role in roles.available(EXAMPLE)] == ["BlockStorage", "Compute", "Controller"]
+    assert [role["name"] for role in roles.list_available(EXAMPLE)] == [
+        "BlockStorage",
+        "Compute",
+        "Controller",
+    ]
 
 
 def test_update_replaces_in_place_and_appends():
@@ -114,7 +118,7 @@ def test_order_is_kept(wanted, replace_all):
 def test_select_prefers_the_current_definition():
     files = EXAMPLE | plan([{"name": "Compute", "CountDefault": 7}, {"name": "Gone"}])
     selected = loaded(roles.select(files, ["BlockStorage", "Compute", "Compute"], True))
-    assert selected == [roles.available(EXAMPLE)[0], {"name": "Compute", "CountDefault": 7}]
+    assert selected == [roles.list_available(EXAMPLE)[0], {"name": "Compute", "CountDefault": 7}]
 
 
 def test_a_copy_does_not_collide_with_its_base():

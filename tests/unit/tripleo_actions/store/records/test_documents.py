@@ -41,9 +41,9 @@ def test_a_later_release_s_record_is_not_taken_for_damage(model):
 
 def test_ids_count_past_stray_objects_and_what_a_listing_lacks():
     documents = holding(Roster, **{".keep": b"", "9999999998-first": b""})
-    assert documents.id_for("first") == "9999999998-first"
-    assert documents.id_for("second") == "9999999997-second"
-    assert documents.id_for("third", unlisted=["9999999997-second"]) == "9999999996-third"
+    assert documents.make_id_for("first") == "9999999998-first"
+    assert documents.make_id_for("second") == "9999999997-second"
+    assert documents.make_id_for("third", unlisted=["9999999997-second"]) == "9999999996-third"
 
 
 def test_a_damaged_catalogue_names_its_own_way_out():

@@ -28,8 +28,8 @@ def test_a_plan_of_the_first_release_is_repaired_with_every_revision(memory, los
     stored = json.loads((FOLDER / "0.1.json").read_text())
     for container in {PLAN, f"{PLAN}.revisions", BACKUPS} - {lost}:
         memory.swift.put_container(container, stored["containers"][container]["metadata"])
-        for name, each in stored["containers"][container]["objects"].items():
-            memory.swift.put(container, name, base64.b64decode(each["base64"]), each["metadata"])
+        for name, entry in stored["containers"][container]["objects"].items():
+            memory.swift.put(container, name, base64.b64decode(entry["base64"]), entry["metadata"])
     assert memory.run("tripleo.maintenance.repair", container=PLAN)["lost"] == []
     fresh, expected = memory.using(swift=cold(memory.swift)), stored["expected"][PLAN]["files"]
     assert {number: digests(fresh.export(PLAN, revision=number)) for number in expected} == expected
