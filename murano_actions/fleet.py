@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache, partial
 
 from murano_actions import provisioning
@@ -40,7 +40,7 @@ class AgentFleet:
     def provision(self, agents: Collection[str]) -> dict[str, UserData]:
         listed = list(agents)
         shares = filter(None, (listed[start::_WORKERS] for start in range(_WORKERS)))
-        with ThreadPoolExecutor(_WORKERS) as pool:
+        with self._lock(agents), ThreadPoolExecutor(_WORKERS) as pool:
             made = pool.map(partial(provisioning.provision_servers, self._cloud), shares)
             return {agent: user_data for share in made for agent, user_data in share.items()}
 
@@ -53,8 +53,12 @@ class AgentFleet:
         return provisioning.find_connected(self._cloud.project_id, agents)
 
     def deprovision(self, agents: Collection[str]) -> None:
-        with ThreadPoolExecutor(_WORKERS) as pool:
+        with self._lock(agents), ThreadPoolExecutor(_WORKERS) as pool:
             list(pool.map(partial(provisioning.remove, self._cloud), agents))
+
+    def _lock(self, agents: Collection[str]) -> AbstractContextManager[None]:
+        """One lock for all of a plan's agents, whose names begin with the plan's."""
+        return self._cloud.swift.hold_lock(f"the agents of plan {min(agents, default='').partition('.')[0]}")
 
     def advance(self, work: Work, job: Job, attempts: Mapping[str, Attempt], part: Slice) -> None:
         parse = cache(building.parse)

@@ -18,12 +18,12 @@ from overcloud_pack.agent_interface.fleet import UserData
 from overcloud_pack.agent_interface.owners import find_plan_of
 from overcloud_pack.errors import Forbidden, NotFound, suggest_name
 from overcloud_pack.services.cloud import Cloud
-from overcloud_pack.services.locking import hold_lock
+from overcloud_pack.services.object_store.base import ObjectStore
 
 
 def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> results.Provisioned:
     Storage(cloud.swift).prove_right_to_write()
-    with broker.connect() as link:
+    with broker.connect() as link, lock_agent(cloud.swift, agent):
         agent_conf, made = _provision(cloud, link, agent, system)
     return {
         "agent": agent,
@@ -34,7 +34,7 @@ def provision(cloud: Cloud, agent: str, system: boot.OperatingSystem) -> results
 
 
 def provision_servers(cloud: Cloud, agents: Collection[str]) -> dict[str, UserData]:
-    """The agents of Linux servers, which need only their user data."""
+    """The agents of Linux servers, which need only their user data. The caller holds a lock on them all."""
     with broker.connect() as link:
         return {agent: _provision(cloud, link, agent, "linux")[1] for agent in agents}
 
@@ -42,17 +42,16 @@ def provision_servers(cloud: Cloud, agents: Collection[str]) -> dict[str, UserDa
 def _provision(cloud: Cloud, link: Link, agent: str, system: boot.OperatingSystem) -> tuple[str, UserData]:
     address, user = _require_own_address(cloud, agent)
     storage = Storage(cloud.swift)
-    with lock_agent(cloud.project_id, agent):
-        # The password is kept, so that a repeat does not lock out the server that has it.
-        stored = storage.identity(agent)
-        identity = stored or Identity(password=secrets.token_hex(24))
-        files = boot.boot_files(_make_agent_settings(address, user, identity.password), system)
-        if not stored:
-            storage.save_identity(agent, identity)
-        users.put(user, identity.password, address)
-        link.declare(address)
-        reference = storage.save_agent_file(agent, "user-data", files.user_data)
-        return files.config, UserData(reference, files.user_data)
+    # The password is kept, so that a repeat does not lock out the server that has it.
+    stored = storage.identity(agent)
+    identity = stored or Identity(password=secrets.token_hex(24))
+    files = boot.boot_files(_make_agent_settings(address, user, identity.password), system)
+    if not stored:
+        storage.save_identity(agent, identity)
+    users.put(user, identity.password, address)
+    link.declare(address)
+    reference = storage.save_agent_file(agent, "user-data", files.user_data)
+    return files.config, UserData(reference, files.user_data)
 
 
 def deprovision(cloud: Cloud, agent: str) -> results.Outcome:
@@ -62,15 +61,18 @@ def deprovision(cloud: Cloud, agent: str) -> results.Outcome:
             f"A server of plan {plan} has agent {agent}, and could never be configured again without it. "
             "The plan removes the agent with its server: scale the role down, or undeploy the plan."
         )
-    return {
-        "message": f"Agent {agent} is removed." if remove(cloud, agent) else f"There was no agent {agent}."
-    }
+    with lock_agent(cloud.swift, agent):
+        return {
+            "message": f"Agent {agent} is removed."
+            if remove(cloud, agent)
+            else f"There was no agent {agent}."
+        }
 
 
 def remove(cloud: Cloud, agent: str) -> bool:
     """Returns whether there was such an agent."""
     address, user = _require_own_address(cloud, agent)
-    with lock_agent(cloud.project_id, agent), broker.connect() as link:
+    with broker.connect() as link:
         # The user goes first: while it exists, a waiting call would make the queues again.
         existed = users.delete(user)
         link.delete(address)
@@ -104,8 +106,8 @@ def ensure_queues(link: Link, project_id: str, address: Address) -> tuple[QueueS
     return queue or QueueState(messages=0, consumers=0), True
 
 
-def lock_agent(project_id: str, agent: str) -> AbstractContextManager[None]:
-    return hold_lock(project_id, f"agent {agent}")
+def lock_agent(store: ObjectStore, agent: str) -> AbstractContextManager[None]:
+    return store.hold_lock(f"agent {agent}")
 
 
 def list_agent_names(project_id: str) -> list[str]:

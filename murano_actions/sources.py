@@ -13,7 +13,7 @@ from murano_actions.plan.building import Resources
 from murano_actions.plan.checks import MAX_PLAN_BYTES
 from overcloud_pack import swift_references
 from overcloud_pack.errors import InvalidInput, NotFound, Problem
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from overcloud_pack.yaml_io import Document
 
 Inline = Mapping[str, str | Mapping[str, str]]
@@ -23,7 +23,7 @@ _FILE_NAME = re.compile(r"[^:{\n]+")
 
 
 def read_package(
-    swift: Swift, template: str | dict[str, Any], resources: str | Inline | None
+    swift: ObjectStore, template: str | dict[str, Any], resources: str | Inline | None
 ) -> tuple[Document, Resources]:
     """A template and its resources. One in Swift that is given none has those in its own folder."""
     if not resources and isinstance(template, str) and _REFERENCE.fullmatch(template):
@@ -39,7 +39,7 @@ def read_package(
     return read_document(swift, template, "template"), read
 
 
-def read_document(swift: Swift, given: str | dict[str, Any], input_name: str) -> Document:
+def read_document(swift: ObjectStore, given: str | dict[str, Any], input_name: str) -> Document:
     if isinstance(given, dict):
         return Document(input_name, given)
     if not _REFERENCE.fullmatch(given):
@@ -50,7 +50,7 @@ def read_document(swift: Swift, given: str | dict[str, Any], input_name: str) ->
     return building.parse(content, given)
 
 
-def read_parameters(swift: Swift, given: str | dict[str, Any]) -> dict[str, Any]:
+def read_parameters(swift: ObjectStore, given: str | dict[str, Any]) -> dict[str, Any]:
     """Those given by reference are a JSON object, which no execution's input shows."""
     if isinstance(given, dict):
         return given
@@ -63,11 +63,11 @@ def read_parameters(swift: Swift, given: str | dict[str, Any]) -> dict[str, Any]
         raise InvalidInput(f"{given} must hold a JSON object.") from None
 
 
-def _open_folder(swift: Swift, folder: str) -> Resources:
+def _open_folder(swift: ObjectStore, folder: str) -> Resources:
     return lambda path: _get(swift, f"{folder.rstrip('/')}/{path}")
 
 
-def _open_inline(swift: Swift, resources: Inline) -> Resources:
+def _open_inline(swift: ObjectStore, resources: Inline) -> Resources:
     by_path = {posixpath.normpath(path): content for path, content in resources.items()}
 
     def read(path: str) -> bytes | None:
@@ -87,7 +87,7 @@ def _decode_resource(content: Mapping[str, str], path: str) -> bytes:
         raise InvalidInput("Invalid input", [problem]) from None
 
 
-def _get(swift: Swift, reference: str) -> bytes | None:
+def _get(swift: ObjectStore, reference: str) -> bytes | None:
     if not (place := swift_references.parse(reference)):
         raise InvalidInput(f"{reference} is not of the form {swift_references.SCHEME}CONTAINER/OBJECT.")
     stored = swift.get(*place, MAX_PLAN_BYTES)

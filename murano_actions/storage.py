@@ -12,7 +12,7 @@ from murano_actions.broker.addresses import NAME_PATTERN
 from overcloud_pack.agent_interface.agent_work import Attempt
 from overcloud_pack.agent_interface.fleet import UserData
 from overcloud_pack.errors import InvalidFile, UnsupportedFormat
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 
 # No plan's name has a dot.
 CONTAINER = "murano.agents"
@@ -52,7 +52,7 @@ _Model = TypeVar("_Model", bound=Versioned)
 
 
 class Storage:
-    def __init__(self, swift: Swift) -> None:
+    def __init__(self, swift: ObjectStore) -> None:
         self._swift = swift
 
     def prove_right_to_write(self) -> None:

@@ -29,6 +29,7 @@ OPTIONS: list[cfg.Opt] = [
         "certfile", help="A client certificate, for services that demand one. Plan sources never get it."
     ),
     cfg.StrOpt("keyfile", help="The key of that certificate, unless certfile holds it too."),
+    cfg.BoolOpt("insecure", default=False, help="Whether to take any certificate from a service."),
     cfg.IntOpt("request_timeout", default=60, min=1, help="Seconds that a service may stay silent."),
     cfg.IntOpt(
         "trust_lifetime",
@@ -41,7 +42,7 @@ OPTIONS: list[cfg.Opt] = [
         default=Path(tempfile.gettempdir(), "overcloud-pack-locks").as_uri(),
         sample_default="file:///tmp/overcloud-pack-locks",
         secret=True,
-        help="A tooz URL. A folder serves one host; several need etcd3+https://, redis:// or postgresql://.",
+        help="A tooz URL, for taking turns before the lease in the store. The default serves any layout.",
     ),
     cfg.IntOpt("lock_timeout", default=15, min=1, help="Seconds that one try of a task waits for a lock."),
     cfg.BoolOpt(
@@ -76,6 +77,11 @@ OPTIONS: list[cfg.Opt] = [
 
 cfg.CONF.register_opts(OPTIONS, GROUP)
 settings: Any = cfg.CONF[GROUP]
+
+
+def find_authority() -> Any:
+    """In the form that requests takes."""
+    return False if settings.insecure else settings.cafile or True
 
 
 def find_client_certificate() -> Any:

@@ -8,6 +8,9 @@ import uuid
 from collections.abc import Mapping
 from typing import Any
 
+# No plan's name has a dot.
+CONTAINER = "overcloud-pack.uploads"
+
 _WORKBOOKS = re.compile(
     r"(tripleo\.(composition|configuration|deployment|heat_environments|parameters|plan_management)"
     r"|murano\.agent)\.v1\."

@@ -256,6 +256,7 @@ workflows:
       - run_again: Steps to run even where they are done.
       - assume_done: Steps with `once` that have run for their present value.
       - rollback_on_failure: If it fails, roll the plan back to the last good revision, and deploy that.
+      - deployment_id: The id of the record that an earlier task of this deployment began.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -276,6 +277,7 @@ workflows:
       - run_again: null
       - assume_done: null
       - rollback_on_failure: false
+      - deployment_id: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials(lasting => true) %>
@@ -324,6 +326,7 @@ workflows:
           run_again: <% $.run_again %>
           assume_done: <% $.assume_done %>
           rollback_on_failure: <% $.rollback_on_failure %>
+          deployment_id: <% $.deployment_id %>
           configures: true
           credentials: <% $.credentials %>
       guard:
@@ -493,6 +496,7 @@ workflows:
       - container: The plan's name, which is also its container's and its stack's.
       - timeout: Minutes that Heat may take.
       - skip_leaving: Servers to remove without their `when: leaving` steps, such as dead ones; or `all`.
+      - deployment_id: The id of the record that an earlier task of this deployment began.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -501,6 +505,7 @@ workflows:
       - container
       - timeout: 240
       - skip_leaving: null
+      - deployment_id: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials(lasting => true) %>
@@ -530,6 +535,7 @@ workflows:
         input:
           container: <% $.container %>
           timeout: <% $.timeout %>
+          deployment_id: <% $.deployment_id %>
           can_wait: true
           credentials: <% $.credentials %>
       await_approval:

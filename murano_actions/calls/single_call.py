@@ -44,7 +44,7 @@ class Calls:
 
     def __init__(self, cloud: Cloud) -> None:
         self._project_id = cloud.project_id
-        self._storage = Storage(cloud.swift)
+        self._swift, self._storage = cloud.swift, Storage(cloud.swift)
 
     def send(self, order: Order, make_plan: Callable[[], Plan]) -> dict[str, Any]:
         call, _ = self._start(order, make_plan, listen=False)
@@ -119,7 +119,7 @@ class Calls:
         """Give the call its message, store it, and send it. A repeat sends the message that was stored."""
         is_stamped = checks.is_format_1(plan)
         # Stamped plans must reach the queue in the order of their stamps.
-        with provisioning.lock_agent(self._project_id, call.agent) if is_stamped else nullcontext():
+        with provisioning.lock_agent(self._swift, call.agent) if is_stamped else nullcontext():
             if stored := self._storage.call(call.call_id):
                 call.message = stored.message
             elif is_stamped:

@@ -1,8 +1,13 @@
 """The ``overcloud-pack`` command. A command's module is loaded when it runs, so ``--help`` is instant."""
 
 import importlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 # By job, each command's function in `commands/`, and the first line of its help.
 JOBS = {
@@ -90,6 +95,7 @@ JOBS = {
     },
     "Set up, and the rest": {
         "install": ("install.install", "Register or update the pack's workbooks in Mistral."),
+        "engine": ("engine.engine", "Look after the local engine."),
         "doctor": ("doctor.doctor", "Check an installation, and say how to mend each fault."),
         "sandbox": ("sandbox.sandbox", "Run a small, real OpenStack on this machine."),
         "demo": ("demo.demo", "Take a small cluster through its whole life, on the sandbox."),
@@ -100,22 +106,46 @@ JOBS = {
         "run": ("run.run", "Run a workflow, and print its output as JSON."),
     },
 }
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 _FUNCTIONS = {name: function for commands in JOBS.values() for name, (function, _) in commands.items()}
 
 
-def _remember_cloud(context: click.Context, _option: click.Parameter, name: str | None) -> None:
-    if name:
-        context.meta["os_cloud"] = name
+def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
+    """A flag before the command's name beats the environment, which click reads again after it."""
+    is_typed = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+    if value and (is_typed or option.name not in context.meta):
+        context.meta[str(option.name)] = value
 
 
-# Accepted before and after a command's name; connect() reads it.
-cloud_option = click.option(
-    "--os-cloud",
-    metavar="NAME",
-    expose_value=False,
-    callback=_remember_cloud,
-    help="The cloud in clouds.yaml to use. [default: $OS_CLOUD, or the other OS_* variables]",
-)
+def _make_login_options(hidden: bool) -> Callable[[_Command], _Command]:
+    """They are taken before and after a command's name, and `login.connect` reads them."""
+    option = partial(click.option, expose_value=False, callback=_remember)
+    cloud = option(
+        "--os-cloud",
+        metavar="NAME",
+        help="The cloud in clouds.yaml to use. [default: $OS_CLOUD, or the other OS_* variables]",
+    )
+    engine = option(
+        "--engine",
+        type=click.Choice(["cloud", "local"], case_sensitive=False),
+        envvar="OVERCLOUD_PACK_ENGINE",
+        show_envvar=True,
+        hidden=hidden,
+        help="Where workflows run. [default: the cloud's Mistral if it has the pack, or else here]",
+    )
+    folder = option(
+        "--plans-folder",
+        type=click.Path(file_okay=False, path_type=Path),
+        metavar="DIR",
+        envvar="OVERCLOUD_PACK_PLANS_FOLDER",
+        show_envvar=True,
+        hidden=hidden,
+        help="Keep plans in this folder, with a local engine. For a cloud without an object store.",
+    )
+    return lambda command: cloud(engine(folder(command)))
+
+
+cloud_option = _make_login_options(hidden=True)
 
 
 def load_command(name: str) -> click.Command:
@@ -141,7 +171,7 @@ class _LazyGroup(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="overcloud-pack")
-@cloud_option
+@_make_login_options(hidden=False)
 def main() -> None:
     """Create, edit and deploy OpenStack deployment plans with Mistral workflows.
 

@@ -13,11 +13,12 @@ from keystoneauth1 import exceptions as keystone_errors
 from keystoneauth1.session import Session
 from mistralclient.api.base import APIException
 from mistralclient.api.v2.client import Client as MistralClient
-from requests import JSONDecodeError
+from requests import JSONDecodeError, Response
 
 from overcloud_pack import private_inputs, swift_references
 from overcloud_pack.engine.wording import strip_context
 from overcloud_pack.errors import Problem
+from overcloud_pack.services.object_store.ownership import ContainerUnavailable, OwnContainers
 
 SERVICE_TYPE = "workflowv2"
 FINAL_STATES = ("SUCCESS", "ERROR", "CANCELLED")
@@ -88,7 +89,10 @@ def _parse_execution(resource: Any) -> Execution:
 
 
 class Client:
-    """``mistral`` is python-mistralclient's client, for whatever this class does not cover."""
+    """A client of the cloud's Mistral. `mistral` is python-mistralclient's, for what this class lacks."""
+
+    has_operator = True
+    """Whether someone else sets the engine up."""
 
     def __init__(
         self,
@@ -98,13 +102,16 @@ class Client:
         interface: str | list[str] = "public",
         mistral_url: str | None = None,
         outage_seconds: float = OUTAGE_SECONDS,
+        mistral_session: Session | None = None,
     ) -> None:
         self.outage_seconds = outage_seconds
         self.session = session
         self.region = region
         self.interface = interface
         url = mistral_url or self.endpoint(SERVICE_TYPE)
-        self.mistral = MistralClient(session=session, mistral_url=url, enforce_raw_definitions=True)
+        self.mistral = MistralClient(
+            session=mistral_session or session, mistral_url=url, enforce_raw_definitions=True
+        )
         # Left alone, these would override the session's CA and client certificate.
         self.mistral.executions.http_client.ssl_options.clear()
 
@@ -124,6 +131,36 @@ class Client:
         if not (place := swift_references.parse(reference)):
             raise ClientError(f"{reference} is not of the form swift://CONTAINER/OBJECT.")
         return f"{self.endpoint('object-store')}/{quote('/'.join(place))}"
+
+    def ensure_container(self, name: str) -> str:
+        """Make the project's container, and return its real name. On Ceph another project may hold `name`."""
+        account = self.endpoint("object-store")
+
+        def send(method: str, target: str, headers: Mapping[str, str]) -> Response:
+            return self.session.request(account + target, method, headers=dict(headers), raise_exc=False)
+
+        def refuse(message: str, status: int) -> ClientError:
+            return ClientError(
+                f"Cannot use the container {name}: {message} (HTTP {status}).", status, "Swift"
+            )
+
+        try:
+            return OwnContainers(send, refuse, self.session.get_project_id() or "").ensure(name, {})
+        except ContainerUnavailable as error:
+            raise ClientError(error.message) from None
+
+    def put_object(self, name: str, content: bytes, seconds: int) -> str:
+        """Store an upload for a while, and return its reference."""
+        with explained("upload to Swift", "Swift"):
+            reference = swift_references.to(self.ensure_container(private_inputs.CONTAINER), name)
+            headers = {"X-Delete-After": str(seconds)}
+            self.session.put(self.object_url(reference), data=content, headers=headers, log=False)
+        return reference
+
+    def get_object(self, reference: str) -> bytes:
+        url = self.object_url(reference)
+        with explained(f"download {reference}", "Swift"):
+            return bytes(self.session.get(url, headers={"X-Newest": "true"}, log=False).content)
 
     def discard(self, *references: str) -> None:
         """Remove objects that were only on their way. They expire, so a failure to do so is none."""

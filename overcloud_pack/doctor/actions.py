@@ -1,22 +1,18 @@
 """The actions through which `overcloud-pack doctor` asks Mistral's nodes."""
 
-import time
 from collections.abc import Callable
-from contextlib import closing
-from importlib import import_module
 from typing import Annotated, Any, Literal
-from urllib.parse import unquote, urlsplit
 
 from pydantic import Field
 
-from overcloud_pack.config import settings
 from overcloud_pack.doctor import node
 from overcloud_pack.engine import executions
-from overcloud_pack.errors import Busy, Misconfigured
+from overcloud_pack.errors import Misconfigured
 from overcloud_pack.framework.action import Call, action, internal
 from overcloud_pack.services import keystone
 from overcloud_pack.services.locking import hold_lock
 from overcloud_pack.services.object_store import trial
+from overcloud_pack.services.swift import Swift
 
 Service = Annotated[
     Literal["keystone", "swift", "heat", "mistral", "locks", "trusts"], Field(description="What to try.")
@@ -56,44 +52,14 @@ def try_service(call: Call, service: Service) -> dict[str, Any]:
 @action
 def try_store(call: Call) -> dict[str, Any]:
     """Store long and non-ASCII names and open a temporary URL, in a container that is removed again."""
-    return {**trial.try_store(call.cloud.swift), "message": "Tried the object store."}
-
-
-@internal
-@action
-def contend_for_lock(
-    call: Call,
-    lock: Annotated[str, Field(max_length=64, description="A name that the contenders share.")],
-    seconds: Annotated[int, Field(ge=0, le=10, description="How long to hold the lock.")] = 1,
-) -> dict[str, Any]:
-    """Take a trial lock if it is free, and hold it for a moment."""
-    executor = node.name("executor")
-    try:
-        with hold_lock("doctor", f"trial {lock}", wait=False):
-            time.sleep(seconds)
-    except Busy:
-        return {"held": False, "executor": executor, "message": "Another call held the lock."}
-    return {"held": True, "executor": executor, "message": "Held the lock."}
+    store = call.cloud.swift
+    found = trial.try_store(store) if isinstance(store, Swift) else {"store": "A folder", "findings": []}
+    return {**found, "message": "Tried the object store."}
 
 
 def _try_locks(call: Call) -> None:
     with hold_lock(call.task_key, "a trial"):
         pass
-
-
-def _are_locks_in_galera() -> bool:
-    url = urlsplit(settings.lock_url)
-    if url.scheme != "mysql":
-        return False
-    pymysql = import_module("pymysql")  # tooz's driver has just used it.
-    login = {"user": unquote(url.username or ""), "password": unquote(url.password or "")}
-    try:
-        with closing(pymysql.connect(host=url.hostname, port=url.port or 3306, **login)) as link:
-            return bool(
-                link.cursor().execute("SHOW VARIABLES WHERE variable_name = 'wsrep_on' AND value = 'ON'")
-            )
-    except pymysql.Error:
-        return True  # The URL needs options of tooz's, and Galera cannot be ruled out.
 
 
 def _try_trusts(call: Call) -> None:
@@ -117,7 +83,8 @@ _TRIALS: dict[str, Callable[[Call], object]] = {
     "trusts": _try_trusts,
 }
 _NOTICES: dict[str, Callable[[Call], dict[str, Any]]] = {
-    "swift": lambda call: {"endpoints": call.cloud.endpoints("object-store")},
+    "swift": lambda call: {
+        "endpoints": call.cloud.endpoints("object-store") if isinstance(call.cloud.swift, Swift) else []
+    },
     "heat": lambda call: {"endpoints": call.cloud.endpoints("orchestration")},
-    "locks": lambda call: {"galera": _are_locks_in_galera()},
 }

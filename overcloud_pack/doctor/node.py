@@ -4,7 +4,6 @@ import hashlib
 import socket
 from importlib import metadata
 from typing import Any
-from urllib.parse import urlsplit
 
 from cryptography.fernet import Fernet
 from oslo_config import cfg
@@ -31,7 +30,6 @@ class Node(BaseModel):
     """Names of ours that another package registers too."""
     keys: list[str | None]
     """A digest of each sealing key, or None for one that is no Fernet key."""
-    lock_service: str
     recovery_seconds: int | None
     """The longest that a dead executor's action goes unnoticed. None if heartbeats are off."""
     scheduler: str
@@ -54,7 +52,6 @@ def name(server: str) -> str:
 def describe(server: str) -> Node:
     """`server` is "engine" or "executor"."""
     conf: Any = cfg.CONF
-    lock_url = urlsplit(settings.lock_url)
     foreign = {point.name for point in _ENTRY_POINTS if not point.module.startswith(_PACKAGES)}
     return Node(
         name=name(server),
@@ -62,7 +59,6 @@ def describe(server: str) -> Node:
         actions=sorted(ACTIONS),
         contested_actions=sorted(ACTIONS & foreign),
         keys=[_compute_digest(key) for key in settings.sealing_keys],
-        lock_service=f"{lock_url.scheme}://{lock_url.netloc.rpartition('@')[2]}{lock_url.path}",
         recovery_seconds=_compute_recovery_seconds(conf.action_heartbeat),
         scheduler=conf.scheduler_type,
         field_limit_kb=conf.engine.execution_field_size_limit_kb,

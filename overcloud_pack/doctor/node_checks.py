@@ -9,10 +9,6 @@ from overcloud_pack.engine.releases import TESTED
 
 _RECOVERY_SECONDS = 55
 _FIELD_LIMIT_KB = 1024
-SHARED_LOCK_CURE = (
-    "Set lock_url in [overcloud_pack] to one URL on every node: etcd3+https:// at best, "
-    "or redis:// or postgresql://."
-)
 _NEW_KEY = "python -c 'from cryptography.fernet import Fernet; print(Fernet.generate_key().decode())'"
 
 
@@ -38,7 +34,7 @@ def check_actions(installation: Installation) -> Iterator[Finding]:
             )
 
 
-def release(installation: Installation) -> Iterator[Finding]:
+def check_release(installation: Installation) -> Iterator[Finding]:
     for node in installation.inventory.nodes:
         if node.version == VERSION and not node.release.tested:
             yield Finding(
@@ -63,21 +59,6 @@ def check_sealing_key(installation: Installation) -> Iterator[Finding]:
                 f"The {node.name} cannot open what an engine seals.",
                 "Give every node the same sealing_keys in [overcloud_pack], and restart Mistral.",
             )
-
-
-def check_shared_locks(installation: Installation) -> Iterator[Finding]:
-    executors = installation.inventory.executors.values()
-    services = sorted({executor.lock_service for executor in executors})
-    local = [service.partition(":")[0] for service in services if service.startswith(("file:", "ipc:"))]
-    if len(executors) > 1 and local:
-        problem = f"There are {len(executors)} executors, and {local[0]}:// locks serve only one host."
-        yield Finding(problem, SHARED_LOCK_CURE)
-    elif len(services) > 1:
-        problem = f"The executors take their locks in different places: {', '.join(services)}."
-        yield Finding(problem, SHARED_LOCK_CURE)
-    elif "ipc" in local:
-        problem = "ipc:// locks serve only one host or container, so a second executor would not share them."
-        yield Finding(problem, SHARED_LOCK_CURE, is_fault=False)
 
 
 def check_heartbeats(installation: Installation) -> Iterator[Finding]:

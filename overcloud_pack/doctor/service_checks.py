@@ -13,7 +13,6 @@ from overcloud_pack.client.executions import explained
 from overcloud_pack.client.install import list_shipped_workbooks
 from overcloud_pack.doctor.findings import Finding
 from overcloud_pack.doctor.installation import Installation
-from overcloud_pack.doctor.node_checks import SHARED_LOCK_CURE
 
 _CRON_SECONDS = 15
 # More than Heat's defaults allow, and about what TripleO's own templates need.
@@ -44,16 +43,12 @@ def check_endpoints(installation: Installation) -> Iterator[Finding]:
         yield from _run_trial(installation, service, f"The catalog must list it as {kind}. {_REACH}")
 
 
-def lock_service(installation: Installation) -> Iterator[Finding]:
+def check_lock_service(installation: Installation) -> Iterator[Finding]:
     cure = "Check lock_url in [overcloud_pack], and that its tooz driver is installed, as etcd3gw or redis."
     try:
-        answers = installation.run_on_each_executor("pack.doctor.try_service", service="locks")
+        installation.run_on_each_executor("pack.doctor.try_service", service="locks")
     except ClientError as error:
         yield Finding(f"An executor cannot use locks. {error}", cure)
-        return
-    if any(answer.get("galera") for answer in answers):
-        problem = "The locks seem to be in Galera, where a lock holds only on the server that gave it."
-        yield Finding(problem, SHARED_LOCK_CURE, is_fault=len(answers) > 1)
 
 
 def check_trusts(installation: Installation) -> Iterator[Finding]:
@@ -156,7 +151,8 @@ def check_messages(installation: Installation) -> Iterator[Finding]:
 
 def check_agents_broker(installation: Installation) -> Iterator[Finding]:
     cure = (
-        "Set host, login, password, virtual_host, management_url and ca_certs in [murano_agent] on all nodes."
+        "Set host, login, password, virtual_host, management_url and ca_certs in [murano_agent], on all "
+        "nodes or in your local engine's config file."
     )
     try:
         answers = installation.run_on_each_executor("murano.agent.try_broker")

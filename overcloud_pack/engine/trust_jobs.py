@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from overcloud_pack.auth import credentials, trust_release, trusts
+from overcloud_pack.auth import credentials, shape, trust_release
 from overcloud_pack.engine import background, executions, jobs
 from overcloud_pack.errors import PackError
 
@@ -36,7 +36,7 @@ def make(root_id: str, sealed: str) -> None:
         held = credentials.unseal(executions.get_request_context(), sealed)
 
     def made() -> bool:
-        trusts.make(held)
+        shape.current.make_trust(held)
         return True
 
     _run_in_background(
@@ -45,7 +45,7 @@ def make(root_id: str, sealed: str) -> None:
 
 
 def release(root_id: str, ran: trust_release.Period | None, try_again: Callable[[], None]) -> None:
-    _run_in_background("delete", root_id, lambda: trust_release.release(root_id, ran), try_again)
+    _run_in_background("delete", root_id, lambda: shape.current.release_trusts(root_id, ran), try_again)
 
 
 def _schedule(seconds: int, root_id: str, project_id: str, sealed: str) -> None:

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Concatenate
 from mistral_lib import actions
 
 from overcloud_pack import private_inputs, swift_references
-from overcloud_pack.auth import credentials, trusts
+from overcloud_pack.auth import credentials, heartbeats, shape
 from overcloud_pack.caching import cached_property
 from overcloud_pack.engine import executions, log_filter
 from overcloud_pack.errors import InternalError, InvalidInput, LimitExceeded, NotFound, PackError, Problem
@@ -60,14 +60,19 @@ class Call:
 
     @cached_property
     def cloud(self) -> Cloud:
-        self.warnings += trusts.ensure(self.credentials)
-        return trusts.log_in(self.credentials)
+        self.warnings += shape.current.prepare_for_long_work(self.credentials)
+        return shape.current.log_in(self.credentials)
 
     @property
     def workflow_execution_id(self) -> str | None:
         """The execution that this task belongs to, which may be a sub-workflow of the user's."""
         own = self._context and self._context.execution.workflow_execution_id
         return str(own) if own else self.credentials.execution_id
+
+    def keep_alive(self, execution_id: str | None) -> None:
+        """Tell other engines, for as long as it runs, that this execution is alive."""
+        if self._context and execution_id:
+            heartbeats.keep(self.cloud, self.credentials, execution_id)
 
 
 class PackAction(actions.Action):  # type: ignore[misc]

@@ -26,9 +26,21 @@ _BOOTSTRAP = f"""
 import sys
 _, script, seconds, memory, *sys.path[:] = sys.argv
 from resource import *
-for kind, cap in (RLIMIT_CORE, 0), (RLIMIT_CPU, int(seconds)), (RLIMIT_AS, int(memory)):
+def limit(kind, cap):
     hard = getrlimit(kind)[1]
     setrlimit(kind, (cap if hard == RLIM_INFINITY else min(cap, hard), hard))
+limit(RLIMIT_CORE, 0)
+limit(RLIMIT_CPU, int(seconds))
+if sys.platform != "darwin":
+    limit(RLIMIT_AS, int(memory))
+else:
+    # macOS refuses that limit, so a thread watches the peak, which it counts in bytes.
+    import _thread, os, time
+    def watch():
+        while getrusage(RUSAGE_SELF).ru_maxrss < int(memory):
+            time.sleep(0.02)
+        os._exit({_OUT_OF_MEMORY})
+    _thread.start_new_thread(watch, ())
 try:
     with open(script, "rb") as file:
         exec(compile(file.read(), script, "exec"), {{"__name__": "__main__"}})

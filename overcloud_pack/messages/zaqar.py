@@ -8,7 +8,7 @@ from typing import Any
 
 import tenacity
 
-from overcloud_pack.auth import trusts
+from overcloud_pack.auth import shape
 from overcloud_pack.auth.credentials import Credentials
 from overcloud_pack.engine import background
 from overcloud_pack.errors import InvalidInput, Misconfigured, PackError
@@ -62,7 +62,7 @@ def _post_or_log(message: Message) -> None:
 )
 def _post(message: Message) -> None:
     with translate_errors():
-        cloud = trusts.log_in(message.credentials)
+        cloud = shape.current.log_in(message.credentials)
         try:
             endpoint = cloud.endpoint(SERVICE_TYPE).removesuffix("/v2")
         except Misconfigured:

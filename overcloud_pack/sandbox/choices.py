@@ -1,6 +1,7 @@
 """What a sandbox can be built from. The first of each kind is the default."""
 
-STORES = ("swift", "swift-replicated", "swift-no-bulk", "ceph", "ceph-stock")
+NONE = "none"
+STORES = ("swift", "swift-replicated", "swift-no-bulk", "ceph", "ceph-stock", NONE)
 DATABASES = ("postgresql", "mariadb")
 # OpenStack's releases, and the Mistral of each.
 RELEASES = {

@@ -12,6 +12,7 @@ from keystoneauth1.identity.v3 import Password
 from keystoneauth1.session import Session
 
 from overcloud_pack.client import Client, install_workbooks
+from overcloud_pack.local.login import Login
 from overcloud_pack.sandbox import services
 from overcloud_pack.sandbox.rows import AGENT_PREFIX, Process, direct_http
 from overcloud_pack.sandbox.services import mistral_release, store
@@ -88,7 +89,8 @@ class Sandbox:
             state.save()
             try:
                 self._supervisor.start(table)
-                install_workbooks(self.client("admin"), self._progress)
+                if state.shape.has_mistral:
+                    install_workbooks(self.client("admin"), self._progress)
             except BaseException:
                 self._supervisor.stop(set(self._supervisor.running()) - kept)
                 state.shape = former_shape
@@ -211,6 +213,19 @@ class Sandbox:
             project_domain_name="Default",
         )
         return Session(password, session=direct_http(), timeout=180)
+
+    def describe_login(self, user: str = "demo") -> Login:
+        """The same login, as a local engine takes it."""
+        names = (
+            "auth_url",
+            "username",
+            "password",
+            "user_domain_name",
+            "project_name",
+            "project_domain_name",
+        )
+        variables = self.environment(user)
+        return Login("password", {name: variables[f"OS_{name.upper()}"] for name in names}, REGION)
 
     def client(self, user: str = "demo") -> Client:
         return Client(self.session(user))

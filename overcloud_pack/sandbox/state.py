@@ -13,6 +13,7 @@ import jinja2
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from overcloud_pack.errors import SandboxError as SandboxError
+from overcloud_pack.local.home import find_state_folder
 from overcloud_pack.sandbox import choices
 
 HOST = "127.0.0.1"
@@ -49,14 +50,22 @@ class Shape(BaseModel):
         for kind, chosen, known in (
             ("store", self.store, choices.STORES),
             ("database", self.database, choices.DATABASES),
-            ("release", self.mistral, choices.RELEASES),
+            ("release", self.mistral, (*choices.RELEASES, choices.NONE)),
             ("Python", self.python, choices.PYTHONS),
         ):
             if chosen is not None and chosen not in known:
                 raise SandboxError(f"The sandbox has no {kind} {chosen}. Choose from {', '.join(known)}.")
-        if self.python and not self.mistral:
+        if self.python and self.mistral not in choices.RELEASES:
             raise SandboxError("Another Python is only for a release of Mistral. Name one with --mistral.")
+        if self.has_mistral and self.store == choices.NONE:
+            raise SandboxError("The cloud's Mistral needs an object store. Add --mistral none.")
+        if not self.has_mistral and (self.nodes or self.extras - {"compute"}):
+            raise SandboxError("Nodes, Horizon and Zaqar need the cloud's Mistral.")
         return self
+
+    @property
+    def has_mistral(self) -> bool:
+        return self.mistral != choices.NONE
 
     @property
     def store_family(self) -> str:
@@ -77,8 +86,7 @@ def find_default_folder() -> Path:
     """Each checkout or installation gets a folder of its own, so none runs another's code."""
     if chosen := os.environ.get(FOLDER_VARIABLE):
         return Path(chosen).expanduser()
-    base = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-    return base / "overcloud-pack" / compute_installation_id()
+    return find_state_folder() / compute_installation_id()
 
 
 def compute_installation_id() -> str:

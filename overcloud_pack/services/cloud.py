@@ -13,6 +13,7 @@ from overcloud_pack.config import settings
 from overcloud_pack.errors import Forbidden, Misconfigured
 from overcloud_pack.services import keystone
 from overcloud_pack.services.mistral_api import MistralApi
+from overcloud_pack.services.object_store.base import ObjectStore
 from overcloud_pack.services.swift import Swift
 
 
@@ -67,7 +68,10 @@ class Cloud:
         return keystone.make_session(AccessInfoPlugin(self._granted))
 
     @cached_property
-    def swift(self) -> Swift:
+    def swift(self) -> ObjectStore:
+        return self.open_swift()
+
+    def open_swift(self) -> Swift:
         url, public_url = self.endpoint("object-store"), self.endpoint("object-store", "public")
         return Swift(url, public_url, str(self._granted.auth_token), self.project_id)
 

@@ -13,7 +13,7 @@ from keystoneauth1.identity.access import AccessInfoPlugin
 from oslo_config import cfg
 from pydantic import BaseModel
 
-from overcloud_pack.config import find_client_certificate, settings
+from overcloud_pack.config import find_authority, find_client_certificate, settings
 from overcloud_pack.errors import Forbidden, Misconfigured
 
 loading.register_auth_conf_options(cfg.CONF, "keystone_authtoken")
@@ -43,7 +43,7 @@ class Trust(BaseModel):
 
 def make_session(auth: Any = None) -> session.Session:
     """Redirects are off, so that a token goes to the catalog's endpoint and no further."""
-    tls = {"verify": settings.cafile or True, "cert": find_client_certificate()}
+    tls = {"verify": find_authority(), "cert": find_client_certificate()}
     return session.Session(auth=auth, timeout=settings.request_timeout, redirect=False, **tls)
 
 
@@ -75,7 +75,13 @@ def is_application_credential(granted: access.AccessInfo) -> bool:
     return bool(getattr(granted, "application_credential_id", None))
 
 
+held_logins: list[Any] = []
+"""keystoneauth's plug-ins that keep a token, beside those of this module."""
+
+
 def forget_validations() -> None:
+    for login in held_logins:
+        login.invalidate()
     with _validated_lock:
         _validated.clear()
     _make_trust_login.cache_clear()

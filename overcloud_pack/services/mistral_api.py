@@ -7,8 +7,13 @@ from urllib.parse import quote
 from keystoneauth1 import exceptions
 from keystoneauth1.session import Session
 
+CLOUDS_ENGINE = "cloud"
+
 
 class MistralApi:
+    engine_id = CLOUDS_ENGINE
+    """Tells it from the other engines that work on the same plans."""
+
     def __init__(self, session: Session, url: str, *other_regions: str) -> None:
         self._session = session
         self._urls = [url, *other_regions]
@@ -31,6 +36,16 @@ class MistralApi:
         """The error with which one of the pack's workflows failed."""
         found = self._get(f"executions/{quote(execution_id, safe='')}") or {}
         return dict((json.loads(found.get("output") or "{}") or {}).get("error") or {})
+
+    def describe(self, execution_id: str) -> tuple[str, dict[str, Any]]:
+        """An execution's workflow and inputs, which are empty if there is no such execution."""
+        found = self._get(f"executions/{quote(execution_id, safe='')}") or {}
+        return found.get("workflow_name", ""), json.loads(found.get("input") or "{}")
+
+    def start(self, execution_id: str, workflow: str, inputs: dict[str, Any]) -> None:
+        """A repeat with the same id starts nothing."""
+        body = {"id": execution_id, "workflow_name": workflow, "input": json.dumps(inputs)}
+        self._request("POST", "executions", json=body)
 
     def resume(self, execution_id: str) -> None:
         self._put(execution_id, {"state": "RUNNING"})

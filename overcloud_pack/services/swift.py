@@ -15,8 +15,9 @@ from urllib.parse import quote
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack import swift_references
-from overcloud_pack.errors import LimitExceeded
-from overcloud_pack.services.object_store import bulk
+from overcloud_pack.errors import Busy, LimitExceeded
+from overcloud_pack.services.object_store import bulk, lease
+from overcloud_pack.services.object_store.base import ObjectStore
 from overcloud_pack.services.object_store.connection import (
     NEWEST,
     REQUESTS_AT_ONCE,
@@ -38,19 +39,20 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-class Swift:
+class Swift(ObjectStore):
     def __init__(self, url: str, public_url: str, token: str, project_id: str = "") -> None:
         self.url = url
         self.public_url = public_url
-        self._owner = project_id or hashlib.sha256(token.encode()).hexdigest()
+        self.project_id = project_id or hashlib.sha256(token.encode()).hexdigest()
         self._connections = Connections(url, token)
         self._own = OwnContainers(self._connections.send, _make_refusal, project_id)
         self._listings_ahead: dict[str, Future[list[Listed] | None]] = {}
+        self._leases: list[lease.Lease] = []
 
     @property
     def identity(self) -> str:
-        """Tells accounts apart, as in a cache's key. On Ceph, all projects may have the same URL."""
-        return f"{self.url} {self._owner}"
+        """On Ceph, all projects may have the same URL."""
+        return f"{self.url} {self.project_id}"
 
     @property
     def features(self) -> Features:
@@ -73,7 +75,6 @@ class Swift:
         return None
 
     def put_container(self, container: str, headers: Mapping[str, str] | None = None) -> None:
-        """Create the container, or add to its metadata."""
         if self.features.is_ceph:
             self._own.ensure(container, headers or {})
         else:
@@ -144,12 +145,14 @@ class Swift:
     def put(
         self, container: str, name: str, content: bytes, headers: Mapping[str, str] | None = None
     ) -> None:
+        self._require_leases(container)
         self._connection.put_object(
             self._find_real_name(container), name, content, headers=dict(headers or {})
         )
 
     def put_many(self, container: str, uploads: Sequence[Upload]) -> None:
         """Store objects side by side, and make the container if it is missing."""
+        self._require_leases(container)
         if len(uploads) >= _FEWEST_IN_BULK and self.features.bulk_upload:
             packed = {
                 upload.name: upload
@@ -169,9 +172,10 @@ class Swift:
     def delete_many(self, container: str, names: Sequence[str]) -> None:
         if not names:
             return
+        self._require_leases(container)
         with ignore_absence():
             real_name, size = self._find_real_name(container), self.features.deletes_per_request
-            if size:
+            if size and len(names) > 1:
                 batches = [names[start : start + size] for start in range(0, len(names), size)]
                 delete = partial(bulk.delete, self._connections, real_name)
                 if all(_run_side_by_side(delete, batches, _BULK_STREAMS)):
@@ -180,7 +184,6 @@ class Swift:
             _run_side_by_side(partial(self._delete, real_name), names)
 
     def publish(self, container: str, name: str, content: bytes, seconds: int) -> str:
-        """Store an object for a while. Returns a URL that needs no login or, if none works, a reference."""
         urls = TemporaryUrls(self._connections, self.public_url, self.identity)
 
         def stored_with(key: str | None) -> str | None:
@@ -199,17 +202,25 @@ class Swift:
             key = urls.key(self._find_real_name(container))
         return stored_with(key) or self.reference(container, name)
 
-    def put_temporary(self, container: str, name: str, content: bytes, seconds: int) -> str:
-        """Store an object for a while. Returns its reference, which serves only those with a login."""
-        self.put_container(container)
-        self.put(container, name, content, {"X-Delete-After": str(seconds)})
-        return self.reference(container, name)
-
     def reference(self, container: str, name: str) -> str:
         """Names an object as other clients see it, for whom the container may have a longer name."""
         with ignore_absence():
             container = self._find_real_name(container)
         return swift_references.to(container, name)
+
+    @contextmanager
+    def hold_lease(self, subject: str, optional: bool = False) -> Iterator[None]:
+        self._leases.append(held := lease.Lease(self, subject))
+        try:
+            with held.hold(optional):
+                yield
+        finally:
+            self._leases.remove(held)
+
+    def _require_leases(self, container: str) -> None:
+        """Another engine may have taken over while this one slept, or could not reach the store."""
+        if container != lease.CONTAINER and any(held.has_lapsed for held in self._leases):
+            raise Busy("The lock was lost in the middle of the work.")
 
     def _find_real_name(self, container: str) -> str:
         """The name to send. Another project's container is as good as absent."""

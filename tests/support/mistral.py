@@ -4,7 +4,8 @@
 class Executions:
     """An execution runs while its id is in `running`. Any other is in `states`, or has succeeded."""
 
-    def __init__(self):
+    def __init__(self, engine_id="cloud"):
+        self.engine_id, self.known, self.started = engine_id, {}, []
         self.running, self.states, self.failures, self.environments = set(), {}, {}, {}
 
     def state(self, execution_id):
@@ -19,6 +20,13 @@ class Executions:
     def put(self, execution_id, state):
         self.running.discard(execution_id)
         self.states[execution_id] = state
+
+    def describe(self, execution_id):
+        return self.known.get(execution_id, ("", {}))
+
+    def start(self, execution_id, workflow, inputs):
+        self.running.add(execution_id)
+        self.started.append((execution_id, workflow, inputs))
 
     def resume(self, execution_id):
         self.running.add(execution_id)

@@ -8,6 +8,7 @@ from threading import Lock
 from swiftclient.exceptions import ClientException
 
 from overcloud_pack.errors import LimitExceeded, ServiceUnavailable
+from overcloud_pack.services.locking import hold_lock
 from overcloud_pack.services.object_store.objects import Listed, Stored
 
 
@@ -24,6 +25,9 @@ class MemorySwift:
 
     def reference(self, container, name):
         return f"swift://{container}/{name}"
+
+    def hold_lock(self, subject, optional=False):
+        return hold_lock(self.url, subject)
 
     def containers(self):
         return sorted(self._headers)
@@ -110,6 +114,9 @@ class Intercepted:
     def listing_ahead(self, container):
         """One request at a time keeps a seeded fault in its place."""
         return nullcontext()
+
+    def hold_lock(self, subject, optional=False):
+        return self._swift.hold_lock(subject, optional)
 
     def __getattr__(self, method):
         def request(*arguments, **options):

@@ -40,8 +40,11 @@ class Execution:
     A task that fails is not retried, so that the test sees each error.
     """
 
-    def __init__(self, project, workflow, inputs, user="demo", parent=None):
-        self.id, self.root = (parent.id if parent else str(uuid.uuid4())), (parent.root if parent else self)
+    def __init__(self, project, workflow, inputs, user="demo", parent=None, execution_id=None):
+        self.id, self.root = (
+            (parent.id if parent else execution_id or str(uuid.uuid4())),
+            (parent.root if parent else self),
+        )
         self.project = project if parent else project.using(execution=self.id, user_name=user)
         self.mistral = project.cloud.mistral
         self.result = self.error = self.output = None
@@ -62,6 +65,7 @@ class Execution:
         self._steps = self._run_tasks()
         if parent is None:
             self.mistral.running.add(self.id)
+            self.mistral.known[self.id] = self._workflow.name, dict(self._data)
 
     @property
     def state(self):

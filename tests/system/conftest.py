@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from overcloud_pack.cli import main
+from overcloud_pack.local.client import LocalClient
 from overcloud_pack.sandbox import Sandbox
 from tests.system.support.cloud import Cloud
 
@@ -52,14 +53,25 @@ def sandbox():
         sandbox.down()
 
 
+def _connect(sandbox, user):
+    """`tox -e local` runs the same tests on a local engine."""
+    if os.environ.get("OVERCLOUD_PACK_ENGINE") != "local":
+        yield Cloud(sandbox.client(user))
+        return
+    client = LocalClient(sandbox.session(user), sandbox.describe_login(user))
+    client.start_engine()
+    yield Cloud(client)
+    client.stop_engine()
+
+
 @pytest.fixture(scope="session")
 def cloud(sandbox):
-    return Cloud(sandbox.client("demo"))
+    yield from _connect(sandbox, "demo")
 
 
 @pytest.fixture(scope="session")
 def other_cloud(sandbox):
-    return Cloud(sandbox.client("other"))
+    yield from _connect(sandbox, "other")
 
 
 @pytest.fixture(scope="session")

@@ -269,7 +269,7 @@ def describe(
 
 
 def _open_catalogue(call: Call) -> Catalogue:
-    return Catalogue(call.cloud.swift, call.cloud.project_id)
+    return Catalogue(call.cloud.swift)
 
 
 def _edit(

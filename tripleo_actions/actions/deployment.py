@@ -28,6 +28,7 @@ from tripleo_actions.operations.deploying import (
     deployment,
     last_good,
     previews,
+    records,
     status,
     undeployment,
     waiting,
@@ -184,7 +185,7 @@ def begin(
     choices = Choices(**{name: given for name, given in dataclasses.asdict(steps).items() if given})
     begun = deployment.begin(call, order, choices)
     # A permission that is for one preview's losses does not cover the way back.
-    destroys = order.allow_destroy and not begun["approval"] and (preview_unread or not preview_id)
+    destroys = order.allow_destroy and not begun["is_proposal"] and (preview_unread or not preview_id)
     return {**begun, "wait": wait, "rollback": {"allow_destroy": destroys} if rollback_on_failure else None}
 
 
@@ -283,9 +284,15 @@ def begin_undeploy(
     container: PlanName = DEFAULT_PLAN,
     timeout: Minutes = 240,
     can_wait: Annotated[bool, Field(description="The workflow pauses if the result has `approval`.")] = False,
+    deployment_id: Begun = None,
 ) -> dict[str, Any]:
     """Claim the plan with the undeployment's record, unless its policy protects anything in the stack."""
-    record = undeployment.begin(PlanContext(call, container), timeout, can_wait)
+    context = PlanContext(call, container)
+    record = (
+        records.require_going(context, deployment_id)
+        if deployment_id
+        else undeployment.begin(context, timeout, can_wait)
+    )
     return {
         "deployment_id": record.id,
         "approval": record.state == "awaiting_approval",

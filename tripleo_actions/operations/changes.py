@@ -123,7 +123,7 @@ def put_beside_tripleos_keys(theirs: Mapping[str, Any] | None, ours: _Result) ->
 
 
 def open_plans(call: Call) -> Plans:
-    return Plans(call.cloud.swift, call.cloud.project_id, call.credentials.execution_id)
+    return Plans(call.cloud.swift, call.credentials.execution_id)
 
 
 def make_origin(call: Call, reason: str) -> Origin:

@@ -34,5 +34,5 @@ class PlanContext:
     def read(self) -> Checkout:
         return open_plans(self.call).read(self.name)
 
-    def lock(self) -> AbstractContextManager[None]:
-        return open_plans(self.call).lock(self.name)
+    def lock(self, optional: bool = False) -> AbstractContextManager[None]:
+        return open_plans(self.call).lock(self.name, optional)

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, unquote
 from overcloud_pack import swift_references
 from overcloud_pack.config import settings
 from overcloud_pack.errors import InvalidInput
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.errors import InvalidArchive, SourceUnreachable
 from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.archives.tree import find_path_fault
@@ -20,7 +20,7 @@ _TARBALL_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", 
 _REF_SEPARATOR = re.compile(r"(?<!/)@|(?<=\.git/)@")
 
 
-def fetch(source_url: str, swift: Swift, left_out: dict[str, str] | None = None) -> dict[str, bytes]:
+def fetch(source_url: str, swift: ObjectStore, left_out: dict[str, str] | None = None) -> dict[str, bytes]:
     """With `left_out`, a link that cannot be followed is noted there with the cause, and is no error."""
     source_url = source_url.strip()
     if swift_references.is_reference(source_url):
@@ -43,7 +43,7 @@ def read_default_templates() -> dict[str, bytes]:
     return files
 
 
-def _fetch_swift_object(reference: str, swift: Swift) -> bytes:
+def _fetch_swift_object(reference: str, swift: ObjectStore) -> bytes:
     container, name = swift_references.parse(reference) or ("", "")
     if not name or find_path_fault(f"{container}/{name}"):
         raise InvalidInput("A source_url in Swift has the form swift://<container>/<object>.")
@@ -53,7 +53,7 @@ def _fetch_swift_object(reference: str, swift: Swift) -> bytes:
     return stored.content
 
 
-def _fetch_remote_files(url: Url, swift: Swift, left_out: dict[str, str] | None) -> dict[str, bytes]:
+def _fetch_remote_files(url: Url, swift: ObjectStore, left_out: dict[str, str] | None) -> dict[str, bytes]:
     if own := _find_own_temporary_url(url, swift):
         return archive.unpack(web.download(own, guard.resolve(own)), left_out)
     addresses = guard.list_allowed_addresses(url)
@@ -87,7 +87,7 @@ def _fetch_tarball_or_repository(
         raise SourceUnreachable(f"{error.message} Nor is it a tarball: {as_tarball}.") from None
 
 
-def _find_own_temporary_url(url: Url, swift: Swift) -> Url | None:
+def _find_own_temporary_url(url: Url, swift: ObjectStore) -> Url | None:
     """The URL at the endpoint that executors use, if it is a temporary one in the caller's account."""
     if "temp_url_sig" not in parse_qs(url.query):
         return None

@@ -12,7 +12,7 @@ from typing import Any
 from cryptography.fernet import Fernet, MultiFernet
 
 from overcloud_pack.config import settings
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 
 CONTAINER = "overcloud-pack.cache"
 LIFETIME_SECONDS = 24 * 3600
@@ -25,7 +25,7 @@ _LOG = logging.getLogger(__name__)
 
 
 class Cache:
-    def __init__(self, swift: Swift) -> None:
+    def __init__(self, swift: ObjectStore) -> None:
         self._swift = swift
 
     def get(self, key: str) -> Any:
@@ -55,7 +55,8 @@ class Cache:
 
 
 def _choose_slot(key: str) -> str:
-    return hashlib.sha256(key.encode()).hexdigest()[:_SLOT_DIGITS]
+    """Engines with other keys cannot read an entry, so they do not share its place."""
+    return hashlib.sha256(f"{settings.sealing_keys[0]} {key}".encode()).hexdigest()[:_SLOT_DIGITS]
 
 
 def _make_cipher() -> MultiFernet | None:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from overcloud_pack.errors import NotFound, suggest_name
-from overcloud_pack.services.locking import hold_lock
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.compose.composition import Composition
 from tripleo_actions.compose.errors import DamagedCatalogue
 from tripleo_actions.compose.membership import find_held_role
@@ -48,14 +47,13 @@ class Registered:
 
 
 class Catalogue:
-    def __init__(self, swift: Swift, project_id: str) -> None:
+    def __init__(self, swift: ObjectStore) -> None:
         self._swift = swift
-        self._project_id = project_id
         self._indexes = Documents(swift, CONTAINER, "", _Index)
 
     def register(self, name: str, role: RoleFiles, task: str) -> Registered:
         """Add a version, unless the latest has this content. A repeated task gets its first answer."""
-        with hold_lock(self._project_id, "the role catalogue"):
+        with self._swift.hold_lock("the role catalogue"):
             index = self._index()
             versions = index.roles.setdefault(name, [])
             entry = _Version(digest=role.digest, task=task)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 from overcloud_pack.errors import Busy, NotFound, PackError, Problem
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
 from tripleo_actions.plan.intake import carry_over_policy
@@ -28,7 +28,7 @@ class Checkout:
     plan: Plan
 
     def __init__(
-        self, swift: Swift, name: str, marked: bool = True, container: Container | None = None
+        self, swift: ObjectStore, name: str, marked: bool = True, container: Container | None = None
     ) -> None:
         self._swift = swift
         self._container = container or Container(name, swift.container_headers(name))

@@ -7,7 +7,7 @@ from http import HTTPStatus
 
 from swiftclient.exceptions import ClientException
 
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.store import names
 from tripleo_actions.store.revisions.manifest import FIRST_LINEAGE
 
@@ -71,7 +71,7 @@ class Container:
             return names.make_id()
         return hashlib.sha256(f"{self._header('x-timestamp')} {self.lineage}".encode()).hexdigest()[:12]
 
-    def mark(self, swift: Swift, lineage: str, layout: str) -> None:
+    def mark(self, swift: ObjectStore, lineage: str, layout: str) -> None:
         """Create and describe the container, unless it says this already."""
         if not self.is_marked or (self.lineage, self.layout) != (lineage, layout):
             wanted = {names.PLAN_MARKER: "plan", names.DESCRIPTION: f"{lineage} {layout}"}
@@ -80,7 +80,7 @@ class Container:
             swift.put_container(self.name, wanted)
             self.headers = {**(self.headers or {}), **wanted}
 
-    def note_stack(self, swift: Swift, stack_id: str, has_policy: bool) -> None:
+    def note_stack(self, swift: ObjectStore, stack_id: str, has_policy: bool) -> None:
         wanted = f"{stack_id} policy" if has_policy else stack_id
         if self.is_marked and self._header(names.STACK) != wanted:
             swift.put_container(self.name, {names.STACK: wanted})

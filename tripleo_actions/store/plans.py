@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from overcloud_pack.errors import Busy, suggest_name
-from overcloud_pack.services.locking import hold_lock
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.errors import PlanExists, PlanNotFound
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
@@ -16,9 +15,8 @@ _READ_TRIES = 5
 
 
 class Plans:
-    def __init__(self, swift: Swift, project_id: str, execution: str | None = None) -> None:
+    def __init__(self, swift: ObjectStore, execution: str | None = None) -> None:
         self._swift = swift
-        self._project_id = project_id
         self._execution = execution
 
     def names(self) -> list[str]:
@@ -96,8 +94,8 @@ class Plans:
             note_change(name, head.number if head else None, self._execution, "deleted with its history")
             self._remove(name)
 
-    def lock(self, name: str) -> AbstractContextManager[None]:
-        return hold_lock(self._project_id, f"plan {name}")
+    def lock(self, name: str, optional: bool = False) -> AbstractContextManager[None]:
+        return self._swift.hold_lock(f"plan {name}", optional)
 
     def require(self, name: str) -> Container:
         container = self.container(name)

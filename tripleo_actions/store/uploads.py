@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from overcloud_pack import swift_references
 from overcloud_pack.errors import InvalidInput, NotFound, Problem
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.store.names import PLAN_MARKER
 
 CONTAINER = "overcloud-pack.uploads"
@@ -17,7 +17,7 @@ _OUR_CONTAINERS = re.compile(r"\.revisions\b|^overcloud-pack\.(?!uploads)|^muran
 
 @dataclass(frozen=True)
 class Upload:
-    swift: Swift
+    swift: ObjectStore
     container: str
     name: str
     task_key: str
@@ -44,7 +44,7 @@ class Upload:
         return f"used/{self.task_key}"
 
 
-def open_upload(swift: Swift, reference: str, task_key: str) -> Upload:
+def open_upload(swift: ObjectStore, reference: str, task_key: str) -> Upload:
     """Errors do not quote a wrong reference, since someone may have put the values there."""
     container, name = swift_references.parse(reference) or ("", "")
     if not container:

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from overcloud_pack.errors import LimitExceeded
+from overcloud_pack.services.object_store.base import ObjectStore
 from overcloud_pack.services.object_store.objects import Listed, Stored, Upload
-from overcloud_pack.services.swift import Swift
 from tripleo_actions.plan.archives.tree import MAX_FILES, MAX_UNPACKED_BYTES, find_path_fault
 from tripleo_actions.plan.files import META_FILES, Blob, Plan
 
@@ -38,7 +38,9 @@ class Survey:
 class Worktree:
     """Compares the container with `head`. Until that is laid out, objects may be as in any of `earlier`."""
 
-    def __init__(self, swift: Swift, head: Plan, earlier: Iterable[Plan], is_late: LateWriteTest) -> None:
+    def __init__(
+        self, swift: ObjectStore, head: Plan, earlier: Iterable[Plan], is_late: LateWriteTest
+    ) -> None:
         self._swift, self._head, self._is_late = swift, head, is_late
         self._expected = [compute_plain_etags(plan) for plan in (head, *earlier)]
         etags, ignored = list_objects(swift, head.name, head)
@@ -90,7 +92,7 @@ class Worktree:
 
 
 def list_objects(
-    swift: Swift, container: str, known: Collection[str] = ()
+    swift: ObjectStore, container: str, known: Collection[str] = ()
 ) -> tuple[dict[str, str], list[str]]:
     """The etag of each object, and apart from them the objects whose names no file can have."""
     listed = [entry for entry in swift.listing(container) or [] if not entry.name.endswith("/")]
@@ -103,7 +105,7 @@ def is_current(plan: Plan, etags: Mapping[str, str]) -> bool:
     return compute_plain_etags(plan) == etags
 
 
-def lay_out(swift: Swift, plan: Plan, number: int, etags: Mapping[str, str]) -> dict[str, str]:
+def lay_out(swift: ObjectStore, plan: Plan, number: int, etags: Mapping[str, str]) -> dict[str, str]:
     """Make the container, now at `etags`, show revision `number`. Returns its new etags."""
     wanted = compute_plain_etags(plan)
     uploads = [

@@ -141,6 +141,7 @@ workflows:
       - run_again: null
       - assume_done: null
       - rollback_on_failure: false
+      - deployment_id: null
     lasting: true
     output:
       message: <% $.result.message %>
@@ -156,7 +157,7 @@ workflows:
         action: tripleo.deployment.begin
         pass: [container, revision, timeout, skip_deploy_identifier, allow_destroy, approval, preview_id,
                replace, preview_unread, with_passwords, skip_servers, run_again, assume_done,
-               rollback_on_failure]
+               rollback_on_failure, deployment_id]
         input:
           configures: true
         publish:
@@ -259,13 +260,14 @@ workflows:
       - container
       - timeout: 240
       - skip_leaving: null
+      - deployment_id: null
     lasting: true
     output:
       message: <% $.result.message %>
     tasks:
       begin:
         action: tripleo.deployment.begin_undeploy
-        pass: [container, timeout]
+        pass: [container, timeout, deployment_id]
         input:
           can_wait: true
         publish:

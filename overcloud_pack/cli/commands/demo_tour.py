@@ -17,7 +17,6 @@ from overcloud_pack.cli.output.printing import print_diff
 from overcloud_pack.cli.output.spinner import show_spinner
 from overcloud_pack.cli.output.text import get_own_command, say
 from overcloud_pack.client.jobs import DEPLOYMENT, PLANS
-from overcloud_pack.client.transfer import ensure_own_container
 from overcloud_pack.sandbox import Sandbox
 from overcloud_pack.sandbox.agent import Agent
 from overcloud_pack.sandbox.rows import direct_http
@@ -57,7 +56,7 @@ class Tour:
         _print_heading("Create a plan, and generate its templates from two roles and two networks")
         folder = Path(str(resources.files("overcloud_pack.examples"))) / "cluster"
         swift = Connection(session=self._client.session)
-        sources = ensure_own_container(self._client, SOURCES)
+        sources = self._client.ensure_container(SOURCES)
         swift.put_object(sources, "cluster.tar.gz", archive.pack(archive.read_folder(folder)))
         url = swift_references.to(sources, "cluster.tar.gz")
         created = self._run(f"{PLANS}.create_deployment_plan", container=PLAN, source_url=url)

@@ -23,7 +23,7 @@ def doctor() -> None:
     Example:
       overcloud-pack doctor --os-cloud undercloud-admin
     """
-    installation = Installation(connect(sandbox_user="admin"))
+    installation = Installation(connect(for_operator=True))
     with installation.sparing_the_engine():
         faulty = _report(installation)
     click.echo(
@@ -39,6 +39,8 @@ def _report(installation: "Installation") -> list[str]:
     """Print each check as it ends, and return the names of those that found a fault."""
     faulty: list[str] = []
     for check in CHECKS:
+        if check.is_for_operators and not installation.client.has_operator:
+            continue
         if blockers := [name for name in check.needs if name in faulty]:
             click.echo(f"{'skipped':8}{check.name}, until this is fixed: {', '.join(blockers)}")
             continue

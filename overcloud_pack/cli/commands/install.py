@@ -27,7 +27,9 @@ def install() -> None:
     Example:
       overcloud-pack install --os-cloud undercloud-admin
     """
-    client = connect(sandbox_user="admin")
+    client = connect(for_operator=True)
+    if not client.has_operator:
+        raise click.ClickException("This is for the cloud's Mistral. A local engine needs no installing.")
     with show_spinner("Installing the workbooks") as show:
         outcomes = Counter(install_workbooks(client, show).values())
     counts = (f"{outcomes[outcome]} {outcome}" for outcome in ("created", "updated", "unchanged"))

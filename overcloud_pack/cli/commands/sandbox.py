@@ -53,7 +53,7 @@ def _parse_extras(_context: click.Context, _option: click.Parameter, lists: tupl
 )
 @click.option(
     "--store",
-    metavar="swift|ceph",
+    metavar="swift|ceph|none",
     help="The object store. Variants: swift-replicated (three replicas), swift-no-bulk, "
     "and ceph-stock (container names shared by all projects, no account in the URL).",
 )
@@ -61,7 +61,8 @@ def _parse_extras(_context: click.Context, _option: click.Parameter, lists: tupl
 @click.option(
     "--mistral",
     metavar="RELEASE",
-    help="Run the stock mistral-server of an OpenStack release, 2024.1 to 2026.2, installed on first use.",
+    help="Run the stock mistral-server of an OpenStack release, 2024.1 to 2026.2, installed on first use. "
+    "With none, commands use a local engine.",
 )
 @click.option("--python", metavar="VERSION", help="The Python of that release's Mistral, 3.10 to 3.13.")
 @click.option("--plain", is_flag=True, help="Drop whatever earlier options added to the running sandbox.")

@@ -16,11 +16,11 @@ SERVICE_USERS = ("swift", "heat", "mistral", "zaqar")
 
 
 def _catalog(state: State) -> dict[str, tuple[str, str]]:
-    catalog = {
-        "object-store": ("swift", store.endpoint(state)),
-        "orchestration": ("heat", state.url("heat", "/v1/$(project_id)s")),
-        "workflowv2": ("mistral", state.url("mistral", "/v2")),
-    }
+    catalog = {"orchestration": ("heat", state.url("heat", "/v1/$(project_id)s"))}
+    if state.shape.store_family in store.SERVERS:
+        catalog["object-store"] = ("swift", store.endpoint(state))
+    if state.shape.has_mistral:
+        catalog["workflowv2"] = ("mistral", state.url("mistral", "/v2"))
     if "zaqar" in state.shape.extras:
         catalog["messaging"] = ("zaqar", state.url("zaqar"))
         catalog["messaging-websocket"] = (

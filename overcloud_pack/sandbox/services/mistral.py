@@ -76,6 +76,8 @@ def _highly_available(state: State) -> Iterator[Row]:
 
 
 def rows(state: State) -> Iterator[Row]:
+    if not state.shape.has_mistral:
+        return
     yield Step(
         name="mistral-database",
         folder=state.folder / "mistral",

@@ -34,7 +34,7 @@ def _interpreter(shape: Shape) -> Path:
 
 
 def rows(shape: Shape) -> Iterator[Row]:
-    if not shape.mistral:
+    if shape.mistral not in RELEASES:
         return
     if not (CHECKOUT / "setup.cfg").exists():
         raise SandboxError("Another release of Mistral needs a checkout of the pack. Start it with ./run.")

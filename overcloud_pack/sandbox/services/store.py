@@ -16,4 +16,5 @@ def endpoint(state: State) -> str:
 
 
 def rows(state: State) -> Iterator[Row]:
-    yield from SERVERS[state.shape.store_family].rows(state)
+    if state.shape.store_family in SERVERS:
+        yield from SERVERS[state.shape.store_family].rows(state)

@@ -15,7 +15,7 @@ from requests.structures import CaseInsensitiveDict
 from swiftclient import client
 from swiftclient.exceptions import ClientException
 
-from overcloud_pack.config import find_client_certificate, settings
+from overcloud_pack.config import find_authority, find_client_certificate, settings
 
 NEWEST = {"X-Newest": "true"}
 REQUESTS_AT_ONCE = 16
@@ -47,6 +47,7 @@ class Connections:
                 # Workflows retry; a retry here as well would hold the thread and the lock.
                 retries=0,
                 cacert=settings.cafile,
+                insecure=settings.insecure,
                 cert=settings.certfile,
                 cert_key=settings.keyfile,
                 timeout=settings.request_timeout,
@@ -72,7 +73,7 @@ class Sender:
         self._adapter = HTTPAdapter(pool_maxsize=REQUESTS_AT_ONCE)
         self._options: dict[str, Any] = {
             **requests.Session().merge_environment_settings(
-                url, {}, False, settings.cafile or True, find_client_certificate()
+                url, {}, False, find_authority(), find_client_certificate()
             ),
             "timeout": timeout or settings.request_timeout,
         }

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,12 @@ class Listed:
 class Stored:
     content: bytes
     headers: Mapping[str, str]
+
+    @property
+    def age(self) -> float:
+        """Seconds since it was written, by the store's own clock."""
+        read, written = (parsedate_to_datetime(self.headers[name]) for name in ("date", "last-modified"))
+        return (read - written).total_seconds()
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from overcloud_pack.cli.sync.folder import MARKER
-from overcloud_pack.client.transfer import UPLOADS
+from overcloud_pack.private_inputs import CONTAINER as UPLOADS
 from tests.system.support.plans import DEPLOYMENT, EXAMPLES, PlanUnderTest, single_template
 
 pytestmark = pytest.mark.slow

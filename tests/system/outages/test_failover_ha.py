@@ -128,16 +128,6 @@ def test_deployments_go_on_when_a_node_and_an_api_die_for_good(ha, cloud, record
         ha.restart(*victims)
 
 
-def test_doctor_finds_a_file_lock_among_several_executors(ha, tmp_path):
-    ha.restart("mistral-executor-2", settings={"overcloud_pack.lock_url": tmp_path.as_uri()})
-    try:
-        status, found = examine(ha)
-    finally:
-        ha.restart("mistral-executor-2")
-    assert (status, found.keys()) == (1, {"shared locks"})
-    assert "2 executors" in found["shared locks"] and "postgresql://" in found["shared locks"]
-
-
 @contextlib.contextmanager
 def traffic(cloud, start, afterwards=lambda _started: None):
     """Call `start(number)` every second during the block. Every execution must succeed."""

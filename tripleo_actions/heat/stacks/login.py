@@ -13,9 +13,8 @@ from datetime import datetime, timedelta, timezone
 
 from heatclient import exc
 
-from overcloud_pack.auth import trusts
+from overcloud_pack.auth import shape, trusts
 from overcloud_pack.framework.action import Call
-from overcloud_pack.services import keystone
 from overcloud_pack.services.cloud import Cloud
 from tripleo_actions.errors import DeploymentRefused, StackRejected
 from tripleo_actions.heat.request.stack_request import Request
@@ -47,10 +46,11 @@ def choose_login(call: Call, minutes: int, *, heat_has_trust: bool) -> Login:
     timeout = timedelta(minutes=minutes)
     ages = cloud.token_expires_at - now < _SHORT or now - cloud.token_issued_at > _WORTH_RENEWING
     # Heat cannot make a trust from any token of a cron trigger, so a fresh one loses nothing.
-    if cloud.token_expires_at < now + timeout and ages and (heat_has_trust or call.credentials.scheduled):
-        fresh = trusts.redeem(call.credentials)
-        if fresh and keystone.end_of(fresh) > cloud.token_expires_at:
-            cloud = Cloud(fresh)
+    loses_nothing = heat_has_trust or call.credentials.scheduled or shape.current.can_renew_fully()
+    if cloud.token_expires_at < now + timeout and ages and loses_nothing:
+        fresh = shape.current.renew_login(call.credentials)
+        if fresh and fresh.token_expires_at > cloud.token_expires_at:
+            cloud = fresh
     warnings = []
     if cloud.token_expires_at < now + min(timeout, _SHORT):
         warnings.append(

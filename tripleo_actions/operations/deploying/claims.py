@@ -56,6 +56,7 @@ def take(context: PlanContext, record: Deployment, stack: Stack | None) -> None:
     holders = [other.id for other in others if other in last_attempt or _is_open(other)]
     newest = min(record.id, claim.newest or record.id)
     earlier = deployments.get(record.id) if record.approved_by else None
+    context.call.keep_alive(record.working_execution)
     deployments.put_claim(Claim(newest=newest, holders=[*holders, record.id], waiting=[*unread, *waiting]))
     deployments.put(record)
     if deployments.entrant() != record.id:

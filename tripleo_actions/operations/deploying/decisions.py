@@ -13,7 +13,7 @@ from overcloud_pack.services.service_errors import translate_errors
 from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, StalePreview
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import open_plans
-from tripleo_actions.operations.deploying import claims, previews, records, status
+from tripleo_actions.operations.deploying import claims, handover, previews, records, status
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.store.records.deployments import Deployment, Deployments, now
 
@@ -40,6 +40,8 @@ def approve(context: PlanContext, deployment_id: str | None) -> results.Decision
         # It then ends with the same error.
         _resume(context.call, record)
         raise stale from None
+    if record.proposal and record.proposed_in:
+        handover.start(context, record, record.proposal)
     _resume(context.call, record)
     return _make_result(record, f"{_describe(record, context.name)} is approved, and goes on.")
 
@@ -77,7 +79,7 @@ def cancel(
     context: PlanContext, deployment_id: str | None, rollback: bool, reason: str | None
 ) -> results.Decision:
     stacks, deployments = context.stacks, context.deployments
-    with context.lock():
+    with context.lock(optional=True):
         stack = stacks.find(context.name)
         record = _to_cancel(context, deployment_id, stack)
         if record.operation == "undeploy" and record.sent_at:
@@ -100,7 +102,7 @@ def cancel(
             stacks.stop(stack, rolls_back)
             if rolls_back and not is_stored:
                 _await_rollback(stacks, stack)
-    execution = record.workflow_execution or record.execution
+    execution = record.working_execution
     if execution and context.call.cloud.mistral.is_running(execution):
         context.call.cloud.mistral.cancel(execution, str(record.message))
     if not is_stored:
@@ -111,7 +113,7 @@ def cancel(
 def poll_cancel(context: PlanContext, deployment_id: str, minutes: int) -> dict[str, Any]:
     """Done once Heat has stopped or rolled back and no step can start, or after `minutes`."""
     stack, deployments = context.find_stack(), context.deployments
-    with context.lock():
+    with context.lock(optional=True):
         stored = deployments.require(deployment_id)
         if (record := records.reconcile(context.call, stored, stack)) != stored:
             _try_to_store(deployments, record)
@@ -225,6 +227,8 @@ def _store_approval(context: PlanContext, record: Deployment) -> Deployment:
         deployments.put(record.finished("STALE", stale.message))
         raise
     claims.refuse_if_held(context, record.id)
+    if not _can_reach(context.call, record):
+        record = handover.take_over(context.call, record)
     user = context.call.cloud.user_name
     record = record.changed(
         state="provisioning", user=user, approved_by=user, approved_at=now(), decided_in=context.call.task_key
@@ -266,9 +270,13 @@ def _can_stop(record: Deployment, stack: Stack) -> bool:
     return stack.deployment_id == record.id and stack.status in _STOPPABLE
 
 
+def _can_reach(call: Call, record: Deployment) -> bool:
+    return not records.is_elsewhere(call, record) and records.ask_own_engine(call, record) is not None
+
+
 def _resume(call: Call, record: Deployment) -> None:
-    if records.get_execution_state(call, record) == "PAUSED":
-        call.cloud.mistral.resume(str(record.workflow_execution or record.execution))
+    if not records.is_elsewhere(call, record) and records.ask_own_engine(call, record) == "PAUSED":
+        call.cloud.mistral.resume(str(record.working_execution))
 
 
 def _mark_stopped(call: Call, record: Deployment) -> Deployment:

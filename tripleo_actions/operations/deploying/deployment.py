@@ -16,6 +16,7 @@ from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import open_plans, validate_and_render
 from tripleo_actions.operations.deploying import (
     claims,
+    handover,
     objections,
     older_secrets,
     ownership,
@@ -64,7 +65,10 @@ def begin(call: Call, order: Order, choices: Choices) -> dict[str, Any]:
         "revision": record.revision,
         "reviewed": record.state != "previewing",
         "approval": record.state == "previewing" and record.approval != "none",
-        "runs_steps": order.run_steps and record.configures and not order.deployment_id,
+        "runs_steps": order.run_steps
+        and record.configures
+        and (not order.deployment_id or bool(record.proposed_in)),
+        "is_proposal": record.approval != "none",
         **agents.describe_needs(call, plan, record.members),
     }
 
@@ -179,6 +183,8 @@ def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
             follows=running and running.id,
             warnings=[warning.to_dict() for warning in warnings],
         )
+        if record.approval != "none":
+            record = record.changed(proposal=handover.describe_proposal(call))
         claims.take(context, record, stack)
         return record, checkout
 

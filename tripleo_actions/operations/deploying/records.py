@@ -5,12 +5,14 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import chain
 
+from overcloud_pack.auth import heartbeats
 from overcloud_pack.errors import NotFound, Stopped
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import (
     DamagedHistory,
     DeploymentCancelled,
     DeploymentFailed,
+    DeploymentRefused,
     DeploymentRejected,
     PlanNotFound,
     StalePreview,
@@ -48,6 +50,7 @@ def make_record(
         revision=None,
         execution=call.credentials.execution_id,
         workflow_execution=call.workflow_execution_id,
+        engine=call.cloud.mistral.engine_id,
         user=call.cloud.user_name,
         proposed_by=call.cloud.user_name,
         region=call.cloud.heat_region,
@@ -86,13 +89,39 @@ def finish(
 
 
 def get_execution_state(call: Call, record: Deployment) -> str | None:
-    """The state in Mistral. A sub-workflow may have ended while the user's own workflow goes on."""
+    """The state in its engine. That of another engine is known only by its heartbeat."""
+    if is_elsewhere(call, record):
+        state = None
+        if record.state != "awaiting_approval" and heartbeats.is_alive(
+            call.cloud.swift, str(record.working_execution)
+        ):
+            return "RUNNING"
+    else:
+        state = ask_own_engine(call, record)
+    # A proposal is a fact in the record, and outlives its execution.
+    return "PAUSED" if state is None and record.state == "awaiting_approval" and record.proposal else state
+
+
+def is_elsewhere(call: Call, record: Deployment) -> bool:
+    return record.engine != call.cloud.mistral.engine_id
+
+
+def ask_own_engine(call: Call, record: Deployment) -> str | None:
+    """A sub-workflow may have ended while the user's own workflow goes on."""
     mistral = call.cloud.mistral
     root = mistral.state(record.execution) if record.execution else None
+    if root is None and record.approved_in and mistral.is_running(record.approved_in):
+        # It is about to be started.
+        return "IDLE"
     if record.workflow_execution in (None, record.execution):
         return root
     own = mistral.state(str(record.workflow_execution))
     return own if own and (root in _LIVE or own not in _LIVE) else root
+
+
+def keep_alive(call: Call, record: Deployment) -> None:
+    if record.outcome is None and call.credentials.execution_id == record.execution:
+        call.keep_alive(record.working_execution)
 
 
 def is_live(call: Call, record: Deployment) -> bool:
@@ -102,6 +131,8 @@ def is_live(call: Call, record: Deployment) -> bool:
 def may_go_on(context: PlanContext, deployment_id: str, ask_mistral: bool = True) -> bool:
     """Whether the deployment may still start work. It may not after a cancel, by either way."""
     record = context.deployments.get(deployment_id)
+    if record:
+        keep_alive(context.call, record)
     return (
         record is not None
         and record.state not in _STOPPED
@@ -118,6 +149,9 @@ def require_going(
             f"Plan {context.name} has no deployment {deployment_id}: the plan was deleted or replaced "
             "after the deployment began. Preview and deploy it again."
         )
+    if record.proposed_in and record.proposed_in == context.call.workflow_execution_id:
+        raise DeploymentRefused(f"{record.approved_by} approved it on another engine, where it goes on.")
+    keep_alive(context.call, record)
     if record.state in _STOPPED:
         raise _STOPPED[record.state](record.message or f"The deployment is {record.state}.")
     if was_stopped(context.call, record):
@@ -205,13 +239,23 @@ def reconcile_and_store(
 
 
 def read(context: PlanContext, stack: Stack | None, ids: list[str]) -> list[Deployment]:
-    """The same for a reader, who takes the lock only when there is something to store."""
-    deployments = context.deployments
+    """The same for a reader, who takes the lock only when there is something to store.
+
+    A reader stores no verdict on another engine's work, which may only be asleep.
+    """
+    call, deployments = context.call, context.deployments
     stored = deployments.get_all(ids)
-    if all(reconcile(context.call, record, stack) == record for record in stored):
-        return stored
-    with context.lock():
-        return reconcile_and_store(context.call, deployments, context.find_stack(), deployments.get_all(ids))
+    found = {record.id: reconcile(call, record, stack) for record in stored}
+    if own := [
+        record.id for record in stored if found[record.id] != record and not is_elsewhere(call, record)
+    ]:
+        with context.lock():
+            again = (record for record in deployments.get_all(own) if not is_elsewhere(call, record))
+            found |= {
+                record.id: record
+                for record in reconcile_and_store(call, deployments, context.find_stack(), again)
+            }
+    return list(found.values())
 
 
 def reconcile(call: Call, record: Deployment, stack: Stack | None) -> Deployment:
@@ -233,7 +277,7 @@ def reconcile(call: Call, record: Deployment, stack: Stack | None) -> Deployment
     if state == "CANCELLED":
         return record.finished("CANCELLED", "The execution was cancelled in Mistral.")
     if state == "ERROR":
-        error = call.cloud.mistral.failure(str(record.workflow_execution or record.execution))
+        error = call.cloud.mistral.failure(str(record.working_execution))
         outcome: Outcome = "CANCELLED" if error.get("code") == Stopped.__name__ else "FAILED"
         return record.finished(outcome, error.get("message") or "The execution failed.")
     if record.operation == "exec":

@@ -9,7 +9,7 @@ from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.stacks import login
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import make_origin, open_plans
-from tripleo_actions.operations.deploying import claims, ownership, policies, records
+from tripleo_actions.operations.deploying import claims, handover, ownership, policies, records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import agents
 from tripleo_actions.plan.policy import Policy
@@ -48,6 +48,7 @@ def begin(context: PlanContext, minutes: int, can_wait: bool = False) -> Deploym
         ).changed(
             state="provisioning" if rules.approval == "none" else "awaiting_approval",
             approval=rules.approval,
+            proposal=None if rules.approval == "none" else handover.describe_proposal(context.call),
             revision=running and running.revision,
             follows=running and running.id,
             stack_before=stack and stack.version,

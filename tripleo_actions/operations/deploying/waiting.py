@@ -26,6 +26,7 @@ def poll(context: PlanContext, deployment_id: str, linger: bool = False) -> resu
     """One look at the stack. Once Heat is done, record the outcome, and raise if it is a failure."""
     stacks = context.stacks
     record, stack = context.deployments.require(deployment_id), stacks.find(context.name)
+    records.keep_alive(context.call, record)
     # Mistral's shortest pause between tries is longer than a small update takes.
     while (
         linger

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.store import names
 from tripleo_actions.store.records.documents import Documents
 
@@ -22,5 +22,5 @@ class Activity(BaseModel):
     """It holds no secret."""
 
 
-def open_activity(swift: Swift, plan_name: str) -> Documents[Activity]:
+def open_activity(swift: ObjectStore, plan_name: str) -> Documents[Activity]:
     return Documents(swift, names.name_history_container(plan_name), names.ACTIVITY_PREFIX, Activity)

@@ -8,7 +8,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, model_validator
 
 from overcloud_pack.errors import NotFound
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.mistral_api import CLOUDS_ENGINE
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.plan.policy import Approval, Policy
 from tripleo_actions.store import names
 from tripleo_actions.store.records.documents import COUNTED_ID, Documents
@@ -48,6 +49,12 @@ def now() -> datetime:
     return datetime.now(timezone.utc).replace(microsecond=0)
 
 
+class Proposal(BaseModel):
+    workflow: str
+    inputs: dict[str, Any]
+    """Those that may hold a secret are references to uploads."""
+
+
 class Deployment(BaseModel):
     format: int = FORMAT
     id: str
@@ -58,6 +65,14 @@ class Deployment(BaseModel):
     """The execution that the user started."""
     workflow_execution: str | None = None
     """The execution that does the work: the same one, or one of its sub-workflows."""
+    engine: str = CLOUDS_ENGINE
+    """The engine that has those executions."""
+    proposal: Proposal | None = None
+    """How another engine can go on with it, while it awaits approval."""
+    proposed_in: str | None = None
+    """The execution that proposed it, if another one has gone on in its place."""
+    approved_in: str | None = None
+    """The execution that started that other one."""
     user: str
     """Whose credentials the work runs with: the approver's, once there is one."""
     proposed_by: str | None = None
@@ -124,6 +139,10 @@ class Deployment(BaseModel):
         return {"sent_at": stored.get("started_at"), **stored, "state": state, "format": FORMAT}
 
     @property
+    def working_execution(self) -> str | None:
+        return self.workflow_execution or self.execution
+
+    @property
     def reached_heat(self) -> bool:
         return bool(self.stack_changed_at or self.stack_id)
 
@@ -162,7 +181,7 @@ class Claim(BaseModel):
 
 
 class Deployments:
-    def __init__(self, swift: Swift, plan_name: str) -> None:
+    def __init__(self, swift: ObjectStore, plan_name: str) -> None:
         self._swift, self._plan_name = swift, plan_name
         self._container = names.name_history_container(plan_name)
         self.documents = Documents(swift, self._container, names.DEPLOYMENTS_PREFIX, Deployment)

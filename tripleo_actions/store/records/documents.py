@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.store import names
 from tripleo_actions.store.revisions.manifest import parse_versioned
@@ -28,7 +28,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 class Documents(Generic[_Model]):
     """The default of the model's field `format` is the newest format that this release reads."""
 
-    swift: Swift
+    swift: ObjectStore
     container: str
     prefix: str
     model: type[_Model]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from pydantic import BaseModel
 
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.store import names
 from tripleo_actions.store.records import previews, runs
@@ -33,7 +33,7 @@ _MODELS: dict[str, type[BaseModel]] = {
 }
 
 
-def read_damaged(swift: Swift, plan_name: str) -> dict[str, bytes]:
+def read_damaged(swift: ObjectStore, plan_name: str) -> dict[str, bytes]:
     """The content of each record that cannot be read, by its object's name."""
     container = names.name_history_container(plan_name)
     listed = {entry.name for entry in swift.listing(container) or []} | {_ROSTER}
@@ -48,7 +48,7 @@ def read_damaged(swift: Swift, plan_name: str) -> dict[str, bytes]:
         return {name: content for name, content in found if content is not None}
 
 
-def open_run(swift: Swift, plan_name: str) -> str | None:
+def open_run(swift: ObjectStore, plan_name: str) -> str | None:
     """The run whose outcomes the servers' records do not have yet."""
     roster = Documents(swift, names.name_history_container(plan_name), "", Roster).get_if_whole(_ROSTER)
     return roster.open_run if roster else None
@@ -58,7 +58,7 @@ def _find_model(name: str) -> type[BaseModel] | None:
     return next((model for pattern, model in _MODELS.items() if re.fullmatch(pattern, name)), None)
 
 
-def _is_whole(swift: Swift, container: str, name: str, content: bytes) -> bool:
+def _is_whole(swift: ObjectStore, container: str, name: str, content: bytes) -> bool:
     try:
         if model := _find_model(name):
             Documents(swift, container, "", model).parse(name, content)

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.store import names
 from tripleo_actions.store.records.documents import COUNTED_ID, Documents
 
@@ -67,7 +67,7 @@ class Preview(BaseModel):
 
 
 class Previews:
-    def __init__(self, swift: Swift, plan_name: str) -> None:
+    def __init__(self, swift: ObjectStore, plan_name: str) -> None:
         self._swift = swift
         self._container = names.name_history_container(plan_name)
         self.documents = Documents(swift, self._container, PREFIX, Preview)

@@ -16,7 +16,7 @@ from cachetools import LRUCache
 from pydantic import BaseModel, model_validator
 
 from overcloud_pack.agent_interface.agent_work import Attempt
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.store import names
 from tripleo_actions.store.records.documents import Documents
@@ -173,7 +173,7 @@ class Turn(NamedTuple):
 class RunStore:
     """One run: a deployment's steps, its steps for leaving servers, or one command on many servers."""
 
-    def __init__(self, swift: Swift, plan_name: str, run_id: str) -> None:
+    def __init__(self, swift: ObjectStore, plan_name: str, run_id: str) -> None:
         self.id, self._plan_name = run_id, plan_name
         self._swift, self._container = swift, names.name_history_container(plan_name)
         self._outputs, self.results = self._documents(Output), Results(swift, plan_name)
@@ -417,7 +417,7 @@ class StageRun:
 class Results:
     """The last large result of each step on each server."""
 
-    def __init__(self, swift: Swift, plan_name: str) -> None:
+    def __init__(self, swift: ObjectStore, plan_name: str) -> None:
         place = swift, names.name_history_container(plan_name), RESULTS_PREFIX
         self._documents = Documents(*place, Output, omit_defaults=True)
 

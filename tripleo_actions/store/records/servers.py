@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from overcloud_pack.services.locking import hold_lock
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.errors import DamagedRecord
 from tripleo_actions.store import names
 from tripleo_actions.store.records.documents import Documents
@@ -20,7 +19,7 @@ _ROSTER = "all"
 class ServerRecords:
     """A damaged roster counts as a missing one, and the next deployment finds its servers again."""
 
-    def __init__(self, swift: Swift, plan_name: str) -> None:
+    def __init__(self, swift: ObjectStore, plan_name: str) -> None:
         self._swift = swift
         self._plan_name = plan_name
         place = swift, names.name_history_container(plan_name), names.SERVERS_PREFIX
@@ -38,7 +37,7 @@ class ServerRecords:
     @contextmanager
     def editing(self, expected: Iterable[str] = (), but_for_run: str | None = None) -> Iterator[Roster]:
         """Takes a lock of its own, so the caller must hold no other."""
-        with hold_lock(self._swift.identity, f"the servers of plan {self._plan_name}"):
+        with self._swift.hold_lock(f"the servers of plan {self._plan_name}"):
             stored = self._rosters.get_if_whole(_ROSTER)
             roster = stored or self._migrate_format_1(expected)
             is_old, earlier_results = stored is None or stored.format < FORMAT, roster.list_results_apart()

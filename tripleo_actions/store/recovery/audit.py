@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.files import Blob, Plan
 from tripleo_actions.store import names
@@ -175,7 +175,7 @@ def decode_manifest(content: bytes | None, name: LogName) -> Manifest | None:
     return None
 
 
-def make_reader(swift: Swift, plan: str) -> Read:
+def make_reader(swift: ObjectStore, plan: str) -> Read:
     def read(name: str) -> bytes | None:
         stored = swift.get(names.name_history_container(plan), name, packs.MAX_PACK_BYTES)
         return stored.content if stored else None

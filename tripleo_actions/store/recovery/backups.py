@@ -13,7 +13,7 @@ from functools import cache
 
 from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import LimitExceeded, NotFound, Problem, ServiceUnavailable, suggest_name
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.errors import DamagedHistory, InvalidArchive
 from tripleo_actions.plan.archives.tree import find_path_fault
 from tripleo_actions.plan.files import Plan
@@ -91,7 +91,7 @@ class Backup:
 
 
 class Backups:
-    def __init__(self, swift: Swift) -> None:
+    def __init__(self, swift: ObjectStore) -> None:
         self._swift = swift
 
     def of_plan(self, plan: str) -> list[str]:

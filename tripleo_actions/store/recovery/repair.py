@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import Problem
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import names, notices, worktree
 from tripleo_actions.store.container import write_if_room
@@ -18,7 +18,7 @@ from tripleo_actions.store.revisions.revision import Ancestry
 
 @dataclass
 class Repair:
-    swift: Swift
+    swift: ObjectStore
     found: Salvage
     plan: Plan
     """What the head is to be."""

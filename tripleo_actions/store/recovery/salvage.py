@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from overcloud_pack.caching import cached_property
 from overcloud_pack.errors import NotFound
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.plan.archives.tree import MAX_UNPACKED_BYTES
 from tripleo_actions.plan.files import META_FILES, PLAN_ENVIRONMENT, Blob, Plan
 from tripleo_actions.store import names, worktree
@@ -33,7 +33,7 @@ class PlainObject:
 class Salvage:
     """It only reads."""
 
-    def __init__(self, swift: Swift, container: Container, use_backups: bool = True) -> None:
+    def __init__(self, swift: ObjectStore, container: Container, use_backups: bool = True) -> None:
         self._swift, self.container, self.name = swift, container, container.name
         self._read = audit.make_reader(swift, self.name)
         self.strays: list[LogName] = []

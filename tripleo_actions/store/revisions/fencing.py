@@ -14,7 +14,7 @@ The manifest of the highest epoch is the head, so a late one never displaces one
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.store import names
 from tripleo_actions.store.names import LogName
 
@@ -28,7 +28,7 @@ class Tries:
 
 
 class Fence:
-    def __init__(self, swift: Swift, container: str) -> None:
+    def __init__(self, swift: ObjectStore, container: str) -> None:
         self._swift = swift
         self._container = container
 

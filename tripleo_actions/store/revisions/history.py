@@ -9,8 +9,8 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from overcloud_pack.errors import Busy, NotFound
+from overcloud_pack.services.object_store.base import ObjectStore
 from overcloud_pack.services.object_store.objects import Upload
-from overcloud_pack.services.swift import Swift
 from tripleo_actions.errors import DamagedHistory
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import names
@@ -68,7 +68,7 @@ class Tip:
 
 
 class History:
-    def __init__(self, swift: Swift, plan_name: str) -> None:
+    def __init__(self, swift: ObjectStore, plan_name: str) -> None:
         self._swift = swift
         self._plan_name = plan_name
         self._container = names.name_history_container(plan_name)

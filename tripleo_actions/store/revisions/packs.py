@@ -13,7 +13,7 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from overcloud_pack.services.swift import Swift
+from overcloud_pack.services.object_store.base import ObjectStore
 from tripleo_actions.plan.archives.tree import MAX_UNPACKED_BYTES
 from tripleo_actions.plan.files import Blob
 from tripleo_actions.store.revisions.manifest import INDEX, Entry, make_damage_error
@@ -81,7 +81,7 @@ def _open_pack(content: bytes) -> _Pack:
 class Packs:
     """Reads one history's packs. They never change, so they are cached by account and name."""
 
-    def __init__(self, swift: Swift, container: str) -> None:
+    def __init__(self, swift: ObjectStore, container: str) -> None:
         self._swift = swift
         self._container = container
         # A pack that is too large for the shared cache must still be fetched only once.

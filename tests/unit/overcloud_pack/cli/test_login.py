@@ -23,25 +23,24 @@ def clouds_file(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
     monkeypatch.setattr(openstack.config.loader, "CONFIG_FILES", [str(tmp_path / "clouds.yaml")])
     monkeypatch.setattr(openstack.config.loader, "SECURE_FILES", [])
-    monkeypatch.setattr(login, "_make_sandbox_client", lambda _user: "the sandbox")
-    monkeypatch.setattr(login.Client, "endpoint", lambda *_: "http://127.0.0.1:1")
+    monkeypatch.setattr(login, "_log_in_to_sandbox", lambda _user: "the sandbox")
     with click.Context(main):
         yield tmp_path / "clouds.yaml"
 
 
 def test_a_cloud_that_is_named_and_not_found_is_never_the_sandbox(clouds_file, monkeypatch):
-    assert login.connect() == "the sandbox"
+    assert login.log_in() == "the sandbox"
     monkeypatch.setenv("OS_CLOUD", "prod")
     with pytest.raises(click.ClickException, match="prod was not found"):
-        login.connect()
+        login.log_in()
 
 
 def test_a_missing_password_is_asked_for_once(clouds_file, monkeypatch):
     clouds_file.write_text(yaml.safe_dump({"clouds": {"prod": {"auth": LOGIN}}}))
     with pytest.raises(click.ClickException, match="no password"):
-        login.connect()
+        login.log_in()
     typed = ["{secret}"]
     monkeypatch.setattr(login.sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr(click, "prompt", lambda *_, **__: typed.pop())
     for _ in range(2):
-        assert login.connect().session.auth.get_cache_id_elements()["password"] == "{secret}"
+        assert login.log_in()[0].auth.get_cache_id_elements()["password"] == "{secret}"

@@ -1,6 +1,5 @@
 """What doctor says of clouds that the sandbox is not."""
 
-import threading
 from types import SimpleNamespace
 
 import pytest
@@ -15,7 +14,6 @@ HEALTHY = {
     "actions": sorted(ACTIONS),
     "contested_actions": [],
     "keys": ["key"],
-    "lock_service": "etcd3+https://etcd",
     "recovery_seconds": 39,
     "scheduler": "default",
     "field_limit_kb": 1024,
@@ -37,7 +35,7 @@ def said(check, examined):
 
 @pytest.mark.parametrize(("version", "warns"), [("17.0.0", True), ("18.1.0", False), ("24.0.0.dev3", True)])
 def test_an_untested_release_is_a_warning(version, warns):
-    found = said(node_checks.release, installation(mistral=version))
+    found = said(node_checks.check_release, installation(mistral=version))
     assert found.startswith(f"warning The executor 0 runs Mistral {version}") if warns else not found
 
 
@@ -51,38 +49,12 @@ def test_cures_fit_the_release(monkeypatch):
     assert "constraints of OpenStack 2025.1" in said(node_checks.check_actions, old)
 
 
-@pytest.mark.parametrize(("executors", "verdict"), [(1, "warning"), (2, "FAULT")])
-def test_ipc_locks_serve_one_host(executors, verdict):
-    found = said(node_checks.check_shared_locks, installation(executors, lock_service="ipc://"))
-    assert found.startswith(verdict) and "ipc:// locks serve only one host" in found
-
-
-def test_galera_and_an_ambiguous_region_are_found():
-    plain = installation(call=lambda action, service: {"galera": False, "endpoints": ["east"]})
-    assert said(service_checks.lock_service, plain) == said(service_checks.check_region, plain) == ""
-    risky = installation(call=lambda action, service: {"galera": True, "endpoints": ["east", "west"]})
-    assert said(service_checks.lock_service, risky).startswith("warning The locks seem to be in Galera")
-    several = installation(2, call=lambda action, service: {"galera": True})
-    assert said(service_checks.lock_service, several).startswith("FAULT")
+def test_an_ambiguous_region_is_found():
+    assert (
+        said(service_checks.check_region, installation(call=lambda *_, **__: {"endpoints": ["east"]})) == ""
+    )
+    risky = installation(call=lambda *_, **__: {"endpoints": ["east", "west"]})
     assert "endpoints of swift: east, west. Set region_name" in said(service_checks.check_region, risky)
-
-
-@pytest.mark.parametrize(
-    ("shared", "expected"), [(True, ""), (False, "FAULT One lock had 2 holders at once")]
-)
-def test_executors_that_do_not_exclude_each_other_are_a_fault(monkeypatch, shared, expected):
-    turns, taken, guard = iter([0, 1, 0, 1]), set(), threading.Lock()
-
-    def contend(action, lock, seconds):
-        with guard:
-            executor = next(turns)
-            place = 0 if shared else executor
-            held = place not in taken
-            taken.add(place)
-        return {"held": held, "executor": f"executor {executor}"}
-
-    monkeypatch.setattr(trials, "time", SimpleNamespace(monotonic=lambda: 0))
-    assert said(trials.lock_contention, installation(2, contend)).partition(",")[0] == expected
 
 
 def test_a_workflow_that_hangs_or_fails_without_the_packs_error_is_a_fault():

@@ -39,7 +39,7 @@ def test_a_damaged_claim_is_made_again_from_the_records(live, damage):
 
 def test_without_the_lock_and_the_listing_at_most_one_takes_the_plan(monkeypatch):
     """The first stalls at each of its requests in turn, while the second takes the plan."""
-    monkeypatch.setattr("tripleo_actions.store.plans.hold_lock", lambda *_: nullcontext())
+    monkeypatch.setattr("tests.support.swift.hold_lock", lambda *_: nullcontext())
     for position in count():
         site = Site(Project.in_memory(MemoryHeat())).create()
         site.deploy()

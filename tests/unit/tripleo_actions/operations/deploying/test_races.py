@@ -4,6 +4,7 @@ from itertools import count, product
 
 import pytest
 
+from tests.support.broker import MemoryBroker
 from tests.support.deploying import CANCEL_DEPLOYMENT, DELETE_PLAN, DEPLOY_PLAN, UNDEPLOY_PLAN, Site
 from tests.support.heat import MemoryHeat
 from tests.support.project import Project
@@ -19,6 +20,12 @@ REFUSALS = {
     "NotFound",
     "DeploymentRefused",
 }
+
+
+@pytest.fixture(autouse=True)
+def broker(tmp_path, monkeypatch):
+    """The workbooks remove the plan's agent."""
+    return MemoryBroker(tmp_path, monkeypatch)
 
 
 class Race:

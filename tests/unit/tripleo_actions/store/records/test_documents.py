@@ -51,4 +51,4 @@ def test_a_damaged_catalogue_names_its_own_way_out():
     swift.put_container(CONTAINER)
     swift.put(CONTAINER, INDEX, b'{"format": 1, "ro')
     with pytest.raises(DamagedCatalogue, match="register the roles again"):
-        Catalogue(swift, "project").interfaces()
+        Catalogue(swift).interfaces()
