@@ -159,6 +159,9 @@ class Description(Warned, Summary, Contents, Large):
     revision_id: str
     composed: bool
     has_steps: bool
+    is_plain: bool
+    inputs: list[Entry]
+    dependants: list[Entry]
     activity: list[Entry]
 
 
@@ -300,6 +303,10 @@ class Preview(Warned, Large):
     approval: str
     has_steps: bool
     steps: list[Entry]
+    pending_inputs: list[str]
+    """In a system, those that are known only after an earlier plan's deployment."""
+    dependants: list[Entry]
+    """The inputs of other plans that a changed output or secret would reach."""
 
 
 class Progress(Warned, Large):
@@ -394,6 +401,36 @@ class CommandProgress(Large, total=False):
 
 class CommandOutput(Large):
     servers: dict[str, dict[str, str]]
+
+
+# Systems
+
+
+class SystemPreview(Outcome, Large):
+    preview_id: str
+    operation: str
+    changed: bool
+    needs_allow_destroy: bool
+    approval: str
+    proposed_by: str | None
+    plans: list[Entry]
+    """In order. Each has its `name`, the plans that it `needs`, and its own `preview`."""
+    left: list[str]
+    """Plans of the system that its file no longer has."""
+
+
+class SystemRun(Outcome):
+    preview_id: str
+    awaiting_approval: bool
+    plans: list[Entry]
+    """Each has its `name`, `state` and `message`."""
+
+
+class SystemStatus(Outcome, Large):
+    plans: list[Summary]
+    left: list[str]
+    awaiting_approval: str | None
+    """The id of the preview that does."""
 
 
 # Maintenance

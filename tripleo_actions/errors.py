@@ -49,6 +49,10 @@ class DamagedRecord(PackError):
         return cls(f"{path} is damaged. Run repair_plan, which mends it or sets it aside.")
 
 
+class PlanInUse(PackError):
+    """Other plans take inputs from the plan."""
+
+
 class StackExists(PackError):
     """The plan's stack lives, so the plan stays."""
 
@@ -104,3 +108,7 @@ class DeploymentRolledBack(PackError):
 
 class DeploymentRejected(PackError):
     """Someone rejected the deployment while it waited for approval. Nothing was changed."""
+
+
+class SystemFailed(PackError):
+    """Some of a system's plans failed, and those that depend on them were not touched."""

@@ -7,6 +7,15 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from overcloud_pack.framework.inputs import InputGroup, Verbatim
+from tripleo_actions.inputs import (
+    DEFAULT_PLAN,
+    ChosenRevision,
+    DeploymentId,
+    Edit,
+    ExpectedRevision,
+    Names,
+    PlanName,
+)
 from tripleo_actions.plan.archives.tree import find_path_fault
 from tripleo_actions.store.names import EXPORTS
 
@@ -97,3 +106,6 @@ class Edit(InputGroup):
     reason: Annotated[
         str | None, Verbatim, Field(max_length=1000, description="Why, for the plan's history.")
     ] = None
+
+
+Minutes = Annotated[int, Field(ge=1, le=100_000, description="Minutes that Heat may take.")]

@@ -1,5 +1,6 @@
 """Turns a typed function into a Mistral action, behind the input boundary and the error boundary."""
 
+import copy
 import hashlib
 import inspect
 import json
@@ -68,6 +69,12 @@ class Call:
         """The execution that this task belongs to, which may be a sub-workflow of the user's."""
         own = self._context and self._context.execution.workflow_execution_id
         return str(own) if own else self.credentials.execution_id
+
+    def for_step(self, name: str) -> "Call":
+        """For a task that makes several revisions, each of which needs a key of its own."""
+        step = copy.copy(self)
+        step.task_key = hashlib.sha256(f"{self.task_key} {name}".encode()).hexdigest()[:32]
+        return step
 
     def keep_alive(self, execution_id: str | None) -> None:
         """Tell other engines, for as long as it runs, that this execution is alive."""

@@ -18,6 +18,7 @@ from tripleo_actions.inputs import (
     DeploymentId,
     Edit,
     ExpectedRevision,
+    Minutes,
     Names,
     PlanName,
 )
@@ -41,7 +42,6 @@ from tripleo_actions.operations.steps import agents, log
 from tripleo_actions.store.records.runs import Choices
 from tripleo_actions.store.records.servers import ServerRecords
 
-Minutes = Annotated[int, Field(ge=1, le=100_000, description="Minutes that Heat may take.")]
 _UNSUPPORTED = "Accepted for TripleO's clients. It must be false: the pack does not run Ansible."
 _IGNORED = "Accepted for TripleO's clients, and not used."
 

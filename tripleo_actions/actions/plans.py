@@ -1,5 +1,6 @@
 """Creating, updating, copying, exporting and deleting plans."""
 
+import fnmatch
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -9,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from overcloud_pack import results
-from overcloud_pack.errors import InvalidInput, join_names, suggest_name
+from overcloud_pack.errors import InvalidInput, NotFound, join_names, suggest_name
 from overcloud_pack.framework.action import Call, PackAction, action, internal
 from tripleo_actions import sources
 from tripleo_actions.heat.stacks.api import Stacks
@@ -45,6 +46,7 @@ from tripleo_actions.plan import plan_environment, policy
 from tripleo_actions.plan import rules as plan_rules
 from tripleo_actions.plan.checks import validation
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Files
+from tripleo_actions.plan.inputs import write_taken
 from tripleo_actions.plan.intake import carry_over_policy
 from tripleo_actions.plan.secrets import missing_secrets
 from tripleo_actions.plan.secrets.stripping import strip_secrets
@@ -194,6 +196,7 @@ def copy_plan(
 ) -> results.Copied:
     """Make a new plan from a revision of another. The history and the stack stay with the original."""
     plan, number = reading.read_rendered(call, edit.container, revision)
+    plan = write_taken(plan, {})
     files = plan if include_passwords else strip_secrets(plan)
     reason = f"Copy revision {number} of plan {edit.container}"
     wanted = Intake(
@@ -251,9 +254,20 @@ def create_container(call: Call, container: PlanName) -> None:
 
 
 @action
-def list_plans(call: Call) -> list[str]:
+def list_plans(
+    call: Call,
+    plans: Annotated[
+        Names | None, Field(description="Names or patterns such as shop-*. Defaults to all plans.")
+    ] = None,
+) -> list[str]:
     """Name the project's plans."""
-    return open_plans(call).names()
+    names = open_plans(call).names()
+    # A schedule with a misspelt pattern would succeed every night, and do nothing.
+    if idle := [pattern for pattern in plans or () if not fnmatch.filter(names, pattern)]:
+        raise NotFound(f"No plan matches {join_names(idle)}{suggest_name(idle[0], names)}.")
+    return [
+        name for name in names if not plans or any(fnmatch.fnmatchcase(name, pattern) for pattern in plans)
+    ]
 
 
 KeepStack = Annotated[
@@ -415,6 +429,9 @@ READERS = frozenset(
         "revisions.history",
         "role.list",
         "role.list_available",
+        "system.get_preview",
+        "system.get_progress",
+        "system.get_status",
     )
 )
 

@@ -16,9 +16,9 @@ from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.errors import StaleRevision, TemplateError
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations import asking_heat, required_values
+from tripleo_actions.operations import asking_heat, input_sources, required_values
 from tripleo_actions.operations.passwords import make_declared_secrets
-from tripleo_actions.plan import plan_environment, policy, render
+from tripleo_actions.plan import inputs, plan_environment, policy, render
 from tripleo_actions.plan.checks import layer_checks, spelling, validation
 from tripleo_actions.plan.diff import summary
 from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
@@ -59,6 +59,8 @@ class Change:
     bring: Callable[[Plan], Plan] = lambda plan: plan
     """Lays new files over the plan. Its secrets are carried over to them, and then comes `apply`."""
     arrival: Arrival = Arrival.FILES
+    takes_inputs: bool = False
+    """Whether it brings new values for the plan's inputs, which no other change touches."""
     commit: str | None = None
     dirty: bool | None = None
     last_check: Callable[[Plan], None] = lambda plan: None
@@ -159,6 +161,8 @@ def commit_change(call: Call, checkout: Checkout, edit: Edit, change: Change) ->
         )
         edited = change.apply(arrived) if change.restores else unmask_plan(change.apply(arrived), today)
         applied = carry_over_policy.carry_over(edited, today, going_back=change.restores)
+        if not change.takes_inputs:
+            applied = inputs.carry_over(applied, earlier or Plan(edit.container))
         if earlier and not change.restores:
             spelling.refuse(applied, tolerated=spelling.find_faults(earlier))
     plan, warnings = validate_and_render(
@@ -186,10 +190,13 @@ def commit_change(call: Call, checkout: Checkout, edit: Edit, change: Change) ->
     if not change.restores:
         checking.check_edits(plan, earlier or Plan(plan.name))
     change.last_check(plan)
+    if inputs.load(plan) != inputs.load_if_valid(before):
+        input_sources.refuse_cycle(open_plans(call), plan)
     warnings += required_values.find_missing(plan, tree, call.cloud.swift.url)
     if done:
         checkout.flush(origin)
     elif not edit.dry_run:
+        input_sources.note_use(call.cloud.swift, plan)
         checkout.save(plan, origin)
     number = done.number if done else checkout.number
     warnings = [*checkout.warnings, *_list_exposed_secrets(call, plan), *warnings]
@@ -242,6 +249,7 @@ def validate_and_render(
     warnings = validation.check(plan, before=before)
     declared_secrets.read_declared(plan)
     policy.load(plan)
+    inputs.check(plan)
     try:
         plan = render.generate(plan)
     except TemplateError as error:

@@ -11,6 +11,7 @@ from overcloud_pack.services.object_store.temporary_urls import NO_URL
 from overcloud_pack.swift_references import is_reference
 from tripleo_actions.operations import activity
 from tripleo_actions.operations.changes import open_plans, validate_and_render
+from tripleo_actions.plan import inputs
 from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.diff.semantic import MOST_LISTED
 from tripleo_actions.plan.files import META_FILES, Plan
@@ -58,6 +59,7 @@ def export(
     # A broken plan is exported as it is, so that it can be pulled and mended.
     with suppress(PackError):
         plan = validate_and_render(plan)[0]
+    plan = inputs.write_taken(plan, {})
     files = plan if with_passwords else strip_secrets(plan)
     if with_passwords:
         activity.note(call, container, "secret", "Exported the passwords")

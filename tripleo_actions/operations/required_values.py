@@ -6,7 +6,7 @@ from tripleo_actions.configure.servers import USER_DATA
 from tripleo_actions.heat.request import stack_request
 from tripleo_actions.heat.validation.declarations import Question
 from tripleo_actions.heat.validation.tree import Tree, list_nodes
-from tripleo_actions.plan import plan_environment, rules
+from tripleo_actions.plan import inputs, plan_environment, rules
 from tripleo_actions.plan.environments import container_images, layers
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets import missing_secrets
@@ -32,7 +32,7 @@ def find_missing(plan: Plan, tree: Tree | None, storage_url: str) -> list[Proble
     if tree and not compose.is_composed(plan):
         names += _list_required_by_nested(plan, tree, storage_url)
     secrets = Secrets(plan)
-    added = {USER_DATA, *(() if rules.is_plain(plan) else rules.ADDED_NAMES)}
+    added = {USER_DATA, *inputs.load(plan), *(() if rules.is_plain(plan) else rules.ADDED_NAMES)}
     wanting = [name for name in dict.fromkeys(names) if name.rpartition("::")[2] not in added]
     advice = []
     if container_images.relies_on_prepare(plan, wanting):

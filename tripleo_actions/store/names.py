@@ -15,6 +15,7 @@ ORIGIN = "x-container-meta-overcloud-pack-origin"
 """Tells a plan that tripleo-common made from one that a client filled, which look alike."""
 STACK = "x-container-meta-overcloud-pack-stack"
 """The id of the plan's stack, and whether it is under a policy, for when the records are lost."""
+SYSTEMS = "overcloud-pack.systems"
 EXPORTS = "plan-exports"
 BACKUPS = "overcloud-pack.backups"
 

@@ -7,6 +7,7 @@ workflows:
     description: Back up every plan that has changed, with its history.
     input:
       - keep: 14
+      - plans: null
     lasting: true
     output-on-error:
       outcomes: <% $.get(outcomes, {}) %>
@@ -16,6 +17,7 @@ workflows:
     tasks:
       list:
         action: tripleo.plan.list
+        pass: [plans]
         publish: {names: <% pack_result() %>}
         on-success: back_up
       back_up:
@@ -46,6 +48,7 @@ workflows:
     description: Delete the old revisions of every plan, but never a deployed one.
     input:
       - keep: 50
+      - plans: null
     lasting: true
     output-on-error:
       outcomes: <% $.get(outcomes, {}) %>
@@ -55,6 +58,7 @@ workflows:
     tasks:
       list:
         action: tripleo.plan.list
+        pass: [plans]
         publish: {names: <% pack_result() %>}
         on-success: prune
       prune:
@@ -85,6 +89,8 @@ workflows:
     description: >-
       Fail if any stack changed, failed or vanished outside the pack. Undeployed changes are only
       reported.
+    input:
+      - plans: null
     lasting: true
     output-on-error:
       outcomes: <% $.get(outcomes, {}) %>
@@ -94,6 +100,7 @@ workflows:
     tasks:
       list:
         action: tripleo.plan.list
+        pass: [plans]
         publish: {names: <% pack_result() %>}
         on-success: detect
       detect:
@@ -124,6 +131,7 @@ workflows:
     description: Fail if any of the project's agents does not answer.
     input:
       - agent_timeout: 60
+      - plans: null
     lasting: true
     output-on-error:
       outcomes: <% $.get(outcomes, {}) %>
@@ -131,9 +139,17 @@ workflows:
       message: <% $.result.message %>
       outcomes: <% $.outcomes %>
     tasks:
+      choose:
+        action: tripleo.plan.list
+        pass: [plans]
+        publish: {chosen: <% pack_result() %>}
+        on-success: list
       list:
         action: murano.agent.list_agents
-        publish: {names: <% pack_result().agents.select($.name) %>}
+        publish:
+          # A plan's agents are named PLAN.SERVER.
+          names: >-
+            <% let(all => $.plans = null, chosen => $.chosen) -> pack_result().agents.select($.name).where($all or $.split('.')[0] in $chosen) %>
         on-success: probe
       probe:
         workflow: murano.agent.v1.wait_ready

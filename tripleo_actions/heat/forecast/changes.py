@@ -72,6 +72,8 @@ class Forecast:
     to_mark: dict[str, str] = field(default_factory=dict)
     """Resources that Heat replaces only if they are marked unhealthy: each one's path, and its stack."""
     members: dict[str, list[str]] = field(default_factory=dict)
+    changing_outputs: list[str] = field(default_factory=list)
+    """Of those that were asked about, the ones that may get another value."""
     key_pairs: list[str] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 

@@ -205,6 +205,9 @@ class Scope:
             return make_unknown_from(
                 name, late=True, compute=lambda: self.world.live.pseudo_parameter(self.path, name)
             )
+        is_passed = self.path and (isinstance(self.given, Unknown) or self.given.get(name) is not None)
+        if name in self.world.request.pending and not is_passed:
+            return make_unknown_from("input", name, late=True, runtime=True)
         if isinstance(self.given, Unknown):
             return make_unknown_from(
                 self.given,

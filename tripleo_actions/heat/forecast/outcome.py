@@ -1,14 +1,17 @@
 """The forecast of one update: its changes, or the reasons for which it would fail."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from overcloud_pack.errors import InvalidInput, Problem, suggest_name
+from overcloud_pack.values import are_same
 from tripleo_actions.errors import DeploymentRefused
 from tripleo_actions.heat.forecast import named_things, quotas, refusals
 from tripleo_actions.heat.forecast.changes import Forecast
 from tripleo_actions.heat.forecast.explanations import Explanations
 from tripleo_actions.heat.forecast.live import LiveStack, Path
+from tripleo_actions.heat.forecast.symbols import Pending, compute_digest, resolve
 from tripleo_actions.heat.forecast.validation import CreatePreview
 from tripleo_actions.heat.forecast.walk import Walk
 from tripleo_actions.heat.request.stack_request import Request
@@ -26,6 +29,7 @@ def forecast_update(
     *,
     earlier: Sequence[Request] = (),
     goes_to_heat_next: bool = False,
+    outputs: Collection[str] = (),
 ) -> Forecast:
     """`sent` is the live stack's request, with as many of its hidden values as are known. After a failed
     update, `earlier` has every request that a resource may still be as, if they are all known.
@@ -42,7 +46,24 @@ def forecast_update(
         raise
     if not goes_to_heat_next or any(change.is_loss or change.kind == "replaced" for change in found.changes):
         created.validate()
-    return found
+    return replace(found, changing_outputs=_list_changing_outputs(walk, outputs))
+
+
+def _list_changing_outputs(walk: Walk, names: Collection[str]) -> list[str]:
+    live, old, new = walk.old.live, walk.old.root, walk.verdicts.new.root
+    if not (names and live.exists and live.stack.is_complete):
+        return sorted(names)
+
+    def stays(name: str) -> bool:
+        if name not in old.section("outputs") or name not in new.section("outputs"):
+            return False
+        if compute_digest(old.output(name)) == compute_digest(new.output(name)):
+            return True
+        with suppress(Pending):
+            return are_same(resolve(new.output(name)), live.stacks.outputs(live.stack).get(name))
+        return False
+
+    return sorted(name for name in names if not stays(name))
 
 
 def _examine(walk: Walk, real: RealResources, secrets: Secrets) -> Forecast:

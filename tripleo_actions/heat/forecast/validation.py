@@ -23,6 +23,8 @@ class CreatePreview:
 
     @cached_property
     def _names(self) -> set[str]:
+        if self._request.pending:
+            return set()
         try:
             listed = self._live.stacks.preview_create(self._request, self._secrets)
         except StackRejected as error:

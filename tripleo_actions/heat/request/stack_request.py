@@ -28,6 +28,8 @@ class Request:
     warnings: tuple[Problem, ...] = ()
     is_plain: bool = False
     """Whether names such as DeployIdentifier are the user's own, like any other."""
+    pending: frozenset[str] = frozenset()
+    """Parameters whose value another plan's deployment will give. Such a request is only for a preview."""
 
     @property
     def values(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 from overcloud_pack import results
 from overcloud_pack.errors import Problem, suggest_name
 from overcloud_pack.framework.action import Call
+from overcloud_pack.values import are_same
 from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.heat.forecast import outcome
 from tripleo_actions.heat.forecast.changes import Change, Forecast
@@ -14,11 +15,11 @@ from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.request.stack_request import Request
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.heat.stacks.real_resources import RealResources
-from tripleo_actions.operations.deploying import policies, records
+from tripleo_actions.operations.deploying import dependants, policies, records
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import Prepared, build_deployment_request
 from tripleo_actions.operations.plan_context import PlanContext
-from tripleo_actions.plan import policy, render
+from tripleo_actions.plan import inputs, policy, render
 from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -36,6 +37,7 @@ class Assessment:
     live: LiveStack | None
     forecast: Forecast
     policy: policy.Policy
+    uses: list[dependants.Use]
 
     @property
     def losses(self) -> list[Change]:
@@ -53,6 +55,15 @@ class Assessment:
             change for change in self.forecast.changes if self._is_protected(change) and not change.refusable
         )
         return [*of_plan, *(change.problem() for change in changes)]
+
+    def would_change(self, reference: inputs.Reference) -> bool:
+        """Whether another plan's input may get a new value from this deployment."""
+        if reference.output:
+            return reference.key in self.forecast.changing_outputs
+        plan, deployed = self.prepared.plan, self.prepared.deployed
+        if deployed is None or reference.key in self.prepared.request.pending:
+            return True
+        return not are_same(*(layers.read_values(state).get(reference.key) for state in (deployed, plan)))
 
     def restricted(self) -> dict[str, list[list[str]]]:
         """Heat is told not to replace anything that holds something, but for the losses that are allowed."""
@@ -105,7 +116,9 @@ class Assessment:
             "preview_id": None,
             "revision": revision,
             "deployed_revision": prepared.deployed_revision,
-            "changed": bool(self.forecast.changes or found.keys() - {"layout"} or unfinished),
+            "changed": bool(
+                prepared.request.pending or self.forecast.changes or found.keys() - {"layout"} or unfinished
+            ),
             "diff": found,
             "resource_changes": dict(resources),
             "destroys": destroys,
@@ -114,6 +127,8 @@ class Assessment:
             "approval": self.policy.approval,
             "has_steps": STEPS_FILE in prepared.plan,
             "steps": steps,
+            "pending_inputs": sorted(prepared.request.pending),
+            "dependants": [use.to_dict() for use in self.uses if self.would_change(use.reference)],
             "warnings": [problem.to_dict() for problem in told][:MOST_LISTED],
         }
 
@@ -167,6 +182,7 @@ def assess(
     )
     live = LiveStack(stacks, stack) if stack else LiveStack.absent(stacks, name)
     earlier = _list_since_settled(call, checkout, stack) if stack and not stack.is_complete else []
+    uses = dependants.list_uses(PlanContext(call, name)) if stack else []
     forecast = outcome.forecast_update(
         live,
         _as_sent(call, live, prepared) if stack else Request({}, {}, {}),
@@ -176,12 +192,14 @@ def assess(
         order.replace,
         earlier=[build_deployment_request(call, plan, stack, "") for plan in earlier],
         goes_to_heat_next=is_guard and STEPS_FILE not in prepared.plan,
+        outputs=order.watched_outputs | {use.reference.key for use in uses if use.reference.output},
     )
     return Assessment(
         prepared,
         live if stack else None,
         forecast,
         policies.add_near_names(policy.load(prepared.plan).with_(in_force), live.resources),
+        uses,
     )
 
 

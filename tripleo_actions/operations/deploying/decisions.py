@@ -60,6 +60,23 @@ def confirm(context: PlanContext, deployment_id: str) -> dict[str, Any]:
     return {"approved": True, "message": f"{record.approved_by} approved the deployment."}
 
 
+def pass_on_approval(
+    context: PlanContext, deployment_id: str, proposed_by: str, approved_by: str | None
+) -> None:
+    """One approval of a system covers each of its plans, if it is all that the plan's policy asks for."""
+    with context.lock():
+        record = records.require_going(context, deployment_id)
+        if record.state != "awaiting_approval":
+            return
+        if approved_by is None or (record.approval == "another_user" and approved_by == proposed_by):
+            stale = StalePreview(
+                f"The policy of plan {context.name} changed after the preview. Run it again."
+            )
+            context.deployments.put(record.finished("STALE", stale.message))
+            raise stale
+        _store_approval(context, record.changed(proposed_by=proposed_by))
+
+
 def reject(context: PlanContext, deployment_id: str | None, reason: str | None) -> results.Decision:
     """The execution is resumed, and ends with DeploymentRejected."""
     deployments = context.deployments

@@ -1,5 +1,7 @@
 """What undeploying a plan would delete, and what would be kept."""
 
+from collections.abc import Collection
+
 from overcloud_pack import results
 from tripleo_actions.heat.forecast import outcome
 from tripleo_actions.heat.forecast.live import LiveStack
@@ -12,7 +14,7 @@ from tripleo_actions.operations.plan_context import PlanContext
 _NOTHING = Request({"heat_template_version": "rocky"}, {}, {})
 
 
-def preview(context: PlanContext) -> results.Deletions:
+def preview(context: PlanContext, going_first: Collection[str] = ()) -> results.Deletions:
     """It is refused where undeploying would be. To Heat's resources, a deletion is an update to nothing."""
     open_plans(context.call).check_removable(context.name)
     stacks = context.stacks
@@ -23,7 +25,7 @@ def preview(context: PlanContext) -> results.Deletions:
             "kept": [],
             "approval": "none",
         }
-    rules, live = undeployment.require_allowed(context, stack), LiveStack(stacks, stack)
+    rules, live = undeployment.require_allowed(context, stack, going_first), LiveStack(stacks, stack)
     running = records.find_running(context.deployments, stack)
     secrets = records.collect_secrets(context, running)
     changes = outcome.forecast_update(

@@ -12,7 +12,7 @@ from tripleo_actions.errors import DeploymentInProgress, DeploymentRefused, Stac
 from tripleo_actions.heat.request import restrictions
 from tripleo_actions.heat.stacks import login
 from tripleo_actions.heat.stacks.api import Stack, Stacks
-from tripleo_actions.operations import reading
+from tripleo_actions.operations import input_sources, reading
 from tripleo_actions.operations.changes import open_plans, validate_and_render
 from tripleo_actions.operations.deploying import (
     claims,
@@ -156,6 +156,10 @@ def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
                     "Preview this, and deploy that preview by its id if you mean it", found
                 )
 
+        if not order.preview_id and (fresh := previews.find_fresh_inputs(call, checkout, order.revision)):
+            made = previews.make_for_fresh_inputs(call, checkout, order, fresh, [])
+            made = previews.store_with_files(context, checkout, made, fresh)
+            order = replace(order, revision=None, preview_id=made.id, preview_unread=True)
         if order.preview_id:
             taken = previews.take(call, checkout, order, stack, deployment_id, refuse_objections)
             revision, warnings = taken.revision, list[Problem]()
@@ -170,6 +174,8 @@ def _claim(call: Call, order: Order) -> tuple[Deployment, Checkout]:
                 deployments.remove(earlier.id)
         running, plan = records.find_running(deployments, stack), checkout.at(revision)
         rules = policy.load(plan)
+        # A plan that was restored, or edited in Swift, has not told its sources yet.
+        input_sources.note_use(call.cloud.swift, plan)
         record = records.make_record(call, deployment_id, "deploy", "previewing", order.minutes).changed(
             revision=revision,
             of_newest=revision == checkout.number,

@@ -24,6 +24,10 @@ class Order:
     replace: tuple[str, ...] = ()
     """The paths of resources to replace although they have not changed."""
     expected_revision: int | str | None = None
+    pending_inputs: frozenset[str] = frozenset()
+    """In a system's preview, the inputs that are known only after another plan's deployment."""
+    watched_outputs: frozenset[str] = frozenset()
+    """And the outputs that the system's other plans will take."""
 
     def identifier(self, started_at: datetime) -> int | str:
         return "" if self.skip_deploy_identifier else int(started_at.timestamp())

@@ -25,6 +25,7 @@ from tripleo_actions.operations.deploying import objections, older_secrets, reco
 from tripleo_actions.operations.deploying.assessment import Assessment, assess
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import prepare_files
+from tripleo_actions.operations.deploying.upstream import Upstream
 from tripleo_actions.operations.editing import intake
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps.forecast import forecast_steps
@@ -52,9 +53,12 @@ def preview_revision(call: Call, order: Order, enforce: bool) -> results.Preview
     with open_plans(call).editing(order.container) as checkout:
         require_expected(checkout, Edit(order.container, expected_revision=order.expected_revision))
         revision, warnings = pin_revision(call, checkout, order.revision)
-    preview = make(call, checkout, order, revision, warnings)
+    if fresh := find_fresh_inputs(call, checkout, revision):
+        preview = make_for_fresh_inputs(call, checkout, order, fresh, warnings)
+    else:
+        preview = make(call, checkout, order, revision, warnings)
     with context.lock():
-        preview = store(context, preview)
+        preview = store_with_files(context, checkout, preview, fresh)
     if enforce:
         refuse_losses(preview, order)
     return show_preview(preview)
@@ -70,29 +74,56 @@ def preview_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) 
         checkout = plans.read(order.container)
     except PlanNotFound:
         taken = intake.create(call, dry_run, wanted)
-        found = _assess_files(call, None, taken.plan, order)
-        return found.shown(None, taken.warnings, _forecast_steps(call, found))
+        found = assess_files(call, None, Upstream(call).refresh(taken.plan), order)
+        return found.shown(None, taken.warnings, list_due_steps(call, found))
     taken = intake.update(call, dry_run, wanted)
     if not taken.before.is_same_as(checkout.plan):
         raise Busy(f"Plan {order.container} changed while it was previewed.")
-    preview = make(call, checkout, order, None, taken.warnings, taken.plan)
+    plan = Upstream(call).refresh(taken.plan)
+    preview = make(call, checkout, order, None, taken.warnings, plan)
     if checkout.head is None:
         # A plan that tripleo-common made has no history yet, where a preview would go.
         return show_preview(preview)
-    sources = {
-        path: blob for path, blob in taken.plan.blobs.items() if path not in taken.plan.rendering.outputs
-    }
-    changed = {path: blob for path, blob in sources.items() if blob.digest != checkout.plan.digest(path)}
-    removed = sorted(checkout.plan.keys() - taken.plan.keys() - checkout.plan.rendering.outputs)
     asked = intake.receive_files(wanted)[0].request
-    source = Source(
-        reason=edit.reason or wanted.reason, removed=removed, commit=asked.commit, dirty=asked.dirty
-    )
-    with plans.lock(order.container):
-        preview = store(context, preview.model_copy(update={"source": source}))
-        if changed:
-            context.previews.put_files(preview.id, archive.pack(Plan(order.container, changed)))
-    return show_preview(preview)
+    source = Source(reason=edit.reason or wanted.reason, commit=asked.commit, dirty=asked.dirty)
+    with context.lock():
+        return show_preview(
+            store_with_files(context, checkout, preview.model_copy(update={"source": source}), plan)
+        )
+
+
+def find_fresh_inputs(call: Call, checkout: Checkout, revision: int | None) -> Plan | None:
+    """The newest revision with today's values of its inputs, if they differ from its own."""
+    plan = checkout.at(revision)
+    if (fresh := Upstream(call).refresh(plan)).is_same_as(plan):
+        return None
+    if revision not in (None, checkout.number):
+        raise DeploymentRefused(
+            f"Revision {revision} has values that its inputs' sources no longer have. "
+            "Roll the plan back to it, which takes today's, and deploy that."
+        )
+    return validate_and_render(fresh)[0]
+
+
+def make_for_fresh_inputs(
+    call: Call, checkout: Checkout, order: Order, fresh: Plan, warnings: list[Problem]
+) -> Preview:
+    preview = make(call, checkout, order, None, warnings, fresh)
+    return preview.model_copy(update={"source": Source(reason="Take the inputs' values")})
+
+
+def store_with_files(
+    context: PlanContext, checkout: Checkout, preview: Preview, plan: Plan | None
+) -> Preview:
+    """Also how `plan` differs from the stored one, which takes it only when deployed. Needs the plan's lock."""
+    if not (plan and preview.source):
+        return store(context, preview)
+    preview.source.removed = sorted(checkout.plan.keys() - plan.keys() - checkout.plan.rendering.outputs)
+    sources = {path: blob for path, blob in plan.blobs.items() if path not in plan.rendering.outputs}
+    preview = store(context, preview)
+    if changed := {path: blob for path, blob in sources.items() if blob.digest != checkout.plan.digest(path)}:
+        context.previews.put_files(preview.id, archive.pack(Plan(context.name, changed)))
+    return preview
 
 
 def make(
@@ -106,8 +137,9 @@ def make(
 ) -> Preview:
     """Ask Heat, without the plan's lock. The preview has no id until it is stored."""
     files = checkout.at(revision) if files is None else files
-    found = _assess_files(call, checkout, files, order, is_guard)
+    found = assess_files(call, checkout, files, order, is_guard)
     warnings = [*objections.find(call, checkout, files, found.live.stack if found.live else None), *warnings]
+    warnings += Upstream(call).warn_of_undeployed_secrets(files)
     return Preview(
         id="",
         user=call.cloud.user_name,
@@ -127,7 +159,7 @@ def make(
         to_mark=found.forecast.to_mark,
         key_pairs=found.key_pairs(call),
         members=found.forecast.members,
-        shown=dict(found.shown(revision, warnings, [] if is_guard else _forecast_steps(call, found))),
+        shown=dict(found.shown(revision, warnings, [] if is_guard else list_due_steps(call, found))),
         **found.restricted(),
     )
 
@@ -252,19 +284,27 @@ def _store_files(
         call,
         checkout,
         Edit(name),
-        Change(source.reason, apply, whole_files=True, commit=source.commit, dirty=source.dirty),
+        Change(
+            source.reason,
+            apply,
+            whole_files=True,
+            takes_inputs=True,
+            commit=source.commit,
+            dirty=source.dirty,
+        ),
     )
 
 
-def _assess_files(
+def assess_files(
     call: Call, checkout: Checkout | None, files: Plan, order: Order, is_guard: bool = False
 ) -> Assessment:
     stack = Stacks(call.cloud).find(order.container)
     prepared = prepare_files(call, checkout, files, stack, order.identifier(now()))
+    prepared = replace(prepared, request=replace(prepared.request, pending=order.pending_inputs))
     return assess(call, checkout, prepared, stack, order, is_guard)
 
 
-def _forecast_steps(call: Call, found: Assessment) -> list[dict[str, Any]]:
+def list_due_steps(call: Call, found: Assessment) -> list[dict[str, Any]]:
     prepared = found.prepared
     inventory = ServerInventory(call, prepared.plan, found.forecast.members, found.live)
     return forecast_steps(inventory, prepared.deployed, found.lost_ids(), bool(found.forecast.changes))

@@ -1,5 +1,6 @@
 """Deleting a plan's own stack, as far as the plan's policy allows."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
 
@@ -9,7 +10,7 @@ from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.stacks import login
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import make_origin, open_plans
-from tripleo_actions.operations.deploying import claims, handover, ownership, policies, records
+from tripleo_actions.operations.deploying import claims, dependants, handover, ownership, policies, records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import agents
 from tripleo_actions.plan.policy import Policy
@@ -87,13 +88,14 @@ def undeploy(context: PlanContext, minutes: int, deployment_id: str | None = Non
         return record
 
 
-def require_allowed(context: PlanContext, stack: Stack) -> Policy:
+def require_allowed(context: PlanContext, stack: Stack, going_first: Collection[str] = ()) -> Policy:
     """Raise unless the stack is the plan's, and nothing in it is protected. Returns the policy."""
     if not ownership.is_own(context, stack):
         raise DeploymentRefused(
             f"Stack {context.name} was not deployed from this plan, so it stays. "
             "Deleting the plan leaves it alone, and `openstack stack delete` deletes it."
         )
+    dependants.refuse_undeploying(context, going_first)
     rules = policies.find_in_force(context, stack)
     problems = [Problem("the whole stack is protected")] if rules.protects_stack else []
     if rules.protect and not problems:

@@ -20,7 +20,7 @@ from tripleo_actions.operations.changes import Change, HeatCheck, Outcome, commi
 from tripleo_actions.operations.editing import last_upload
 from tripleo_actions.operations.editing.parameters import set_values
 from tripleo_actions.operations.passwords import make_all_passwords, make_declared_secrets
-from tripleo_actions.plan import plan_environment, rules
+from tripleo_actions.plan import inputs, plan_environment, rules
 from tripleo_actions.plan.archives import ignore
 from tripleo_actions.plan.checks import spelling
 from tripleo_actions.plan.files import CAPABILITIES_MAP, PLAN_ENVIRONMENT, Files, Plan
@@ -212,6 +212,7 @@ def arrange_files(current: Plan, last_checked: Plan | None, files: Files, intake
 def apply_request(plan: Plan, current: Plan, files: Files, intake: Intake) -> Plan:
     """Set the request's values, and settle which of the earlier settings stay."""
     request = intake.request
+    plan = _apply_settings(plan, files, request)
     if compose.is_composed(plan):
         return set_values(plan, request.parameters) if request.parameters else plan
     counts.check(plan, request.parameters)
@@ -232,6 +233,16 @@ def apply_request(plan: Plan, current: Plan, files: Files, intake: Intake) -> Pl
     elif intake.exact or (source and not intake.keep_settings and request.mode != "edit"):
         current = Plan(plan.name)
     return last_push.apply_push(plan, current, source, request, is_tree)
+
+
+def _apply_settings(plan: Plan, files: Files, request: site_request.Request) -> Plan:
+    """The system's inputs join those of the files. Any that an earlier push brought go."""
+    if not request.settings:
+        return plan
+    own = plan_environment.read_document(plan).get(inputs.KEY) if PLAN_ENVIRONMENT in files else None
+    given = {**(own if isinstance(own, dict) else {}), **request.settings.get(inputs.KEY, {})}
+    policy = {"policy": request.settings["policy"]} if "policy" in request.settings else {}
+    return plan_environment.update(plan, inputs=given or None, **policy)
 
 
 def _settle_rules(plan: Plan, current: Plan, last_checked: Plan | None, files: Files, intake: Intake) -> Plan:

@@ -10,6 +10,7 @@ from overcloud_pack import results
 from overcloud_pack.framework.action import Call
 from tripleo_actions.operations.changes import Outcome, open_plans
 from tripleo_actions.store.cache import Cache
+from tripleo_actions.store.checkout import Checkout
 
 
 def note(outcome: Outcome, digest: str, validated: bool, options: dict[str, bool] | None) -> None:
@@ -42,3 +43,13 @@ def find_repeated(
 def _make_key(name: str) -> str:
     # Another release may render the same files differently.
     return f"last upload {version('overcloud-pack')} {name}"
+
+
+def note_in_place(call: Call, name: str, digest: str, revision_id: str) -> None:
+    """For a system, which sends its files through a preview, and needs no update's result."""
+    Cache(call.cloud.swift).put(f"system {_make_key(name)}", [digest, revision_id])
+
+
+def is_in_place(call: Call, checkout: Checkout, digest: str) -> bool:
+    noted = Cache(call.cloud.swift).get(f"system {_make_key(checkout.plan.name)}")
+    return checkout.is_settled and noted == [digest, checkout.revision_id()]

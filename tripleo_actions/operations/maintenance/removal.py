@@ -8,7 +8,7 @@ from tripleo_actions.errors import StackExists
 from tripleo_actions.heat.request import restrictions
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import open_plans
-from tripleo_actions.operations.deploying import claims, ownership, policies, records
+from tripleo_actions.operations.deploying import claims, dependants, ownership, policies, records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store.records.servers import ServerRecords
@@ -57,6 +57,7 @@ def _refuse_if_in_use(context: PlanContext, keep_stack: bool) -> Stack | None:
                 f"The policy of plan {context.name} guards its stack, and would go with the plan. "
                 "First deploy a revision with `policy: {}`."
             )
+    dependants.refuse_deleting(context)
     claims.refuse_if_held(context)
     return stack
 

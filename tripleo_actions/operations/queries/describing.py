@@ -7,10 +7,10 @@ from tripleo_actions import compose
 from tripleo_actions.configure.steps import STEPS_FILE
 from tripleo_actions.operations import activity
 from tripleo_actions.operations.changes import open_plans
-from tripleo_actions.operations.deploying import ownership, records
+from tripleo_actions.operations.deploying import dependants, ownership, records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.queries import listing
-from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan import inputs, plan_environment, rules
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.topology import networks, roles
@@ -39,6 +39,12 @@ def describe(context: PlanContext) -> results.Description:
         "revision_id": checkout.revision_id(),
         "has_steps": STEPS_FILE in checkout.plan,
         "composed": compose.is_composed(checkout.plan),
+        "is_plain": bool(plan_environment.load_if_valid(checkout.plan)) and rules.is_plain(checkout.plan),
+        "inputs": [
+            {"input": name, "plan": reference.plan, "kind": reference.kind, "name": reference.key}
+            for name, reference in inputs.load_if_valid(checkout.plan).items()
+        ],
+        "dependants": [use.to_dict() for use in dependants.list_uses(context)],
         **contents,
         "tempurl": None,
         "activity": activity.list_newest(context.call, context.name, _ACTIVITY_SHOWN),

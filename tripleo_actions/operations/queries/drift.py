@@ -15,6 +15,7 @@ from tripleo_actions.heat.stacks.real_resources import RealResources
 from tripleo_actions.operations.deploying import ownership, records, status
 from tripleo_actions.operations.deploying.assessment import fill_hidden_values
 from tripleo_actions.operations.deploying.preparation import build_deployment_request
+from tripleo_actions.operations.deploying.upstream import Upstream
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan import render, rules
 from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
@@ -58,6 +59,10 @@ def detect(context: PlanContext, enforce: bool) -> results.Drift:
     if record and undeployed:
         findings["undeployed_changes"] = (
             f"Revision {record.revision} is deployed, but the plan is at {checkout.number}."
+        )
+    if deployed and (stale := Upstream(context.call).list_stale(deployed)):
+        findings["inputs_changed"] = (
+            f"The sources of these inputs have changed since the deployment: {join_names(stale, _NAMED)}."
         )
     calm = f"Plan {context.name} " + ("matches its stack." if stack else "is not deployed.")
     return {

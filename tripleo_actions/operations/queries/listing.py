@@ -14,7 +14,9 @@ from tripleo_actions.errors import PlanNotFound
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import ownership, records, status
+from tripleo_actions.operations.deploying.upstream import Upstream
 from tripleo_actions.operations.plan_context import PlanContext
+from tripleo_actions.plan import inputs
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.container import Container
 from tripleo_actions.store.names import BACKUPS
@@ -66,6 +68,14 @@ def summarize_plan(call: Call, checkout: Checkout) -> results.Summary:
             return {**row, **_read_standing(call, checkout, Stacks(call.cloud).find(checkout.plan.name))}
     except PackError as error:
         return {**row, "problem": error.message}
+
+
+def summarize_by_name(call: Call, name: str) -> results.Summary:
+    """Also of a plan that does not exist yet."""
+    try:
+        return summarize_plan(call, open_plans(call).read(name))
+    except PlanNotFound:
+        return {"name": name, "problem": None, **_UNKNOWN, **_NO_CHANGE, "state": "ABSENT"}
 
 
 def list_backups(call: Call, container: str | None) -> list[dict[str, Any]]:
@@ -132,16 +142,18 @@ def _read_standing(call: Call, checkout: Checkout, stack: Stack | None) -> resul
         "state": status.judge_state(None if foreign else stack, current, last),
         "stack_status": stack.status if stack else None,
         "deployed_revision": deployed,
-        "undeployed_changes": _differs(checkout, deployed) if stack else False,
+        "undeployed_changes": _differs(call, checkout, deployed) if stack else False,
         "awaiting_approval": any(record.state == "awaiting_approval" for record in current),
     }
 
 
-def _differs(checkout: Checkout, deployed: int | None) -> bool | None:
+def _differs(call: Call, checkout: Checkout, deployed: int | None) -> bool | None:
     """By content, since a rollback gives the deployed files a new number. None if that is not known."""
     if deployed is None:
         return None
     try:
-        return checkout.at(deployed).blobs != checkout.plan.blobs
+        return checkout.at(deployed).blobs != checkout.plan.blobs or (
+            inputs.VALUES_FILE in checkout.plan and bool(Upstream(call).list_stale(checkout.plan))
+        )
     except NotFound:
         return None

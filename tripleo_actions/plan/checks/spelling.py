@@ -13,7 +13,7 @@ from tripleo_actions.plan.templates.parsing import read_document
 
 _KEYS = (
     *plan_environment.PlanEnvironment.model_fields,
-    *("policy", "taken_from", "missing_secrets", "composition_format"),
+    *("policy", "inputs", "taken_from", "missing_secrets", "composition_format"),
 )
 _TRIPLEOS_KEYS = ("version", "name", "description", "workflow_parameters", "playbook_parameters")
 _STEPS_FILE = "configuration-steps.yaml"

@@ -9,7 +9,7 @@ from cachetools import LRUCache, cached
 
 from overcloud_pack.errors import PackError
 from overcloud_pack.values import find_differing
-from tripleo_actions.plan import plan_environment, policy, rules
+from tripleo_actions.plan import inputs, plan_environment, policy, rules
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import NETWORK_DATA, ROLES_DATA, Plan
 from tripleo_actions.plan.secrets import generation, precedence
@@ -163,6 +163,8 @@ def _read_registry(plan: Plan, switches: bool) -> Mapping[str, Any]:
 
 
 def _compare_files(before: Plan, after: Plan, paths: set[str]) -> dict[str, Any]:
+    # The values of inputs show among the parameters.
+    before, after = inputs.write_taken(before, {}), inputs.write_taken(after, {})
     kinds = {
         "added": sorted(path for path in paths if path not in before),
         "removed": sorted(path for path in paths if path not in after),

@@ -9,7 +9,7 @@ from typing import Any
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import PackError, Problem, suggest_name
 from tripleo_actions.errors import InvalidPlan
-from tripleo_actions.plan import plan_environment, rules
+from tripleo_actions.plan import inputs, plan_environment, rules
 from tripleo_actions.plan.environments import merge_strategies
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.templates import links
@@ -127,6 +127,8 @@ def _list_own_layers(
         "parameter_defaults": overriding(settings.parameter_defaults),
         "resource_registry": {"resource_registry": settings.resource_registry},
     }
+    for name, taken in inputs.read_taken(plan).items():
+        own[f"{inputs.KEY}.{name} ({taken.source})"] = overriding({name: taken.value})
     return [Layer(PLAN_ENVIRONMENT, data, part) for part, data in own.items()]
 
 

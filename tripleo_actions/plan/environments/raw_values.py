@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from overcloud_pack.errors import PackError
-from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan import inputs, plan_environment
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.plan.templates.parsing import parse_file
@@ -53,6 +53,7 @@ def read_values_leniently(plan: Plan) -> RawValues:
         if not all(map(_is_readable, found.environments)):
             found.unreadable.append(PLAN_ENVIRONMENT)
         found.environments += map(read, settings.paths)
+        found.environments += [read(inputs.VALUES_FILE)] if inputs.VALUES_FILE in plan else []
     elif plan:
         found.settings = read(PLAN_ENVIRONMENT)
         found.unreadable = [PLAN_ENVIRONMENT]

@@ -33,6 +33,8 @@ class Request(BaseModel):
     networks_file: str | None = None
     environments: list[str] = []
     parameters: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
+    """Sections of plan-environment.yaml that a system gives its plan: `inputs` and `policy`."""
     absent: list[str] = []
     """Files that are referred to and that the sender lacks, so that no older copy stands in for them."""
     mode: Literal["replace", "keep", "edit"] | None = None
@@ -55,7 +57,7 @@ class Request(BaseModel):
             raise InvalidArchive("The source is not valid", source.problems(error)) from None
 
     def dump(self) -> bytes:
-        return yaml_io.dump(self.model_dump())
+        return yaml_io.dump(self.model_dump(exclude=None if self.settings else {"settings"}))
 
     def under(self, other: "Request") -> Self:
         return self.model_copy(update=other.model_dump(exclude_defaults=True))

@@ -40,6 +40,7 @@ _HAS_VALUES = re.compile(r"(?mi)^\W*(parameter_defaults|parameters|passwords)\b"
 WITHOUT_VALUES = (
     declared_secrets.SECTION,
     "missing_secrets",
+    "inputs",
     "resource_registry",
     "parameter_merge_strategies",
 )

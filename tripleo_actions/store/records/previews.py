@@ -20,7 +20,7 @@ class Source(BaseModel):
     """How files that were not stored yet differ from the plan. The contents are stored apart."""
 
     reason: str
-    removed: list[str]
+    removed: list[str] = []
     commit: str | None = None
     dirty: bool | None = None
 

@@ -1,0 +1,1 @@
+"""Several plans that use each other, previewed and deployed as one."""
