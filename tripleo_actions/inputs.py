@@ -7,15 +7,6 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from overcloud_pack.framework.inputs import InputGroup, Verbatim
-from tripleo_actions.inputs import (
-    DEFAULT_PLAN,
-    ChosenRevision,
-    DeploymentId,
-    Edit,
-    ExpectedRevision,
-    Names,
-    PlanName,
-)
 from tripleo_actions.plan.archives.tree import find_path_fault
 from tripleo_actions.store.names import EXPORTS
 

@@ -670,6 +670,8 @@ workflows:
       approval: <% $.result.approval %>
       has_steps: <% $.result.has_steps %>
       steps: <% $.result.steps %>
+      pending_inputs: <% $.result.pending_inputs %>
+      dependants: <% $.result.dependants %>
     tasks:
       preview:
         action: tripleo.deployment.preview

@@ -8,12 +8,14 @@ workflows:
       Back up every plan that has changed, with its history.
 
       - keep: Backups to keep of a plan.
+      - plans: Names or patterns such as shop-*. Defaults to all plans.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
       - tripleo-common-managed
     input:
       - keep: 14
+      - plans: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials(lasting => true) %>
@@ -39,6 +41,7 @@ workflows:
           names: <% pack_result() %>
         on-success: back_up
         input:
+          plans: <% $.plans %>
           credentials: <% $.credentials %>
       back_up:
         workflow: backup_plan
@@ -66,12 +69,14 @@ workflows:
       Delete the old revisions of every plan, but never a deployed one.
 
       - keep: How many of the newest to keep.
+      - plans: Names or patterns such as shop-*. Defaults to all plans.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
       - tripleo-common-managed
     input:
       - keep: 50
+      - plans: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials(lasting => true) %>
@@ -97,6 +102,7 @@ workflows:
           names: <% pack_result() %>
         on-success: prune
         input:
+          plans: <% $.plans %>
           credentials: <% $.credentials %>
       prune:
         workflow: tripleo.revisions.v1.prune
@@ -124,11 +130,13 @@ workflows:
       Fail if any stack changed, failed or vanished outside the pack. Undeployed changes are only
       reported.
 
+      - plans: Names or patterns such as shop-*. Defaults to all plans.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
       - tripleo-common-managed
     input:
+      - plans: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials(lasting => true) %>
@@ -154,6 +162,7 @@ workflows:
           names: <% pack_result() %>
         on-success: detect
         input:
+          plans: <% $.plans %>
           credentials: <% $.credentials %>
       detect:
         workflow: tripleo.deployment.v1.detect_drift
@@ -182,12 +191,14 @@ workflows:
 
       - agent_timeout: Seconds from the workflow's start to the call's deadline. A plan's default is
         agent_timeout in the config, or 3600.
+      - plans: Names or patterns such as shop-*. Defaults to all plans.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
       - tripleo-common-managed
     input:
       - agent_timeout: 60
+      - plans: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials(lasting => true) %>
@@ -207,10 +218,18 @@ workflows:
       message: <% $.result.message %>
       outcomes: <% $.outcomes %>
     tasks:
+      choose:
+        action: tripleo.plan.list
+        publish:
+          chosen: <% pack_result() %>
+        on-success: list
+        input:
+          plans: <% $.plans %>
+          credentials: <% $.credentials %>
       list:
         action: murano.agent.list_agents
         publish:
-          names: <% pack_result().agents.select($.name) %>
+          names: <% let(all => $.plans = null, chosen => $.chosen) -> pack_result().agents.select($.name).where($all or $.split('.')[0] in $chosen) %>
         on-success: probe
         input:
           credentials: <% $.credentials %>

@@ -180,18 +180,14 @@ def commit_change(call: Call, checkout: Checkout, edit: Edit, change: Change) ->
         warnings += built.warnings
         layer_checks.refuse_new_faults(plan, earlier)
     if change.heat_check >= HeatCheck.DECLARATIONS:
-        ask = (
-            asking_heat.fetch_whole_tree
-            if change.heat_check is HeatCheck.TREE
-            else asking_heat.fetch_declarations
-        )
+        is_whole = change.heat_check is HeatCheck.TREE
+        ask = asking_heat.fetch_whole_tree if is_whole else asking_heat.fetch_declarations
         tree = ask(call, plan, built)
         _check_new_values(call, before, plan, tree)
     if not change.restores:
         checking.check_edits(plan, earlier or Plan(plan.name))
     change.last_check(plan)
-    if inputs.load(plan) != inputs.load_if_valid(before):
-        input_sources.refuse_cycle(open_plans(call), plan)
+    input_sources.refuse_new_cycle(open_plans(call), plan, before)
     warnings += required_values.find_missing(plan, tree, call.cloud.swift.url)
     if done:
         checkout.flush(origin)

@@ -21,7 +21,9 @@ def list_possible_users(store: ObjectStore, name: str) -> list[str]:
     return [entry.name.rpartition("/")[2] for entry in store.listing(SYSTEMS, f"uses/{name}/") or ()]
 
 
-def refuse_cycle(plans: Plans, plan: Plan) -> None:
+def refuse_new_cycle(plans: Plans, plan: Plan, before: Plan) -> None:
+    if inputs.load(plan) == inputs.load_if_valid(before):
+        return
     seen: set[str] = set()
     for name, reference in inputs.load(plan).items():
         ahead = [[plan.name, reference.plan]]

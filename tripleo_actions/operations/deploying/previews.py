@@ -115,7 +115,7 @@ def make_for_fresh_inputs(
 def store_with_files(
     context: PlanContext, checkout: Checkout, preview: Preview, plan: Plan | None
 ) -> Preview:
-    """Also how `plan` differs from the stored one, which takes it only when deployed. Needs the plan's lock."""
+    """Also how `plan` differs from the stored one, which takes it when deployed. Needs the plan's lock."""
     if not (plan and preview.source):
         return store(context, preview)
     preview.source.removed = sorted(checkout.plan.keys() - plan.keys() - checkout.plan.rendering.outputs)

@@ -281,7 +281,7 @@ def _preview_undeployment(
         _list_needs({name: source.checkout.plan for name, source in sources.items()}),
     )
     users = {name: [user for user in sources if name in (*needs[user], *newest[user])] for name in sources}
-    run, shown = Run(id=call.task_key, operation="undeploy", members={}), {}
+    run, shown = Run(id=call.task_key, operation="undeploy", members={}), dict[str, results.Entry]()
     for name in _sort(users):
         stack = sources[name].stack
         run.members[name] = Member(
