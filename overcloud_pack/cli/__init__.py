@@ -11,6 +11,17 @@ from click.core import ParameterSource
 
 # By job, each command's function in `commands/`, and the first line of its help.
 JOBS = {
+    "Start": {
+        "init": ("init.init", "Write a small Heat project into DIR, which deploys as it is."),
+        "validate": (
+            "validate.validate",
+            "Check a project without a login, and list every problem with its file and line.",
+        ),
+        "schema": (
+            "schema.schema",
+            "Print the JSON Schema of system.yaml, configuration-steps.yaml or plan-environment.yaml.",
+        ),
+    },
     "Bring files": {
         "push": (
             "push.push",
@@ -64,6 +75,7 @@ JOBS = {
     "Deploy": {
         "preview": ("preview.preview", "Show what deploying plan NAME would change, destroy and run."),
         "deploy": ("deploy.deploy", "Deploy plan NAME through Heat, and print the stack's outputs."),
+        "system": ("system.system", "Preview, deploy and undeploy all plans of a stage in system.yaml."),
         "approve": ("approve.approve", "Show what waits for approval on plan NAME, ask, and then follow it."),
         "reject": ("approve.reject", "Reject the waiting deployment of plan NAME."),
         "cancel": ("cancel.cancel", "Stop the running deployment of plan NAME, in Mistral and in Heat."),

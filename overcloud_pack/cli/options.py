@@ -11,8 +11,6 @@ from typing import Any
 import click
 
 from overcloud_pack import yaml_io
-from overcloud_pack.cli.login import connect
-from overcloud_pack.client import ClientError, Plans
 from overcloud_pack.errors import PackError
 
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -64,6 +62,10 @@ replace_option = click.option(
 
 
 def _plan_names(context: click.Context, _argument: click.Parameter, typed: str) -> list[str]:
+    # `validate` takes options from here, and has no time to load a client.
+    from overcloud_pack.cli.login import connect
+    from overcloud_pack.client import ClientError, Plans
+
     # A shell that asks for completions wants neither a message nor an error.
     with (
         contextlib.suppress(ClientError, click.ClickException),

@@ -8,6 +8,7 @@ from overcloud_pack.client.executions import Client, ClientError, Execution, Ref
 from overcloud_pack.client.handle import Job
 from overcloud_pack.client.install import install_workbooks
 from overcloud_pack.client.plans import Plan, Plans
+from overcloud_pack.client.systems import System
 from overcloud_pack.client.transfer import download, start_privately, upload, uploaded
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Plan",
     "Plans",
     "Refused",
+    "System",
     "download",
     "explained",
     "install_workbooks",

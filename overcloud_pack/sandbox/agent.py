@@ -68,6 +68,8 @@ class Agent:
             env={
                 "PATH": os.pathsep.join(path),
                 FAMILY: str(self.folder),
+                # A step that writes into its server's home must not write into the user's.
+                "HOME": str(self.folder),
                 "PYTHONWARNINGS": "ignore",
                 "SANDBOX_PUPPET": shutil.which("puppet") or "",
             },

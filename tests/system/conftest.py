@@ -86,7 +86,7 @@ def cli(sandbox):
     def cli(*arguments, status=0, user="demo"):
         environment = {**sandbox.environment(user), "OS_CLOUD": None}
         result = CliRunner().invoke(main, list(map(str, arguments)), env=environment, catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output
         return result
 
     return cli

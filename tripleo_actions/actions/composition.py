@@ -19,7 +19,7 @@ from tripleo_actions.compose.parameters import assign_and_scale
 from tripleo_actions.inputs import DEFAULT_PLAN, ChosenRevision, Edit, Names, PlanName
 from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Change, edit_plan
-from tripleo_actions.operations.editing import intake
+from tripleo_actions.operations.editing import arranging, intake
 from tripleo_actions.operations.required_values import MissingValue
 from tripleo_actions.plan.diff.semantic import MOST_LISTED
 from tripleo_actions.plan.diff.summary import name_some
@@ -89,7 +89,7 @@ def create_plan(
 ) -> results.Change:
     """Create an empty composed plan."""
     files = partial(layout.make_empty_plan, edit.container, description)
-    return intake.create(call, edit, intake.Intake("Create the plan", files)).result("Plan created.")
+    return intake.create(call, edit, arranging.Intake("Create the plan", files)).result("Plan created.")
 
 
 @action

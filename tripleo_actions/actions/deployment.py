@@ -35,7 +35,7 @@ from tripleo_actions.operations.deploying import (
     waiting,
 )
 from tripleo_actions.operations.deploying.orders import Order
-from tripleo_actions.operations.editing.intake import Intake
+from tripleo_actions.operations.editing.arranging import Intake
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.queries import describing, drift
 from tripleo_actions.operations.steps import agents, log

@@ -29,6 +29,7 @@ from tripleo_actions.operations import reading
 from tripleo_actions.operations.changes import Outcome, open_plans
 from tripleo_actions.operations.deploying import policies
 from tripleo_actions.operations.editing import (
+    arranging,
     intake,
     last_upload,
     legacy,
@@ -37,7 +38,7 @@ from tripleo_actions.operations.editing import (
     switching,
     upgrading,
 )
-from tripleo_actions.operations.editing.intake import Intake
+from tripleo_actions.operations.editing.arranging import Intake
 from tripleo_actions.operations.maintenance import removal
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.queries import describing, listing
@@ -178,7 +179,7 @@ def import_plan(
         validate_stack,
         layout,
         rename=False,
-        source=intake.Source.PLAN,
+        source=arranging.Source.PLAN,
     )
     return _report_copy(intake.create(call, edit, wanted), "Plan imported.")
 
@@ -204,7 +205,7 @@ def copy_plan(
         lambda: files,
         generate_passwords=not include_passwords,
         layout=layout or plan.layout,
-        source=intake.Source.PLAN,
+        source=arranging.Source.PLAN,
     )
     outcome = intake.create(call, replace(edit, container=destination), wanted)
     return _report_copy(outcome, f"Plan copied to {destination}.")

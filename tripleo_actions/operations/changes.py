@@ -10,16 +10,15 @@ from overcloud_pack import results
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import are_same
-from tripleo_actions import compose
 from tripleo_actions.configure import checking
-from tripleo_actions.configure.steps import STEPS_FILE
-from tripleo_actions.errors import StaleRevision, TemplateError
+from tripleo_actions.errors import StaleRevision
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat, input_sources, required_values
 from tripleo_actions.operations.passwords import make_declared_secrets
-from tripleo_actions.plan import inputs, plan_environment, policy, render
-from tripleo_actions.plan.checks import layer_checks, spelling, validation
+from tripleo_actions.operations.validating import validate_and_render
+from tripleo_actions.plan import inputs, plan_environment
+from tripleo_actions.plan.checks import layer_checks, spelling
 from tripleo_actions.plan.diff import summary
 from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
 from tripleo_actions.plan.environments import layers
@@ -27,9 +26,8 @@ from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.intake import carry_over_policy
 from tripleo_actions.plan.intake.carry_over_secrets import Arrival, carry_over_secrets
 from tripleo_actions.plan.intake.unmasking import unmask_plan
-from tripleo_actions.plan.secrets import declared_secrets, precedence
+from tripleo_actions.plan.secrets import precedence
 from tripleo_actions.plan.secrets.masking import Secrets
-from tripleo_actions.plan.topology import counts
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.plans import Plans
 from tripleo_actions.store.revisions.manifest import Origin
@@ -233,36 +231,6 @@ def require_expected(checkout: Checkout, edit: Edit) -> None:
         f"Plan {edit.container} is at revision {current}, not {expected}. "
         "It was edited directly in Swift, or made again, since."
     )
-
-
-def validate_and_render(
-    plan: Plan, before: Plan | None = None, earlier: Plan | None = None
-) -> tuple[Plan, list[Problem]]:
-    """Validate and render. Returns the plan with its generated files, and warnings.
-
-    An edit started from `before`. An environment's password that `earlier` did not have is put in force.
-    """
-    warnings = validation.check(plan, before=before)
-    declared_secrets.read_declared(plan)
-    policy.load(plan)
-    inputs.check(plan)
-    try:
-        plan = render.generate(plan)
-    except TemplateError as error:
-        raise validation.explain_template_error(error, plan) from None
-    plan = precedence.settle_after_change(plan, earlier)
-    warnings = [
-        *spelling.find_faults(plan),
-        *layer_checks.list_warnings(plan),
-        *warnings,
-        *plan_environment.check(plan),
-    ]
-    warnings += counts.find_faults(plan, layers.read_values(plan))
-    if compose.is_composed(plan):
-        compose.check(plan)
-    if STEPS_FILE in plan:
-        checking.check(plan)
-    return plan, warnings
 
 
 def _list_exposed_secrets(call: Call, plan: Plan) -> list[Problem]:

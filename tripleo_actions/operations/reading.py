@@ -10,7 +10,8 @@ from overcloud_pack.framework.action import Call
 from overcloud_pack.services.object_store.temporary_urls import NO_URL
 from overcloud_pack.swift_references import is_reference
 from tripleo_actions.operations import activity
-from tripleo_actions.operations.changes import open_plans, validate_and_render
+from tripleo_actions.operations.changes import open_plans
+from tripleo_actions.operations.validating import validate_and_render
 from tripleo_actions.plan import inputs
 from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.diff.semantic import MOST_LISTED

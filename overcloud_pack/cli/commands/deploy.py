@@ -29,15 +29,16 @@ from overcloud_pack.client.actions import result_of
 AWAITS_APPROVAL = 3
 """The exit status of a command whose work a policy holds up."""
 
+timeout_option = click.option(
+    "--timeout",
+    metavar="MINUTES",
+    type=click.IntRange(1),
+    default=240,
+    show_default=True,
+    help="How long Heat may take.",
+)
 heat_options = combine_options(
-    click.option(
-        "--timeout",
-        metavar="MINUTES",
-        type=click.IntRange(1),
-        default=240,
-        show_default=True,
-        help="How long Heat may take.",
-    ),
+    timeout_option,
     click.option(
         "--skip-leaving", metavar="SERVER", multiple=True, help="Run no leaving step on it, or on all."
     ),
@@ -123,7 +124,7 @@ def deploy(
         else None
     )
     revision, preview = (staged.revision, staged.preview) if staged else (revision, None)
-    if allow_destroy and not preview_id and _is_attended():
+    if allow_destroy and not preview_id and is_attended():
         preview = preview or dict(plan.deployments.preview(revision, replace=list(replace) or None))
         _confirm_losses(preview)
     if preview:
@@ -166,7 +167,7 @@ def deploy(
         say(f"To see how it goes: {get_own_command()} log {plan.name} --follow")
 
 
-def _is_attended() -> bool:
+def is_attended() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 

@@ -1,7 +1,7 @@
 """``overcloud-pack preview``"""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from overcloud_pack.cli.answers import answer, open_plans
 from overcloud_pack.cli.errors import report_errors
 from overcloud_pack.cli.options import (
     EXISTING_FOLDER,
+    combine_options,
     make_formats_option,
     plan_argument,
     replace_option,
@@ -49,6 +50,30 @@ def _treat_usage_as_failure(detailed: bool) -> Iterator[None]:
         raise
 
 
+outcome_options = combine_options(
+    click.option(
+        "--detailed-exitcode", is_flag=True, help="Exit with 0 for no change, 2 for changes, 1 for an error."
+    ),
+    click.option(
+        "--out",
+        metavar="FILE",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Write the preview's id to FILE.",
+    ),
+)
+
+
+def report_outcome(show: Callable[[], Mapping[str, Any]], detailed_exitcode: bool, out: Path | None) -> None:
+    if out:
+        # An earlier id must not outlive a preview that fails.
+        Folder(out.parent).write({}, removed=[out.name])
+    found = show()
+    if out and found["preview_id"]:
+        Folder(out.parent).write({out.name: f"{found['preview_id']}\n".encode()})
+    if detailed_exitcode and found["changed"]:
+        raise click.exceptions.Exit(CHANGES)
+
+
 @click.command(cls=ExitsWithDetail)
 @plan_argument
 @make_formats_option("markdown")
@@ -58,15 +83,7 @@ def _treat_usage_as_failure(detailed: bool) -> Iterator[None]:
 @revision_option
 @source_options
 @replace_option
-@click.option(
-    "--detailed-exitcode", is_flag=True, help="Exit with 0 for no change, 2 for changes, 1 for an error."
-)
-@click.option(
-    "--out",
-    metavar="FILE",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the preview's id to FILE.",
-)
+@outcome_options
 def preview(
     name: str,
     folder: Path | None,
@@ -88,14 +105,9 @@ def preview(
       overcloud-pack preview lab --format markdown >comment.md
       overcloud-pack preview prod . -e env/prod.yaml --exact --detailed-exitcode
     """
-    if out:
-        # An earlier id must not outlive a preview that fails.
-        Folder(out.parent).write({}, removed=[out.name])
-    found = show_preview(open_plans()[name], folder, revision, options, replace)
-    if out and found["preview_id"]:
-        Folder(out.parent).write({out.name: f"{found['preview_id']}\n".encode()})
-    if detailed_exitcode and found["changed"]:
-        raise click.exceptions.Exit(CHANGES)
+    report_outcome(
+        lambda: show_preview(open_plans()[name], folder, revision, options, replace), detailed_exitcode, out
+    )
 
 
 def brings_files(folder: Path | None, revision: int | None, options: Mapping[str, Any]) -> bool:

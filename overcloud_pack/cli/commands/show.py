@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from overcloud_pack.cli.answers import answer, reads_plan
-from overcloud_pack.cli.output.overview import make_view, print_state, read_plan
+from overcloud_pack.cli.output.overview import make_view, print_inputs, print_state, read_plan
 from overcloud_pack.cli.output.printing import print_activity
 from overcloud_pack.cli.output.text import Failure, say
 from overcloud_pack.client import Plan
@@ -36,6 +36,7 @@ def show(plan: Plan, svg: Path | None) -> None:
         print_state(name, view.revision, found["deployment"])
         print_activity(found["activity"])
         view.print()
+        print_inputs(found)
 
     answer(found, print_plan)
     if svg:

@@ -11,6 +11,7 @@ from overcloud_pack.cli.output.text import add_command_names
 from overcloud_pack.client import Client, Plans
 from overcloud_pack.client.diff_rows import as_json
 from overcloud_pack.client.picture import Picture, lay_out_instances, lay_out_roles, list_subnets
+from overcloud_pack.results import Summary
 
 Entry = Mapping[str, Any]
 
@@ -136,3 +137,36 @@ def print_state(name: str, revision: int | None, status: Entry) -> None:
         for deployment in status["deployments"]
     )
     print_table("Deployments", ("Started (UTC)", "Operation", "Revision", "Who", "Outcome"), records)
+
+
+def print_plans(found: list[Summary]) -> None:
+    rows = (
+        (
+            summary["name"],
+            summary["revision"],
+            summary["state"],
+            format_time(summary["changed_at"]),
+            summary["changed_by"],
+            _list_notes(summary),
+        )
+        for summary in found
+    )
+    columns = ("Plan", "Revision", "State", "Changed (UTC)", "By", "Notes")
+    print_table("", columns, rows, "No plan was found. `push` makes one from a folder.")
+
+
+def _list_notes(plan: Summary) -> list[str]:
+    notes = {
+        "undeployed changes": plan["undeployed_changes"],
+        "waits for approval": plan["awaiting_approval"],
+    }
+    return [note for note, applies in notes.items() if applies] + (
+        [plan["problem"]] if plan["problem"] else []
+    )
+
+
+def print_inputs(found: Entry) -> None:
+    taken = ((use["input"], f"{use['kind']} {use['name']}", use["plan"]) for use in found["inputs"])
+    print_table("Inputs", ("Parameter", "Takes", "Of plan"), taken)
+    given = ((use["plan"], use["input"], f"{use['kind']} {use['name']}") for use in found["dependants"])
+    print_table("Plans that use it", ("Plan", "Parameter", "Takes"), given)

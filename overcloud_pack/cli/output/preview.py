@@ -38,7 +38,7 @@ _SIGNS = {
 
 def print_preview(name: str, preview: Entry, how_to_deploy: bool = True) -> None:
     """The plan's changes, Heat's, the losses, the steps, and a last line of counts."""
-    for section in _list_sections(preview):
+    for section in list_preview_sections(preview):
         print_section(*section)
     if not preview["changed"]:
         print_line(_NO_CHANGES, "green")
@@ -46,42 +46,46 @@ def print_preview(name: str, preview: Entry, how_to_deploy: bool = True) -> None
     print_line("")
     if how_to_deploy:
         print_line(_make_next_command(name, preview))
-    print_line(_sum_up(preview), "bold")
+    print_line(f"Preview: {count_changes([preview])}", "bold")
 
 
 def print_markdown(name: str, preview: Entry) -> None:
-    """Users' text stands only in fenced blocks, where it can be no markup."""
-    blocks = [f"### Plan `{name}`", f"**{_sum_up(preview) if preview['changed'] else _NO_CHANGES}**"]
-    warnings = [(f"! {describe_problem(warning)}", "") for warning in preview.get("warnings") or ()]
-    sections = sorted(
-        [*_list_sections(preview), ("Warnings", warnings)], key=lambda entry: entry[0] != "Losses"
-    )
-    for title, lines in sections:
-        # A `diff` block colours a line by its first character.
-        blocks += (
-            [
-                f"#### {title}",
-                _make_fence("diff", [text.lstrip(" ") if style else text for text, style in lines]),
-            ]
-            if lines
-            else []
-        )
+    summary = f"Preview: {count_changes([preview])}" if preview["changed"] else _NO_CHANGES
+    blocks = [
+        f"### Plan `{name}`",
+        f"**{summary}**",
+        *list_markdown_blocks(list_preview_sections(preview), preview),
+    ]
     if preview["changed"]:
-        blocks.append(_make_fence("text", _make_next_command(name, preview).splitlines()))
+        blocks.append(make_fence("text", _make_next_command(name, preview).splitlines()))
     click.echo("\n\n".join(blocks))
 
 
-def _make_fence(language: str, lines: list[str]) -> str:
+def list_markdown_blocks(sections: list[Section], preview: Entry) -> Iterator[str]:
+    """Users' text stands only in fenced blocks, where it can be no markup."""
+    warnings = [(f"! {describe_problem(warning)}", "") for warning in preview.get("warnings") or ()]
+    for title, lines in sorted([*sections, ("Warnings", warnings)], key=lambda entry: entry[0] != "Losses"):
+        if lines:
+            yield f"#### {title}"
+            # A `diff` block colours a line by its first character.
+            yield make_fence("diff", [text.lstrip(" ") if style else text for text, style in lines])
+
+
+def make_fence(language: str, lines: list[str]) -> str:
     text = "\n".join(map(escape_controls, lines))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def _list_sections(preview: Entry) -> list[Section]:
+def list_preview_sections(preview: Entry) -> list[Section]:
     changes = preview["resource_changes"]
     kinds = ("added", "updated", "replaced", "deleted")
     return [
         *list_diff_sections(preview["diff"]),
+        (
+            "Inputs",
+            [(f"~ {name}: known after deployment", "yellow") for name in preview.get("pending_inputs", ())],
+        ),
         (
             "Resources",
             [line for kind in kinds for line in _list_resource_lines(kind, changes.get(kind) or [])],
@@ -92,6 +96,13 @@ def _list_sections(preview: Entry) -> list[Section]:
             [(f"! {describe_problem(item)}", "red") for item in preview["protected"]],
         ),
         ("Steps", [(f"> {_describe_step(step)}", "") for step in _list_steps(preview)]),
+        (
+            "Other plans that this reaches",
+            [
+                (f"~ {use['plan']}: {use['input']} takes {use['kind']} {use['name']}", "yellow")
+                for use in preview.get("dependants", ())
+            ],
+        ),
     ]
 
 
@@ -100,16 +111,18 @@ def describe_loss(loss: Entry) -> str:
     return f"{describe_problem(loss)} [{known_as}]" if known_as else describe_problem(loss)
 
 
-def _sum_up(preview: Entry) -> str:
-    changes = [(kind, item) for kind, listed in preview["resource_changes"].items() for item in listed or ()]
+def count_changes(previews: list[Entry]) -> str:
     verbs = [
-        _choose_verb(change.get("effect", kind), change.get("certain", True)) for kind, change in changes
+        _choose_verb(change.get("effect", kind), change.get("certain", True))
+        for preview in previews
+        for kind, listed in preview["resource_changes"].items()
+        for change in listed or ()
     ]
     always = ("to add", "to change", "to replace", "to delete")
     counts = [f"{verbs.count(verb)} {verb}" for verb in dict.fromkeys([*always, *verbs])]
-    losses = len(preview["destroys"])
-    lost = f"{losses} {'loss' if losses == 1 else 'losses'}"
-    return f"Preview: {', '.join(counts)}; {lost}; {format_count(len(_list_steps(preview)), 'step')} to run."
+    losses = sum(len(preview["destroys"]) for preview in previews)
+    steps = format_count(sum(len(_list_steps(preview)) for preview in previews), "step")
+    return f"{', '.join(counts)}; {losses} {'loss' if losses == 1 else 'losses'}; {steps} to run."
 
 
 def _choose_verb(effect: str, certain: bool) -> str:

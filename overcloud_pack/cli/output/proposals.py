@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from overcloud_pack.cli.output.preview import print_preview
-from overcloud_pack.cli.output.printing import print_line, print_section
+from overcloud_pack.cli.output.printing import Section, print_line, print_section
 from overcloud_pack.cli.output.text import get_own_command
 from overcloud_pack.client import ClientError, Plan, Refused
 from overcloud_pack.client.diff_rows import as_json
@@ -29,16 +29,19 @@ def print_deletions(plan: Plan) -> None:
     try:
         found = plan.deployments.preview_undeploy()
     except ClientError as error:
-        if isinstance(error, Refused) and error.code in ("DeploymentRefused", "PlanNotFound"):
+        if isinstance(error, Refused) and error.code in ("DeploymentRefused", "PlanNotFound", "PlanInUse"):
             raise
         print_line(f"What the stack holds cannot be listed. {error}", "yellow")
         return
-    deleted = [
-        (f"- {_describe(entry)}", "bold red" if entry["is_loss"] else "") for entry in found["deleted"]
-    ]
-    print_section("Deleted", deleted)
-    print_section("Kept, outside any stack", [(f"= {_describe(entry)}", "green") for entry in found["kept"]])
+    for section in list_deletion_sections(found):
+        print_section(*section)
     print_line(found["message"], "bold")
+
+
+def list_deletion_sections(found: Mapping[str, Any]) -> list[Section]:
+    deleted = [(f"- {_describe(one)}", "bold red" if one["is_loss"] else "") for one in found["deleted"]]
+    kept = [(f"= {_describe(entry)}", "green") for entry in found["kept"]]
+    return [("Deleted", deleted), ("Kept, outside any stack", kept)]
 
 
 def _describe(resource: Mapping[str, Any]) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from overcloud_pack.cli.output.text import Failure
@@ -46,12 +46,22 @@ class Gathered:
     def files(self) -> dict[str, bytes]:
         return {**self.tree, **self.added}
 
+    def relocate(self, problem: Problem, folder: Path | None) -> Problem:
+        """Name the file as the user knows it."""
+        name = problem.file or ""
+        path = self.origins.get(name) or (folder / name if folder and name in self.tree else None)
+        return replace(problem, file=shorten_path(path)) if path else problem
+
 
 def gather(folder: Path | None, flags: Flags) -> Gathered:
     try:
         return _Gatherer(folder, flags).run()
     except OSError as error:
         raise Failure(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def shorten_path(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def gather_template_with_files(template: str) -> tuple[str, dict[str, bytes]]:

@@ -20,7 +20,7 @@ from overcloud_pack.cli.output.printing import (
 from overcloud_pack.cli.output.text import Failure, format_count, get_own_command, say
 from overcloud_pack.cli.sync.flags import Flags
 from overcloud_pack.cli.sync.folder import Files, Folder, Marker, compute_digests, find_differing
-from overcloud_pack.cli.sync.gathering import Gathered, gather
+from overcloud_pack.cli.sync.gathering import Gathered, gather, shorten_path
 from overcloud_pack.cli.sync.pulling import Snapshot, get_project_id
 from overcloud_pack.client import Client, ClientError, Execution, Job, Plan, result_of, uploaded
 from overcloud_pack.results import Change
@@ -232,7 +232,7 @@ def send(
     print_warnings(warning.to_dict() for warning in gathered.warnings)
     if gathered.ignored:
         say(f"Leaving out what git ignores:{format_as_lines(gathered.ignored, 10)}")
-    added = [_shorten_path(gathered.origins[path]) for path in gathered.added if path in gathered.origins]
+    added = [shorten_path(gathered.origins[path]) for path in gathered.added if path in gathered.origins]
     if files:
         say(
             f"Uploading {format_count(len(files), 'file')}"
@@ -247,14 +247,10 @@ def send(
     return {**result_of(client, execution), "warnings": output["warnings"]}
 
 
-def _shorten_path(path: Path) -> str:
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
 def _rename_files(problems: list[dict[str, Any]] | None, origins: dict[str, Path]) -> list[dict[str, Any]]:
     """Problems name the plan's files. Where the user knows a file by another name, they get that one."""
     return [
-        {**problem, "file": _shorten_path(origins[problem["file"]])}
+        {**problem, "file": shorten_path(origins[problem["file"]])}
         if problem.get("file") in origins
         else problem
         for problem in problems or ()
@@ -267,7 +263,7 @@ def _use_local_names(execution: Execution, gathered: Gathered) -> Execution:
     if isinstance(error := output.get("error"), dict):
         problems = _rename_files(error.get("problems"), origins)
         problems += [
-            {"file": _shorten_path(gathered.missing[path]), "message": "there is no such file"}
+            {"file": shorten_path(gathered.missing[path]), "message": "there is no such file"}
             for path in error.get("details", {}).get("missing", ())
             if path in gathered.missing
         ]

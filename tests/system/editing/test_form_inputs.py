@@ -12,6 +12,7 @@ from tests.system.support.clients import Tenant
 from tests.system.support.forms import Form
 from tests.system.support.plans import PlanUnderTest, example, single_template, source
 from tests.system.support.stepping import plan_with_steps
+from tripleo_actions.plan import system_file
 
 WORKBOOKS = {workbook.name.split(".")[1]: workbook for workbook in list_shipped_workbooks()}
 AGENT = "overcloud.Compute-0"
@@ -177,6 +178,20 @@ def test_deployment(form, tenant):
     form("undeploy_plan", container="small")
     assert form("get_deployment_status")["state"] == "UNDEPLOYED"
     assert form("get_deployment_failures")["deployment_failures"] == []
+
+
+def test_system(form, tenant):
+    bundle = source(tenant, system_file.bundle({"shop-test-base": single_template()}))
+    preview_id = form("preview_system", system="shop-test", source_url=bundle)["preview_id"]
+    assert form("deploy_system", system="shop-test", preview_id=preview_id, approval=True)[
+        "awaiting_approval"
+    ]
+    assert form("get_system_status", system="shop-test")["awaiting_approval"] == preview_id
+    form("reject_system", system="shop-test", preview_id=preview_id)
+    assert form("deploy_system", system="shop-test", source_url=bundle)["plans"][0]["state"] == "done"
+    preview_id = form("preview_system", system="shop-test", source_url=bundle)["preview_id"]
+    form("take_turn", system="shop-test", preview_id=preview_id, container="shop-test-base")
+    assert "undeployed" in form("undeploy_system", system="shop-test", source_url=bundle)["message"]
 
 
 def test_agent(form, agent):

@@ -14,9 +14,10 @@ from overcloud_pack.client.deployments import Deployments
 from overcloud_pack.client.plans import Composition
 from tests.support.commands import write
 from tests.support.files import example
+from tests.support.systems import write_system
 
 # These touch no plan, and take no value.
-NOT_ABOUT_PLANS = ("completion", "demo", "doctor", "install", "sandbox ")
+NOT_ABOUT_PLANS = ("completion", "demo", "doctor", "engine ", "init", "install", "sandbox ", "schema")
 PROVIDER = """
 heat_template_version: rocky
 parameters:
@@ -133,6 +134,16 @@ STOPS = [
     Stop("compose unshare {plan}-composed phrase"),
     Stop("compose upgrade {plan}-composed db"),
     Stop("compose remove {plan}-composed web"),
+    Stop("validate site --set ApiKey={flag}"),
+    Stop("system preview test -f private/system.yaml"),
+    Stop("system deploy test -f private/system.yaml --approval"),
+    Stop("system reject test -f private/system.yaml"),
+    Stop("system deploy test -f private/system.yaml --approval"),
+    Stop("system approve test -f private/system.yaml --yes"),
+    Stop("system status test -f private/system.yaml"),
+    Stop("get {plan}-test-app"),
+    Stop("pull {plan}-test-app dependant"),
+    Stop("system undeploy test -f private/system.yaml --yes"),
     Stop("adopt {plan}-adopted"),
     Stop("undeploy {plan}-adopted --yes"),
     Stop("delete {plan}-adopted --yes"),
@@ -160,6 +171,8 @@ CALLS = {
     "Deployments.cancel": lambda tour, plans: _propose_and_cancel(plans[f"{tour.plan}-composed"]),
     "Deployments.deploy": lambda tour, plans: plans[f"{tour.plan}-composed"].deployments.deploy(),
     "Deployments.command_output": lambda tour, plans: _command_output(plans[tour.plan]),
+    "Deployments.read_drift": lambda tour, plans: plans[tour.plan].deployments.read_drift(),
+    "Plans.make_backup_job": lambda tour, plans: plans.make_backup_job().inputs,
     "Plans.names": lambda tour, plans: plans.names(),
 }
 
@@ -204,6 +217,10 @@ class Tour:
         self.markers = {kind: f"marker{kind[:4]}{uuid.uuid4().hex[:12]}" for kind in _KINDS.split()}
         self.files, self.source_url = self._site(**self.markers), None
         write(folder / "site", self.files)
+        uses = {"db": {}, "app": {"Handed": "secret db.Token", "Shown": "output db.Token"}}
+        write_system(
+            folder / "private", self.plan, uses, {"parameters": {"db": {"Token": self.markers["flag"]}}}
+        )
         script = "key={in_script}\necho {hidden} >&2\nexit 3\n".format(**self.markers)
         write(folder, {"provider.yaml": PROVIDER, "private/failing.sh": script})
 

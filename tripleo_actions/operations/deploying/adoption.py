@@ -12,7 +12,7 @@ from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import ownership, records
-from tripleo_actions.operations.editing import intake
+from tripleo_actions.operations.editing import arranging, intake
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.intake import from_stack
 from tripleo_actions.plan.policy import Policy
@@ -34,8 +34,8 @@ def adopt(call: Call, edit: Edit) -> results.Copied:
     with suppress(ServiceRefused):
         hidden = stacks.read_given_values(stack, masked)
     files = from_stack.make_files(sent.template, sent.environment, sent.files, _parse_templates(sent), hidden)
-    wanted = intake.Intake(
-        f"Adopt stack {name}", lambda: files, generate_passwords=False, source=intake.Source.STACK
+    wanted = arranging.Intake(
+        f"Adopt stack {name}", lambda: files, generate_passwords=False, source=arranging.Source.STACK
     )
     outcome = intake.create(call, edit, wanted)
     missing = missing_secrets.list_names(outcome.plan)

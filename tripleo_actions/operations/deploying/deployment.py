@@ -13,7 +13,7 @@ from tripleo_actions.heat.request import restrictions
 from tripleo_actions.heat.stacks import login
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations import input_sources, reading
-from tripleo_actions.operations.changes import open_plans, validate_and_render
+from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import (
     claims,
     handover,
@@ -31,6 +31,7 @@ from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import agents
 from tripleo_actions.operations.steps.phases import Phases
 from tripleo_actions.operations.steps.server_inventory import ServerInventory
+from tripleo_actions.operations.validating import validate_and_render
 from tripleo_actions.plan import policy
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets.masking import Secrets

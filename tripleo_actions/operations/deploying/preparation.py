@@ -11,10 +11,10 @@ from tripleo_actions.heat.forecast import guards
 from tripleo_actions.heat.request import continuity, stack_request
 from tripleo_actions.heat.stacks.api import Stack, Stacks
 from tripleo_actions.operations import asking_heat
-from tripleo_actions.operations.changes import validate_and_render
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.steps import agents
 from tripleo_actions.operations.steps.server_inventory import ServerInventory
+from tripleo_actions.operations.validating import validate_and_render
 from tripleo_actions.plan import render, rules
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan

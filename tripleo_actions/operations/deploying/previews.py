@@ -19,17 +19,17 @@ from tripleo_actions.operations.changes import (
     open_plans,
     record_direct_edits,
     require_expected,
-    validate_and_render,
 )
 from tripleo_actions.operations.deploying import objections, older_secrets, records
 from tripleo_actions.operations.deploying.assessment import Assessment, assess
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.preparation import prepare_files
 from tripleo_actions.operations.deploying.upstream import Upstream
-from tripleo_actions.operations.editing import intake
+from tripleo_actions.operations.editing import arranging, intake
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps.forecast import forecast_steps
 from tripleo_actions.operations.steps.server_inventory import ServerInventory
+from tripleo_actions.operations.validating import validate_and_render
 from tripleo_actions.plan.archives import archive
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store.checkout import Checkout
@@ -64,7 +64,7 @@ def preview_revision(call: Call, order: Order, enforce: bool) -> results.Preview
     return show_preview(preview)
 
 
-def preview_source(call: Call, order: Order, edit: Edit, wanted: intake.Intake) -> results.Preview:
+def preview_source(call: Call, order: Order, edit: Edit, wanted: arranging.Intake) -> results.Preview:
     """Preview what the plan would be after a push, and leave the plan as it is."""
     context = PlanContext(call, order.container)
     plans, dry_run = open_plans(call), replace(edit, dry_run=True)

@@ -102,7 +102,6 @@ class Upstream:
             raise DeploymentRefused(
                 f"Inputs of plan {plan.name} have no value",
                 sorted(problems, key=str),
-                {"inputs_of": plan.name},
             )
         return inputs.write_taken(plan, taken)
 

@@ -11,8 +11,9 @@ from overcloud_pack.yaml_io.yaml_edit import rewrite
 from tripleo_actions import compose
 from tripleo_actions.compose import layout
 from tripleo_actions.inputs import Edit
-from tripleo_actions.operations.changes import Change, HeatCheck, edit_plan, open_plans, validate_and_render
+from tripleo_actions.operations.changes import Change, HeatCheck, edit_plan, open_plans
 from tripleo_actions.operations.passwords import make_declared_secrets
+from tripleo_actions.operations.validating import validate_and_render
 from tripleo_actions.plan import plan_environment, render
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan

@@ -14,8 +14,9 @@ from tripleo_actions.heat.forecast.properties import get_value
 from tripleo_actions.heat.stacks.api import Stacks
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
-from tripleo_actions.operations.changes import Outcome, open_plans, validate_and_render
+from tripleo_actions.operations.changes import Outcome, open_plans
 from tripleo_actions.operations.editing import parameters
+from tripleo_actions.operations.validating import validate_and_render
 
 
 def scale(call: Call, edit: Edit, role: str, size: int | None, members: Sequence[str]) -> Outcome:

@@ -14,7 +14,7 @@ from tripleo_actions.heat.validation import tree as trees
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import asking_heat
 from tripleo_actions.operations.changes import edit_plan, open_plans
-from tripleo_actions.operations.editing import intake
+from tripleo_actions.operations.editing import arranging, intake
 from tripleo_actions.plan import plan_environment, render, rules
 from tripleo_actions.plan.diff.semantic import MOST_LISTED
 from tripleo_actions.plan.environments import layers
@@ -24,7 +24,7 @@ from tripleo_actions.plan.intake import upgrade as releases
 from tripleo_actions.plan.topology import counts
 
 
-def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> results.Upgraded:
+def upgrade(call: Call, edit: Edit, wanted: arranging.Intake) -> results.Upgraded:
     open_plans(call).require(edit.container)
     wanted, release = intake.receive_files(wanted)
     request, tried = wanted.request, []
@@ -36,7 +36,7 @@ def upgrade(call: Call, edit: Edit, wanted: intake.Intake) -> results.Upgraded:
         return intake.make_missing_secrets(call, plan) if wanted.generate_passwords else plan
 
     try:
-        outcome = edit_plan(call, edit, wanted.as_change(apply))
+        outcome = edit_plan(call, edit, intake.make_change(wanted, apply))
     except StackRejected as error:
         # Heat names one fault. What the release lacks is the likely cause, and all of it is needed to go on.
         missing = releases.report(*tried[0], release).missing if tried else []

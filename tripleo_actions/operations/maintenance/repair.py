@@ -6,10 +6,11 @@ from overcloud_pack import results
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DamagedHistory
-from tripleo_actions.operations.changes import make_origin, open_plans, validate_and_render
+from tripleo_actions.operations.changes import make_origin, open_plans
 from tripleo_actions.operations.deploying import claims
 from tripleo_actions.operations.maintenance.mending import RecordDamage
 from tripleo_actions.operations.plan_context import PlanContext
+from tripleo_actions.operations.validating import validate_and_render
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.diff.semantic import MOST_LISTED
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan

@@ -6,13 +6,13 @@ from typing import Any
 from overcloud_pack.results import Configured
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.errors import DamagedRecord
-from tripleo_actions.operations.changes import validate_and_render
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import masking, opening
 from tripleo_actions.operations.steps.phases import CONFIGURING
 from tripleo_actions.operations.steps.scope import Scope
 from tripleo_actions.operations.steps.server_inventory import ServerInventory
+from tripleo_actions.operations.validating import validate_and_render
 from tripleo_actions.store.records.runs import Index, RunStore
 
 _MOST_RESULT_BYTES = 16 * 2**20

@@ -8,12 +8,12 @@ from overcloud_pack.agent_interface.fleet import open_fleet
 from overcloud_pack.errors import PackError
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.servers import Server
-from tripleo_actions.operations.changes import validate_and_render
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import leaving
 from tripleo_actions.operations.steps.scope import Scope, describe
 from tripleo_actions.operations.steps.server_inventory import ServerInventory
+from tripleo_actions.operations.validating import validate_and_render
 from tripleo_actions.store.records.roster import ServerRecord
 
 

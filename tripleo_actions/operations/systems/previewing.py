@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
 from overcloud_pack import results
-from overcloud_pack.errors import InvalidInput, PackError, Problem, suggest_name
+from overcloud_pack.errors import InvalidInput, PackError, Problem
 from overcloud_pack.framework.action import Call
 from overcloud_pack.services.service_errors import translate_errors
-from tripleo_actions.errors import DeploymentRefused, InvalidPlan, PlanNotFound
+from tripleo_actions.errors import DeploymentRefused, PlanNotFound
 from tripleo_actions.heat.forecast import kinds
 from tripleo_actions.heat.forecast.live import LiveStack
 from tripleo_actions.heat.stacks.api import Stack
@@ -21,13 +21,12 @@ from tripleo_actions.operations.deploying import deletions, objections, previews
 from tripleo_actions.operations.deploying.assessment import Assessment
 from tripleo_actions.operations.deploying.orders import Order
 from tripleo_actions.operations.deploying.upstream import Source, Upstream
-from tripleo_actions.operations.editing import intake, last_upload
-from tripleo_actions.plan import inputs, plan_environment, policy, system_file
+from tripleo_actions.operations.editing import arranging, intake, last_upload
+from tripleo_actions.plan import inputs, policy, system_file
 from tripleo_actions.plan.archives import archive
-from tripleo_actions.plan.environments import layers
+from tripleo_actions.plan.checks import input_checks
 from tripleo_actions.plan.files import Files, Plan
 from tripleo_actions.plan.intake import site_request
-from tripleo_actions.plan.templates.parsing import parse_file
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.records.deployments import Deployment
 from tripleo_actions.store.records.systems import Member, Operation, Run, SystemStore
@@ -47,8 +46,10 @@ class Candidate:
     """None if the plan has nothing to do."""
 
 
-def make_intake(system: str, files: Files) -> intake.Intake:
-    return intake.Intake(f"Deploy system {system}", lambda: files, validate_stack=True, remove_missing=True)
+def make_intake(system: str, files: Files) -> arranging.Intake:
+    return arranging.Intake(
+        f"Deploy system {system}", lambda: files, validate_stack=True, remove_missing=True
+    )
 
 
 def preview(call: Call, system: str, bundle: Files, operation: Operation) -> results.SystemPreview:
@@ -232,7 +233,7 @@ def _assess(upstream: Upstream, candidate: Candidate, candidates: Mapping[str, C
         for name, reference in inputs.load(plan).items():
             earlier = candidates.get(reference.plan)
             if earlier and earlier.assessment and earlier.assessment.would_change(reference):
-                _require_declared(plan, name, reference, earlier.plan)
+                input_checks.require_source(plan, name, earlier.plan)
                 pending.add(name)
         if not pending and candidate.checkout and has_nothing_to_do(upstream, plan):
             return
@@ -252,23 +253,6 @@ def _assess(upstream: Upstream, candidate: Candidate, candidates: Mapping[str, C
             raise DeploymentRefused(
                 f"A stack named {plan.name} exists, and is no plan's. Run adopt_stack first."
             )
-
-
-def _require_declared(plan: Plan, name: str, reference: inputs.Reference, source: Plan) -> None:
-    root = parse_file(source, plan_environment.load(source).template)
-    known = (
-        (root.get("outputs") or {})
-        if reference.output
-        else {*layers.read_values(source), *inputs.load(source)}
-    )
-    if reference.key not in known:
-        told = (
-            f"plan {reference.plan} has no {reference.kind} {reference.key}"
-            f"{suggest_name(reference.key, known)}"
-        )
-        raise InvalidPlan(
-            "An input has no source", [inputs.locate(plan, name, told)], {"inputs_of": plan.name}
-        )
 
 
 def _preview_undeployment(

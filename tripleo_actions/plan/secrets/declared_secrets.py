@@ -29,7 +29,7 @@ MAX_DECLARED = 200
 _MAX_KEY_PAIRS = 20
 
 
-class _Declaration(BaseModel):
+class Declaration(BaseModel):
     """Its errors quote nothing, since someone may write a password here."""
 
     model_config = ConfigDict(frozen=True)
@@ -64,7 +64,7 @@ class _Declaration(BaseModel):
         return self
 
 
-_DECLARATIONS = TypeAdapter(dict[str, _Declaration])
+_DECLARATIONS = TypeAdapter(dict[str, Declaration])
 
 
 def read_declared(plan: Plan) -> dict[str, generation.Recipe]:

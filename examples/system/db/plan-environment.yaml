@@ -1,0 +1,3 @@
+template: main.yaml
+generated_secrets:
+  DbPassword: {length: 32}

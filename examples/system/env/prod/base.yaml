@@ -1,0 +1,2 @@
+parameters:
+  Cidr: 10.2.0.0/24

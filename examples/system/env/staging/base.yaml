@@ -1,0 +1,2 @@
+parameters:
+  Cidr: 10.1.0.0/24
