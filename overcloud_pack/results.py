@@ -125,6 +125,11 @@ class Standing(TypedDict):
     deployed_revision: int | None
     undeployed_changes: bool | None
     awaiting_approval: bool | None
+    setback: Entry | None
+    """For a state that ends in FAILED: the `deployment_id`, and the `kind`.
+
+    That is `failed`, `cancelled`, `rolled_back` or `rollback_failed`.
+    """
 
 
 class LastChange(TypedDict):
@@ -160,6 +165,7 @@ class Description(Warned, Summary, Contents, Large):
     composed: bool
     has_steps: bool
     is_plain: bool
+    policy: Entry | None
     inputs: list[Entry]
     dependants: list[Entry]
     activity: list[Entry]
@@ -309,6 +315,12 @@ class Preview(Warned, Large):
     """The inputs of other plans that a changed output or secret would reach."""
 
 
+class StoredPreview(Preview):
+    obstacle: str | None
+    """Why it can no longer be deployed."""
+    used_by: str | None
+
+
 class Progress(Warned, Large):
     """One look at a stack operation."""
 
@@ -348,6 +360,9 @@ class Status(Outcome, Large):
     paused_resources: list[Any]
     unfinished: str | None
     can_cancel: bool
+    setback: Entry | None
+    has_more: bool
+    """Whether older deployments may follow those that are listed."""
 
 
 class Failures(Outcome, Large):
@@ -417,6 +432,11 @@ class SystemPreview(Outcome, Large):
     """In order. Each has its `name`, the plans that it `needs`, and its own `preview`."""
     left: list[str]
     """Plans of the system that its file no longer has."""
+
+
+class Uses(Outcome, Large):
+    uses: list[Entry]
+    """Each has the `plan` and its `input`, and the `source` with the `kind` and `name` of its value."""
 
 
 class SystemRun(Outcome):

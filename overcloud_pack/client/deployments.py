@@ -5,12 +5,15 @@ from typing import Any, cast
 from overcloud_pack.client.executions import Execution, explained
 from overcloud_pack.client.handle import Handle
 from overcloud_pack.client.jobs import Jobs, run_job, start_job
-from overcloud_pack.results import Deletions, Drift, Log, Outputs, Servers, Status
+from overcloud_pack.results import Deletions, Drift, Log, Outputs, Servers, Status, StoredPreview
 
 
 class Deployments(Handle):
-    def status(self) -> Status:
-        return cast(Status, self._read("deployment.get_deployment_status"))
+    def status(self, limit: int | None = None) -> Status:
+        return cast(Status, self._read("deployment.get_deployment_status", limit=limit))
+
+    def read_preview(self, preview_id: str) -> StoredPreview:
+        return cast(StoredPreview, self._read("deployment.get_preview", preview_id=preview_id))
 
     def outputs(self, reveal: bool = False) -> dict[str, Any]:
         return self.describe_outputs(reveal)["outputs"]

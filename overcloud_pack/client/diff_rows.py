@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 # Past this, a list of files says more as a count.
@@ -52,6 +52,8 @@ def _list_rows(section: str, part: Mapping[str, Any], most_files: int | None) ->
         rows = [
             row for row in _list_rows_of_kind(section, kind, part.get(kind, [])) if row.name not in defaults
         ]
+        details = part.get("added_as", {}) if kind == "added" else {}
+        rows = [replace(row, new=as_json(details[row.name])) if row.name in details else row for row in rows]
         yield from rows[:most]
         if most and len(rows) > most:
             yield Row(kind, f"and {len(rows) - most} more")

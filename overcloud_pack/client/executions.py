@@ -74,6 +74,8 @@ class Execution:
     output: dict[str, Any]
     uploads: tuple[str, ...] = ()
     """The objects that hold its private inputs."""
+    updated_at: str | None = None
+    """In UTC, as Mistral writes it."""
 
     @property
     def succeeded(self) -> bool:
@@ -85,7 +87,10 @@ def _parse_execution(resource: Any) -> Execution:
     info = resource.state_info and strip_context(resource.state_info)
     inputs = json.loads(getattr(resource, "input", None) or "{}") or {}
     uploads = tuple(filter(private_inputs.is_reference, inputs.values()))
-    return Execution(resource.id, resource.workflow_name, resource.state, info, output or {}, uploads)
+    updated_at = getattr(resource, "updated_at", None)
+    return Execution(
+        resource.id, resource.workflow_name, resource.state, info, output or {}, uploads, updated_at
+    )
 
 
 class Client:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 from xml.etree import ElementTree
 
@@ -160,6 +161,23 @@ def lay_out_instances(described: Entry, whole: bool = False) -> Picture:
         source, _, name = output.partition("::")
         lines.append(Node(name, f"output of {source}", members, source))
     return lay_out(boxes, lines, whole)
+
+
+def lay_out_uses(uses: Sequence[Entry], own: str) -> Picture:
+    """A box for each plan, sources first, and a line for each value that one takes from another."""
+    fed: dict[tuple[str, str, str], list[str]] = {}
+    order: TopologicalSorter[str] = TopologicalSorter()
+    for use in uses:
+        fed.setdefault((use["source"], use["kind"], use["name"]), []).append(use["plan"])
+        order.add(use["plan"], use["source"])
+    try:
+        names = list(order.static_order())
+    except CycleError:
+        # A plan's newest revision may point the other way than its deployed one.
+        names = sorted({use[key] for use in uses for key in ("plan", "source")})
+    lines = [Node(name, kind, users, source) for (source, kind, name), users in fed.items()]
+    lines.sort(key=lambda line: names.index(str(line.source)))
+    return lay_out([Node(name, "this plan" if name == own else "") for name in names], lines, whole=False)
 
 
 def _count_servers(count: Any) -> str:

@@ -99,6 +99,10 @@ class Plan(Handle):
     def policy(self) -> results.Policies:
         return cast(results.Policies, self._read("plan.get_policy"))
 
+    def list_uses(self) -> list[results.Entry]:
+        """Every input among the plans that are joined to this one."""
+        return list(self._read("system.list_uses")["uses"])
+
     def rules(self) -> results.Rules:
         return cast(results.Rules, self._read("plan.get_rules"))
 

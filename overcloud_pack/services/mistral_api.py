@@ -1,6 +1,7 @@
 """What actions ask of Mistral's own API, as the caller."""
 
 import json
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -46,6 +47,18 @@ class MistralApi:
         """A repeat with the same id starts nothing."""
         body = {"id": execution_id, "workflow_name": workflow, "input": json.dumps(inputs)}
         self._request("POST", "executions", json=body)
+
+    def list_triggers(self, project_id: str) -> list[dict[str, Any]]:
+        """The project's own cron triggers, each with its `inputs`."""
+        return [
+            {**trigger, "inputs": json.loads(trigger.get("workflow_input") or "{}") or {}}
+            for trigger in self._request("GET", "cron_triggers").json()["cron_triggers"]
+            if trigger.get("project_id") == project_id
+        ]
+
+    def delete_trigger(self, trigger_id: str) -> None:
+        with suppress(exceptions.NotFound):
+            self._request("DELETE", f"cron_triggers/{quote(trigger_id, safe='')}")
 
     def resume(self, execution_id: str) -> None:
         self._put(execution_id, {"state": "RUNNING"})

@@ -6,6 +6,7 @@ class Executions:
 
     def __init__(self, engine_id="cloud"):
         self.engine_id, self.known, self.started = engine_id, {}, []
+        self.triggers = []
         self.running, self.states, self.failures, self.environments = set(), {}, {}, {}
 
     def state(self, execution_id):
@@ -27,6 +28,12 @@ class Executions:
     def start(self, execution_id, workflow, inputs):
         self.running.add(execution_id)
         self.started.append((execution_id, workflow, inputs))
+
+    def list_triggers(self, project_id):
+        return list(self.triggers)
+
+    def delete_trigger(self, trigger_id):
+        self.triggers = [trigger for trigger in self.triggers if trigger["id"] != trigger_id]
 
     def resume(self, execution_id):
         self.running.add(execution_id)

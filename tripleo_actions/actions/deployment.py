@@ -383,9 +383,14 @@ def adopt_stack(
 
 
 @action
-def get_status(call: Call, plan: PlanName = DEFAULT_PLAN, container: AlsoPlan = None) -> results.Status:
+def get_status(
+    call: Call,
+    plan: PlanName = DEFAULT_PLAN,
+    container: AlsoPlan = None,
+    limit: Annotated[int, Field(ge=1, le=1000, description="How many records to list.")] = 10,
+) -> results.Status:
     """The deployment's state, the revision that the stack runs, waiting approvals and the latest records."""
-    return status.describe_status(PlanContext(call, _choose_plan_name(plan, container)))
+    return status.describe_status(PlanContext(call, _choose_plan_name(plan, container)), limit)
 
 
 @action
@@ -416,6 +421,15 @@ def _choose_plan_name(plan: str, container: str | None) -> str:
 def get_outputs(call: Call, container: PlanName) -> results.Outputs:
     """The outputs of the plan's stack. Secrets are masked."""
     return describing.read_outputs(PlanContext(call, container))
+
+
+@internal
+@action
+def get_preview(
+    call: Call, container: PlanName, preview_id: Annotated[str, Field(description="A preview's id.")]
+) -> results.StoredPreview:
+    """A stored preview as it was shown, and whether it can still be deployed."""
+    return previews.reopen(PlanContext(call, container), preview_id)
 
 
 @action

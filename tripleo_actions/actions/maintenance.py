@@ -10,14 +10,15 @@ from overcloud_pack.framework.inputs import Verbatim
 from tripleo_actions.inputs import Edit, ExpectedRevision, PlanName, WithPasswords
 from tripleo_actions.operations.maintenance import backing_up
 from tripleo_actions.operations.maintenance import repair as repairing
-from tripleo_actions.operations.queries import listing
 
 
 @action
 def backup(
     call: Call,
     container: PlanName,
-    keep: Annotated[int, Field(ge=1, description="Backups to keep of a plan.")] = 14,
+    keep: Annotated[
+        int | None, Field(ge=1, description="Backups to keep of a plan. Defaults to all.")
+    ] = None,
 ) -> results.BackedUp:
     """Back up a plan with its history, unless nothing has changed since the last backup."""
     return backing_up.back_up(call, container, keep)
@@ -84,5 +85,5 @@ def list_backups(
     container: Annotated[PlanName | None, Field(description="Only this plan's. Defaults to all.")] = None,
 ) -> results.Backups:
     """List backups, newest first. Those of deleted plans are among them."""
-    found = listing.list_backups(call, container)
+    found = backing_up.list_backups(call, container)
     return {"message": f"Backups: {len(found)}.", "backups": found}

@@ -410,6 +410,7 @@ READERS = frozenset(
         "deployment.get_deployment_log",
         "deployment.get_deployment_status",
         "deployment.get_outputs",
+        "deployment.get_preview",
         "deployment.preview_undeploy",
         "heat_capabilities.get",
         "maintenance.list_backups",
@@ -433,6 +434,7 @@ READERS = frozenset(
         "system.get_preview",
         "system.get_progress",
         "system.get_status",
+        "system.list_uses",
     )
 )
 

@@ -22,7 +22,7 @@ from tripleo_actions.operations.reading import report_valid
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.checks import validation
 from tripleo_actions.plan.files import ROLES_DATA, Plan
-from tripleo_actions.plan.topology import roles
+from tripleo_actions.plan.topology import counts, roles
 from tripleo_actions.plan.topology import roles as role_file
 
 RoleNames = Annotated[Names, Field(min_length=1, description="Names of roles.")]
@@ -129,7 +129,7 @@ def _edit(
     def apply(before: Plan) -> Plan:
         plan = before.changed({path: rewritten(before)})
         validation.check(plan, before=before, roles_path=path)
-        return plan
+        return counts.drop_for_removed_roles(plan, before) if path == ROLES_DATA else plan
 
     outcome = edit_plan(call, edit, Change(reason, apply))
     return {**outcome.result("Roles updated."), "roles_data": role_file.load(outcome.plan, path)}

@@ -12,6 +12,8 @@ from overcloud_pack.framework.action import Call, action, internal
 from overcloud_pack.framework.inputs import InputGroup, Verbatim
 from tripleo_actions import sources
 from tripleo_actions.inputs import Minutes, Names, PlanName
+from tripleo_actions.operations.deploying import dependants
+from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.queries import listing
 from tripleo_actions.operations.systems import previewing
 from tripleo_actions.operations.systems.running import System
@@ -65,6 +67,14 @@ def get_status(
         "left": previewing.list_left(call, system, names),
         "awaiting_approval": stage.proposal,
     }
+
+
+@action
+def list_uses(call: Call, container: PlanName) -> results.Uses:
+    """Every input among the plans that are joined to this one, directly or through others."""
+    uses = dependants.list_joined_uses(PlanContext(call, container))
+    found = [{**use.to_dict(), "source": use.reference.plan} for use in uses]
+    return {"message": f"Inputs in the system of plan {container}: {len(found)}.", "uses": found}
 
 
 @action

@@ -4,7 +4,13 @@ The master template and the environment are the only record of what was picked a
 """
 
 from tripleo_actions.compose.checking import check
-from tripleo_actions.compose.description import describe, list_missing_values, read_counts, read_values
+from tripleo_actions.compose.description import (
+    compare_plans,
+    describe,
+    list_missing_values,
+    read_counts,
+    read_values,
+)
 from tripleo_actions.compose.layout import is_composed
 from tripleo_actions.compose.parameters import reset_parameters, set_parameters
 from tripleo_actions.compose.tuskar import adopt
@@ -12,6 +18,7 @@ from tripleo_actions.compose.tuskar import adopt
 __all__ = [
     "adopt",
     "check",
+    "compare_plans",
     "describe",
     "is_composed",
     "list_missing_values",

@@ -14,7 +14,9 @@ from tripleo_actions.compose.instance import COUNT, REMOVAL_POLICIES, Instance, 
 from tripleo_actions.compose.parameters import list_removed_members
 from tripleo_actions.compose.provider import describe_declaration
 from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan.diff.semantic import compare_maps, diff
 from tripleo_actions.plan.files import Plan
+from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.plan.secrets.scrubbing import MASK
 
 # The next three also read broken revisions, which must still diff and roll back.
@@ -181,3 +183,28 @@ def _list_suggestions(composition: Composition) -> list[dict[str, Any]]:
                     {"name": name, "members": [slot.name for slot in slots], "values_differ": differ}
                 )
     return found
+
+
+def compare_plans(before: Plan, after: Plan) -> dict[str, Any]:
+    """The diff of any two plans, with what only a composed one has."""
+    old, new = _read_structure(before), _read_structure(after)
+    changes = {part: compare_maps(old.get(part, {}), new[part], Secrets()) for part in new}
+    return {part: change for part, change in changes.items() if change} | diff(before, after)
+
+
+def _read_structure(plan: Plan) -> dict[str, dict[str, Any]]:
+    with suppress(PackError):
+        if layout.is_composed(plan):
+            composition = Composition(plan)
+            bound = {name: _describe_binding(composition, slot) for name, slot in composition.slots().items()}
+            return {
+                "instances": {
+                    name: f"{one.origin.role}, version {one.origin.version}"
+                    for name, one in composition.instances.items()
+                },
+                "shared_values": {
+                    name: [slot.name for slot in slots] for name, slots in composition.shares().items()
+                },
+                "bindings": {name: f"{to['output']}, of {to['take']}" for name, to in bound.items() if to},
+            }
+    return {}

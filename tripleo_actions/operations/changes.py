@@ -10,6 +10,7 @@ from overcloud_pack import results
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import are_same
+from tripleo_actions import compose
 from tripleo_actions.configure import checking
 from tripleo_actions.errors import StaleRevision
 from tripleo_actions.heat.stacks.api import Stacks
@@ -89,7 +90,7 @@ class Outcome:
         return not self.plan.is_same_as(self.before)
 
     def result(self, done: str) -> results.Change:
-        changes = diff(self.before, self.plan) if self.changed else {}
+        changes = compose.compare_plans(self.before, self.plan) if self.changed else {}
         said = self._summarize(done, changes)
         return {
             # Many clients show only this, so it says that there are warnings.

@@ -15,7 +15,9 @@ from tripleo_actions.plan.archives.tree import find_path_fault
 from tripleo_actions.sources import git, guard, web
 from tripleo_actions.sources.url import Url
 
-_TARBALL_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+_TARBALL_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz", ".zip")
+_LONE_TEMPLATE = "main.yaml"
+_IS_TEMPLATE = re.compile(rb'heat_template_version"? *:')
 # An @ that starts a segment is part of the path, as in /@group/project.
 _REF_SEPARATOR = re.compile(r"(?<!/)@|(?<=\.git/)@")
 
@@ -24,7 +26,7 @@ def fetch(source_url: str, swift: ObjectStore, left_out: dict[str, str] | None =
     """With `left_out`, a link that cannot be followed is noted there with the cause, and is no error."""
     source_url = source_url.strip()
     if swift_references.is_reference(source_url):
-        files = archive.unpack(_fetch_swift_object(source_url, swift), left_out)
+        files = _unpack_upload(_fetch_swift_object(source_url, swift), left_out)
     else:
         files = _fetch_remote_files(Url.parse(source_url), swift, left_out)
     if not files:
@@ -41,6 +43,12 @@ def read_default_templates() -> dict[str, bytes]:
             "Give a source_url, or have default_templates in [overcloud_pack] set."
         )
     return files
+
+
+def _unpack_upload(content: bytes, left_out: dict[str, str] | None) -> dict[str, bytes]:
+    if not archive.is_archive(content) and _IS_TEMPLATE.search(content):
+        return {_LONE_TEMPLATE: content}
+    return archive.unpack(content, left_out)
 
 
 def _fetch_swift_object(reference: str, swift: ObjectStore) -> bytes:

@@ -53,7 +53,8 @@ class Plans:
             history = History(self._swift, name)
             if not filled and not history.find_made_by(tip := history.tip(), task):
                 if exists:
-                    raise PlanExists(f"A container named {name} already exists.")
+                    what = "plan" if container.is_plan else "container"
+                    raise PlanExists(f"A {what} named {name} already exists.")
                 if tip.head:
                     raise PlanExists(_describe_without_container(name))
             yield Checkout(self._swift, name, container=container)

@@ -6,7 +6,7 @@ workflows:
   backup_plans:
     description: Back up every plan that has changed, with its history.
     input:
-      - keep: 14
+      - keep: null
       - plans: null
     lasting: true
     output-on-error:

@@ -13,7 +13,7 @@ from overcloud_pack.client import Plan
 @click.command()
 @click.argument("name", required=False)
 @click.option(
-    "--keep", metavar="N", type=click.IntRange(1), help="How many backups of the plan stay. [default: 14]"
+    "--keep", metavar="N", type=click.IntRange(1), help="How many backups of the plan stay. [default: all]"
 )
 @click.option(
     "--list", "listing", is_flag=True, help="List the backups, of NAME or of all plans, and make none."
@@ -30,8 +30,16 @@ def backup(name: str | None, keep: int | None, listing: bool) -> None:
 
 
 def _print_backups(found: list[dict[str, Any]]) -> None:
-    rows = ((entry["backup"], format_time(entry["created_at"]), entry["bytes"]) for entry in found)
-    print_table("", ("Backup", "Made (UTC)", "Bytes"), rows, "There is no backup.")
+    rows = (
+        (
+            one["backup"],
+            format_time(one["created_at"]),
+            one["bytes"],
+            "of an earlier plan" * one["of_former_plan"],
+        )
+        for one in found
+    )
+    print_table("", ("Backup", "Made (UTC)", "Bytes", "Notes"), rows, "There is no backup.")
 
 
 @click.command()

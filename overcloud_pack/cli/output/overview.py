@@ -117,7 +117,8 @@ def make_view(found: Entry) -> RolesAndNetworks | Composed:
 def print_state(name: str, revision: int | None, status: Entry) -> None:
     print_line(f"Plan {name}" + (f", revision {revision}" if revision else ""), "bold")
     stack = f" (revision {status['revision'] or 'unknown'}, stack {status['stack_status']})"
-    state = f"State: {status['state']}{stack if status['stack_status'] else ''}"
+    setback = f", {_name_setback(status)}" if _name_setback(status) else ""
+    state = f"State: {status['state']}{setback}{stack if status['stack_status'] else ''}"
     print_line(state, _STATE_STYLES.get(status["state"], ""))
     if status.get("unfinished"):
         print_line(add_command_names(status["unfinished"]), "yellow")
@@ -155,10 +156,16 @@ def print_plans(found: list[Summary]) -> None:
     print_table("", columns, rows, "No plan was found. `push` makes one from a folder.")
 
 
+def _name_setback(found: Mapping[str, Any]) -> str:
+    kind = (found.get("setback") or {}).get("kind", "failed")
+    return "" if kind == "failed" else str(kind).replace("_", " ")
+
+
 def _list_notes(plan: Summary) -> list[str]:
     notes = {
         "undeployed changes": plan["undeployed_changes"],
         "waits for approval": plan["awaiting_approval"],
+        _name_setback(plan): _name_setback(plan),
     }
     return [note for note, applies in notes.items() if applies] + (
         [plan["problem"]] if plan["problem"] else []

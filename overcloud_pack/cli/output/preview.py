@@ -1,6 +1,5 @@
 """Prints a preview, and what has drifted."""
 
-import difflib
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -15,25 +14,18 @@ from overcloud_pack.cli.output.printing import (
     print_line,
     print_section,
 )
-from overcloud_pack.cli.output.text import escape_controls, format_count, get_own_command
+from overcloud_pack.cli.output.text import escape_controls, get_own_command
 from overcloud_pack.client.diff_rows import as_json
+from overcloud_pack.client.preview_lines import (
+    count_changes,
+    describe_step,
+    list_due_steps,
+    list_resource_lines,
+)
 
 Entry = Mapping[str, Any]
-Line = tuple[str, str]
 
-# Past this, those that destroy nothing say more as a count.
-MOST_RESOURCES_SHOWN = 60
-_LONGEST_VALUE = 200
 _NO_CHANGES = "No changes: the stack matches the plan."
-_SIGNS = {
-    "added": ("+", "green"),
-    "updated": ("~", "yellow"),
-    "interrupted": ("~", "yellow"),
-    "erased": ("!", "bold red"),
-    "replaced": ("-/+", "red"),
-    "deleted": ("-", "red"),
-    "kept": ("-", "yellow"),
-}
 
 
 def print_preview(name: str, preview: Entry, how_to_deploy: bool = True) -> None:
@@ -78,24 +70,19 @@ def make_fence(language: str, lines: list[str]) -> str:
 
 
 def list_preview_sections(preview: Entry) -> list[Section]:
-    changes = preview["resource_changes"]
-    kinds = ("added", "updated", "replaced", "deleted")
     return [
         *list_diff_sections(preview["diff"]),
         (
             "Inputs",
             [(f"~ {name}: known after deployment", "yellow") for name in preview.get("pending_inputs", ())],
         ),
-        (
-            "Resources",
-            [line for kind in kinds for line in _list_resource_lines(kind, changes.get(kind) or [])],
-        ),
+        ("Resources", list_resource_lines(preview)),
         ("Losses", [(f"! {describe_loss(loss)}", "bold red") for loss in preview["destroys"]]),
         (
             "Protected by the plan's policy",
             [(f"! {describe_problem(item)}", "red") for item in preview["protected"]],
         ),
-        ("Steps", [(f"> {_describe_step(step)}", "") for step in _list_steps(preview)]),
+        ("Steps", [(f"> {describe_step(step)}", "") for step in list_due_steps(preview)]),
         (
             "Other plans that this reaches",
             [
@@ -109,92 +96,6 @@ def list_preview_sections(preview: Entry) -> list[Section]:
 def describe_loss(loss: Entry) -> str:
     known_as = ", ".join(filter(None, [loss.get("name") and as_json(loss["name"]), loss.get("physical_id")]))
     return f"{describe_problem(loss)} [{known_as}]" if known_as else describe_problem(loss)
-
-
-def count_changes(previews: list[Entry]) -> str:
-    verbs = [
-        _choose_verb(change.get("effect", kind), change.get("certain", True))
-        for preview in previews
-        for kind, listed in preview["resource_changes"].items()
-        for change in listed or ()
-    ]
-    always = ("to add", "to change", "to replace", "to delete")
-    counts = [f"{verbs.count(verb)} {verb}" for verb in dict.fromkeys([*always, *verbs])]
-    losses = sum(len(preview["destroys"]) for preview in previews)
-    steps = format_count(sum(len(_list_steps(preview)) for preview in previews), "step")
-    return f"{', '.join(counts)}; {losses} {'loss' if losses == 1 else 'losses'}; {steps} to run."
-
-
-def _choose_verb(effect: str, certain: bool) -> str:
-    verb = {
-        "added": "add",
-        "erased": "erase",
-        "replaced": "replace",
-        "deleted": "delete",
-        "kept": "leave",
-    }.get(effect)
-    return "to change" if verb is None else f"to {verb}" if certain else f"that may be {effect}"
-
-
-def _list_resource_lines(kind: str, listed: list[Entry]) -> Iterator[Line]:
-    harmless = [entry for entry in listed if entry.get("effect", kind) in ("added", "updated", "interrupted")]
-    left_out = {entry["path"] for entry in harmless[MOST_RESOURCES_SHOWN:]}
-    for change in (entry for entry in listed if entry["path"] not in left_out):
-        # A preview that an earlier release stored has no effects.
-        effect, certain = change.get("effect", kind), change.get("certain", True)
-        sign, style = _SIGNS[effect]
-        is_doubtful = not certain and effect not in ("updated", "interrupted")
-        what = " ".join(
-            filter(None, [change["type"].rpartition("/")[2], change.get("name") and as_json(change["name"])])
-        )
-        notes = [
-            f"may be {effect}" if is_doubtful else "",
-            "leaves the stack, and is kept" if effect == "kept" else "",
-            ""
-            if any(entry["effect"] == effect for entry in change.get("properties", ()))
-            else change.get("cause", ""),
-        ]
-        note = "; ".join(filter(None, notes))
-        yield f"{'?' if is_doubtful else sign} {change['path']} ({what}){f': {note}' if note else ''}", style
-        for entry in change.get("properties", ()):
-            yield from ((f"    {text}", "") for text in _list_property_lines(entry))
-    if left_out:
-        yield f"{_SIGNS[kind][0]} and {len(left_out)} more, which --format yaml lists", _SIGNS[kind][1]
-
-
-def _list_property_lines(entry: Entry) -> Iterator[str]:
-    old, new, may = entry["old"], entry["new"], not entry["certain"]
-    effects = {
-        "replaced": f"{'may force' if may else 'forces'} replacement",
-        "erased": f"{'may erase' if may else 'erases'} {entry['note']}",
-    }
-    causes = f"from parameter {', '.join(entry['parameters'])}" if entry["parameters"] else ""
-    notes = "; ".join(filter(None, [effects.get(entry["effect"], entry["note"]), causes]))
-    notes = f"   ({notes})" if notes else ""
-    if isinstance(old, str) and isinstance(new, str) and "\n" in old + new and old != new:
-        yield f"{entry['name']}:{notes}"
-        lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm=""))[2:]
-        yield from (f"  {'...' if line.startswith('@@') else line}" for line in lines[1:])
-        return
-    after = _shorten_value(new) if entry["known"] else "known after deployment"
-    yield (
-        f"{entry['name']}: {after if entry['effect'] == 'added' else f'{_shorten_value(old)} -> {after}'}"
-        f"{notes}"
-    )
-
-
-def _shorten_value(value: Any) -> str:
-    text = as_json(value)
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
-
-
-def _list_steps(preview: Entry) -> list[Entry]:
-    return [step for step in preview.get("steps") or () if step["servers"] or step.get("maybe")]
-
-
-def _describe_step(step: Mapping[str, Any]) -> str:
-    servers = [*step["servers"], *(f"perhaps {item}" for item in step.get("maybe") or ())]
-    return f"{step['step']}{' (before they leave)' * (step['when'] == 'leaving')}: {', '.join(servers)}"
 
 
 def _make_next_command(name: str, preview: Mapping[str, Any]) -> str:

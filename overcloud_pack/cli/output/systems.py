@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from overcloud_pack.cli.output.preview import (
-    count_changes,
     list_markdown_blocks,
     list_preview_sections,
     make_fence,
@@ -18,6 +17,7 @@ from overcloud_pack.cli.output.proposals import list_deletion_sections
 from overcloud_pack.cli.output.spinner import show_spinner
 from overcloud_pack.cli.output.text import get_own_command, say
 from overcloud_pack.client import ClientError, Execution, System
+from overcloud_pack.client.preview_lines import count_changes
 from overcloud_pack.results import SystemPreview
 
 Entry = Mapping[str, Any]

@@ -8,7 +8,13 @@ from typing import IO, Any
 import click
 
 # The pack's messages name inputs and workflows. On the command line, these are flags and commands.
-_FLAGS = ("allow_destroy", "keep_stack", "skip_leaving", "with_passwords")
+_FLAGS = {
+    "allow_destroy": "--allow-destroy",
+    "keep_stack": "--keep-stack",
+    "skip_leaving": "--skip-leaving",
+    "the input template": "-t",
+    "with_passwords": "--with-passwords",
+}
 _COMMANDS = {
     "adopt_stack": "adopt",
     "approve_deployment": "approve",
@@ -45,7 +51,7 @@ def add_command_names(message: str) -> str:
     if context is None or context.info_name == "run" or not names:
         return message
     ways = (
-        f"{name} is --{name.replace('_', '-')}"
+        f"{name} is {_FLAGS[name]}"
         if name in _FLAGS
         else f"{name} is `{get_own_command()} {_COMMANDS[name]}`"
         for name in names

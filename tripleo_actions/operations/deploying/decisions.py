@@ -31,7 +31,7 @@ def approve(context: PlanContext, deployment_id: str | None) -> results.Decision
         with context.lock():
             record = _find_waiting(context, deployment_id)
             if record.decided_in != context.call.task_key:
-                if not _may_approve(context.call, record):
+                if not record.may_be_approved_by(context.call.cloud.user_name):
                     raise Forbidden(
                         f"The plan's policy requires approval by someone other than {record.proposed_by}."
                     )
@@ -51,7 +51,7 @@ def confirm(context: PlanContext, deployment_id: str) -> dict[str, Any]:
     with context.lock():
         record = records.require_going(context, deployment_id)
         if record.state == "awaiting_approval":
-            if not _may_approve(context.call, record):
+            if not record.may_be_approved_by(context.call.cloud.user_name):
                 return {
                     "approved": False,
                     "message": f"Someone other than {record.proposed_by} must approve.",
@@ -228,10 +228,6 @@ def _require_only(found: Iterable[Deployment], container: str) -> Deployment:
             f"Several deployments of plan {container} are waiting. Give one's deployment_id: {listed}."
         )
     return first
-
-
-def _may_approve(call: Call, record: Deployment) -> bool:
-    return record.approval != "another_user" or call.cloud.user_name != record.proposed_by
 
 
 def _store_approval(context: PlanContext, record: Deployment) -> Deployment:

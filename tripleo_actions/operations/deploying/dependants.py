@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from overcloud_pack.errors import Problem
 from tripleo_actions.errors import DamagedHistory, PlanInUse, PlanNotFound
@@ -11,6 +12,7 @@ from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.deploying.upstream import Source
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan import inputs
+from tripleo_actions.plan.system_file import MOST_PLANS
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,19 @@ def list_uses(context: PlanContext) -> list[Use]:
     return [
         use for user in users for use in _list_uses_by(Source(PlanContext(context.call, user)), context.name)
     ]
+
+
+def list_joined_uses(context: PlanContext) -> list[Use]:
+    context.read()
+    names, found = [context.name], list[Use]()
+    for name in islice(names, MOST_PLANS):
+        other = PlanContext(context.call, name)
+        found += (uses := list_uses(other))
+        joined = [use.plan for use in uses]
+        with suppress(PlanNotFound, DamagedHistory):
+            joined += [reference.plan for reference in inputs.load_if_valid(other.read().plan).values()]
+        names += [other_name for other_name in dict.fromkeys(joined) if other_name not in names]
+    return found
 
 
 def _list_uses_by(user: Source, source: str) -> Iterator[Use]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from overcloud_pack import results
-from overcloud_pack.errors import Busy, InvalidInput, Problem
+from overcloud_pack.errors import Busy, InvalidInput, NotFound, Problem
 from overcloud_pack.framework.action import Call
 from tripleo_actions.errors import DeploymentRefused, PlanNotFound, StalePreview
 from tripleo_actions.heat.forecast.live import LiveStack
@@ -180,6 +180,30 @@ def show_preview(preview: Preview) -> results.Preview:
     return cast(results.Preview, {**preview.shown, "preview_id": preview.id or None})
 
 
+def reopen(context: PlanContext, preview_id: str) -> results.StoredPreview:
+    checkout, preview, obstacle = context.read(), context.previews.get(preview_id), None
+    if preview is None or preview.lineage != checkout.lineage:
+        raise NotFound(f"Plan {context.name} has no such preview. {_AGAIN}")
+    try:
+        _require_same_plan(checkout, preview)
+        require_same_stack(context.call, preview, context.find_stack())
+    except StalePreview as stale:
+        obstacle = stale.message
+    if preview.used_by:
+        obstacle = f"A deployment has used this preview. {_AGAIN}"
+    return {**show_preview(preview), "obstacle": obstacle, "used_by": preview.used_by}
+
+
+def _require_same_plan(checkout: Checkout, preview: Preview) -> bool:
+    """Returns whether the previewed files have been pushed since."""
+    pushed = preview.source is not None and checkout.plan.content_digest() == preview.content
+    if preview.head != checkout.revision_id() and not pushed:
+        raise StalePreview(
+            f"The plan changed after the preview, and is at revision {checkout.number}. {_AGAIN}"
+        )
+    return pushed
+
+
 def refuse_losses(preview: Preview, order: Order) -> None:
     if preview.protected:
         raise DeploymentRefused(
@@ -210,11 +234,7 @@ def take(
         raise StalePreview(f"Plan {order.container} has no preview {order.preview_id}. {_AGAIN}")
     if preview.used_by and not preview.used_by.endswith(call.task_key):
         raise StalePreview(f"Deployment {preview.used_by} has used this preview. {_AGAIN}")
-    pushed = preview.source is not None and checkout.plan.content_digest() == preview.content
-    if preview.head != checkout.revision_id() and not pushed:
-        raise StalePreview(
-            f"The plan changed after the preview, and is at revision {checkout.number}. {_AGAIN}"
-        )
+    pushed = _require_same_plan(checkout, preview)
     require_same_stack(call, preview, stack)
     require_key_pairs(call, preview)
     _refuse_other_choices(order, preview)

@@ -21,11 +21,11 @@ _SHOWN = {
 }
 
 
-def describe_status(context: PlanContext) -> results.Status:
+def describe_status(context: PlanContext, limit: int = records.SHOWN) -> results.Status:
     open_plans(context.call).require(context.name)
     stacks, deployments = context.stacks, context.deployments
     stack = stacks.find(context.name)
-    claim, newest_ids = deployments.claim(), [record.id for record in deployments.newest(records.SHOWN)]
+    claim, newest_ids = deployments.claim(), [record.id for record in deployments.newest(limit)]
     open_ids = [*claim.waiting, *claim.holders][::-1]
     found = {record.id: record for record in records.read(context, stack, sorted({*newest_ids, *open_ids}))}
     current = [found[name] for name in open_ids if name in found]
@@ -70,6 +70,8 @@ def describe_status(context: PlanContext) -> results.Status:
         "deployments": [record.model_dump(mode="json", include=_SHOWN) for record in listed],
         "unfinished": notes.get("unfinished"),
         "can_cancel": _can_cancel(stack, current),
+        "setback": describe_setback(state, stack, current, last),
+        "has_more": len(newest_ids) == limit,
     }
 
 
@@ -154,6 +156,21 @@ def judge_state(stack: Stack | None, current: Sequence[Deployment], last: Deploy
     return "UNCONFIGURED" if last and last.steps_pending else "DEPLOY_SUCCESS"
 
 
+def describe_setback(
+    state: str, stack: Stack | None, current: Sequence[Deployment], last: Deployment | None
+) -> dict[str, str | None] | None:
+    """TripleO's states call a cancellation and a clean rollback failures too."""
+    if not (stack and state.endswith("DEPLOY_FAILED")):
+        return None
+    cleared = next((record for record in current if record.was_cleared), None)
+    record = _find_failed_attempt(current, last) or (cleared if stack.action == "ROLLBACK" else last)
+    kind = "cancelled" if record and record.outcome == "CANCELLED" else "failed"
+    kinds = {"ROLLBACK_COMPLETE": "rolled_back", "ROLLBACK_FAILED": "rollback_failed"}
+    if not (record and record.outcome == "FAILED" and not record.reached_heat):
+        kind = kinds.get(stack.status, kind)
+    return {"kind": kind, "deployment_id": record.id if record else None}
+
+
 def _find_under_way(current: Sequence[Deployment]) -> Deployment | None:
     for record in current:
         # Outside a workflow, nothing says that a record which has not reached Heat ever will.
@@ -233,6 +250,7 @@ def _describe_proposal(context: PlanContext, record: Deployment) -> dict[str, An
     return {
         "deployment_id": record.id,
         "subject": _name_subject(record),
+        "may_approve": record.may_be_approved_by(context.call.cloud.user_name),
         **shown,
         "preview": stored and previews.show_preview(stored),
     }

@@ -7,6 +7,7 @@ from itertools import islice
 from overcloud_pack import results
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import find_differing
+from tripleo_actions import compose
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations import activity
 from tripleo_actions.operations.changes import (
@@ -18,7 +19,7 @@ from tripleo_actions.operations.changes import (
 from tripleo_actions.operations.passwords import read_in_effect
 from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.diff.patches import make_patches
-from tripleo_actions.plan.diff.semantic import MOST_LISTED, diff
+from tripleo_actions.plan.diff.semantic import MOST_LISTED
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.intake.carry_over_secrets import Arrival
 
@@ -49,7 +50,7 @@ def compare(
     new = new or checkout.number
     old = new - 1 if old is None else old
     sides = checkout.at(old) if old > 0 else Plan(container), checkout.at(new)
-    found = diff(*sides)
+    found = compose.compare_plans(*sides)
     what = f"differ in: {', '.join(found).replace('_', ' ')}" if found else "are equal"
     return {
         "message": f"Revisions {old} and {new} {what}.",

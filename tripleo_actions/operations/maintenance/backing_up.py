@@ -1,12 +1,14 @@
 """Backing plans up, restoring them, and summing up work on many plans."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime, timezone
 from typing import Any
 
 from overcloud_pack import results
 from overcloud_pack.errors import NotFound, Problem
 from overcloud_pack.framework.action import Call
-from tripleo_actions.errors import InvalidArchive, MaintenanceFailed, PlanExists
+from tripleo_actions.errors import DamagedHistory, InvalidArchive, MaintenanceFailed, PlanExists, PlanNotFound
 from tripleo_actions.inputs import Edit
 from tripleo_actions.operations.changes import commit_change, make_origin, open_plans
 from tripleo_actions.operations.deploying import claims
@@ -17,13 +19,13 @@ from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.store import names
 from tripleo_actions.store.checkout import Checkout
-from tripleo_actions.store.recovery.backups import Backup, Backups
+from tripleo_actions.store.recovery.backups import Backup, Backups, parse_lineage
 from tripleo_actions.store.revisions.history import History, note_change
 
 _MESSAGE_KEPT = 1000
 
 
-def back_up(call: Call, container: str, keep: int) -> results.BackedUp:
+def back_up(call: Call, container: str, keep: int | None) -> results.BackedUp:
     backups = Backups(call.cloud.swift)
     with open_plans(call).editing(container) as checkout:
         if not checkout.number:
@@ -44,11 +46,35 @@ def back_up(call: Call, container: str, keep: int) -> results.BackedUp:
     }
 
 
+def list_own_backups(call: Call, container: str) -> list[str]:
+    """Oldest first. While a plan exists, those of an earlier plan of its name are not its own."""
+    found = Backups(call.cloud.swift).of_plan(container)
+    with suppress(PlanNotFound, DamagedHistory):
+        checkout = open_plans(call).read(container)
+        if checkout.head:
+            own = {checkout.lineage, checkout.head.manifest.follows}
+            return [name for name in found if parse_lineage(name) in own]
+    return found
+
+
+def list_backups(call: Call, container: str | None) -> list[dict[str, Any]]:
+    found, own = [], list_own_backups(call, container) if container else None
+    for entry in call.cloud.swift.listing(names.BACKUPS, f"{container}/" if container else "") or []:
+        plan, _, rest = entry.name.partition("/")
+        # Anyone in the project can put other objects there.
+        with suppress(ValueError):
+            made = datetime.strptime(rest.partition("-")[0], "%Y%m%dT%H%M%S.%fZ").replace(tzinfo=timezone.utc)
+            facts = {"created_at": made.isoformat(), "bytes": entry.size}
+            is_former = own is not None and entry.name not in own
+            found.append({"backup": entry.name, "plan": plan, **facts, "of_former_plan": is_former})
+    return sorted(found, key=lambda entry: str(entry["created_at"]), reverse=True)
+
+
 def restore(
     call: Call, container: str, backup_name: str | None, replace: bool, with_passwords: bool, edit: Edit
 ) -> results.WentBack:
     backups, plans = Backups(call.cloud.swift), open_plans(call)
-    name = backup_name or next(reversed(backups.of_plan(container)), None)
+    name = backup_name or next(reversed(list_own_backups(call, container)), None)
     if name is None:
         raise NotFound(f"Plan {container} has no backup.")
     opened = backups.open(name)
@@ -73,7 +99,7 @@ def restore(
             repair_locked(call, found)
         elif not (found.is_plan and replace) and not history.find_made_by(tip, call.task_key):
             raise PlanExists(
-                f"A container named {container} already exists. With `replace`, a plan takes the backup's "
+                f"A plan or a container named {container} already exists. With `replace`, a plan takes the backup's "
                 "files as a new revision. If the plan is damaged, run repair_plan."
             )
         claims.refuse_if_held(PlanContext(call, container))

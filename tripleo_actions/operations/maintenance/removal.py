@@ -13,6 +13,8 @@ from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan.policy import Policy
 from tripleo_actions.store.records.servers import ServerRecords
 
+_OUTLIVING = ("create_", "import_", "restore_", "adopt_", "delete_deployment_plan")
+
 
 def check(context: PlanContext, keep_stack: bool) -> dict[str, Any]:
     """Names the agents that a deployment without a stack has left, and says what the deletion leaves."""
@@ -35,11 +37,27 @@ def check(context: PlanContext, keep_stack: bool) -> dict[str, Any]:
             f"Container {side} holds what is not the plan's, and stays."
             for side in plans.list_foreign_side_containers(context.name)
         ]
+        if schedules := [trigger["name"] for trigger in _list_schedules(context)]:
+            notes.append(f"Its schedules went with it: {join_names(schedules, 10)}.")
         return {"message": " ".join(["Plan deleted.", *notes]), "retired_agents": agents}
 
 
 def delete(context: PlanContext, keep_stack: bool) -> None:
     open_plans(context.call).delete(context.name, guard=lambda: _refuse_if_in_use(context, keep_stack))
+    for trigger in _list_schedules(context):
+        context.call.cloud.mistral.delete_trigger(trigger["id"])
+
+
+def _list_schedules(context: PlanContext) -> list[dict[str, Any]]:
+    """They would go on to work on the next plan of this name. One that makes or deletes the plan may stay."""
+    cloud = context.call.cloud
+    return [
+        trigger
+        for trigger in cloud.mistral.list_triggers(cloud.project_id)
+        if trigger["workflow_name"].startswith("tripleo.")
+        and not trigger["workflow_name"].rpartition(".")[2].startswith(_OUTLIVING)
+        and context.name in (trigger["inputs"].get("container"), trigger["inputs"].get("plan"))
+    ]
 
 
 def _refuse_if_in_use(context: PlanContext, keep_stack: bool) -> Stack | None:

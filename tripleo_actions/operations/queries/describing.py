@@ -1,5 +1,7 @@
 """One plan at a glance, and its stack's outputs."""
 
+from contextlib import suppress
+
 from overcloud_pack import results
 from overcloud_pack.errors import PackError, Problem
 from overcloud_pack.values import are_same
@@ -10,7 +12,7 @@ from tripleo_actions.operations.changes import open_plans
 from tripleo_actions.operations.deploying import dependants, ownership, records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.queries import listing
-from tripleo_actions.plan import inputs, plan_environment, rules
+from tripleo_actions.plan import inputs, plan_environment, policy, rules
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.topology import networks, roles
@@ -40,6 +42,7 @@ def describe(context: PlanContext) -> results.Description:
         "has_steps": STEPS_FILE in checkout.plan,
         "composed": compose.is_composed(checkout.plan),
         "is_plain": bool(plan_environment.load_if_valid(checkout.plan)) and rules.is_plain(checkout.plan),
+        "policy": _read_policy(checkout.plan),
         "inputs": [
             {"input": name, "plan": reference.plan, "kind": reference.kind, "name": reference.key}
             for name, reference in inputs.load_if_valid(checkout.plan).items()
@@ -50,6 +53,12 @@ def describe(context: PlanContext) -> results.Description:
         "activity": activity.list_newest(context.call, context.name, _ACTIVITY_SHOWN),
         "warnings": [warning.to_dict() for warning in warnings[:20]],
     }
+
+
+def _read_policy(plan: Plan) -> results.Entry | None:
+    with suppress(PackError):
+        return policy.load(plan).model_dump()
+    return None
 
 
 def _read_contents(plan: Plan) -> results.Contents:

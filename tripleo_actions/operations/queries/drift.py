@@ -40,6 +40,8 @@ def detect(context: PlanContext, enforce: bool) -> results.Drift:
         if touched:
             differing = _find_differences(context.call, live, plan)
         findings = _judge_stack(stack, record, touched, differing)
+        if stack.status == "ROLLBACK_FAILED" and _asked_for_rollback(deployments):
+            findings = {"stack_failed": f"The rollback of stack {stack.name} failed. Deploy the plan again."}
         if not ownership.is_own(context, stack):
             findings["stack_changed"] = ownership.describe_foreign(context.name)
         # Then resources are not meant to be as their templates say.
@@ -76,6 +78,11 @@ def detect(context: PlanContext, enforce: bool) -> results.Drift:
         "parameters": differing["parameters"],
         "resources": differing["resources"],
     }
+
+
+def _asked_for_rollback(deployments: Deployments) -> bool:
+    last = next((record for record in records.list_current(deployments) if record.reached_heat), None)
+    return bool(last and last.rollback_asked_at)
 
 
 def _judge_without_stack(deployments: Deployments) -> dict[str, str]:

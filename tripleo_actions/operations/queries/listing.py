@@ -1,10 +1,7 @@
 """Where each of a project's plans stands: its revision, its last change and its deployment."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from datetime import datetime, timezone
 from itertools import islice
-from typing import Any
 
 from overcloud_pack import results
 from overcloud_pack.errors import NotFound, PackError, Problem
@@ -19,13 +16,17 @@ from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.plan import inputs
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.container import Container
-from tripleo_actions.store.names import BACKUPS
 from tripleo_actions.store.records.deployments import Deployments
 
 _PLANS_AT_ONCE = 8
 _NO_CHANGE = results.LastChange(revision=None, changed_at=None, changed_by=None, reason=None)
 _UNKNOWN = results.Standing(
-    state=None, stack_status=None, deployed_revision=None, undeployed_changes=None, awaiting_approval=None
+    state=None,
+    stack_status=None,
+    deployed_revision=None,
+    undeployed_changes=None,
+    awaiting_approval=None,
+    setback=None,
 )
 
 
@@ -78,19 +79,6 @@ def summarize_by_name(call: Call, name: str) -> results.Summary:
         return {"name": name, "problem": None, **_UNKNOWN, **_NO_CHANGE, "state": "ABSENT"}
 
 
-def list_backups(call: Call, container: str | None) -> list[dict[str, Any]]:
-    found = []
-    for entry in call.cloud.swift.listing(BACKUPS, f"{container}/" if container else "") or []:
-        plan, _, rest = entry.name.partition("/")
-        # Anyone in the project can put other objects there.
-        with suppress(ValueError):
-            made = datetime.strptime(rest.partition("-")[0], "%Y%m%dT%H%M%S.%fZ").replace(tzinfo=timezone.utc)
-            found.append(
-                {"backup": entry.name, "plan": plan, "created_at": made.isoformat(), "bytes": entry.size}
-            )
-    return sorted(found, key=lambda entry: str(entry["created_at"]), reverse=True)
-
-
 def _list_stacks(call: Call) -> tuple[dict[str, Stack] | None, list[Problem]]:
     try:
         with translate_errors():
@@ -138,8 +126,10 @@ def _read_standing(call: Call, checkout: Checkout, stack: Stack | None) -> resul
     last = next((record for record in current if record.id == last_id), None) or deployments.get(last_id)
     deployed = running.revision if running else None
     foreign = stack and not running and not ownership.is_own(PlanContext(call, stack.name), stack)
+    state = status.judge_state(None if foreign else stack, current, last)
     return {
-        "state": status.judge_state(None if foreign else stack, current, last),
+        "state": state,
+        "setback": status.describe_setback(state, stack, current, last),
         "stack_status": stack.status if stack else None,
         "deployed_revision": deployed,
         "undeployed_changes": _differs(call, checkout, deployed) if stack else False,

@@ -5,12 +5,13 @@ from typing import Any
 
 from overcloud_pack import results
 from overcloud_pack.agent_interface.fleet import open_fleet
-from overcloud_pack.errors import PackError
+from overcloud_pack.errors import PackError, join_names
 from overcloud_pack.framework.action import Call
 from tripleo_actions.configure.servers import Server
 from tripleo_actions.operations.deploying import records
 from tripleo_actions.operations.plan_context import PlanContext
 from tripleo_actions.operations.steps import leaving
+from tripleo_actions.operations.steps.forecast import forecast_steps
 from tripleo_actions.operations.steps.scope import Scope, describe
 from tripleo_actions.operations.steps.server_inventory import ServerInventory
 from tripleo_actions.operations.validating import validate_and_render
@@ -32,18 +33,34 @@ def list_servers(context: PlanContext) -> results.Servers:
     listed = [server for members in scope.group_by_role(()).values() for server in members]
     addresses, agents = scope.addresses(listed), _read_agent_states(context.call, scope.present)
     order = {step.name: position for position, step in enumerate(inventory.steps.in_order)}
+    # On its own inventory, since a forecast edits the roster that it reads.
+    ahead = forecast_steps(ServerInventory(context.call, inventory.plan), inventory.plan, ())
+    due = [entry for entry in ahead if entry["when"] == "changed"]
     found = [
         describe(server, addresses)
-        | {"agent": agents.get(server.agent, "none")}
+        | {"agent": agents.get(server.agent, "none"), "path": _find_path(inventory, server)}
+        | {"due": [entry["step"] for entry in due if server.agent in entry["servers"]]}
         | _describe_progress(inventory.roster.servers.get(server.agent), order)
         for server in listed
     ]
     up = sum(state == "up" for state in agents.values())
+    behind = [server["key"] for server in found if server["due"]]
+    lacking = f" These have not done all steps of the stack's revision: {join_names(behind, 20)}." * bool(
+        behind
+    )
+    agents_up = f" {up} of {len(agents)} agents are up." * bool(agents)
     return {
-        "message": f"Plan {context.name} has {len(found)} servers. {up} of {len(agents)} agents are up.",
+        "message": f"Plan {context.name} has {len(found)} servers.{agents_up}{lacking}",
         "servers": found,
         "inventory": _format_for_ansible(scope.group_hosts(with_addresses=True)),
     }
+
+
+def _find_path(inventory: ServerInventory, server: Server) -> str | None:
+    """Its resource, as a preview names it."""
+    if group := inventory.roles.group(server.role):
+        return f"{group}/{server.index}"
+    return server.role if inventory.roles.is_single(server.role) else None
 
 
 def _read_agent_states(call: Call, servers: list[Server]) -> dict[str, str]:

@@ -1,11 +1,13 @@
-"""A plan's files to and from a tar archive, and from a folder."""
+"""A plan's files to and from a tar archive, and from a zip archive or a folder."""
 
 import bz2
 import gzip
 import io
 import lzma
 import os
+import stat
 import tarfile
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -33,6 +35,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ\0": lzma.open,
 }
+_ZIP = b"PK\x03\x04"
 _MAX_ENTRIES = 2 * MAX_FILES
 _MAX_HEADER_BYTES = 16 * 2**10
 _MAX_TRAILING_BYTES = 2**20
@@ -56,8 +59,8 @@ def pack(files: Files) -> bytes:
 
 
 def is_archive(content: bytes) -> bool:
-    """Whether it starts as a tar archive does, plain or compressed."""
-    return content.startswith(tuple(_DECOMPRESSORS)) or content[257:262] == b"ustar"
+    """Whether it starts as a zip or a tar archive does, plain or compressed."""
+    return content.startswith((_ZIP, *_DECOMPRESSORS)) or content[257:262] == b"ustar"
 
 
 def unpack(content: bytes, left_out: dict[str, str] | None = None) -> dict[str, bytes]:
@@ -68,7 +71,9 @@ def unpack(content: bytes, left_out: dict[str, str] | None = None) -> dict[str, 
     if len(content) > MAX_ARCHIVE_BYTES:
         raise LimitExceeded(f"The archive is over the limit of {MAX_ARCHIVE_BYTES} bytes.")
     if not is_archive(content):
-        raise InvalidArchive("This is no tar archive, plain or compressed with gzip, bzip2 or xz.")
+        raise InvalidArchive("This is no zip or tar archive, plain or compressed with gzip, bzip2 or xz.")
+    if content.startswith(_ZIP):
+        return plan_files(_strip_top_folder(_read_zip(content)), left_out)
     stream = _Stream(content)
     try:
         with tarfile.TarFile(fileobj=cast(IO[bytes], stream), encoding="utf-8") as tar:
@@ -133,6 +138,30 @@ def _is_export(tar: tarfile.TarFile) -> bool:
     if comment.startswith(_EXPORT) and comment != _EXPORT + _EXPORT_FORMAT:
         raise UnsupportedFormat.of("The export", comment.removeprefix(_EXPORT), _EXPORT_FORMAT)
     return comment.startswith(_EXPORT)
+
+
+def _read_zip(content: bytes) -> dict[str, bytes | str]:
+    entries: dict[str, bytes | str] = {}
+    budget = Budget()
+    # zipfile loads the whole directory at once, and each of its entries starts so.
+    if content.count(b"PK\x01\x02") > _MAX_ENTRIES:
+        raise LimitExceeded(f"The archive is over the limit of {_MAX_ENTRIES} entries.")
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as zipped:
+            for member in zipped.infolist():
+                # Windows' own tools have written backslashes.
+                name = member.filename.replace("\\", "/")
+                if name.endswith("/") or is_litter(path := _clean_member_path(name)):
+                    continue
+                if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise NotImplementedError("only deflate can be unpacked within bounds")
+                budget.spend(member.file_size)
+                with zipped.open(member) as file:
+                    found = file.read(member.file_size + 1)
+                entries[path] = found.decode() if stat.S_ISLNK(member.external_attr >> 16) else found
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError) as error:
+        raise InvalidArchive(f"The archive cannot be read: {str(error)[:200]}.") from None
+    return entries
 
 
 def _read_entries(tar: tarfile.TarFile, stream: _Stream, keep_litter: bool) -> dict[str, bytes | str]:

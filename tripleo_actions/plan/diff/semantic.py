@@ -19,6 +19,7 @@ from tripleo_actions.plan.topology import networks, roles
 
 # Keeps the diff of a whole new tree well under Mistral's limit on a result.
 MOST_LISTED = 500
+_TELLING = ("ip_subnet", "ipv6_subnet", "vlan")
 
 
 def diff(before: Plan, after: Plan) -> dict[str, Any]:
@@ -36,7 +37,7 @@ def diff(before: Plan, after: Plan) -> dict[str, Any]:
         "networks": lambda: _compare_named_lists(before, after, NETWORK_DATA, networks.load, secrets),
         "environments": lambda: _compare_environments(before, after),
         "parameters": lambda: _compare_parameters(before, after, secrets, switches),
-        "resource_registry": lambda: _compare_maps(
+        "resource_registry": lambda: compare_maps(
             _read_registry(before, switches), _read_registry(after, switches), Secrets()
         ),
     }
@@ -61,7 +62,13 @@ def _compare_named_lists(
         return {}
     old, new = ({entry["name"]: entry for entry in load(plan)} for plan in (before, after))
     changed = {name: _compare_fields(old[name], new[name], secrets) for name in new if name in old}
-    return _keep_present({**_compare_membership(list(old), list(new)), "changed": _keep_present(changed)})
+    added_as = {
+        name: secrets.redact({key: entry[key] for key in _TELLING if key in entry})
+        for name, entry in new.items()
+        if name not in old and path == NETWORK_DATA
+    }
+    details = {"changed": _keep_present(changed), "added_as": _keep_present(added_as)}
+    return _keep_present({**_compare_membership(list(old), list(new)), **details})
 
 
 def _compare_environments(before: Plan, after: Plan) -> dict[str, Any]:
@@ -78,7 +85,7 @@ def _compare_membership(old: list[str], new: list[str]) -> dict[str, Any]:
     }
 
 
-def _compare_maps(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
+def compare_maps(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
     common = [name for name in new if name in old]
     return _keep_present(
         {
@@ -103,7 +110,7 @@ def _compare_fields(old: Mapping[str, Any], new: Mapping[str, Any], secrets: Sec
 
 def _compare_policy(before: Plan, after: Plan) -> dict[str, Any]:
     old, new = ((policy.load(plan) if plan else policy.Policy()).model_dump() for plan in (before, after))
-    return _compare_maps(old, new, Secrets())
+    return compare_maps(old, new, Secrets())
 
 
 def _compare_parameters(before: Plan, after: Plan, secrets: Secrets, switches: bool) -> dict[str, Any]:
@@ -121,7 +128,7 @@ def _compare_parameters(before: Plan, after: Plan, secrets: Secrets, switches: b
     old, new = (
         {name: value for name, value in values.items() if name not in unused} for values in (old, new)
     )
-    found = _compare_maps(old, new, secrets)
+    found = compare_maps(old, new, secrets)
     # A value that comes takes the place of the root template's default, and one that goes leaves it.
     defaults = {
         name: default

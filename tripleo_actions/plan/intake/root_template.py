@@ -10,7 +10,7 @@ from tripleo_actions.plan.templates.parsing import as_template
 
 _SUFFIXES = (".yaml", ".yml", ".template", ".json", ".hot", ".env")
 _MOST_NAMED = 10
-_HOW = f"Choose one with -t, with the input template, or with `template:` in {PLAN_ENVIRONMENT}"
+_HOW = f"Choose one with the input template, or with `template:` in {PLAN_ENVIRONMENT}"
 
 
 def detect_root(plan: Plan, trust_name: bool = True) -> Plan:

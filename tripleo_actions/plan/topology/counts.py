@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from overcloud_pack.errors import InvalidInput, PackError, Problem
+from tripleo_actions.plan import plan_environment
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.topology import roles
 
@@ -36,3 +37,14 @@ def _is_whole(value: Any) -> bool:
         return not isinstance(value, bool) and float(value).is_integer() and float(value) >= 0
     except (TypeError, ValueError, OverflowError):
         return False
+
+
+def drop_for_removed_roles(plan: Plan, before: Plan) -> Plan:
+    """A later role of the same name must not inherit the servers."""
+    with suppress(PackError):
+        old, new = ({role["name"] for role in roles.load(state)} for state in (before, plan))
+        gone = {f"{name}{suffix}" for name in old - new for suffix in ("Count", "RemovalPolicies")}
+        values = plan_environment.load(plan).parameter_defaults
+        kept = {name: value for name, value in values.items() if name not in gone}
+        return plan_environment.update(plan, parameter_defaults=kept)
+    return plan

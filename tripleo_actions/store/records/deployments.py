@@ -162,6 +162,9 @@ class Deployment(BaseModel):
         succeeded = self.operation in ("deploy", "adopt") and self.outcome == "SUCCESS"
         return succeeded and (self.configures or not self.steps_pending)
 
+    def may_be_approved_by(self, user: str) -> bool:
+        return self.approval != "another_user" or user != self.proposed_by
+
     def changed(self, **fields: Any) -> "Deployment":
         return self.model_copy(update=fields)
 
@@ -251,7 +254,7 @@ class Deployments:
     def require(self, deployment_id: str) -> Deployment:
         if record := self.get(deployment_id):
             return record
-        raise NotFound(f"{self._container} has no deployment {deployment_id}.")
+        raise NotFound(f"Plan {self._plan_name} has no deployment {deployment_id}.")
 
     def put(self, record: Deployment) -> None:
         self.documents.put(record.id, record)

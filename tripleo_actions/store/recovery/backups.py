@@ -114,10 +114,10 @@ class Backups:
             raise ServiceUnavailable(f"Backup {name} did not read back as it was written.")
         return name, True
 
-    def keep_newest(self, plan: str, keep: int, newest: str) -> list[str]:
+    def keep_newest(self, plan: str, keep: int | None, newest: str) -> list[str]:
         """Returns those that stay. So does the last backup of each earlier plan of this name."""
         known = [name for name in self.of_plan(plan) if name != newest] + [newest]
-        kept = {*known[-keep:], *{parse_lineage(name): name for name in known}.values()}
+        kept = {*known[-(keep or len(known)) :], *{parse_lineage(name): name for name in known}.values()}
         self._swift.delete_many(names.BACKUPS, [name for name in known if name not in kept])
         return sorted(kept)
 

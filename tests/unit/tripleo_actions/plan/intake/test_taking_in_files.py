@@ -128,7 +128,7 @@ def test_the_only_root_template_is_taken(lab):
 def test_among_several_root_templates_the_user_chooses(lab, memory):
     files = {"a.yaml": MAIN, "b.yaml": MAIN}
     error = memory.fail("tripleo.plan.create", container="lab", source_url=memory.source(files))
-    assert "a.yaml, b.yaml. Choose one with -t" in error["message"]
+    assert "a.yaml, b.yaml. Choose one with the input template" in error["message"]
     assert "overcloud.yaml" not in error["message"]
     lab.create(files, template="b.yaml")
     assert not lab.push(files)["changed"]
