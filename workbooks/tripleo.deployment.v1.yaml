@@ -894,6 +894,7 @@ workflows:
 
       - plan: The plan's name, which is also its container's and its stack's.
       - container: Another name for `plan`, as other workflows have it.
+      - limit: How many records to list.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
@@ -901,6 +902,7 @@ workflows:
     input:
       - plan: overcloud
       - container: null
+      - limit: 10
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>
@@ -927,6 +929,8 @@ workflows:
       paused_resources: <% $.result.paused_resources %>
       unfinished: <% $.result.unfinished %>
       can_cancel: <% $.result.can_cancel %>
+      setback: <% $.result.setback %>
+      has_more: <% $.result.has_more %>
     tasks:
       get:
         action: tripleo.deployment.get_deployment_status
@@ -935,6 +939,7 @@ workflows:
         input:
           plan: <% $.plan %>
           container: <% $.container %>
+          limit: <% $.limit %>
           credentials: <% $.credentials %>
   get_deployment_log:
     description: |

@@ -7,14 +7,14 @@ workflows:
     description: |
       Back up every plan that has changed, with its history.
 
-      - keep: Backups to keep of a plan.
+      - keep: Backups to keep of a plan. Defaults to all.
       - plans: Names or patterns such as shop-*. Defaults to all plans.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
       - tripleo-common-managed
     input:
-      - keep: 14
+      - keep: null
       - plans: null
       - queue_name: tripleo
     vars:
@@ -258,14 +258,14 @@ workflows:
       Back up one plan with its history, if it has changed.
 
       - container: The plan's name, which is also its container's and its stack's.
-      - keep: Backups to keep of a plan.
+      - keep: Backups to keep of a plan. Defaults to all.
       - queue_name: The Zaqar queue that is told of progress and of the outcome, where the cloud has
         Zaqar.
     tags:
       - tripleo-common-managed
     input:
       - container
-      - keep: 14
+      - keep: null
       - queue_name: tripleo
     vars:
       credentials: <% pack_credentials() %>

@@ -99,8 +99,8 @@ def restore(
             repair_locked(call, found)
         elif not (found.is_plan and replace) and not history.find_made_by(tip, call.task_key):
             raise PlanExists(
-                f"A plan or a container named {container} already exists. With `replace`, a plan takes the backup's "
-                "files as a new revision. If the plan is damaged, run repair_plan."
+                f"A plan or a container named {container} already exists. With `replace`, a plan takes "
+                "the backup's files as a new revision. If the plan is damaged, run repair_plan."
             )
         claims.refuse_if_held(PlanContext(call, container))
         return _restore_files(call, opened, saved, replace, with_passwords, edit)

@@ -44,7 +44,7 @@ def list_servers(context: PlanContext) -> results.Servers:
         for server in listed
     ]
     up = sum(state == "up" for state in agents.values())
-    behind = [server["key"] for server in found if server["due"]]
+    behind = [str(server["key"]) for server in found if server["due"]]
     lacking = f" These have not done all steps of the stack's revision: {join_names(behind, 20)}." * bool(
         behind
     )
