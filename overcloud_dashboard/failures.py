@@ -6,6 +6,7 @@ from http import HTTPStatus
 
 from keystoneauth1.exceptions import ConnectionError as Unreachable
 
+from overcloud_dashboard.wording import reword
 from overcloud_pack.client import ClientError, Refused
 
 _NOT_INSTALLED = re.compile(r"Failed to find action|Workflow not found|Invalid input \[name=")
@@ -15,6 +16,7 @@ _NOT_INSTALLED = re.compile(r"Failed to find action|Workflow not found|Invalid i
 class Failure:
     sentence: str
     status: HTTPStatus
+    is_damage: bool = False
 
     @property
     def needs_login(self) -> bool:
@@ -42,5 +44,5 @@ def describe_failure(error: ClientError) -> Failure:
             f"{error.service} is not answering. Try again in a moment.", HTTPStatus.SERVICE_UNAVAILABLE
         )
     if code in ("PlanNotFound", "NotFound") or error.status == HTTPStatus.NOT_FOUND:
-        return Failure(str(error), HTTPStatus.NOT_FOUND)
-    return Failure(str(error), HTTPStatus.CONFLICT)
+        return Failure(reword(error), HTTPStatus.NOT_FOUND, "repair_plan" in str(error))
+    return Failure(reword(error), HTTPStatus.CONFLICT, "repair_plan" in str(error))

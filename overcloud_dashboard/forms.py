@@ -7,6 +7,8 @@ from typing import Any
 from horizon import forms
 
 from overcloud_dashboard.text import exact
+from overcloud_dashboard.values import as_text
+from overcloud_dashboard.wording import reword
 from overcloud_pack.client import ClientError, Refused
 from overcloud_pack.decoding import decode_text
 from overcloud_pack.errors import Problem
@@ -33,6 +35,15 @@ class TextInput(_Exact, forms.Textarea):
 
 class Line(forms.CharField):
     widget = LineInput
+
+
+class Count(forms.IntegerField):
+    """A browser's own field for numbers drops letters without a word."""
+
+    widget = LineInput({"inputmode": "numeric"})
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(error_messages={"invalid": "Enter a number, such as 3."}, **options)
 
 
 class Text(forms.CharField):
@@ -85,21 +96,41 @@ class Form(forms.Form):
 
     def add_refusal(self, error: ClientError) -> None:
         if not isinstance(error, Refused):
-            self.add_error(None, str(error))
+            self.add_error(None, reword(error))
         elif not error.problems:
-            self.add_error(self._place([error.code]), str(error))
+            self.add_error(self._place([error.code]), reword(error))
         else:
-            self.add_error(None, f"{error.cause.rstrip('.')}.")
+            self.add_error(None, f"{reword(error.cause).rstrip('.')}.")
             for problem in error.problems[:_PROBLEMS_SHOWN]:
                 self.add_problem(problem, error.code)
 
     def add_problem(self, problem: Problem, code: str) -> None:
         words = reversed(re.findall(r"\w+", problem.field or ""))
         place = self._place([problem.file, problem.field, *words])
-        self.add_error(place or self._place([code]), problem.message if place else str(problem))
+        self.add_error(place or self._place([code]), reword(problem.message if place else problem))
+
+    def read_initial(self) -> dict[str, list[str]]:
+        """What a browser would post if the user changed nothing."""
+        return {field.name: _list_posted(field) for field in self}
 
     def _place(self, names: Iterable[str | None]) -> str | None:
         return next((self._places[name] for name in names if name in self._places), None)
+
+
+def _list_posted(field: Any) -> list[str]:
+    if isinstance(field.field, forms.BooleanField):
+        return ["on"] if field.value() else []
+    if isinstance(field.field, Several):
+        return [str(value) for value in field.value() or ()]
+    return [as_text(field.value())]
+
+
+def merge_edit(field: Any, opened: list[str], posted: list[str], current: list[str]) -> list[str]:
+    """What the user changed in a field, on top of what it holds now."""
+    if isinstance(field, Several):
+        kept = [value for value in current if value in posted or value not in opened]
+        return kept + [value for value in posted if value not in (*opened, *current)]
+    return current if "".join(posted).splitlines() == "".join(opened).splitlines() else posted
 
 
 def make_choices(names: Iterable[Any]) -> list[tuple[str, str]]:

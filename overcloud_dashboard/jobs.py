@@ -15,16 +15,17 @@ from django.shortcuts import redirect
 from horizon import messages
 
 from overcloud_dashboard.failures import Failure, describe_failure
-from overcloud_dashboard.forms import SECRET, Form, make_reason_field
+from overcloud_dashboard.forms import SECRET, Form, make_reason_field, merge_edit
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.text import problem_text
+from overcloud_dashboard.wording import reword
 from overcloud_pack.caching import cached_property
 from overcloud_pack.client import ClientError, Execution, Job, Refused, result_of, upload
 from overcloud_pack.client.executions import FINAL_STATES
 from overcloud_pack.client.jobs import Jobs
 
 _WAIT_SECONDS = 2.5
-_HIDDEN = ("revision_id", "reviewed", "upload")
+_HIDDEN = ("revision_id", "opened", "reviewed", "upload", "upload_name")
 _WARNINGS_SHOWN = 5
 
 
@@ -62,6 +63,7 @@ class FormPage(Page):
     def show_form(self, form: Form, **more: Any) -> Any:
         context = self.context()
         hidden = [(key, self.carried[key]) for key in _HIDDEN if self.carried.get(key)]
+        more["has_rare_fields"] = any(hasattr(field, "is_rare") for field in form.fields.values())
         return self.show(self.template, {"view": self, "form": form, "hidden": hidden, **context, **more})
 
     def failed(self, failure: Failure, **more: Any) -> Any:
@@ -110,8 +112,13 @@ class JobPage(FormPage):
     def uploaded(self, content: bytes | None) -> str:
         """A source_url for the content, or else for what this form uploaded before."""
         if content is not None:
+            self.discard_upload()
             self.carried["upload"] = upload(self.client, content)
         return str(self.carried["upload"])
+
+    def discard_upload(self) -> None:
+        self.carried.pop("upload_name", None)
+        self.client.discard(*self.carried.pop("upload", []))
 
     def still_running(self, execution: Execution) -> Any:
         return self.show("waiting.html", {"view": self, "hidden": self.posted_again()})
@@ -122,7 +129,8 @@ class JobPage(FormPage):
         return self.show_form(form)
 
     def done(self, execution: Execution, result: Entry) -> Any:
-        messages.success(self.request, result["message"])
+        self.discard_upload()
+        messages.success(self.request, reword(result.get("summary") or result["message"]))
         for warning in (result.get("warnings") or [])[:_WARNINGS_SHOWN]:
             messages.warning(self.request, problem_text(warning))
         return redirect(self.next_page(result))
@@ -143,6 +151,12 @@ class ChangePage(JobPage):
 
     button = "Review Change"
 
+    def get(self, request: Any, **kwargs: Any) -> Any:
+        self.opened()
+        form = self.form()
+        self.carried["opened"] = json.dumps(form.read_initial())
+        return self.show_form(form)
+
     def start(self, job: Job[Any]) -> Execution:
         # Without one, the pack would take the change whatever the plan's revision.
         expected = self.carried.get("revision_id") or "0"
@@ -156,6 +170,7 @@ class ChangePage(JobPage):
     def refused(self, execution: Execution, error: ClientError) -> Any:
         if not (isinstance(error, Refused) and error.code == "StaleRevision"):
             return super().refused(execution, error)
+        self._keep_only_edits()
         plan, form = self.plan, self.posted_form()
         by = f" by {plan['changed_by']}" if plan["changed_by"] else ""
         sentence = (
@@ -166,12 +181,21 @@ class ChangePage(JobPage):
         self.carried["revision_id"] = plan["revision_id"]
         return self.show_form(form)
 
+    def _keep_only_edits(self) -> None:
+        """What the user left alone takes the plan's new value, or the next try would undo another's edit."""
+        form, opened = self.form(), json.loads(self.carried.get("opened") or "{}")
+        current = form.read_initial()
+        for name, now in current.items():
+            posted = self.carried.getlist(name)
+            self.carried.setlist(name, merge_edit(form.fields[name], opened.get(name, []), posted, now))
+        self.carried["opened"] = json.dumps(current)
+
     def done(self, execution: Execution, result: Entry) -> Any:
         if not (digest := self.carried.get("reviewing")):
             return super().done(execution, result)
         if result["changed"]:
             self.carried["reviewed"] = digest
-        return self.show_form(self.posted_form(), review=result)
+        return self.show_form(self.posted_form(), review=result, warnings=self.list_new_warnings(result))
 
     def show_form(self, form: Form, **more: Any) -> Any:
         _ = self.plan

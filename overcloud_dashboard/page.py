@@ -27,11 +27,18 @@ _TABS = (
     "instances",
     "environments",
     "parameters",
+    "servers",
     "history",
     "deploy",
     "schedules",
 )
-_LEFT_OUT = {True: ("roles", "networks", "environments"), False: ("instances",)}
+
+
+def _list_tabs(plan: Description) -> list[str]:
+    left_out = {"roles", "networks", "environments"} if plan["composed"] else {"instances"}
+    if plan["is_plain"] and not (plan["roles"] or plan["networks"]):
+        left_out |= {"roles", "networks"}
+    return [tab for tab in _TABS if tab not in left_out]
 
 
 def url(view: str, plan: str | None = None, /, **query: Any) -> str:
@@ -78,6 +85,10 @@ class Page(View):
             other = pool.submit(read)
             _ = self.plan
             return other.result()
+
+    def list_new_warnings(self, result: Mapping[str, Any]) -> list[Entry]:
+        """The plan's own stand at the top of every page."""
+        return [warning for warning in result.get("warnings") or () if warning not in self.plan["warnings"]]
 
     def chosen(self, entries: Iterable[_Row], what: str, key: str = "name") -> _Row:
         for entry in entries:
@@ -129,8 +140,7 @@ class Page(View):
             else [],
             "tabs": [
                 {"label": tab.capitalize(), "url": url(tab, self.name), "active": tab == self.tab}
-                for tab in (_TABS if plan else ())
-                if plan and tab not in _LEFT_OUT[plan["composed"]]
+                for tab in (_list_tabs(plan) if plan else ())
             ],
         }
 

@@ -10,6 +10,7 @@ from overcloud_dashboard.forms import (
     SECRET,
     Form,
     Line,
+    LineInput,
     Lines,
     Several,
     Text,
@@ -41,6 +42,8 @@ class _Yaml(Text):
 
 
 class _Number(forms.DecimalField):
+    widget = LineInput({"inputmode": "decimal"})
+
     def clean(self, value: Any) -> int | float:
         number = super().clean(value)
         if abs(number.adjusted()) > 300:

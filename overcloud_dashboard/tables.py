@@ -67,7 +67,9 @@ def column(title: str, shown: str | Callable[[Entry], Any], css: str = "") -> An
             return None
         return markup("{}", ", ".join(map(str, value)) if isinstance(value, list | dict) else value)
 
-    return tables.Column(cell, verbose_name=title, sortable=False, classes=[css] if css else [])
+    # On a narrow screen a row is a card, and each cell names its column.
+    named = {"data-title": title}
+    return tables.Column(cell, verbose_name=title, sortable=False, classes=[css] if css else [], attrs=named)
 
 
 def show_value(text: str) -> Any:

@@ -10,11 +10,12 @@ from django.utils.dateparse import parse_datetime
 from django.utils.safestring import mark_safe
 
 from overcloud_dashboard.values import as_text
+from overcloud_dashboard.wording import reword
 from overcloud_pack.errors import Problem
 
 _COLOURS = {
-    "success": ("DEPLOY_SUCCESS", "succeeded", "done", "SUCCESS", "COMPLETE"),
-    "danger": ("DEPLOY_FAILED", "UNDEPLOY_FAILED", "failed", "ERROR", "FAILED"),
+    "success": ("DEPLOY_SUCCESS", "succeeded", "done", "configured", "up", "SUCCESS", "COMPLETE"),
+    "danger": ("DEPLOY_FAILED", "UNDEPLOY_FAILED", "failed", "down", "ERROR", "FAILED"),
     "info": (
         "DEPLOYING",
         "UNDEPLOYING",
@@ -26,7 +27,15 @@ _COLOURS = {
         "RUNNING",
         "PROGRESS",
     ),
-    "warning": ("awaiting_approval", "stale", "SUSPENDED", "UNCONFIGURED"),
+    "warning": (
+        "awaiting_approval",
+        "stale",
+        "SUSPENDED",
+        "UNCONFIGURED",
+        "cancelled",
+        "rolled_back",
+        "unfinished",
+    ),
 }
 _STATES = {
     "DEPLOY_SUCCESS": "Deployed",
@@ -61,14 +70,22 @@ def state_label(state: str | None) -> Any:
     return label(_STATES.get(state) or state.replace("_", " ").capitalize(), colour)
 
 
-def when(moment: str | None) -> str:
-    """In the user's time zone. Mistral gives UTC without saying so."""
+def plan_label(plan: Mapping[str, Any]) -> Any:
+    kind = (plan["setback"] or {}).get("kind", "failed")
+    return state_label(plan["state"] if kind == "failed" else kind)
+
+
+def parse_time(moment: str | None) -> datetime.datetime | None:
+    """Mistral gives UTC without saying so."""
     parsed = parse_datetime(moment or "")
-    if parsed is None:
-        return ""
-    aware = parsed.replace(tzinfo=parsed.tzinfo or datetime.timezone.utc)
-    return f"{timezone.localtime(aware):%Y-%m-%d %H:%M:%S}"
+    return parsed.replace(tzinfo=parsed.tzinfo or datetime.timezone.utc) if parsed else None
+
+
+def when(moment: str | None) -> str:
+    """In the user's time zone."""
+    return f"{timezone.localtime(parsed):%Y-%m-%d %H:%M:%S}" if (parsed := parse_time(moment)) else ""
 
 
 def problem_text(problem: Mapping[str, Any]) -> str:
-    return str(Problem(problem["message"], problem.get("file"), problem.get("line"), problem.get("field")))
+    message = reword(problem["message"])
+    return str(Problem(message, problem.get("file"), problem.get("line"), problem.get("field")))

@@ -12,8 +12,10 @@ from overcloud_dashboard.pages import (
     overview,
     parameters,
     plans,
+    policy,
     roles,
     schedules,
+    servers,
     sharing,
 )
 
@@ -32,6 +34,10 @@ _OF_PLAN = {
     "export": plans.Export,
     "download": plans.Download,
     "delete": plans.Delete,
+    "repair": plans.Repair,
+    "set_policy": policy.SetPolicy,
+    "servers": servers.Servers,
+    "remove_server": servers.Remove,
     "roles": roles.Roles,
     "add_role": roles.Add,
     "edit_role": roles.Edit,

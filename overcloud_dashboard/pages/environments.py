@@ -4,9 +4,10 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard.forms import Form, Several, make_choices
+from overcloud_dashboard.forms import Form, LineInput, Several, make_choices
 from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry
+from overcloud_dashboard.wording import reword
 from overcloud_pack.caching import cached_property
 from overcloud_pack.client import Job
 from overcloud_pack.errors import Problem
@@ -21,9 +22,9 @@ class _ChoiceForm(Form):
         self.problems: dict[str, list[str]] = {path: [] for path in paths}
 
     def add_problem(self, problem: Problem, code: str) -> None:
-        self.add_error(None, str(problem))
+        self.add_error(None, reword(problem))
         if problem.file in self.problems:
-            self.problems[problem.file].append(problem.message)
+            self.problems[problem.file].append(reword(problem.message))
 
 
 class Choose(ChangePage):
@@ -87,7 +88,7 @@ class Order(ChangePage):
         paths = self.plan["environments"]
         return Form(
             {
-                f"place {path}": forms.FloatField(label=path, initial=place)
+                f"place {path}": forms.FloatField(label=path, initial=place, widget=LineInput)
                 for place, path in enumerate(paths, 1)
             },
             **bound,

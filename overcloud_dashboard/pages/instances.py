@@ -4,7 +4,7 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard.forms import Form, Line, TextFile
+from overcloud_dashboard.forms import Count, Form, Line, TextFile
 from overcloud_dashboard.jobs import ChangePage, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.tables import Table, anchor, column, link, show_value
@@ -100,6 +100,12 @@ class CompositionPage(ChangePage):
     def instance(self) -> Entry:
         return self.chosen(self.composition["instances"], "instance")
 
+    def list_versions(self) -> list[tuple[str, int]]:
+        """Each role's newest first. An imported plan has its own copies, which the catalogue may lack."""
+        known = {(entry["name"], entry["version"]) for entry in self.plans.catalogue()}
+        known |= {(one["role"], one["version"]) for one in self.composition["instances"] if one["version"]}
+        return sorted(known, key=lambda entry: (entry[0], -entry[1]))
+
 
 class RegisterRole(JobPage):
     title, tab, button = "Add Role to Catalogue", "instances", "Add Role"
@@ -132,18 +138,13 @@ class Add(CompositionPage):
     )
 
     def form(self, **bound: Any) -> Form:
-        roles = sorted(
-            self.plans.catalogue(),
-            key=lambda entry: (entry["name"], -entry["version"]),
-        )
         offered = [
-            (f"{role['name']} {role['version']}", f"{role['name']}, version {role['version']}")
-            for role in roles
+            (f"{role} {version}", f"{role}, version {version}") for role, version in self.list_versions()
         ]
         fields = {
             "role": forms.ChoiceField(label="Role", choices=offered),
             "name": Line(label="Name", required=False, help_text="Defaults to the role's."),
-            "count": forms.IntegerField(label="Count", min_value=0, initial=1),
+            "count": Count(label="Count", min_value=0, initial=1),
         }
         return Form(fields, **bound)
 
@@ -158,7 +159,7 @@ class SetCount(CompositionPage):
 
     def form(self, **bound: Any) -> Form:
         fields = {
-            "counts": forms.IntegerField(label="Count", min_value=0, initial=self.instance["count"]),
+            "counts": Count(label="Count", min_value=0, initial=self.instance["count"]),
             "remove_members": Line(
                 label="Members to remove",
                 required=False,
@@ -177,9 +178,10 @@ class SetVersion(CompositionPage):
     intro = "The instance keeps its values and its name in the stack."
 
     def form(self, **bound: Any) -> Form:
-        known = self.plans.catalogue(self.instance["role"])
         versions = [
-            (entry["version"], f"{entry['name']}, version {entry['version']}") for entry in reversed(known)
+            (version, f"{role}, version {version}")
+            for role, version in self.list_versions()
+            if role == self.instance["role"]
         ]
         return Form(
             {"version": forms.TypedChoiceField(label="Version", choices=versions, coerce=int)}, **bound

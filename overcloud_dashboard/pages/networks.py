@@ -5,7 +5,7 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard.forms import Form, Line, Lines, apply_edits
+from overcloud_dashboard.forms import Count, Form, Line, Lines, apply_edits
 from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.tables import Table, column, link
@@ -76,14 +76,17 @@ class _NetworkPage(ChangePage):
             "ipv6_subnet": Line(label="IPv6 subnet", required=False),
             "ipv6_allocation_pools": _Pools("IPv6 addresses for servers"),
             "gateway_ipv6": Line(label="IPv6 gateway", required=False),
-            "vlan": forms.IntegerField(label="VLAN", required=False),
-            "mtu": forms.IntegerField(label="MTU", required=False),
+            "vlan": Count(label="VLAN", required=False),
+            "mtu": Count(label="MTU", required=False),
             "vip": forms.BooleanField(label="Has a virtual IP", required=False),
             "enabled": forms.BooleanField(label="Enabled", required=False),
         }
 
     def job(self, values: Entry) -> Job[Any]:
         network = apply_edits(self.network, _DEFAULTS | self.network, values)
+        if network["name"] != self.network.get("name"):
+            # It follows from the name, and no two networks may share it.
+            network.pop("name_lower", None)
         return self.jobs.put_networks([network])
 
 

@@ -17,6 +17,15 @@ class Advice:
     button: str
     tab: str
     colour: str = "info"
+    item: str | None = None
+
+
+_SETBACKS = {
+    "failed": ("The last operation on the stack failed.", "danger"),
+    "cancelled": ("The last operation was cancelled. What it had done stays done.", "warning"),
+    "rolled_back": ("The last deployment did not finish, and Heat rolled the stack back.", "warning"),
+    "rollback_failed": ("Heat's rollback of the last deployment failed.", "danger"),
+}
 
 
 def _choose_advice(plan: Description, composition: Composition | None) -> Advice:
@@ -25,8 +34,9 @@ def _choose_advice(plan: Description, composition: Composition | None) -> Advice
         return Advice("A deployment waits for approval.", "Review It", "deploy", "warning")
     if state in ("DEPLOYING", "UNDEPLOYING"):
         return Advice("Work on the stack is under way.", "Watch It", "deploy")
-    if state.endswith("FAILED"):
-        return Advice("The last operation on the stack failed.", "See Why", "deploy", "danger")
+    if setback := plan["setback"]:
+        sentence, colour = _SETBACKS[setback["kind"]]
+        return Advice(sentence, "See Why", "deploy", colour, setback["deployment_id"])
     if composition and not composition["instances"]:
         return Advice("The plan has no instances yet.", "Add Instance", "add_instance")
     if composition and composition["missing"]:
@@ -41,7 +51,8 @@ def _choose_advice(plan: Description, composition: Composition | None) -> Advice
             "The plan is not deployed. A preview shows what would be made.", "Go to Deploy", "deploy"
         )
     if plan["undeployed_changes"]:
-        sentence = f"Revision {plan['deployed_revision']} is deployed, and the plan has changed since."
+        changed = "the plan or one of its inputs" if plan["inputs"] else "the plan"
+        sentence = f"Revision {plan['deployed_revision']} is deployed, and {changed} has changed since."
         return Advice(sentence, "Go to Deploy", "deploy")
     if state == "DEPLOY_SUCCESS" and plan["deployed_revision"]:
         return Advice(
@@ -59,10 +70,15 @@ class Overview(Page):
         drawn = picture.lay_out_instances(composition) if composition else picture.lay_out_roles(self.plan)
         return {
             "advice": advice,
-            "advice_url": url(advice.tab, self.name),
+            "advice_url": url(advice.tab, self.name, item=advice.item),
             "picture": drawn,
             "svg": mark_safe(drawn.draw("The plan's servers, and what joins them")),
+            "system": self._draw_system() if self.plan["inputs"] or self.plan["dependants"] else "",
         }
+
+    def _draw_system(self) -> Any:
+        drawn = picture.lay_out_uses(self.handle.list_uses(), self.name)
+        return mark_safe(drawn.draw("The plans that are joined to this one, and the values that they take"))
 
 
 class Stack(Fragment):
@@ -75,7 +91,12 @@ class Stack(Fragment):
         found: Mapping[str, Any] = self.handle.deployments.describe_outputs() if drift["stack_status"] else {}
         return {
             "drift": drift,
+            "behind": self._list_servers_behind() if drift["findings"] and drift["stack_status"] else [],
             "changed_values": list((drift.get("parameters") or {}).items()),
             "outputs": sorted((found.get("outputs") or {}).items()),
             "warnings": found.get("warnings"),
         }
+
+    def _list_servers_behind(self) -> list[Entry]:
+        servers = self.handle.deployments.servers()["servers"] if self.plan["has_steps"] else []
+        return [server for server in servers if server["due"]]

@@ -92,7 +92,7 @@ class Set(_OfParameter):
         return self.jobs.set_uploaded_secrets(self.uploaded(content))
 
     def refused(self, execution: Execution, error: ClientError) -> Any:
-        self.client.discard(*self.carried.pop("upload", []))
+        self.discard_upload()
         return super().refused(execution, error)
 
 

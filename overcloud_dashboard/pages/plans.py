@@ -5,11 +5,12 @@ from typing import Any
 from django.http import HttpResponse
 from horizon import forms
 
-from overcloud_dashboard.forms import Form, Line, name_confirmation
+from overcloud_dashboard.forms import Form, Line, Lines, name_confirmation
 from overcloud_dashboard.jobs import ChangePage, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.tables import Table, anchor, column, link
-from overcloud_dashboard.text import label, markup, state_label, when
+from overcloud_dashboard.text import label, markup, plan_label, when
+from overcloud_dashboard.wording import reword
 from overcloud_pack.client import ClientError, Execution, Job, Refused, result_of
 from overcloud_pack.client.jobs import EXPORT
 from overcloud_pack.client.transfer import take
@@ -17,16 +18,16 @@ from overcloud_pack.client.transfer import take
 _PLANS_ON_A_PAGE = 20
 _MOST_MEGABYTES = 128
 _SOURCES = {
-    "default": "The default templates",
+    "archive": "An archive or a template on this computer",
     "url": "A git repository, or the address of an archive",
-    "archive": "An archive on this computer",
+    "default": "The default templates",
     "composed": "Nothing: compose it from roles of the catalogue",
 }
 
 
 def _show_attention(plan: Entry) -> Any:
     if plan["problem"]:
-        return markup('<span class="text-danger">{}</span>', plan["problem"])
+        return markup('<span class="text-danger">{}</span>', reword(plan["problem"]))
     deploy = url("deploy", plan["name"])
     if plan["awaiting_approval"]:
         waiting = anchor(deploy, label("Awaiting approval", "warning"))
@@ -41,7 +42,7 @@ def _show_last_change(plan: Entry) -> Any:
 
 class PlansTable(Table):
     plan = column("Name", lambda plan: anchor(url("overview", plan["name"]), plan["name"]))
-    state = column("State", lambda plan: state_label(plan["state"]))
+    state = column("State", lambda plan: plan_label(plan))
     attention = column("Waiting", _show_attention)
     revision = column("Revision", "revision")
     last_change = column("Last Change", _show_last_change)
@@ -114,12 +115,21 @@ class _SourceForm(Form):
                 help_text="A git URL may end in @ and a branch, tag or commit.",
             ),
             "archive": forms.FileField(
-                label="Archive",
+                label="File",
                 required=False,
-                help_text=f"A tar archive of templates, or an exported plan, of up to {_MOST_MEGABYTES} MB.",
+                help_text=f"A tar or zip archive, one template, or an export, up to {_MOST_MEGABYTES} MB.",
+            ),
+            "template": Line(
+                label="Root template",
+                required=False,
+                help_text="Its path among the files. Needed only if several could be the root.",
+            ),
+            "environments": Lines(
+                label="Environments to enable", required=False, help_text="A path on each line, in order."
             ),
         }
         fields["source_url"].shown_for, fields["archive"].shown_for = "url", "archive"
+        fields["template"].shown_for = fields["environments"].shown_for = "url archive"
         source = "archive" if bound.get("data", {}).get("source") == "archive" else "source_url"
         codes = dict.fromkeys(("SourceForbidden", "SourceUnreachable", "InvalidArchive"), source)
         places = {"container": "name", "PlanExists": "name", **codes} if first else codes
@@ -129,19 +139,30 @@ class _SourceForm(Form):
         source, archive = self.cleaned_data.get("source"), self.cleaned_data.get("archive")
         if source == "url" and not self.cleaned_data.get("source_url"):
             self.add_error("source_url", "Give the address.")
-        elif source == "archive" and not (archive or self.data.get("upload") or "archive" in self.errors):
-            self.add_error("archive", "Choose a file.")
-        elif source == "archive" and archive and archive.size > _MOST_MEGABYTES * 2**20:
-            self.add_error("archive", f"The archive is over {_MOST_MEGABYTES} MB.")
+        elif source == "archive" and not (self.data.get("upload") or "archive" in self.errors):
+            self.add_error("archive", f"It is over {_MOST_MEGABYTES} MB." if archive else "Choose a file.")
 
 
-def _make_source_url(page: JobPage, values: Entry) -> str:
-    if values["source"] == "archive":
-        return page.uploaded(values["archive"].read() if values["archive"] else None)
-    return str(values["source_url"])
+class _SourcePage(JobPage):
+    def post(self, request: Any, **kwargs: Any) -> Any:
+        # Before the form is checked: a browser sends a file only once, and a refusal must not lose it.
+        if file := request.FILES.get("archive"):
+            self.discard_upload()
+            if 0 < file.size <= _MOST_MEGABYTES * 2**20:
+                self.uploaded(file.read())
+                self.carried["upload_name"] = file.name
+        return super().post(request, **kwargs)
+
+    def read_source(self, values: Entry) -> Entry:
+        return {
+            "source_url": self.uploaded(None) if values["source"] == "archive" else values["source_url"],
+            "template": values["template"] or None,
+            "environments": values["environments"] or None,
+            "validate_stack": True,
+        }
 
 
-class Create(JobPage):
+class Create(_SourcePage):
     title = button = "Create Plan"
     intro = "A plan holds the templates and settings of one deployment. Creating it deploys nothing."
 
@@ -154,22 +175,22 @@ class Create(JobPage):
             return jobs.create_composed()
         if values["source"] == "default":
             return jobs.create(None, use_default_templates=True)
-        return jobs.create(_make_source_url(self, values))
+        return jobs.create(**self.read_source(values))
 
     def next_page(self, result: Entry) -> str:
         return url("overview", self.carried["name"].strip())
 
 
-class UpdateFiles(ChangePage):
+class UpdateFiles(_SourcePage, ChangePage):
     title = "Update Files"
     intro = "The new files are laid over the plan's own. Its values and passwords stay."
 
     def form(self, **bound: Any) -> Form:
         remove = forms.BooleanField(label="Remove the files that the source does not have", required=False)
-        return _SourceForm({}, ["url", "archive"], {"remove_missing": remove}, **bound)
+        return _SourceForm({}, ["archive", "url"], {"remove_missing": remove}, **bound)
 
     def job(self, values: Entry) -> Job[Any]:
-        return self.jobs.update(_make_source_url(self, values), remove_missing=values["remove_missing"])
+        return self.jobs.update(**self.read_source(values), remove_missing=values["remove_missing"])
 
 
 class Copy(JobPage):
@@ -232,8 +253,8 @@ class Download(Page):
 class Delete(JobPage):
     title = button = "Delete Plan"
     intro = (
-        "This deletes the plan with its history and exports. Its backups stay. A deployed plan "
-        "must be undeployed first."
+        "This deletes the plan with its history, exports and schedules. Its backups stay. Undeploy a "
+        "deployed plan first, or leave its stack to Heat."
     )
     dangerous = True
 
@@ -246,10 +267,24 @@ class Delete(JobPage):
                 raise
 
     def form(self, **bound: Any) -> Form:
-        return Form({"confirmation": name_confirmation(self.name)}, **bound)
+        keep = forms.BooleanField(
+            label="Leave the stack to Heat", required=False, help_text="If it has one, its servers run on."
+        )
+        return Form({"confirmation": name_confirmation(self.name), "keep_stack": keep}, **bound)
 
     def job(self, values: Entry) -> Job[Any]:
-        return self.jobs.delete()
+        return self.jobs.delete(values["keep_stack"])
 
     def next_page(self, result: Entry) -> str:
         return url("index")
+
+
+class Repair(JobPage):
+    title, button = "Repair Plan", "Repair"
+    intro = "This rebuilds the plan from what survives of it and from its backups, and says what was lost."
+
+    def opened(self) -> None:
+        """A damaged plan cannot be described."""
+
+    def job(self, values: Entry) -> Job[Any]:
+        return self.jobs.repair()

@@ -4,7 +4,17 @@ from typing import Any
 
 from horizon import forms
 
-from overcloud_dashboard.forms import Form, Line, Lines, Several, Text, TextInput, apply_edits, make_choices
+from overcloud_dashboard.forms import (
+    Count,
+    Form,
+    Line,
+    Lines,
+    Several,
+    Text,
+    TextInput,
+    apply_edits,
+    make_choices,
+)
 from overcloud_dashboard.jobs import ChangePage
 from overcloud_dashboard.page import Entry, Page
 from overcloud_dashboard.tables import Table, column, link
@@ -46,10 +56,13 @@ class Add(ChangePage):
     title, tab = "Add Role", "roles"
     intro = "A role is a kind of server. Set its count and networks once it is added."
 
+    @cached_property
+    def available(self) -> list[Entry]:
+        return self.handle.available_roles()
+
     def form(self, **bound: Any) -> Form:
         own = [role["name"] for role in self.plan["roles"]]
-        available = self.handle.available_roles()
-        offered = [role["name"] for role in available if role["name"] not in own]
+        offered = [role["name"] for role in self.available if role["name"] not in own]
         bases = [
             ("Available roles", make_choices(offered)),
             ("A copy of", make_choices(own)),
@@ -64,6 +77,10 @@ class Add(ChangePage):
             ),
             "name": Line(label="Name", required=False, help_text="An available role may keep its own."),
         }
+        if not own:
+            fields["tags"] = Lines(
+                label="Tags", required=False, initial=["primary"], help_text="One role must be primary."
+            )
         form = Form(fields, {"role_names": "name"}, **bound)
         if form.is_valid():
             name = form.cleaned_data["name"] or form.cleaned_data["base"]
@@ -72,6 +89,10 @@ class Add(ChangePage):
         return form
 
     def job(self, values: Entry) -> Job[Any]:
+        if values.get("tags"):
+            base = next((role for role in self.available if role["name"] == values["base"]), {})
+            tags = list(dict.fromkeys([*values["tags"], *(base.get("tags") or ())]))
+            return self.jobs.put_roles([{**base, "name": values["name"] or values["base"], "tags": tags}])
         if not values["base"]:
             return self.jobs.put_roles([{"name": values["name"]}])
         choice = f"{values['base']}:{values['name']}" if values["name"] else values["base"]
@@ -112,7 +133,7 @@ class SetCount(_OfRole):
     intro = "Servers are added or removed only when the plan is deployed."
 
     def form(self, **bound: Any) -> Form:
-        count = forms.IntegerField(label="Count", min_value=0, initial=self.plan["counts"][self.role["name"]])
+        count = Count(label="Count", min_value=0, initial=self.plan["counts"][self.role["name"]])
         return Form({"count": count}, {f"{self.item}Count": "count"}, **bound)
 
     def job(self, values: Entry) -> Job[Any]:

@@ -10,13 +10,14 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import filesizeformat
 from horizon import forms, messages
 
-from overcloud_dashboard.forms import Form, Line
+from overcloud_dashboard.forms import Count, Form, Line
 from overcloud_dashboard.jobs import ChangePage, FormPage, JobPage
 from overcloud_dashboard.page import Entry, Page, url
 from overcloud_dashboard.pages.plans import plan_name_field
 from overcloud_dashboard.tables import PAGE_SIZE, Table, column, link
 from overcloud_dashboard.text import label, markup, state_label, when
 from overcloud_dashboard.triggers import find_missed_time
+from overcloud_dashboard.wording import reword
 from overcloud_pack.client import ClientError, Job, explained
 from overcloud_pack.client.schedules import WORK
 
@@ -25,6 +26,7 @@ _PATTERNS = {
     "0 * * * *": "Every hour",
     "0 2 * * 0": "Every Sunday at 02:00 UTC",
 }
+_NO_PATTERN = "This is no cron pattern. One is 30 4 * * 1, for Mondays at 04:30."
 _MISSED = (
     "Mistral has no run for this time. A schedule stops when its owner loses any role in the project: "
     "delete it and add it again. If that does not help, ask the operator whether cron triggers run."
@@ -42,7 +44,10 @@ def _show_outcome(schedule: Entry) -> Any:
     if not last:
         return "Has not run yet"
     return markup(
-        '{} {}<div class="text-muted">{}</div>', state_label(last["state"]), when(last["at"]), last["message"]
+        '{} {}<div class="text-muted">{}</div>',
+        state_label(last["state"]),
+        when(last["at"]),
+        reword(last["message"] or ""),
     )
 
 
@@ -128,7 +133,9 @@ class Schedules(_SchedulePage):
             if self.name
             else self.plans.backups()
         )
-        backups = [{**backup, "on_its_page": bool(self.name)} for backup in backups]
+        backups = [
+            {**backup, "on_its_page": bool(self.name)} for backup in backups if not backup["of_former_plan"]
+        ]
         schedules, offset = self.schedules(), self.number("offset") or 0
         with ThreadPoolExecutor(4) as pool:
             rows = list(pool.map(self._with_last_run, schedules[offset : offset + PAGE_SIZE]))
@@ -177,7 +184,7 @@ class Add(_SchedulePage, FormPage):
                 max_length=100,
                 help_text="Minute, hour, day, month and weekday, in UTC.",
             ),
-            "keep": forms.IntegerField(
+            "keep": Count(
                 label="How many to keep",
                 required=False,
                 min_value=1,
@@ -193,6 +200,9 @@ class Add(_SchedulePage, FormPage):
             return self.show_form(form)
         values = form.cleaned_data
         pattern = values["pattern"] if values["source"] == "pattern" else values["source"]
+        if not pattern:
+            form.add_error("pattern", _NO_PATTERN)
+            return self.show_form(form)
         try:
             with explained("add the schedule"):
                 self.client.mistral.cron_triggers.create(
@@ -205,7 +215,9 @@ class Add(_SchedulePage, FormPage):
                     "There is a schedule of this name already, or one for the same work at the same times.",
                 )
             elif error.status == HTTPStatus.BAD_REQUEST and "pattern" in str(error):
-                form.add_error("pattern", "This is no cron pattern. One is 30 4 * * 1, for Mondays at 04:30.")
+                form.add_error("pattern", _NO_PATTERN)
+            elif "next date" in str(error):
+                form.add_error("pattern", "No day fits this pattern, so it would never run.")
             else:
                 raise
             return self.show_form(form)
@@ -246,19 +258,11 @@ class BackUp(_SchedulePage, JobPage):
     title, button = "Back Up Now", "Back Up"
     intro = (
         "A backup holds a plan with its history. A plan that has not changed since its last "
-        "backup gets no new one."
+        "backup gets no new one. No backup is deleted."
     )
 
-    def form(self, **bound: Any) -> Form:
-        keep = forms.IntegerField(
-            label="Backups to keep of each plan", min_value=1, initial=14, help_text="Older ones are deleted."
-        )
-        return Form({"keep": keep}, **bound)
-
     def job(self, values: Entry) -> Job[Any]:
-        if self.name:
-            return self.jobs.backup(values["keep"])
-        return self.plans.make_backup_job(values["keep"])
+        return self.jobs.backup() if self.name else self.plans.make_backup_job()
 
 
 class Restore(_SchedulePage, JobPage):

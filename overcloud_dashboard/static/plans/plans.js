@@ -15,9 +15,15 @@
       html = '<div class="alert alert-danger" role="alert" data-plans-live>Horizon is not answering. Trying again.</div>';
     }
     const wasLive = isLive(part);
-    if (html !== shown.get(part)) show(part, html);
+    if (html !== shown.get(part) && !(wasLive && holdsSelection(part))) show(part, html);
     // A part is made of several reads, so the one that sees work end may hold older answers too.
     if (wasLive || isLive(part)) setTimeout(load, REFRESH_MS, part);
+  }
+
+  // The part catches up when the user lets go of the text.
+  function holdsSelection(part) {
+    const selection = getSelection();
+    return !selection.isCollapsed && part.contains(selection.anchorNode);
   }
 
   const shown = new WeakMap();
@@ -29,6 +35,7 @@
     for (const details of part.querySelectorAll("details[id]")) {
       if (details.id in toggled) details.open = toggled[details.id];
     }
+    for (const output of part.querySelectorAll("[data-plans-tail]")) output.scrollTop = output.scrollHeight;
     const again = focused && document.getElementById(focused.id);
     if (again) (again.querySelector("summary") || again).focus({preventScroll: true});
   }
@@ -56,7 +63,7 @@
   function showChosenFields() {
     const chosen = document.querySelector(".plans input[name=source]:checked");
     for (const field of document.querySelectorAll("[data-plans-shown-for]")) {
-      field.hidden = !field.classList.contains("has-error") && (!chosen || chosen.value !== field.dataset.plansShownFor);
+      field.hidden = !field.classList.contains("has-error") && !field.dataset.plansShownFor.split(" ").includes(chosen && chosen.value);
     }
   }
   document.addEventListener("change", showChosenFields);

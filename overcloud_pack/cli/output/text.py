@@ -1,11 +1,12 @@
 """Text for the user: this program's own name and words, and nothing that a terminal would obey."""
 
 import os
-import re
 import shlex
 from typing import IO, Any
 
 import click
+
+from overcloud_pack.client.glossary import COMMANDS, compile_names
 
 # The pack's messages name inputs and workflows. On the command line, these are flags and commands.
 _FLAGS = {
@@ -15,25 +16,7 @@ _FLAGS = {
     "the input template": "-t",
     "with_passwords": "--with-passwords",
 }
-_COMMANDS = {
-    "adopt_stack": "adopt",
-    "approve_deployment": "approve",
-    "cancel_deployment": "cancel",
-    "get_deployment_log": "log",
-    "reject_deployment": "reject",
-    "repair_plan": "repair",
-    "restore_plan": "restore",
-    "rotate_passwords": "secret rotate",
-    "set_parameters": "set",
-    "set_policy": "policy",
-    "set_rules": "rules",
-    "set_secrets": "secret set",
-    "undeploy_plan": "undeploy",
-    "use_environment_passwords": "secret use-environment",
-    "verify_plan": "verify",
-}
-# A word of its own, and no part of a path, a dotted name or a quotation.
-_NAME = re.compile(rf"(?<![^\s(])({'|'.join([*_FLAGS, *_COMMANDS])})(?=[.,;)]?(?:\s|$))")
+_NAME = compile_names([*_FLAGS, *COMMANDS])
 
 
 def get_own_command() -> str:
@@ -51,9 +34,7 @@ def add_command_names(message: str) -> str:
     if context is None or context.info_name == "run" or not names:
         return message
     ways = (
-        f"{name} is {_FLAGS[name]}"
-        if name in _FLAGS
-        else f"{name} is `{get_own_command()} {_COMMANDS[name]}`"
+        f"{name} is {_FLAGS[name]}" if name in _FLAGS else f"{name} is `{get_own_command()} {COMMANDS[name]}`"
         for name in names
     )
     return f"{message}\n  On the command line, {', and '.join(ways)}."

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.system.support.plans import PlanUnderTest
+from tests.system.support.plans import PlanUnderTest, example
 
 pytestmark = pytest.mark.clients
 
@@ -44,7 +44,7 @@ def test_instances_versions_shared_values_and_bindings(user, tenant):
     user.store()
     user.act("web", "Set Count")
     user.fill(counts=3)
-    user.store()
+    user.store("Changed")
     user.click("Share a Value")
     user.click("Domain")
     user.shoot("share")
@@ -52,7 +52,7 @@ def test_instances_versions_shared_values_and_bindings(user, tenant):
     user.click("Bind a Parameter")
     user.page.select_option("#id_parameter", "web::Database")
     user.page.select_option("#id_output", "db::address")
-    user.store()
+    user.store("web::Database", "db::address")
     user.act("Domain", "Set Value")
     user.fill(value="shop.example.org")
     user.store("shop.example.org")
@@ -87,3 +87,14 @@ def test_instances_versions_shared_values_and_bindings(user, tenant):
         [],
         [],
     )
+
+
+def test_an_imported_plans_own_roles_serve(user, tenant):
+    plan = PlanUnderTest(tenant).create(example("composed"))
+    first = plan.run("tripleo.composition.v1.describe")["instances"][0]
+    user.open(f"{plan.name}/upgrade_instance/?item={first['name']}")
+    assert "Nothing would change" in user.review().inner_text()
+    user.open(f"{plan.name}/add_instance/")
+    user.page.select_option("#id_role", f"{first['role']} {first['version']}")
+    user.fill(name="second")
+    user.store("second")

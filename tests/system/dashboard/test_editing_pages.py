@@ -37,11 +37,14 @@ def test_roles(user, plan):
     user.fill(name="Edge")
     user.store("Edge")
     user.act("Edge", "Set Count")
+    user.fill(count="1O")
+    user.click("Review Change")
+    assert ("Enter a number" in user.problem("count"), user.page.input_value("#id_count")) == (True, "1O")
     user.fill(count=4)
-    user.store("EdgeCount")
+    user.store("EdgeCount", "1 (default)")
     user.act("Edge", "Set Networks")
     user.page.get_by_label("Storage").check()
-    user.store("Edge: networks")
+    user.store("Edge.networks")
     user.act("Edge", "Edit")
     user.fill(description="Far away.", ServicesDefault="Hypervisor\n\nCache\n")
     user.review()
@@ -64,13 +67,13 @@ def test_networks(user, plan):
     assert user.page.input_value("#id_allocation_pools") == "10.9.0.10 - 10.9.0.99"
     user.shoot("network-problem")
     user.fill(ip_subnet="10.9.0.0/24")
-    user.store("Backup")
+    user.store("Backup", "10.9.0.0/24")
     user.click("Add Network")
     user.click("External")
     user.store("External")
     user.act("Storage", "Edit")
     user.fill(mtu="")
-    user.store("Storage: mtu")
+    user.store("Storage.mtu")
     user.shoot("networks")
     user.act("Storage", "Remove")
     user.click("Review Change")
@@ -185,6 +188,59 @@ def test_a_change_is_refused_once_a_colleague_has_changed_the_plan(user, visit, 
     user.act("1", "Roll Back")
     user.store("ComputeCount")
     assert "ComputeCount" not in stored(plan, "plan-environment.yaml")["parameter_defaults"]
+
+
+def test_a_second_try_keeps_what_another_tab_changed(user, visit, tenant, plan):
+    other = visit(tenant)
+    for window, values in ((user, {"vlan": 77}), (other, {"mtu": 1400})):
+        window.open(f"{plan.name}/edit_network/?item=Storage")
+        window.fill(**values)
+    other.store()
+    user.click("Review Change")
+    assert user.page.input_value("#id_mtu") == "1400"
+    user.store("Storage.vlan")
+    storage = stored(plan, "network_data.yaml")[1]
+    assert (storage["vlan"], storage["mtu"]) == (77, 1400)
+
+    tenant.swift.put_object(plan.name, "environments/own.yaml", b"parameter_defaults: {TimeZone: CET}")
+    for window, name in ((user, "own"), (other, "monitoring")):
+        window.open(f"{plan.name}/environments/")
+        window.page.check(f"[value='environments/{name}.yaml']")
+    other.store()
+    user.click("Review Change")
+    user.store()
+    enabled = user.main.locator(".plans-order li").all_inner_texts()
+    assert enabled[1:] == ["environments/monitoring.yaml", "environments/own.yaml"]
+
+
+def test_a_first_role_and_a_network_under_another_name(user, tenant, plan):
+    user.open(f"{plan.name}/add_network/?item=External")
+    user.fill(name="Outside")
+    user.store("Outside")
+    assert "name_lower" not in stored(plan, "network_data.yaml")[-1]
+
+    empty = PlanUnderTest(tenant).create(single_template())
+    user.open(f"{empty.name}/add_role/")
+    user.fill(name="Web")
+    user.store("Web")
+    assert stored(empty, "roles_data.yaml") == [{"name": "Web", "tags": ["primary"]}]
+
+
+def test_a_new_role_does_not_get_a_removed_ones_count(user, plan):
+    plan.set(ComputeCount=7)
+    user.open(f"{plan.name}/remove_role/?item=Compute")
+    user.store()
+    user.click("Add Role")
+    user.page.select_option("#id_base", "")
+    user.fill(name="Compute")
+    user.store()
+    assert user.row("Compute").locator("td").nth(1).inner_text() == "0"
+
+
+def test_only_what_nothing_supplies_has_no_value(user, plan):
+    user.open(f"{plan.name}/parameters/")
+    assert "its parent template" in user.text()
+    assert "No value" not in user.text()
 
 
 def test_a_plan_that_was_broken_in_swift_can_be_rolled_back(user, tenant, plan):

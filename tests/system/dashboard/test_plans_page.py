@@ -1,18 +1,42 @@
 """The list of plans, and the rules that hold on every page."""
 
 import io
+import re
+import subprocess
 import tarfile
+import zipfile
 
 import pytest
+import yaml
 from playwright.sync_api import expect
 
+from overcloud_pack.client import Plans
+from tests.support.commands import write
 from tests.system.support.browser import colleague_of
 from tests.system.support.clients import Tenant
-from tests.system.support.plans import PARAMETERS, PLANS, PlanUnderTest, containers, example, tarball
+from tests.system.support.plans import (
+    PARAMETERS,
+    PLANS,
+    PlanUnderTest,
+    containers,
+    example,
+    single_template,
+    tarball,
+)
 
 pytestmark = pytest.mark.clients
 
-TABS = ("", "roles/", "networks/", "environments/", "parameters/", "history/", "deploy/", "schedules/")
+TABS = (
+    "",
+    "roles/",
+    "networks/",
+    "environments/",
+    "parameters/",
+    "servers/",
+    "history/",
+    "deploy/",
+    "schedules/",
+)
 FORMS = ("delete/", "undeploy/", "preview/", "back_up/", "rollback/?item=1", "remove_role/?item=Compute")
 
 
@@ -28,6 +52,7 @@ def test_create_export_copy_and_delete(user, tenant):
     assert user.page.input_value("#id_name") == "my lab"
     user.shoot("create")
     user.fill(name="lab")
+    user.page.check("[value=default]")
     user.click("Create Plan")
     assert user.page.url.endswith("/project/plans/lab/")
 
@@ -84,6 +109,88 @@ def test_a_bad_source_is_named_beside_its_field(user, tenant, web):
     user.upload("archive", tarball({**example(), "files/motd.txt": b"Welcome\n"}))
     user.store("files/motd.txt")
     assert PlanUnderTest(tenant, "fetched").export()["files/motd.txt"] == b"Welcome\n"
+
+
+def test_a_plan_is_made_from_the_last_file_that_was_chosen(user, tenant):
+    def list_uploads():
+        return tenant.swift.get_container("overcloud-pack.uploads")[1]
+
+    user.open("_create/")
+    user.fill(name="last")
+    user.upload("archive", b"no archive", "first.tar.gz")
+    user.click("Create Plan")
+    before = len(list_uploads())
+    user.fill(name="no good")
+    user.upload("archive", single_template(description="second")["overcloud.yaml"], "second.yaml")
+    user.click("Create Plan")
+    assert "second.yaml" in user.main.locator(".plans-sent").inner_text()
+    user.fill(name="last")
+    user.click("Create Plan")
+    assert b"second" in PlanUnderTest(tenant, "last").export()["main.yaml"]
+    assert len(list_uploads()) == before - 1
+
+
+def test_a_zip_with_two_templates_becomes_a_plain_plan(user, tenant):
+    template = single_template(parameters={"Size": {"type": "number"}})["overcloud.yaml"]
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, text in {
+            "a.yaml": template,
+            "b.yaml": template,
+            "big.yaml": "parameters: {Size: 9}",
+        }.items():
+            archive.writestr(name, text)
+    user.open("_create/")
+    user.fill(name="zipped")
+    user.upload("archive", content.getvalue(), "site.zip")
+    user.click("Create Plan")
+    assert "could be a.yaml, b.yaml. Choose one with “Root template”" in user.text()
+    user.fill(template="b.yaml", environments="big.yaml")
+    user.click("Create Plan")
+    settings = yaml.safe_load(PlanUnderTest(tenant, "zipped").export()["plan-environment.yaml"])
+    assert (settings["template"], settings["environments"]) == ("b.yaml", [{"path": "big.yaml"}])
+    for tab in ("", "environments/", "parameters/", "servers/", "history/", "deploy/", "schedules/"):
+        user.open(f"zipped/{tab}")
+        assert not re.search("(?i)role|network|tripleo", user.text()), tab
+
+
+def test_a_plan_from_git(user, tenant, web):
+    folder = write(web.root / "site", {"main.yaml": single_template()["overcloud.yaml"].decode()})
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for words in ("init", "add .", "commit -m first", "tag v1", "update-server-info"):
+        subprocess.run(["git", *identity, *words.split()], cwd=folder, check=True, capture_output=True)
+    user.open("_create/")
+    user.page.check("[value=url]")
+    user.fill(name="cloned", source_url=f"{web.url}/site/.git@v2")
+    user.click("Create Plan")
+    assert "v2" in user.problem("source_url")
+    user.fill(source_url=f"{web.url}/site/.git@v1")
+    user.click("Create Plan")
+    assert "main.yaml" in PlanUnderTest(tenant, "cloned").export()
+
+
+def test_a_copy_names_the_secrets_that_it_lacks(user, tenant):
+    declared = {"Licence": {"type": "string", "hidden": True, "default": "trial"}}
+    plan = PlanUnderTest(tenant).create(single_template(parameters=declared))
+    Plans(tenant.client)[plan.name].set_secrets({"Licence": "paid for in full 42"})
+    user.open(f"{plan.name}/copy/")
+    user.click("Copy Plan")
+    assert "Licence" in user.page.locator(".messages").inner_text()
+    user.preview(f"{plan.name}-copy")
+    assert "Licence" in user.main.locator(".alert-danger").inner_text()
+    assert "set_secrets" not in user.text()
+
+
+def test_a_plan_whose_files_were_deleted_is_repaired(user, tenant):
+    plan = PlanUnderTest(tenant).create(single_template())
+    files = plan.export()
+    for name in plan.listing():
+        tenant.swift.delete_object(plan.name, name)
+    tenant.swift.delete_container(plan.name)
+    user.open(f"{plan.name}/")
+    user.click("Repair")
+    user.submit("Repair")
+    assert plan.export() == files
 
 
 def test_reading_changes_nothing_and_leaves_no_rows(user, tenant, plan):

@@ -74,10 +74,8 @@ class Visitor:
         for field, value in values.items():
             self.page.fill(f"#id_{field}", str(value))
 
-    def upload(self, field, content):
-        self.page.set_input_files(
-            f"#id_{field}", {"name": "file", "mimeType": "text/plain", "buffer": content}
-        )
+    def upload(self, field, content, name="file"):
+        self.page.set_input_files(f"#id_{field}", {"name": name, "mimeType": "text/plain", "buffer": content})
 
     def review(self):
         self.click("Review Change")
@@ -99,8 +97,27 @@ class Visitor:
         return self.main.inner_text()
 
     def shoot(self, name):
-        assert self.page.evaluate("document.documentElement.scrollWidth") <= 1280, "The page is too wide."
-        self.page.screenshot(path=SCREENSHOTS / f"plans-{name}.png", animations="disabled", full_page=True)
+        for width, suffix in ((390, "-narrow"), (1280, "")):
+            self.page.set_viewport_size({"width": width, "height": 800})
+            path = SCREENSHOTS / f"plans-{name}{suffix}.png"
+            self.page.screenshot(path=path, animations="disabled", full_page=True)
+            assert self.page.evaluate("document.documentElement.scrollWidth") <= width, f"{path} is too wide."
+
+    def preview(self, name):
+        self.open(f"{name}/deploy/")
+        self.click("Preview Deployment")
+
+    def submit(self, text):
+        self.click(text, self.main.locator(".plans-buttons"))
+
+    def accept_losses(self, name):
+        for box in self.main.get_by_label("I accept the losses").all():
+            box.check()
+        self.fill(confirmation=name)
+
+    def await_state(self, state):
+        """Of the deployment that is shown. The page is not reloaded."""
+        expect(self.main.locator(".plans-current .label")).to_have_text(state)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from overcloud_pack import results
+from overcloud_pack.errors import join_names
 from overcloud_pack.framework.action import Call
 from overcloud_pack.values import find_differing
 from tripleo_actions import compose
@@ -90,5 +91,5 @@ def report_going_back(outcome: Outcome, last_checked: Plan, message: str) -> res
     old = read_in_effect(in_use) if plan_environment.load_if_valid(in_use) else {}
     passwords = sorted(find_differing(old, read_in_effect(outcome.plan)))
     if passwords:
-        message += f" Passwords go back too: {len(passwords)}, named in passwords_rolled_back."
+        message += f" Passwords go back too: {join_names(passwords, 10)}."
     return {**outcome.result(message), "passwords_rolled_back": passwords}
