@@ -42,7 +42,7 @@ _WORDS = {
     **_FIELDS,
 }
 _NAMES = compile_names(_WORDS)
-_IDS = re.compile(r"(?<=[Pp]review) [0-9a-f-]{16,}|(?<=eployment) \d{10}-\w+|,? in execution [0-9a-f-]{36}")
+_IDS = re.compile(r"(?:(?<=review)|(?<=eployment)) \d{10}-\w+|,? in execution [0-9a-f-]{36}")
 
 
 def reword(message: object) -> str:

@@ -186,7 +186,7 @@ def test_a_preview_opens_only_for_its_plan_and_says_when_it_is_spent(user, tenan
 
 def test_older_deployments_are_within_reach(user, tenant):
     plan = PlanUnderTest(tenant).create(single_template())
-    first = [plan.deploy()["deployment_id"] for _ in range(11)][0]
+    first, *_ = [plan.deploy()["deployment_id"] for _ in range(11)]
     user.open(f"{plan.name}/deploy/?item={first}")
     user.await_state("Succeeded")
     assert not user.main.locator(f"#record-{first}").count()

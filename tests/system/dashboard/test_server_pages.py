@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.compute.tenant import ComputeTenant
+from tests.system.support.agents import wait_until
 from tests.system.support.plans import PlanUnderTest, example
 
 pytestmark = pytest.mark.clients
@@ -37,17 +38,15 @@ def test_a_rebuild_a_removal_drift_and_a_replacement(user, tenant):
     user.click("Servers")
     assert (user.row("web/1").count(), user.row("web/2").count()) == (0, 1)
 
-    def find_db():
-        return tenant.heat.resources.get("shop", "db").physical_resource_id
-
-    old = find_db()
-    tenant.stop_server(old)
+    old = tenant.server("web-0")["id"]
+    tenant.nova.post(f"/servers/{old}/action", json={"os-stop": None})
+    wait_until(lambda: tenant.server("web-0")["status"] == "SHUTOFF")
     user.open("shop/")
-    expect(user.main.locator(".plans-drift")).to_contain_text("SHUTOFF")
+    expect(user.main.locator(".plans-drift")).to_contain_text("web/0/server")
     user.shoot("drift")
     user.click("Replace", user.main.locator(".plans-drift"))
     user.submit("Preview")
     user.accept_losses("shop")
     user.submit("Deploy")
     user.await_state("Succeeded")
-    assert find_db() != old
+    assert tenant.server("web-0")["id"] != old

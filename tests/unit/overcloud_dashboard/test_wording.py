@@ -13,7 +13,8 @@ from overcloud_dashboard.wording import reword
             "Use Undeploy first, or set “Leave the stack to Heat” to leave it.",
         ),
         (
-            "ann is deploying plan a, in execution 0b0e3c1c-7d0c-4a56-9d0e-0123456789ab. Or run cancel_deployment.",
+            "ann is deploying plan a, in execution 0b0e3c1c-7d0c-4a56-9d0e-0123456789ab. "
+            "Or run cancel_deployment.",
             "ann is deploying plan a. Or use Cancel Deployment.",
         ),
         ("Deployment 9999999998-ab12 has ended.", "Deployment has ended."),
