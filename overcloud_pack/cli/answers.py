@@ -13,6 +13,7 @@ from overcloud_pack.cli.errors import describe_failure, report_errors
 from overcloud_pack.cli.login import connect
 from overcloud_pack.cli.options import Command, change_options, combine_options, format_option, plan_argument
 from overcloud_pack.cli.output.printing import print_change, print_warnings
+from overcloud_pack.cli.output.progress import name_execution
 from overcloud_pack.cli.output.spinner import show_spinner
 from overcloud_pack.cli.output.text import Failure, say
 from overcloud_pack.client import Client, Execution, Plan, Plans
@@ -82,7 +83,7 @@ def confirm(question: str, yes: bool) -> None:
 
 def wait_with_spinner(client: Client, execution: Execution, show_tasks: bool = False) -> Execution:
     try:
-        with show_spinner(f"{execution.workflow} (execution {execution.id})" if show_tasks else None) as show:
+        with show_spinner(name_execution(execution) if show_tasks else None) as show:
             listener = (lambda task, state: show(f"{task}: {state.lower()}")) if show_tasks else None
             return client.wait(execution, on_task=listener)
     except KeyboardInterrupt:

@@ -109,6 +109,8 @@ class LocalClient(Client):
         try:
             self.endpoint("object-store")
         except ClientError:
+            # If Heat is missing too, the login names the wrong region or interface.
+            self.endpoint("orchestration")
             raise ClientError(
                 "This cloud has no object store to keep plans in. "
                 "Keep them on this machine with --plans-folder DIR, or set OVERCLOUD_PACK_PLANS_FOLDER."

@@ -7,6 +7,7 @@ import yaml
 
 from tests.compute.tenant import ComputeTenant
 from tests.system.conftest import sandbox  # noqa: F401
+from tests.system.support.agents import new_server  # noqa: F401
 
 
 @pytest.fixture(scope="session")

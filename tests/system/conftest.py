@@ -15,6 +15,7 @@ from click.testing import CliRunner
 from overcloud_pack.cli import main
 from overcloud_pack.local.client import LocalClient
 from overcloud_pack.sandbox import Sandbox
+from tests.system.support.agents import new_server  # noqa: F401
 from tests.system.support.cloud import Cloud
 
 CHECKOUT = Path(__file__).parents[2]

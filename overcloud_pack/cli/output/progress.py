@@ -251,3 +251,7 @@ def follow_log(
 
 def _pause_after(reading_began: float) -> float:
     return max(_SHORTEST_PAUSE, _PAUSE_PER_SECOND_READ * (time.monotonic() - reading_began))
+
+
+def name_execution(execution: Execution) -> str:
+    return f"{execution.workflow.rpartition('.')[2]} (execution {execution.id})"

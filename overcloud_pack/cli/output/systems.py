@@ -13,6 +13,7 @@ from overcloud_pack.cli.output.preview import (
     make_fence,
 )
 from overcloud_pack.cli.output.printing import Section, print_line, print_section
+from overcloud_pack.cli.output.progress import name_execution
 from overcloud_pack.cli.output.proposals import list_deletion_sections
 from overcloud_pack.cli.output.spinner import show_spinner
 from overcloud_pack.cli.output.text import get_own_command, say
@@ -102,7 +103,7 @@ def follow_system(system: System, execution: Execution, preview_id: str) -> Exec
         return False
 
     try:
-        with show_spinner(f"{execution.workflow} (execution {execution.id})") as activity:
+        with show_spinner(name_execution(execution)) as activity:
             execution = system.client.wait(execution, until=look)
             look(execution)
     except KeyboardInterrupt:

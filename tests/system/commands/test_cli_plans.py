@@ -83,7 +83,7 @@ def test_a_pulled_folder_neither_loses_edits_nor_wipes_out_those_of_others(cli, 
     roles.write_text(roles.read_text().partition("# Add capacity")[0])
     [generated] = tmp_path.glob("nodes/compute*")
     preview = cli("push", plan.name, tmp_path, "--dry-run", "--no-validate").stdout
-    assert all(line in preview for line in ("- Compute", '- TimeZone: "UTC"', "~ files/motd.txt"))
+    assert all(line in preview for line in ("- Compute", '~ TimeZone: "UTC" ->', "~ files/motd.txt"))
     assert json.loads((tmp_path / MARKER).read_text())["revision"] == 2
 
     cli("push", plan.name, tmp_path, "--no-validate")
