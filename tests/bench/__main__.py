@@ -12,6 +12,8 @@ BENCHMARKS = (
     "agent_calls",
     "steps",
     "composition",
+    "engines",
+    "systems",
     "dashboard",
 )
 

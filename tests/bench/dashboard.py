@@ -13,7 +13,7 @@ from tests.system.support.clients import Tenant
 from tests.system.support.plans import PLANS, PlanUnderTest, single_template
 
 YARDSTICK = "/mistral/workflows/"
-MOST_TIMES = 2
+MOST_TIMES, MOST_TIMES_FOR_LIST = 2, 1.5
 TABS = (
     "",
     "roles/",
@@ -55,14 +55,15 @@ def report(taken):
     """Print each page's time, and return whether all met the target."""
     for path, own in taken.items():
         click.echo(f"{path:48} {own:6.2f} s {own / taken[YARDSTICK]:5.1f} times")
-    return max(taken.values()) <= MOST_TIMES * taken[YARDSTICK]
+    most = {path: MOST_TIMES_FOR_LIST if path == PAGES[0] else MOST_TIMES for path in taken}
+    return all(own <= most[path] * taken[YARDSTICK] for path, own in taken.items())
 
 
 @click.command()
 @click.option("--plans", default=200, show_default=True)
 @click.option("--rounds", default=5, show_default=True, help="Samples of each page.")
 def main(plans, rounds):
-    """Print medians until the browser's load event. Exits with 1 if a page takes over twice as long."""
+    """Print medians until the browser's load event. Exits with 1 if a page misses its target."""
     sandbox = Sandbox()
     sandbox.up(sandbox.shape.changed(extras=sandbox.shape.extras | {"ui"}))
     with Tenant(sandbox) as tenant, chromium() as browser:

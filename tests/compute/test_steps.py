@@ -4,7 +4,6 @@ import pytest
 import yaml
 
 from tests.system.conftest import cloud  # noqa: F401
-from tests.system.support.agents import new_server  # noqa: F401
 from tests.system.support.plans import DEPLOYMENT, PlanUnderTest
 from tests.system.support.stepping import CONFIGURE, STEPS, noting, taken
 

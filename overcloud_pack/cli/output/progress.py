@@ -1,6 +1,5 @@
 """Follows a deployment: Heat's resources, then the steps on each server, and a summary."""
 
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -214,10 +213,8 @@ def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = F
             entry["execution"] == execution.id for entry in plan.deployments.status()["awaiting_approval"]
         )
 
-    # The short name fits 80 columns. Scripts read the whole one in logs.
-    name = execution.workflow.rpartition(".")[2] if sys.stderr.isatty() else execution.workflow
     try:
-        with show_spinner(f"{name} (execution {execution.id})") as activity:
+        with show_spinner(name_execution(execution)) as activity:
             follower = Follower(plan, activity, execution.id)
             execution = plan.client.wait(execution, until=is_paused)
             follower.look(at_once=True)

@@ -33,6 +33,7 @@ STOCK = {
     "network": {
         "name": "public",
         "router:external": True,
+        "shared": True,
         "provider:network_type": "flat",
         "provider:physical_network": "public",
     },

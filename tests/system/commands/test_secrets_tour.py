@@ -14,6 +14,7 @@ from overcloud_pack.client import ClientError, Plans
 from tests.system.other_clients.test_messages import Queue
 from tests.system.support.agents import Server
 from tests.system.support.clients import (
+    full_sandbox,  # noqa: F401
     reader_of,
 )
 from tests.system.support.cloud import Cloud
@@ -21,6 +22,8 @@ from tests.system.support.faults import Records
 from tests.system.support.marked_plans import HAND_MADE
 from tests.system.support.plans import PlanUnderTest, source
 from tests.system.support.secrets_tour import CALLS, STOPS, Tour, all_methods
+
+# ruff: noqa: F811
 
 pytestmark = pytest.mark.slow
 

@@ -313,9 +313,13 @@ def test_every_workflow_on_a_missing_plan_fails_and_says_so(plan, cloud):
             inputs = workflows[name]["input"]
             names = [other_input for other_input in inputs if isinstance(other_input, str)]
             names += [key for key in ("container", "plan") if {key: "overcloud"} in inputs]
-            more = {"read": {"inputs": {"container": plan.name}}, "set_secrets": {"unset": ["A"]}}.get(
-                name, {}
-            )
+            more = {
+                "read": {"inputs": {"container": plan.name}},
+                "set_secrets": {"unset": ["A"]},
+                "set_policy": {"approval": "anyone"},
+                "rollback": {"revision": 1},
+                "scale": {"count": 1},
+            }.get(name, {})
             started.append(cloud.start(f"{book}.{name}", **{key: given[key] for key in names}, **more))
     ended = [cloud.wait(item) for item in started]
     assert [item.workflow for item in ended if item.output["message"][:4] != "Plan"] == []

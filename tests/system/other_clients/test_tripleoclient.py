@@ -8,11 +8,14 @@ import pytest
 
 from tests.system.support.clients import (
     Tenant,
+    full_sandbox,  # noqa: F401
     installed_tripleoclient,
     shell,
 )
 from tests.system.support.faults import configured
 from tests.system.support.plans import EXAMPLES, PLANS, REVISIONS, PlanUnderTest, single_template
+
+# ruff: noqa: F811
 
 pytestmark = pytest.mark.clients
 

@@ -18,6 +18,7 @@ from tests.system.support.fault_workloads import AgentCalls, Deployments, Edits,
 from tests.system.support.faults import (
     LOST_ACTION,
     Records,
+    ha,  # noqa: F401
     kill,
     paused,
     processes,

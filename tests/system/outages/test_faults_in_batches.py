@@ -11,6 +11,7 @@ from tests.system.support.agents import (
 )
 from tests.system.support.faults import (
     Records,
+    ha,  # noqa: F401
     kill,
     paused,
     processes,
@@ -18,6 +19,8 @@ from tests.system.support.faults import (
 )
 from tests.system.support.plans import DEPLOYMENT
 from tests.system.support.stepping import CONFIGURE, noting, plan_with_steps, taken
+
+# ruff: noqa: F811
 
 pytestmark = pytest.mark.faults
 

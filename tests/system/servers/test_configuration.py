@@ -7,11 +7,14 @@ import requests
 import yaml
 
 from tests.system.support.agents import (
+    broker,  # noqa: F401
     python_plan,
     wait_until,
 )
 from tests.system.support.noting import STEPS, noting_plan
 from tests.system.support.plans import DEPLOYMENT, ENVIRONMENTS, PLANS, PlanUnderTest, example, source
+
+# ruff: noqa: F811
 
 pytestmark = pytest.mark.slow
 
