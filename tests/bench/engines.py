@@ -46,7 +46,7 @@ def far_store(url):
             self.end_headers()
             self.wfile.write(content)
 
-        do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay  # noqa: N815
+        do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -28,7 +28,7 @@ def work(laptop, plan, number, ended):
     rng, done = random.Random(number), []
     for word in (f"w{number}x{turn}" for turn in count()):
         if ended.is_set():
-            return done
+            break
         kind = rng.choice(["edit", "edit", "deploy", "propose", "approve"])
         values = ["set", plan, f"{word}=1", f"note={word}", "--no-validate", "-m", word]
         commands = {"edit": values, "deploy": ["deploy", plan], "propose": ["deploy", plan, "--approval"]}
@@ -41,13 +41,14 @@ def work(laptop, plan, number, ended):
         told = laptop(*commands[kind], status=None)
         code = re.findall(r" \[(\w+)\]$", told.stderr, re.MULTILINE)
         done.append((kind, word, "ok" if told.returncode == 0 else code[-1] if code else told.stderr[-200:]))
+    return done
 
 
 def disturb(laptops, ended):
     rng, faults = random.Random(0), Counter()
     for fault in cycle(["kill", "freeze", "kill", "kill", "sleep"]):
         if ended.wait(rng.uniform(6, 12)):
-            return faults
+            break
         for engine in rng.choice(laptops).list_engines()[:1]:
             with suppress(psutil.NoSuchProcess):
                 if fault == "kill":
@@ -57,6 +58,7 @@ def disturb(laptops, ended):
                     time.sleep(heartbeats.SECONDS + 5 if fault == "sleep" else rng.uniform(2, 12))
                     engine.resume()
                 faults[fault] += 1
+    return faults
 
 
 @pytest.mark.parametrize("store", ["swift-replicated", "ceph"])

@@ -12,7 +12,7 @@ import tempfile
 import uuid
 import zipfile
 from collections import Counter
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import yaml
@@ -136,8 +136,9 @@ class Sequence:
                 self.edit()
             return send()
 
-        # Under another project's id it takes another lock, and so holds none on this plan.
-        self.edit(self.project.using(swift=Intercepted(self.project.swift, stall), project_id="stalled"))
+        stalled = Intercepted(self.project.swift, stall)
+        stalled.hold_lock = lambda *_, **__: nullcontext()
+        self.edit(self.project.using(swift=stalled))
         if len(waiting) < still_to_come:
             # The other fault may have taken the edit's only copy before it was acknowledged.
             self._forget_what_is_gone()

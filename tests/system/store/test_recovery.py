@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from overcloud_pack.services.locking import hold_lock
 from tests.formats.stored import account_of, empty_project
 from tests.support.files import single_template
 from tests.support.project import Project
@@ -85,7 +84,7 @@ def test_a_plan_that_is_deleted_during_the_backups_is_skipped(sandbox, monkeypat
         gone = PlanUnderTest(project, "gone").create(single_template(), generate_passwords=False)
         executors = SimpleNamespace(lock_url=(sandbox.folder / "locks").as_uri(), lock_timeout=10)
         monkeypatch.setattr("overcloud_pack.services.locking.settings", executors)
-        with hold_lock(project.project_id, "plan gone"):
+        with project.swift.hold_lock("plan gone"):
             run = project.start(f"{MAINTENANCE}.backup_plans")
             wait_until(lambda: len(project.mistral.tasks.list(run.id)) > 1)
             for container in (gone.name, f"{gone.name}.revisions"):
