@@ -10,6 +10,8 @@ from tests.system.support.laptops import Laptop
 from tests.system.support.manual import CHECKOUT, examples, follow, shell
 from tests.system.support.plans import PlanUnderTest
 
+pytestmark = pytest.mark.compute
+
 PAGES = [path.relative_to(CHECKOUT) for path in (CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md")))]
 
 
@@ -19,12 +21,23 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", [str(page) for page in PAGES if examples(page, "console")])
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(str(page), marks=[pytest.mark.smoke] * (page.stem in ("README", "tutorial")))
+        for page in PAGES
+        if examples(page, "console")
+    ],
+)
 def test_the_commands_print_what_the_page_shows(page, compute_sandbox, tenant, folder):
     # `sandbox agent` stands in for a server of the project demo.
     login = {} if page == "docs/agents.md" else tenant.variables()
-    with boot_agents(compute_sandbox, tenant.project_id):
-        follow(page, compute_sandbox, folder, login | {"XDG_CACHE_HOME": str(folder / "cache")})
+    with (
+        boot_agents(compute_sandbox, tenant.project_id),
+        Laptop(compute_sandbox, folder / "home", engine=None, **login) as laptop,
+    ):
+        own = {"OVERCLOUD_PACK_SANDBOX": str(compute_sandbox.folder)}
+        follow(page, compute_sandbox, folder, laptop.environment | own)
 
 
 def test_the_python_example_works(compute_sandbox, tenant):

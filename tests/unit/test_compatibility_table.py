@@ -1,4 +1,4 @@
-"""docs/compatibility.md says what the workbooks and the entry points offer."""
+"""docs/tripleo.md says what the workbooks and the entry points offer."""
 
 import configparser
 import re
@@ -11,7 +11,7 @@ CHECKOUT = Path(__file__).parents[2]
 
 def rows():
     """Each name in the table, with its verdict and note."""
-    lines = (CHECKOUT / "docs/compatibility.md").read_text().splitlines()
+    lines = (CHECKOUT / "docs/tripleo.md").read_text().partition("## Workflows and actions")[2].splitlines()
     for line in (line for line in lines if line.startswith("| `")):
         names, verdict, note = (cell.strip() for cell in line.strip("|").split("|"))
         first, *others = re.findall(r"`(.+?)`", names)

@@ -5,7 +5,6 @@ import uuid
 
 import pytest
 
-from tests.system.support.manual import examples, shell
 from tests.unit.tripleo_actions.compose.building import EXAMPLE, TUSKAR_PACKAGE, folder, opened
 from tripleo_actions.plan.archives import archive
 
@@ -161,12 +160,3 @@ def test_a_package_from_tuskar_imports_and_deploys(cloud, stack_name, edit, web)
         "controller",
         "block-storage",
     }
-
-
-def test_the_commands_in_the_manual_deploy_and_scale(cloud, sandbox, stack_name, tmp_path):
-    done = shell("".join(examples("docs/composition.md")).replace("shop", stack_name), sandbox, tmp_path)
-
-    assert done.returncode == 0, done.stdout + done.stderr
-    found = outputs(cloud, stack_name)
-    assert found["web::upstream"] == found["db::address"] * 2
-    assert cloud.run(V1 + "describe", container=stack_name, names=["web"])["instances"][0]["count"] == 1

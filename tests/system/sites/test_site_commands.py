@@ -58,7 +58,7 @@ def test_one_folder_serves_two_plans_and_a_tested_revision_is_promoted(cli, clou
 
 
 def test_the_ci_job_of_the_manual_deploys_what_it_previewed(cli, cloud, sandbox, tmp_path):
-    once, pull_request, merge, nightly = examples("docs/ci.md")
+    once, pull_request, merge, nightly = examples("docs/files.md")
     plan, repository = PlanUnderTest(cloud), tmp_path / "my repo"
     variables = {"PLAN": plan.name, "ARTIFACTS": str(tmp_path)}
 

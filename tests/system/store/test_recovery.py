@@ -1,7 +1,5 @@
 """Damaged plans on the real Swift. The whole contract is slow; CI has the main cases, through workflows."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from tests.formats.stored import account_of, empty_project
@@ -79,12 +77,10 @@ def test_an_edit_at_the_quota_is_stored_and_its_id_guards_the_next(cloud, plan):
     )
 
 
-def test_a_plan_that_is_deleted_during_the_backups_is_skipped(sandbox, monkeypatch):
+def test_a_plan_that_is_deleted_during_the_backups_is_skipped(sandbox):
     with empty_project(sandbox) as project:
         gone = PlanUnderTest(project, "gone").create(single_template(), generate_passwords=False)
-        executors = SimpleNamespace(lock_url=(sandbox.folder / "locks").as_uri(), lock_timeout=10)
-        monkeypatch.setattr("overcloud_pack.services.locking.settings", executors)
-        with project.swift.hold_lock("plan gone"):
+        with Project.on_services(project.client.session).swift.hold_lock("plan gone"):
             run = project.start(f"{MAINTENANCE}.backup_plans")
             wait_until(lambda: len(project.mistral.tasks.list(run.id)) > 1)
             for container in (gone.name, f"{gone.name}.revisions"):

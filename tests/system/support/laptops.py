@@ -40,6 +40,7 @@ class Laptop:
                 if not name.startswith(("OS_", "OVERCLOUD_PACK_"))
             },
             **sandbox.environment(user),
+            "PATH": os.pathsep.join([str(Path(command).parent), *os.get_exec_path()]),
             "XDG_STATE_HOME": str(home / "state"),
             "XDG_CONFIG_HOME": str(home / "config"),
             **({"OVERCLOUD_PACK_ENGINE": engine} if engine else {}),
