@@ -222,7 +222,7 @@ def test_a_preview_ends_with_its_counts(capsys):
     expected = [
         '~ Image: "a" -> "b"',
         "+ web/0 (web.yaml)",
-        "+ and 1 more, which --format yaml lists",
+        "+ and 1 more, none of which is a loss",
         "-/+ db (OS::Nova::Server)",
     ]
     expected += ["! db: would be replaced\\x1b[2J", "> drain (before they leave): db-0"]

@@ -68,7 +68,7 @@ def drip(request):
     ("answer", "error", "cause"),
     [
         (lambda request: request.reply(404), SourceUnreachable, "404 Not Found"),
-        (lambda request: request.reply(200, b"<html>"), InvalidArchive, "no tar archive"),
+        (lambda request: request.reply(200, b"<html>"), InvalidArchive, "no zip or tar archive"),
         (lambda request: request.reply(200, b"x", {"Content-Length": 9}), SourceUnreachable, "cut short"),
         (lambda request: request.reply(200, b"", {"Content-Length": 2**40}), LimitExceeded, "over the limit"),
         (
