@@ -68,8 +68,13 @@ def column(title: str, shown: str | Callable[[Entry], Any], css: str = "") -> An
         return markup("{}", ", ".join(map(str, value)) if isinstance(value, list | dict) else value)
 
     # On a narrow screen a row is a card, and each cell names its column.
-    named = {"data-title": title}
-    return tables.Column(cell, verbose_name=title, sortable=False, classes=[css] if css else [], attrs=named)
+    return tables.Column(
+        cell,
+        verbose_name=title,
+        sortable=False,
+        classes=[css] if css else [],
+        cell_attributes_getter=lambda _: {"data-title": title},
+    )
 
 
 def show_value(text: str) -> Any:

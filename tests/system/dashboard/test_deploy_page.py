@@ -32,7 +32,7 @@ def test_deploy_then_scale_down_then_undeploy(user, tenant, plan):
     user.open()
     assert "Undeployed changes" in user.row(plan.name).inner_text()
     user.preview(plan.name)
-    assert "Compute/1" in user.main.locator(".plans-losses").inner_text()
+    assert user.main.locator(".plans-losses th").all_inner_texts() == ["Compute/1"]
     user.submit("Deploy")
     assert "Confirm this loss" in user.problem("loss_0")
     user.shoot("preview")

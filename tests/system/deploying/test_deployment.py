@@ -68,7 +68,8 @@ def test_the_example_through_create_preview_update_and_undeploy(cloud):
     assert {"TenantNetwork", "Server"} <= changes["added"]
     assert "Server" in changes["deleted"]
     assert {"StorageNetwork", "Network"} <= changes["updated"] | changes["replaced"]
-    assert preview["destroys"][0]["message"] == "would scale down from 1 to 0"
+    assert all(loss["field"].endswith("/0") for loss in preview["destroys"]), preview["destroys"]
+    assert preview["needs_allow_destroy"]
     assert "allow_destroy" in plan.fail(DEPLOY)["message"]
     output = plan.deploy(allow_destroy=True, preview_id=preview["preview_id"])
     assert (output["stack_status"], len(output["outputs"]["hostnames"]["Compute"])) == ("UPDATE_COMPLETE", 2)

@@ -104,7 +104,9 @@ class Assessment:
     ) -> results.Preview:
         prepared, resources = self.prepared, self.forecast.group_by_kind()
         found = diff(prepared.deployed or Plan(prepared.plan.name), prepared.plan)
-        destroys = [loss.to_dict() for loss in prepared.losses] + [
+        # A role's own entry would count its members twice.
+        emptied = {loss.path[0] for loss in self.losses if loss.kind == "deleted"}
+        destroys = [loss.to_dict() for loss in prepared.losses if loss.field not in emptied] + [
             {**loss.problem().to_dict(), **loss.brief()} for loss in self.losses
         ]
         unfinished = any(step["servers"] and step["when"] != "always" for step in steps)

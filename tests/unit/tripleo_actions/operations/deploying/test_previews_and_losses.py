@@ -125,14 +125,11 @@ def test_growing_and_changing_a_value_need_no_flag(live):
     assert live.deploy().error is None
 
 
-def test_a_generated_plan_names_its_role_and_the_members(heat):
+def test_a_generated_plan_counts_a_lost_member_once(heat):
     site = Site(Project.in_memory(heat)).create(example())
     site.deploy()
     site.set(ComputeCount=0)
-    assert lost(site.preview()) == {
-        "Compute": "would scale down from 1 to 0",
-        "Compute/0": "would be deleted",
-    }
+    assert lost(site.preview()) == {"Compute/0": "would be deleted"}
 
 
 def test_a_member_named_for_removal_must_exist_whatever_the_flag(live, heat):
