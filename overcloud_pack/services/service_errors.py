@@ -1,5 +1,6 @@
 """Translates the clients' exceptions into the pack's errors."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
@@ -16,6 +17,7 @@ from overcloud_pack.errors import Forbidden, Misconfigured, PackError, ServiceRe
 from overcloud_pack.services import keystone
 
 _PASSING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS, 498}
+_PATHS = {"/AUTH_": "The object store", "/swift/": "The object store", "/stacks": "Heat", "/validate": "Heat"}
 EXPLAINED_BY_HEAT = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
 
 
@@ -42,9 +44,17 @@ def translate_errors() -> Iterator[None]:
         requests.RequestException,
         urllib3.exceptions.HTTPError,
     ) as error:
-        raise ServiceUnavailable(f"A service cannot be reached: {error}") from None
+        raise ServiceUnavailable(_describe_outage(str(error))) from None
     except tooz.ToozError:
         raise ServiceUnavailable("The lock service at lock_url cannot be reached.") from None
+
+
+def _describe_outage(told: str) -> str:
+    """The libraries give one long text, with the request's URL and the cause in it."""
+    service = next((name for path, name in _PATHS.items() if path in told), "A service")
+    if refused := re.search(r"host='(.+?)', port=(\d+).*\[Errno -?\d+\] ([\w ]+)", told):
+        return f"{service} cannot be reached at {refused[1]}:{refused[2]}: {refused[3]}."
+    return f"{service} cannot be reached: {told}"
 
 
 def read_heat_reason(error: Any) -> str:

@@ -51,17 +51,11 @@ class ComputeTenant(Tenant):
         for name in ("k1", "k2"):
             self.nova.post("/os-keypairs", json={"keypair": {"name": name}})
 
-    def __exit__(self, *_):
-        for stack in list(self.heat.stacks.list()):
-            self.heat.stacks.delete(stack.identifier)
-        while any(stack.stack_status != "DELETE_FAILED" for stack in self.heat.stacks.list()):
-            time.sleep(1)
+    def _delete_leftovers(self):
         for volume in self.volumes():
             self.cinder.delete(f"/volumes/{volume['id']}", raise_exc=False)
         for network in self._list_in_neutron("network"):
             self.neutron.delete(f"/v2.0/networks/{network['id']}", raise_exc=False)
-        self.keystone.delete(f"/users/{self.user_id}")
-        self.keystone.delete(f"/projects/{self.project_id}")
 
     def deploy_new(self, files):
         site = Site(self.project, f"site-{next(self._numbers)}", pause=1).create(files)

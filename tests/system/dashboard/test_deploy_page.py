@@ -102,6 +102,11 @@ def test_a_colleague_rejects_and_then_approves(user, visit, tenant):
         user.click("Undeploy")
         user.fill(confirmation=plan.name)
         user.click("Undeploy")
+        user.await_state("Awaiting approval")
+        other.open(f"{plan.name}/deploy/")
+        other.click("Review and Approve")
+        other.fill(confirmation=plan.name)
+        other.click("Approve")
         expect(user.main.locator(".plans-summary")).to_contain_text("Not deployed")
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,10 +60,17 @@ class Tenant(Cloud):
     def __exit__(self, *_):
         for trigger in self.mistral.cron_triggers.list():
             self.mistral.cron_triggers.delete(trigger.name)
-        for stack in self.heat.stacks.list():
-            self.run("tripleo.deployment.v1.undeploy_plan", container=stack.stack_name)
+        # Through Heat, since a plan's policy may forbid undeploying.
+        for stack in list(self.heat.stacks.list()):
+            self.heat.stacks.delete(stack.identifier)
+        while any(stack.stack_status != "DELETE_FAILED" for stack in self.heat.stacks.list()):
+            time.sleep(1)
+        self._delete_leftovers()
         self.keystone.delete(f"/users/{self.user_id}")
         self.keystone.delete(f"/projects/{self.project_id}")
+
+    def _delete_leftovers(self):
+        """What the stacks have retained."""
 
     def variables(self):
         login = {f"OS_{key.upper()}": value for key, value in self.login.items()}
