@@ -55,9 +55,7 @@ def _choose_advice(plan: Description, composition: Composition | None) -> Advice
         sentence = f"Revision {plan['deployed_revision']} is deployed, and {changed} has changed since."
         return Advice(sentence, "Go to Deploy", "deploy")
     if state == "DEPLOY_SUCCESS" and plan["deployed_revision"]:
-        return Advice(
-            "The plan is deployed, with no changes since.", "Schedule Checks", "schedules", "success"
-        )
+        return Advice("The plan's newest revision is deployed.", "Schedule Checks", "schedules", "success")
     return Advice("It is not known whether the stack matches the plan.", "Go to Deploy", "deploy", "warning")
 
 

@@ -73,6 +73,7 @@ def tour(sandbox, other_cloud):
         marked.edit()
         marked.compose()
         marked.deploy_and_read()
+        marked.run_system()
         before = state_of(marked)
         answers = from_another_project(marked, other_cloud)
         lists = ("plan_management.list_plans", "composition.list_roles", "agent.list_agents")

@@ -9,6 +9,7 @@ from overcloud_pack.client.install import list_shipped_workbooks
 from tests.system.support.agents import Server, python_plan
 from tests.system.support.cloud import Cloud
 from tests.system.support.plans import PlanUnderTest, example, source
+from tripleo_actions.plan import system_file
 
 WORKFLOWS = {
     f"{workbook.name}.{name}": [item if isinstance(item, str) else next(iter(item)) for item in body["input"]]
@@ -28,6 +29,7 @@ OTHER_REQUIRED = {
     "outcome": {},
     "resources": {},
     "digest": "0",
+    "rules": "heat",
 }
 PROVIDER = """
 heat_template_version: rocky
@@ -147,6 +149,7 @@ class MarkedPlans:
         self.run("plan_management.set_secrets", source_url=values, dry_run=True)
         self.run("plan_management.select_roles", replace_all=False)
         self.run("plan_management.update_roles")
+        self.run("parameters.scale", count=1, dry_run=True)
         self.run("networks.update_networks")
         self.run("plan_management.update_networks")
         self.run("plan_management.assign_networks", role="Spare", networks=["Extra"])
@@ -209,6 +212,31 @@ class MarkedPlans:
         self.run("agent.collect")
         self.run_all("maintenance", "backup_plans prune_plans check_drift check_agents")
         self.run_all("maintenance", "verify_plan repair_plan")
+
+    def run_system(self):
+        """Its second plan takes the first one's secret."""
+        name, template = f"{self.plan.name}-stage", yaml.safe_dump(HAND_MADE).encode()
+        settings = {
+            "one": {"passwords": {"Phrase": self.hidden}},
+            "two": {"inputs": {"Phrase": {"secret": f"{name}-one.Phrase"}}},
+        }
+        plans = {
+            f"{name}-{short}": {
+                "overcloud.yaml": template,
+                "plan-environment.yaml": yaml.safe_dump(own).encode(),
+            }
+            for short, own in settings.items()
+        }
+        stage = {"system": name, "source_url": source(self.cloud, system_file.bundle(plans))}
+        proposal = {"system": name, "preview_id": self.run("system.preview_system", **stage)["preview_id"]}
+        self.run("system.deploy_system", **proposal, approval=True, source_url=None)
+        self.run("system.get_system_status", system=name)
+        self.run("system.reject_system", **proposal)
+        self.run("system.deploy_system", **stage)
+        self.run("system.undeploy_system", **stage)
+        for plan in reversed(plans):
+            self.run("plan_management.delete_deployment_plan", container=plan)
+        self.inputs |= proposal
 
     def fail(self):
         """Values that are refused, and then files that break right beside each secret."""

@@ -173,6 +173,10 @@ CALLS = {
     "Deployments.command_output": lambda tour, plans: _command_output(plans[tour.plan]),
     "Deployments.read_drift": lambda tour, plans: plans[tour.plan].deployments.read_drift(),
     "Plans.make_backup_job": lambda tour, plans: plans.make_backup_job().inputs,
+    "Plan.list_uses": lambda tour, plans: plans[tour.plan].list_uses(),
+    "Deployments.read_preview": lambda tour, plans: plans[tour.plan].deployments.read_preview(
+        plans[tour.plan].deployments.preview()["preview_id"]
+    ),
     "Plans.names": lambda tour, plans: plans.names(),
 }
 
