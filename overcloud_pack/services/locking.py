@@ -12,7 +12,6 @@ from urllib.parse import urlsplit
 import tenacity
 import tooz
 from cachetools import cached
-from tooz import coordination
 
 from overcloud_pack.config import settings
 from overcloud_pack.errors import Busy
@@ -49,6 +48,9 @@ def _acquire(lock: Any, seconds: int) -> bool:
 
 @cached({}, lock=Lock())
 def _start_coordinator(url: str) -> Any:
+    # It loads eventlet, which is slow and prints warnings. A command that only uploads takes no lock.
+    from tooz import coordination
+
     coordinator = coordination.get_coordinator(url, uuid.uuid4().hex.encode())
     try:
         coordinator.start(start_heart=True)

@@ -90,7 +90,7 @@ def test_a_proposal_outlives_its_engine_and_another_goes_on_with_it(
 def test_plans_can_live_in_a_folder(sandbox, cloud, plan_name, tmp_path):
     with Laptop(sandbox, tmp_path, engine=None, OVERCLOUD_PACK_PLANS_FOLDER=str(tmp_path / "plans")) as alone:
         alone("deploy", plan_name, "-t", write_project(tmp_path / "site") / "main.yaml")
-        alone("set", plan_name, "note=two")
+        assert "Warning" not in alone("set", plan_name, "note=two").stderr
         alone("pull", plan_name, tmp_path / "pulled")
         assert "note: two" in (tmp_path / "pulled/plan-environment.yaml").read_text()
         assert "note: two" in alone("deploy", plan_name).stdout
