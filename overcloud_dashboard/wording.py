@@ -2,7 +2,7 @@
 
 import re
 
-from overcloud_pack.client.glossary import COMMANDS, compile_names
+from overcloud_pack.glossary import COMMANDS, compile_names
 
 _BUTTONS = {
     "approve_deployment": "Review and Approve",

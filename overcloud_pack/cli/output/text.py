@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import click
 
-from overcloud_pack.client.glossary import COMMANDS, compile_names
+from overcloud_pack.glossary import COMMANDS, compile_names
 
 # The pack's messages name inputs and workflows. On the command line, these are flags and commands.
 _FLAGS = {

@@ -39,8 +39,12 @@ def name_some(names: Sequence[Any]) -> str:
 
 
 def _list_clauses(subject: str, part: Mapping[str, Any]) -> Iterator[str]:
+    # A value that takes the place of a default, or gives way to one, has changed.
+    defaults = list(part.get("defaults") or ())
     for verb in ("removed", "added", "changed"):
-        names = list(part.get(verb) or ())
+        names = [name for name in part.get(verb) or () if name not in defaults] + defaults * (
+            verb == "changed"
+        )
         if verb == "changed" and names and subject in ("roles", "networks"):
             names = [_name_with_losses(name, fields) for name, fields in part[verb].items()]
         if names:
