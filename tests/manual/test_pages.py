@@ -24,7 +24,7 @@ def folder(tmp_path):
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(str(page), marks=[pytest.mark.smoke] * (page.stem in ("README", "tutorial")))
+        pytest.param(str(page), marks=[pytest.mark.smoke] * (page.stem == "tutorial"))
         for page in PAGES
         if examples(page, "console")
     ],

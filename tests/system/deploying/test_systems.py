@@ -101,6 +101,7 @@ def test_a_stage_from_nothing_through_a_replacement_and_a_rotation_to_nothing(st
     cli("undeploy", stage.plan("side"), "--yes")
 
 
+@pytest.mark.slow
 def test_a_failure_stops_only_its_dependants_and_one_approval_covers_the_rest(stage):
     plans = {short: SHOP[short] for short in ("base", "db", "side")}
     stage.write(plans, parameters={"base": {"Fail": True}})
