@@ -58,7 +58,7 @@ def test_the_tutorial(store, sandbox, reshape, installed):
             return shell(script, sandbox, home, variables, **AS_ORDINARY_USER)
 
         home.mkdir()
-        home.chmod(0o777)
+        os.chown(home, AS_ORDINARY_USER.get("user", -1), -1)
         if store == "none":
             assert "--plans-folder" in run("overcloud-pack list").stderr
             variables["OVERCLOUD_PACK_PLANS_FOLDER"] = str(home / "plans")
