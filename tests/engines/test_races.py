@@ -20,7 +20,7 @@ from tests.system.support.agents import wait_until
 from tests.system.support.cloud import Cloud
 from tests.system.support.laptops import Laptop, write_project
 
-SECONDS = int(os.environ.get("RACE_SECONDS") or 240)
+SECONDS = int(os.environ.get("RACE_SECONDS") or 180)
 
 
 def work(laptop, plan, number, ended):

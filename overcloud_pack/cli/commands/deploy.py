@@ -18,9 +18,9 @@ from overcloud_pack.cli.options import (
 )
 from overcloud_pack.cli.output.preview import describe_loss
 from overcloud_pack.cli.output.printing import print_line, print_outputs, print_warnings
-from overcloud_pack.cli.output.progress import follow_deployment
+from overcloud_pack.cli.output.progress import Journal, find_decided_elsewhere, follow_deployment, follow_log
 from overcloud_pack.cli.output.proposals import print_how_to_decide, print_proposal
-from overcloud_pack.cli.output.text import get_own_command, say
+from overcloud_pack.cli.output.text import Failure, get_own_command, say
 from overcloud_pack.cli.sync.flags import push_options
 from overcloud_pack.cli.sync.pushing import Push
 from overcloud_pack.client import Execution, Plan
@@ -196,7 +196,10 @@ def finish(
 
     execution = follow_deployment(plan, execution, after_approval)
     if waits := execution.state == "PAUSED":
-        waiting = plan.deployments.status()["awaiting_approval"]
+        status = plan.deployments.status()
+        if record := find_decided_elsewhere(status, execution):
+            return _follow_record(plan, record["id"])
+        waiting = status["awaiting_approval"]
         if not (proposal := next((entry for entry in waiting if entry["execution"] == execution.id), None)):
             # Someone decided it at once.
             return finish(plan, execution, after_approval=True, told=told)
@@ -209,6 +212,14 @@ def finish(
     if waits and not approval_asked:
         raise click.exceptions.Exit(AWAITS_APPROVAL)
     return None
+
+
+def _follow_record(plan: Plan, deployment_id: str) -> None:
+    read = plan.deployments.log
+    record = follow_log(read, Journal(plan.name), say, read(deployment_id))["deployment"] or {}
+    if record.get("outcome") != "SUCCESS":
+        raise Failure(record.get("message") or "It was decided on another engine, and did not succeed.")
+    answer(record, _print)
 
 
 def leave_running(plan: Plan, execution: Execution, what: str, approval_asked: bool = False) -> None:

@@ -13,7 +13,7 @@ from overcloud_pack.cli.output.text import get_own_command, say
 from overcloud_pack.client import ClientError, Execution, Plan
 from overcloud_pack.client.executions import FINAL_STATES
 from overcloud_pack.errors import join_names
-from overcloud_pack.results import Log
+from overcloud_pack.results import Log, Status
 
 _SHORTEST_PAUSE = 1.0
 # Reading the log of a large stack is slow, and must not keep Heat busy.
@@ -201,6 +201,14 @@ class Follower:
         self._has_failed = (log["deployment"] or {}).get("outcome") == "FAILED"
 
 
+def find_decided_elsewhere(status: Status, paused: Execution) -> dict[str, Any] | None:
+    """Another engine cannot resume the execution, so only its record tells of a decision there."""
+    for record in status["deployments"]:
+        if record.get("proposed_in") == paused.id or (record["execution"] == paused.id and record["outcome"]):
+            return record
+    return None
+
+
 def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = False) -> Execution:
     """Return the execution once it has ended, or is paused for an approval."""
     began = time.monotonic()
@@ -209,9 +217,9 @@ def follow_deployment(plan: Plan, execution: Execution, after_approval: bool = F
         follower.look()
         if current.state != "PAUSED":
             return False
-        return not after_approval and any(
-            entry["execution"] == execution.id for entry in plan.deployments.status()["awaiting_approval"]
-        )
+        status = plan.deployments.status()
+        waits = any(entry["execution"] == execution.id for entry in status["awaiting_approval"])
+        return (waits and not after_approval) or find_decided_elsewhere(status, execution) is not None
 
     try:
         with show_spinner(name_execution(execution)) as activity:

@@ -1,6 +1,7 @@
 """The local engine's life, and its work beside other engines."""
 
 import shlex
+import signal
 import stat
 import subprocess
 import sys
@@ -85,6 +86,22 @@ def test_a_proposal_outlives_its_engine_and_another_goes_on_with_it(
         for record in laptop.list_records(plan_name)
     ]
     assert records[:2] == [("colleague", "demo", "SUCCESS"), ("demo", "colleague", "SUCCESS")]
+
+
+@pytest.mark.slow
+def test_a_command_that_missed_the_approval_on_another_engine_follows_the_record(
+    laptop, through_cloud, plan_name, tmp_path
+):
+    laptop("push", plan_name, "-t", write_project(tmp_path) / "main.yaml")
+    proposing = laptop.start("deploy", plan_name, "--approval")
+    next(line for line in proposing.stderr if "(execution" in line)
+    proposing.send_signal(signal.SIGSTOP)
+    try:
+        wait_until(lambda: through_cloud("approve", plan_name, "--yes", status=None).returncode == 0)
+    finally:
+        proposing.send_signal(signal.SIGCONT)
+    stdout, stderr = proposing.communicate(timeout=60)
+    assert (proposing.returncode, "is deployed" in stdout) == (0, True), stderr
 
 
 def test_plans_can_live_in_a_folder(sandbox, cloud, plan_name, tmp_path):

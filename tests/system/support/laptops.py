@@ -66,7 +66,10 @@ class Laptop:
 
     def __call__(self, *arguments, status=0):
         process = self.start(*arguments)
-        stdout, stderr = process.communicate(timeout=300)
+        try:
+            stdout, stderr = process.communicate(timeout=300)
+        finally:
+            process.kill()
         assert status in (None, process.returncode), stdout + stderr
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
 

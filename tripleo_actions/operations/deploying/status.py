@@ -17,7 +17,7 @@ from tripleo_actions.store.records.deployments import Deployment, Deployments
 _SHOWN = {
     *("id", "operation", "state", "revision", "execution", "outcome", "message", "stack_status"),
     *("user", "proposed_by", "approved_by", "stopped_by", "approval", "preview_id", "preview"),
-    *("started_at", "approved_at", "deadline", "finished_at"),
+    *("started_at", "approved_at", "deadline", "finished_at", "proposed_in"),
 }
 
 
