@@ -57,7 +57,10 @@ settings: Any = cfg.CONF[GROUP]
 
 def require_option(option: str) -> str:
     if not settings[option]:
-        raise Misconfigured(f"Set {option} in [{GROUP}]. Agents never use Mistral's own broker settings.")
+        raise Misconfigured(
+            f"Set {option} in [{GROUP}]. Agents never use Mistral's own broker settings. "
+            "A local engine reads it from a .conf file in ~/.config/overcloud-pack."
+        )
     return str(settings[option])
 
 

@@ -11,6 +11,7 @@ from murano_actions.broker.addresses import make_address
 from murano_actions.calls import outcomes
 from murano_actions.calls.single_call import Calls
 from murano_actions.calls.window import Window, call_of
+from murano_actions.config import settings
 from murano_actions.errors import BrokerUnavailable
 from murano_actions.plan import building, programs, replies, sending
 from murano_actions.plan.checks import Plan
@@ -35,6 +36,9 @@ class AgentFleet:
         return self._unproved
 
     def agents(self) -> Collection[str]:
+        if not settings.management_url:
+            # A plan without servers needs no broker. Work on an agent that is listed here will ask for one.
+            return Storage(self._unproved.swift).list_agents()
         return set(provisioning.list_agent_names(self._cloud.project_id))
 
     def provision(self, agents: Collection[str]) -> dict[str, UserData]:
@@ -61,6 +65,8 @@ class AgentFleet:
         return self._cloud.swift.hold_lock(f"the agents of plan {min(agents, default='').partition('.')[0]}")
 
     def advance(self, work: Work, job: Job, attempts: Mapping[str, Attempt], part: Slice) -> None:
+        if not attempts:
+            return
         parse = cache(building.parse)
 
         def plan_for(agent: str) -> Plan:

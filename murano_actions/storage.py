@@ -93,6 +93,9 @@ class Storage:
         last = max((attempt.deadline or 0 for attempt in batch.attempts.values()), default=0)
         self._put(f"batches/{batch_id}.json", batch.model_dump_json().encode(), last)
 
+    def list_agents(self) -> set[str]:
+        return {entry.name.split("/")[1] for entry in self._swift.listing(CONTAINER, "agents/") or ()}
+
     def identity(self, agent: str) -> Identity | None:
         return self._load(Identity, f"agents/{agent}/identity.json")
 
