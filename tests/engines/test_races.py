@@ -83,7 +83,7 @@ def test_nothing_is_lost_and_no_two_deployments_run_at_once(store, sandbox, resh
 
     cloud("verify", plan)
     handle = Plans(sandbox.client("demo"))[plan]
-    reasons = Counter(revision["reason"] for revision in handle.history(1000)["revisions"])
+    reasons = Counter(revision["reason"] for revision in handle.history(500)["revisions"])
     values = {parameter["name"]: parameter["value"] for parameter in handle.parameters(only_set=True)}
     stored = [word for kind, word, outcome in done if (kind, outcome) == ("edit", "ok")]
     assert [word for word in stored if word not in values or reasons[word] != 1] == []
