@@ -4,6 +4,7 @@ python -m tests.bench.composition [--workflows]
 """
 
 import gc
+import statistics
 import time
 import uuid
 from functools import partial
@@ -63,10 +64,10 @@ def seconds(work):
     return time.process_time() - start
 
 
-def best(small, large):
-    """The best of several rounds, taken in turn so that both sizes meet the same load."""
+def time_both(small, large):
+    """Medians of several rounds, taken in turn so that both sizes meet the same load."""
     rounds = [(seconds(small), seconds(large)) for _ in range(ROUNDS)]
-    return map(min, zip(*rounds, strict=True))
+    return map(statistics.median, zip(*rounds, strict=True))
 
 
 def report(title, few, many):
@@ -100,8 +101,8 @@ def main(workflows):
     plans = [compose_plan(size) for size in (SMALL, LARGE)]
     print(f"plan.yaml of {LARGE} instances: {len(plans[1][layout.MASTER]) // 1024} KiB")
     within_target = [
-        report("Compose a whole plan", *best(*(partial(compose_plan, size) for size in (SMALL, LARGE)))),
-        report("Add one more instance", *best(*(partial(add_one, plan) for plan in plans))),
+        report("Compose a whole plan", *time_both(*(partial(compose_plan, size) for size in (SMALL, LARGE)))),
+        report("Add one more instance", *time_both(*(partial(add_one, plan) for plan in plans))),
     ]
     if workflows:
         cloud = Cloud(Sandbox().client("demo"))

@@ -25,7 +25,7 @@ def measure(site):
         sys.exit(deployment.error["message"])
     guard, whole = guarded - claimed, time.perf_counter() - began
     print(f"{site.name}: the guard took {guard:.1f} s of {whole:.1f} s ({guard / whole:.0%}).")
-    print(deployment.preview["message"], f"Losses: {len(deployment.preview['destroys'])}.")
+    print(deployment.results["guard"]["message"])
 
 
 def main():

@@ -33,12 +33,17 @@ def absent_heat():
     def absent(*_, **__):
         raise HTTPNotFound
 
+    def preview(template, **_):
+        # The forecast has Heat evaluate a function as the one resource `result`.
+        unanswered = [{"properties": {"value": None}}] * ("result" in template["resources"])
+        return types.SimpleNamespace(resources=unanswered)
+
     stacks = types.SimpleNamespace(
         list=lambda **_: [],
         get=absent,
         environment=absent,
         validate=lambda **_: {"Description": "", "Parameters": {}},
-        preview=lambda **_: types.SimpleNamespace(resources=[]),
+        preview=preview,
         create=lambda **_: {},
     )
     return types.SimpleNamespace(stacks=stacks, resources=types.SimpleNamespace(get=absent))

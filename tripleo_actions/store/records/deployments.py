@@ -192,9 +192,11 @@ class Deployments:
 
     def claim(self, entrant: str | None = None) -> Claim:
         """A writer that lost its lock may have overwritten the claim, but not the `entrant` who beat it."""
-        claim = self.claims.get_if_whole(_CLAIM) or self._claim_from_records()
+        stored = self.claims.get_if_whole(_CLAIM)
         # A node of release 0.2 writes records, and no claim.
-        listed = filter(COUNTED_ID.fullmatch, reversed(self.documents.ids(_FIRST_PAGE)))
+        ids = self.documents.ids(_FIRST_PAGE)
+        claim = stored or (self._claim_from_records() if ids else Claim())
+        listed = filter(COUNTED_ID.fullmatch, reversed(ids))
         newer = (name for name in listed if claim.newest is None or name[:10] <= claim.newest[:10])
         unclaimed = [name for name in newer if name != claim.newest and name not in claim.waiting]
         holders = list(dict.fromkeys(filter(None, [*claim.holders, *unclaimed, entrant])))
