@@ -46,4 +46,5 @@ def absent_heat():
         preview=preview,
         create=lambda **_: {},
     )
-    return types.SimpleNamespace(stacks=stacks, resources=types.SimpleNamespace(get=absent))
+    nothing = types.SimpleNamespace(get=absent)
+    return types.SimpleNamespace(stacks=stacks, resources=nothing, resource_types=nothing)
