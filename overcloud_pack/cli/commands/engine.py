@@ -49,7 +49,7 @@ def _print_status(found: dict[str, Any]) -> None:
 def stop(force: bool) -> None:
     """Stop it now, so that it forgets your login."""
     if not make_local_client(*log_in()).stop_engine(force):
-        raise Failure("An execution is running. Wait for it, cancel it, or add --force.")
+        raise Failure("An execution is running: `engine status` names it. Wait, cancel it, or add --force.")
     print_line("The engine does not run.")
 
 

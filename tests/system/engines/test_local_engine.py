@@ -54,19 +54,26 @@ def test_commands_that_race_start_one_engine_which_keeps_no_login_on_disk(laptop
     laptop("undeploy", plan_name, "--yes")
 
 
-def test_openstack_reaches_it_only_with_the_printed_token(laptop):
-    variables = laptop("engine", "env").stdout
+@pytest.fixture
+def spare(sandbox, tmp_path):
+    """For a test that cuts work short, which the shared laptop's next engine would take up."""
+    with Laptop(sandbox, tmp_path / "spare") as made:
+        yield made
+
+
+def test_openstack_reaches_it_only_with_the_printed_token(spare):
+    variables = spare("engine", "env").stdout
     openstack = shlex.quote(str(Path(sys.executable).with_name("openstack")))
     script = (
         f"{variables}\necho $OS_ENDPOINT\n{openstack} workflow execution create "
         "tripleo.plan_management.v1.list_plans"
     )
-    done = subprocess.run(["sh", "-ec", script], env=laptop.environment, capture_output=True, text=True)
+    done = subprocess.run(["sh", "-ec", script], env=spare.environment, capture_output=True, text=True)
     assert "list_plans" in done.stdout, done.stderr
     url = done.stdout.splitlines()[0]
     assert requests.get(f"{url}/executions", headers={"X-Auth-Token": "local"}, timeout=30).status_code == 401
-    laptop("engine", "stop", "--force")
-    assert laptop.read("engine", "status")["running"] is False
+    spare("engine", "stop", "--force")
+    assert spare.read("engine", "status")["running"] is False
 
 
 def test_a_proposal_outlives_its_engine_and_another_goes_on_with_it(
