@@ -255,6 +255,7 @@ def lab(tmp_path, monkeypatch):
     for module in (dispatch, configuration, batches):
         monkeypatch.setattr(module, "SLICE_SECONDS", 0)
     cfg.CONF.set_override("host", "broker.example.org", GROUP)
+    cfg.CONF.set_override("management_url", "https://broker.example.org", GROUP)
     yield Lab(tmp_path, monkeypatch)
-    for option in ("host", "guest_host"):
+    for option in ("host", "guest_host", "management_url"):
         cfg.CONF.clear_override(option, GROUP)

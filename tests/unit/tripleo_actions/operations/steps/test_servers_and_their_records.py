@@ -39,6 +39,13 @@ def test_a_server_keeps_its_user_data_and_a_new_one_gets_todays(lab):
     assert agents(lab) == ["Member-0", "Member-1"]
 
 
+def test_steps_without_servers_need_no_broker(lab):
+    for option in ("host", "management_url"):
+        cfg.CONF.clear_override(option, "murano_agent")
+    lab.broker.unreachable = True
+    assert (lab.write(lab.noting("a", role="Member"), members=0).deploy(), lab.ran()) == (None, [])
+
+
 def test_a_role_that_loses_its_steps_keeps_its_user_data(lab):
     lab.write(lab.noting("a", role="Member")).deploy()
     before = lab.user_data()
