@@ -10,7 +10,7 @@ import yaml
 
 from overcloud_pack.cli.sync.folder import MARKER
 from overcloud_pack.private_inputs import CONTAINER as UPLOADS
-from tests.system.support.plans import DEPLOYMENT, EXAMPLES, PlanUnderTest, single_template
+from tests.system.support.plans import EXAMPLES, PlanUnderTest, single_template
 
 pytestmark = pytest.mark.slow
 
@@ -124,7 +124,7 @@ def test_a_composed_plan_keeps_the_secrets_that_a_pull_left_out(cli, plan, tmp_p
 def test_deploy_runs_the_configuration_steps_of_a_plan_that_has_the_file(cli, plan):
     files = single_template(outputs={"answer": {"value": 42}}) | {"configuration-steps.yaml": b"steps: []\n"}
     result = cli("deploy", plan.create(files, generate_passwords=False).name, "--timeout", 5)
-    assert f"{DEPLOYMENT}.deploy_and_configure" in result.stderr
+    assert "deploy_and_configure (execution" in result.stderr
     assert "answer: 42" in result.stdout
 
 

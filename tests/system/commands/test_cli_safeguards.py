@@ -125,7 +125,7 @@ def test_a_cancel_stops_heat_at_a_full_quota(cli, plan, cloud, template):
 def test_on_a_terminal_the_bare_flag_asks_about_the_losses(cli, plan, cloud, template, monkeypatch):
     cli("deploy", plan.name, "-t", template)
     key = cloud.heat.resources.get(plan.name, "key").physical_resource_id
-    monkeypatch.setattr("overcloud_pack.cli.commands.deploy._is_attended", lambda: True)
+    monkeypatch.setattr("overcloud_pack.cli.commands.deploy.is_attended", lambda: True)
     for agrees in (False, True):
         monkeypatch.setattr("click.confirm", lambda *_, agrees=agrees, **__: agrees)
         asked = cli("deploy", plan.name, "--replace", "key", "--allow-destroy", status=0 if agrees else 1)

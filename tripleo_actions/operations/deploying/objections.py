@@ -14,6 +14,9 @@ from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
 from tripleo_actions.store.checkout import Checkout
 from tripleo_actions.store.records.deployments import Deployment, Deployments
 
+# These say where values came from, and change with edits of any other value.
+_BOOKKEEPING = ("last_push", "passwords_set_by_hand")
+
 
 def find(call: Call, checkout: Checkout, files: Plan, stack: Stack | None) -> list[Problem]:
     name = checkout.plan.name
@@ -41,9 +44,11 @@ def _list_rejections(
     for record in rejected:
         if plan := records.open_revision(checkout, record):
             proposed = _split_parts(plan)
-            changed = [
+            changed = {
                 key for key in {*proposed, *deployed} if not are_same(proposed.get(key), deployed.get(key))
-            ]
+            }
+            # A list as a whole counts only where nothing but its order changed.
+            changed -= {(key[0], None) for key in changed if len(key) > 1 and key[1] is not None}
             if changed and all(are_same(proposed.get(key), wanted.get(key)) for key in changed):
                 yield record
 
@@ -58,6 +63,10 @@ def _split_parts(plan: Plan | None) -> dict[tuple[Any, ...], Any]:
     if plan_environment.load_if_valid(plan):
         parts.pop((PLAN_ENVIRONMENT,), None)
         for section, content in plan_environment.read_document(plan).items():
+            if section in _BOOKKEEPING:
+                continue
             entries = content if isinstance(content, dict) else {None: content}
+            if isinstance(content, list):
+                entries |= dict.fromkeys(map(repr, content), True)
             parts |= {(section, name): value for name, value in entries.items()}
     return parts

@@ -241,6 +241,27 @@ def test_a_rejected_change_goes_out_only_on_purpose(live, heat):
     assert (live.deploy(preview_id=preview["preview_id"]).error, live.deploy().error) == (None, None)
 
 
+@pytest.mark.parametrize(
+    ("rejected", "later"),
+    [
+        ({"parameters": {"note": "bad"}}, {"parameters": {"note": "bad", "size": 4}}),
+        ({"environments": ["bad.yaml"]}, {"environments": ["bad.yaml", "other.yaml"]}),
+    ],
+)
+def test_a_rejected_push_does_not_go_out_with_a_later_one(live, rejected, later):
+    files = group_files() | {
+        "bad.yaml": b"parameter_defaults: {note: bad}",
+        "other.yaml": b"parameter_defaults: {size: 4}",
+    }
+    live.push(files)
+    assert live.deploy().error is None
+    live.push(files, **rejected)
+    live.deploy(approval=True)
+    live.decide("reject", reason="Wrong label")
+    live.push(files, **later)
+    assert "Wrong label" in live.deploy().error["message"]
+
+
 @pytest.mark.parametrize("change", [{"note": "mended"}, {"note": "none"}])
 def test_a_rejected_change_that_was_mended_holds_nothing_up(live, change):
     live.set(note="unwelcome")
