@@ -61,7 +61,10 @@ def test_the_example_through_create_preview_update_and_undeploy(cloud):
     assert kinds(plan.run(DRIFT)) == ["undeployed_changes"]
     preview = plan.run(f"{DEPLOYMENT}.preview_plan")
     assert (preview["deployed_revision"], preview["revision"]) == (1, 3)
-    assert preview["diff"]["networks"] == {"added": ["Tenant"]}
+    assert preview["diff"]["networks"] == {
+        "added": ["Tenant"],
+        "added_as": {"Tenant": {"ip_subnet": "10.9.0.0/24"}},
+    }
     changes = {
         kind: {entry["resource"] for entry in listed} for kind, listed in preview["resource_changes"].items()
     }
@@ -107,7 +110,9 @@ def test_the_stack_gets_exactly_the_named_revision(cloud):
     plan.run(f"{PARAMETERS}.reset")
     assert plan.deploy()["outputs"] == {"word": "default"}
     plan.write("plan-environment.yaml", b"parameter_defaults: {Word: by hand}")
-    assert (plan.deploy()["outputs"], len(plan.history())) == ({"word": "by hand"}, 5)
+    # One revision records the direct edit, and one brings back the rules that it dropped.
+    assert (plan.deploy()["outputs"], len(plan.history())) == ({"word": "by hand"}, 6)
+    assert "plan_rules: heat" in plan.read("plan-environment.yaml").decode()
 
 
 @pytest.mark.smoke
