@@ -89,7 +89,7 @@ def test_parallel_registrations_each_get_a_version(cloud, role_name):
 
 def test_a_repeated_task_makes_no_second_version(cloud, role_name):
     url = cloud.session.get_endpoint(service_type="object-store")
-    catalogue = Catalogue(Swift(url, url, cloud.session.get_token()), cloud.project_id)
+    catalogue = Catalogue(Swift(url, url, cloud.session.get_token()))
     first, second = (roles.gather(role_name, template(**{key: STRING}), {}, {}) for key in "ab")
 
     catalogue.register(role_name, first, "the task")
