@@ -231,7 +231,8 @@ def test_an_adopted_stack_is_kept_as_it_is_and_drift_names_what_differs(cloud):
     preview = plan.run(f"{DEPLOYMENT}.preview_plan")
     assert (preview["changed"], preview["deployed_revision"]) == (False, 1)
     assert "outputs.broken" in plan.deploy(preview_id=preview["preview_id"])["message"]
-    cloud.heat.stacks.update(stack.identifier, existing=True, parameters={"length": "9"})
+    # With --existing, Heat would keep the deployment's restrictions, and refuse to replace the key.
+    cloud.heat.stacks.update(stack.identifier, template=template, parameters={**values, "length": "9"})
     assert settled(cloud, plan.name).stack_status == "UPDATE_COMPLETE"
     drift = plan.run(DRIFT)
     assert (kinds(drift), list(drift["parameters"])) == (["stack_changed"], ["length"])

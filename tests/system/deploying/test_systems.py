@@ -180,13 +180,13 @@ def test_random_graphs_lose_only_what_was_shown_and_end_with_every_input_at_its_
         stage("deploy", "--preview", preview["preview_id"], "--allow-destroy")
 
         shown = {
-            loss["physical_id"]
+            (plan["name"], loss["field"])
             for plan in preview["plans"]
             if plan["preview"]
             for loss in plan["preview"]["destroys"]
         }
         before, ids = ids, {name: stage.outputs(name)["id"] for name in names}
-        gone = {*before.values()} - {*ids.values()}
+        gone = {(stage.plan(name), "key") for name in before if before[name] != ids[name]}
         assert gone <= shown
         # Heat got each plan at most once, so the values that it ends with are all that it ever saw.
         assert all(stage.count_deployments(name) <= counts[name] + 1 for name in names)
