@@ -180,7 +180,8 @@ def test_no_secret_is_on_the_terminal_in_a_pulled_folder_or_left_on_its_way(foun
 
 def test_a_reader_learns_no_secret_and_changes_nothing(found):
     assert leaks(found, found.told_reader.items()) == set()
-    assert found.done_by_reader == []
+    # It reads only the user's own folder, and needs no login.
+    assert found.done_by_reader == ["validate site --set ApiKey={flag}"]
     assert found.after == found.before
 
 

@@ -167,12 +167,13 @@ CALLS = {
         .upgrade(tour.source_url, parameters={"CallToken": tour.markers["call"]})
     ),
     "Deployments.preview": lambda tour, plans: plans[tour.plan].deployments.preview(),
+    "Deployments.preview_undeploy": lambda tour, plans: plans[tour.plan].deployments.preview_undeploy(),
     "Deployments.outputs": lambda tour, plans: plans[tour.plan].deployments.outputs(),
     "Deployments.cancel": lambda tour, plans: _propose_and_cancel(plans[f"{tour.plan}-composed"]),
     "Deployments.deploy": lambda tour, plans: plans[f"{tour.plan}-composed"].deployments.deploy(),
     "Deployments.command_output": lambda tour, plans: _command_output(plans[tour.plan]),
     "Deployments.read_drift": lambda tour, plans: plans[tour.plan].deployments.read_drift(),
-    "Plans.make_backup_job": lambda tour, plans: plans.make_backup_job().inputs,
+    "Plans.make_backup_job": lambda tour, plans: plans.make_backup_job().run(),
     "Plan.list_uses": lambda tour, plans: plans[tour.plan].list_uses(),
     "Deployments.read_preview": lambda tour, plans: plans[tour.plan].deployments.read_preview(
         plans[tour.plan].deployments.preview()["preview_id"]
