@@ -32,6 +32,11 @@ def precious(heat, name):
     return found
 
 
+def list_ids(heat, name):
+    stack = next(heat.stacks.list(filters={"name": name})).identifier
+    return {item.physical_resource_id for item in heat.resources.list(stack, nested_depth=9)}
+
+
 def members(heat, name):
     stack = next(heat.stacks.list(filters={"name": name})).identifier
     return heat.resources.get(stack, "nodes").attributes["refs_map"] or {}
@@ -74,7 +79,8 @@ def try_changes(project, name, seed, changes):
             after = precious(heat, name)
         went = before.keys() - after.keys()
         assert went <= losses.keys(), f"{what}: not shown: {[before[item] for item in went - losses.keys()]}"
-        stayed = [losses[item] for item in losses.keys() - went]
+        # A group's member is listed even when it is empty, since it may stand for a server elsewhere.
+        stayed = [losses[item] for item in losses.keys() & list_ids(heat, name)]
         assert number % 5 or not project.run("tripleo.deployment.preview", container=name)["changed"], what
         counts.update(
             {
