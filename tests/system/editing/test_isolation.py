@@ -33,6 +33,8 @@ def action_calls(marked):
                 known["plan"] = known["template"]
             elif entry.name == "tripleo.role.assign_networks":
                 known["networks"] = ["Cluster"]
+            elif entry.name == "tripleo.system.begin":
+                known["operation"] = "deploy"
             takes = inspect.signature(entry.load()).parameters
             if NAMING & takes.keys():
                 yield entry.name, {name: value for name, value in known.items() if name in takes}

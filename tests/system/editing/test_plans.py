@@ -168,7 +168,9 @@ def test_update_renders_again_and_keeps_settings_and_passwords(plan, cloud):
     passwords = plan.data()["passwords"]
     files = example()
     files["roles_data.yaml"] = files["roles/Controller.yaml"] + files["roles/BlockStorage.yaml"]
-    files["plan-environment.yaml"] += b"passwords: {AdminPassword: from-the-source}\n"
+    other = files["plan-environment.yaml"] + b"passwords: {AdminPassword: from-the-source}\n"
+    refused = plan.refuse(UPDATE, source_url=source(cloud, files | {"plan-environment.yaml": other}))
+    assert refused["problems"][0]["field"] == "passwords.AdminPassword"
     del files["environments/large.yaml"]
     assert plan.run(UPDATE, source_url=source(cloud, files))["diff"]["roles"] == {
         "added": ["BlockStorage"],
