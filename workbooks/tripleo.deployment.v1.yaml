@@ -164,7 +164,7 @@ workflows:
       deploy:
         action: tripleo.deployment.deploy
         publish:
-          result: <% pack_result() %>
+          result: <% pack_result().delete(outputs, warnings) %>
           stack: <% pack_result() %>
         on-success:
           - wait_for_stack: <% $.order.wait %>
@@ -180,7 +180,7 @@ workflows:
       wait_for_stack:
         action: tripleo.deployment.poll
         publish:
-          result: <% pack_result() %>
+          result: <% pack_result().delete(outputs, warnings) %>
           stack: <% pack_result() %>
         on-success:
           - retire_agents: <% $.result.get(retires) %>

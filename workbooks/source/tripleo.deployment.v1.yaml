@@ -84,13 +84,16 @@ workflows:
       deploy:
         action: tripleo.deployment.deploy
         pass: [container, revision, timeout, skip_deploy_identifier, allow_destroy, leave_open, deployment_id]
-        publish: {result: <% pack_result() %>, stack: <% pack_result() %>}
+        # Mistral limits all that a task publishes together, so what is bulky goes only once.
+        publish: &stack
+          result: <% pack_result().delete(outputs, warnings) %>
+          stack: <% pack_result() %>
         on-success:
           - wait_for_stack: <% $.order.wait %>
       wait_for_stack:
         action: tripleo.deployment.poll
         pass: [container, deployment_id]
-        publish: {result: <% pack_result() %>, stack: <% pack_result() %>}
+        publish: *stack
         poll: pack_backoff
         on-success:
           - retire_agents: <% $.result.get(retires) %>

@@ -84,7 +84,7 @@ def test_the_ci_job_of_the_manual_deploys_what_it_previewed(cli, cloud, sandbox,
     write(repository, {"env/prod.yaml": "parameter_defaults: {Size: never-reviewed}\n"})
     merged = job(merge)
     assert "seen: large" in merged.stdout, merged.stderr
-    assert "size: create complete" in merged.stderr
+    assert "size: update complete" in merged.stderr
     assert [plan.history()[0][key] for key in ("commit", "dirty", "reason")] == [head, False, "Resize"]
     assert job(nightly).returncode == 0
     assert (
