@@ -1,4 +1,7 @@
 import pytest
+
+# It loads eventlet. A thread that is the first to do so can never be joined.
+import tooz.coordination  # noqa: F401
 from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.system.support.cloud", "tests.support")
