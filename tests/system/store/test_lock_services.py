@@ -21,9 +21,9 @@ LEASE_SECONDS = 3
 HOLDER = """
 import sys
 from oslo_config import cfg
-from overcloud_pack.services.locking import locked
+from overcloud_pack.services.locking import hold_lock
 cfg.CONF.set_override("lock_url", sys.argv[1], "overcloud_pack")
-with locked("shop", "plan web"):
+with hold_lock("shop", "plan web"):
     print("held", flush=True)
     sys.stdin.read()
 """
