@@ -83,6 +83,7 @@ def examine(folder=ENGINE):
 
 
 if __name__ == "__main__":
+    importlib.import_module("mistral.cmd")  # As every server does first: it chooses threads or eventlet.
     fitting, misfits = examine()
     print(f"{fitting} uses fit.", *misfits, sep="\n")
     sys.exit(bool(misfits))
