@@ -160,7 +160,7 @@ def test_another_project_reads_changes_deploys_and_calls_nothing(tour):
     succeeded = {name: answer for name, (state, answer) in tour.answers.items() if state == "SUCCESS"}
     assert {name: answer for name, answer in succeeded.items() if not harmless.search(name)} == {}
     assert succeeded["tripleo.maintenance.list_backups"]["backups"] == []
-    assert succeeded["tripleo.plan.check_upload"] == {"exists": False, "unchanged": None}
+    assert succeeded["tripleo.plan.check_upload"] == {"exists": False, "unchanged": None, "tempurl": None}
     outcomes = succeeded["murano.agent.advance_batch"]["outcomes"].values()
     assert {outcome["error"]["code"] for outcome in outcomes} == {"NotFound"}
     assert "CREATE_COMPLETE" not in json.dumps(tour.answers)

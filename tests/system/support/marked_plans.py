@@ -207,7 +207,7 @@ class MarkedPlans:
         self.run_all("parameters", "get")
         self.run_all("heat_environments", "get")
         self.run_all("revisions", "history prune")
-        self.run_all("agent", "prepare send call_raw is_ready call_many list_agents")
+        self.run_all("agent", "prepare send call call_raw is_ready call_many list_agents")
         self.inputs["call_id"] = self.run("agent.send_raw")["call_id"]
         self.run("agent.collect")
         self.run_all("maintenance", "backup_plans prune_plans check_drift check_agents")
