@@ -185,7 +185,7 @@ def test_update_renders_again_and_keeps_settings_and_passwords(plan, cloud):
     assert "environments/large.yaml" not in plan.listing()
     assert "CloudName" not in plan.data()["parameter_defaults"]
     plan.run(UPDATE, plan_environment={"environments": [{"path": "overcloud-resource-registry.yaml"}]})
-    assert plan.data().keys() == {"name", "environments", "passwords"}
+    assert plan.data().keys() == {"name", "environments", "passwords", "plan_rules", "last_push"}
     assert plan.data()["passwords"] == passwords
 
 
