@@ -221,6 +221,17 @@ def test_a_hook_is_shown_and_cancelling_stops_heat_and_the_polling(cloud):
     assert (record["state"], record["stack_status"]) == ("cancelled", "CREATE_FAILED")
 
 
+@pytest.mark.smoke
+def test_outputs_of_more_than_half_of_mistrals_limit_come_back_whole(cloud):
+    files = single_template(
+        {},
+        parameters={"Part": {"type": "string", "default": "x" * 60_000}},
+        outputs={"large": {"value": [{"get_param": "Part"}] * 10}},
+    )
+    plan = PlanUnderTest(cloud).create(files, generate_passwords=False)
+    assert plan.deploy()["outputs"] == {"large": ["x" * 60_000] * 10}
+
+
 def test_an_adopted_stack_is_kept_as_it_is_and_drift_names_what_differs(cloud):
     plan = PlanUnderTest(cloud)
     template = yaml.safe_load(group_files()["overcloud.yaml"])
