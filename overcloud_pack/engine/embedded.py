@@ -1,5 +1,6 @@
 """Stock Mistral in one process, on SQLite: its API, engine, scheduler and executor."""
 
+import functools
 import importlib
 import sqlite3
 from collections.abc import Callable, Iterable
@@ -71,6 +72,8 @@ class Mistral:
         log.setup(cfg.CONF, "Mistral")
         self._keep_open = _open_database(database)
         self._api, self._engine = app.setup_app(), engine_server.get_oslo_service(setup_profiler=False)
+        engine = self._engine.engine
+        engine.start_action = functools.partial(_start_action, engine.start_action)
 
     def start_or_reconfigure(self) -> None:
         """Raises `cfg.Error` if the user's settings cannot be read."""
@@ -103,6 +106,40 @@ class Mistral:
     @staticmethod
     def _stamp_config(folder: Path) -> list[tuple[Path, int]]:
         return [(file, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.conf"))]
+
+
+def _start_action(
+    start_in_transaction: Callable[..., Any],
+    name: str,
+    inputs: dict[str, Any],
+    description: str | None = None,
+    namespace: str = "",
+    **options: Any,
+) -> Any:
+    """An action whose caller waits runs outside a transaction.
+
+    On SQLite one transaction shuts out all others: running workflows, and the action's own calls to Mistral.
+    """
+    from mistral.db.v2 import api
+    from mistral.db.v2.sqlalchemy import models
+    from mistral.engine import action_handler
+
+    action = action_handler.build_action_by_name(name, namespace=namespace)
+    action.action_desc.check_parameters(inputs)
+    is_saved = options.get("save_result")
+    if (is_saved and not options.get("run_sync")) or not action.action_desc.instantiate(inputs, {}).is_sync():
+        return start_in_transaction(name, inputs, description, namespace=namespace, **options)
+    result = action.run(inputs, options.get("target"), save=False, timeout=options.get("timeout"))
+    ran = {
+        "name": name,
+        "description": description,
+        "workflow_namespace": namespace,
+        "input": inputs,
+        "output": result.to_dict(),
+        "state": "SUCCESS" if result.is_success() else "ERROR",
+        "is_sync": True,
+    }
+    return api.create_action_execution(ran) if is_saved else models.ActionExecution(**ran)
 
 
 def _open_database(file: Path) -> sqlite3.Connection:

@@ -15,6 +15,7 @@ from click.testing import CliRunner
 from overcloud_pack.cli import main
 from overcloud_pack.local.client import LocalClient
 from overcloud_pack.sandbox import Sandbox
+from tests.support.commands import write
 from tests.system.support.agents import new_server  # noqa: F401
 from tests.system.support.cloud import Cloud
 
@@ -54,11 +55,21 @@ def sandbox():
         sandbox.down()
 
 
-def _connect(sandbox, user):
+@pytest.fixture(scope="session")
+def _local_settings(tmp_path_factory):
+    """In place of the user's own, so that a local engine trusts the source that the sandbox trusts."""
+    settings = {"overcloud-pack/tests.conf": "[overcloud_pack]\ntrusted_source_hosts = localhost\n"}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(write(tmp_path_factory.mktemp("config"), settings)))
+        yield
+
+
+def _connect(sandbox, user, request):
     """`tox -e local` runs the same tests on a local engine."""
     if os.environ.get("OVERCLOUD_PACK_ENGINE") != "local":
         yield Cloud(sandbox.client(user))
         return
+    request.getfixturevalue("_local_settings")
     client = LocalClient(sandbox.session(user), sandbox.describe_login(user))
     client.start_engine()
     yield Cloud(client)
@@ -66,13 +77,13 @@ def _connect(sandbox, user):
 
 
 @pytest.fixture(scope="session")
-def cloud(sandbox):
-    yield from _connect(sandbox, "demo")
+def cloud(sandbox, request):
+    yield from _connect(sandbox, "demo", request)
 
 
 @pytest.fixture(scope="session")
-def other_cloud(sandbox):
-    yield from _connect(sandbox, "other")
+def other_cloud(sandbox, request):
+    yield from _connect(sandbox, "other", request)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The local engine's life, and its work beside other engines."""
 
+import json
 import shlex
 import signal
 import stat
@@ -59,6 +60,16 @@ def spare(sandbox, tmp_path):
     """For a test that cuts work short, which the shared laptop's next engine would take up."""
     with Laptop(sandbox, tmp_path / "spare") as made:
         yield made
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_an_action_that_is_run_alone_may_itself_call_the_engine(laptop, plan_name, is_saved):
+    """Deleting a plan looks for its cron triggers."""
+    run = [str(Path(sys.executable).with_name("openstack")), "action", "execution", "run", "--run-sync"]
+    run += ["tripleo.plan.delete", json.dumps({"container": plan_name}), *["--save-result"] * is_saved]
+    script = f"{laptop('engine', 'env').stdout}\n{shlex.join(run)}"
+    done = subprocess.run(["sh", "-ec", script], env=laptop.environment, capture_output=True, text=True)
+    assert ("SUCCESS" if is_saved else '"result": null') in done.stdout, done.stderr
 
 
 def test_openstack_reaches_it_only_with_the_printed_token(spare):
