@@ -43,6 +43,10 @@ class Agent:
 
     def start(self, config: str, ca_certs: Path | None = None) -> None:
         """Return when the agent listens. One that already runs with this config is left alone."""
+        if (host := _read_broker(config)["host"]) not in ("127.0.0.1", "localhost"):
+            raise SandboxError(
+                f"The sandbox's agents stay on loopback, but their broker is said to be {host}."
+            )
         row = self._row(config, ca_certs)
         running = self._supervisor.running().get(self._process)
         if running and running.fingerprint != row.fingerprint:
@@ -84,10 +88,14 @@ class Agent:
             (folder / tool.name).chmod(0o700)
 
 
-def _has_consumer(config: str, ca_certs: Path | None) -> bool:
+def _read_broker(config: str) -> configparser.SectionProxy:
     parser = configparser.ConfigParser(interpolation=None)
     parser.read_string(config)
-    broker = parser["rabbitmq"]
+    return parser["rabbitmq"]
+
+
+def _has_consumer(config: str, ca_certs: Path | None) -> bool:
+    broker = _read_broker(config)
     try:
         with amqp.Connection(
             f"{broker['host']}:{broker['port']}",
