@@ -69,7 +69,7 @@ def test_an_action_that_is_run_alone_may_itself_call_the_engine(laptop, plan_nam
     run += ["tripleo.plan.delete", json.dumps({"container": plan_name}), *["--save-result"] * is_saved]
     script = f"{laptop('engine', 'env').stdout}\n{shlex.join(run)}"
     done = subprocess.run(["sh", "-ec", script], env=laptop.environment, capture_output=True, text=True)
-    assert ("SUCCESS" if is_saved else '"result": null') in done.stdout, done.stderr
+    assert json.loads(done.stdout) == {"result": None}, done.stderr
 
 
 def test_openstack_reaches_it_only_with_the_printed_token(spare):
