@@ -168,7 +168,9 @@ def test_a_deployment_ends_at_its_timeout(cloud):
 
 
 @pytest.mark.smoke
-def test_approval_by_another_user_rejection_and_a_stale_approval(cloud, sandbox):
+def test_approval_by_another_user_rejection_and_a_stale_approval(sandbox):
+    """They resume each other's executions, so they share the cloud's Mistral. tests/engines has the rest."""
+    cloud = Cloud(sandbox.client("demo"))
     plan, colleague = word_plan(cloud), Cloud(sandbox.client("colleague"))
     plan.write(
         "plan-environment.yaml", b"parameter_defaults: {Word: reviewed}\npolicy: {approval: another_user}"
