@@ -16,6 +16,7 @@ from overcloud_pack.client import install_workbooks
 from overcloud_pack.client.install import list_shipped_workbooks
 from overcloud_pack.doctor.installation import Installation
 from overcloud_pack.sandbox import Shape
+from overcloud_pack.services.object_store import lease
 from tests.system.support.agents import wait_until
 from tests.system.support.doctoring import examine, release
 from tests.system.support.faults import LOST_ACTION, Records, ha, kill, paused, stack_operations, start_once
@@ -81,7 +82,8 @@ def test_a_paused_holder_keeps_its_lock_and_a_dead_one_frees_it(ha, cloud, plan,
         assert (error["code"], error["retryable"]) == ("Busy", True)
         assert f"held the lock on plan {plan.name} for 15 s" in error["message"]
         assert records.seconds(refused) >= 14
-        cloud.run(other)
+        # The dead holder's lease in the store outlasts its lock.
+        wait_until(lambda: cloud.wait(cloud.start(other)).succeeded, 2 * lease.SECONDS)
         wait_until(lambda: not records.running(item.id for item in waiting))
         assert (settings_of(plan), records.lock_holders()) == ({"Other": 1}, [])
     finally:
@@ -106,9 +108,12 @@ def test_a_holder_that_lost_its_lock_destroys_no_acknowledged_edit(ha, cloud, pl
         (holder,) = wait_until(records.lock_holders)
         time.sleep(2)
         records.cut_lock_connection(holder)
+        for held in cloud.swift.get_container(lease.CONTAINER)[1]:
+            if held["name"].endswith(".holder"):
+                cloud.swift.delete_object(lease.CONTAINER, held["name"])
         assert plan.set(Acknowledged=1)["revision"] == 2
     assert cloud.wait(stale).output["revision"] == 3
-    assert records.failed_with(stale, "Another task wrote to plan")
+    assert records.failed_with(stale, "Busy")
     assert settings_of(plan) == {"Acknowledged": 1, "Late": 1}
 
 
