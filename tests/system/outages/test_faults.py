@@ -12,6 +12,7 @@ from collections import Counter
 import pytest
 
 from tests.system.support.agents import (
+    broker,  # noqa: F401
     server,  # noqa: F401
 )
 from tests.system.support.fault_workloads import AgentCalls, Deployments, Edits, Imports
