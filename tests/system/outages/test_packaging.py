@@ -127,7 +127,7 @@ def test_the_wheel_changes_none_of_mistrals_own_dependencies(packages, tmp_path)
     assert before.items() < environment.versions().items()
     environment.pip("check")
     # rich comes all the same, with python-heatclient.
-    assert not {"python-mistralclient", "rich"} & environment.versions().keys()
+    assert not {"click", "python-mistralclient"} & environment.versions().keys()
     bare = subprocess.run([tmp_path / "bin/overcloud-pack", "doctor"], capture_output=True, text=True)
     assert bare.returncode == 1 and "[cli]" in bare.stderr
     run(environment.python, "-c", LOAD_EVERYTHING.format(mistral=True), cwd=tmp_path)
