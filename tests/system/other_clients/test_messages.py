@@ -90,6 +90,7 @@ def test_no_workflow_posts_a_marker_secret(full_sandbox):  # noqa: F811
         marked.edit()
         marked.compose()
         marked.deploy_and_read()
+        marked.run_system()
         marked.fail()
     finally:
         marked.remove()
