@@ -54,9 +54,11 @@ def _check(node, imported):
     else:
         return False
     if isinstance(node, ast.Call):
-        inspect.signature(target).bind(
-            *itself, *node.args, **{keyword.arg: None for keyword in node.keywords}
-        )
+        named = {keyword.arg: None for keyword in node.keywords if keyword.arg}
+        signature = inspect.signature(target)
+        # The source does not tell which arguments a ** supplies.
+        bind = signature.bind if len(named) == len(node.keywords) else signature.bind_partial
+        bind(*itself, *node.args, **named)
     return True
 
 
