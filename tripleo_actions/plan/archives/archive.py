@@ -39,6 +39,7 @@ _ZIP = b"PK\x03\x04"
 _MAX_ENTRIES = 2 * MAX_FILES
 _MAX_HEADER_BYTES = 16 * 2**10
 _MAX_TRAILING_BYTES = 2**20
+_DAMAGE = (tarfile.TarError, OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, RecursionError)
 
 
 def pack(files: Files) -> bytes:
@@ -80,17 +81,45 @@ def unpack(content: bytes, left_out: dict[str, str] | None = None) -> dict[str, 
             exported = _is_export(tar)
             entries = _read_entries(tar, stream, keep_litter=exported)
         stream.check_end()
-    except (
-        tarfile.TarError,
-        OSError,
-        EOFError,
-        ValueError,
-        zlib.error,
-        lzma.LZMAError,
-        RecursionError,
-    ) as error:
+    except _DAMAGE as error:
         raise InvalidArchive(f"The archive is broken: {error}.") from None
     return plan_files(entries if exported else _strip_top_folder(entries), left_out)
+
+
+def list_packed(content: bytes, budget: Budget) -> Iterator[bytes]:
+    """All that an archive or a compressed file holds, at any depth. Any other file holds nothing."""
+    waiting = [content]
+    while waiting:
+        if is_archive(outer := waiting.pop()):
+            try:
+                inner = list(_open_one_layer(outer, budget))
+            except _DAMAGE as error:
+                raise InvalidArchive(f"The archive is broken: {error}.") from None
+            yield from inner
+            waiting += inner
+
+
+def _open_one_layer(content: bytes, budget: Budget) -> Iterator[bytes]:
+    if content.startswith(_ZIP):
+        for entry in _read_zip(content).values():
+            if isinstance(entry, bytes):
+                budget.spend(len(entry))
+                yield entry
+    elif content.startswith(tuple(_DECOMPRESSORS)):
+        plain = _decompress(content).read(MAX_UNPACKED_BYTES + 1)
+        budget.spend(len(plain))
+        yield plain
+    else:
+        with tarfile.TarFile(fileobj=io.BytesIO(content)) as tar:
+            for member in tar:
+                budget.spend(member.size)
+                if member.isreg() and (file := tar.extractfile(member)):
+                    yield file.read()
+
+
+def _decompress(content: bytes) -> IO[bytes]:
+    opener = next((way for magic, way in _DECOMPRESSORS.items() if content.startswith(magic)), None)
+    return opener(io.BytesIO(content)) if opener else io.BytesIO(content)
 
 
 def read_folder(
@@ -107,8 +136,7 @@ class _Stream:
     """The decompressed archive. tarfile reads only headers from it, and would believe any length."""
 
     def __init__(self, content: bytes) -> None:
-        opener = next((way for magic, way in _DECOMPRESSORS.items() if content.startswith(magic)), None)
-        self._plain: IO[bytes] = opener(io.BytesIO(content)) if opener else io.BytesIO(content)
+        self._plain = _decompress(content)
         self.seek, self.tell = self._plain.seek, self._plain.tell
         self._header_bytes = 0
         self._last = b""

@@ -10,11 +10,13 @@ from typing import Any
 
 from overcloud_pack.caching import cached_property
 from overcloud_pack.decoding import decode_losslessly, encode_like
-from overcloud_pack.errors import PackError, Problem
+from overcloud_pack.errors import LimitExceeded, PackError, Problem
 from overcloud_pack.values import find_differing
 from overcloud_pack.yaml_io.yaml_edit import rewrite
-from tripleo_actions.errors import InvalidPlan
+from tripleo_actions.errors import InvalidArchive, InvalidPlan
 from tripleo_actions.plan import plan_environment
+from tripleo_actions.plan.archives.archive import list_packed
+from tripleo_actions.plan.archives.tree import Budget
 from tripleo_actions.plan.environments import layers
 from tripleo_actions.plan.environments.raw_values import read_environment, read_values_leniently
 from tripleo_actions.plan.files import PLAN_ENVIRONMENT, Plan
@@ -42,7 +44,27 @@ _PROGRAMS = (".py", ".rb", ".pp", ".js", ".go", ".pl", ".php")
 
 def strip_secrets(plan: Plan) -> Plan:
     """Refuses if a file cannot be made safe. What a new plan would lack is listed under `missing_secrets`."""
-    return Stripping(plan).result
+    stripping = Stripping(plan)
+    stripped = stripping.result
+    _require_clean_archives(stripped, stripping.secrets)
+    return stripped
+
+
+def _require_clean_archives(plan: Plan, secrets: Secrets) -> None:
+    """No placeholder fits into an archive, such as an old export that lies among the files."""
+    if not secrets.values:
+        return
+    budget = Budget()
+    for path in plan:
+        try:
+            if any(_holds_copy(inner, secrets) for inner in list_packed(plan[path], budget)):
+                _refuse([path], "holds a secret in packed form")
+        except (InvalidArchive, LimitExceeded):
+            _refuse([path], "is broken, locked or too large to be searched for secrets")
+
+
+def _holds_copy(content: bytes, secrets: Secrets) -> bool:
+    return secrets.is_copy(decode_losslessly(content).replace("\0", ""))
 
 
 class Stripping:
@@ -131,7 +153,7 @@ class Stripping:
         text = decode_losslessly(content)
         if "\0" in text:
             # No placeholder fits into a binary file. UTF-16 without a mark is one too.
-            return None if self.secrets.is_copy(text.replace("\0", "")) else content
+            return None if _holds_copy(content, self.secrets) else content
         if self._is_broken_environment(path, text):
             return None
         shown = secret_shapes.put_placeholders(text, PLACEHOLDER)

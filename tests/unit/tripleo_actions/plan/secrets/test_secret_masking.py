@@ -1,13 +1,20 @@
 """What is secret, and that it stays out of what is shown."""
 
+import bz2
+import gzip
+import io
 import json
+import lzma
 import random
 import textwrap
+import zipfile
 
 import pytest
 
 from overcloud_pack import yaml_io
 from overcloud_pack.errors import InvalidFile
+from tripleo_actions.errors import InvalidPlan
+from tripleo_actions.plan.archives import archive, tree
 from tripleo_actions.plan.files import Plan
 from tripleo_actions.plan.secrets.masking import Secrets
 from tripleo_actions.plan.secrets.scrubbing import MASK
@@ -195,6 +202,32 @@ def test_no_piece_of_a_secret_of_several_lines_shows_in_another_layout(layout):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
 def test_a_file_is_read_in_the_encoding_that_its_mark_names(encoding):
     assert Secrets(plan_with()).redact_file("a.txt", f"is {MARKER}".encode(encoding)) == f"is {MASK}"
+
+
+def make_zip(content):
+    with zipfile.ZipFile(made := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as zipped:
+        zipped.writestr("inner", content)
+    return made.getvalue()
+
+
+def make_nest(content):
+    return archive.pack({"old.zip": make_zip(archive.pack({"dump.gz": gzip.compress(content)}))})
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress, make_zip, make_nest])
+def test_a_secret_does_not_leave_in_a_packed_file(compress):
+    harmless = compress(b"nothing to hide\n" * 50)
+    assert strip_secrets(plan_with({"old": harmless}))["old"] == harmless
+    with pytest.raises(InvalidPlan, match="old: holds a secret in packed form"):
+        strip_secrets(plan_with({"old": compress(f"it was {MARKER}\n".encode() * 50)}))
+
+
+@pytest.mark.parametrize("packed", [gzip.compress(b"cut short" * 50)[:-9], gzip.compress(bytes(2000))])
+def test_an_archive_that_cannot_be_searched_leaves_only_a_plan_without_secrets(packed, monkeypatch):
+    monkeypatch.setattr(tree, "MAX_UNPACKED_BYTES", 1000)
+    assert strip_secrets(plan_with({"old": packed}, values={}))["old"] == packed
+    with pytest.raises(InvalidPlan, match="old: is broken, locked or too large"):
+        strip_secrets(plan_with({"old": packed}))
 
 
 def test_a_copy_under_another_name_is_masked_and_left_out():
