@@ -6,7 +6,7 @@ import pytest
 from keystoneauth1.exceptions import ConnectFailure
 
 from tools import interface
-from tripleo_actions.actions.plans import READERS
+from tripleo_actions.actions.readers import READERS
 from tripleo_actions.store.records.deployments import Deployment, Deployments, now
 
 LIST = "tripleo.plan.list_details"
