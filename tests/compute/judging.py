@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-import tests.conftest  # noqa: F401
+import tests.conftest  # noqa: F401  It loads eventlet before any thread can.
 from overcloud_pack.sandbox import Sandbox
 from tests.compute.random_shops import RandomShop
 from tests.compute.tenant import PRECIOUS, ComputeTenant, find_lost

@@ -4,8 +4,10 @@ import pytest
 
 from tests.system.support.agents import (
     python_plan,
+    wait_until,
 )
 from tests.system.support.cloud import Cloud
+from tests.system.support.laptops import Laptop, write_project
 from tests.system.support.noting import noting_plan
 from tests.system.support.plans import DEPLOYMENT
 
@@ -32,3 +34,19 @@ def test_a_deployment_and_an_agent_call_outlive_30_second_tokens(sandbox, new_se
         assert cloud.wait(call).output["result"] == "awake"
         plan.set(ClusterName="later")
         assert plan.run(CONFIGURE)["stack_status"] == "UPDATE_COMPLETE"
+
+
+def test_a_local_engine_logs_in_again_with_no_command_left_to_help_it(sandbox, plan_name, tmp_path):
+    site = write_project(tmp_path / "site", seconds=75)
+    with (
+        sandbox.token_lifetime(30),
+        Laptop(sandbox, tmp_path, OVERCLOUD_PACK_IDLE_SECONDS="2") as laptop,
+        Laptop(sandbox, tmp_path / "other", engine="cloud") as other,
+    ):
+        with laptop.start("deploy", plan_name, "-t", site / "main.yaml") as command:
+            wait_until(lambda: "CREATE_IN_PROGRESS" in other("show", plan_name, status=None).stdout)
+            command.kill()
+        [engine] = laptop.list_engines()
+        engine.wait(200)
+        # A reader stores nothing of another engine's, so this is the engine's own word.
+        assert "is deployed" in other.list_records(plan_name)[0]["message"]

@@ -10,6 +10,7 @@ from tests.system.support.agents import (
     wait_until,
 )
 from tests.system.support.ansible_core import installed_ansible
+from tests.system.support.laptops import Laptop
 from tests.system.support.plans import DEPLOYMENT, PlanUnderTest
 from tests.system.support.stepping import CONFIGURE, NODE, STEPS, noting, plan_with_steps, states, taken
 
@@ -223,6 +224,11 @@ def test_a_release_on_a_plain_template_rolls_back_by_itself(cloud, new_server, t
     error = plan.fail(CONFIGURE, rollback_on_failure=True)
     assert (error["code"], "allow_destroy" in error["message"]) == ("DeploymentFailed", True)
     assert len(plan.run("tripleo.configuration.v1.list_servers")["servers"]) == 4
+    cli("rollback", plan.name, "--last-good")
+    assert "parameter_defaults" not in plan.data()
+    for_review = cli("preview", plan.name, "--format", "markdown").stdout
+    assert for_review.startswith(f"### Plan `{plan.name}`")
+    assert "web/2" in for_review and "1 loss" in for_review
     plan.run(UNDEPLOY)
 
 
@@ -254,3 +260,25 @@ def test_a_running_programs_lines_can_be_read(cloud, new_server, tmp_path, cli):
     wait_until(lambda: deployments.command_output(execution) == {server.name: {"stdout": "begun"}})
     go.touch()
     assert cloud.wait(execution).state == "SUCCESS"
+
+
+def test_log_and_exec_print_a_programs_lines_while_it_runs(sandbox, cloud, new_server, tmp_path):
+    go = tmp_path / "go"
+    waits = f"echo beg''un; until [ -e {go} ]; do sleep 0.1; done; rm {go}"
+    plan = plan_with_steps(cloud, [{"name": "wait", "role": "App", "command": waits}])
+    plan.set(AppCount=1)
+    booted(new_server, plan, 1)
+    laptop = Laptop(sandbox, tmp_path, engine="cloud")
+
+    def let_go_once_shown(*arguments, stream):
+        with laptop.start(*arguments) as command:
+            shown = any("begun" in line for line in getattr(command, stream))
+            go.touch()
+            rest = command.communicate()
+        assert (shown, command.returncode) == (True, 0), rest
+
+    execution = plan.start(CONFIGURE)
+    wait_until(lambda: states(plan))
+    let_go_once_shown("log", plan.name, "--follow", "--output", stream="stdout")
+    assert cloud.wait(execution).succeeded
+    let_go_once_shown("exec", plan.name, "--role", "App", "--", waits, stream="stderr")
