@@ -11,8 +11,9 @@ from click.testing import CliRunner
 
 from overcloud_pack.cli import main
 from overcloud_pack.client import ClientError, Plans
+from overcloud_pack.services.object_store import lease
 from tests.system.other_clients.test_messages import Queue
-from tests.system.support.agents import Server
+from tests.system.support.agents import Server, wait_until
 from tests.system.support.clients import (
     full_sandbox,  # noqa: F401
     reader_of,
@@ -69,6 +70,10 @@ def state_of(cloud):
     return objects, sorted(stacks)
 
 
+def list_heartbeats(objects):
+    return {entry["name"] for entry in objects.get(lease.CONTAINER, ()) if entry["name"].startswith("alive/")}
+
+
 def as_member(tour, cloud, variables):
     """What was printed or returned, by its command, and the stops that ended otherwise than they should."""
     said, failures, revealed = {}, [], ""
@@ -121,6 +126,8 @@ def take_tour(sandbox, folder, with_reader):
             # A read deletes its execution, which others could list until then.
             patch.setattr("mistralclient.api.v2.executions.ExecutionManager.delete", lambda *_, **__: None)
             found.said, found.failures, found.revealed = as_member(tour, cloud, sandbox.environment(USER))
+            # The engine removes an execution's heartbeat a little after its end.
+            wait_until(lambda: list_heartbeats(state_of(cloud)[0]) <= list_heartbeats(stale))
             found.before = state_of(cloud)
             found.left = [
                 entry["name"]
